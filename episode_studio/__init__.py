@@ -1,0 +1,1 @@
+"""Find the recurring patterns in a log of events."""

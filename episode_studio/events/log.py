@@ -1,0 +1,96 @@
+"""The log: events as arrays, in the order that every count is defined on."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from episode_studio.events.arrays import Bools, Ints, Longs
+from episode_studio.events.clock import Clock
+from episode_studio.events.source import Source
+
+Ties = Literal["simultaneous", "row-order"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class EventLog:
+    """Events ordered by case, time, then label (or row, if `ties` is "row-order").
+
+    An event is known everywhere by its position in these arrays. Names are sorted by code
+    point, and each name has at least one event.
+    """
+
+    times: Longs  # ticks of `clock`, never negative
+    labels: Ints  # indexes into `label_names`
+    rows: Ints  # row numbers in `source`
+    case_starts: Longs  # case c holds the events case_starts[c]:case_starts[c + 1]
+    label_names: tuple[str, ...]
+    case_names: pl.Series  # one empty name if the file names no cases
+    clock: Clock
+    ties: Ties
+    source: Source
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def __repr__(self) -> str:
+        return (
+            f"<EventLog: {len(self):,} events, {len(self.label_names):,} types, "
+            f"{self.case_count:,} cases>"
+        )
+
+    @property
+    def case_count(self) -> int:
+        return len(self.case_names)
+
+    @cached_property
+    def time_range(self) -> tuple[int, int]:
+        """The first and the last tick."""
+        return (int(self.times.min()), int(self.times.max())) if len(self) else (0, 0)
+
+    @cached_property
+    def label_counts(self) -> Longs:
+        return np.bincount(self.labels, minlength=len(self.label_names))
+
+    def label_index(self, name: str) -> int | None:
+        index = bisect_left(self.label_names, name)
+        return index if self.label_names[index : index + 1] == (name,) else None
+
+    def cases_of(self, events: Ints | Longs) -> Longs:
+        return np.searchsorted(self.case_starts, events, side="right") - 1
+
+    def keep(self, wanted: Bools) -> "EventLog":
+        """The log of the wanted events alone, on the same clock and source."""
+        labels = self.labels[wanted]
+        label_is_left = np.bincount(labels, minlength=len(self.label_names)) > 0
+        starts = np.searchsorted(np.flatnonzero(wanted), self.case_starts)
+        return replace(
+            self,
+            times=self.times[wanted],
+            labels=(np.cumsum(label_is_left, dtype=np.int32) - 1)[labels],
+            rows=self.rows[wanted],
+            case_starts=np.unique(starts),
+            label_names=tuple(self.label_names[index] for index in np.flatnonzero(label_is_left)),
+            case_names=self.case_names.filter(np.diff(starts) > 0),
+        )
+
+    def describe(self, events: Ints | Longs) -> pl.DataFrame:
+        """A row for each event: `event`, `case`, `time` as it was written, `file` and `row`."""
+        rows = self.rows[events]
+        files, within = self.source.locate(rows)
+        times = self.source.written_times(rows)
+        if times.has_nulls():
+            times = times.fill_null(self.clock.time_texts(self.times[events]))
+        file_names = pl.Series([file.name for file in self.source.files], dtype=pl.String)
+        return pl.DataFrame(
+            {
+                "event": pl.Series(self.label_names, dtype=pl.String).gather(self.labels[events]),
+                "case": self.case_names.gather(self.cases_of(events)),
+                "time": times,
+                "file": file_names.gather(files),
+                "row": within + 1,
+            }
+        )

@@ -1,0 +1,64 @@
+"""Where the events came from: the rows of each file, kept for the inspector and the exports."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from episode_studio.events.arrays import Ints, Longs
+
+
+@dataclass(frozen=True, eq=False)
+class SourceFile:
+    """Every data row of one file, skipped ones too, so that row n is `table[n - 1]`."""
+
+    name: str
+    table: pl.DataFrame
+    time_columns: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """The files of a log. Rows are numbered from 0 through all of them, in order."""
+
+    files: tuple[SourceFile, ...]
+
+    @property
+    def column_names(self) -> list[str]:
+        return list(dict.fromkeys(name for file in self.files for name in file.table.columns))
+
+    def locate(self, rows: Ints) -> tuple[Longs, Longs]:
+        """For each row, the index of its file and its index within that file."""
+        starts = np.cumsum([0, *(file.table.height for file in self.files)])
+        files = np.searchsorted(starts, rows, side="right") - 1
+        return files, rows - starts[files]
+
+    def cells(self, rows: Ints) -> pl.DataFrame:
+        """The given rows as text, under the columns of all files."""
+        tables = [file.table.lazy() for file in self.files]
+        return self._gather(rows, tables)
+
+    def written_times(self, rows: Ints) -> pl.Series:
+        """The times of the given rows as their files spell them; null where there is none."""
+        tables = [file.table.select(file.time_columns or pl.first()).lazy() for file in self.files]
+        spellings = [
+            pl.concat_str(pl.all(), separator=" ", ignore_nulls=True)
+            if file.time_columns
+            else pl.repeat(None, pl.len(), dtype=pl.String)
+            for file in self.files
+        ]
+        return self._gather(rows, tables, [each.alias("time") for each in spellings]).to_series()
+
+    def _gather(
+        self, rows: Ints, tables: list[pl.LazyFrame], columns: list[pl.Expr] | None = None
+    ) -> pl.DataFrame:
+        files, within = self.locate(rows)
+        parts = [
+            table.select(pl.all().gather(within[files == index]).cast(pl.String))
+            .select(pl.all() if columns is None else columns[index])
+            .collect()
+            for index, table in enumerate(tables)
+        ]
+        if len(parts) == 1:
+            return parts[0]
+        return pl.concat(parts, how="diagonal")[np.argsort(np.argsort(files, kind="stable"))]

@@ -1,0 +1,1 @@
+"""From results to files: tables, reports and projects."""
