@@ -1,0 +1,151 @@
+"""The look: colours by role in a light and a dark set, icons, and users' text made safe."""
+
+import html
+from bisect import bisect_left
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from string import Template
+from typing import TYPE_CHECKING, Literal, cast
+from weakref import WeakKeyDictionary
+
+import qtawesome
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+if TYPE_CHECKING:
+    from episode_studio.events.log import EventLog
+    from episode_studio.events.source import Source
+
+Choice = Literal["system", "light", "dark"]
+
+RESOURCES = files("episode_studio") / "resources"
+
+_ROLES = {  # light, dark
+    "window": ("#f3f4f7", "#1c1f25"),  # panels and bars
+    "base": ("#ffffff", "#14161b"),  # plots, tables and fields
+    "alternate": ("#f7f8fa", "#191c22"),  # every second row or lane
+    "button": ("#ffffff", "#2a2e37"),
+    "hover": ("#e6e9ef", "#343945"),
+    "text": ("#1c2230", "#e4e7ed"),
+    "muted": ("#5b6475", "#9ba3b2"),  # hints, axes and units
+    "disabled": ("#a3aab7", "#606877"),
+    "border": ("#d3d8e0", "#383e4a"),
+    "grid": ("#e9ecf1", "#262a33"),
+    "accent": ("#1668c7", "#62a8f5"),
+    "on_accent": ("#ffffff", "#0b1523"),
+    "selection": ("#d9e8fb", "#223c5c"),  # behind ordinary text
+    "warning": ("#8a5300", "#f0bd5e"),
+    "warning_base": ("#fff4dc", "#382d16"),
+    "danger": ("#b8380f", "#ff8f6b"),
+    "good": ("#007a5a", "#3fcfa3"),
+    "star": ("#d99100", "#f5c043"),
+}
+# Hues of Okabe and Ito and of Tol, which colour-blind eyes tell apart, shaded for each background.
+_SERIES = (
+    ("#0072b2", "#56b4e9"),
+    ("#d55e00", "#f5873b"),
+    ("#009e73", "#2fc79b"),
+    ("#b8549a", "#e091c2"),
+    ("#c48a00", "#ecd24a"),
+    ("#4b3ba8", "#9d92f5"),
+    ("#3aa0c9", "#a5e3ee"),
+    ("#882255", "#ee6677"),
+)
+
+
+class _Signals(QObject):
+    changed = Signal()  # connect a QObject's method, so that the connection ends with the object
+
+
+signals = _Signals()
+_dark = False
+# Icons read these when they are painted, so changing them in place recolours every icon.
+_inks = {role: QColor(shades[0]) for role, shades in _ROLES.items()}
+_first_labels: "WeakKeyDictionary[Source, tuple[str, ...]]" = WeakKeyDictionary()
+
+
+def is_dark() -> bool:
+    return _dark
+
+
+def colour(role: str, alpha: int = 255) -> QColor:
+    """The colour of a role in `_ROLES`. Ask again after `signals.changed`."""
+    shade = QColor(_ROLES[role][_dark])
+    shade.setAlpha(alpha)
+    return shade
+
+
+def series_colour(index: int) -> QColor:
+    """The colour of the index-th selected pattern, or of a plot's index-th line."""
+    return QColor(_SERIES[index % len(_SERIES)][_dark])
+
+
+def label_colour(log: "EventLog", label: int) -> QColor:
+    """A label's colour, which stays when other labels are left out or merged."""
+    names = _first_labels.setdefault(log.source, log.label_names)
+    return series_colour(bisect_left(names, log.label_names[label]))
+
+
+def fix_label_colours(log: "EventLog") -> None:
+    """Deal the colours to the labels of a log as it was loaded."""
+    _first_labels[log.source] = log.label_names
+
+
+@contextmanager
+def on_paper() -> Iterator[None]:
+    """Within this block every colour is the light theme's, as figures want."""
+    global _dark
+    was_dark, _dark = _dark, False
+    try:
+        yield
+    finally:
+        _dark = was_dark
+
+
+def icon(name: str, role: str = "text") -> QIcon:
+    """A Material Design icon, such as `star-outline`, that follows the theme by itself."""
+    drawn = qtawesome.icon(f"mdi6.{name}", color=_inks[role], color_disabled=_inks["disabled"])
+    return cast(QIcon, drawn)
+
+
+def plain(text: str) -> str:
+    """Text for a tooltip, which Qt would otherwise read as markup. Long lines wrap."""
+    return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>' if text else ""
+
+
+def apply(choice: Choice) -> None:
+    """Dress the whole application."""
+    global _dark
+    application = cast(QApplication, QApplication.instance())
+    system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    _dark = system_is_dark if choice == "system" else choice == "dark"
+    for role, ink in _inks.items():
+        ink.setRgba(colour(role).rgba())
+    if not application.styleSheet():
+        application.setStyle("Fusion")
+    application.setPalette(_palette())
+    sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
+    application.setStyleSheet(sheet.substitute({role: colour(role).name() for role in _ROLES}))
+    signals.changed.emit()
+
+
+def _palette() -> QPalette:
+    palette = QPalette(colour("button"), colour("window"))
+    part = QPalette.ColorRole
+    texts = (part.WindowText, part.Text, part.ButtonText, part.HighlightedText, part.ToolTipText)
+    for role, parts in {
+        "base": (part.Base, part.ToolTipBase),
+        "alternate": (part.AlternateBase,),
+        "text": texts,
+        "muted": (part.PlaceholderText,),
+        "border": (part.Mid,),
+        "accent": (part.Accent, part.Link, part.LinkVisited),
+        "selection": (part.Highlight,),
+    }.items():
+        for each in parts:
+            palette.setColor(each, colour(role))
+    for each in texts:
+        palette.setColor(QPalette.ColorGroup.Disabled, each, colour("disabled"))
+    return palette
