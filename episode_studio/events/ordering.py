@@ -1,5 +1,7 @@
 """Builds a log from columns in any order."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 
@@ -44,3 +46,8 @@ def build_log(
 def _numbered(texts: pl.Series) -> tuple[pl.Series, Ints]:
     names = texts.unique().cast(pl.String).sort()
     return names, texts.cast(pl.Enum(names)).to_physical().to_numpy().astype(np.int32)
+
+
+def in_order(keys: Sequence[Ints | Longs]) -> Longs:
+    """The positions that sort by the keys, first key first; equal rows keep their order."""
+    return np.lexsort(keys[::-1])

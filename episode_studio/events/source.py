@@ -38,6 +38,16 @@ class Source:
         tables = [file.table.lazy() for file in self.files]
         return self._gather(rows, tables)
 
+    def column(self, name: str) -> pl.Series:
+        """One column of every row as text, empty where a row has nothing in it."""
+        parts = [
+            file.table[name].cast(pl.String)
+            if name in file.table.columns
+            else pl.repeat("", file.table.height, eager=True)
+            for file in self.files
+        ]
+        return pl.concat(parts).fill_null("").str.strip_chars()
+
     def written_times(self, rows: Ints) -> pl.Series:
         """The times of the given rows as their files spell them; null where there is none."""
         tables = [file.table.select(file.time_columns or pl.first()).lazy() for file in self.files]
