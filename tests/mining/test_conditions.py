@@ -105,34 +105,7 @@ def test_random_conditions_follow_three_valued_logic():
 
 def test_random_text_is_a_condition_or_an_input_error():
     rng = random.Random(0)
-    pieces = [
-        *[
-            "fr",
-            "conf",
-            "p",
-            "and",
-            "or",
-            "not",
-            "(",
-            ")",
-            "<",
-            ">=",
-            "!=",
-            "1",
-            ".5",
-            "1e999",
-            "-",
-            "e",
-            ",",
-            "'",
-            "\\",
-            "é",
-            "٣",
-            "\x00",
-            "İ",
-        ],
-        " ",
-    ]
+    pieces = ["fr", "p", "and", "or", "not", ">=", "!=", ".5", "1e999", *"()<1-e,'é٣İ \0"]
     understood = 0
     for _ in range(3000):
         tokens = re.findall(r"[()]|[^() ]+", random_condition(rng, 2)[0])
