@@ -1,0 +1,81 @@
+"""Saves a view as a figure for a paper: PNG, SVG or PDF, always on a light background."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Protocol, runtime_checkable
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSize, QSizeF
+from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QApplication
+
+from episode_studio.errors import InputError
+from episode_studio.gui import theme
+from episode_studio.gui.plots import plot_font
+from episode_studio.saving.atomic import atomic_path
+
+_DPI = 96
+_SIZE = QSize(720, 420)  # 19 cm wide, at which plot text is 8 points
+_MARGIN = 8
+_PNG_SCALE = 3
+_INCHES_IN_METRE = 39.37
+
+
+@runtime_checkable
+class Figure(Protocol):
+    def paint_figure(self, painter: QPainter, rect: QRectF) -> None: ...
+
+
+def save_figure(view: Figure, path: str | Path) -> None:
+    """The format follows the extension."""
+    path = Path(path)
+    if (write := _WRITERS.get(path.suffix.lower())) is None:
+        raise InputError(f"A figure is saved as .png, .svg or .pdf; got {path.name}.")
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    write(view, buffer)
+    with atomic_path(path) as temporary:
+        temporary.write_bytes(buffer.data().data())
+
+
+def _paint(view: Figure, device: QPaintDevice) -> None:
+    with theme.on_paper(), QPainter(device) as painter:
+        page = QRectF(0, 0, _SIZE.width(), _SIZE.height())
+        painter.fillRect(page, theme.colour("base"))
+        painter.setFont(plot_font(QApplication.font()))
+        view.paint_figure(painter, page.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN))
+
+
+def _write_png(view: Figure, buffer: QBuffer) -> None:
+    image = QImage(_SIZE * _PNG_SCALE, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(_PNG_SCALE)
+    _paint(view, image)
+    image.setDotsPerMeterX(round(_DPI * _PNG_SCALE * _INCHES_IN_METRE))
+    image.setDotsPerMeterY(image.dotsPerMeterX())
+    QImageWriter(buffer, b"png").write(image)
+
+
+def _write_svg(view: Figure, buffer: QBuffer) -> None:
+    svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+    svg.setOutputDevice(buffer)
+    svg.setResolution(_DPI)
+    svg.setSize(_SIZE)
+    svg.setViewBox(QRect(0, 0, _SIZE.width(), _SIZE.height()))
+    svg.setTitle("Episode Studio figure")
+    _paint(view, svg)
+
+
+def _write_pdf(view: Figure, buffer: QBuffer) -> None:
+    pdf = QPdfWriter(buffer)
+    pdf.setResolution(_DPI)
+    pdf.setPageSize(QPageSize(QSizeF(_SIZE) / _DPI, QPageSize.Unit.Inch))
+    pdf.setPageMargins(QMarginsF())
+    pdf.setCreator("Episode Studio")
+    _paint(view, pdf)
+
+
+_WRITERS: dict[str, Callable[[Figure, QBuffer], None]] = {
+    ".png": _write_png,
+    ".svg": _write_svg,
+    ".pdf": _write_pdf,
+}

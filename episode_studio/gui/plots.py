@@ -1,0 +1,152 @@
+"""The parts of a plot drawn with QPainter, the same on the screen and in a saved figure."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import cast
+
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QHelpEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from episode_studio.gui import theme
+from episode_studio.gui.ticks import Ticks
+
+LEFT, CENTRE, RIGHT = (
+    Qt.AlignmentFlag.AlignLeft,
+    Qt.AlignmentFlag.AlignHCenter,
+    Qt.AlignmentFlag.AlignRight,
+)
+LINE = 18  # the height of a line of text
+MARK_WIDTH = 72  # the room that a mark of a horizontal axis wants
+
+
+class Plot(QWidget):
+    """A widget that paints itself with `draw` and explains the point under the mouse."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        theme.signals.changed.connect(self.update)
+
+    def draw(self, painter: QPainter, rect: QRectF) -> None:
+        raise NotImplementedError
+
+    def tip_at(self, point: QPointF) -> str:
+        """Plain text to show in place of the widget's own tooltip, if any."""
+        return ""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), theme.colour("base"))
+            painter.setFont(plot_font(self.font()))
+            self.draw(painter, QRectF(self.rect()))
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip:
+            asked = cast(QHelpEvent, event)
+            if tip := self.tip_at(QPointF(asked.pos())):
+                QToolTip.showText(asked.globalPos(), theme.plain(tip), self)
+                return True
+        return super().event(event)
+
+
+def plot_font(font: QFont, *, bold: bool = False) -> QFont:
+    """Sized in pixels, so that text takes the same room on every device."""
+    font = QFont(font)
+    font.setPixelSize(11)
+    font.setBold(bold)
+    return font
+
+
+def pen(colour: QColor, width: float = 1, *, dashed: bool = False) -> QPen:
+    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+    return QPen(colour, width, style, Qt.PenCapStyle.FlatCap)
+
+
+def faded(colour: QColor, opacity: float) -> QColor:
+    colour = QColor(colour)
+    colour.setAlphaF(opacity)
+    return colour
+
+
+@contextmanager
+def smooth(painter: QPainter, clip: QRectF | None = None) -> Iterator[None]:
+    """Paint antialiased, and within `clip`; afterwards the painter is as it was."""
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    if clip is not None:
+        painter.setClipRect(clip, Qt.ClipOperation.IntersectClip)
+    yield
+    painter.restore()
+
+
+def text_width(painter: QPainter, text: str) -> float:
+    return QFontMetricsF(painter.font()).horizontalAdvance(text) + 2
+
+
+def draw_text(
+    painter: QPainter, rect: QRectF, text: str, role: str = "muted", align: Qt.AlignmentFlag = LEFT
+) -> None:
+    """One line, shortened in the middle if it does not fit."""
+    line = " ".join(text.splitlines())
+    line = QFontMetricsF(painter.font()).elidedText(
+        line, Qt.TextElideMode.ElideMiddle, rect.width()
+    )
+    painter.setPen(theme.colour(role))
+    painter.drawText(rect, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, line)
+
+
+def draw_message(painter: QPainter, rect: QRectF, text: str) -> None:
+    """What a plot says when it has nothing to show."""
+    painter.setPen(theme.colour("muted"))
+    flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+    painter.drawText(rect.adjusted(16, 0, -16, 0), flags, text)
+
+
+def draw_x_axis(painter: QPainter, area: QRectF, ticks: Ticks, strip: QRectF) -> None:
+    """Grid lines across `area`, and their labels in `strip` where they fit."""
+    for share, text in ticks.marks:
+        x, width = round(area.left() + share * area.width()), text_width(painter, text)
+        painter.setPen(pen(theme.colour("grid")))
+        painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
+        if strip.left() <= x - width / 2 and x + width / 2 <= strip.right():
+            draw_text(painter, QRectF(x - width / 2, strip.top(), width, strip.height()), text)
+
+
+def draw_y_axis(painter: QPainter, area: QRectF, ticks: Ticks, left: float) -> None:
+    """Grid lines across `area`, and their labels between `left` and it."""
+    for share, text in ticks.marks:
+        y = round(area.bottom() - share * area.height())
+        painter.setPen(pen(theme.colour("grid")))
+        painter.drawLine(QLineF(area.left(), y, area.right(), y))
+        box = QRectF(left, y - LINE / 2, area.left() - left - 5, LINE)
+        draw_text(painter, box, text, align=RIGHT)
+
+
+def draw_threshold(painter: QPainter, area: QRectF, x: float) -> None:
+    """A dashed upright line, such as k on an axis of time."""
+    painter.setPen(pen(theme.colour("text"), dashed=True))
+    painter.drawLine(QLineF(round(x), area.top(), round(x), area.bottom()))
+
+
+def draw_dot(painter: QPainter, centre: QPointF, radius: float, colour: QColor) -> None:
+    with smooth(painter):
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour)
+        painter.drawEllipse(centre, radius, radius)
+
+
+def draw_legend(painter: QPainter, rect: QRectF, entries: Sequence[tuple[QColor, str]]) -> None:
+    """Dots and names in one line. If room is short, the longest names give way."""
+    widths = [text_width(painter, text) + 26 for _, text in entries]
+    room, widest = rect.width(), rect.width()
+    for done, width in enumerate(sorted(widths)):
+        if width > (share := room / (len(widths) - done)):
+            widest = share
+            break
+        room -= width
+    x = rect.left()
+    for (colour, text), width in zip(entries, widths, strict=True):
+        draw_dot(painter, QPointF(x + 4, rect.center().y()), 3.5, colour)
+        box = QRectF(x + 12, rect.top(), min(width, widest) - 24, rect.height())
+        draw_text(painter, box, text, "text")
+        x += min(width, widest)
