@@ -1,0 +1,102 @@
+"""The options of the command line and the API, with their help."""
+
+from typing import Any
+
+from episode_studio.events.preparing import Preparation
+from episode_studio.mining.pattern import Kind
+from episode_studio.mining.settings import RESULT_LIMIT, Quality, Search, Shape
+from episode_studio.reading.options import ReadOptions
+from episode_studio.saving.option import Group, Option
+
+READING = Group.of(
+    "reading (what is left out is guessed)",
+    ReadOptions,
+    time=("COL", "the time column: a name, a dotted path or a number from 1; repeat to combine"),
+    event=("COL", "the column that names the event; repeat to combine"),
+    case=("COL", "the machine, patient or visit; not guessed once --time and --event are given"),
+    no_time=("", "go by the order of the rows"),
+    no_case=("", "treat the whole log as one case"),
+    time_format=(
+        "F",
+        "a pattern such as '%d/%m/%Y %H:%M', or day-first, month-first, year-first, number, "
+        "decimal-comma, epoch or excel",
+    ),
+    time_unit=("UNIT", "the unit of numeric times: ns, us, ms, s, min, h or d"),
+    ties=("RULE", "events at the same time are simultaneous (default) or follow in row-order"),
+    sheet=("NAME", "the sheet of a workbook, by name or by number from 1"),
+    encoding=("NAME", "the text encoding, such as utf-8 or cp1252"),
+    delimiter=("CHAR", "one character, tab, or space for aligned columns"),
+    header_row=("N", "the line that holds the column names; 0 if there is none"),
+    skip_bad_rows=("", "load the rest if some rows have no readable time or label"),
+)
+PREPARING = Group.of(
+    "preparing the log",
+    Preparation,
+    keep_rows=("COL=VALUE", "keep only the rows with this value; repeat for more"),
+    leave_out=("LABEL", "leave out this event type; repeat for more"),
+    start=("TIME", "keep events from this time on: a number, or 2026-01-31 14:30 (UTC)"),
+    end=("TIME", "keep events up to this time"),
+    cases=("CASE", "keep only this case; repeat for more"),
+    rename=("OLD=NEW", "rename an event type; equal new names merge; repeat for more"),
+    collapse=("GAP", "drop an event that comes this soon after the last one of its type"),
+)
+SEARCH = Group.of(
+    "mining",
+    Search,
+    k=("GAP", "the largest gap from one step to the next"),
+    min_fr=("N", "the fewest occurrences of a frequent episode (default: suggested)"),
+    min_sup=("N|P%", "the fewest cases that hold a frequent pattern (default: suggested)"),
+    top=("N", "find the N most frequent, in place of a threshold"),
+    min_size=("N", "the fewest events in a pattern"),
+    max_size=("N", "the most events in a pattern (default: 10 if serial, 5 if parallel)"),
+    counting=("WAY", "non-redundant (default), non-overlapped or head"),
+    min_gap=("GAP", "every gap must be longer than this"),
+    max_span=("GAP", "head counting: the longest time from the first step to the last"),
+    starts_with=("LABEL", "search only for patterns that start with this label"),
+    ends_with=("LABEL", "search only for patterns that end with this label"),
+    no_repeats=("", "search only for patterns without a repeated label"),
+    chance=("", "add the count expected by chance, the lift and a corrected p-value"),
+    seed=("N", "the seed of the chance test and of suggestions (default: 0)"),
+    limit=("N", f"stop at this many patterns, or rules (default: {RESULT_LIMIT:,})"),
+    threads=("N", "the number of threads (default: one for each core)"),
+)
+QUALITY = Group.of(
+    "quality",
+    Quality,
+    min_conf=("X", "the lowest confidence, from 0 to 1; with --rules, that of the rule"),
+    min_coh=("X", "the lowest cohesion: how often the labels come in this order"),
+    min_conf_b=("X", "the lowest backward confidence: how often the start precedes the rest"),
+    any=("", "one threshold is enough (default: all must hold)"),
+    where=("TEXT", "a condition such as 'size >= 3 and (conf > 0.8 or coh > 0.9)'"),
+    significant=("", "keep only episodes that chance does not explain, at the 5% level"),
+    maximal=("", "drop a pattern that lies within another that passes"),
+    closed=("", "drop a pattern that lies within another of equal support"),
+)
+SHAPE = Group.of(
+    "narrowing the list (last, as the filters of the window's table do)",
+    Shape,
+    "show_",
+    min_size=("N", "show patterns of at least N events"),
+    max_size=("N", "show patterns of at most N events"),
+    contains=("LABEL", "show patterns that hold this label; repeat for more"),
+    starts_with=("LABEL", "show patterns that start with this label"),
+    ends_with=("LABEL", "show patterns that end with this label"),
+    no_repeats=("", "show patterns without a repeated label"),
+)
+COUNTING = SEARCH.only("k", "counting", "min_gap", "max_span")
+SWEEP_SEARCH = SEARCH.only("min_fr", "max_size", "limit", "threads", "seed")
+SWEEP_QUALITY = QUALITY.only("min_conf", "min_coh", "min_conf_b")
+
+
+def run_groups(kind: Kind) -> tuple[Group[Search], Group[Quality], Group[Shape]]:
+    """The options that apply to mining this kind of pattern."""
+    if kind == "sequences":
+        search = SEARCH.without("min_fr", "counting", "min_gap", "max_span", "chance")
+        return search, QUALITY.only("min_conf", "where", "maximal", "closed"), SHAPE
+    return SEARCH.without("min_sup"), QUALITY.without("closed"), SHAPE
+
+
+def run_options(search: Search, quality: Quality, shape: Shape) -> dict[Option, Any]:
+    """The options of a run that are not at their defaults, with their values."""
+    searching, judging, narrowing = run_groups(search.kind)
+    return searching.changed(search) | judging.changed(quality) | narrowing.changed(shape)

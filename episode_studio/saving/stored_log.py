@@ -1,0 +1,150 @@
+"""A log as the Parquet tables of a project, and back.
+
+Compiled kernels do not check their indexes, so nothing read here is trusted: a log is given out
+only if it keeps every promise that `EventLog` makes.
+"""
+
+import io
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from episode_studio.events.arrays import Longs
+from episode_studio.events.clock import SECONDS_IN, Clock
+from episode_studio.events.log import EventLog, Ties
+from episode_studio.events.source import Source, SourceFile
+from episode_studio.saving.plain import Mismatch
+
+MOST_ROWS = 200_000_000
+_MOST_DECIMALS = 18
+_SCHEMAS = {
+    "events.parquet": pl.Schema({"time": pl.Int64, "label": pl.Int32, "row": pl.Int32}),
+    "labels.parquet": pl.Schema({"name": pl.String}),
+    "cases.parquet": pl.Schema({"name": pl.String, "end": pl.Int64}),
+}
+
+
+@dataclass(frozen=True)
+class FileHeader:
+    name: str
+    time_columns: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class LogHeader:
+    """The part of a log that is not a table."""
+
+    clock: Clock
+    ties: Ties
+    files: tuple[FileHeader, ...]
+
+    @staticmethod
+    def of(log: EventLog) -> "LogHeader":
+        files = tuple(FileHeader(file.name, file.time_columns) for file in log.source.files)
+        return LogHeader(log.clock, log.ties, files)
+
+
+def stored_tables(log: EventLog) -> Iterator[tuple[str, pl.DataFrame]]:
+    """Each table of the log, with its name in the project."""
+    columns = ([log.times, log.labels, log.rows], [log.label_names])
+    for (name, schema), data in zip(
+        _SCHEMAS.items(), (*columns, [log.case_names, log.case_starts[1:]]), strict=True
+    ):
+        yield name, pl.DataFrame(dict(zip(schema, data, strict=True)), schema=schema)
+    for index, file in enumerate(log.source.files):
+        yield _source_name(index), file.table
+
+
+def restored_log(header: LogHeader, read: Callable[[str], bytes]) -> EventLog:
+    """The log in the tables that `read` gives by name; `Mismatch` if they are not a valid log."""
+    events, labels, cases = (_table(name, read(name)) for name in _SCHEMAS)
+    files = tuple(
+        SourceFile(file.name, _table(_source_name(n), read(_source_name(n))), file.time_columns)
+        for n, file in enumerate(header.files)
+    )
+    for names in (labels["name"], cases["name"]):
+        _require((names.slice(1) > names.head(-1)).all(), "names are repeated or out of order")
+    # Kernels are compiled for writable arrays, and would be compiled again for others.
+    times, codes, rows = (column.to_numpy(writable=True) for column in events)
+    log = EventLog(
+        times=times,
+        labels=codes,
+        rows=rows,
+        case_starts=np.concatenate([[0], cases["end"].to_numpy()]),
+        label_names=tuple(labels["name"]),
+        case_names=cases["name"],
+        clock=header.clock,
+        ties=header.ties,
+        source=Source(files),
+    )
+    _check_source(log.source)
+    _check_indexes(log)
+    _check_order(log)
+    _check_clock(log)
+    return log
+
+
+def _source_name(index: int) -> str:
+    return f"sources/{index + 1}.parquet"
+
+
+def _table(name: str, content: bytes) -> pl.DataFrame:
+    stored = pl.scan_parquet(io.BytesIO(content))
+    # The footer alone says how long the table is, before any memory is spent on it.
+    height = stored.select(pl.len()).collect().item()
+    _require(height <= MOST_ROWS, f"{name} has more than {MOST_ROWS:,} rows")
+    table = stored.collect()
+    if name in _SCHEMAS:
+        _require(table.schema == _SCHEMAS[name], f"{name} has the wrong columns")
+        _require(not any(column.has_nulls() for column in table), f"{name} has empty cells")
+    return table
+
+
+def _check_source(source: Source) -> None:
+    for file in source.files:
+        columns = file.table.columns
+        is_flat = not any(kind.is_nested() for kind in file.table.dtypes)
+        _require(bool(columns) and is_flat, "a source table has the wrong columns")
+        _require(set(file.time_columns) <= set(columns), "a time column is missing")
+
+
+def _check_indexes(log: EventLog) -> None:
+    _require(len(log) > 0, "there are no events")
+    row_count = sum(file.table.height for file in log.source.files)
+    _require(log.rows.min() >= 0 and log.rows.max() < row_count, "an event has no source row")
+    _require(
+        log.labels.min() >= 0 and log.labels.max() < len(log.label_names), "an event has no label"
+    )
+    _require(bool(log.label_counts.all()), "a label has no events")
+    starts = log.case_starts
+    _require(
+        starts[-1] == len(log) and bool((starts[1:] > starts[:-1]).all()),
+        "the cases do not add up to the events",
+    )
+
+
+def _check_order(log: EventLog) -> None:
+    times: Longs = log.times
+    tie_break = log.labels if log.ties == "simultaneous" else log.rows
+    in_order = times[1:] > times[:-1]
+    in_order |= (times[1:] == times[:-1]) & (tie_break[1:] >= tie_break[:-1])
+    in_order[log.case_starts[1:-1] - 1] = True
+    _require(log.time_range[0] >= 0 and bool(in_order.all()), "the events are out of order")
+
+
+def _check_clock(log: EventLog) -> None:
+    clock = log.clock
+    _require(
+        abs(clock.decimals) <= _MOST_DECIMALS
+        and abs(clock.origin) < 2**126
+        and (clock.unit in SECONDS_IN or (clock.unit is None and not clock.is_date)),
+        "the clock is not valid",
+    )
+    clock.time_texts(np.array(log.time_range))  # fails for times beyond the calendar
+
+
+def _require(holds: bool | np.bool_, fault: str) -> None:
+    if not holds:
+        raise Mismatch(fault)
