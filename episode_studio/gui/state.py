@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Literal, TypeVar
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
@@ -16,7 +18,8 @@ from episode_studio.events.log import EventLog
 from episode_studio.events.preparing import Preparation, prepare
 from episode_studio.gui import steps, theme
 from episode_studio.gui.edits import Edit
-from episode_studio.gui.worker import Worker
+from episode_studio.gui.selection import MOST_AS_OBJECTS, ManyPatterns
+from episode_studio.gui.worker import Worker, courier
 from episode_studio.mining.settings import Quality, Search, Shape
 
 if TYPE_CHECKING:
@@ -29,7 +32,7 @@ Stepping = Literal["occurrences", "not_followed", "already_counted"]
 Settings = TypeVar("Settings", Search, Quality)
 
 MOST_HIGHLIGHTED = 8  # of the selected patterns; there are as many colours
-_MOST_SELECTED_AT_ONCE = 500  # nodes that become patterns without a worker
+MOST_STARRED_AT_ONCE = 2_000
 # Up to these sizes chance takes a moment, and is worked out without being asked for.
 _QUICK_CHANCE_EVENTS = 200_000
 _QUICK_CHANCE_PATTERNS = 20_000
@@ -63,7 +66,7 @@ class State(QObject):
         self.search = Search()
         self.failure = ""  # why the last preparing or mining was refused
         self.shape = Shape()
-        self.selection: tuple[Pattern, ...] = ()
+        self.selection: Sequence[Pattern] = ()  # a tuple, or ManyPatterns
         self.rule: Rule | None = None
         self.occurrences: tuple[Ints, ...] = ()  # of selection[:MOST_HIGHLIGHTED], once found
         self.exceptions: Exceptions | None = None  # of the rule, once found
@@ -73,7 +76,7 @@ class State(QObject):
         self.notes: Mapping[Pattern, str] = {}
         self.undo_stack = QUndoStack(self)
         self.miner = Worker(self)  # prepares, mines and works out chance
-        self._filter, self._locator, self._selector = Worker(self), Worker(self), Worker(self)
+        self._filter, self._locator = Worker(self), Worker(self)
         self._prepared_with = self.preparation
         self._quality = Quality()
         self._filtered = steps.Filtered()
@@ -266,8 +269,7 @@ class State(QObject):
 
     def select(self, patterns: Iterable[Pattern], rule: Rule | None = None) -> None:
         """Select patterns, frequent or not. With a rule, the first of them is its whole."""
-        self._selector.cancel()
-        selection = tuple(patterns)
+        selection = patterns if isinstance(patterns, ManyPatterns) else tuple(patterns)
         if self.result is not None and (selection, rule) != (self.selection, self.rule):
             self._hold(selection, rule)
             self._announce_selection()
@@ -277,12 +279,17 @@ class State(QObject):
 
     def select_nodes(self, nodes: Ints) -> None:
         """Select nodes of the result, however many."""
-        if (result := self.result) is None:
-            return
-        if len(nodes) <= _MOST_SELECTED_AT_ONCE:
-            self.select(result.pattern(int(node)) for node in nodes)
-        else:
-            self._selector.run(partial(steps.patterns_of, result, nodes), self.select)
+        if self.result is not None:
+            patterns = ManyPatterns(self.result, nodes)
+            self.select(patterns if len(nodes) > MOST_AS_OBJECTS else patterns[:])
+
+    @property
+    def selected_nodes(self) -> Ints:
+        """The nodes of those selected patterns that the result has."""
+        if isinstance(self.selection, ManyPatterns):
+            return self.selection.nodes
+        found = map(self.result.find, self.selection) if self.result is not None else ()
+        return np.array([node for node in found if node is not None], np.int32)
 
     def set_current(self, index: int | None, stepping: Stepping | None = None) -> None:
         """Go to a row of `stops`, after changing what is stepped through if that is given."""
@@ -297,23 +304,24 @@ class State(QObject):
         """Go to the next (1) or previous (-1) row of `stops`, around the ends."""
         self.set_current(min(by, 0) if self.current is None else self.current + by)
 
-    def _hold(self, selection: tuple[Pattern, ...], rule: Rule | None) -> None:
+    def _hold(self, selection: Sequence[Pattern], rule: Rule | None) -> None:
         self._locator.cancel()
         self.selection, self.rule = selection, rule
         self.occurrences, self.exceptions = (), None
         self.stepping, self.current = "occurrences", None
 
     def _keep_what_can_be_selected(self) -> None:
-        self._selector.cancel()
         result = self.result
         if result is None or any(each.kind != result.search.kind for each in self.selection[:1]):
             self._hold((), None)
+        elif isinstance(self.selection, ManyPatterns):  # its nodes are the old result's
+            self._hold(self.selection[:MOST_HIGHLIGHTED], None)
         else:
             self._hold(self.selection, self.rule)
 
     def _announce_selection(self) -> None:
         if self.result is not None and self.selection:
-            highlighted = self.selection[:MOST_HIGHLIGHTED]
+            highlighted = tuple(self.selection[:MOST_HIGHLIGHTED])
             self._locator.run(
                 partial(steps.locate, self.result, highlighted, self.rule), self._located
             )
@@ -328,7 +336,10 @@ class State(QObject):
 
     def toggle_stars(self, patterns: Iterable[Pattern]) -> None:
         """Star the patterns or, if all of them are starred, unstar them."""
-        if chosen := frozenset(patterns):
+        chosen = frozenset(islice(patterns, MOST_STARRED_AT_ONCE + 1))
+        if len(chosen) > MOST_STARRED_AT_ONCE:
+            courier.refused.emit(f"Star at most {MOST_STARRED_AT_ONCE:,} patterns at a time.")
+        elif chosen:
             text, stars = (
                 ("unstar", self.stars - chosen)
                 if chosen <= self.stars

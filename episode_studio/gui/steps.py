@@ -87,11 +87,3 @@ def locate(
     from episode_studio.mining.exceptions import find_exceptions
 
     return occurrences, find_exceptions(result, rule, job)
-
-
-def patterns_of(result: Result, nodes: Ints, job: Job) -> list[Pattern]:
-    patterns = []
-    for node in nodes.tolist():
-        job.check()
-        patterns.append(result.pattern(node))
-    return patterns
