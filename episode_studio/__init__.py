@@ -1,1 +1,49 @@
-"""Find the recurring patterns in a log of events."""
+"""Find the recurring patterns in a log of events.
+
+import episode_studio as es
+
+log = es.load("alarms.csv")
+result = es.mine(log, k="30s", min_fr=20)
+result.to_frame()
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from episode_studio.errors import InputError
+
+if TYPE_CHECKING:
+    from episode_studio.api.counts import Count, count, sweep
+    from episode_studio.api.logs import Log, generate, load, prepare
+    from episode_studio.api.runs import Found, SavedRun, mine, mine_sequences, open_project
+
+__version__ = "0.1.0"
+__all__ = [
+    "Count",
+    "Found",
+    "InputError",
+    "Log",
+    "SavedRun",
+    "count",
+    "generate",
+    "load",
+    "mine",
+    "mine_sequences",
+    "open_project",
+    "prepare",
+    "sweep",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # On first use, so that the window and `--help` do not wait for the compiler to be imported.
+    if name in __all__:
+        for part in ("logs", "runs", "counts"):
+            module = import_module(f"episode_studio.api.{part}")
+            if hasattr(module, name):
+                return getattr(module, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import Decimal
+from difflib import get_close_matches
 from functools import cache
 from typing import Any, Generic, Literal, TypeVar, get_args, get_origin, get_type_hints
 
@@ -128,13 +129,13 @@ class Group(Generic[Settings]):
     def without(self, *fields: str) -> "Group[Settings]":
         return replace(self, options=tuple(o for o in self.options if o.field not in fields))
 
-    def take(self, keywords: dict[str, Any], base: Settings | None = None) -> Settings:
-        """Remove this group's keywords and apply them to `base`. None resets to the default."""
+    def take(self, keywords: Mapping[str, Any], base: Settings | None = None) -> Settings:
+        """`base` with those of the keywords that belong to this group. None means the default."""
         default = self.owner()
         changes = {}
         for option in self.options:
             if option.keyword in keywords:
-                value = keywords.pop(option.keyword)
+                value = keywords[option.keyword]
                 changes[option.field] = (
                     getattr(default, option.field) if value is None else option.converted(value)
                 )
@@ -144,6 +145,15 @@ class Group(Generic[Settings]):
         """The options that are not at their defaults, with their values."""
         values, defaults = vars(settings), vars(self.owner())
         return {o: values[o.field] for o in self.options if values[o.field] != defaults[o.field]}
+
+
+def refuse_unknown(keywords: Iterable[str], *groups: Group[Any], also: Iterable[str] = ()) -> None:
+    known = [*also, *(option.keyword for group in groups for option in group.options)]
+    for keyword in keywords:
+        if keyword not in known:
+            close = get_close_matches(keyword, known, 1)
+            hint = f"Did you mean {close[0]}?" if close else f"There are: {', '.join(known)}."
+            raise InputError(f"There is no option {keyword} here. {hint}")
 
 
 def listed(value: object) -> list[Any]:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from episode_studio.events.generator import Model
 from episode_studio.events.preparing import Preparation
 from episode_studio.mining.pattern import Kind
 from episode_studio.mining.settings import RESULT_LIMIT, Quality, Search, Shape
@@ -83,9 +84,18 @@ SHAPE = Group.of(
     ends_with=("LABEL", "show patterns that end with this label"),
     no_repeats=("", "show patterns without a repeated label"),
 )
+GENERATING = Group.of(
+    "the model",
+    Model,
+    shortest_delay=("SECONDS", "the shortest delay along a chain (default: 0.005)"),
+    longest_delay=("SECONDS", "the longest delay along a chain (default: 0.015)"),
+    reliability=("X", "how often an event triggers the next in its chain (default: 0.95)"),
+    length=("SECONDS", "the length of the log (default: 5)"),
+    seed=("N", "the same seed gives the same log (default: 0)"),
+)
 COUNTING = SEARCH.only("k", "counting", "min_gap", "max_span")
 SWEEP_SEARCH = SEARCH.only("min_fr", "max_size", "limit", "threads", "seed")
-SWEEP_QUALITY = QUALITY.only("min_conf", "min_coh", "min_conf_b")
+THRESHOLDS = QUALITY.only("min_conf", "min_coh", "min_conf_b")
 
 
 def run_groups(kind: Kind) -> tuple[Group[Search], Group[Quality], Group[Shape]]:

@@ -148,6 +148,9 @@ def _read(archive: zipfile.ZipFile, job: Job) -> Project:
     if version < 1:
         raise Mismatch(f"version cannot be {version}")
     settings = from_plain(_Settings, document.get("settings"), "settings")
+    for name, value in (*vars(settings.search).items(), *vars(settings.shape).items()):
+        if isinstance(value, int) and abs(value) >= 2**63:
+            raise Mismatch(f"{name} is too large")
     stars, notes = marks_from_json(document.get("marks"))
     log = restored_log(from_plain(LogHeader, document.get("log"), "log"), read)
     return Project(log, stars=stars, notes=notes, **vars(settings))

@@ -1,0 +1,1 @@
+"""The Python API, which the package gives out under its own name."""

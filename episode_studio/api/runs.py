@@ -1,0 +1,196 @@
+"""Mining a log, and what can be done with the outcome."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from episode_studio.api.checks import checked
+from episode_studio.api.logs import Log, as_log, prepared
+from episode_studio.api.progress import with_progress
+from episode_studio.errors import InputError
+from episode_studio.events.log import EventLog
+from episode_studio.job import Job
+from episode_studio.mining import mine as mining
+from episode_studio.mining.occurrences import find_occurrences
+from episode_studio.mining.pattern import Kind, Pattern, parse_pattern
+from episode_studio.mining.result import Result
+from episode_studio.mining.rules import Rules, find_rules
+from episode_studio.mining.selecting import narrow, select
+from episode_studio.mining.settings import Quality, Search, Shape
+from episode_studio.saving import project as projects
+from episode_studio.saving.atomic import AnyPath, check_writable
+from episode_studio.saving.export import Export, write_export
+from episode_studio.saving.listing import Listing
+from episode_studio.saving.occurrence_table import occurrence_table
+from episode_studio.saving.option import listed, refuse_unknown
+from episode_studio.saving.options import run_groups
+from episode_studio.saving.project import Project
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Found:
+    """The patterns, or the rules, that a run lists."""
+
+    project: Project  # its `search` has every suggested value filled in
+    listing: Listing
+
+    def __len__(self) -> int:
+        return len(self.listing)
+
+    def __repr__(self) -> str:
+        head = self.listing.table(slice(10), as_text=True)
+        return "\n".join([f"<Found: {len(self):,} {self.listing.noun}>", *self.notices, str(head)])
+
+    @property
+    def complete(self) -> bool:
+        """False if a limit cut the run short. Every number is true even then."""
+        return self.listing.complete
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """What was suggested and why, which limit was reached, or why nothing was found."""
+        return tuple(self.listing.notices)
+
+    def to_frame(self) -> pl.DataFrame:
+        """A row for each pattern or rule. The columns are the keys of the JSON output."""
+        return self.listing.table()
+
+    def occurrences(self, pattern: Any) -> pl.DataFrame:
+        """A row for each event of each occurrence, with its case, time, file and row.
+
+        `pattern` is a row of `to_frame()` by its index, or any pattern, frequent or not, as a
+        list of labels (of itemsets, for sequences) or as text such as "A -> B".
+        """
+        result = self.listing.result
+        if isinstance(pattern, Integral):
+            wanted = self.listing.rows.pattern(range(len(self))[int(pattern)])
+        else:
+            wanted = as_pattern(pattern, result.search.kind, result.log)
+        found = with_progress(lambda job: find_occurrences(result, wanted, job))
+        return occurrence_table(result.log, [found], pl.Series([str(wanted)]))
+
+    def export(self, path: AnyPath, *, occurrences: bool = False) -> tuple[str, ...]:
+        """Write .csv, .json, .parquet, .txt (SPMF), .xlsx, .html or .episodes (a project).
+
+        Gives a sentence for each thing that the file had to leave out.
+        """
+        export = self.listing.export
+        if occurrences or not projects.is_project(path):
+            return with_progress(lambda job: write_export(export, path, job, occurrences))
+        check_writable(path, export.inputs)
+        with_progress(lambda job: projects.save_project(self.project, path, job))
+        return ()
+
+
+@dataclass(frozen=True, eq=False)
+class SavedRun:
+    """An opened project. `log` holds its events after the saved preparation."""
+
+    log: Log
+
+    @property
+    def stars(self) -> frozenset[Pattern]:
+        return self.log.project.stars
+
+    @property
+    def notes(self) -> Mapping[Pattern, str]:
+        return self.log.project.notes
+
+    def mine(self, **changes: Any) -> Found:
+        """Repeat the saved run. Keywords of `mine` or `mine_sequences` replace saved values."""
+        return run(self.log, self.log.project, changes)
+
+
+def mine(log: Any, **keywords: Any) -> Found:
+    """Find frequent episodes. `k` and `min_fr` are suggested if they are left out.
+
+    Keywords are the flags of `episode-studio mine` with underscores: `k`, `min_fr`, `parallel`,
+    `max_size`, `rules`, `min_conf`, `maximal`, `significant`... A gap is a number in the file's
+    own unit, a text such as "30s", or a `timedelta`.
+    """
+    return _fresh_run(as_log(log), "serial", keywords)
+
+
+def mine_sequences(log: Any, **keywords: Any) -> Found:
+    """Find the sequences of itemsets that at least `min_sup` cases hold: 58, or "5%".
+
+    Keywords are the flags of `episode-studio sequences` with underscores.
+    """
+    return _fresh_run(as_log(log), "sequences", keywords)
+
+
+def open_project(path: AnyPath) -> SavedRun:
+    """Open a `.episodes` file."""
+    project = with_progress(lambda job: projects.open_project(path, job))
+    return SavedRun(prepared(project, inputs=[path]))
+
+
+def as_pattern(value: Any, kind: Kind, log: EventLog) -> Pattern:
+    if isinstance(value, Pattern):
+        return value
+    if isinstance(value, str):
+        return parse_pattern(value, kind, log.label_names)
+    steps = tuple(tuple(sorted({str(label) for label in listed(step)})) for step in listed(value))
+    if not (steps and all(steps)):
+        raise InputError("A pattern needs at least one label, and so does each of its steps.")
+    if kind == "sequences":
+        return Pattern(kind, steps)
+    if any(len(step) > 1 for step in steps):
+        raise InputError("An episode is a plain list of labels; only sequences have itemsets.")
+    return Pattern.of(kind, (step[0] for step in steps))
+
+
+def _fresh_run(log: Log, kind: Kind, keywords: dict[str, Any]) -> Found:
+    blank = replace(log.project, search=Search(kind), quality=Quality(), shape=Shape(), rules=False)
+    return run(log, blank, keywords)
+
+
+def run(log: Log, base: Project, keywords: Mapping[str, Any]) -> Found:
+    """Mine with the parameters of `base`, as far as `keywords` do not replace them."""
+    searching, judging, narrowing = groups = run_groups(base.search.kind)
+    switches = ("rules",) if base.search.kind == "sequences" else ("rules", "parallel")
+    refuse_unknown(keywords, *groups, also=switches)
+    search = base.search
+    if keywords.get("parallel") is not None:
+        search = replace(search, kind="parallel" if keywords["parallel"] else "serial")
+    if keywords.get("top") is not None:  # it takes the place of a saved threshold
+        search = replace(search, min_fr=None, min_sup=None)
+    elif keywords.get("min_fr", keywords.get("min_sup")) is not None:
+        search = replace(search, top=None)
+    project = checked(
+        replace(
+            base,
+            search=searching.take(keywords, search),
+            quality=judging.take(keywords, base.quality),
+            shape=narrowing.take(keywords, base.shape),
+            rules=bool(keywords.get("rules", base.rules)),
+        ),
+        log.events,
+    )
+    return with_progress(lambda job: _found(log, project, job))
+
+
+def _found(log: Log, project: Project, job: Job) -> Found:
+    quality, shape = project.quality, project.shape
+    result = mining.mine(log.events, project.search, job, significant=quality.significant)
+    job.check()
+    chosen = (
+        _narrowed_rules(result, find_rules(result, quality, job), shape)
+        if project.rules
+        else narrow(result, select(result, quality, job), shape)
+    )
+    marks = project.stars, project.notes
+    listing = Listing(
+        Export(result, quality, chosen, *marks, log.inputs, project.preparation, shape)
+    )
+    return Found(replace(project, search=result.search), listing)
+
+
+def _narrowed_rules(result: Result, rules: Rules, shape: Shape) -> Rules:
+    if shape == Shape():
+        return rules
+    return rules.take(np.flatnonzero(np.isin(rules.whole, narrow(result, result.nodes, shape))))

@@ -1,0 +1,181 @@
+"""What each command does: a call of the API, and its outcome in the form that was asked for."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+import episode_studio as es
+from episode_studio.api.logs import Log, prepared, project_among
+from episode_studio.api.progress import with_progress
+from episode_studio.cli.giving import check_table_path, give, suffix_of
+from episode_studio.cli.parsing import Request
+from episode_studio.cli.readable import rows_to_show, show_table
+from episode_studio.cli.streams import output, say
+from episode_studio.errors import InputError
+from episode_studio.saving.atomic import check_writable
+from episode_studio.saving.options import COUNTING, PREPARING
+from episode_studio.saving.project import is_project, open_project
+
+if TYPE_CHECKING:
+    from episode_studio.api.runs import Found
+
+CUT_SHORT = 3
+
+
+def run(command: str, request: Request) -> int:
+    if request.output is not None:
+        check_writable(request.output, request.files)
+    if command in ("mine", "sequences"):
+        return _mine(request, sequences=command == "sequences")
+    check_table_path(request)
+    return {"count": _count, "sweep": _sweep, "info": _info, "generate": _generate}[command](
+        request
+    )
+
+
+def _mine(request: Request, *, sequences: bool) -> int:
+    from episode_studio.saving.export import export_suffix, write_to
+
+    if request.output is not None and (request.occurrences or not is_project(request.output)):
+        export_suffix(request.output, request.occurrences)
+    log = _log(request)
+    _announce_compiling()
+    if _uses_saved_settings(request) and (not sequences or log.project.search.kind == "sequences"):
+        found = es.SavedRun(log).mine(**request.keywords)
+    else:
+        found = (es.mine_sequences if sequences else es.mine)(log, **request.keywords)
+
+    if request.output is not None:
+        say(*found.export(request.output, occurrences=request.occurrences))
+    elif request.format in (None, "table"):
+        _show(found, request.occurrences)
+    else:
+        export, suffix = found.listing.export, f".{request.format}"
+        with output() as file:
+            with_progress(lambda job: write_to(file, export, suffix, job, request.occurrences))
+    say(_summary(found, request.output), *found.notices)
+    return 0 if found.complete else CUT_SHORT
+
+
+def _show(found: "Found", occurrences: bool) -> None:
+    from episode_studio.saving.occurrence_table import occurrence_pieces
+
+    listing = found.listing
+    if occurrences:
+        show_table(with_progress(lambda _: pl.concat(occurrence_pieces(listing))))
+        return
+    rows = rows_to_show(len(found))
+    table = listing.table(rows, as_text=True)
+    # The labels come last, where neither their length nor wide characters disturb the columns.
+    titles = listing.titles(rows).alias(listing.noun.removesuffix("s"))
+    table = table.select(pl.exclude(pl.String), titles, "^note$")
+    show_table(table, len(found))
+
+
+def _summary(found: "Found", path: str | None) -> str:
+    noun = found.listing.noun.removesuffix("s" if len(found) == 1 else "")
+    text = f"{len(found):,} {noun}"
+    frequent = len(found.listing.result.nodes)
+    if not found.project.rules and len(found) < frequent:
+        text += f", of {frequent:,} frequent"
+    if not found.complete:
+        quality = found.project.quality
+        among = "maximal" if quality.maximal else "closed" if quality.closed else ""
+        text += f" (incomplete; {among} among those found)" if among else " (incomplete)"
+    return f"{text}." if path is None else f"{text}. Wrote {path}."
+
+
+def _count(request: Request) -> int:
+    keywords = dict(request.keywords)
+    if not (labels := keywords.pop("episode", None)):
+        raise InputError("Name the episode to count, as in --episode A B C.")
+    log = _log(request)
+    _announce_compiling()
+    saved = {
+        option.keyword: value for option, value in COUNTING.changed(log.project.search).items()
+    }
+    counted = es.count(log, labels[0] if len(labels) == 1 else labels, **(saved | keywords))
+    say(*counted.notices)
+    table, header = counted.to_frame(), {"episode": counted.pattern.labels, "fr": counted.fr}
+    if suffix_of(request) == ".json":
+        header["occurrences"] = counted.occurrences
+    elif suffix_of(request) == ".table":
+        table = table.drop("pattern", *(["case"] if log.events.case_count == 1 else []))
+    give(request, table, None, header, f"{counted.pattern}: fr = {counted.fr:,}")
+    return 0
+
+
+def _sweep(request: Request) -> int:
+    from episode_studio.api.counts import sweep_with_notices
+
+    keywords = dict(request.keywords)
+    ks = keywords.pop("k", None)
+    if any("," in k for k in ks or ()):
+        raise InputError("Put spaces between the gaps, and a point in a decimal: -k 0.01 0.02.")
+    log = _log(request)
+    _announce_compiling()
+    if log.project.search.min_fr is not None:
+        keywords.setdefault("min_fr", log.project.search.min_fr)
+    table, notices = sweep_with_notices(log, ks, keywords)
+    complete = bool(table["complete"].all())
+    say(*notices)
+    give(request, table, "sweep", {"complete": complete})
+    if not complete:
+        say("Some rows were cut short by the limit. Raise --min-fr or --limit, or lower k.")
+    return 0 if complete else CUT_SHORT
+
+
+def _info(request: Request) -> int:
+    from episode_studio.saving.parameters import data_facts
+
+    log = _log(request).events
+    table = pl.DataFrame({"count": log.label_counts, "event": log.label_names})
+    first, last = map(log.clock.time_text, log.time_range)
+    sizes = {"events": len(log), "types": len(log.label_names), "cases": log.case_count}
+    facts = data_facts(log)
+    width = max(len(name) for name, _ in facts)
+    give(
+        request,
+        table.sort("count", descending=True, maintain_order=True),
+        "labels",
+        sizes | {"first": first, "last": last, "unit": log.clock.unit},
+        *(f"{name:<{width}}  {value}" for name, value in facts),
+    )
+    return 0
+
+
+def _generate(request: Request) -> int:
+    keywords = dict(request.keywords)
+    if "rates" in keywords:
+        keywords["rates"] = dict(text.rpartition("=")[::2] for text in keywords["rates"])
+    log = es.generate(chains=keywords.pop("chain", None), **keywords)
+    request = replace(request, format=request.format or "csv")
+    give(request, log.events.source.files[0].table, "events", {})
+    if request.output is not None:
+        say(f"{len(log):,} events. Wrote {request.output}.")
+    return 0
+
+
+def _uses_saved_settings(request: Request) -> bool:
+    return project_among(request.files) is not None and not request.reset
+
+
+def _log(request: Request) -> Log:
+    # With reading options, `load` refuses a project and says why.
+    if _uses_saved_settings(request) and not (request.reading or request.for_file):
+        saved = with_progress(lambda job: open_project(request.files[0], job))
+        preparation = PREPARING.take(request.preparing, saved.preparation)
+        return prepared(replace(saved, preparation=preparation), inputs=request.files)
+    own: Mapping[Any, Mapping[str, Any]] = request.for_file
+    log = es.load(request.files, for_file=own, **request.reading, **request.preparing)
+    say(*log.notices)
+    return log
+
+
+def _announce_compiling() -> None:
+    from episode_studio.mining.mine import kernels_are_cached
+
+    if not kernels_are_cached():
+        say("This first run compiles the mining code for your computer. Later runs start at once.")

@@ -1,0 +1,182 @@
+"""The flags of each command, built from the declared options."""
+
+import argparse
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from functools import partial
+from typing import Any, NoReturn
+
+from episode_studio.errors import InputError
+from episode_studio.saving.option import Group, Option
+from episode_studio.saving.options import (
+    COUNTING,
+    GENERATING,
+    PREPARING,
+    READING,
+    SWEEP_SEARCH,
+    THRESHOLDS,
+    run_groups,
+)
+
+_USAGE = {
+    "mine": "FILE... [-k GAP] [--min-fr N] [options]\n       %(prog)s PROJECT [options]",
+    "count": "FILE... [-k GAP] --episode A B C [options]",
+    "sequences": "FILE... [--min-sup N|P%%] [options]",
+    "sweep": "FILE... [-k GAP...] [--min-fr N] [options]",
+    "info": "FILE... [options]",
+    "generate": "[-o FILE] [options]",
+}
+_GAP = "GAP is a number in the file's own unit, or has a unit: 250ms, 30s, 5min, 2h, 1d."
+
+
+@dataclass
+class Request:
+    """What was typed. The dictionaries hold keywords of the API."""
+
+    files: list[str] = field(default_factory=list)
+    reading: dict[str, Any] = field(default_factory=dict)
+    for_file: dict[str, dict[str, Any]] = field(default_factory=dict)
+    preparing: dict[str, Any] = field(default_factory=dict)
+    keywords: dict[str, Any] = field(default_factory=dict)
+    format: str | None = None
+    output: str | None = None
+    occurrences: bool = False
+    reset: bool = False
+
+
+def parse(command: str, summary: str, words: list[str]) -> Request:
+    parser = _Parser(
+        prog=f"episode-studio {command}",
+        usage=f"%(prog)s {_USAGE[command]}",
+        description=f"{summary[0].upper()}{summary[1:]}.",
+        epilog=None if command == "generate" else _GAP,
+        formatter_class=partial(argparse.HelpFormatter, max_help_position=28),
+        allow_abbrev=False,
+    )
+    _add_own_flags(parser, command)
+    _add_output_flags(parser, command)
+    if command != "generate":
+        _add_input_flags(parser)
+    request = Request()
+    _, unknown = parser.parse_known_intermixed_args(words, request)
+    if unknown:
+        close = get_close_matches(unknown[0].split("=")[0], parser.flags, 1, 0.7)
+        hint = f"Did you mean {close[0]}?" if close else f"See {parser.prog} --help."
+        raise InputError(f"{parser.prog} does not take {unknown[0]}. {hint}")
+    return request
+
+
+class _Parser(argparse.ArgumentParser):
+    @property
+    def flags(self) -> list[str]:
+        return [flag for action in self._actions for flag in action.option_strings]
+
+    def error(self, message: str) -> NoReturn:
+        hint = f"See {self.prog} --help."
+        if "expected" in message:
+            hint = "Write a value that starts with a dash as --flag=VALUE."
+        raise InputError(f"{message[0].upper()}{message[1:]}. {hint}")
+
+
+class _Keyword(argparse.Action):
+    """Files a flag's value as a keyword of the API. `const` is how: see `_add`."""
+
+    def __call__(self, _: Any, request: Any, values: Any, flag: str | None = None) -> None:
+        place, gather = self.const
+        keywords = getattr(request, place)
+        if place == "reading" and request.for_file:
+            keywords = list(request.for_file.values())[-1]
+        if self.nargs == 0:
+            values = True
+        elif values == []:  # argparse takes the dashes out of --flag=--
+            values = "--" if self.nargs is None else ["--"]
+        if gather is None:
+            keywords[self.dest] = values
+        else:
+            gather(keywords.setdefault(self.dest, []), values)
+
+
+class _ForFile(argparse.Action):
+    def __call__(self, _: Any, request: Any, path: Any, flag: str | None = None) -> None:
+        request.for_file[path] = request.for_file.pop(path, {})
+
+
+def _add(
+    section: Any, flag: str, place: str = "keywords", gather: Any = None, **details: Any
+) -> None:
+    """A flag for the dictionary `place` of a request; `gather` adds to a list, if it repeats."""
+    section.add_argument(
+        flag, action=_Keyword, const=(place, gather), default=argparse.SUPPRESS, **details
+    )
+
+
+def _add_group(parser: _Parser, group: Group[Any], place: str = "keywords") -> Any:
+    section = parser.add_argument_group(group.title)
+    for option in group.options:
+        gather = list.append if option.is_repeatable else None
+        _add(section, option.flag, place, gather, **_details(option))
+    return section
+
+
+def _details(option: Option) -> dict[str, Any]:
+    value = {"nargs": 0} if option.kind is bool else {"metavar": option.placeholder}
+    return {"help": option.help.replace("%", "%%"), **value}
+
+
+def _add_own_flags(parser: _Parser, command: str) -> None:
+    parallel = {"nargs": 0, "help": "events close together in any order"}
+    if command in ("mine", "sequences"):
+        searching, *others = run_groups("serial" if command == "mine" else "sequences")
+        section = _add_group(parser, searching)
+        if command == "mine":
+            _add(section, "--parallel", **parallel)
+        _add(section, "--rules", nargs=0, help="list rules, such as A → B ⇒ C, not patterns")
+        for group in others:
+            _add_group(parser, group)
+    elif command == "count":
+        section = _add_group(parser, COUNTING)
+        text = "the labels in order, or one text such as 'A -> B'"
+        _add(section, "--episode", gather=list.extend, nargs="+", metavar="LABEL", help=text)
+        _add(section, "--parallel", **parallel)
+    elif command == "sweep":
+        section = _add_group(parser, SWEEP_SEARCH)
+        text = "the largest gaps to compare (default: some around the suggested one)"
+        _add(section, "-k", gather=list.extend, nargs="+", metavar="GAP", help=text)
+        _add_group(parser, THRESHOLDS).description = "The defaults are the paper's 0.8, 0.8, 0.5."
+    elif command == "generate":
+        section = _add_group(parser, GENERATING)
+        text = "each label with its events per second (default: A to N at 6, E and L at 12)"
+        _add(section, "--rates", gather=list.extend, nargs="+", metavar="A=N", help=text)
+        text = "labels that trigger one another; repeat for more (default: L M N and E F G H)"
+        _add(section, "--chain", gather=list.append, nargs="+", metavar="LABEL", help=text)
+
+
+def _add_output_flags(parser: _Parser, command: str) -> None:
+    section = parser.add_argument_group("output")
+    formats = ["csv", "json"] if command == "generate" else ["table", "json", "csv"]
+    is_run = command in ("mine", "sequences")
+    others = ", .txt (SPMF), .xlsx, .html (a report), .episodes (a project)" if is_run else ""
+    choice = section.add_mutually_exclusive_group()
+    choice.add_argument(
+        "--format",
+        choices=formats,
+        metavar="|".join(formats),
+        help=f"the form of standard output (default: {formats[0]})",
+    )
+    choice.add_argument(
+        "-o", dest="output", metavar="FILE", help=f"write a file: .csv, .json, .parquet{others}"
+    )
+    if is_run:
+        text = "list every event of every occurrence, with its case, time, file and row"
+        section.add_argument("--occurrences", action="store_true", help=text)
+
+
+def _add_input_flags(parser: _Parser) -> None:
+    text = "one log in one or more files (CSV, Excel, Parquet, JSON, XES, SPMF), or a project"
+    parser.add_argument("files", nargs="+", metavar="FILE", help=text)
+    text = "the reading options after this apply to that file alone"
+    section = _add_group(parser, READING, "reading")
+    section.add_argument("--for", action=_ForFile, metavar="FILE", help=text)
+    text = "take only a project's events, stars and notes, none of its settings"
+    section.add_argument("--reset", action="store_true", help=text)
+    _add_group(parser, PREPARING, "preparing")

@@ -1,0 +1,39 @@
+"""Results go to standard output; guesses, notices and errors go to standard error."""
+
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO, TextIO
+
+from episode_studio.api.terminal import printable
+from episode_studio.errors import InputError
+
+
+def say(*messages: str) -> None:
+    for message in messages:
+        print(printable(message, keep="\n"), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def output() -> Iterator[BinaryIO]:
+    """Standard output, for UTF-8. A terminal gets no control codes; a program gets every byte."""
+    stream = sys.stdout.buffer
+    try:
+        if stream.isatty():
+            yield (held := io.BytesIO())
+            stream.write(printable(held.getvalue().decode(), keep="\n").encode())
+        else:
+            yield stream
+        stream.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        discard(sys.stdout)
+        raise InputError(f"Cannot write the output: {error.strerror}.") from error
+
+
+def discard(stream: TextIO) -> None:
+    """Keep Python from failing on a stream again when it flushes it on exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -1,0 +1,42 @@
+"""Tables as CSV, JSON and Parquet, written piece by piece to a binary file."""
+
+import json
+from collections.abc import Iterable, Mapping
+from io import BytesIO
+from typing import Any, BinaryIO
+
+import polars as pl
+
+from episode_studio.saving.spreadsheet import delimited
+
+
+def number_format(column: str) -> str:
+    """How people are shown a column of fractions. A p-value may be far below three decimals."""
+    return {"p": ".2g", "expected": ".1f", "lift": ".2f"}.get(column, ".3f")
+
+
+def write_csv(file: BinaryIO, pieces: Iterable[pl.DataFrame], separator: str = ",") -> None:
+    for index, piece in enumerate(pieces):
+        file.write(delimited(piece, separator, header=index == 0).encode())
+
+
+def write_json(
+    file: BinaryIO, pieces: Iterable[pl.DataFrame], key: str, header: Mapping[str, Any]
+) -> None:
+    """One object: the entries of `header`, then the rows as a list under `key`, one a line."""
+    file.write(json.dumps({**header, key: []}).removesuffix("]}").encode())
+    separator = b"\n"
+    for piece in pieces:
+        if piece.height:
+            # A line break within a text is escaped, so those that are left end the rows.
+            file.write(separator + piece.write_ndjson().encode()[:-1].replace(b"\n", b",\n"))
+            separator = b",\n"
+    file.write(b"\n]}\n")
+
+
+def write_parquet(
+    file: BinaryIO, pieces: Iterable[pl.DataFrame], header: Mapping[str, Any]
+) -> None:
+    content = BytesIO()  # polars would report a full disk as an error of its own
+    pl.concat(pieces).write_parquet(content, metadata={"episode_studio": json.dumps(header)})
+    file.write(content.getbuffer())

@@ -1,0 +1,109 @@
+"""A workbook with sheets for the patterns, their occurrences and the parameters."""
+
+import io
+from collections.abc import Iterable, Iterator
+from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO
+
+import polars as pl
+import xlsxwriter
+
+from episode_studio.errors import InputError
+from episode_studio.saving.listing import Listing
+from episode_studio.saving.occurrence_table import occurrence_pieces
+from episode_studio.saving.parameters import data_facts, setting_facts
+
+SHEET_ROWS = 1_048_576 - 1  # below the header
+CELL_CHARACTERS = 32_767
+_ROWS_A_CHECK = 2_000
+
+
+def write_workbook(file: BinaryIO, listing: Listing) -> None:
+    content = io.BytesIO()
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
+        book = _Book(xlsxwriter.Workbook(content, options), listing)
+        book.add("Rules" if listing.noun == "rules" else "Patterns", listing.pieces(as_text=True))
+        book.add("Occurrences", _occurrences_that_fit(listing))
+        facts = data_facts(listing.result.log) + setting_facts(listing)
+        facts += [("Notice", notice) for notice in listing.notices + listing.omissions]
+        book.add("Parameters", [pl.DataFrame(facts, ["parameter", "value"], orient="row")])
+        listing.job.report("Packing the workbook")
+        book.close()
+    file.write(content.getbuffer())
+
+
+def _occurrences_that_fit(listing: Listing) -> list[pl.DataFrame]:
+    pieces, rows = [], 0
+    for piece in occurrence_pieces(listing):
+        pieces.append(piece)
+        rows += piece.height
+        if rows > SHEET_ROWS:
+            listing.omissions.append(
+                f"The occurrences need more than the {SHEET_ROWS:,} rows of a sheet, so the "
+                "workbook has none. Choose fewer patterns, or export the occurrences to CSV or "
+                "Parquet."
+            )
+            return [pl.DataFrame({"notice": listing.omissions[-1:]})]
+    return pieces
+
+
+class _Book:
+    def __init__(self, workbook: Any, listing: Listing) -> None:
+        self._workbook, self._listing = workbook, listing
+        self._plain = workbook.add_format()
+        self._heading = workbook.add_format({"bold": True, "bottom": 1})
+        self._share = workbook.add_format({"num_format": "0.000"})
+
+    def add(self, name: str, pieces: Iterable[pl.DataFrame]) -> None:
+        """Write a table, going on in `name 2`, `name 3`... if one sheet cannot hold it."""
+        pieces = list(pieces)
+        total = sum(piece.height for piece in pieces)
+        sheet = self._new_sheet(name, pieces[0], total)
+        for done, cells in enumerate(self._rows(pieces, name, total)):
+            earlier_sheets, row = divmod(done, SHEET_ROWS)
+            if earlier_sheets and row == 0:
+                sheet = self._new_sheet(f"{name} {earlier_sheets + 1}", pieces[0], total - done)
+            for column, value in enumerate(cells):
+                if isinstance(value, str):
+                    self._write_text(sheet, row + 1, column, value)
+                elif value is not None:
+                    sheet.write(row + 1, column, value)
+
+    def close(self) -> None:
+        try:
+            self._workbook.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None  # the OSError within
+
+    def _rows(self, pieces: list[pl.DataFrame], name: str, total: int) -> Iterator[tuple[Any, ...]]:
+        job = self._listing.job
+        for index, part in enumerate(pl.concat(pieces).iter_slices(_ROWS_A_CHECK)):
+            job.check()
+            job.report(f"Filling the sheet {name}", index * _ROWS_A_CHECK / total)
+            yield from part.iter_rows()
+
+    def _new_sheet(self, name: str, sample: pl.DataFrame, rows: int) -> Any:
+        sheet = self._workbook.add_worksheet(name)
+        for index, column in enumerate(sample.head(1000)):
+            longest = max(len(str(value)) for value in [column.name + "   ", *column])
+            if column.dtype.is_float():
+                # A p-value may be far below what three decimals can show.
+                sheet.set_column(index, index, 11, None if column.name == "p" else self._share)
+            else:
+                sheet.set_column(index, index, min(longest + 2, 80))
+            sheet.write_string(0, index, column.name, self._heading)
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, min(rows, SHEET_ROWS), sample.width - 1)
+        return sheet
+
+    def _write_text(self, sheet: Any, row: int, column: int, text: str) -> None:
+        if len(text) > CELL_CHARACTERS:
+            raise InputError(
+                f"A text that starts {text[:30]!r} is longer than the {CELL_CHARACTERS:,} "
+                "characters that a cell can hold. Export to CSV, JSON or Parquet."
+            )
+        if text.startswith("<r>"):  # xlsxwriter would copy this into the file as its own XML
+            sheet.write_rich_string(row, column, text[0], self._plain, text[1:])
+        else:
+            sheet.write_string(row, column, text)
