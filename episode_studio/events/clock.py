@@ -40,6 +40,11 @@ _DURATION = re.compile(
 )
 
 
+def unit_called(word: str) -> str | None:
+    """The key of `SECONDS_IN` that a word such as `seconds` stands for."""
+    return _UNIT_SPELLED.get(word.strip().lower())
+
+
 def split_duration(text: str, name: str = "The duration") -> tuple[Decimal, str | None]:
     """Split `30s` or `0.5` into its number and its unit, a key of `SECONDS_IN` or None."""
     match = _DURATION.fullmatch(text.strip().lower())

@@ -14,7 +14,7 @@ from episode_studio.errors import InputError
 from episode_studio.events.arrays import Bools
 from episode_studio.events.clock import SECONDS_IN, Clock
 from episode_studio.events.log import EventLog
-from episode_studio.events.ordering import in_order
+from episode_studio.events.ordering import in_order, sort_ties
 from episode_studio.job import Job
 
 _NUMBER = re.compile(r"[+-]?[0-9]{1,30}(\.[0-9]{1,30})?")
@@ -135,11 +135,10 @@ def _renamed(log: EventLog, new_names: dict[str, str]) -> EventLog:
     names = tuple(sorted(set(renamed)))
     index_of = {name: index for index, name in enumerate(names)}
     labels = np.array([index_of[name] for name in renamed], np.int32)[log.labels]
-    if log.ties == "row-order":
-        return replace(log, labels=labels, label_names=names)
-    cases = np.repeat(np.arange(log.case_count, dtype=np.int32), np.diff(log.case_starts))
-    order = in_order([cases, log.times, labels, log.rows])
-    return replace(log, labels=labels[order], rows=log.rows[order], label_names=names)
+    rows = log.rows
+    if log.ties == "simultaneous":
+        labels, rows = sort_ties(log.times, log.case_starts, labels, rows)
+    return replace(log, labels=labels, rows=rows, label_names=names)
 
 
 def _repeats(log: EventLog, gap: int) -> Bools:
@@ -147,6 +146,8 @@ def _repeats(log: EventLog, gap: int) -> Bools:
     by_label = in_order([log.labels])
     labels, times = log.labels[by_label], log.times[by_label]
     cases = np.repeat(np.arange(log.case_count, dtype=np.int32), np.diff(log.case_starts))[by_label]
-    repeats = np.zeros(len(log), np.bool_)
-    repeats[by_label[1:]] = (np.diff(labels) == 0) & (np.diff(cases) == 0) & (np.diff(times) <= gap)
+    follows = np.zeros(len(log), np.bool_)
+    follows[1:] = (np.diff(labels) == 0) & (np.diff(cases) == 0) & (np.diff(times) <= gap)
+    repeats = np.empty_like(follows)
+    repeats[by_label] = follows
     return repeats

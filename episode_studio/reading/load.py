@@ -1,58 +1,196 @@
 """From files or frames to one log."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from episode_studio.errors import InputError
+from episode_studio.events.arrays import Bools
 from episode_studio.events.clock import Clock
 from episode_studio.events.log import EventLog
 from episode_studio.events.ordering import build_log
 from episode_studio.events.source import Source, SourceFile
 from episode_studio.job import Job
+from episode_studio.reading import limits
+from episode_studio.reading.bad_rows import find_bad_rows
+from episode_studio.reading.dates import settle_year
+from episode_studio.reading.drafts import Draft, draft, first_rows, with_all_rows
+from episode_studio.reading.formats import path_of
 from episode_studio.reading.options import ReadOptions
+from episode_studio.reading.problems import BadRows, BadRowsError, counted, naming
+from episode_studio.reading.roles import listed
+from episode_studio.reading.table import coded_text
+from episode_studio.reading.ticks import TimeColumn, Times, on_one_clock
+from episode_studio.reading.times import understand_times
 
 
 @dataclass(frozen=True)
 class Loaded:
     log: EventLog
     paths: tuple[str, ...]  # of the files; a frame has none
-    options: tuple[ReadOptions, ...]  # one a source, with every guess filled in
+    options: tuple[ReadOptions, ...]  # one a source, with the columns of every role filled in
     notices: tuple[str, ...]  # guesses and skipped rows, a sentence each
+    skipped: BadRows | None = None
 
 
 def load(
     sources: Sequence[Any],
-    options: ReadOptions | Sequence[ReadOptions] = ReadOptions(),  # noqa: B008
+    options: ReadOptions | Sequence[ReadOptions] = ReadOptions(),
     job: Job | None = None,
 ) -> Loaded:
     """Read paths, or pandas or polars frames, into one log."""
-    given = options if isinstance(options, ReadOptions) else options[0]
-    source = sources[0]
-    is_path = isinstance(source, str | os.PathLike)
-    table = pl.read_csv(source, infer_schema=False) if is_path else source.cast(pl.String)
-    time = given.time or tuple(name for name in table.columns if "time" in name.lower())[:1]
-    event = given.event or tuple(name for name in table.columns if name not in time)[:1]
-    written = table[time[0]]
-    if written.cast(pl.Float64, strict=False).has_nulls():
-        ticks = written.str.to_datetime().dt.epoch("s").to_numpy()
-        clock = Clock(unit="s", is_date=True)
-    else:
-        decimals = min(9, written.str.extract(r"\.(\d+)").str.len_bytes().max() or 0)
-        ticks = written.cast(pl.Decimal(38, decimals)).to_physical().cast(pl.Int64).to_numpy()
-        clock = Clock(decimals, unit=given.time_unit or ("s" if time[0].endswith("_s") else None))
-    log = build_log(
-        ticks - ticks.min(),
-        table[event[0]],
-        table[given.case[0]] if given.case else None,
-        rows=np.arange(table.height, dtype=np.int32),
-        clock=replace(clock, origin=int(ticks.min())),
-        ties=given.ties,
-        source=Source((SourceFile(Path(source).name if is_path else "frame", table, time),)),
+    job = job or Job()
+    if not sources:
+        raise InputError("There is no file to read.")
+    is_shared = isinstance(options, ReadOptions)
+    each = [options] * len(sources) if isinstance(options, ReadOptions) else options
+    pairs = list(zip(sources, each, strict=True))
+    tables = [first_rows(source, given, job) for source, given in pairs]
+    drafts = [
+        draft(source, table, given, tables if is_shared else ())
+        for (source, given), table in zip(pairs, tables, strict=True)
+    ]
+    return load_drafts(drafts, job)
+
+
+def load_drafts(drafts: Sequence[Draft], job: Job) -> Loaded:
+    _check_roles(drafts)
+    drafts = _agreeing_on_cases([with_all_rows(each, job) for each in drafts])
+    limits.EVENTS.check(sum(each.table.frame.height for each in drafts))
+    columns = [time_column(each) for each in drafts if each.options.time]
+    times = times_of(columns, job) if columns else None
+    labels = _concatenated([each.names("event") for each in drafts])
+    is_good, bad_rows = find_bad_rows(drafts, labels, times)
+    if bad_rows is not None:
+        is_agreed = all(each.options.skip_bad_rows for each in drafts)
+        if not is_agreed or bad_rows.count == bad_rows.total:
+            raise BadRowsError(bad_rows)
+    job.check()
+    job.report("Ordering the events")
+    log = _build(drafts, times, labels, is_good if bad_rows else None)
+    limits.LABELS.check(len(log.label_names))
+    meanings = [column.meaning for column in columns] or [""] * len(drafts)
+    notices = [text for pair in zip(drafts, meanings, strict=True) for text in _notices(*pair)]
+    if drafts[0].options.case and log.case_names[0] == "":
+        notices.append(
+            f"{counted(log.case_starts[1], 'event')} with no case form a case of their own."
+        )
+    if bad_rows is not None:
+        notices.append(f"Skipped {counted(bad_rows.count, 'row')}: {'; '.join(bad_rows.lines(5))}.")
+    paths = [path_of(each.source) for each in drafts]
+    return Loaded(
+        log,
+        tuple(str(path) for path in paths if path is not None),
+        tuple(each.options for each in drafts),
+        tuple(notices),
+        bad_rows,
     )
-    resolved = replace(given, time=time, event=event)
-    return Loaded(log, (str(source),) if is_path else (), (resolved,), ())
+
+
+def time_column(each: Draft) -> TimeColumn:
+    with naming(each.name):
+        return understand_times(each.table.frame, each.options)
+
+
+def times_of(columns: Sequence[TimeColumn], job: Job) -> Times:
+    times = on_one_clock(columns, job)
+    return settle_year(times) if columns[0].lacks_year else times
+
+
+def _check_roles(drafts: Sequence[Draft]) -> None:
+    timed = [each.name for each in drafts if each.options.time]
+    for each in drafts:
+        columns = listed(each.table.frame.columns)
+        with naming(each.name):
+            if not each.options.event:
+                raise InputError(f"No column looks like the event. Name it with --event. {columns}")
+            if timed and not each.options.time:
+                raise InputError(
+                    f"No column looks like the time, but {timed[0]} has times. Name the column "
+                    f"with --time, or go by the order of the rows with --no-time. {columns}"
+                )
+
+
+def _agreeing_on_cases(drafts: list[Draft]) -> list[Draft]:
+    """A case that is only a guess is given up if another file has none."""
+    lacking = [each.name for each in drafts if not each.options.case]
+    if not lacking:
+        return drafts
+    for each in drafts:
+        if each.options.case and "case" not in each.guessed_roles:
+            raise InputError(
+                f"{each.name} has cases, but {lacking[0]} has none. "
+                "Name its column with --case, or do without cases with --no-case."
+            )
+    return [replace(each, options=replace(each.options, case=(), no_case=True)) for each in drafts]
+
+
+def _concatenated(names: Sequence[pl.Series]) -> pl.Series:
+    if len(names) == 1:
+        return names[0]
+    shared = coded_text()
+    return pl.concat([each.cast(pl.String).cast(shared) for each in names])
+
+
+def _cases(drafts: Sequence[Draft]) -> pl.Series | None:
+    if not drafts[0].options.case:
+        return None
+    # The first sequence of one file is not the first sequence of another.
+    cases = _concatenated(
+        [
+            f"{number}:" + each.names("case").cast(pl.String)
+            if each.table.counts_cases and len(drafts) > 1
+            else each.names("case")
+            for number, each in enumerate(drafts, 1)
+        ]
+    )
+    return cases.fill_null("") if cases.has_nulls() else cases
+
+
+def _build(
+    drafts: Sequence[Draft], times: Times | None, labels: pl.Series, is_good: Bools | None
+) -> EventLog:
+    rows = np.arange(len(labels), dtype=np.int32)
+    cases = _cases(drafts)
+    ticks, clock = (times.ticks, times.clock) if times else (None, Clock(is_order=True))
+    if all(
+        each.table.counts_steps and each.options.time == each.table.found.time for each in drafts
+    ):
+        clock = replace(clock, is_order=True)
+    if is_good is not None:
+        rows, labels = rows[is_good], labels.filter(is_good)
+        cases = None if cases is None else cases.filter(is_good)
+        ticks = None if ticks is None else ticks[is_good]
+    files = (SourceFile(each.name, each.table.frame, each.options.time) for each in drafts)
+    ties = drafts[0].options.ties
+    return build_log(
+        ticks, labels, cases, rows=rows, clock=clock, ties=ties, source=Source(tuple(files))
+    )
+
+
+def _notices(each: Draft, time_meaning: str) -> list[str]:
+    remarks = list(each.table.notices)
+    encoding = each.table.found.encoding or "utf"
+    if each.given.encoding is None and not encoding.lower().startswith("utf"):
+        remarks.append(f"read the text as {encoding}")
+    if not each.table.has_header and each.given.header_row is None:
+        remarks.append("found no header")
+    guesses = [
+        f"{role} = {' + '.join(getattr(each.options, role)) or 'none'}"
+        for role in each.guessed_roles
+        if role != "case" or each.options.case or not (each.given.time and each.given.event)
+    ]
+    if guesses:
+        remarks.append(f"guessed {', '.join(guesses)}")
+    if not each.options.time:
+        remarks.append("timed the events 1, 2, 3... in the order of the rows")
+    elif time_meaning not in ("dates", "numbers of no known unit"):
+        remarks.append(f"read the times as {time_meaning}")
+    if each.table.overlong and each.tolerates_surplus:
+        remarks.append(
+            f"put the surplus cells of {counted(len(each.table.overlong), 'row')} into the last column"
+        )
+    return [f"{each.name}: {'; '.join(remarks)}."] if remarks else []

@@ -1,0 +1,50 @@
+"""Finds the rows that give no event, and says why."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from episode_studio.events.arrays import Bools
+from episode_studio.reading.drafts import Draft
+from episode_studio.reading.problems import BadRows
+from episode_studio.reading.ticks import Times
+
+_MOST_EXAMPLES = 1000
+
+
+def find_bad_rows(
+    drafts: Sequence[Draft], labels: pl.Series, times: Times | None
+) -> tuple[Bools, BadRows | None]:
+    """Which rows of all the files are good, and an account of the others."""
+    has_label = labels.is_not_null().to_numpy()
+    is_good = has_label & (True if times is None else times.readable)
+    examples: list[tuple[str, int, str, str]] = []
+    start = 0
+    for each in drafts:
+        own = is_good[start : start + each.table.frame.height]
+        damaged = dict(each.table.damaged)
+        if each.table.overlong and not each.tolerates_surplus:
+            surplus = (f"more than {each.table.frame.width} cells", "")
+            damaged = dict.fromkeys(each.table.overlong, surplus) | damaged
+        own[list(damaged)] = False
+        for row in np.flatnonzero(~own)[: _MOST_EXAMPLES - len(examples)].tolist():
+            if row in damaged:
+                problem, value = damaged[row]
+            elif times is None or times.readable[start + row]:
+                problem, value = "no event", ""
+            else:
+                value = _cells(each, row, each.options.time)
+                problem = "unreadable time" if value else "no time"
+            value = value or _cells(each, row, each.table.frame.columns[:8])
+            examples.append((each.name, row + 1, problem, value[:80]))
+        start += len(own)
+    if not examples:
+        return is_good, None
+    frame = pl.DataFrame(examples, ["file", "row", "problem", "value"], orient="row")
+    return is_good, BadRows(len(is_good) - int(is_good.sum()), len(is_good), frame)
+
+
+def _cells(each: Draft, row: int, columns: Sequence[str]) -> str:
+    cells = (each.table.frame[name][row] for name in columns)
+    return " ".join(text for cell in cells if cell is not None and (text := str(cell).strip()))

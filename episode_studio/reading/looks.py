@@ -1,0 +1,113 @@
+"""What a column's name and its cells suggest, before anything is parsed."""
+
+import re
+from typing import Literal
+
+from episode_studio.reading.spellings import MONTH_CALLED
+
+Look = Literal["blank", "number", "time", "text"]
+
+
+def _weights(words_by_weight: dict[int, str]) -> dict[str, int]:
+    return {word: weight for weight, words in words_by_weight.items() for word in words.split()}
+
+
+# How strongly a word in a column's name points to each role.
+TIME_WORDS = _weights(
+    {
+        5: "time timestamp datetime ts timestamps times zeit zeitstempel zeitpunkt uhrzeit tijd "
+        "temps horodatage heure tiempo hora tempo tid czas время 时间 時間 時刻 日時",
+        4: "date t when epoch datum fecha occurred onset дата 日期 日付 stamp tstamp",
+        3: "at created start started logged seconds sec secs ms millis milliseconds tick ticks "
+        "elapsed clock utc minutes hours days",
+        2: "day hour minute second step frame position pos seq year week month",
+    }
+)
+EVENT_WORDS = _weights(
+    {
+        6: "event events activity activities label ereignis aktivität événement evento activité "
+        "actividad activiteit событие 事件 イベント",
+        5: "action alarm alert error failure fault concept neuron task operation template "
+        "eventtype eventname eventid symbol meldung",
+        4: "type item kind code signal",
+        3: "name message msg category page tag state status step diagnosis product command unit",
+        2: "description text class component level channel url path",
+    }
+)
+CASE_WORDS = _weights(
+    {
+        6: "case caseid trace session sessionid fall caso",
+        5: "sequence patient machine device visit trial subject encounter maschine sid",
+        4: "user userid customer client visitor ticket order incident account vehicle asset "
+        "equipment turbine student player participant",
+        3: "host hostname node station",
+    }
+)
+# Words that make a column something else: `end_time`, `error_count`, `user_agent`.
+OTHER_WORDS = frozenset(
+    [
+        "end",
+        "ended",
+        "stop",
+        "finish",
+        "finished",
+        "duration",
+        "birth",
+        "updated",
+        "modified",
+        "due",
+        "zone",
+        "timezone",
+        "count",
+        "total",
+        "amount",
+        "price",
+        "value",
+        "age",
+        "agent",
+        "cost",
+        "score",
+        "size",
+        "length",
+        "delta",
+        "diff",
+        "response",
+        "variant",
+    ]
+)
+ID_WORDS = frozenset({"id", "uuid", "guid", "no", "nr", "num", "number", "key", "index", "idx"})
+
+_WORD = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+")
+_NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?")
+_TIME = re.compile(r"\d:\d\d|\d[-/.年]\d\d?[-/.月]\d|\d{8}T\d{4}|^\d{4}-\d\d$")
+_WORDS_IN_TIMES = re.compile(
+    r"(mon|tue|wed|thu|fri|sat|sun).*|.|[ap]m|st|nd|rd|th|at|of|de|um|uhr|days?|utc|gmt|.{1,3}[tz]"
+)
+
+
+def words_of(name: str) -> list[str]:
+    """`machineID` and `Machine_id` both give machine, id."""
+    return [word.lower() for word in _WORD.findall(name)]
+
+
+def weight_of(name: str, weights: dict[str, int]) -> int:
+    return max((weights.get(word, 0) for word in words_of(name)), default=0)
+
+
+def names_a_role(name: str) -> bool:
+    is_short = len(words_of(name)) <= 4
+    return is_short and any(weight_of(name, each) for each in (TIME_WORDS, EVENT_WORDS, CASE_WORDS))
+
+
+def look_of(cell: str) -> Look:
+    cell = cell.strip()
+    if not cell:
+        return "blank"
+    if len(cell) > 80:
+        return "text"
+    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[\dZ])(\[.*\]| \(.*\))$", "", cell).lower())
+    others = [word for word in words if word not in MONTH_CALLED]
+    has_month = len(others) < len(words) and any(letter.isdigit() for letter in cell)
+    if (has_month or _TIME.search(cell)) and all(map(_WORDS_IN_TIMES.fullmatch, others)):
+        return "time"
+    return "number" if _NUMBER.fullmatch(cell) else "text"

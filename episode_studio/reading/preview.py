@@ -1,0 +1,75 @@
+"""A quick look at files by their first rows, for choosing how to read them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from episode_studio.errors import InputError
+from episode_studio.events.clock import Clock
+from episode_studio.job import Job
+from episode_studio.reading.drafts import Draft, draft, first_rows
+from episode_studio.reading.load import Loaded, load_drafts, time_column, times_of
+from episode_studio.reading.options import ReadOptions
+from episode_studio.reading.table import Table
+
+SHOWN_ROWS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class FilePreview:
+    """As much as could be worked out for one file before any error."""
+
+    table: Table | None = None
+    draft: Draft | None = None
+    events: pl.DataFrame | None = None  # of the first rows: `time`, `event`, `case`, if known
+    time_meaning: str = ""
+    clock: Clock | None = None
+    error: InputError | None = None
+
+
+class Previewer:
+    """Reads a file again only if the options that changed affect its table."""
+
+    def __init__(self) -> None:
+        self._tables: dict[str, tuple[ReadOptions, Table]] = {}
+
+    def preview(self, path: str, options: ReadOptions, job: Job) -> FilePreview:
+        seen = FilePreview()
+        try:
+            table = self._table(path, options, job)
+            seen = replace(seen, table=table)
+            made = draft(path, table, options)
+            shown = replace(made, table=replace(table, frame=table.frame.head(SHOWN_ROWS)))
+            roles = [role for role in ("event", "case") if getattr(made.options, role)]
+            events = pl.DataFrame({role: shown.names(role).cast(pl.String) for role in roles})
+            seen = replace(seen, draft=made, events=events)
+            if not made.options.time:
+                return seen
+            column = time_column(made)
+            times = times_of([column], job)
+        except InputError as error:
+            return replace(seen, error=error)
+        texts = times.clock.time_texts(times.ticks[:SHOWN_ROWS] * times.readable[:SHOWN_ROWS])
+        texts = texts.set(pl.Series(~times.readable[:SHOWN_ROWS]), None)
+        events = pl.DataFrame([texts, *events])
+        return replace(seen, events=events, time_meaning=column.meaning, clock=times.clock)
+
+    def _table(self, path: str, options: ReadOptions, job: Job) -> Table:
+        layout = ReadOptions(
+            sheet=options.sheet,
+            encoding=options.encoding,
+            delimiter=options.delimiter,
+            header_row=options.header_row,
+        )
+        if path not in self._tables or self._tables[path][0] != layout:
+            self._tables[path] = layout, first_rows(path, options, job)
+        return self._tables[path][1]
+
+
+def load_for_review(drafts: Sequence[Draft], job: Job) -> Loaded:
+    """Loads past any bad rows, so that the user can see them and then agree or not."""
+    lenient = [replace(each, options=replace(each.options, skip_bad_rows=True)) for each in drafts]
+    loaded = load_drafts(lenient, job)
+    skips = loaded.skipped is not None
+    return replace(loaded, options=tuple(replace(o, skip_bad_rows=skips) for o in loaded.options))

@@ -1,0 +1,61 @@
+"""Errors that a front can turn into a question."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import polars as pl
+
+from episode_studio.errors import InputError
+
+
+class AmbiguousTimes(InputError):
+    """The times can be read in several ways. `choices` maps each `time_format` to its meaning."""
+
+    def __init__(self, question: str, choices: dict[str, str]) -> None:
+        flags = " or ".join(f"--time-format {name} ({text})" for name, text in choices.items())
+        super().__init__(f"{question} Choose with {flags}.")
+        self.question = question
+        self.choices = choices
+
+
+@dataclass(frozen=True, eq=False)
+class BadRows:
+    """The rows that give no event."""
+
+    count: int
+    total: int
+    examples: pl.DataFrame  # the first of them: `file`, `row` (from 1), `problem`, `value`
+
+    def lines(self, most: int) -> list[str]:
+        lines = [
+            f"{file}, row {row}: {problem}" + (f" ({value!r})" if value else "")
+            for file, row, problem, value in self.examples.head(most).iter_rows()
+        ]
+        return lines if self.count <= most else [*lines, f"and {self.count - most:,} more"]
+
+
+class BadRowsError(InputError):
+    def __init__(self, rows: BadRows) -> None:
+        advice = (
+            "Mend the file, or load the rest with --skip-bad-rows."
+            if rows.count < rows.total
+            else "Check the columns (--time, --event) and the spelling of times (--time-format)."
+        )
+        listed = "".join(f"\n  {line}" for line in rows.lines(5))
+        super().__init__(f"{rows.count:,} of {rows.total:,} rows cannot be read:{listed}\n{advice}")
+        self.rows = rows
+
+
+@contextmanager
+def naming(file_name: str) -> Iterator[None]:
+    """Starts the message of any InputError with the file that it is about."""
+    try:
+        yield
+    except InputError as error:
+        error.args = (f"{file_name}: {error}",)
+        raise
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

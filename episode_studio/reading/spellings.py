@@ -1,0 +1,175 @@
+"""Works out, from one example, how a date is spelled."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+import polars as pl
+
+ORDERS = ("day-first", "month-first", "year-first")
+# Dates without a year are read into a leap year, so that 29 February exists.
+STAND_IN_YEAR = 1972
+
+Rewrite = tuple[str, str]  # a pattern that means the same to Python and to polars; its replacement
+
+_MONTHS = {
+    "Jan": "january januar jänner janvier janv enero ene gennaio gen januari janeiro",
+    "Feb": "february februar février févr fév febrero febbraio februari fevereiro fev",
+    "Mar": "march märz mär mrz mars marzo maart mrt março",
+    "Apr": "april avril avr abril abr aprile",
+    "May": "mai mayo maggio mag mei maio maj",
+    "Jun": "june juni juin junio giugno giu junho",
+    "Jul": "july juli juillet juil julio luglio lug julho",
+    "Aug": "august août agosto ago augustus",
+    "Sep": "september sept septembre septiembre settembre set setembro",
+    "Oct": "october oktober okt octobre octubre ottobre ott outubro out",
+    "Nov": "november novembre noviembre novembro",
+    "Dec": "december dezember dez décembre déc diciembre dic dicembre dezembro",
+}
+MONTH_CALLED = {word: month for month, words in _MONTHS.items() for word in words.split()} | {
+    month.lower(): month for month in _MONTHS
+}
+_ZONES = {
+    "+0000": "UTC GMT UT WET",
+    "+0100": "CET MEZ BST WEST",
+    "+0200": "CEST MESZ EET SAST",
+    "+0300": "EEST MSK",
+    "+0800": "SGT HKT AWST",
+    "+0900": "JST KST",
+    "+1000": "AEST",
+    "+1100": "AEDT",
+    "+1200": "NZST",
+    "+1300": "NZDT",
+    "-0400": "EDT",
+    "-0500": "EST CDT",
+    "-0600": "CST MDT",
+    "-0700": "MST PDT",
+    "-0800": "PST",
+}
+OFFSET_OF_ZONE = {zone: offset for offset, zones in _ZONES.items() for zone in zones.split()}
+
+_DAY = r"^(\d{8}|\d{6}|\d{1,4}[-/. ]\w{1,3}[-/. ]\d{1,4})[T_ -]"
+DECIMAL_COMMA: Rewrite = (r"(\d:\d\d:\d\d)[,:](\d)", "${1}.${2}")
+_REWRITES: tuple[Rewrite, ...] = (
+    (r"([\dZ])(\[[A-Za-z_/]+\]| \([A-Za-z ]+\))$", "${1}"),  # a zone's name after its offset
+    (r"^[\s\[']+|[\s\]']+$", ""),
+    (r"\s\s+|[^\S ]", " "),
+    (r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ", ""),
+    (r"(\d)(st|nd|rd|th)\b", "${1}"),
+    (r" (at|of|de|um|à|-) ", " "),
+    (r"(\d+)[年년] ?(\d+)[月월] ?(\d+)[日일] ?", "${1}-${2}-${3} "),
+    (r" (Uhr)?$", ""),
+    (r"^(\d{4}):(\d\d):(\d\d) ", "${1}-${2}-${3} "),  # cameras
+    (r"([/A-Za-z]\d{4}):", "${1} "),  # web servers and SAS
+    (r"^(\d{4}-\d\d)$", "${1}-01"),
+    (r"^(\d{14})(\d{3})$", "${1}.${2}"),
+    (r"^(\d{8})(\d{4})", "${1} ${2}"),
+    (_DAY + r"(\d\d)(\d\d)(\d\d)", "${1} ${2}:${3}:${4}"),
+    (_DAY + r"(\d\d?)[-. ](\d\d?)[-. ](\d\d?)\b", "${1} ${2}:${3}:${4}"),
+    (_DAY + r"(\d\d)(\d\d)(Z?)$", "${1} ${2}:${3}${4}"),
+    (_DAY + r"(\d\d?)[-. h](\d\d?)$", "${1} ${2}:${3}"),
+    (_DAY + r"(\d\d?)$", "${1} ${2}:00"),
+    DECIMAL_COMMA,
+    (r"(\d) ?[aA]\.? ?[mM]\b\.?", "${1} AM"),
+    (r"(\d) ?[pP]\.? ?[mM]\b\.?", "${1} PM"),
+    (r" (\d\d?) ([AP]M)", " ${1}:00 ${2}"),
+    (r"(UTC|GMT) ?([+-])", "${2}"),
+    (r"([+-]\d\d:?\d\d) [A-Z]{3,5}$", "${1}"),
+    (r"(:\d\d[.\d]* ?[+-])(\d(:\d\d)?)$", "${1}0${2}"),
+)
+_CLOCK = re.compile(
+    r"(?<!\d)\d\d?:\d\d?(?P<seconds>:\d\d?(\.\d+)?)?(?P<half> [AP]M)?"
+    r"(?:(?P<space> ?)(?P<offset>[Zz]|[+-]\d\d(?::?\d\d)?))?(?![\d:])"
+)
+# A date's parts by their look: a month's name, or a number of up to 2, or of 4, 6 or 8 digits.
+_FIELDS = {
+    "422": "%Y %m %d",
+    "4M2": "%Y %b %d",
+    "M24": "%b %d %Y",
+    "2M4": "%d %b %Y",
+    "M22": "%b %d %y",
+    "2M2": "%d %b %y",
+    "M2": "%b %d",
+    "2M": "%d %b",
+    "8": "%Y%m%d",
+    "6": "%y%m%d",
+}
+_FIELDS_BY_ORDER = {
+    "224": ("%d %m %Y", "%m %d %Y", None),
+    "222": ("%d %m %y", "%m %d %y", "%y %m %d"),
+    "22": ("%d %m", "%m %d", None),
+}
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """Rewrites that bring a date into a form which the pattern then reads."""
+
+    pattern: str
+    rewrites: tuple[Rewrite, ...] = ()
+
+    @property
+    def lacks_year(self) -> bool:
+        return not re.search("%-?[YyGFDxc+]", self.pattern)
+
+    def microseconds(self, texts: pl.Series) -> pl.Series:
+        """Since 1970 in UTC; null for a text that is spelled otherwise."""
+        for old, new in self.rewrites:
+            texts = texts.str.replace_all(old, new)
+        pattern = self.pattern
+        if self.lacks_year:
+            texts, pattern = f"{STAND_IN_YEAR} " + texts, f"%Y {pattern}"
+        moments = texts.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
+        # %Y also takes "26" for the year 26, and year 1 is how databases write "no date".
+        since = pl.lit(moments.to_physical())
+        return pl.select(pl.when(since > -970 * 365 * 86_400 * 10**6).then(since)).to_series()
+
+
+@lru_cache(maxsize=4096)
+def spelling_of(example: str, order: str) -> Spelling | None:
+    """`order` is one of ORDERS, and matters only where the example leaves it open."""
+    if len(example) > 80:
+        return None
+    text, needed = example, []
+    for old, new in (*_REWRITES, *_word_rewrites(example)):
+        rewritten = re.sub(old, re.sub(r"\$\{(\d)\}", r"\\g<\1>", new), text)
+        if rewritten != text:
+            text = rewritten
+            needed.append((old, new))
+    pattern = _pattern(text, order)
+    return None if pattern is None else Spelling(pattern, tuple(needed))
+
+
+def _word_rewrites(example: str) -> list[Rewrite]:
+    rewrites = []
+    for word in re.findall(r"[^\W\d_]+", example):
+        if word.lower() in MONTH_CALLED:
+            rewrites.append((rf"{word}\.?", MONTH_CALLED[word.lower()]))
+        elif word in OFFSET_OF_ZONE:
+            rewrites.append((rf"([\d ]){word}\b", "${1}" + OFFSET_OF_ZONE[word]))
+    return rewrites
+
+
+def _pattern(text: str, order: str) -> str | None:
+    clock = _CLOCK.search(text)
+    if clock:
+        text = f"{text[: clock.start()]}\n{text[clock.end() :]}"
+    pieces = re.split(rf"([0-9]+|{'|'.join(_MONTHS)})", text)
+    between, parts = pieces[::2], pieces[1::2]
+    if not re.fullmatch(r"[-/., T_\n]*", "".join(between)):
+        return None
+    look = "".join(str(max(len(part), 2)) if part.isdigit() else "M" for part in parts)
+    fields = _FIELDS.get(look)
+    if look in _FIELDS_BY_ORDER and (look != "22" or clock):
+        fields = _FIELDS_BY_ORDER[look][ORDERS.index(order)]
+    if fields is None:
+        return None
+    date = "".join(a + b for a, b in zip(between, [*fields.split(), ""], strict=True))
+    return date.replace("\n", _clock_pattern(clock)) if clock else date
+
+
+def _clock_pattern(clock: re.Match[str]) -> str:
+    pattern = "%I:%M" if clock["half"] else "%H:%M"
+    pattern += ":%S%.f" if clock["seconds"] else ""
+    pattern += " %p" if clock["half"] else ""
+    return pattern + (f"{clock['space']}%#z" if clock["offset"] else "")

@@ -1,0 +1,142 @@
+"""SPMF's sequences (`1 2 -1 3 -1 -2`, perhaps with `<time>`) and streams (`1 2|time`)."""
+
+import re
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from episode_studio.job import Job
+from episode_studio.reading.options import ReadOptions
+from episode_studio.reading.problems import counted
+from episode_studio.reading.table import Pieces, Table, coded_text
+from episode_studio.reading.text import BLOCK_BYTES, Text
+
+Form = Literal["sequences", "stream"]
+
+_FIRST_BYTES = 3 * 1024 * 1024  # most files are smaller, and are then read only once
+_COMMENT = ("#", "%", "@")
+_ENDS_SEQUENCE = re.compile(r"(?:^|\s)-1\s+-2$|^-2$")
+_STREAM_LINE = re.compile(r"[0-9][0-9 \t]*\|\s*-?[0-9]+")
+
+
+def spmf_form(head: str) -> Form | None:
+    lines = [line.strip() for line in head.split("\n", 100_000)[:100_000]]
+    data = [line for line in lines if line and not line.startswith(_COMMENT)][:50]
+    if not data:  # the names of the items fill the head
+        return "sequences" if head.startswith("@CONVERTED_FROM_TEXT") else None
+    if 2 * sum(bool(_STREAM_LINE.fullmatch(line)) for line in data) >= len(data):
+        return "stream" if _STREAM_LINE.fullmatch(data[0]) else None
+    is_sequence = [
+        bool(_ENDS_SEQUENCE.search(line[-40:]))
+        or (line.endswith((" -2", " -1")) and line.count(" -1 ") > 0)
+        or line.count(" -1 ") > 100
+        for line in data
+    ]
+    return "sequences" if 2 * sum(is_sequence) >= len(data) else None
+
+
+def read_spmf(text: Text, form: Form, job: Job, *, whole: bool) -> Table:
+    reader = _Reader(form)
+    blocks = text.line_blocks(BLOCK_BYTES if whole else _FIRST_BYTES, job)
+    for block in blocks:
+        reader.add(block)
+        if not whole and reader.has_items:
+            return replace(reader.table(), is_whole=next(blocks, None) is None)
+    return reader.table()
+
+
+class _Reader:
+    def __init__(self, form: Form) -> None:
+        self._form = form
+        self._pieces = Pieces()
+        self._item_type = coded_text()
+        self._names: dict[str, str] = {}
+        self._sequence_count = 0
+        self._has_end_marks = False
+        self._open_rows = range(0)  # of a last line that lacks its -2
+
+    @property
+    def has_items(self) -> bool:
+        return self._pieces.height > 0
+
+    def add(self, block: bytes) -> None:
+        lines = (
+            pl.Series("line", [block]).cast(pl.String).str.split("\n").explode().str.strip_chars()
+        )
+        is_comment = lines.str.contains("^[#%@]")
+        if is_comment.any():
+            named = lines.filter(is_comment).str.extract_groups("^@ITEM=([^=]+)=(.+)$")
+            self._names.update(named.struct.unnest().drop_nulls().iter_rows())
+        lines = lines.filter(~is_comment & (lines != ""))
+        if lines.is_empty():
+            return
+        if not self.has_items and lines.head(1).str.contains(r"^[0-9 \t]+\|").all():
+            self._form = "stream"
+        lines = lines.str.replace_all("\t", " ", literal=True) if b"\t" in block else lines
+        self._pieces.add(self._stream(lines) if self._form == "stream" else self._sequences(lines))
+
+    def table(self) -> Table:
+        frame = self._pieces.joined()
+        if frame.is_empty():
+            return Table(frame, "SPMF")
+        if self._names:
+            items = pl.col("item").cast(pl.String)
+            frame = frame.with_columns(items.replace(self._names).cast(coded_text()))
+        if self._form == "stream":
+            found = ReadOptions(time=("time",), event=("item",), no_case=True)
+            return Table(frame, "SPMF stream", found)
+        is_timed = "time" in frame
+        found = ReadOptions(("time" if is_timed else "itemset",), ("item",), ("sequence",))
+        empty = self._sequence_count - frame["sequence"].n_unique()
+        cut_short = ("its sequence has no -2, so the file looks truncated", "")
+        return Table(
+            frame,
+            "SPMF sequences",
+            found,
+            damaged=dict.fromkeys(self._open_rows if self._has_end_marks else (), cut_short),
+            counts_steps=not is_timed,
+            counts_cases=True,
+            notices=(f"passed over {counted(empty, 'sequence')} with no items",) * (empty > 0),
+        )
+
+    def _stream(self, lines: pl.Series) -> pl.DataFrame:
+        parts = lines.str.splitn("|", 2).struct.rename_fields(["item", "time"]).struct.unnest()
+        items = parts.with_columns(pl.col("item").str.split(" ")).explode("item")
+        return items.filter(pl.col("item") != "").cast({"item": self._item_type})
+
+    def _sequences(self, lines: pl.Series) -> pl.DataFrame:
+        split = lines.str.split(" ")
+        tokens = split.explode()
+        ends_itemset = (tokens == "-1").to_numpy()
+        ends_sequence = (tokens == "-2").to_numpy().copy()
+        is_time = tokens.str.starts_with("<").to_numpy()
+        items = np.flatnonzero(
+            ~(ends_itemset | ends_sequence | is_time) & (tokens != "").to_numpy()
+        )
+        self._has_end_marks |= bool(ends_sequence.any())
+        is_open = not ends_sequence[-1]
+        # The end of a line ends its sequence, marked or not.
+        ends_sequence[split.list.len().cum_sum().to_numpy() - 1] = True
+        ends = np.flatnonzero(ends_sequence)
+        sequences = np.searchsorted(ends, items)
+        itemsets_before = np.concatenate([[0], np.cumsum(ends_itemset, dtype=np.int32)])
+        starts = np.concatenate([[0], ends[:-1] + 1])[sequences]
+        frame = pl.DataFrame(
+            {
+                "sequence": (sequences + self._sequence_count + 1).astype(np.int32),
+                "itemset": (itemsets_before[items] - itemsets_before[starts] + 1).astype(np.int32),
+                "item": tokens.gather(items).cast(self._item_type),
+            }
+        )
+        if is_time.any():
+            marks = np.maximum.accumulate(np.where(is_time, np.arange(len(tokens)), 0))[items]
+            is_own = is_time[marks] & (marks >= starts)
+            is_own &= itemsets_before[marks] == itemsets_before[items]
+            times = tokens.gather(marks).str.strip_chars("<>")
+            frame = frame.with_columns(time=pl.when(pl.Series(is_own)).then(times))
+        end = self._pieces.height + frame.height
+        self._open_rows = range(end - is_open * int((sequences == len(ends) - 1).sum()), end)
+        self._sequence_count += len(ends)
+        return frame

@@ -1,0 +1,91 @@
+"""What every format is read into: data rows under column names, with no meaning yet."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from episode_studio.reading import limits
+from episode_studio.reading.options import ReadOptions
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    frame: pl.DataFrame
+    format_name: str
+    # Roles that the format defines, and the layout that was found.
+    found: ReadOptions = field(default_factory=ReadOptions)
+    is_whole: bool = True  # False: only the first rows
+    has_header: bool = True
+    sheets: tuple[str, ...] = ()
+    # Rows that are damaged whatever their roles, by index: (the problem, the text concerned).
+    damaged: Mapping[int, tuple[str, str]] = field(default_factory=dict)
+    overlong: Sequence[int] = ()  # rows whose surplus cells were put into the last column
+    counts_steps: bool = False  # the time column is only 1, 2, 3...
+    counts_cases: bool = False  # the case column is only 1, 2, 3...
+    notices: tuple[str, ...] = ()
+
+
+class Pieces:
+    """Collects a table a piece at a time, within the limits."""
+
+    def __init__(self) -> None:
+        self.height = 0
+        self._frames: list[pl.DataFrame] = []
+        self._columns: set[str] = set()
+
+    def add(self, frame: pl.DataFrame) -> None:
+        self.height += frame.height
+        self._columns.update(frame.columns)
+        check_size(self.height, len(self._columns))
+        self._frames.append(frame)
+
+    def joined(self) -> pl.DataFrame:
+        return pl.concat(self._frames, how="diagonal") if self._frames else pl.DataFrame()
+
+
+def check_size(height: int, width: int) -> None:
+    limits.EVENTS.check(height)
+    limits.COLUMNS.check(width)
+    limits.CELLS.check(height * width)
+
+
+def frame_of_records(records: Sequence[Mapping[str, str | None]]) -> pl.DataFrame:
+    names = {name: None for record in records for name in record}
+    check_size(len(records), len(names))
+    columns = {name: [record.get(name) for record in records] for name in names or [""]}
+    return pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
+
+
+def distinct_names(header: Iterable[str]) -> list[str]:
+    """Names for columns whose headings may be empty or repeated."""
+    names: dict[str, None] = {}
+    for number, heading in enumerate(header, 1):
+        name = " ".join(heading.split()) or f"column {number}"
+        # polars would take ^...$ and * for patterns of names.
+        name = f"'{name}'" if name == "*" or (name[0], name[-1]) == ("^", "$") else name
+        while name in names:
+            name = f"{name} ({number})"
+        names[name] = None
+    return list(names)
+
+
+def coded_text() -> pl.Categorical:
+    """A type for text that repeats: four bytes a cell."""
+    return pl.Categorical(pl.Categories.random())
+
+
+def tidy_text(cells: pl.Series) -> pl.Series:
+    """Any column as text without stray spaces, null where that leaves nothing."""
+    return cells.cast(pl.String).str.strip_chars().replace("", None)
+
+
+def compact_schema(first_rows: pl.DataFrame, options: ReadOptions) -> dict[str, pl.DataType]:
+    """The rows' types, with text coded where it names events or cases, or mostly repeats."""
+
+    def is_coded(cells: pl.Series) -> bool:
+        if cells.dtype != pl.String or cells.name in options.time:
+            return False
+        return cells.name in options.event + options.case or 20 * cells.n_unique() < len(cells)
+
+    return {cells.name: coded_text() if is_coded(cells) else cells.dtype for cells in first_rows}

@@ -1,0 +1,110 @@
+"""Reads a text file of rows and columns, a block at a time."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from episode_studio.errors import InputError
+from episode_studio.job import Job
+from episode_studio.reading import limits
+from episode_studio.reading.aligned import Aligned
+from episode_studio.reading.delimited import Delimited, best_delimited, lines_of
+from episode_studio.reading.grid import TOP_ROWS, rows_without_data
+from episode_studio.reading.options import ReadOptions
+from episode_studio.reading.table import Pieces, Table, check_size, compact_schema
+from episode_studio.reading.text import BLOCK_BYTES, Text
+
+_DELIMITER_CALLED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", " ": "space"}
+
+
+def read_text_table(text: Text, options: ReadOptions, job: Job, *, whole: bool) -> Table:
+    lines = lines_of(text.head_lines or text.head)[: TOP_ROWS + (options.header_row or 0)]
+    layout = _layout(lines, options)
+    top = layout.top
+    schema: dict[str, pl.DataType] = dict.fromkeys(top.names_for(top.width), pl.String())
+    if whole and not text.is_short:
+        head = _after_lines(text.head_lines.encode(), layout.first_line)
+        schema = compact_schema(layout.cut(head, schema).frame, options)
+    pieces, comment_count = Pieces(), 0
+    damaged: dict[int, tuple[str, str]] = {}
+    overlong: list[int] = []
+    for block in _data_blocks(text, layout.first_line, job, whole):
+        if top.width > 20:  # short rows under a wide header would swell beyond measure
+            block = re.sub(rb"\n[\r\n]+", b"\n", block)
+            check_size(20 * block.count(b"\n"), top.width)
+        cut = layout.cut(block, schema)
+        dropped, comments = rows_without_data(cut.frame, top)
+        comment_count += comments
+        if cut.damaged or cut.overlong:
+            is_kept = ~dropped.to_numpy()
+            index = (np.cumsum(is_kept) - 1 + pieces.height).tolist()
+            damaged |= {index[row]: why for row, why in cut.damaged.items() if is_kept[row]}
+            overlong += [index[row] for row in cut.overlong if is_kept[row]]
+        pieces.add(cut.frame.filter(~dropped) if dropped.any() else cut.frame)
+    header_row = 0 if top.header_index is None else top.header_index + 1
+    delimiter = "tab" if layout.delimiter == "\t" else layout.delimiter
+    return Table(
+        pieces.joined(),
+        layout.name,
+        ReadOptions(delimiter=delimiter, header_row=header_row),
+        is_whole=whole or text.is_short,
+        has_header=bool(top.header),
+        damaged=damaged,
+        overlong=overlong,
+        notices=top.notices(comment_count),
+    )
+
+
+def _layout(lines: list[str], options: ReadOptions) -> Delimited | Aligned:
+    given, header_row = options.delimiter, options.header_row
+    delimiter = _DELIMITER_CALLED.get(given or "", given)
+    if delimiter == "space":
+        return Aligned(lines, header_row)
+    if delimiter is not None:
+        if len(delimiter) != 1 or delimiter in '"\r\n':
+            raise InputError(f"--delimiter takes one character, tab or space; got {given!r}.")
+        return Delimited(lines, delimiter, header_row)
+    delimited = best_delimited(lines, header_row)
+    if delimited is not None and delimited.top.is_convincing and delimited.fit[1] >= 0.9:
+        return delimited
+    aligned = Aligned(lines, header_row)
+    if delimited is not None and (delimited.top.is_convincing or not aligned.top.is_typed):
+        return delimited
+    if aligned.top.is_convincing and aligned.top.width > 1:
+        return aligned
+    return Delimited(lines, "\t", header_row)  # one column
+
+
+def _data_blocks(text: Text, first_line: int, job: Job, whole: bool) -> Iterator[bytes]:
+    """Blocks that start with a row of data, and do not end inside a quoted cell."""
+    rest = b""
+    for index, lines in enumerate(text.line_blocks(BLOCK_BYTES, job, whole=whole)):
+        block = rest + lines if index else _after_lines(lines, first_line)
+        end = _end_of_records(block)
+        rest = block[end:]
+        if end and not block.isspace():
+            yield block[:end]
+    if rest and (whole or text.is_short):
+        yield rest
+
+
+def _after_lines(block: bytes, count: int) -> bytes:
+    start = 0
+    for _ in range(count):
+        start = block.find(b"\n", start) + 1 or len(block)
+    return block[start:]
+
+
+def _end_of_records(block: bytes) -> int:
+    if b'"' not in block or np.count_nonzero(np.frombuffer(block, np.uint8) == ord('"')) % 2 == 0:
+        return len(block)
+    end, quotes = len(block), 0
+    for _ in range(limits.LINES_IN_A_CELL):
+        start = block.rfind(b"\n", 0, max(end - 1, 0)) + 1
+        quotes += block.count(b'"', start, end)
+        if quotes % 2:
+            return start
+        end = start
+    return len(block)  # the odd quote is a stray one, further up

@@ -1,0 +1,90 @@
+"""Excel workbooks."""
+
+import zipfile
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from episode_studio.errors import InputError
+from episode_studio.job import Job
+from episode_studio.reading import limits
+from episode_studio.reading.grid import TOP_ROWS, find_top, rows_without_data
+from episode_studio.reading.options import ReadOptions
+from episode_studio.reading.roles import find_column
+from episode_studio.reading.table import Table, check_size
+
+if TYPE_CHECKING:
+    from fastexcel import ExcelReader
+
+# How a cell that holds a time of day or a duration arrives.
+_DAY_ZERO = r"^1899-12-3[01] "
+
+
+def read_workbook(path: Path, options: ReadOptions, job: Job) -> Table:
+    import fastexcel
+
+    job.report(f"Reading {path.name}")
+    try:
+        _check_archive(path)
+        # As bytes, so that the content tells the kind of workbook, and not the name.
+        book = fastexcel.read_excel(path.read_bytes())
+        sheet, cells = _chosen_sheet(book, options.sheet, job)
+    except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
+        reason = str(error).splitlines()[0]
+        raise InputError(f"The workbook is truncated, damaged or encrypted ({reason}).") from None
+    check_size(cells.height, cells.width)
+    top_rows = cells.head(TOP_ROWS + (options.header_row or 0)).fill_null("").rows()
+    top = find_top(top_rows, options.header_row)
+    frame = cells.slice(top.data_index)
+    filled = [index + 1 for index, column in enumerate(frame) if column.count()]
+    width = max([top.width, *filled])
+    frame = frame[:, :width]
+    frame.columns = top.names_for(width)
+    dropped, comment_count = rows_without_data(frame, top)
+    several = (f"read the sheet {sheet!r}",) * (len(book.sheet_names) > 1 and not options.sheet)
+    return Table(
+        pl.DataFrame([_as_shown(column) for column in frame.filter(~dropped)]),
+        "workbook",
+        ReadOptions(sheet=sheet, header_row=0 if top.header_index is None else top.data_index),
+        has_header=bool(top.header),
+        sheets=tuple(book.sheet_names),
+        notices=several + top.notices(comment_count),
+    )
+
+
+def _check_archive(path: Path) -> None:
+    with path.open("rb") as file:
+        if file.read(2) != b"PK":
+            return
+    with zipfile.ZipFile(path) as archive:
+        members = archive.infolist()
+    if not any(each.filename.startswith(("xl/", "content.xml")) for each in members):
+        raise InputError("This is a zip archive, and not a workbook. Unpack it first.")
+    limits.DOCUMENT_BYTES.check(sum(each.file_size for each in members))
+
+
+def _chosen_sheet(book: "ExcelReader", wanted: str | None, job: Job) -> tuple[str, pl.DataFrame]:
+    """The wanted sheet, or else the first that looks like a log, or else the longest."""
+    names = book.sheet_names
+    if wanted is not None:
+        name = find_column(wanted, names)
+        if name is None:
+            raise InputError(f"There is no sheet {wanted!r}. The sheets are: {', '.join(names)}.")
+        names = [name]
+    sheets = {}
+    for name in names:
+        job.check()
+        sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+        sheets[name] = cells = sheet.to_polars()
+        rows = cells.head(TOP_ROWS).fill_null("").rows()
+        if sheet.visible == "visible" and any(map(any, rows)) and find_top(rows).names_two_roles:
+            return name, cells
+    return max(sheets.items(), key=lambda sheet: sheet[1].height)
+
+
+def _as_shown(cells: pl.Series) -> pl.Series:
+    """Dates without a time of day, and times of day without a date, as the sheet shows them."""
+    cells = cells.str.replace(_DAY_ZERO, "")
+    is_days = cells.str.contains(r"^[0-9-]{10} 00:00:00$").all()
+    return cells.str.strip_suffix(" 00:00:00") if is_days else cells
