@@ -33,3 +33,9 @@ class Job:
         """Say what is being done and, if known, how much of that stage is behind."""
         if self._listener is not None:
             self._listener(stage, fraction)
+
+    def part(self, stage: str, index: int, parts: int) -> "Job":
+        """A job for one of several equal parts of this one; cancelling either cancels both."""
+        part = Job(lambda _, done: self.report(stage, (index + (done or 0)) / parts))
+        part.stop_flag = self.stop_flag
+        return part

@@ -1,10 +1,20 @@
 """One pattern by its labels, independent of any log or result."""
 
-from collections.abc import Iterable
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import islice
 from typing import Literal
 
+from episode_studio.errors import InputError
+
 Kind = Literal["serial", "parallel", "sequences"]
+
+_LONGEST_TEXT = 100_000
+_MOST_LABELS_COMPARED = 5_000
+_TOKEN = re.compile(r'"(?:[^"]|"")*+"|->|[→⇒,{}]|(?:(?!->)[^→⇒,{}"])+|"')
 
 
 @dataclass(frozen=True)
@@ -28,6 +38,11 @@ class Pattern:
     def labels(self) -> tuple[str, ...]:
         return tuple(label for step in self.steps for label in step)
 
+    def contains(self, other: "Pattern") -> bool:
+        """Whether the other is a subsequence of this one, contiguous or not."""
+        steps = map(Counter, self.steps)
+        return all(any(Counter(part) <= step for step in steps) for part in other.steps)
+
     def __len__(self) -> int:
         return len(self.labels)
 
@@ -45,3 +60,75 @@ def label_text(label: str) -> str:
 def _step_text(step: tuple[str, ...]) -> str:
     text = ", ".join(label_text(label) for label in step)
     return text if len(step) == 1 else "{" + text + "}"
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A pattern cut in two after its first `cut` steps."""
+
+    whole: Pattern
+    cut: int
+
+    @property
+    def pre(self) -> Pattern:
+        return Pattern(self.whole.kind, self.whole.steps[: self.cut])
+
+    @property
+    def post(self) -> Pattern:
+        return Pattern(self.whole.kind, self.whole.steps[self.cut :])
+
+    def __str__(self) -> str:
+        return f"{self.pre} ⇒ {self.post}"
+
+
+def parse_pattern(text: str, kind: Kind, label_names: Sequence[str]) -> Pattern:
+    """Read `A B`, `A -> B` or `A → {B, C}`. A label may hold spaces, or stand in quotes."""
+    if len(text) > _LONGEST_TEXT:
+        raise InputError(f"A pattern can be at most {_LONGEST_TEXT:,} characters long.")
+    known = frozenset(label_names)
+    steps: list[list[str]] = []
+    in_braces = False
+    for token in [text.strip()] if text.strip() in known else _TOKEN.findall(text):
+        word = token.strip()
+        if word in ("{", "}"):
+            if in_braces == (word == "{"):
+                raise InputError("The braces do not match.")
+            in_braces = word == "{"
+            steps.append([])
+        elif word not in ("", ",", "→", "⇒", "->"):
+            for label in _labels_in(word, known):
+                if in_braces:
+                    steps[-1].append(label)
+                else:
+                    steps.append([label])
+    if in_braces:
+        raise InputError("The braces do not match.")
+    return _pattern_of_steps(kind, [step for step in steps if step])
+
+
+def _labels_in(words: str, known: frozenset[str]) -> list[str]:
+    if words in known:
+        return [words]
+    quoted = len(words) > 1 and words[0] == words[-1] == '"'
+    labels = [words[1:-1].replace('""', '"')] if quoted else words.split()
+    if not known.issuperset(labels):
+        raise unknown_label(next(each for each in labels if each not in known), known, words)
+    return labels
+
+
+def unknown_label(label: str, known: Iterable[str], typed: str | None = None) -> InputError:
+    """The error for a label that the log lacks, with the likeliest spelling of what was typed."""
+    close = get_close_matches(typed or label, list(islice(known, _MOST_LABELS_COMPARED)), n=1)
+    if close:
+        return InputError(f"The log has no event {typed or label!r}. Did you mean {close[0]!r}?")
+    return InputError(f"The log has no event {label!r}.")
+
+
+def _pattern_of_steps(kind: Kind, steps: list[list[str]]) -> Pattern:
+    if not steps:
+        raise InputError("Name at least one event.")
+    if kind == "sequences":
+        return Pattern(kind, tuple(tuple(sorted(set(step))) for step in steps))
+    if kind == "serial" and any(len(step) > 1 for step in steps):
+        raise InputError("A serial episode has one event in each step; leave out the braces.")
+    return Pattern.of(kind, (label for step in steps for label in step))

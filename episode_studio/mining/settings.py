@@ -8,6 +8,8 @@ from episode_studio.mining.pattern import Kind
 CountingName = Literal["non-redundant", "non-overlapped", "head"]
 
 RESULT_LIMIT = 2_000_000
+SIGNIFICANCE_LEVEL = 0.05
+CHANCE_COLUMNS = ("expected", "lift", "p")
 DEFAULT_MAX_SIZE: dict[Kind, int | None] = {"serial": 10, "parallel": 5, "sequences": None}
 
 

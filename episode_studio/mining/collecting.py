@@ -1,0 +1,143 @@
+"""The two uses of a search: finding the frequent patterns, and counting given ones."""
+
+import threading
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from episode_studio.events.arrays import Bools, Ints, Longs
+from episode_studio.mining.constraints import Constraints
+from episode_studio.mining.frontier import BOUND, COUNT, ITEM, NODE, Frontier
+from episode_studio.mining.settings import RESULT_LIMIT
+from episode_studio.mining.tree import MISSING, ROOT, Tree, TreeBuilder
+
+# Patterns that only lead to wanted ones take memory too.
+_MOST_STEPPING_STONES = 10 * RESULT_LIMIT
+
+
+class Found(NamedTuple):
+    tree: Tree
+    wanted: Bools  # the other nodes only lead to these, or serve their indexes
+    min_count: int
+
+
+class _Batch(NamedTuple):
+    numbers: Ints
+    parents: Ints
+    items: Ints
+    counts: Ints
+    bounds: Ints
+    wanted: Bools
+
+
+class Finder:
+    """Collects the frequent patterns, with room for so many from a given size up.
+
+    When the room is used up, the search goes on below that size alone. With `top`, the threshold
+    rises to the count of the last pattern in the running. A label takes part only while its
+    entry in `label_bounds` reaches the threshold.
+    """
+
+    def __init__(
+        self,
+        constraints: Constraints,
+        label_bounds: Longs,
+        *,
+        min_count: int,
+        max_size: int,
+        top: int | None,
+        room: int,
+        room_from_size: int = 1,
+    ) -> None:
+        self.min_count = min_count
+        self.max_size = max_size
+        self.overflowed = False
+        self._constraints = constraints
+        self._top = top
+        self._room = room
+        self._room_from_size = room_from_size
+        self._label_bounds = label_bounds
+        self._best_counts = np.empty(0, np.int64)
+        self._batches: defaultdict[int, list[_Batch]] = defaultdict(list)
+        self._recorded = self.in_room = self._stepping_stones = 0
+        self._lock = threading.Lock()
+
+    def admit(self, patterns: Frontier) -> Frontier:
+        return patterns.take(self._constraints.may_lead_on(patterns, self.min_count, self.max_size))
+
+    def record(self, patterns: Frontier) -> Frontier:
+        table = patterns.table
+        table[:, BOUND] = np.minimum(table[:, BOUND], self._label_bounds[table[:, ITEM] >> 1])
+        if patterns.parent is not None:
+            table[:, BOUND] = np.minimum(table[:, BOUND], patterns.of_parents(BOUND, 0))
+        with self._lock:
+            patterns = patterns.take(table[:, BOUND] >= self.min_count)
+            if len(patterns) == 0 or patterns.size > self.max_size:
+                return patterns.take(slice(0))
+            scores = patterns.table[:, [COUNT, BOUND]].min(axis=1)
+            wanted = self._constraints.met_by(patterns) & (scores >= self.min_count)
+            self._use_room(scores[wanted], len(patterns), patterns.size)
+            patterns.table[:, NODE] = np.arange(self._recorded, self._recorded + len(patterns))
+            self._recorded += len(patterns)
+            numbers, items, counts, bounds = patterns.table.T[[NODE, ITEM, COUNT, BOUND]].astype(
+                np.int32
+            )
+            parents = patterns.of_parents(NODE, ROOT).astype(np.int32)
+            batch = _Batch(numbers, parents, items, counts, bounds, wanted)
+            self._batches[patterns.size].append(batch)
+        return patterns if patterns.size < self.max_size else patterns.take(slice(0))
+
+    def _use_room(self, scores: Longs, recorded: int, size: int) -> None:
+        self._stepping_stones += recorded - len(scores)
+        if self._top is not None:
+            best = np.concatenate([self._best_counts, scores])
+            if len(best) >= self._top:
+                self.min_count = int(np.partition(best, -self._top)[-self._top])
+            self._best_counts = best[best >= self.min_count]
+            self.in_room = len(self._best_counts)
+        elif size >= self._room_from_size:
+            self.in_room += len(scores)
+        if self.in_room > self._room or self._stepping_stones > _MOST_STEPPING_STONES:
+            self.overflowed = True
+            self.max_size = min(self.max_size, self._room_from_size - 1)
+
+    def found(self) -> Found:
+        builder = TreeBuilder()
+        nodes = np.full(self._recorded + 1, ROOT, np.int32)
+        levels = []
+        for size in sorted(self._batches):
+            level = _Batch(*map(np.concatenate, zip(*self._batches[size], strict=True)))
+            if self._top is not None:
+                level = _Batch(*(column[level.bounds >= self.min_count] for column in level))
+            nodes[level.numbers] = builder.add_level(nodes[level.parents], level.items)
+            levels.append(level)
+        tree = builder.finish()
+        wanted = np.zeros(len(tree), np.bool_)
+        for level in levels:
+            tree.count[nodes[level.numbers]] = level.counts
+            wanted[nodes[level.numbers]] = level.wanted & (level.counts >= self.min_count)
+        return Found(tree, wanted, self.min_count)
+
+
+class Recounter:
+    """Follows a given tree, and writes each node's count into `counts`."""
+
+    min_count = 1
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self.max_size = tree.depth
+        self.counts = np.zeros(len(tree), np.int32)
+
+    def admit(self, patterns: Frontier) -> Frontier:
+        parents = patterns.of_parents(NODE, ROOT).astype(np.int32)
+        nodes = self._tree.find_children(parents, patterns.table[:, ITEM].astype(np.int32))
+        patterns.table[:, NODE] = nodes
+        return patterns.take(nodes != MISSING)
+
+    def record(self, patterns: Frontier) -> Frontier:
+        nodes = patterns.table[:, NODE]
+        self.counts[nodes] = patterns.table[:, COUNT]
+        starts = self._tree.child_starts
+        return patterns.take(starts[nodes + 2] > starts[nodes + 1])

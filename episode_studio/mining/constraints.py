@@ -1,0 +1,62 @@
+"""Which patterns a search is for, and which branches cannot lead to one."""
+
+import numpy as np
+
+from episode_studio.events.arrays import Bools, Ints
+from episode_studio.mining.frontier import BEGIN, END, ITEM, Frontier
+from episode_studio.mining.lists import EVENT
+from episode_studio.mining.settings import Search
+from episode_studio.mining.track import Track
+from episode_studio.mining.walking import repeats_a_label
+
+_NEVER = 30_000  # more steps than any episode has
+
+
+class Constraints:
+    def __init__(self, track: Track, search: Search) -> None:
+        self._min_size = search.min_size
+        self._no_repeats = search.no_repeats
+        self._first_label, self._last_label = (
+            None if name is None else track.log.label_index(name)
+            for name in (search.starts_with, search.ends_with)
+        )
+        self._steps_to_end = None
+        if self._last_label is not None and search.kind == "serial":
+            self._steps_to_end = _steps_to(track, self._last_label)
+
+    def met_by(self, patterns: Frontier) -> Bools:
+        """Of patterns that `may_lead_on` let through, those that the search is for."""
+        met = np.full(len(patterns), patterns.size >= self._min_size)
+        if self._last_label is not None:
+            met &= patterns.table[:, ITEM] >> 1 == self._last_label
+        return met
+
+    def may_lead_on(self, patterns: Frontier, min_count: int, max_size: int) -> Bools:
+        possible = np.ones(len(patterns), np.bool_)
+        if self._first_label is not None and patterns.size == 1:
+            possible &= patterns.table[:, ITEM] >> 1 == self._first_label
+        if self._no_repeats:
+            possible &= ~repeats_a_label(patterns.label_rows())
+        if self._steps_to_end is not None and len(patterns):
+            # Each counted occurrence of a longer pattern passes through an entry of its own.
+            table = patterns.table
+            events = patterns.entries[: table[:, END].max()] & EVENT
+            near = self._steps_to_end.take(events, mode="clip") <= max_size - patterns.size
+            near_before = np.concatenate([[0], np.cumsum(near)])
+            possible &= near_before[table[:, END]] - near_before[table[:, BEGIN]] >= min_count
+        return possible
+
+
+def _steps_to(track: Track, label: int) -> Ints:
+    """For each event, the fewest steps that lead from it to the label."""
+    first, last = track.steps
+    reached = track.labels == label
+    steps = np.where(reached, 0, _NEVER).astype(np.int32)
+    for step in range(1, track.plan.max_size):
+        reached_before = np.concatenate([np.zeros(1, np.int32), np.cumsum(reached, dtype=np.int32)])
+        newly = (reached_before[last] > reached_before[first]) & ~reached
+        if not newly.any():
+            break
+        steps[newly] = step
+        reached |= newly
+    return steps

@@ -1,0 +1,19 @@
+"""What a way of counting must say about itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from episode_studio.mining.lists import Groups
+from episode_studio.mining.track import Track
+from episode_studio.mining.walking import Selection
+
+
+@dataclass(frozen=True)
+class Counting:
+    # Which occurrences count. This defines the count, and gives the highlights.
+    selection: Callable[[Track], Selection]
+    # Where that equals the number of groups with an occurrence, the search counts those.
+    groups: Callable[[Track], Groups] | None = None
+    indexes: tuple[str, ...] = ("conf", "conf_b")
+    # Whether a count is lowered to that of its prefix and of its large suffix.
+    is_capped: bool = False

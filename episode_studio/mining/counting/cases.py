@@ -1,0 +1,10 @@
+"""Support: the cases that contain the pattern."""
+
+from episode_studio.mining.counting.base import Counting
+from episode_studio.mining.lists import Groups
+from episode_studio.mining.walking import Selection
+
+CASES = Counting(
+    selection=lambda track: Selection(resume=track.case_end),
+    groups=lambda track: Groups(track.case_end - 1, track.case_end, earliest_only=False),
+)

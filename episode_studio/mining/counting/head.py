@@ -1,0 +1,18 @@
+"""Head frequency: the distinct times at which an occurrence of at most a given span starts."""
+
+from episode_studio.mining.counting.base import Counting
+from episode_studio.mining.lists import Groups
+from episode_studio.mining.track import Track
+from episode_studio.mining.walking import Selection
+
+
+def _selection(track: Track) -> Selection:
+    return Selection(resume=track.moment_end, span_end=track.within_span)
+
+
+def _groups(track: Track) -> Groups:
+    k, max_span = track.plan.k, track.plan.max_span or 0
+    return Groups(track.moment_end - 1, track.within_span, earliest_only=k is None or k >= max_span)
+
+
+HEAD = Counting(_selection, _groups, indexes=("conf",))

@@ -1,0 +1,188 @@
+"""Runs searches until the tree holds true counts: within the limit, capped, and with suffixes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from episode_studio.events.arrays import Bools, Ints, Longs
+from episode_studio.job import Job
+from episode_studio.mining.collecting import Finder, Found, Recounter
+from episode_studio.mining.constraints import Constraints
+from episode_studio.mining.counting import COUNTINGS
+from episode_studio.mining.frontier import COUNT, ITEM, Grower
+from episode_studio.mining.parallel import ParallelGrower, in_label_order
+from episode_studio.mining.projection import ProjectionGrower
+from episode_studio.mining.search import explore
+from episode_studio.mining.serial import SerialGrower
+from episode_studio.mining.settings import Search
+from episode_studio.mining.track import Track
+from episode_studio.mining.tree import MISSING, Tree, tree_of_all_parts
+
+
+class Searcher:
+    def __init__(self, track: Track, search: Search, job: Job, stage: str = "Mining") -> None:
+        self._stage = stage
+        self._track = track
+        self._search = search
+        self._job = job
+        self._constraints = Constraints(track, search)
+        self._label_bounds = _label_bounds(track, job)
+        # Set if the limit cut the result short: the size up to which it is whole.
+        self.whole_up_to: int | None = None
+
+    def find(self) -> Found:
+        """The frequent patterns, or the top ones. After a cancel, those that are certain."""
+        top = self._search.top
+        if top is None:
+            return self._find_frequent(self._track.plan.min_count)
+        found = self._made_true(self.find_top().found())
+        # The threshold may have risen on counts that the cap has since lowered, or past a tie.
+        while found.wanted.sum() < top and found.min_count > 1 and self._may_go_on():
+            found = self._find_frequent(found.min_count - max(1, found.min_count // 50))
+        counts = found.tree.count[found.wanted]
+        # Under head counting a higher threshold would also shut labels out.
+        if len(counts) <= top or not self._may_go_on() or self._track.plan.counting == "head":
+            return found
+        min_count = int(np.partition(counts, -top)[-top])
+        return _trimmed(found._replace(min_count=min_count), found.tree.count >= min_count)
+
+    def find_top(self) -> Finder:
+        """Search with a rising threshold, which skips any tie that is too large for the limit."""
+        plan, search = self._track.plan, self._search
+        min_count = plan.min_count
+        while True:
+            finder = self._run(self._stage, min_count, plan.max_size, search.top, search.limit, 1)
+            if not finder.overflowed or self._job.cancelled:
+                return finder
+            min_count = finder.min_count + 1
+
+    def _may_go_on(self) -> bool:
+        return self.whole_up_to is None and not self._job.cancelled
+
+    def _find_frequent(self, min_count: int) -> Found:
+        limit = self._search.limit
+        finder = self._run(self._stage, min_count, self._track.plan.max_size, None, limit, 1)
+        if not finder.overflowed or self._job.cancelled:
+            return self._made_true(finder.found())
+        del finder
+        return self._made_true(self._find_smallest(min_count))
+
+    def _find_smallest(self, min_count: int) -> Found:
+        """Fill the limit with the smallest patterns, so that every part of each is among them."""
+        limit = self._search.limit
+        best: Found | None = None
+        for size in range(1, self._track.plan.max_size + 1):
+            room = limit - (0 if best is None else int(best.wanted.sum()))
+            stage = f"Over the limit; keeping the smallest patterns (size {size})"
+            finder = self._run(stage, min_count, size, None, room, size)
+            if self._job.cancelled and best is not None:
+                return best
+            best = finder.found()
+            if finder.overflowed or self._job.cancelled:
+                self.whole_up_to = size - 1
+                return best._replace(wanted=best.wanted & (np.cumsum(best.wanted) <= limit))
+            if best.tree.depth < size and size >= self._search.min_size and self._is_monotone():
+                break
+        assert best is not None
+        return best
+
+    def _is_monotone(self) -> bool:
+        """Whether a search up to a size sees every start of the patterns beyond that size."""
+        return self._search.kind != "parallel" and self._search.ends_with is None
+
+    def _run(
+        self, stage: str, min_count: int, max_size: int, top: int | None, room: int, from_size: int
+    ) -> Finder:
+        finder = Finder(
+            self._constraints,
+            self._label_bounds,
+            min_count=min_count,
+            max_size=max_size,
+            top=top,
+            room=room,
+            room_from_size=from_size,
+        )
+        job = self._job
+        job.report(stage, 0.0)
+        grower = _grower(self._track, job, max_size)
+        explore(grower, finder, self._track.plan.threads, job, lambda done: job.report(stage, done))
+        return finder
+
+    def _made_true(self, found: Found) -> Found:
+        tree, wanted, min_count = found
+        if self._search.kind == "parallel":
+            return Found(*in_label_order(tree, wanted), min_count)
+        counting = COUNTINGS[self._track.plan.counting]
+        if self._search.starts_with is not None and "conf_b" in counting.indexes:
+            found = self._with_suffixes(_trimmed(found, wanted))
+        if counting.is_capped:
+            tree = replace(
+                found.tree, count=capped(found.tree, found.tree.count, self._job.cancelled)
+            )
+            found = found._replace(tree=tree)
+        return _trimmed(found, found.tree.count >= min_count)
+
+    def _with_suffixes(self, found: Found) -> Found:
+        parts, moved = tree_of_all_parts(found.tree)
+        self._job.report("Counting the suffixes")
+        parts.count[:] = recount(self._track, parts, self._job)
+        if self._job.cancelled:
+            return found
+        wanted = np.zeros(len(parts), np.bool_)
+        wanted[moved] = found.wanted
+        return Found(parts, wanted, found.min_count)
+
+
+def true_counts(track: Track, tree: Tree, job: Job) -> Ints:
+    """The count of each node in this log; the tree must hold every suffix of its patterns."""
+    taken = recount(track, tree, job)
+    return capped(tree, taken) if COUNTINGS[track.plan.counting].is_capped else taken
+
+
+def recount(track: Track, tree: Tree, job: Job) -> Ints:
+    """How many occurrences of each node the counting selects in this log, before any cap."""
+    recounter = Recounter(tree)
+    explore(SerialGrower(track, job), recounter, track.plan.threads, job, lambda done: None)
+    return recounter.counts
+
+
+def capped(tree: Tree, taken: Ints, cancelled: bool = False) -> Ints:
+    """Each count lowered to those of its prefix and large suffix.
+
+    A missing suffix was not frequent. After a cancel it may be unknown instead, which is no loss
+    to an episode of distinct labels, since the cap never lowers that.
+    """
+    counts = taken.copy()
+    for level in list(tree.levels())[1:]:
+        suffixes = tree.suffix[level]
+        cap = np.where(suffixes == MISSING, 0, counts[np.maximum(suffixes, 0)])
+        cap = np.minimum(cap, counts[tree.parent[level]])
+        if cancelled:
+            cap = np.where(tree.repeats[level], cap, counts[level])
+        np.minimum(counts[level], cap, out=counts[level])
+    return counts
+
+
+def _trimmed(found: Found, frequent: Bools) -> Found:
+    """Keep the frequent wanted nodes, with their ancestors and any frequent suffixes."""
+    tree, wanted, min_count = found
+    wanted = wanted & frequent
+    kept = tree.with_ancestors(frequent)
+    return Found(tree.keep(kept), wanted[kept], min_count)
+
+
+def _grower(track: Track, job: Job, max_size: int) -> Grower:
+    if track.plan.kind == "parallel":
+        return ParallelGrower(track, job, max_size)
+    if track.plan.kind == "sequences" and track.plan.k is None:
+        return ProjectionGrower(track)
+    return SerialGrower(track, job)
+
+
+def _label_bounds(track: Track, job: Job) -> Longs:
+    if track.plan.counting != "head":
+        return track.log.label_counts
+    grower = SerialGrower(track, job)
+    singles = grower.seed(1)
+    grower.count(singles)
+    return singles.table[np.argsort(singles.table[:, ITEM]), COUNT]

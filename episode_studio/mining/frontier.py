@@ -1,0 +1,64 @@
+"""A batch of patterns of one size, with what a search needs to extend them."""
+
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from episode_studio.events.arrays import Bools, Ints, Longs
+
+# The columns of `Frontier.table`.
+PARENT = 0  # a row of the parent frontier
+ITEM = 1  # as in `Tree`
+BEGIN = 2  # the pattern's entries are entries[BEGIN:END]
+END = 3
+WORK = 4  # a measure of what extending the pattern costs
+COUNT = 5
+BOUND = 6  # no pattern that grows from this one is more frequent
+NODE = 7  # the collector's number for the pattern
+COLUMNS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Frontier:
+    parent: "Frontier | None"
+    size: int
+    table: Longs
+    entries: Longs  # their meaning is the grower's
+    aid: Ints | None = None  # whatever else the grower needs to read the entries
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def take(self, rows: Bools | Longs | slice) -> "Frontier":
+        return replace(self, table=self.table[rows])
+
+    def of_parents(self, column: int, at_root: int) -> Longs:
+        if self.parent is None:
+            return np.full(len(self), at_root)
+        return self.parent.table[self.table[:, PARENT], column]
+
+    def label_rows(self) -> Ints:
+        """Each pattern's labels, as a row."""
+        labels = np.empty((len(self), self.size), np.int32)
+        frontier: Frontier | None = self
+        rows = np.arange(len(self))
+        while frontier is not None:
+            labels[:, frontier.size - 1] = frontier.table[rows, ITEM] >> 1
+            rows, frontier = frontier.table[rows, PARENT], frontier.parent
+        return labels
+
+
+class Grower(Protocol):
+    """What differs between the kinds of pattern that one search finds."""
+
+    moves: int  # 2 if steps and joins are separate extensions, else 1
+
+    def seed(self, min_count: int) -> Frontier:
+        """The patterns of one label."""
+
+    def extend(self, parents: Frontier, move: int, min_count: int) -> tuple[Frontier, int]:
+        """The possible children of the leading parents, and how many parents that dealt with."""
+
+    def count(self, patterns: Frontier) -> None:
+        """Fill in COUNT and BOUND."""

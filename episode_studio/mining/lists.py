@@ -1,0 +1,209 @@
+"""Lists of the events at which a pattern can end, and how one list gives all its children's.
+
+An entry is an event in its low half and a link in its high half. In a chained list the link is
+the place, in the parent's entries, of the earliest event that can precede this one. In a grouped
+list it names the group (a start time or a case) that the occurrence belongs to.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from episode_studio.compiling import kernel
+from episode_studio.errors import InputError
+from episode_studio.events.arrays import Ints, Longs
+from episode_studio.mining.frontier import BEGIN, COLUMNS, COUNT, END, ITEM, PARENT, WORK, Frontier
+from episode_studio.mining.threads import Scratch
+from episode_studio.mining.track import Track, Windows
+
+EVENT = 0x7FFFFFFF  # masks an entry's event; as an event, it marks the end of a list
+_BATCH = 1 << 18  # candidates that are gathered before their patterns are counted
+_FIRST_ROOM = 4 * _BATCH
+_MOST_CANDIDATES = 1 << 28
+_UNROLLED = 8
+
+
+class Groups(NamedTuple):
+    """For counts of the groups in which a pattern occurs."""
+
+    of_event: Ints  # the group that a pattern starting here belongs to, named by one of its events
+    end: Ints  # by that name, the event before which the pattern must end
+    earliest_only: bool  # with no largest gap, a group's earliest end serves for all its ends
+
+
+class Lists:
+    def __init__(self, track: Track, groups: Groups | None = None) -> None:
+        self._track = track
+        self._groups = groups
+        self._scratch = Scratch()
+
+    def seed(self, min_length: int, events: Ints | None = None) -> Frontier:
+        """The list of each label, among all events or these."""
+        entries = np.arange(len(self._track.labels)) if events is None else events.astype(np.int64)
+        if self._groups is not None:
+            entries |= self._groups.of_event[entries].astype(np.int64) << 32
+        return self.bucket(None, entries, np.array([0, len(entries)]), 0, min_length)
+
+    def extend(
+        self, parents: Frontier, windows: Windows, joins: int, min_length: int
+    ) -> tuple[Frontier, int]:
+        """The lists of the leading parents' children, and how many parents that dealt with."""
+        bounds = np.zeros(len(parents) + 1, np.int64)
+        room = _FIRST_ROOM
+        while True:
+            candidates = self._scratch.get("candidates", room, np.int64)
+            shared = (parents.table, parents.entries, *windows, candidates, bounds)
+            if self._groups is None:
+                done = _gather_chained(*shared)
+            else:
+                seen = np.full(self._track.label_count, -1)
+                _, group_ends, earliest_only = self._groups
+                done = _gather_grouped(*shared, self._track.labels, group_ends, earliest_only, seen)
+            if done:
+                bounds = bounds[: done + 1]
+                return self.bucket(parents, candidates, bounds, joins, min_length), done
+            room = 4 * len(candidates)
+            if room > _MOST_CANDIDATES:
+                raise InputError(
+                    "The search would not fit in memory: too many events lie within the largest "
+                    "span of each other. Lower the largest span, or collapse repeats."
+                )
+
+    def bucket(
+        self, parents: Frontier | None, candidates: Longs, bounds: Longs, joins: int, least: int
+    ) -> Frontier:
+        """The children of each parent p, from the entries candidates[bounds[p]:bounds[p + 1]]."""
+        label_count = self._track.label_count
+        most = min(bounds[-1] // least, (len(bounds) - 1) * label_count)
+        table = np.empty((most, COLUMNS), np.int64)
+        entries = np.empty(bounds[-1] + most + 1, np.int64)
+        tally = self._scratch.get("tally", label_count, np.int64)
+        met = self._scratch.get("met", label_count + 1)
+        made = _bucket(self._track.labels, candidates, bounds, least, tally, met, table, entries)
+        table[:made, ITEM] += joins
+        return Frontier(parents, 1 if parents is None else parents.size + 1, table[:made], entries)
+
+
+@kernel
+def _gather_chained(
+    table: Longs, entries: Longs, first: Ints, last: Ints, candidates: Longs, bounds: Longs
+) -> int:
+    """List each event in the merged windows of each pattern; returns how many patterns fitted."""
+    filled = 0
+    room = len(candidates) - _UNROLLED
+    for row in range(len(table)):
+        covered = 0
+        for place in range(table[row, BEGIN], table[row, END]):
+            event = np.uint64(entries[place] & EVENT)
+            low = max(first[event], covered)
+            covered = max(last[event], low)
+            width = covered - low
+            if filled + width > room:
+                return row
+            entry = place << 32 | low
+            # Writing too many is cheaper than a loop whose length cannot be predicted.
+            for step in range(_UNROLLED):
+                candidates[np.uint64(filled + step)] = entry + step
+            for step in range(_UNROLLED, width):
+                candidates[np.uint64(filled + step)] = entry + step
+            filled += width
+        bounds[row + 1] = filled
+        if filled >= _BATCH:
+            return row + 1
+    return len(table)
+
+
+@kernel
+def _gather_grouped(
+    table: Longs,
+    entries: Longs,
+    first: Ints,
+    last: Ints,
+    candidates: Longs,
+    bounds: Longs,
+    labels: Ints,
+    group_ends: Ints,
+    earliest_only: bool,
+    seen: Longs,
+) -> int:
+    """As `_gather_chained`, but windows merge only within a group, and stop at its end."""
+    filled = 0
+    for row in range(len(table)):
+        group = -1
+        covered = 0
+        for place in range(table[row, BEGIN], table[row, END]):
+            event = np.uint64(entries[place] & EVENT)
+            if entries[place] >> 32 != group:
+                group = entries[place] >> 32
+                covered = 0
+            low = max(first[event], covered)
+            covered = max(min(last[event], group_ends[np.uint64(group)]), low)
+            if filled + covered - low > len(candidates):
+                return row
+            visit = row << 32 | group
+            for follower in range(low, covered):
+                label = np.uint32(labels[np.uint64(follower)])
+                candidates[np.uint64(filled)] = group << 32 | follower
+                filled += (seen[label] != visit) | (not earliest_only)
+                seen[label] = visit
+        bounds[row + 1] = filled
+        if filled >= _BATCH:
+            return row + 1
+    return len(table)
+
+
+@kernel
+def _bucket(
+    labels: Ints,
+    candidates: Longs,
+    bounds: Longs,
+    min_length: int,
+    tally: Longs,
+    met: Ints,
+    table: Longs,
+    entries: Longs,
+) -> int:
+    """Sort each parent's candidates by label into its children's lists, dropping the short ones."""
+    made = 0
+    filled = 1  # entries[0] takes what is dropped
+    for parent in range(len(bounds) - 1):
+        begin, end = np.uint64(bounds[parent]), np.uint64(bounds[parent + 1])
+        met_count = 0
+        for place in range(begin, end):
+            label = np.uint32(labels[candidates[place] & EVENT])
+            met[np.uint64(met_count)] = label
+            met_count += tally[label] == 0
+            tally[label] += 1
+
+        made_before = made
+        for index in range(met_count):
+            length = tally[met[index]]
+            tally[met[index]] = 0
+            if length >= min_length:
+                table[made, PARENT] = parent
+                table[made, ITEM] = 2 * met[index]
+                table[made, BEGIN] = tally[met[index]] = filled
+                table[made, END] = filled + length
+                table[made, WORK] = length
+                entries[filled + length] = EVENT
+                filled += length + 1
+                made += 1
+
+        if made > made_before:
+            for place in range(begin, end):
+                label = np.uint32(labels[candidates[place] & EVENT])
+                cursor = tally[label]
+                entries[np.uint64(cursor)] = candidates[place]
+                tally[label] = cursor + (cursor > 0)
+            for row in range(made_before, made):
+                tally[table[row, ITEM] >> 1] = 0
+    return made
+
+
+@kernel
+def count_groups(table: Longs, entries: Longs) -> None:
+    for row in range(len(table)):
+        count = 1
+        for place in range(np.uint64(table[row, BEGIN] + 1), np.uint64(table[row, END])):
+            count += entries[place] >> 32 != entries[place - np.uint64(1)] >> 32
+        table[row, COUNT] = count

@@ -1,0 +1,56 @@
+"""From a log and a search to a result."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from episode_studio.errors import Cancelled
+from episode_studio.events.log import EventLog
+from episode_studio.job import Job
+from episode_studio.mining.chance import add_chance
+from episode_studio.mining.finding import Searcher
+from episode_studio.mining.indexes import columns_of
+from episode_studio.mining.notices import notices_for
+from episode_studio.mining.plan import plan_search
+from episode_studio.mining.result import Result
+from episode_studio.mining.settings import CHANCE_COLUMNS, Search
+from episode_studio.mining.suggest import suggest
+from episode_studio.mining.track import Track
+
+
+def mine(
+    log: EventLog, search: Search, job: Job | None = None, *, significant: bool = False
+) -> Result:
+    """Find the patterns, first suggesting any setting that was left open.
+
+    `significant` says that only significant episodes will be wanted. A cancel during the search
+    gives back what is certain by then, marked incomplete.
+    """
+    job = job or Job()
+    if significant:
+        search = replace(search, chance=True)
+    search, reason = suggest(log, search, job, significant=significant)
+    track = Track(log, plan_search(log, search))
+    searcher = Searcher(track, search, job)
+    tree, wanted, min_count = searcher.find()
+    track = track.with_plan(replace(track.plan, min_count=min_count))
+    columns = columns_of(track, tree, wanted, job)
+    result = Result(
+        search=search,
+        track=track,
+        tree=tree,
+        wanted=wanted,
+        columns=columns,
+        complete=searcher.whole_up_to is None and not job.cancelled,
+        notices=(),
+    )
+    notices = notices_for(result, searcher.whole_up_to, job)
+    result = replace(result, notices=(reason, *notices) if reason else notices)
+    if not search.chance:
+        return result
+    try:
+        return add_chance(result, job)
+    except Cancelled:
+        blank = dict.fromkeys(CHANCE_COLUMNS, np.full(len(tree), np.nan))
+        notices = notices_for(result, None, job)
+        return replace(result, columns=columns | blank, complete=False, notices=notices)

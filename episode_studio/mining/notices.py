@@ -1,0 +1,77 @@
+"""What a user should know about a result, and which setting to change."""
+
+from dataclasses import replace
+
+from episode_studio.job import Job
+from episode_studio.mining.finding import Searcher
+from episode_studio.mining.result import Result
+from episode_studio.mining.settings import Search
+
+
+def notices_for(result: Result, whole_up_to: int | None, job: Job) -> tuple[str, ...]:
+    if job.cancelled:
+        return (
+            "Incomplete: mining was cancelled. Every number shown is true, and those not yet "
+            f"worked out are blank. To finish sooner, {_tighter(result)}.",
+        )
+    if whole_up_to is not None:
+        whole = f" Those of size {whole_up_to} or less are all here." if whole_up_to else ""
+        return (
+            f"Incomplete: stopped at the limit of {result.search.limit:,} patterns.{whole} "
+            f"For a complete result, {_tighter(result)}.",
+        )
+    largest = int(result.tree.size[result.nodes[-1]]) if len(result) else 0
+    if largest == result.plan.max_size and largest > 1:
+        return (f"Some patterns reach the max size of {largest}; larger ones were not sought.",)
+    if largest == 0 or (largest == 1 and result.plan.max_size > 1 and result.search.top is None):
+        return (_what_is_in_the_way(result, job),)
+    return ()
+
+
+def threshold_name(search: Search) -> str:
+    return "min_sup" if search.kind == "sequences" else "min_fr"
+
+
+def _tighter(result: Result) -> str:
+    search = result.search
+    first = "ask for fewer top patterns" if search.top else f"raise {threshold_name(search)}"
+    bound = "the largest span" if search.counting == "head" else "k"
+    verb = "lower" if search.k or search.max_span else "set"
+    return f"{first}, {verb} {bound} or lower the max size"
+
+
+def _what_is_in_the_way(result: Result, job: Job) -> str:
+    search = result.search
+    name, threshold = threshold_name(search), result.plan.min_count
+    opening = "Only single events are frequent" if len(result) else "Nothing was found"
+    size = max(search.min_size, 2 if len(result) else 1)
+    if best := _best_count(result, replace(search, min_size=size), job):
+        what = "pattern" if size == 1 else f"pattern of {size} events"
+        return (
+            f"{opening}: {name} is {threshold:,}, but the best {what} reaches {best:,}. "
+            f"Lower {name}{', or raise k' if size > 1 and search.k else ''}."
+        )
+    free = replace(search, starts_with=None, ends_with=None, no_repeats=False, min_size=size)
+    if free != replace(search, min_size=size) and _best_count(result, free, job):
+        return f"{opening}: no pattern meets the constraints on its labels. Loosen them."
+    if size > 2:
+        return f"{opening}: no pattern has {size} events. Lower the min size, or raise k."
+    first, _ = result.track.steps
+    if search.kind != "parallel" and (result.track.after == result.track.case_end).all():
+        if result.log.case_count == len(result.log):
+            return f"{opening}: every case has a single event. Choose another case column, or none."
+        return f"{opening}: in each case all events share one time. Order ties by row instead."
+    if search.min_gap is not None and (first > result.track.after).any():
+        return f"{opening}: no gap is above the minimum gap and within k. Widen that range."
+    bound = "the largest span" if search.counting == "head" else "k"
+    return f"{opening}: no two events follow each other within {bound}. Raise {bound}."
+
+
+def _best_count(result: Result, search: Search, job: Job) -> int:
+    """The highest count among the smallest patterns that the search allows."""
+    size = search.min_size
+    if search.ends_with is not None and search.starts_with not in (None, search.ends_with):
+        size = max(size, 2)
+    track = result.track.with_plan(replace(result.plan, min_count=1, max_size=size))
+    tree, wanted, _ = Searcher(track, replace(search, top=1), job).find()
+    return int(tree.count[wanted].max(initial=0))

@@ -1,0 +1,100 @@
+"""Grows parallel episodes, whose counts can rise with size.
+
+Labels are added from the commonest to the rarest. An episode keeps the stretches in which it
+could be part of a larger one, and the number of copies that these hold bounds every such count.
+"""
+
+import numpy as np
+
+from episode_studio.compiling import kernel
+from episode_studio.events.arrays import Bools, Ints, Longs
+from episode_studio.job import Job
+from episode_studio.mining.clusters import keep_full_stretches
+from episode_studio.mining.frontier import BEGIN, BOUND, COUNT, END, ITEM, WORK, Frontier
+from episode_studio.mining.lists import EVENT, Lists
+from episode_studio.mining.multisets import MultisetCounter
+from episode_studio.mining.track import Track
+from episode_studio.mining.tree import Tree, TreeBuilder
+
+
+class ParallelGrower:
+    """A frontier's entries are anchors until it is counted, and stretches from then on."""
+
+    moves = 1
+
+    def __init__(self, track: Track, job: Job, max_size: int) -> None:
+        self._track = track
+        self._max_size = max_size
+        self._lists = Lists(track)
+        self._counter = MultisetCounter(track, job)
+
+    def seed(self, min_count: int) -> Frontier:
+        return self._lists.seed(min_count)
+
+    def extend(self, parents: Frontier, move: int, min_count: int) -> tuple[Frontier, int]:
+        candidates = np.empty(int(parents.table[:, WORK].sum()) + 1, np.int64)
+        bounds = np.zeros(len(parents) + 1, np.int64)
+        labels, ranks = self._track.labels, self._counter.ranks
+        _gather(labels, ranks, parents.table, parents.entries, candidates, bounds)
+        return self._lists.bucket(parents, candidates, bounds, 0, min_count), len(parents)
+
+    def count(self, patterns: Frontier) -> None:
+        if len(patterns) == 0:
+            return
+        table, rows = patterns.table, patterns.label_rows()
+        table[:, COUNT] = self._counter.count(patterns, rows, np.arange(len(rows) + 1))
+        table[:, BOUND] = table[:, COUNT]
+        if bridges := self._max_size - patterns.size:
+            sizes = np.full(len(rows), self._max_size)
+            stretches, bounds = self._counter.stretches(patterns, rows, sizes, bridges)
+            needs, held = np.empty((2, patterns.size + 1), np.int32)
+            kept, copies, lengths = np.zeros((3, len(rows) + 1), np.int64)
+            keep_full_stretches(
+                *(self._track.labels, rows, stretches, bounds, self._counter.slots()),
+                *(needs, held, kept, copies, lengths),
+            )
+            patterns.entries[: kept[-1]] = stretches[: kept[-1]]
+            table[:, BEGIN], table[:, END] = kept[:-1], kept[1:]
+            table[:, BOUND], table[:, WORK] = copies[:-1], lengths[:-1]
+
+
+def in_label_order(tree: Tree, wanted: Bools) -> tuple[Tree, Bools]:
+    """The wanted episodes of a search's tree, each as one step of labels in their own order."""
+    rows = multiset_rows(tree, np.flatnonzero(wanted).astype(np.int32))
+    items = 2 * rows + 1
+    items[:, :1] -= 1
+    builder = TreeBuilder()
+    nodes = builder.add_rows(items)
+    ordered = builder.finish()
+    ordered.count[nodes] = tree.count[wanted]
+    return ordered, ordered.count > 0
+
+
+def multiset_rows(tree: Tree, nodes: Ints) -> Ints:
+    """For ascending nodes, a row of each one's labels, sorted and then padded with -1."""
+    sizes = tree.size[nodes]
+    rows = np.full((len(nodes), sizes.max(initial=0)), -1, np.int32)
+    for size in np.unique(sizes):
+        level = slice(*np.searchsorted(sizes, [size, size + 1]))
+        rows[level, :size] = np.sort(tree.label_rows(nodes[level]), axis=1)
+    return rows
+
+
+def parallel_occurrences(track: Track, labels: Ints, job: Job) -> Ints:
+    rarest = labels[np.argmin(track.log.label_counts[labels])]
+    anchors = Lists(track).seed(1, track.events_of(rarest))
+    return MultisetCounter(track, job).occurrences(anchors, np.sort(labels))
+
+
+@kernel
+def _gather(
+    labels: Ints, ranks: Ints, table: Longs, stretches: Longs, candidates: Longs, bounds: Longs
+) -> None:
+    filled = 0
+    for row in range(len(table)):
+        least_rank = ranks[table[row, ITEM] >> 1]
+        for place in range(table[row, BEGIN], table[row, END]):
+            for event in range(stretches[place] & EVENT, stretches[place] >> 32):
+                candidates[filled] = event
+                filled += ranks[labels[event]] >= least_rank
+        bounds[row + 1] = filled

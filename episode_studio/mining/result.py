@@ -1,0 +1,128 @@
+"""What a search found: arrays by node of one prefix tree, never an object for each pattern."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+
+from episode_studio.errors import InputError
+from episode_studio.events.arrays import Bools, Floats, Ints
+from episode_studio.events.log import EventLog
+from episode_studio.mining.pattern import Pattern, unknown_label
+from episode_studio.mining.plan import Plan
+from episode_studio.mining.settings import Search
+from episode_studio.mining.spelling import Speller
+from episode_studio.mining.track import Track
+from episode_studio.mining.tree import Tree
+
+Columns = dict[str, Ints | Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    search: Search  # with any suggested values filled in
+    track: Track
+    tree: Tree
+    wanted: Bools  # by node; the others only lead to these, or serve their indexes
+    columns: Columns  # by node, in display order; NaN where a value is missing
+    complete: bool
+    notices: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    @property
+    def log(self) -> EventLog:
+        return self.track.log
+
+    @property
+    def plan(self) -> Plan:
+        return self.track.plan
+
+    @property
+    def count_name(self) -> str:
+        return "sup" if self.search.kind == "sequences" else "fr"
+
+    @property
+    def has_rules(self) -> bool:
+        return self.search.kind != "parallel"
+
+    @cached_property
+    def nodes(self) -> Ints:
+        """Every pattern found, smallest first."""
+        return np.flatnonzero(self.wanted).astype(np.int32)
+
+    @cached_property
+    def leads_to_wanted(self) -> Bools:
+        return self.tree.with_ancestors(self.wanted)
+
+    @cached_property
+    def ends_wanted(self) -> Bools:
+        """By node, whether it is a pattern found or a suffix of one."""
+        ends = np.append(self.wanted, [False, False])  # places for MISSING and ROOT
+        for level in reversed(list(self.tree.levels())):
+            ends[self.tree.suffix[level][ends[level]]] = True
+        return ends[:-2]
+
+    @cached_property
+    def text_ranks(self) -> Ints:
+        """By node, its place when the patterns are in the order of their labels."""
+        return self.tree.preorder()
+
+    @cached_property
+    def speller(self) -> Speller:
+        return Speller(self.tree, self.log.label_names, self.search.kind)
+
+    def pattern(self, node: int) -> Pattern:
+        return self.speller.pattern(node)
+
+    def find(self, pattern: Pattern) -> int | None:
+        """The pattern's node, if it is among those found."""
+        node = self.find_any(pattern)
+        return node if node is not None and self.wanted[node] else None
+
+    def find_any(self, pattern: Pattern) -> int | None:
+        """The pattern's node, even if it only leads to those found."""
+        if pattern.kind != self.search.kind:
+            return None
+        try:
+            return self.tree.find(items_of(self.log, pattern))
+        except InputError:
+            return None
+
+    def values(self, node: int) -> dict[str, float]:
+        return {name: column[node].item() for name, column in self.columns.items()}
+
+    def texts(self, nodes: ArrayLike) -> pl.Series:
+        return self.speller.texts(np.asarray(nodes, np.int32))
+
+    def frame(self, nodes: ArrayLike) -> pl.DataFrame:
+        """A row for each node, under the names that JSON uses; missing values are null."""
+        rows = np.asarray(nodes, np.int32)
+        key = "itemsets" if self.search.kind == "sequences" else "events"
+        frame = pl.DataFrame(
+            {key: self.speller.lists(rows)}
+            | {name: column[rows] for name, column in self.columns.items() if name != "size"},
+            nan_to_null=True,
+        )
+        if self.search.kind == "sequences":
+            return frame
+        indexes = ("conf", "coh", "conf_b")
+        absent = [pl.lit(None, pl.Float64).alias(name) for name in indexes if name not in frame]
+        leading = (key, "fr", *indexes)
+        return frame.with_columns(absent).select(*leading, pl.exclude(leading))
+
+
+def items_of(log: EventLog, pattern: Pattern) -> Ints:
+    """The pattern as a path in a tree over this log."""
+    items = []
+    for step in pattern.steps:
+        for place, name in enumerate(sorted(step)):
+            if (label := log.label_index(name)) is None:
+                raise unknown_label(name, log.label_names)
+            items.append(2 * label + (place > 0))
+    if not items:
+        raise InputError("Name at least one event.")
+    return np.array(items, np.int32)

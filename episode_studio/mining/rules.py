@@ -1,0 +1,148 @@
+"""Rules from the prefix tree, generated with IMSR_PreTree's pruning."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+
+from episode_studio.compiling import kernel
+from episode_studio.errors import InputError
+from episode_studio.events.arrays import Bools, Bytes, Ints, Longs
+from episode_studio.job import Job
+from episode_studio.mining.pattern import Rule
+from episode_studio.mining.result import Columns, Result
+from episode_studio.mining.selecting import by_count, check_quality, selected
+from episode_studio.mining.settings import Quality
+from episode_studio.mining.tree import ROOT, Tree, find_child
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    """Rule i says that the pattern of node pre[i] goes on to that of node whole[i]."""
+
+    result: Result
+    pre: Ints
+    whole: Ints
+    columns: Columns
+    complete: bool
+    notices: tuple[str, ...]
+    visited: int  # the nodes whose confidence was worked out
+
+    def __len__(self) -> int:
+        return len(self.pre)
+
+    def take(self, indexes: ArrayLike) -> "Rules":
+        rows = np.asarray(indexes, np.int64)
+        columns: Columns = {name: column[rows] for name, column in self.columns.items()}
+        return replace(self, pre=self.pre[rows], whole=self.whole[rows], columns=columns)
+
+    def rule(self, index: int) -> Rule:
+        cut = len(self.result.pattern(self.pre[index]).steps)
+        return Rule(self.result.pattern(self.whole[index]), cut)
+
+    def texts(self) -> tuple[pl.Series, pl.Series]:
+        speller = self.result.speller
+        return speller.texts(self.pre), speller.texts(self.whole, after=self.pre)
+
+    def frame(self) -> pl.DataFrame:
+        """A row for each rule, under the names that JSON uses."""
+        speller = self.result.speller
+        sides = {"pre": speller.lists(self.pre), "post": speller.lists(self.whole, after=self.pre)}
+        return pl.DataFrame(sides | self.columns, nan_to_null=True)
+
+
+def find_rules(result: Result, quality: Quality, job: Job | None = None) -> Rules:
+    """The rules, most confident first.
+
+    `quality.min_conf` is the rule's own confidence; the rest of it selects the whole pattern.
+    """
+    if not result.has_rules:
+        raise InputError("Parallel episodes have no rules: their counts can rise with size.")
+    job = job or Job()
+    job.report("Generating rules")
+    check_quality(result.plan, quality)
+    tree, limit = result.tree, result.search.limit
+    wholes = selected(result, replace(quality, min_conf=None), job)
+    found, visited = generate_rules(tree, wholes, quality.min_conf or 0.0, limit + 1, job)
+    notices: tuple[str, ...] = ()
+    if len(found) > limit:
+        notices = (f"Incomplete: stopped at the limit of {limit:,} rules. Raise min_conf.",)
+
+    pre, whole, post = found[:limit].T
+    counts = tree.count[whole]
+    conf = counts / tree.count[pre]
+    columns: Columns = {result.count_name: counts, "conf": conf}
+    if result.search.kind == "sequences":
+        post_counts = np.append(tree.count, [np.nan, np.nan])[post]
+        columns["lift"] = conf / (post_counts / result.log.case_count)
+    rules = Rules(result, pre, whole, columns, result.complete and not notices, notices, visited)
+    keys = pl.DataFrame({"conf": conf, "count": counts})
+    order = pl.arg_sort_by("conf", "count", descending=True, maintain_order=True)
+    return rules.take(keys.select(order).to_series().to_numpy())
+
+
+def generate_rules(
+    tree: Tree, wholes: Bools, min_conf: float, most: int, job: Job
+) -> tuple[Ints, int]:
+    """A row of nodes (pre, whole, post) for each rule, and the number of nodes visited."""
+    found = np.empty((min(most, int(tree.size[wholes].sum(dtype=np.int64))), 3), np.int32)
+    visited = np.zeros(1, np.int64)
+    count = _generate(
+        *(tree.item, tree.count, tree.child_starts, wholes, tree.with_ancestors(wholes), min_conf),
+        *(np.empty((len(tree) + 1, 2), np.int32), found, visited, job.stop_flag),
+    )
+    job.check()
+    return found[:count], int(visited[0])
+
+
+def consequents(result: Result, node: int) -> Ints:
+    """The patterns that add one event to the node's, or to ROOT; most frequent first."""
+    children = result.tree.children(node)
+    return by_count(result, children[result.leads_to_wanted[children]])
+
+
+def antecedents(result: Result, node: int) -> Ints:
+    """The patterns that put one step before the node's; highest conf_b first."""
+    return by_count(result, np.flatnonzero((result.tree.suffix == node) & result.ends_wanted))
+
+
+@kernel
+def _generate(
+    items: Ints,
+    counts: Ints,
+    child_starts: Ints,
+    wholes: Bools,
+    leads_on: Bools,
+    min_conf: float,
+    stack: Ints,
+    found: Ints,
+    visited: Longs,
+    stop: Bytes,
+) -> int:
+    """With each node as `pre`, walk the subtrees of its steps.
+
+    Counts never rise downward, so the first node below min_conf ends its whole subtree.
+    """
+    made = 0
+    for pre in range(len(items)):
+        stack[0, 0], stack[0, 1] = pre, ROOT
+        height = 1
+        while height and not stop[0]:
+            height -= 1
+            node, post = stack[height, 0], stack[height, 1]
+            for child in range(child_starts[node + 1], child_starts[node + 2]):
+                if not leads_on[child] or (node == pre and items[child] & 1):
+                    continue
+                visited[0] += 1
+                if counts[child] / counts[pre] < min_conf:
+                    continue
+                longer_post = find_child(items, child_starts, post, items[child])
+                stack[height, 0], stack[height, 1] = child, longer_post
+                height += 1
+                if wholes[child]:
+                    found[made, 0], found[made, 1], found[made, 2] = pre, child, longer_post
+                    made += 1
+                    if made == len(found):
+                        return made
+    return made

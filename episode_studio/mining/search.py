@@ -1,0 +1,83 @@
+"""The one search: depth first, in batches, on all cores, for every kind of pattern."""
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from episode_studio.events.arrays import Bools
+from episode_studio.job import Job
+from episode_studio.mining.frontier import BOUND, WORK, Frontier, Grower
+from episode_studio.mining.threads import work_through
+
+# Large enough to hide the cost of Python, small enough to stay in a core's cache.
+_TASK_WORK = 1 << 16
+
+
+class Collector(Protocol):
+    """Steers a search and keeps what it finds. Called from several threads at once."""
+
+    min_count: int
+    max_size: int
+
+    def admit(self, patterns: Frontier) -> Frontier:
+        """Those worth counting."""
+
+    def record(self, patterns: Frontier) -> Frontier:
+        """Keep the counted patterns; returns those worth extending."""
+
+
+class _Task(NamedTuple):
+    parents: Frontier
+    move: int
+    share: float  # of the whole search, for the progress bar
+
+
+def explore(
+    grower: Grower, collector: Collector, threads: int, job: Job, report: Callable[[float], None]
+) -> None:
+    """Run until the collector wants nothing extended, or the job is cancelled."""
+    shares_done: list[float] = []
+
+    def settle(children: Frontier) -> Frontier:
+        children = collector.admit(children)
+        grower.count(children)
+        if job.cancelled:  # a kernel may have stopped in mid-count
+            return children.take(slice(0))
+        children = collector.record(children)
+        return children.take(np.argsort(-children.table[:, BOUND], kind="stable"))
+
+    def handle(task: _Task) -> list[_Task]:
+        parents = task.parents.take(_still_frequent(task.parents, collector))
+        if len(parents) == 0:
+            shares_done.append(task.share)
+            return []
+        children, dealt_with = grower.extend(parents, task.move, collector.min_count)
+        share = task.share * dealt_with / len(parents)
+        tasks = _split(settle(children), grower.moves, share * 0.75)
+        shares_done.append(share * 0.25 if tasks else share)
+        if dealt_with < len(parents):
+            rest = parents.take(slice(dealt_with, None))
+            tasks.append(_Task(rest, task.move, task.share - share))
+        return tasks
+
+    tasks = _split(settle(grower.seed(collector.min_count)), grower.moves, 1.0)
+    work_through(tasks, handle, threads, job, lambda: report(sum(shares_done)))
+
+
+def _still_frequent(parents: Frontier, collector: Collector) -> Bools:
+    """The collector may have raised its threshold or lowered its size since the task was made."""
+    return (parents.table[:, BOUND] >= collector.min_count) & (parents.size < collector.max_size)
+
+
+def _split(patterns: Frontier, moves: int, share: float) -> list[_Task]:
+    if len(patterns) == 0:
+        return []
+    work_before = np.concatenate([[0], np.cumsum(patterns.table[:, WORK] + 1)])
+    cuts = [0, *(np.flatnonzero(np.diff(work_before[:-1] // _TASK_WORK)) + 1), len(patterns)]
+    shares = np.diff(work_before[cuts]) * (share / moves / work_before[-1])
+    return [
+        _Task(patterns.take(slice(begin, end)), move, part)
+        for begin, end, part in zip(cuts, cuts[1:], shares.tolist(), strict=False)
+        for move in range(moves)
+    ]

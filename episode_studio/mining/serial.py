@@ -1,0 +1,55 @@
+"""Grows ordered patterns from their lists of end events, under any way of counting."""
+
+import numpy as np
+
+from episode_studio.events.arrays import Ints
+from episode_studio.job import Job
+from episode_studio.mining.counting import COUNTINGS
+from episode_studio.mining.frontier import BOUND, COUNT, ITEM, Frontier
+from episode_studio.mining.lists import Lists, count_groups
+from episode_studio.mining.track import Track
+from episode_studio.mining.walking import Walker
+
+
+class SerialGrower:
+    def __init__(self, track: Track, job: Job) -> None:
+        counting = COUNTINGS[track.plan.counting]
+        self._windows = [track.steps]
+        if track.plan.kind == "sequences" and track.has_itemsets:
+            self._windows.append(track.joins)
+        self.moves = len(self._windows)
+        if counting.groups is None:
+            self._lists = Lists(track)
+            self._walker: Walker | None = Walker(track, counting.selection(track), job)
+        else:
+            self._lists = Lists(track, counting.groups(track))
+            self._walker = None
+
+    def seed(self, min_count: int) -> Frontier:
+        return self._lists.seed(min_count)
+
+    def extend(self, parents: Frontier, move: int, min_count: int) -> tuple[Frontier, int]:
+        return self._lists.extend(parents, self._windows[move], move, min_count)
+
+    def count(self, patterns: Frontier) -> None:
+        if self._walker is None:
+            count_groups(patterns.table, patterns.entries)
+        else:
+            self._walker.count(patterns)
+        patterns.table[:, BOUND] = patterns.table[:, COUNT]
+
+
+def selected_occurrences(track: Track, items: Ints, job: Job) -> Ints:
+    """The occurrences of one pattern that its counting selects, before any cap."""
+    lists = Lists(track)
+    pattern = lists.seed(1, track.events_of(items[0] >> 1))
+    for item in items[1:].tolist():
+        job.check()
+        if len(pattern):
+            windows = track.joins if item & 1 else track.steps
+            children, _ = lists.extend(pattern, windows, item & 1, 1)
+            pattern = children.take(children.table[:, ITEM] == item)
+    if len(pattern) == 0:
+        return np.empty((0, len(items)), np.int32)
+    selection = COUNTINGS[track.plan.counting].selection(track)
+    return Walker(track, selection, job).occurrences(pattern)

@@ -1,0 +1,109 @@
+"""The log as the kernels see it: for each event, the range of events that may come next.
+
+Working these ranges out once removes times, ties and cases from every inner loop.
+"""
+
+from copy import copy
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from episode_studio.compiling import kernel
+from episode_studio.events.arrays import Bools, Ints, Longs
+from episode_studio.events.log import EventLog
+from episode_studio.mining.plan import Plan
+
+
+class Windows(NamedTuple):
+    """Event e may be followed by the events first[e]:last[e]. Both arrays never fall."""
+
+    first: Ints
+    last: Ints
+
+
+class Track:
+    def __init__(self, log: EventLog, plan: Plan) -> None:
+        self.log = log
+        self.plan = plan
+        # A read-only array would make numba compile every kernel a second time.
+        self.labels: Ints = np.require(log.labels, np.int32, ["C", "W"])
+        self.label_count = len(log.label_names)
+
+    def with_plan(self, plan: Plan) -> "Track":
+        """The same track under other thresholds; the plan's gaps must be the same."""
+        track = copy(self)
+        track.plan = plan
+        return track
+
+    def beyond(self, gap: int) -> Ints:
+        """For each event, the first one more than `gap` later, or the end of its case."""
+        ends = np.empty(len(self.labels), np.int32)
+        times = np.require(self.log.times, np.int64, ["C", "W"])
+        _find_first_beyond(times, np.array(self.log.case_starts, np.int64), gap, ends)
+        return ends
+
+    def events_of(self, label: int) -> Ints:
+        return np.flatnonzero(self.labels == label).astype(np.int32)
+
+    @cached_property
+    def moment_end(self) -> Ints:
+        return self.beyond(0)
+
+    @cached_property
+    def case_end(self) -> Ints:
+        starts = self.log.case_starts
+        return np.repeat(starts[1:].astype(np.int32), np.diff(starts))
+
+    @cached_property
+    def next_event(self) -> Ints:
+        return np.arange(1, len(self.labels) + 1, dtype=np.int32)
+
+    @property
+    def after(self) -> Ints:
+        """For each event, the first that comes after it under the log's rule for ties."""
+        return self.moment_end if self.log.ties == "simultaneous" else self.next_event
+
+    @cached_property
+    def within_k(self) -> Ints:
+        return self.case_end if self.plan.k is None else self.beyond(self.plan.k)
+
+    @cached_property
+    def within_span(self) -> Ints:
+        return self.case_end if self.plan.max_span is None else self.beyond(self.plan.max_span)
+
+    @cached_property
+    def steps(self) -> Windows:
+        """Where a pattern's next step may lie."""
+        min_gap = self.plan.min_gap
+        return Windows(self.after if min_gap is None else self.beyond(min_gap), self.within_k)
+
+    @cached_property
+    def is_copy(self) -> Bools:
+        """Marks each event that repeats the one before it within an itemset."""
+        same = (self.labels[1:] == self.labels[:-1]) & (self.after[:-1] > self.next_event[:-1])
+        return np.append(False, same)
+
+    @cached_property
+    def joins(self) -> Windows:
+        """Where a further label of the same itemset may lie."""
+        originals = np.append(np.flatnonzero(~self.is_copy), len(self.labels)).astype(np.int32)
+        return Windows(originals[np.cumsum(~self.is_copy)], self.after)
+
+    @cached_property
+    def has_itemsets(self) -> bool:
+        return not np.array_equal(self.after, self.next_event)
+
+
+@kernel
+def _find_first_beyond(times: Longs, case_starts: Longs, gap: int, ends: Ints) -> None:
+    for case in range(len(case_starts) - 1):
+        event = ahead = case_starts[case]
+        case_end = case_starts[case + 1]
+        while ahead < case_end:  # one of the two moves on, without a branch to mispredict
+            ends[event] = ahead
+            within = times[ahead] - times[event] <= gap
+            ahead += within
+            event += not within
+        for rest in range(event, case_end):
+            ends[rest] = case_end

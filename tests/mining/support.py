@@ -1,0 +1,48 @@
+"""What the mining tests share: random small logs, and results as plain dictionaries."""
+
+import json
+from pathlib import Path
+
+from hypothesis import strategies as st
+
+from episode_studio.mining.mine import mine
+from episode_studio.mining.settings import Search
+from tests import naive
+from tests.logs import log_of_rows
+
+
+def vectors(name):
+    lines = (Path(__file__).parents[1] / "vectors" / name).read_text().splitlines()
+    return [json.loads(line) for line in lines]
+
+
+@st.composite
+def rows(draw, most=22, cases="ab", latest=16):
+    labels = "ABCD"[: draw(st.integers(1, 4))]
+    case = st.sampled_from(cases[: draw(st.integers(1, len(cases)))])
+    row = st.tuples(st.sampled_from(labels), st.integers(0, latest), case)
+    return draw(st.lists(row, min_size=draw(st.integers(1, most)), max_size=most))
+
+
+def mined(rows, row_order=False, *, k=None, min_gap=None, max_span=None, **options):
+    """The product's result, and the same log and bounds for the slow twins."""
+    bounds = {"k": k, "min_gap": min_gap, "max_span": max_span}
+    texts = {name: None if value is None else str(value) for name, value in bounds.items()}
+    log = log_of_rows(rows, ties="row-order" if row_order else "simultaneous")
+    return mine(log, Search(**texts, **options)), naive.Log.of(rows, row_order, **bounds)
+
+
+def counts_by_labels(result):
+    return {result.pattern(node).labels: result.tree.count[node] for node in result.nodes}
+
+
+def counts_by_steps(result):
+    return {result.pattern(node).steps: result.tree.count[node] for node in result.nodes}
+
+
+def steps_of(result, nodes):
+    return {result.pattern(node).steps for node in nodes}
+
+
+def as_tuples(occurrences):
+    return [tuple(row) for row in occurrences.tolist()]
