@@ -112,6 +112,17 @@ def draw_x_axis(painter: QPainter, area: QRectF, ticks: Ticks, strip: QRectF) ->
             draw_text(painter, QRectF(x - width / 2, strip.top(), width, strip.height()), text)
 
 
+def draw_titled_axis(
+    painter: QPainter, area: QRectF, ticks: Ticks, title: str, remark: str = ""
+) -> None:
+    """Takes two lines under `area`: the marks, then the title with the marks' unit."""
+    strip = QRectF(area.left() - 8, area.bottom(), area.width() + 20, LINE)
+    draw_x_axis(painter, area, ticks, strip)
+    line = QRectF(area.left(), strip.bottom() - 3, area.width(), LINE)
+    draw_text(painter, line, f"{title} ({ticks.title})" if ticks.title else title, "text", CENTRE)
+    draw_text(painter, line, remark, align=RIGHT)
+
+
 def draw_y_axis(painter: QPainter, area: QRectF, ticks: Ticks, left: float) -> None:
     """Grid lines across `area`, and their labels between `left` and it."""
     for share, text in ticks.marks:

@@ -32,13 +32,13 @@ class Ticks:
 
 
 def number_ticks(
-    low: float | Fraction, high: float | Fraction, most: float, finest: Fraction = Fraction(0)
+    low: float | Fraction, high: float | Fraction, most: float, finest: int | Fraction = 0
 ) -> Ticks:
     """About `most` round numbers at the most, fewer if they are long, no closer than `finest`."""
     low, high = Fraction(low), Fraction(high)
     if high <= low:
         return Ticks(())
-    step = _round_step(max((high - low) / Fraction(max(most, 1)), finest))
+    step = _round_step(max((high - low) / Fraction(max(most, 1)), Fraction(finest)))
     longest = max(len(_number_text(end // step * step, step)) for end in (low, high))
     step = _round_step(max(step, (high - low) / Fraction(max(most * _CHARACTERS / longest, 1))))
     values = _multiples(step, low, high)

@@ -1,0 +1,117 @@
+"""The places where a rule's antecedent occurred without its consequent."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+
+from episode_studio.gui.inspector.listings import NO_LISTING, event_listing
+from episode_studio.gui.inspector.rows import StopTable
+from episode_studio.gui.state import State, Stepping
+from episode_studio.gui.widgets import described, empty_state, icon_button
+from episode_studio.mining.pattern import Rule
+
+_FIT = QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+_KINDS: dict[Stepping, tuple[str, str]] = {
+    "not_followed": ("not followed", "The antecedent occurred, and the consequent did not follow."),
+    "already_counted": (
+        "already counted",
+        "The consequent did follow, but its events were counted for another occurrence.",
+    ),
+}
+
+
+class ExceptionsPage(QWidget):
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self._kind: Stepping = "not_followed"
+        self.cuts = QComboBox(sizeAdjustPolicy=_FIT, minimumContentsLength=8)
+        described(self.cuts, "Rule", "Where the pattern is cut into antecedent and consequent.")
+        self.show_button = QPushButton("Show the exceptions")
+        described(
+            self.show_button, "Show the exceptions", "Select this rule and mark where it fails."
+        )
+        self.kinds = {kind: QPushButton(checkable=True) for kind in _KINDS}
+        self.previous = icon_button("chevron-left", "Previous exception", "Previous exception")
+        self.next = icon_button("chevron-right", "Next exception", "Next exception")
+        self.table = StopTable(state, "Exceptions", "Click a row to see it in the timeline.")
+        self.message = empty_state()
+        self.message.setMargin(6)
+        self._lay_out()
+
+        for kind, button in self.kinds.items():
+            described(button, _KINDS[kind][0].capitalize(), _KINDS[kind][1])
+            button.clicked.connect(partial(self._choose_kind, kind))
+        self.cuts.activated.connect(self._select_rule)
+        self.show_button.clicked.connect(self._select_rule)
+        self.previous.clicked.connect(partial(self._step, -1))
+        self.next.clicked.connect(partial(self._step, 1))
+        state.occurrences_changed.connect(self._refresh)
+        self._refresh()
+
+    def _lay_out(self) -> None:
+        self._bar = QWidget()
+        row = QHBoxLayout(self._bar)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(3)
+        for button in self.kinds.values():
+            button.setStyleSheet("padding: 3px 7px")
+            row.addWidget(button)
+        row.addStretch()
+        row.addWidget(self.previous)
+        row.addWidget(self.next)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(4, 4, 4, 2)
+        column.setSpacing(3)
+        for part in (self.cuts, self.show_button, self._bar):
+            column.addWidget(part)
+        column.addWidget(self.message, 1)
+        column.addWidget(self.table, 1)
+
+    def _refresh(self) -> None:
+        state = self._state
+        rule, pattern = state.rule, next(iter(state.selection), None)
+        rules = [Rule(pattern, cut) for cut in range(1, len(pattern.steps))] if pattern else []
+        self.cuts.clear()
+        self.cuts.addItems([str(each) for each in rules])
+        self.cuts.setCurrentIndex((rule.cut if rule else len(rules)) - 1)
+        self.cuts.setVisible(len(rules) > (rule is not None))
+        self.show_button.setVisible(bool(rules) and rule is None)
+        self._bar.setVisible(state.exceptions is not None)
+        self._kind = "not_followed"
+        self._show_kind()
+        if not rules:
+            self.message.setText("Only a pattern of two or more steps, in order, makes a rule.")
+        elif rule is None:
+            self.message.setText(
+                "Exceptions are where the part before ⇒ occurred, but not the rest."
+            )
+
+    def _show_kind(self) -> None:
+        log, exceptions, listing = self._state.log, self._state.exceptions, NO_LISTING
+        self.message.clear()
+        if log is not None and exceptions is not None:
+            listing = event_listing(log, getattr(exceptions, self._kind))
+            for kind, button in self.kinds.items():
+                button.setText(f"{len(getattr(exceptions, kind)):,} {_KINDS[kind][0]}")
+                button.setChecked(kind == self._kind)
+            self.message.setText("There are none of this kind.")
+        self.table.show_listing(listing, self._kind)
+        self.table.setVisible(listing.length > 0)
+        self.message.setVisible(listing.length == 0)
+        for button in (self.previous, self.next):
+            button.setEnabled(listing.length > 0)
+
+    def _select_rule(self) -> None:
+        self._state.select_rule(Rule(self._state.selection[0], self.cuts.currentIndex() + 1))
+
+    def _choose_kind(self, kind: Stepping) -> None:
+        self._kind = kind
+        self._show_kind()
+        self._state.set_current(0, kind)
+
+    def _step(self, by: int) -> None:
+        if self._state.stepping == self._kind:
+            self._state.step(by)
+        else:
+            self._state.set_current(min(by, 0), self._kind)

@@ -1,0 +1,1 @@
+"""The timeline: a lane for each label, with the occurrences of the selection."""

@@ -1,0 +1,61 @@
+"""The menu that sorts, pins and hides lanes."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QMenu
+
+from episode_studio.gui.timeline.canvas import Canvas
+from episode_studio.gui.timeline.lanes import LaneChoice, Sort
+
+SORTS: dict[Sort, str] = {
+    "name": "Sort by name",
+    "count": "Sort by number of events",
+    "first": "Sort by first event",
+}
+_LONGEST_ENTRY = 70
+
+
+def menu_text(text: str) -> str:
+    """Users' text for a menu, where & would mark a key and a tab a shortcut."""
+    text = " ".join(text.split())
+    short = text if len(text) <= _LONGEST_ENTRY else text[: _LONGEST_ENTRY - 1] + "…"
+    return short.replace("&", "&&")
+
+
+def fill_lane_menu(menu: QMenu, canvas: Canvas, label: str | None = None) -> None:
+    """Pinning and hiding act on `label`, or else on every lane that the search finds."""
+    menu.clear()
+    choice, scene = canvas.choice, canvas.scene
+    if scene is None:
+        return
+
+    def offer(text: str, outcome: LaneChoice, checked: bool | None = None) -> None:
+        action = menu.addAction(text, partial(canvas.choose, outcome))
+        action.setCheckable(checked is not None)
+        action.setChecked(bool(checked))
+        action.setEnabled(checked is not None or outcome != choice)
+
+    if label is not None:
+        names, subject = [label], menu_text(label)
+    else:
+        found = np.flatnonzero(scene.names.matching(choice.search)) if choice.search else []
+        names, subject = [scene.log.label_names[each] for each in found], "the lanes found"
+    named = frozenset(names)
+    unpinned = tuple(name for name in choice.pinned if name not in named)
+    if label in choice.pinned:
+        offer(f"Unpin {subject}", replace(choice, pinned=unpinned))
+    else:
+        pinned = replace(choice, pinned=(*unpinned, *names), hidden=choice.hidden - named)
+        offer(f"Pin {subject} to the top", pinned)
+    offer(f"Hide {subject}", replace(choice, pinned=unpinned, hidden=choice.hidden | named))
+    menu.addSeparator()
+    offer("Unpin all lanes", replace(choice, pinned=()))
+    hidden = f" ({len(choice.hidden):,})" if choice.hidden else ""
+    offer(f"Show hidden lanes{hidden}", replace(choice, hidden=frozenset()))
+    menu.addSeparator()
+    for sort, text in SORTS.items():
+        offer(text, replace(choice, sort=sort), choice.sort == sort)
+    menu.addSeparator()
+    offer("Thin lanes", replace(choice, compact=not choice.compact), choice.compact)

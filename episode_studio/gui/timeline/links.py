@@ -1,0 +1,134 @@
+"""Occurrences drawn as dots joined by links."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from episode_studio.events.arrays import Floats, Ints, Longs
+from episode_studio.gui import plots, theme
+from episode_studio.gui.timeline.frame import Frame
+from episode_studio.gui.timeline.scene import Chains, Highlight, heights_in_lane
+
+_MOST_NAMED = 40  # chains that may carry the name of their case
+_CROWD = 60  # dots above which they are drawn smaller
+
+
+@dataclass(frozen=True, eq=False)
+class Stop:
+    """The occurrence or exception that the user has stepped to."""
+
+    highlight: Highlight
+    events: Ints
+    wait: int = 0  # for an exception: the ticks in which the consequent was due
+    remark: str = ""
+
+
+def colour_of(highlight: Highlight) -> QColor:
+    look = highlight.look
+    return theme.series_colour(look) if isinstance(look, int) else theme.colour(look)
+
+
+def draw_chains(painter: QPainter, frame: Frame, chains: Chains, seen: Longs, dim: bool) -> None:
+    events = chains.events[seen]
+    mixed = frame.scene.mixes_cases
+    points = frame.points(events, heights_in_lane(seen)[:, None] if mixed else 0.0)
+    colour, crowded = colour_of(chains.highlight), events.size > _CROWD
+    with plots.smooth(painter, frame.area):
+        _draw_links(painter, frame, points, plots.faded(colour, 0.4 if dim else 0.75), crowded)
+        dots = plots.faded(colour, 0.6 if dim else 1)
+        _draw_dots(painter, frame, points, dots, 2.4 if crowded else 3.4, chains.highlight)
+        if mixed and len(seen) <= _MOST_NAMED:
+            _name_cases(painter, frame, events[:, 0], points[:, 0])
+
+
+def draw_stop(painter: QPainter, frame: Frame, stop: Stop, heights: float) -> None:
+    """Drawn large, with the length of each gap."""
+    points, colour = frame.points(stop.events, heights), colour_of(stop.highlight)
+    log = frame.scene.log
+    times = log.times[stop.events].tolist()
+    with plots.smooth(painter, frame.area):
+        if stop.remark:
+            _draw_wait(painter, frame, stop, times[-1])
+        painter.setPen(plots.pen(colour, 2.4))
+        painter.drawLines(_clipped_links(frame, points[None]))
+        _draw_dots(painter, frame, points, theme.colour("base"), 6.5, None)
+        _draw_dots(painter, frame, points, colour, 5, stop.highlight)
+        for step, (x, y) in enumerate(((points[:-1] + points[1:]) / 2).tolist()):
+            text = log.clock.duration_text(times[step + 1] - times[step])
+            fits = points[step + 1, 0] - points[step, 0] > plots.text_width(painter, text) + 22
+            if fits and frame.area.contains(x, y):
+                draw_tag(painter, QPointF(x, y), text, frame.area)
+
+
+def draw_tag(painter: QPainter, centre: QPointF, text: str, within: QRectF) -> None:
+    """A short text on a plate, moved as needed to stay inside `within`."""
+    width = min(plots.text_width(painter, text) + 10, within.width())
+    left = min(max(centre.x() - width / 2, within.left()), within.right() - width)
+    plate = QRectF(left, centre.y() - 8, width, 16)
+    with plots.smooth(painter):
+        painter.setPen(plots.pen(theme.colour("border")))
+        painter.setBrush(theme.colour("base"))
+        painter.drawRoundedRect(plate, 4, 4)
+    plots.draw_text(painter, plate, text, "text", plots.CENTRE)
+
+
+def _draw_wait(painter: QPainter, frame: Frame, stop: Stop, since: int) -> None:
+    area = frame.area
+    left, right = frame.x(since), frame.x(since + stop.wait) if stop.wait else area.right()
+    band = QRectF(left, area.top(), right - left, area.height()).intersected(area)
+    if not band.isEmpty():
+        painter.fillRect(band, plots.faded(colour_of(stop.highlight), 0.1))
+        draw_tag(painter, QPointF(band.center().x(), area.bottom() - 12), stop.remark, area)
+
+
+def _draw_links(
+    painter: QPainter, frame: Frame, points: Floats, colour: QColor, crowded: bool
+) -> None:
+    line = plots.pen(colour, 1 if crowded else 1.5)
+    if crowded and painter.device().devicePixelRatioF() > 1:
+        line.setWidthF(1 / painter.device().devicePixelRatioF())  # wider is ten times slower
+    painter.setPen(line)
+    painter.drawLines(_clipped_links(frame, points))
+
+
+def _clipped_links(frame: Frame, points: Floats) -> list[QLineF]:
+    """Cut at the edges here, since an end may lie further off than Qt's coordinates go."""
+    starts, ends = points[:, :-1].reshape(-1, 2), points[:, 1:].reshape(-1, 2)
+    left, right = frame.area.left() - 4, frame.area.right() + 4
+    seen = (ends[:, 0] >= left) & (starts[:, 0] <= right) & ~np.isnan(starts[:, 1] + ends[:, 1])
+    (x0, y0), (x1, y1) = starts[seen].T, ends[seen].T
+    slope = (y1 - y0) / np.maximum(x1 - x0, 1e-9)
+    a, b = np.maximum(x0, left), np.minimum(x1, right)
+    lines = np.stack([a, y0 + slope * (a - x0), b, y1 - slope * (x1 - b)], axis=1)
+    return [QLineF(*line) for line in lines.tolist()]
+
+
+def _draw_dots(
+    painter: QPainter,
+    frame: Frame,
+    points: Floats,
+    colour: QColor,
+    radius: float,
+    highlight: Highlight | None,
+) -> None:
+    """Exceptions are rings, so that they differ from occurrences by more than colour."""
+    is_ring = highlight is not None and not isinstance(highlight.look, int)
+    painter.setPen(plots.pen(colour, 1.6) if is_ring else Qt.PenStyle.NoPen)
+    painter.setBrush(theme.colour("base") if is_ring else colour)
+    points = points.reshape(-1, 2)
+    seen = np.abs(points[:, 0] - frame.area.center().x()) < frame.area.width() / 2 + radius
+    for x, y in points[seen & ~np.isnan(points[:, 1])].tolist():
+        painter.drawEllipse(QPointF(x, y), radius, radius)
+
+
+def _name_cases(painter: QPainter, frame: Frame, firsts: Ints, points: Floats) -> None:
+    log, taken = frame.scene.log, list[QRectF]()
+    for case, (x, y) in zip(log.cases_of(firsts).tolist(), points.tolist(), strict=True):
+        name = log.case_names[case]
+        width = min(plots.text_width(painter, name), 90)
+        box = QRectF(x - width - 5, y - 6, width, 12)
+        if not np.isnan(y) and frame.area.contains(box) and not any(map(box.intersects, taken)):
+            taken.append(box.adjusted(-4, 0, 10, 0))
+            plots.draw_text(painter, box, name, align=plots.RIGHT)

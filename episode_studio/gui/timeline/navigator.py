@@ -1,0 +1,119 @@
+"""Keeps the canvas showing what the state holds: the log, a case, the selection, the stop."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject
+
+from episode_studio.events.log import EventLog
+from episode_studio.gui.state import State
+from episode_studio.gui.timeline.canvas import Canvas
+from episode_studio.gui.timeline.highlights import highlights_of, stop_of
+from episode_studio.gui.timeline.scene import Highlight, Scene, bare_scene, revised
+from episode_studio.gui.timeline.viewport import Viewport
+from episode_studio.gui.worker import Worker
+
+
+class Navigator(QObject):
+    def __init__(self, state: State, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self._state, self._canvas = state, canvas
+        self._indexer, self._reviser = Worker(self), Worker(self)
+        self._log: EventLog | None = None
+        self._highlights: tuple[Highlight, ...] = ()
+        self.case: int | None = None
+        self._case_is_the_users = False  # otherwise stepping led there, and leaving it ends that
+        self._wish: Viewport | None = None  # where to go once the scene is ready
+        state.log_changed.connect(self._log_changed)
+        state.occurrences_changed.connect(self._occurrences_changed)
+        state.current_changed.connect(self._current_changed)
+        self._log_changed()
+
+    def show_case(self, case: int | None, viewport: Viewport | None = None) -> None:
+        self.case, self._case_is_the_users, self._wish = case, case is not None, viewport
+        self._state.set_current(None)
+
+    def step_case(self, by: int) -> None:
+        if self._log is not None and self._log.case_count > 1:
+            case = min(by, 0) if self.case is None else self.case + by
+            self.show_case(case % self._log.case_count)
+
+    def step(self, by: int) -> None:
+        """In a case that the user chose, stepping begins there."""
+        state, log = self._state, self._log
+        if state.current is None and self.case is not None and log and state.stops is not None:
+            edge = log.case_starts[self.case + (by < 0)]
+            state.set_current(int(np.searchsorted(state.stops[:, 0], edge)) + min(by, 0))
+        else:
+            state.step(by)
+
+    def fit_selection(self) -> None:
+        scene = self._canvas.scene
+        marks = [each.marks for each in scene.chains if len(each.events)] if scene else []
+        if marks:
+            first, last = min(each.first for each in marks), max(each.last for each in marks)
+            self._canvas.move_to(self._around(first, last, 0.04), glide=True)
+
+    def _log_changed(self) -> None:
+        if (log := self._state.log) is self._log:
+            return
+        self._log, self.case, self._wish = log, None, None
+        self._reviser.cancel()
+        self._canvas.stop = None
+        self._canvas.show_scene(None)
+        self._highlights = highlights_of(self._state)
+        if log is None:
+            self._indexer.cancel()
+        else:
+            self._indexer.run(lambda _: bare_scene(log), self._indexed)
+
+    def _indexed(self, scene: Scene) -> None:
+        self._canvas.show_scene(scene)
+        self._revise()
+
+    def _occurrences_changed(self) -> None:
+        state = self._state
+        # The old highlights stay while the new are being found, or the lanes would flash.
+        if state.occurrences or not state.selection:
+            self._highlights = highlights_of(state)
+            self._revise()
+
+    def _current_changed(self) -> None:
+        stop, log = stop_of(self._state, self._highlights), self._log
+        if stop is not None and log is not None:
+            first, last = log.times[stop.events[[0, -1]]].tolist()
+            self._wish = self._around(first, last + stop.wait, 0.5)
+            if log.case_count > 1 and (case := int(log.cases_of(stop.events)[0])) != self.case:
+                self.case, self._case_is_the_users = case, False
+        elif not self._case_is_the_users:
+            self.case = None
+        self._revise()
+
+    def _around(self, first: int, last: int, margin: float) -> Viewport:
+        """A moment is shown with k on each side, or with a little of the log."""
+        if first == last and self._log is not None:
+            result, (start, end) = self._state.result, self._log.time_range
+            room = (result.plan.k if result else None) or (end - start) // 100
+            return Viewport.around(first - room, last + room)
+        return Viewport.around(first, last, margin)
+
+    def _revise(self) -> None:
+        if (scene := self._canvas.scene) is None:
+            return
+        shown = scene.events.case, tuple(chains.highlight for chains in scene.chains)
+        if shown == (self.case, self._highlights):
+            self._reviser.cancel()
+            self._show(scene)
+        else:
+            self._reviser.run(partial(revised, scene, self.case, self._highlights), self._show)
+
+    def _show(self, scene: Scene) -> None:
+        canvas = self._canvas
+        is_same_case = canvas.scene is not None and canvas.scene.events is scene.events
+        canvas.stop = stop_of(self._state, self._highlights)
+        canvas.show_scene(scene)
+        if self._wish is not None:
+            canvas.move_to(self._wish, glide=is_same_case)
+            if canvas.stop is not None:
+                canvas.scroll_to(0)
+        self._wish = None

@@ -1,0 +1,92 @@
+"""The strip under the timeline: all of the time, with the occurrences and the part on show."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QMouseEvent, QPainter, QWheelEvent
+
+from episode_studio.events.arrays import Longs
+from episode_studio.gui import plots, theme
+from episode_studio.gui.timeline import bars, links, painting
+from episode_studio.gui.timeline.canvas import Canvas, wheel_zoom
+from episode_studio.gui.widgets import described
+
+_HEIGHT = 36
+_THINNEST_WINDOW = 5
+
+
+class Overview(plots.Plot):
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__()
+        self._canvas = canvas
+        self._grip = 0.0  # how far from the window's middle it is held
+        self.setFixedHeight(_HEIGHT)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        described(self, "Overview", "All of the time. Click or drag to move the timeline there.")
+        canvas.changed.connect(self.update)
+
+    @property
+    def area(self) -> QRectF:
+        events = self._canvas.area
+        return QRectF(events.left(), 2, events.width(), _HEIGHT - 4)
+
+    def window_rect(self) -> QRectF:
+        """The part of the strip that the timeline shows."""
+        area, shown, whole = self.area, self._canvas.shown, self._canvas.whole
+        left, right = (max(min(whole.share(end), 1), 0) for end in (shown.start, shown.end))
+        width = max((right - left) * area.width(), _THINNEST_WINDOW)
+        middle = area.left() + (left + right) / 2 * area.width()
+        return QRectF(middle - width / 2, area.top(), width, area.height())
+
+    def draw(self, painter: QPainter, rect: QRectF) -> None:
+        painter.fillRect(rect, theme.colour("window"))
+        if (scene := self._canvas.scene) is None:
+            return
+        area, window = self.area, self.window_rect()
+        self._draw_caption(painter, QRectF(8, 2, area.left() - 14, 16), painting.scope_text(scene))
+        painter.fillRect(window, theme.colour("base"))
+        density = area.adjusted(0, 2, 0, -11 if scene.chains else -2)
+        _draw_profile(painter, density, scene.events.profile, "muted")
+        for number, chains in enumerate(scene.chains):
+            height = 9 / len(scene.chains)
+            band = QRectF(area.left(), area.bottom() - 10 + number * height, area.width(), height)
+            counts = _merged(chains.profile, bars.columns_of(painter, area.width()))
+            bars.draw_bars(painter, band, counts, counts.max(), links.colour_of(chains.highlight))
+        with plots.smooth(painter):
+            painter.setPen(plots.pen(theme.colour("accent"), 1.5))
+            painter.drawRoundedRect(window.adjusted(0.75, 0.75, -0.75, -0.75), 2, 2)
+
+    def _draw_caption(self, painter: QPainter, line: QRectF, scope: str) -> None:
+        assert self._canvas.scene is not None
+        span = self._canvas.scene.log.clock.duration_text(self._canvas.shown.span)
+        plots.draw_text(painter, line, scope or "Overview", "text")
+        plots.draw_text(painter, line.translated(0, 15), f"{span} shown")
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        window = self.window_rect()
+        holds_window = window.contains(event.position())
+        self._grip = event.position().x() - window.center().x() if holds_window else 0
+        if not holds_window:
+            self._move_to(event.position())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._move_to(event.position())
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        canvas = self._canvas
+        canvas.move_to(canvas.viewport.zoomed(wheel_zoom(event), 0.5, canvas.whole))
+
+    def _move_to(self, point: QPointF) -> None:
+        share = (point.x() - self._grip - self.area.left()) / self.area.width()
+        self._canvas.move_to(self._canvas.viewport.centred(self._canvas.whole.at(share)))
+
+
+def _draw_profile(painter: QPainter, rect: QRectF, profile: Longs, role: str) -> None:
+    counts = _merged(profile, bars.columns_of(painter, rect.width()))
+    bars.draw_bars(painter, rect, counts, counts.max(), theme.colour(role, 130))
+
+
+def _merged(profile: Longs, columns: int) -> Longs:
+    """Means, not sums: columns take unequal numbers of bins, which would show as stripes."""
+    edges = np.arange(columns) * len(profile) // columns
+    taken = np.maximum(np.diff(edges, append=len(profile)), 1)
+    return np.add.reduceat(profile, edges) * 1024 // taken

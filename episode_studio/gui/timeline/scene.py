@@ -1,0 +1,118 @@
+"""All that the timeline looks up while it paints, built in a worker."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from episode_studio.events.arrays import Floats, Ints, Longs
+from episode_studio.events.log import EventLog
+from episode_studio.gui.timeline.index import LaneIndex, profile
+from episode_studio.gui.timeline.lanes import LaneNames
+from episode_studio.gui.timeline.viewport import Viewport
+from episode_studio.job import Job
+
+_GOLDEN = (5**0.5 - 1) / 2
+
+
+@dataclass(frozen=True, eq=False)
+class Highlight:
+    """Occurrences to draw in one colour: a selected pattern's, or a rule's exceptions."""
+
+    name: str
+    labels: tuple[str, ...]
+    occurrences: Ints  # [n, events], in log order
+    look: int | Literal["danger", "warning"]  # the number of a series, or a role of the theme
+
+
+@dataclass(frozen=True, eq=False)
+class Chains:
+    """The occurrences of a highlight that lie in the scene, in order of their start."""
+
+    highlight: Highlight
+    events: Ints
+    starts: Longs
+    ends: Longs
+    reach: Longs  # the latest end so far, which finds long chains that began out of view
+    marks: LaneIndex
+    profile: Longs
+
+    def seen_in(self, viewport: Viewport) -> Longs:
+        first, last = viewport.whole_ticks(self.marks.last + 1)
+        low = int(self.reach.searchsorted(first))
+        high = int(self.starts.searchsorted(last, side="right"))
+        return low + np.flatnonzero(self.ends[low:high] >= first)
+
+
+def heights_in_lane(chains: Longs) -> Floats:
+    """From -1 to 1. Neighbours in time lie far apart, so links of two cases do not meet."""
+    return (chains * _GOLDEN + 0.5) % 1 * 2 - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Events:
+    """The events of one case, or of all."""
+
+    case: int | None
+    index: LaneIndex
+    whole: Viewport
+    profile: Longs
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    log: EventLog
+    names: LaneNames
+    everything: Events
+    events: Events
+    chains: tuple[Chains, ...] = ()
+
+    @property
+    def mixes_cases(self) -> bool:
+        return self.events.case is None and self.log.case_count > 1
+
+    @property
+    def selected_labels(self) -> list[int]:
+        names = [name for chains in self.chains for name in chains.highlight.labels]
+        return [index for name in names if (index := self.log.label_index(name)) is not None]
+
+
+def bare_scene(log: EventLog) -> Scene:
+    everything = _events(log, None)
+    return Scene(log, LaneNames.of(log), everything, everything)
+
+
+def revised(scene: Scene, case: int | None, highlights: Sequence[Highlight], job: Job) -> Scene:
+    """The scene for this case and these highlights, keeping what still holds."""
+    if case != scene.events.case:
+        events = scene.everything if case is None else _events(scene.log, case)
+        scene = replace(scene, events=events, chains=())
+    ready = {chains.highlight: chains for chains in scene.chains}
+    chains = []
+    for highlight in highlights:
+        job.check()
+        chains.append(ready.get(highlight) or _chains(scene.log, scene.events, highlight))
+    return replace(scene, chains=tuple(chains))
+
+
+def _positions(log: EventLog, case: int | None) -> tuple[int, int]:
+    if case is None:
+        return 0, len(log)
+    return int(log.case_starts[case]), int(log.case_starts[case + 1])
+
+
+def _events(log: EventLog, case: int | None) -> Events:
+    index = LaneIndex.of(log, np.arange(*_positions(log, case), dtype=np.int32))
+    whole = Viewport.around(index.first, index.last)
+    return Events(case, index, whole, profile(index.times, whole))
+
+
+def _chains(log: EventLog, events: Events, highlight: Highlight) -> Chains:
+    low, high = highlight.occurrences[:, 0].searchsorted(_positions(log, events.case))
+    inside = highlight.occurrences[low:high]
+    inside = inside[np.argsort(log.times[inside[:, 0]], kind="stable")]
+    starts, ends = log.times[inside[:, 0]], log.times[inside[:, -1]]
+    marks = LaneIndex.of(log, inside.ravel())
+    reach = np.maximum.accumulate(ends)
+    return Chains(highlight, inside, starts, ends, reach, marks, profile(starts, events.whole))

@@ -1,0 +1,159 @@
+"""The timeline's controls, and the actions behind them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QPushButton, QToolButton, QWidget
+
+from episode_studio.gui import theme
+from episode_studio.gui.state import State
+from episode_studio.gui.timeline.canvas import Canvas
+from episode_studio.gui.timeline.case_picker import CasePicker
+from episode_studio.gui.timeline.lane_menu import fill_lane_menu
+from episode_studio.gui.timeline.navigator import Navigator
+from episode_studio.gui.widgets import described, icon_button, text_label
+
+_NOUNS = {
+    "occurrences": "",
+    "not_followed": " not followed",
+    "already_counted": " already counted",
+}
+
+
+class Toolbar(QWidget):
+    def __init__(self, state: State, canvas: Canvas, navigator: Navigator) -> None:
+        super().__init__()
+        self._state, self._canvas, self._navigator = state, canvas, navigator
+        self.action_of_key: dict[int, QAction] = {}
+        self.buttons: dict[str, QToolButton] = {}
+        self.search = QLineEdit(placeholderText="Find lanes", clearButtonEnabled=True)
+        self.search.addAction(theme.icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)
+        described(self.search, "Find lanes", "Show only the lanes whose names hold this text.")
+        self.lanes = icon_button("sort", "Lanes", "Sort, pin and hide lanes")
+        self.lanes.setMenu(QMenu(self.lanes))
+        self.lanes.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.lanes.setStyleSheet("QToolButton::menu-indicator { image: none; }")
+        self.case = CasePicker()
+        self.all_time = QPushButton(theme.icon("close"), "Range only")
+        self.counter = text_label()
+        self.counter.setAccessibleName("Current occurrence")
+        self._declare_actions()
+        self._lay_out()
+
+        self.search.textEdited.connect(self._find_lanes)
+        self.lanes.menu().aboutToShow.connect(self._fill_menu)
+        self.case.picked.connect(navigator.show_case)
+        self.all_time.clicked.connect(self._mine_all_time)
+        canvas.changed.connect(self._follow)
+        for signal in (state.occurrences_changed, state.current_changed, state.log_changed):
+            signal.connect(self._follow)
+        self._follow()
+
+    def _declare_actions(self) -> None:
+        canvas, navigator = self._canvas, self._navigator
+        add = self._add_action
+        self._stepping = [
+            add("Previous Occurrence", "chevron-left", "P", "Shift+F3", lambda: navigator.step(-1)),
+            add("Next Occurrence", "chevron-right", "N", "F3", lambda: navigator.step(1)),
+            add(
+                "Fit Selection", "image-filter-center-focus", "F", "Ctrl+9", navigator.fit_selection
+            ),
+        ]
+        add("Fit All", "arrow-expand-horizontal", "Home", "Ctrl+0", self._fit_all)
+        add("Zoom In", "magnify-plus-outline", "+", "Ctrl++", lambda: canvas.zoom(2))
+        add("Zoom Out", "magnify-minus-outline", "-", "Ctrl+-", lambda: canvas.zoom(0.5))
+        self._ruler = add("Measure or Mark a Range", "ruler", "R", "", self._toggle_ruler)
+        self._ruler.setCheckable(True)
+        add("Mark the Time on Show", "select", "M", "", self._mark_shown)
+        self._cases = [
+            add("Previous Case", "chevron-up", "[", "", lambda: navigator.step_case(-1)),
+            add("Next Case", "chevron-down", "]", "", lambda: navigator.step_case(1)),
+            add("All Cases", "layers-outline", "C", "", lambda: navigator.show_case(None)),
+        ]
+
+    def _add_action(
+        self, text: str, icon: str, key: str, shortcut: str, call: Callable[[], None]
+    ) -> QAction:
+        action = QAction(theme.icon(icon), text, self)
+        action.setShortcut(QKeySequence(shortcut))
+        action.setToolTip(f"{text.capitalize()} ({key})")
+        action.triggered.connect(call)
+        self.action_of_key[QKeySequence(key)[0].key()] = action
+        self.addAction(action)
+        return action
+
+    def _lay_out(self) -> None:
+        row = QHBoxLayout(self)
+        row.setContentsMargins(6, 3, 6, 3)
+        row.setSpacing(3)
+        for field in (self.search, self.case):
+            field.setMinimumWidth(90)
+            field.setMaximumWidth(170)
+        row.addWidget(self.search, 4)
+        row.addWidget(self.lanes)
+        row.addWidget(self.case, 4)
+        row.addWidget(self.all_time)
+        row.addStretch(1)
+        for key in (Qt.Key.Key_R, Qt.Key.Key_Home, Qt.Key.Key_F, Qt.Key.Key_P):
+            row.addWidget(self._button(key))
+        row.insertSpacing(row.count() - 1, 10)
+        row.addWidget(self.counter)
+        row.addWidget(self._button(Qt.Key.Key_N))
+
+    def _button(self, key: Qt.Key) -> QToolButton:
+        action = self.action_of_key[key]
+        button = self.buttons[action.text()] = icon_button("blank", action.text(), "")
+        button.setDefaultAction(action)
+        return button
+
+    def _follow(self) -> None:
+        state, scene = self._state, self._canvas.scene
+        total = 0 if state.stops is None else len(state.stops)
+        has_cases = scene is not None and scene.log.case_count > 1
+        for action in self.actions():
+            needs = total if action in self._stepping else has_cases if action in self._cases else 1
+            action.setEnabled(scene is not None and bool(needs))
+        self.counter.setText(self._counter_text(total))
+        self.counter.setEnabled(total > 0)
+        self.case.setVisible(has_cases)
+        if scene is not None:
+            self.case.show_case(scene.log, self._navigator.case)
+        if self.search.text() != self._canvas.choice.search:
+            self.search.setText(self._canvas.choice.search)
+        start, end = state.preparation.start, state.preparation.end
+        self.all_time.setVisible(bool(start or end))
+        tip = f"Only {start or 'the start'} to {end or 'the end'} is mined. Click to mine it all."
+        described(self.all_time, "Mine all of the time", tip)
+
+    def _counter_text(self, total: int) -> str:
+        state = self._state
+        if not state.selection:
+            return "Select a pattern"
+        if state.stops is None:
+            return "Finding…"
+        noun = _NOUNS[state.stepping]
+        if state.current is not None:
+            return f"{state.current + 1:,} of {total:,}{noun}"
+        return f"{total:,}{noun or (' occurrence' if total == 1 else ' occurrences')}"
+
+    def _find_lanes(self, text: str) -> None:
+        self._canvas.choose(replace(self._canvas.choice, search=text))
+
+    def _fill_menu(self) -> None:
+        fill_lane_menu(self.lanes.menu(), self._canvas)
+
+    def _fit_all(self) -> None:
+        self._canvas.move_to(self._canvas.whole, glide=True)
+
+    def _toggle_ruler(self) -> None:
+        self._canvas.is_measuring = self._ruler.isChecked()
+
+    def _mark_shown(self) -> None:
+        if (scene := self._canvas.scene) is not None:
+            self._canvas.set_range(self._canvas.viewport.whole_ticks(scene.events.index.last))
+
+    def _mine_all_time(self) -> None:
+        preparation = replace(self._state.preparation, start=None, end=None)
+        self._state.set_preparation(preparation, "mine all of the time")
