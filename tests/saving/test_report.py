@@ -1,0 +1,84 @@
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+from episode_studio.events.clock import Clock
+from episode_studio.mining.pattern import Pattern
+from episode_studio.mining.sentences import sentence
+from episode_studio.mining.settings import Search
+from episode_studio.saving import report, report_figures
+from episode_studio.saving.export import write_export
+from tests.logs import log_of, log_of_columns
+from tests.saving.examples import AWKWARD
+from tests.saving.test_export import awkward_export, export_of
+
+
+@pytest.fixture
+def page(tmp_path):
+    def body(export):
+        write_export(export, tmp_path / "report.html")
+        html = (tmp_path / "report.html").read_text(encoding="utf-8")
+        assert "default-src 'none'" in html and "url(" not in html
+        return ElementTree.fromstring(html[html.index("<body>") : -8].replace("\x1b", "ESC"))
+
+    return body
+
+
+def text(element):
+    return "".join(element.itertext())
+
+
+def test_a_pattern_has_its_sentence_figures_and_note(page):
+    pattern = Pattern.of("serial", "AB")
+    export = export_of(patterns=[pattern], stars={pattern}, notes={pattern: "Ask the night shift"})
+    body = page(export)
+    (article,) = body.iter("article")
+    values = export.result.values(export.result.find(pattern))
+    assert text(article.find("h3")) == "1★ A → B"
+    assert text(article.find("p")) == sentence(export.result, pattern, values)
+    assert text(article.find("blockquote")) == "Ask the night shift"
+    assert len(article.findall(".//svg")) == 3
+    assert len(article.findall(".//circle")) == 2 * 3
+    facts = {text(a): text(b) for a, b in zip(body.iter("dt"), body.iter("dd"), strict=True)}
+    assert facts.items() >= {"Events": "11", "Cases": "3", "Largest gap, k": "1"}.items()
+
+
+@pytest.mark.parametrize(
+    ("kind", "rules", "title"),
+    [("parallel", False, "{A, B}"), ("sequences", False, "A → {B, C}"), ("serial", True, "A ⇒ B")],
+)
+def test_every_kind_is_drawn(page, kind, rules, title):
+    articles = page(export_of(kind=kind, rules=rules)).iter("article")
+    (article,) = (each for each in articles if text(each.find("h3")).lstrip("0123456789") == title)
+    assert article.findall(".//circle")
+
+
+def test_labels_and_notes_are_text_and_nothing_is_loaded(page):
+    body = page(awkward_export())
+    notes = [text(each).replace("ESC", "\x1b") for each in body.iter("blockquote")]
+    assert notes == sorted(AWKWARD)
+    assert not {"script", "r", "img", "link", "iframe"} & {each.tag for each in body.iter()}
+    assert all(link.get("href").startswith("#p") for link in body.iter("a"))
+
+
+def test_a_long_list_is_shortened_aloud_and_keeps_the_marked(page, monkeypatch):
+    monkeypatch.setattr(report, "MOST_DETAILED", 2)
+    body = page(replace(export_of(), notes={Pattern.of("serial", "AC"): "last"}))
+    assert [text(each) for each in body.iter("h3")] == ["1A", "6A → C"]
+    assert "Of 6 episodes, the report lists 6 and shows 2 in detail" in text(body)
+
+
+def test_axes_show_real_dates_and_units(page):
+    clock = Clock(origin=1769817600, unit="s", is_date=True)
+    log = log_of_columns([0, 600, 4 * 86400, 4 * 86400 + 900], list("ABAB"), clock=clock)
+    labels = {text(each) for each in page(export_of(log, search=Search(k="1h", min_fr=2))).iter("text")}
+    assert {"1 Feb", "Gap (min)", "k"} <= labels
+
+
+def test_bars_count_every_time_once():
+    figure = report_figures.over_time(log_of("A0 A3"), np.array([0, 0, 3]), "Events")
+    bars = ElementTree.fromstring(figure).find("path").get("d").split("M")[1:]
+    first, last = (float(bar.split()[1].split("V")[0]) - float(bar.split("V")[1].split("H")[0]) for bar in bars)
+    assert first == pytest.approx(2 * last)

@@ -1,0 +1,134 @@
+import json
+from datetime import datetime, timedelta
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import episode_studio as es
+from episode_studio.cli import main
+
+COLUMNS = {
+    "when": [datetime(2026, 1, 31, 9, minute) for minute in (0, 1, 10, 11, 12, 0, 30)],
+    "what": list("ABABCAB"),
+    "who": list("xxxxxyy"),
+}
+
+
+@pytest.fixture
+def log():
+    return es.load(pl.DataFrame(COLUMNS), time="when", event="what", case="who")
+
+
+def counts(found):
+    return {"".join(events): fr for events, fr in found.to_frame().select("events", "fr").rows()}
+
+
+def test_pandas_polars_and_files_give_the_same_log(log, tmp_path):
+    pl.DataFrame(COLUMNS).write_csv(tmp_path / "log.csv")
+    for source in (pd.DataFrame(COLUMNS), tmp_path / "log.csv", [str(tmp_path / "log.csv")]):
+        other = es.load(source, time=1, event=["what"], case="who")
+        assert len(other) == 7
+        assert other.to_frame().drop("time", "file").equals(log.to_frame().drop("time", "file"))
+
+
+@pytest.mark.parametrize(
+    "k", ["1min", "60s", timedelta(minutes=1), pd.Timedelta(60, "s"), np.timedelta64(1, "m")]
+)
+def test_a_gap_may_be_given_in_many_ways(log, k):
+    assert counts(es.mine(log, k=k, min_fr=np.int64(2))) == {"A": 3, "B": 3, "AB": 2}
+
+
+def test_a_number_is_taken_as_it_was_typed():
+    log = es.load(pl.DataFrame({"time": ["0.04", "0.07"], "event": ["A", "B"]}))
+    assert [es.count(log, ["A", "B"], k=k).fr for k in (0.03, np.float32(0.03), 3e-5)] == [1, 1, 0]
+
+
+def test_the_frame_has_the_keys_of_the_json(log, tmp_path):
+    for found, key in [
+        (es.mine(log, k="1min", min_fr=1), "episodes"),
+        (es.mine(log, k="1min", min_fr=1, parallel=True), "episodes"),
+        (es.mine(log, k="1min", min_fr=1, rules=True), "rules"),
+        (es.mine_sequences(log, min_sup=2), "patterns"),
+    ]:
+        found.export(tmp_path / "out.json")
+        rows = json.loads((tmp_path / "out.json").read_bytes())[key]
+        assert rows and found.to_frame().to_dicts() == rows
+        assert len(found) == len(rows) and found.complete
+        assert f"{len(rows)} {key}" in repr(found)
+
+
+def test_occurrences_by_row_labels_or_text(log):
+    found = es.mine(log, k="1min", min_fr=2)
+    for pattern in (2, -1, ["A", "B"], "A -> B"):
+        assert found.occurrences(pattern)["row"].to_list() == [1, 2, 3, 4]
+    assert found.occurrences("A B C")["row"].to_list() == [3, 4, 5]
+    cases = es.mine_sequences(log, min_sup="100%").occurrences([["A"], ["B"]])["case"]
+    assert cases.to_list() == ["x", "x", "y", "y"]
+
+
+def test_preparing_steps_add_up(log):
+    merged = es.prepare(log, rename={"C": "B"}, keep_rows={"who": ["x"]})
+    later = es.prepare(merged, start=datetime(2026, 1, 31, 9, 1), collapse=timedelta(minutes=1))
+    assert "".join(merged.to_frame()["event"]) == "ABABB"
+    assert later.to_frame()["row"].to_list() == [2, 3, 4]
+    assert len(log) == 7
+
+
+def test_a_limit_is_reported(log):
+    found = es.mine(log, k="1h", min_fr=1, limit=4)
+    assert not found.complete and "limit" in found.notices[-1]
+
+
+def test_sweep_and_generate():
+    log = es.generate(rates={"A": 50}, chains=[["A", "B"]], seed=2)
+    table = es.sweep(log, k=[0.001, timedelta(milliseconds=20)], min_fr=100)
+    assert table["frequent"].to_list() == [len(es.mine(log, k=k, min_fr=100)) for k in (0.001, 0.02)]
+
+
+def test_a_project_passes_between_the_fronts(log, tmp_path, capsys):
+    found = es.mine_sequences(log, min_sup=1, k="1min", maximal=True)
+    found.export(path := tmp_path / "work.episodes")
+    saved = es.open_project(path)
+    assert saved.mine().to_frame().equals(found.to_frame())
+    assert len(saved.mine(maximal=False)) > len(found)
+    assert (len(saved.log), saved.stars, saved.notes) == (7, frozenset(), {})
+    assert main(["mine", str(path), "--format", "json"]) == 0
+    assert json.loads(capsys.readouterr().out)["patterns"] == found.to_frame().to_dicts()
+
+
+def test_an_export_never_overwrites_the_source(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pl.DataFrame(COLUMNS).write_csv("log.csv")
+    log = es.prepare(es.load("log.csv", time="when", event="what", leave_out="C"), leave_out="B")
+    monkeypatch.chdir(tmp_path.parent)
+    with pytest.raises(es.InputError, match="input"):
+        es.mine(log, k="1min", min_fr=1).export(tmp_path / "log.csv")
+
+
+@pytest.mark.parametrize(
+    ("keywords", "cause"),
+    [
+        ({"minfr": 2}, "Did you mean min_fr?"),
+        ({"min_fr": 2.5}, "whole number"),
+        ({"min_fr": True}, "got True"),
+        ({"k": [1]}, "text or a number"),
+        ({"k": timedelta(seconds=-1)}, "not negative"),
+        ({"maximal": "no"}, "True or False"),
+        ({"parallel": True, "rules": True}, "cannot be used with"),
+    ],
+)
+def test_bad_keywords_are_named(log, keywords, cause):
+    with pytest.raises(es.InputError, match=cause):
+        es.mine(log, **keywords)
+
+
+def test_nothing_is_printed_away_from_a_terminal(log, capsys):
+    es.mine(log)
+    assert capsys.readouterr() == ("", "")
+
+
+def test_the_public_names():
+    assert all(callable(getattr(es, name)) for name in es.__all__)
+    assert not hasattr(es, "other")
