@@ -84,7 +84,9 @@ def test_a_limit_is_reported(log):
 def test_sweep_and_generate():
     log = es.generate(rates={"A": 50}, chains=[["A", "B"]], seed=2)
     table = es.sweep(log, k=[0.001, timedelta(milliseconds=20)], min_fr=100)
-    assert table["frequent"].to_list() == [len(es.mine(log, k=k, min_fr=100)) for k in (0.001, 0.02)]
+    assert table["frequent"].to_list() == [
+        len(es.mine(log, k=k, min_fr=100)) for k in (0.001, 0.02)
+    ]
 
 
 def test_a_project_passes_between_the_fronts(log, tmp_path, capsys):

@@ -51,7 +51,9 @@ def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
 
 
 def test_only_commands_are_picked_from_a_console_block():
-    block = "$ pip install .\n$ episode-studio a.csv\n$ episode-studio info 'a b' \\\n -o c | less\nout"
+    block = (
+        "$ pip install .\n$ episode-studio a.csv\n$ episode-studio info 'a b' \\\n -o c | less\nout"
+    )
     assert list(commands_in(block)) == [["info", "a b", "-o", "c"]]
 
 

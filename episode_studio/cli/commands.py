@@ -27,12 +27,17 @@ CUT_SHORT = 3
 def run(command: str, request: Request) -> int:
     if request.output is not None:
         check_writable(request.output, request.files)
-    if command in ("mine", "sequences"):
+    if command not in ("mine", "sequences"):
+        check_table_path(request)
+    if command in ("info", "generate"):  # these need not wait for the compiler to be imported
+        return _info(request) if command == "info" else _generate(request)
+
+    from episode_studio.cli.first_run import announcing_compilation
+
+    with announcing_compilation():
+        if command in ("count", "sweep"):
+            return _count(request) if command == "count" else _sweep(request)
         return _mine(request, sequences=command == "sequences")
-    check_table_path(request)
-    return {"count": _count, "sweep": _sweep, "info": _info, "generate": _generate}[command](
-        request
-    )
 
 
 def _mine(request: Request, *, sequences: bool) -> int:
@@ -41,7 +46,6 @@ def _mine(request: Request, *, sequences: bool) -> int:
     if request.output is not None and (request.occurrences or not is_project(request.output)):
         export_suffix(request.output, request.occurrences)
     log = _log(request)
-    _announce_compiling()
     if _uses_saved_settings(request) and (not sequences or log.project.search.kind == "sequences"):
         found = es.SavedRun(log).mine(**request.keywords)
     else:
@@ -92,7 +96,6 @@ def _count(request: Request) -> int:
     if not (labels := keywords.pop("episode", None)):
         raise InputError("Name the episode to count, as in --episode A B C.")
     log = _log(request)
-    _announce_compiling()
     saved = {
         option.keyword: value for option, value in COUNTING.changed(log.project.search).items()
     }
@@ -115,7 +118,6 @@ def _sweep(request: Request) -> int:
     if any("," in k for k in ks or ()):
         raise InputError("Put spaces between the gaps, and a point in a decimal: -k 0.01 0.02.")
     log = _log(request)
-    _announce_compiling()
     if log.project.search.min_fr is not None:
         keywords.setdefault("min_fr", log.project.search.min_fr)
     table, notices = sweep_with_notices(log, ks, keywords)
@@ -172,10 +174,3 @@ def _log(request: Request) -> Log:
     log = es.load(request.files, for_file=own, **request.reading, **request.preparing)
     say(*log.notices)
     return log
-
-
-def _announce_compiling() -> None:
-    from episode_studio.mining.mine import kernels_are_cached
-
-    if not kernels_are_cached():
-        say("This first run compiles the mining code for your computer. Later runs start at once.")

@@ -124,15 +124,15 @@ def _details(option: Option) -> dict[str, Any]:
 
 
 def _add_own_flags(parser: _Parser, command: str) -> None:
-    parallel = {"nargs": 0, "help": "events close together in any order"}
+    parallel: dict[str, Any] = {"nargs": 0, "help": "events close together in any order"}
     if command in ("mine", "sequences"):
-        searching, *others = run_groups("serial" if command == "mine" else "sequences")
+        searching, judging, narrowing = run_groups("serial" if command == "mine" else "sequences")
         section = _add_group(parser, searching)
         if command == "mine":
             _add(section, "--parallel", **parallel)
         _add(section, "--rules", nargs=0, help="list rules, such as A → B ⇒ C, not patterns")
-        for group in others:
-            _add_group(parser, group)
+        _add_group(parser, judging)
+        _add_group(parser, narrowing)
     elif command == "count":
         section = _add_group(parser, COUNTING)
         text = "the labels in order, or one text such as 'A -> B'"

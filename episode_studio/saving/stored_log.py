@@ -7,6 +7,7 @@ only if it keeps every promise that `EventLog` makes.
 import io
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -48,11 +49,13 @@ class LogHeader:
 
 def stored_tables(log: EventLog) -> Iterator[tuple[str, pl.DataFrame]]:
     """Each table of the log, with its name in the project."""
-    columns = ([log.times, log.labels, log.rows], [log.label_names])
-    for (name, schema), data in zip(
-        _SCHEMAS.items(), (*columns, [log.case_names, log.case_starts[1:]]), strict=True
-    ):
-        yield name, pl.DataFrame(dict(zip(schema, data, strict=True)), schema=schema)
+    contents: list[list[Any]] = [
+        [log.times, log.labels, log.rows],
+        [log.label_names],
+        [log.case_names, log.case_starts[1:]],
+    ]
+    for (name, schema), columns in zip(_SCHEMAS.items(), contents, strict=True):
+        yield name, pl.DataFrame(dict(zip(schema, columns, strict=True)), schema=schema)
     for index, file in enumerate(log.source.files):
         yield _source_name(index), file.table
 

@@ -3,11 +3,13 @@ import io
 import sys
 from types import SimpleNamespace
 
+import numba
 import polars as pl
 import pytest
 
 from episode_studio import __version__
 from episode_studio.cli import COMMANDS
+from episode_studio.mining.mine import mine
 
 MINE = "mine example.csv -k 20ms --min-fr 20"
 
@@ -48,7 +50,10 @@ def test_the_traps_through_count(run, log_file, log, k, episode, fr):
 
 def test_count_gives_the_numbers_of_data_rows(run, log_file):
     path = log_file("B4 A1 B3 A2")
-    assert run("count -k 2 --episode A B --format json", path).json["occurrences"] == [[2, 3], [4, 1]]
+    assert run("count -k 2 --episode A B --format json", path).json["occurrences"] == [
+        [2, 3],
+        [4, 1],
+    ]
     assert run("count -k 2 --episode A B", path).out.startswith("A → B: fr = 2\n")
     table = pl.read_csv(io.StringIO(run("count -k 2 --episode A B --format csv", path).out))
     assert table["row"].to_list() == [2, 3, 4, 1]
@@ -81,16 +86,24 @@ def test_each_filter_means_what_it_says(run, example):
     every = episodes(run(f"{MINE} --format json"))
     long = {name: row for name, row in every.items() if len(name) > 1}
     for flags, wanted in {
-        "--min-conf .9 --min-coh .9": [n for n, r in long.items() if min(r["conf"], r["coh"]) >= 0.9],
-        "--min-conf .9 --min-coh .9 --any": [n for n, r in long.items() if max(r["conf"], r["coh"]) >= 0.9],
-        "--where 'size = 3 and fr > 30'": [n for n, r in long.items() if len(n) == 3 and r["fr"] > 30],
+        "--min-conf .9 --min-coh .9": [
+            n for n, r in long.items() if min(r["conf"], r["coh"]) >= 0.9
+        ],
+        "--min-conf .9 --min-coh .9 --any": [
+            n for n, r in long.items() if max(r["conf"], r["coh"]) >= 0.9
+        ],
+        "--where 'size = 3 and fr > 30'": [
+            n for n, r in long.items() if len(n) == 3 and r["fr"] > 30
+        ],
         "--max-size 2": [n for n in every if len(n) <= 2],
         "--min-size 3 --threads 1": [n for n in every if len(n) >= 3],
         "--starts-with E --ends-with H": [n for n in every if n[0] == "E" and n[-1] == "H"],
         "--no-repeats": [n for n in every if len(set(n)) == len(n)],
         "--show-contains F --show-min-size 2": [n for n in long if "F" in n],
     }.items():
-        assert wanted and episodes(run(f"{MINE} {flags} --format json")) == {n: every[n] for n in wanted}
+        assert wanted and episodes(run(f"{MINE} {flags} --format json")) == {
+            n: every[n] for n in wanted
+        }
 
 
 def test_top_takes_the_place_of_a_threshold(run, example):
@@ -115,7 +128,9 @@ def test_settings_are_suggested_and_said_on_standard_error(run, example):
 
 
 def test_rules(run, log_file):
-    ended = run("mine -k 1 --min-fr 1 --rules --min-conf 0.6 --format json", log_file("A1 B2 C3 A9"))
+    ended = run(
+        "mine -k 1 --min-fr 1 --rules --min-conf 0.6 --format json", log_file("A1 B2 C3 A9")
+    )
     assert ended.json["rules"] == [
         {"pre": ["B"], "post": ["C"], "fr": 1, "conf": 1.0},
         {"pre": ["A", "B"], "post": ["C"], "fr": 1, "conf": 1.0},
@@ -177,7 +192,9 @@ def test_a_project_repeats_its_run_after_the_source_is_gone(run, example):
     assert run("info work.episodes --format json").json["types"] == 13
     assert run("info work.episodes --reset --format json").json["types"] == 14
     episode = " ".join(rules[0]["pre"] + rules[0]["post"])
-    assert run(f"count work.episodes --episode {episode} --format json").json["fr"] == rules[0]["fr"]
+    assert (
+        run(f"count work.episodes --episode {episode} --format json").json["fr"] == rules[0]["fr"]
+    )
     assert "input" in run("mine work.episodes -o work.episodes").err
     assert "no reading options" in run("mine work.episodes --time t").err
 
@@ -187,7 +204,10 @@ def test_files_and_standard_output_hold_the_same(run, example, tmp_path):
         run(f"{MINE} {flags} -o out.csv")
         written = (tmp_path / "out.csv").read_text(encoding="utf-8-sig")
         assert written == run(f"{MINE} {flags} --format csv").out
-    assert len(run(f"{MINE} --occurrences").out.splitlines()) == len(list(csv.reader(io.StringIO(written)))) + 1
+    assert (
+        len(run(f"{MINE} --occurrences").out.splitlines())
+        == len(list(csv.reader(io.StringIO(written)))) + 1
+    )
 
 
 @pytest.mark.parametrize(
@@ -252,9 +272,15 @@ def test_a_terminal_gets_a_screenful_and_is_told_so(run, example, monkeypatch):
     assert len(ended.out.splitlines()) == 52 and "more rows" in ended.err
 
 
-def test_the_first_run_says_why_it_is_slow(run, example, monkeypatch):
-    monkeypatch.setattr("episode_studio.mining.mine.kernels_are_cached", lambda: False)
-    assert "compiles" in run(MINE).err
+def test_a_run_that_compiles_says_so_once(run, example, monkeypatch):
+    def mine_after_compiling(*arguments, **keywords):
+        assert numba.njit(lambda: 1)() + numba.njit(lambda: 2)() == 3
+        return mine(*arguments, **keywords)
+
+    run(MINE)
+    assert "Compiling" not in run(MINE).err
+    monkeypatch.setattr("episode_studio.mining.mine.mine", mine_after_compiling)
+    assert run(MINE).err.count("Compiling") == 1
 
 
 def test_help_and_version(run):

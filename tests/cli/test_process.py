@@ -46,7 +46,9 @@ def test_a_closed_pipe_ends_it_quietly(example):
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 def test_a_full_disk_behind_standard_output_gets_a_message():
     with Path("/dev/full").open("wb") as full, start("generate", stdout=full) as process:
-        assert process.stderr.read() == b"Error: Cannot write the output: No space left on device.\n"
+        assert (
+            process.stderr.read() == b"Error: Cannot write the output: No space left on device.\n"
+        )
         assert process.wait(60) == 2
 
 

@@ -122,4 +122,6 @@ def test_powershell_gets_its_own_quotes():
 @pytest.mark.parametrize("name", ["READING", "PREPARING", "SEARCH", "QUALITY", "SHAPE"])
 def test_every_field_is_an_option(name):
     group = getattr(options, name)
-    assert {option.field for option in group.options} == {f.name for f in fields(group.owner)} - {"kind"}
+    assert {option.field for option in group.options} == {f.name for f in fields(group.owner)} - {
+        "kind"
+    }

@@ -58,7 +58,9 @@ def csv_rows(path):
 
 
 def sheets(path):
-    return {sheet.title: [list(row) for row in sheet.values] for sheet in openpyxl.load_workbook(path)}
+    return {
+        sheet.title: [list(row) for row in sheet.values] for sheet in openpyxl.load_workbook(path)
+    }
 
 
 def test_csv_of_episodes(written):
@@ -150,7 +152,9 @@ def test_occurrences_carry_case_written_time_file_and_row(tmp_path, written):
     dicts = [dict(zip(header, row, strict=True)) for row in rows]
     assert pl.read_csv(written(export, ".csv", occurrences=True)).to_dicts() == dicts
     assert pl.read_parquet(written(export, ".parquet", occurrences=True)).to_dicts() == dicts
-    assert json.loads(written(export, ".json", occurrences=True).read_bytes())["occurrences"] == dicts
+    assert (
+        json.loads(written(export, ".json", occurrences=True).read_bytes())["occurrences"] == dicts
+    )
     book = sheets(written(export, ".xlsx"))
     assert book["Occurrences"] == [header, *rows]
     assert ["Largest gap, k", "1min"] in book["Parameters"]
@@ -175,7 +179,7 @@ def test_stars_that_are_no_longer_frequent_export_with_true_counts(tmp_path, wri
     assert [(row["events"], row["fr"], row["conf"], row["note"]) for row in rows] == [
         (["A", "B"], 3, 0.75, None),
         (["A", "C"], 2, 0.5, "Why?"),
-        (["A", "Z"], 0, 0.0, None),
+        (["A", "Z"], 0, None, None),
     ]
     assert all(row["starred"] for row in rows)
     assert written(export, ".txt").read_text().endswith("1 -1 5 -1 #SUP: 0\n")

@@ -73,12 +73,16 @@ def test_a_long_list_is_shortened_aloud_and_keeps_the_marked(page, monkeypatch):
 def test_axes_show_real_dates_and_units(page):
     clock = Clock(origin=1769817600, unit="s", is_date=True)
     log = log_of_columns([0, 600, 4 * 86400, 4 * 86400 + 900], list("ABAB"), clock=clock)
-    labels = {text(each) for each in page(export_of(log, search=Search(k="1h", min_fr=2))).iter("text")}
+    labels = {
+        text(each) for each in page(export_of(log, search=Search(k="1h", min_fr=2))).iter("text")
+    }
     assert {"1 Feb", "Gap (min)", "k"} <= labels
 
 
 def test_bars_count_every_time_once():
     figure = report_figures.over_time(log_of("A0 A3"), np.array([0, 0, 3]), "Events")
     bars = ElementTree.fromstring(figure).find("path").get("d").split("M")[1:]
-    first, last = (float(bar.split()[1].split("V")[0]) - float(bar.split("V")[1].split("H")[0]) for bar in bars)
+    first, last = (
+        float(bar.split()[1].split("V")[0]) - float(bar.split("V")[1].split("H")[0]) for bar in bars
+    )
     assert first == pytest.approx(2 * last)
