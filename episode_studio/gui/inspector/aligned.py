@@ -18,12 +18,12 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QFrame, QGridLayout, QListWidget, QListWidgetItem, QWidget
 
 from episode_studio.events.log import EventLog
+from episode_studio.events.ticks import duration_ticks, number_ticks
 from episode_studio.gui import plots, theme
 from episode_studio.gui.inspector.measures import GRID, Alignment, align, steps_of
 from episode_studio.gui.inspector.page import NEVER_OCCURS, MeasuredPlot
 from episode_studio.gui.plots import LINE
 from episode_studio.gui.state import State
-from episode_studio.gui.ticks import duration_ticks, number_ticks
 from episode_studio.gui.widgets import described, text_label
 from episode_studio.job import Job
 from episode_studio.mining.pattern import Pattern
@@ -139,7 +139,8 @@ class AlignedPage(QWidget):
         self._state = state
         self._pattern: Pattern | None = None
         self.plot = AlignedPlot(state)
-        self.steps = QListWidget(frameShape=QFrame.Shape.NoFrame)
+        self.steps = QListWidget()
+        self.steps.setFrameShape(QFrame.Shape.NoFrame)
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.steps.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.steps.setIconSize(QSize(10, 10))

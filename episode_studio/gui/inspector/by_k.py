@@ -7,12 +7,12 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainter, QPolygonF
 
 from episode_studio.events.arrays import Longs
+from episode_studio.events.ticks import duration_ticks, number_ticks
 from episode_studio.gui import plots, theme
 from episode_studio.gui.inspector.measures import steps_of
 from episode_studio.gui.inspector.page import MeasuredPlot
 from episode_studio.gui.plots import LINE
 from episode_studio.gui.state import State
-from episode_studio.gui.ticks import duration_ticks, number_ticks
 from episode_studio.gui.widgets import described
 from episode_studio.job import Job
 

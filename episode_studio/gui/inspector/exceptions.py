@@ -31,7 +31,7 @@ class ExceptionsPage(QWidget):
         described(
             self.show_button, "Show the exceptions", "Select this rule and mark where it fails."
         )
-        self.kinds = {kind: QPushButton(checkable=True) for kind in _KINDS}
+        self.kinds = {kind: QPushButton() for kind in _KINDS}
         self.previous = icon_button("chevron-left", "Previous exception", "Previous exception")
         self.next = icon_button("chevron-right", "Next exception", "Next exception")
         self.table = StopTable(state, "Exceptions", "Click a row to see it in the timeline.")
@@ -41,6 +41,7 @@ class ExceptionsPage(QWidget):
 
         for kind, button in self.kinds.items():
             described(button, _KINDS[kind][0].capitalize(), _KINDS[kind][1])
+            button.setCheckable(True)
             button.clicked.connect(partial(self._choose_kind, kind))
         self.cuts.activated.connect(self._select_rule)
         self.show_button.clicked.connect(self._select_rule)

@@ -7,12 +7,12 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from episode_studio.errors import InputError
+from episode_studio.events.ticks import duration_ticks
 from episode_studio.gui import plots, theme
 from episode_studio.gui.inspector.measures import Gaps, measure_gaps, steps_of
 from episode_studio.gui.inspector.page import NEVER_OCCURS, MeasuredPlot
 from episode_studio.gui.plots import LINE
 from episode_studio.gui.state import State
-from episode_studio.gui.ticks import duration_ticks
 from episode_studio.gui.widgets import described
 from episode_studio.job import Job
 

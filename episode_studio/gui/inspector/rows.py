@@ -115,7 +115,7 @@ class StopTable(QTableView):
 
     def _row_chosen(self) -> None:
         if not self._is_following and self.selectionModel().hasSelection():
-            row = self.selectionModel().selection()[0].top()
+            row = self.selectionModel().selectedRows()[0].row()
             self._state.set_current(self._model.listing.occurrence_at(row), self._stepping)
 
     def _follow(self) -> None:

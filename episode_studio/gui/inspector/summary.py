@@ -40,7 +40,7 @@ class Summary(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state, self._worker = state, Worker(self)
-        self._name = ""
+        self._name, self._room = "", 0
         self.title = text_label(role="heading")
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.others = text_label(role="muted")
@@ -64,23 +64,28 @@ class Summary(QWidget):
             signal.connect(self._show_marks)
         self._refresh()
 
-    def fit_sentence(self) -> None:
-        wanted = self.sentence.heightForWidth(self._scroller.width())
+    def fit_into(self, height: int) -> None:
+        self._room = height
+        self._fit_sentence()
+
+    def _fit_sentence(self) -> None:
+        wanted = self.sentence.heightForWidth(self.width() - 16)
         line = self.sentence.fontMetrics().lineSpacing()
-        lines = max(int(self.parentWidget().height() * _SENTENCE_SHARE / line), 2)
+        lines = max(int(self._room * _SENTENCE_SHARE / line), 2)
         self._scroller.setFixedHeight(min(max(wanted, line), lines * line + 1))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_title()
-        self.fit_sentence()
+        self._fit_sentence()
 
     def _lay_out(self) -> None:
-        head = QHBoxLayout()
+        head = self._head = QHBoxLayout()
         head.setSpacing(2)
         head.addWidget(self.title, 1)
         for part in (self.others, self.add_note, self.star):
             head.addWidget(part)
-        self._scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self._scroller = QScrollArea(widgetResizable=True)
+        self._scroller.setFrameShape(QFrame.Shape.NoFrame)
         self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._scroller.setWidget(self.sentence)
         self._scroller.setAccessibleName("The pattern in words")
@@ -110,7 +115,7 @@ class Summary(QWidget):
         self._name, others = str(state.rule or state.selection[0]), len(state.selection) - 1
         self.title.setToolTip(theme.plain(self._name))
         self.others.setText(f"and {others:,} more" if others else "")
-        self.layout().activate()
+        self._head.activate()
         self._fit_title()
         self.note.hide()
         self._show_marks()
@@ -132,8 +137,7 @@ class Summary(QWidget):
             label.setAccessibleName(f"{full_name(column)}: {label.text()}")
             for part in (label, self._captions[column]):
                 part.setVisible(column != "size" and not math.isnan(value))
-        if self.isVisible():
-            self.fit_sentence()
+        self._fit_sentence()
 
     def _show_refusal(self, error: InputError) -> None:
         self._show((str(error), {}))

@@ -29,7 +29,7 @@ class InspectorView(QWidget):
         self.cases = StopTable(state, "Cases", "Click a case to see it in the timeline.")
         self.exceptions = ExceptionsPage(state)
         self.by_k = FrequencyPlot(state)
-        self.tabs = QTabWidget(accessibleName="Ways of looking at the selection")
+        self.tabs = QTabWidget()
         self._lay_out()
         for signal in (state.selection_changed, state.result_changed):
             signal.connect(self._choose_page)
@@ -46,10 +46,11 @@ class InspectorView(QWidget):
             shown.draw(painter, rect)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.summary.fit_sentence()
+        self.summary.fit_into(self.height())
 
     def _lay_out(self) -> None:
-        gaps = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        gaps = QScrollArea(widgetResizable=True)
+        gaps.setFrameShape(QFrame.Shape.NoFrame)
         gaps.setWidget(self.gaps)
         gaps.setAccessibleName("Gaps")
         for page, name, tip in (

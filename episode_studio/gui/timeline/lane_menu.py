@@ -40,7 +40,7 @@ def fill_lane_menu(menu: QMenu, canvas: Canvas, label: str | None = None) -> Non
     if label is not None:
         names, subject = [label], menu_text(label)
     else:
-        found = np.flatnonzero(scene.names.matching(choice.search)) if choice.search else []
+        found = np.flatnonzero(scene.names.matching(choice.search) & bool(choice.search))
         names, subject = [scene.log.label_names[each] for each in found], "the lanes found"
     named = frozenset(names)
     unpinned = tuple(name for name in choice.pinned if name not in named)

@@ -89,4 +89,5 @@ def _merged(profile: Longs, columns: int) -> Longs:
     """Means, not sums: columns take unequal numbers of bins, which would show as stripes."""
     edges = np.arange(columns) * len(profile) // columns
     taken = np.maximum(np.diff(edges, append=len(profile)), 1)
-    return np.add.reduceat(profile, edges) * 1024 // taken
+    means: Longs = np.add.reduceat(profile, edges) * 1024 // taken
+    return means

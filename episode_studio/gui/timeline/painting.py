@@ -5,8 +5,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from episode_studio.events.arrays import Ints
+from episode_studio.events.ticks import Ticks, time_ticks
 from episode_studio.gui import plots, theme
-from episode_studio.gui.ticks import Ticks, time_ticks
 from episode_studio.gui.timeline import bars, links
 from episode_studio.gui.timeline.frame import NAMED_HEIGHT, Frame
 from episode_studio.gui.timeline.links import Stop

@@ -99,6 +99,6 @@ class Popups(QObject):
 
 
 def _patterns_at(result: Result, nodes: Ints, event: int, job: Job) -> Ints:
-    from episode_studio.mining.occurrences import patterns_at  # loads the compiler
+    from episode_studio.mining.membership import patterns_at  # not loaded at start-up
 
     return patterns_at(result, nodes, event, job)

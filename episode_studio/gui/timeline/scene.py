@@ -47,7 +47,8 @@ class Chains:
 
 def heights_in_lane(chains: Longs) -> Floats:
     """From -1 to 1. Neighbours in time lie far apart, so links of two cases do not meet."""
-    return (chains * _GOLDEN + 0.5) % 1 * 2 - 1
+    heights: Floats = (chains * _GOLDEN + 0.5) % 1 * 2 - 1
+    return heights
 
 
 @dataclass(frozen=True, eq=False)

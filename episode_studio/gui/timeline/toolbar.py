@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QPushButton, QToolButton, QWidget
 
@@ -26,7 +25,7 @@ class Toolbar(QWidget):
     def __init__(self, state: State, canvas: Canvas, navigator: Navigator) -> None:
         super().__init__()
         self._state, self._canvas, self._navigator = state, canvas, navigator
-        self.action_of_key: dict[int, QAction] = {}
+        self.action_of_key: dict[str, QAction] = {}
         self.buttons: dict[str, QToolButton] = {}
         self.search = QLineEdit(placeholderText="Find lanes", clearButtonEnabled=True)
         self.search.addAction(theme.icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)
@@ -55,22 +54,20 @@ class Toolbar(QWidget):
         canvas, navigator = self._canvas, self._navigator
         add = self._add_action
         self._stepping = [
-            add("Previous Occurrence", "chevron-left", "P", "Shift+F3", lambda: navigator.step(-1)),
-            add("Next Occurrence", "chevron-right", "N", "F3", lambda: navigator.step(1)),
-            add(
-                "Fit Selection", "image-filter-center-focus", "F", "Ctrl+9", navigator.fit_selection
-            ),
+            add("Previous occurrence", "chevron-left", "P", "Shift+F3", lambda: navigator.step(-1)),
+            add("Next occurrence", "chevron-right", "N", "F3", lambda: navigator.step(1)),
+            add("Fit selection", "crop-free", "F", "Ctrl+9", navigator.fit_selection),
         ]
-        add("Fit All", "arrow-expand-horizontal", "Home", "Ctrl+0", self._fit_all)
-        add("Zoom In", "magnify-plus-outline", "+", "Ctrl++", lambda: canvas.zoom(2))
-        add("Zoom Out", "magnify-minus-outline", "-", "Ctrl+-", lambda: canvas.zoom(0.5))
-        self._ruler = add("Measure or Mark a Range", "ruler", "R", "", self._toggle_ruler)
+        add("Fit all", "arrow-expand-horizontal", "Home", "Ctrl+0", self._fit_all)
+        add("Zoom in", "magnify-plus-outline", "+", "Ctrl++", lambda: canvas.zoom(2))
+        add("Zoom out", "magnify-minus-outline", "-", "Ctrl+-", lambda: canvas.zoom(0.5))
+        self._ruler = add("Measure or mark a range", "ruler", "R", "", self._toggle_ruler)
         self._ruler.setCheckable(True)
-        add("Mark the Time on Show", "select", "M", "", self._mark_shown)
+        add("Mark the time on show", "select", "M", "", self._mark_shown)
         self._cases = [
-            add("Previous Case", "chevron-up", "[", "", lambda: navigator.step_case(-1)),
-            add("Next Case", "chevron-down", "]", "", lambda: navigator.step_case(1)),
-            add("All Cases", "layers-outline", "C", "", lambda: navigator.show_case(None)),
+            add("Previous case", "chevron-up", "[", "", lambda: navigator.step_case(-1)),
+            add("Next case", "chevron-down", "]", "", lambda: navigator.step_case(1)),
+            add("All cases", "layers-outline", "C", "", lambda: navigator.show_case(None)),
         ]
 
     def _add_action(
@@ -78,9 +75,9 @@ class Toolbar(QWidget):
     ) -> QAction:
         action = QAction(theme.icon(icon), text, self)
         action.setShortcut(QKeySequence(shortcut))
-        action.setToolTip(f"{text.capitalize()} ({key})")
+        action.setToolTip(f"{text} ({key})")
         action.triggered.connect(call)
-        self.action_of_key[QKeySequence(key)[0].key()] = action
+        self.action_of_key[key] = action
         self.addAction(action)
         return action
 
@@ -96,13 +93,13 @@ class Toolbar(QWidget):
         row.addWidget(self.case, 4)
         row.addWidget(self.all_time)
         row.addStretch(1)
-        for key in (Qt.Key.Key_R, Qt.Key.Key_Home, Qt.Key.Key_F, Qt.Key.Key_P):
+        for key in ("R", "Home", "F", "P"):
             row.addWidget(self._button(key))
         row.insertSpacing(row.count() - 1, 10)
         row.addWidget(self.counter)
-        row.addWidget(self._button(Qt.Key.Key_N))
+        row.addWidget(self._button("N"))
 
-    def _button(self, key: Qt.Key) -> QToolButton:
+    def _button(self, key: str) -> QToolButton:
         action = self.action_of_key[key]
         button = self.buttons[action.text()] = icon_button("blank", action.text(), "")
         button.setDefaultAction(action)

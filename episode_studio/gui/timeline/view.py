@@ -24,7 +24,7 @@ from episode_studio.gui.timeline.popups import Popups
 from episode_studio.gui.timeline.range_bar import RangeBar
 from episode_studio.gui.timeline.toolbar import Toolbar
 from episode_studio.gui.timeline.viewport import Viewport
-from episode_studio.gui.widgets import empty_state
+from episode_studio.gui.widgets import described, empty_state
 
 
 class TimelineView(QWidget):
@@ -38,7 +38,7 @@ class TimelineView(QWidget):
         self.range_bar = RangeBar(state, self.canvas)
         self.popups = Popups(state, self.canvas)
         self.lane_menu = QMenu(self)
-        self.scroll_bar = QScrollBar(accessibleName="Scroll the lanes")
+        self.scroll_bar = described(QScrollBar(), "Scroll the lanes", "Scroll the lanes")
         self.message = empty_state()
         self.addActions(self.toolbar.actions())
         self.setFocusProxy(self.canvas)
@@ -56,7 +56,7 @@ class TimelineView(QWidget):
 
     def saved_view(self) -> dict[str, Any]:
         choice, viewport, log = self.canvas.choice, self.canvas.viewport, self._state.log
-        case = self.navigator.case
+        case, shown = self.navigator.case, [round(viewport.start), round(viewport.end)]
         return {
             "search": choice.search,
             "sort": choice.sort,
@@ -64,15 +64,13 @@ class TimelineView(QWidget):
             "hidden": sorted(choice.hidden),
             "thin": choice.compact,
             "case": None if log is None or case is None else log.case_names[case],
-            "shown": None
-            if self.canvas.scene is None
-            else [round(viewport.start), round(viewport.end)],
+            "shown": None if self.canvas.scene is None else shown,
         }
 
     def restore_view(self, saved: dict[str, Any]) -> None:
         """A saved view that is damaged is passed over: it holds no work."""
         with suppress(KeyError, TypeError, ValueError, OverflowError):
-            sort = saved["sort"] if saved["sort"] in SORTS else "name"
+            sort = next((each for each in SORTS if each == saved["sort"]), LaneChoice().sort)
             pinned, hidden = tuple(map(str, saved["pinned"])), frozenset(map(str, saved["hidden"]))
             self.canvas.choose(
                 LaneChoice(str(saved["search"]), sort, pinned, hidden, bool(saved["thin"]))
@@ -86,7 +84,7 @@ class TimelineView(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Single keys work while the timeline has the focus; the actions' shortcuts, anywhere."""
-        action = self.toolbar.action_of_key.get(event.key())
+        action = self.toolbar.action_of_key.get(QKeySequence(event.key()).toString())
         if action is None or event.modifiers() == Qt.KeyboardModifier.ControlModifier:
             super().keyPressEvent(event)
         else:

@@ -48,7 +48,8 @@ class Viewport:
         base = max(min(math.floor(self.start), last), 0)
         offsets = float(self.start - base) + np.arange(columns + 1) * (self.span / columns)
         below = np.clip(np.ceil(offsets) - 1, -1, _LARGEST_OFFSET).astype(np.int64)
-        return np.minimum(below, last - base) + base
+        edges: Longs = np.minimum(below, last - base) + base
+        return edges
 
     def panned(self, share: float) -> "Viewport":
         return Viewport(self.at(share), self.span)
