@@ -33,15 +33,18 @@ __all__ = [
     "prepare",
     "sweep",
 ]
+_HOMES = {
+    "counts": ("Count", "count", "sweep"),
+    "logs": ("Log", "generate", "load", "prepare"),
+    "runs": ("Found", "SavedRun", "mine", "mine_sequences", "open_project"),
+}
 
 
 def __getattr__(name: str) -> Any:
     # On first use, so that the window and `--help` do not wait for the compiler to be imported.
-    if name in __all__:
-        for part in ("logs", "runs", "counts"):
-            module = import_module(f"episode_studio.api.{part}")
-            if hasattr(module, name):
-                return getattr(module, name)
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"episode_studio.api.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

@@ -33,7 +33,7 @@ _GAP = "GAP is a number in the file's own unit, or has a unit: 250ms, 30s, 5min,
 class Request:
     """What was typed. The dictionaries hold keywords of the API."""
 
-    files: list[str] = field(default_factory=list)
+    files: list[str] = field(init=False)  # argparse wants to be the one that adds it
     reading: dict[str, Any] = field(default_factory=dict)
     for_file: dict[str, dict[str, Any]] = field(default_factory=dict)
     preparing: dict[str, Any] = field(default_factory=dict)
@@ -57,6 +57,8 @@ def parse(command: str, summary: str, words: list[str]) -> Request:
     _add_output_flags(parser, command)
     if command != "generate":
         _add_input_flags(parser)
+    else:
+        parser.set_defaults(files=[])
     request = Request()
     _, unknown = parser.parse_known_intermixed_args(words, request)
     if unknown:
