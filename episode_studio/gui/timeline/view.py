@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from PySide6.QtCore import QPoint, QRectF, QSignalBlocker, Qt
-from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import (
     QGridLayout,
     QMenu,
