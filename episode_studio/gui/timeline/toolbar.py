@@ -101,7 +101,8 @@ class Toolbar(QWidget):
 
     def _button(self, key: str) -> QToolButton:
         action = self.action_of_key[key]
-        button = self.buttons[action.text()] = icon_button("blank", action.text(), "")
+        button = self.buttons[action.text()] = QToolButton(autoRaise=True)
+        button.setAccessibleName(action.text())
         button.setDefaultAction(action)
         return button
 
