@@ -24,7 +24,7 @@ _CHARACTERS = 8  # the label length that `most` assumes
 
 @dataclass(frozen=True)
 class Ticks:
-    """Marks as (share of the axis, label); `title` gives their unit, `context` their day."""
+    """Marks as (share of the axis, label); `title` gives their unit, `context` the first's day."""
 
     marks: tuple[tuple[float, str], ...]
     title: str = ""
@@ -76,17 +76,17 @@ def _date_ticks(low: Fraction, high: Fraction, most: float, finest: Fraction) ->
     wanted = max((high - low) / Fraction(most), finest)
     if wanted < 1:  # labels with decimals need up to twice the room
         wanted = max(wanted * 2, finest)
-    inside = max(low, Fraction(_FIRST_SECOND)), min(high, Fraction(_LAST_SECOND))
-    left_edge = _moment(min(inside[0], Fraction(_LAST_SECOND)))
+    inside = [Fraction(min(max(end, _FIRST_SECOND), _LAST_SECOND)) for end in (low, high)]
     if wanted > _CLOCK_STEPS[-1]:
-        marks, context = list(_month_marks(*inside, wanted)), str(left_edge.year)
+        marks = list(_month_marks(inside[0], inside[1], wanted))
     else:
         steps = (Fraction(each) for each in _CLOCK_STEPS if each >= wanted)
         step = _round_step(wanted) if wanted < 1 else next(steps)
         shift = _MONDAY if step >= 7 * _DAY else 0
         seconds = [each + shift for each in _multiples(step, inside[0] - shift, inside[1] - shift)]
         marks = [(second, _date_text(second, step)) for second in seconds]
-        context = f"{left_edge.day} {left_edge:%b} {left_edge.year}"
+    first = _moment(marks[0][0] if marks else inside[0])
+    context = f"{first.day} {first:%b} " * (wanted <= _CLOCK_STEPS[-1]) + str(first.year)
     shares = tuple((float((second - low) / (high - low)), text) for second, text in marks)
     return Ticks(shares, "Time (UTC)", context)
 

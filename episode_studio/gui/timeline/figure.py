@@ -36,7 +36,7 @@ def paint_timeline(canvas: Canvas, painter: QPainter, rect: QRectF) -> None:
     painting.draw_events(painter, frame, canvas.stop)
     if canvas.range is not None:
         painting.draw_ruler(painter, frame, *canvas.range, strip=area)
-    title = f"{ticks.title}, from {ticks.context}" if ticks.context else ticks.title
-    plots.draw_text(painter, strip.translated(0, LINE), title, "text", plots.CENTRE)
+    plots.draw_text(painter, QRectF(rect.left(), strip.top(), gutter - LINE, LINE), ticks.context)
+    plots.draw_text(painter, strip.translated(0, LINE), ticks.title, "text", plots.CENTRE)
     corner = QRectF(rect.left(), strip.bottom(), area.center().x() - rect.left() - 100, LINE)
     plots.draw_text(painter, corner, painting.scope_text(scene), "text")

@@ -18,7 +18,7 @@ def highlights_of(state: State) -> tuple[Highlight, ...]:
         labels = rule.pre.labels
         highlights += [
             Highlight("not followed", labels, exceptions.not_followed, "danger"),
-            Highlight("follower already counted", labels, exceptions.already_counted, "warning"),
+            Highlight("follower already counted", labels, exceptions.already_counted, "good"),
         ]
     return tuple(each for each in highlights if isinstance(each.look, int) or len(each.occurrences))
 

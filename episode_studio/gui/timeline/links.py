@@ -40,7 +40,7 @@ def draw_chains(painter: QPainter, frame: Frame, chains: Chains, seen: Longs, di
         dots = plots.faded(colour, 0.6 if dim else 1)
         _draw_dots(painter, frame, points, dots, 2.4 if crowded else 3.4, chains.highlight)
         if mixed and len(seen) <= _MOST_NAMED:
-            _name_cases(painter, frame, events[:, 0], points[:, 0])
+            _name_cases(painter, frame, events[:, 0], points)
 
 
 def draw_stop(painter: QPainter, frame: Frame, stop: Stop, heights: float) -> None:
@@ -60,6 +60,8 @@ def draw_stop(painter: QPainter, frame: Frame, stop: Stop, heights: float) -> No
             fits = points[step + 1, 0] - points[step, 0] > plots.text_width(painter, text) + 22
             if fits and frame.area.contains(x, y):
                 draw_tag(painter, QPointF(x, y), text, frame.area)
+        if log.case_count > 1 and frame.area.contains(*points[0].tolist()):
+            _tag_case(painter, frame, stop, QPointF(*points[0].tolist()))
 
 
 def draw_tag(painter: QPainter, centre: QPointF, text: str, within: QRectF) -> None:
@@ -72,6 +74,15 @@ def draw_tag(painter: QPainter, centre: QPointF, text: str, within: QRectF) -> N
         painter.setBrush(theme.colour("base"))
         painter.drawRoundedRect(plate, 4, 4)
     plots.draw_text(painter, plate, text, "text", plots.CENTRE)
+
+
+def _tag_case(painter: QPainter, frame: Frame, stop: Stop, start: QPointF) -> None:
+    """Left of the first event or, where there is no room, right of it."""
+    log = frame.scene.log
+    text = f"Case {log.case_names[int(log.cases_of(stop.events)[0])][:40]}"
+    shift = QPointF(plots.text_width(painter, text) / 2 + 16, 0)
+    fits_left = start.x() - 2 * shift.x() > frame.area.left()
+    draw_tag(painter, start - shift if fits_left else start + shift, text, frame.area)
 
 
 def _draw_wait(painter: QPainter, frame: Frame, stop: Stop, since: int) -> None:
@@ -124,11 +135,13 @@ def _draw_dots(
 
 
 def _name_cases(painter: QPainter, frame: Frame, firsts: Ints, points: Floats) -> None:
-    log, taken = frame.scene.log, list[QRectF]()
-    for case, (x, y) in zip(log.cases_of(firsts).tolist(), points.tolist(), strict=True):
+    """Beside each chain's first dot, unless that would cover a dot or another name."""
+    log = frame.scene.log
+    taken = [QRectF(x - 3, y - 3, 6, 6) for x, y in points.reshape(-1, 2).tolist() if y > 0]
+    for case, (x, y) in zip(log.cases_of(firsts).tolist(), points[:, 0].tolist(), strict=True):
         name = log.case_names[case]
         width = min(plots.text_width(painter, name), 90)
         box = QRectF(x - width - 5, y - 6, width, 12)
         if not np.isnan(y) and frame.area.contains(box) and not any(map(box.intersects, taken)):
-            taken.append(box.adjusted(-4, 0, 10, 0))
+            taken.append(box.adjusted(-4, 0, 0, 0))
             plots.draw_text(painter, box, name, align=plots.RIGHT)

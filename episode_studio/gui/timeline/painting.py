@@ -105,7 +105,7 @@ def draw_ruler(painter: QPainter, frame: Frame, first: int, last: int, strip: QR
         edge = QRectF(int(x), strip.top(), 1, strip.height())
         painter.fillRect(edge.intersected(strip), theme.colour("accent"))
     text = frame.scene.log.clock.duration_text(last - first)
-    links.draw_tag(painter, QPointF(band.center().x(), strip.top() + AXIS_HEIGHT / 2), text, strip)
+    links.draw_tag(painter, QPointF(band.center().x(), area.top() + 10), text, strip)
 
 
 def dimmed() -> QColor:
@@ -118,6 +118,7 @@ def legend(scene: Scene) -> list[tuple[QColor, str]]:
     return [
         (links.colour_of(chains.highlight), f"{chains.highlight.name}  ({len(chains.events):,})")
         for chains in scene.chains
+        if len(chains.events) or isinstance(chains.highlight.look, int)
     ]
 
 

@@ -5,10 +5,11 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton
 
+from episode_studio.gui import plots
 from episode_studio.gui.state import State
 from episode_studio.gui.timeline.canvas import Canvas
 from episode_studio.gui.timeline.viewport import Viewport
-from episode_studio.gui.widgets import described, icon_button
+from episode_studio.gui.widgets import described, icon_button, text_label
 
 _MARGIN = 6
 
@@ -24,9 +25,14 @@ class RangeBar(QFrame):
         described(self.mine, "Mine only this range", tip)
         self.zoom = icon_button("magnify-plus-outline", "Zoom to the range", "Zoom to the range")
         self.clear = icon_button("close", "Clear the range", "Clear the range (Esc)")
+        self.ends = text_label(role="muted")
+        self.ends.setFont(plots.plot_font(self.font()))
+        self.ends.setContentsMargins(4, 0, 6, 0)
+        self._named: tuple[int, int] | None = None
         row = QHBoxLayout(self)
         row.setContentsMargins(3, 3, 3, 3)
         row.setSpacing(2)
+        row.addWidget(self.ends)
         for button in (self.mine, self.zoom, self.clear):
             row.addWidget(button)
         self.mine.clicked.connect(self._mine)
@@ -39,8 +45,16 @@ class RangeBar(QFrame):
     def _follow(self) -> None:
         """Under the middle of the range, as far as the lanes reach."""
         frame, ends = self._canvas.frame(), self._canvas.range
-        self.setVisible(frame is not None and ends is not None and not self._canvas.is_marking)
-        if frame is not None and ends is not None:
+        if frame is None or ends is None or self._canvas.is_marking:
+            self._named = None
+            self.hide()
+        else:
+            if ends != self._named:
+                self._named = ends
+                self.ends.setText(
+                    "from {}\nto {}".format(*map(frame.scene.log.clock.time_text, ends))
+                )
+            self.show()
             self.adjustSize()
             area, left = frame.area, (frame.x(ends[0]) + frame.x(ends[1]) - self.width()) / 2
             left = min(max(left, area.left() + _MARGIN), area.right() - self.width() - _MARGIN)

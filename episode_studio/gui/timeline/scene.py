@@ -23,7 +23,7 @@ class Highlight:
     name: str
     labels: tuple[str, ...]
     occurrences: Ints  # [n, events], in log order
-    look: int | Literal["danger", "warning"]  # the number of a series, or a role of the theme
+    look: int | Literal["danger", "good"]  # the number of a series, or a role of the theme
 
 
 @dataclass(frozen=True, eq=False)

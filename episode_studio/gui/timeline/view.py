@@ -100,6 +100,7 @@ class TimelineView(QWidget):
         grid.addWidget(self.scroll_bar, 1, 1)
         grid.addWidget(self.overview, 2, 0, 1, 2)
         grid.setRowStretch(1, 1)
+        grid.setColumnStretch(0, 1)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.message)
         self._pages.addWidget(lanes)
