@@ -12,7 +12,7 @@ from episode_studio.job import Job
 Value = TypeVar("Value")
 
 _REFRESH_SECONDS = 0.2
-_SECONDS_TO_STOP = 1.0
+_SECONDS_TO_STOP = 0.5
 
 
 def with_progress(work: Callable[[Job], Value]) -> Value:
@@ -34,7 +34,7 @@ def with_progress(work: Callable[[Job], Value]) -> Value:
             bar.draw()
     except KeyboardInterrupt:
         job.cancel()
-        thread.join(_SECONDS_TO_STOP)  # time to remove a half-written file
+        thread.join(_SECONDS_TO_STOP)  # compiling cannot be cancelled, and is not waited for
         raise
     finally:
         bar.close()

@@ -9,6 +9,7 @@ from difflib import get_close_matches
 from episode_studio import __version__
 from episode_studio.cli.streams import discard, say
 from episode_studio.errors import InputError
+from episode_studio.saving.atomic import remove_unfinished
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 COMMANDS = {
@@ -55,6 +56,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         with suppress(OSError):
             say("Stopped.")
+        remove_unfinished()
         os._exit(INTERRUPTED)  # an ordinary exit would wait for a thread that is compiling
     return BAD_INPUT
 

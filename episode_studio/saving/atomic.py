@@ -11,6 +11,8 @@ from episode_studio.errors import InputError
 
 AnyPath = str | os.PathLike[str]
 
+_unfinished: set[Path] = set()
+
 
 @contextmanager
 def atomic_path(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> Iterator[Path]:
@@ -21,6 +23,7 @@ def atomic_path(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> Iterator[Path]
     check_writable(path, inputs)
     target = Path(path).resolve()  # write through a link, not over it
     temporary = target.with_name(f".saving-{secrets.token_hex(6)}{Path(path).suffix}")
+    _unfinished.add(temporary)
     try:
         temporary.touch(exist_ok=False)
         if target.exists():
@@ -32,8 +35,13 @@ def atomic_path(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> Iterator[Path]
     except OSError as error:
         raise _refusal(path, error.strerror or str(error)) from error
     finally:
-        with suppress(OSError):
-            temporary.unlink()
+        _remove(temporary)
+
+
+def remove_unfinished() -> None:
+    """For a process that is about to end while another of its threads is writing."""
+    for temporary in list(_unfinished):
+        _remove(temporary)
 
 
 def check_writable(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> None:
@@ -52,6 +60,12 @@ def check_writable(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> None:
             raise _refusal(path, "it is read-only")
     except OSError as error:
         raise _refusal(path, error.strerror or str(error)) from error
+
+
+def _remove(temporary: Path) -> None:
+    with suppress(OSError):
+        temporary.unlink()
+    _unfinished.discard(temporary)
 
 
 def _is_same_file(path: Path, other: AnyPath) -> bool:

@@ -102,7 +102,7 @@ def run_groups(kind: Kind) -> tuple[Group[Search], Group[Quality], Group[Shape]]
     """The options that apply to mining this kind of pattern."""
     if kind == "sequences":
         search = SEARCH.without("min_fr", "counting", "min_gap", "max_span", "chance")
-        return search, QUALITY.only("min_conf", "where", "maximal", "closed"), SHAPE
+        return search, QUALITY.without("min_coh", "significant"), SHAPE
     return SEARCH.without("min_sup"), QUALITY.without("closed"), SHAPE
 
 

@@ -65,6 +65,9 @@ def _with_unit(title: str, marks: Ticks) -> str:
 def _binned(values: Longs, last: int, most: int) -> tuple[Longs, Fraction, Fraction]:
     """Counts of the ticks 0 to `last`, and the axis's ends. Each bin has equally many ticks."""
     width = last // most + 1
+    # Times in whole minutes, say, would fill bins of 90 seconds unevenly.
+    if 0 < (grain := int(np.gcd.reduce(values[:10_000]))) < width:
+        width += -width % grain
     counts = np.bincount(values // width, minlength=last // width + 1)
     return counts, Fraction(-1, 2), len(counts) * width - Fraction(1, 2)
 

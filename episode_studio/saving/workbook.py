@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
@@ -20,16 +21,14 @@ _ROWS_A_CHECK = 2_000
 
 def write_workbook(file: BinaryIO, listing: Listing) -> None:
     content = io.BytesIO()
-    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
-        book = _Book(xlsxwriter.Workbook(content, options), listing)
+    with TemporaryDirectory() as folder, closing(_Book(content, folder, listing)) as book:
         book.add("Rules" if listing.noun == "rules" else "Patterns", listing.pieces(as_text=True))
         book.add("Occurrences", _occurrences_that_fit(listing))
         facts = data_facts(listing.result.log) + setting_facts(listing)
         facts += [("Notice", notice) for notice in listing.notices + listing.omissions]
         book.add("Parameters", [pl.DataFrame(facts, ["parameter", "value"], orient="row")])
         listing.job.report("Packing the workbook")
-        book.close()
+        book.pack()
     file.write(content.getbuffer())
 
 
@@ -49,7 +48,9 @@ def _occurrences_that_fit(listing: Listing) -> list[pl.DataFrame]:
 
 
 class _Book:
-    def __init__(self, workbook: Any, listing: Listing) -> None:
+    def __init__(self, content: BinaryIO, folder: str, listing: Listing) -> None:
+        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
+        workbook = xlsxwriter.Workbook(content, options)
         self._workbook, self._listing = workbook, listing
         self._plain = workbook.add_format()
         self._heading = workbook.add_format({"bold": True, "bottom": 1})
@@ -70,11 +71,17 @@ class _Book:
                 elif value is not None:
                     sheet.write(row + 1, column, value)
 
-    def close(self) -> None:
+    def pack(self) -> None:
         try:
             self._workbook.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None  # the OSError within
+
+    def close(self) -> None:
+        """Let go of the sheets' temporary files, which stay open if packing never came."""
+        for sheet in self._workbook.worksheets():
+            sheet.row_data_fh.close()
+            sheet.fh.close()
 
     def _rows(self, pieces: list[pl.DataFrame], name: str, total: int) -> Iterator[tuple[Any, ...]]:
         job = self._listing.job

@@ -139,10 +139,8 @@ def test_rules(run, log_file):
 
 def test_sequences(run, tmp_path):
     (path := tmp_path / "db.txt").write_text("1 2 -1 3 -1 -2\n1 2 -1 3 -1 -2\n1 -1 -2\n")
-    assert run("sequences --min-sup 50% --closed --format json", path).json["patterns"] == [
-        {"itemsets": [["1"]], "sup": 3},
-        {"itemsets": [["1", "2"], ["3"]], "sup": 2},
-    ]
+    rows = run("sequences --min-sup 50% --closed --format json", path).json["patterns"]
+    assert [(row["itemsets"], row["sup"]) for row in rows] == [([["1"]], 3), ([["1", "2"], ["3"]], 2)]
     line = "sequences --min-sup 2 --maximal --rules --min-conf 1 --format json"
     assert run(line, path).json["rules"] == [
         {"pre": [["1", "2"]], "post": [["3"]], "sup": 2, "conf": 1.0, "lift": 1.5}

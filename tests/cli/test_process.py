@@ -1,9 +1,11 @@
 """What only a real process shows: imports, signals, pipes and terminals."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -62,11 +64,13 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_no_file(example):
     with start("mine example.csv -k 50ms --min-fr 20 -o slow.xlsx", stderr=theirs) as process:
         os.close(theirs)
         seen = b""
-        while b"Filling the sheet" not in seen:
+        while not re.search(rb"Filling the sheet \w+ +\d+%", seen):
             seen += os.read(ours, 1000)
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == 130
-    seen += os.read(ours, 10_000)
+    with suppress(OSError):  # how Linux says that the other end has closed
+        while more := os.read(ours, 1000):
+            seen += more
     os.close(ours)
-    assert b"%" in seen and b"Traceback" not in seen
+    assert b"Stopped." in seen and b"Traceback" not in seen
     assert list(example.parent.iterdir()) == [example]

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from episode_studio.errors import Cancelled, InputError
-from episode_studio.saving.atomic import atomic_path
+from episode_studio.saving.atomic import atomic_path, remove_unfinished
 from episode_studio.saving.project import Project, open_project, save_project
 from tests.logs import log_of
 
@@ -45,6 +45,13 @@ def test_a_fault_in_mid_write_leaves_only_the_old_file(old, fault, raised):
         raise fault
     assert old.read_text() == "old"
     assert list(old.parent.iterdir()) == [old]
+
+
+def test_a_write_that_is_abandoned_leaves_only_the_old_file(old):
+    with pytest.raises(InputError), atomic_path(old):
+        remove_unfinished()
+        assert list(old.parent.iterdir()) == [old]
+    assert old.read_text() == "old"
 
 
 def test_a_disk_that_fails_only_when_flushed_is_noticed(old, monkeypatch):

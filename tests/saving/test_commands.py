@@ -57,8 +57,8 @@ def example(tmp_path):
         {"search": Search("sequences", "0.02", min_sup="50%"), "quality": Quality(closed=True)},
         {
             "search": Search(k="0.02", min_fr=10, min_gap="1ms", counting="non-overlapped"),
-            "quality": Quality(where="fr > 12 and not size = 2", maximal=True),
-            "shape": Shape(2, 4, ("F", "G"), "E", "H", True),
+            "quality": Quality(where="fr > 12 and not size = 2"),
+            "shape": Shape(2, 5, ("F", "G"), "E", "H", True),
             "preparation": Preparation(leave_out=("A",), start="0.5", end="4.5", collapse="1ms"),
         },
     ],
