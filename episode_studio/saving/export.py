@@ -8,13 +8,12 @@ from typing import Any, BinaryIO
 from episode_studio.errors import InputError
 from episode_studio.job import Job
 from episode_studio.saving.atomic import AnyPath, atomic_path
-from episode_studio.saving.listing import Export, Listing
+from episode_studio.saving.listing import Export as Export
+from episode_studio.saving.listing import Listing
 from episode_studio.saving.occurrence_table import occurrence_pieces
 from episode_studio.saving.parameters import parameters
 from episode_studio.saving.spmf import write_spmf
 from episode_studio.saving.tables import write_csv, write_json, write_parquet
-
-__all__ = ["FORMATS", "Export", "clipboard_text", "export_suffix", "write_export", "write_to"]
 
 FORMATS = {
     ".csv": "CSV",
@@ -24,7 +23,7 @@ FORMATS = {
     ".xlsx": "Workbook",
     ".html": "HTML report",
 }
-_OCCURRENCE_FORMATS = (".csv", ".json", ".parquet", ".xlsx")
+OCCURRENCE_FORMATS = (".csv", ".json", ".parquet", ".xlsx")
 _CLIPBOARD_ROWS = 1_000_000  # a sheet holds little more
 
 
@@ -45,7 +44,7 @@ def write_export(
 def export_suffix(path: AnyPath, occurrences: bool = False) -> str:
     """The extension of a path, if it names a format for this export."""
     suffix = Path(path).suffix.lower()
-    known = _OCCURRENCE_FORMATS if occurrences else tuple(FORMATS)
+    known = OCCURRENCE_FORMATS if occurrences else tuple(FORMATS)
     if suffix not in known:
         what = "occurrences" if occurrences else "results"
         raise InputError(f"Cannot write {what} to {path}: end its name in {', '.join(known)}.")
