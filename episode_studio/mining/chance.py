@@ -24,6 +24,7 @@ _COPIES, _COPIES_OF_A_LARGE_LOG, _LARGE_LOG = 20, 8, 200_000
 _EVENTS_AT_ONCE = 10_000_000  # over all the copies that are being counted
 _PROBE_LABELS = 12
 _LEAST_PROBE_COUNT = 5
+_PAIRS_PART = 0.8
 _PRIOR_WEIGHT = 20  # occurrences of a pair that its chance rate is worth for a longer episode
 
 
@@ -123,8 +124,9 @@ def _p_values(track: Track, tree: Tree, expected: Floats, probes: Ints, copies: 
             # A pair has a single step, which the rarer of its labels tests best.
             rarer = np.where(tree.count[prefixes] <= tree.count[suffixes], own, backward)
             own = rarer if size == 2 else np.maximum(own, backward)
-        # Each size has half of the error rate that is left, shared among all that it could try.
-        tried = max(significant, 1) * labels * 2.0 ** (size - 1)
+        # Each size takes its part of the error rate, and shares that among all that it could try.
+        part = _PAIRS_PART if size == 2 else (1 - _PAIRS_PART) / ((size - 1) * (size - 2))
+        tried = max(significant, 1) * labels / part
         p[level] = np.minimum(np.max([own * tried, p[prefixes], p[suffixes]], axis=0), 1)
         significant = int((p[level] <= SIGNIFICANCE_LEVEL).sum())
     return p

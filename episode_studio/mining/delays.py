@@ -13,9 +13,10 @@ _MOST_LABELS = 200
 _MOST_ANCHORS = 100_000
 _MOST_NEIGHBOURS = 400
 _MOST_FOLLOWERS = 12  # within k of the median event; beyond it, nearly anything is frequent
-_FLANK = 5  # a delay up to k is compared with those up to this many k, before and after
+_FLANK = 5.0  # a delay up to k is compared with those up to this many k, before and after
 _STANDS_OUT = 5.0  # standard deviations
-_TAIL_SHARE = 0.03
+_LEAST_EVIDENCE = 0.2  # of that at the clearest gap
+_LOOK_AHEAD, _TAIL_LEFT = 3.0, 0.15  # a gap covers the tail if 3 times as much adds under 15%
 
 
 class Scale(NamedTuple):
@@ -34,18 +35,22 @@ def delay_scale(track: Track) -> Scale:
     ticks = np.array([gap.ticks for gap in gaps])
     shortest, usual = np.searchsorted(ticks[:-1], np.quantile(next_gaps, [0.02, 0.7]))
     longest = max(usual, _longest_sparse_gap(track, anchors, ticks))
-    flanks = np.searchsorted(ticks[:-1], ticks[shortest : longest + 1] * float(_FLANK)) - shortest
-    within = _delays_within(track, anchors, ticks[shortest : shortest + flanks[-1] + 1])
+    gaps, ticks, candidates = gaps[shortest:], ticks[shortest:], longest + 1 - shortest
+    ahead = np.searchsorted(ticks[:-1], ticks[:candidates] * _LOOK_AHEAD)
+    flanks = np.searchsorted(ticks[:-1], ticks[: ahead[-1] + 1] * _FLANK)
+    excess, scores = _against_flanks(_delays_within(track, anchors, ticks[: flanks[-1] + 1]), flanks)
 
-    excess, scores = _against_flanks(within, flanks)
-    standing_out = scores > _STANDS_OUT
-    evidence = (scores * standing_out).sum(axis=0)
-    best = int(evidence.argmax())
-    if evidence[best] == 0:
-        return Scale(gaps[usual], 0)
-    pairs = standing_out[:, best]
-    end = _end_of_tail(within[pairs], flanks, best, excess[pairs, best].sum())
-    return Scale(gaps[shortest + end], int(pairs.sum()))
+    stands_out = scores > _STANDS_OUT
+    evidence = (scores * stands_out).sum(axis=0)[:candidates]
+    if evidence.max() == 0:
+        return Scale(gaps[usual - shortest], 0)
+    covered = (excess * stands_out).sum(axis=0)
+    growth = np.array([covered[at : end + 1].max() for at, end in enumerate(ahead)])
+    growth /= np.maximum(covered[:candidates], 1)
+    growth[evidence < _LEAST_EVIDENCE * evidence.max()] = np.inf
+    # The first gap beyond which little is left to cover, or else the nearest to that.
+    best = int(np.maximum(growth, 1 + _TAIL_LEFT).argmin())
+    return Scale(gaps[best], int(stands_out[:, best].sum()))
 
 
 def _longest_sparse_gap(track: Track, anchors: Ints, ticks: Longs) -> int:
@@ -77,10 +82,6 @@ def _against_flanks(within: Floats, flanks: Longs) -> tuple[Floats, Floats]:
     share = near.sum(axis=0) / np.maximum(around.sum(axis=0), 1)
     excess = near - around * share
     return excess, excess / np.sqrt(around * share * (1 - share) + 1)
-
-
-def _end_of_tail(within: Floats, flanks: Longs, peak: int, excess: float) -> int:
-    return peak
 
 
 @kernel

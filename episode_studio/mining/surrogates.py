@@ -6,7 +6,7 @@ import numpy as np
 
 from episode_studio.events.log import EventLog
 
-_STRETCH = 6  # events move within stretches of this many k
+_STRETCH = 8  # events move within stretches of this many k
 _WIDEST = 1 << 62
 
 
