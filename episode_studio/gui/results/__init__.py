@@ -1,0 +1,1 @@
+"""The views of a result: table, quality panel, rules, map, sweep and ask."""

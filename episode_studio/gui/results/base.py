@@ -1,0 +1,88 @@
+"""What the views of a result have in common: their frame, and what they say when it is missing."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+
+from episode_studio.gui.state import State
+from episode_studio.gui.widgets import icon_button, text_label
+
+
+class ResultView(QWidget):
+    """A view that does no work while its tab is hidden, and catches up when it is shown."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self.state = state
+        self._is_behind = True
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(0, 0, 0, 0)
+        self.column.setSpacing(0)
+        state.shown_changed.connect(self.invalidate)
+        state.miner.busy_changed.connect(self._mining_changed)
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def invalidate(self) -> None:
+        self._is_behind = not self.isVisible()
+        if not self._is_behind:
+            self.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._is_behind:
+            self._is_behind = False
+            self.refresh()
+
+    def _mining_changed(self) -> None:
+        if self.state.result is None:
+            self.invalidate()
+
+
+def bar(*widgets: QWidget | None) -> QWidget:
+    """Controls in a row; None is the gap that takes up spare room."""
+    strip = QWidget()
+    row = QHBoxLayout(strip)
+    row.setContentsMargins(8, 4, 8, 4)
+    row.setSpacing(6)
+    for widget in widgets:
+        if widget is None:
+            row.addStretch()
+        else:
+            row.addWidget(widget)
+    return strip
+
+
+def footer(role: str = "muted") -> QLabel:
+    """A line of text that takes the room it is given, and never widens its view."""
+    label = text_label(role=role)
+    label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    return label
+
+
+def toggle_button(icon: str, name: str, tip: str) -> QToolButton:
+    button = icon_button(icon, name, tip)
+    button.setCheckable(True)
+    return button
+
+
+def noun(state: State) -> str:
+    kind = (state.search if state.result is None else state.result.search).kind
+    return "sequence" if kind == "sequences" else "episode"
+
+
+def why_no_patterns(state: State) -> str:
+    """What to do next if the result has no patterns at all, else nothing."""
+    if state.log is None:
+        return "Open a log of events to see its patterns here."
+    if state.result is None:
+        return "Mining…" if state.miner.busy else "Press Mine to find the patterns in this log."
+    if not len(state.result.nodes):
+        return " ".join(state.result.notices) or "Nothing is frequent. Lower the minimum count."
+    return ""
+
+
+def pass_text(state: State) -> str:
+    """Such as `12 of 1,208 pass`."""
+    if state.result is None:
+        return ""
+    return f"{len(state.passing):,} of {len(state.result.nodes):,} pass"

@@ -1,0 +1,104 @@
+"""Draws a pattern or a rule as its labels, each on a chip of its own colour."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter
+
+from episode_studio.events.log import EventLog
+from episode_studio.gui import theme
+from episode_studio.gui.plots import CENTRE, draw_text, faded, fair_width, smooth
+from episode_studio.mining.pattern import Pattern, Rule
+
+HEIGHT = 17
+LINE_HEIGHT = HEIGHT + 2
+THEN, IMPLIES = "→", "⇒"
+_PADDING = 9
+_NARROWEST = 38  # a label squeezed further says nothing
+_LONGEST_LABEL = 80  # characters that are measured and drawn
+
+
+class Chip(NamedTuple):
+    text: str
+    is_label: bool = False
+
+
+def chips_of(item: Pattern | Rule) -> list[Chip]:
+    pattern, cut = (item.whole, item.cut) if isinstance(item, Rule) else (item, 0)
+    chips = []
+    for place, step in enumerate(pattern.steps):
+        if place:
+            chips.append(Chip(IMPLIES if place == cut else THEN))
+        labels = [Chip(label, True) for label in step]
+        chips += labels if len(step) == 1 else [Chip("{"), *labels, Chip("}")]
+    return chips
+
+
+def chip_widths(metrics: QFontMetricsF, chips: Sequence[Chip]) -> list[float]:
+    return [
+        metrics.horizontalAdvance(_shortened(chip.text)) + (_PADDING + 2 if chip.is_label else 4)
+        for chip in chips
+    ]
+
+
+def draw_chips(painter: QPainter, rect: QRectF, log: EventLog, chips: Sequence[Chip]) -> None:
+    """On as many lines as they need and `rect` holds; after that the longest labels give way."""
+    widths = chip_widths(QFontMetricsF(painter.font()), chips)
+    lines = _lines(chips, widths, rect.width(), int(rect.height() // LINE_HEIGHT))
+    top = round(rect.center().y() - len(lines) * LINE_HEIGHT / 2) + 1
+    with smooth(painter):
+        for line in lines:
+            box = QRectF(rect.left(), top, rect.width(), HEIGHT)
+            _draw_line(painter, box, log, chips[line], widths[line])
+            top += LINE_HEIGHT
+
+
+def _lines(chips: Sequence[Chip], widths: list[float], room: float, most: int) -> list[slice]:
+    """Lines of about equal length. They break before an arrow, or between the labels of a set."""
+    count = min(int(sum(widths) // max(room, 1)) + 1, most)
+    lefts = [0, *accumulate(widths)]
+    breaks = [
+        place
+        for place, chip in enumerate(chips[1:], 1)
+        if (chip.is_label and chips[place - 1].is_label) or chip in (Chip(THEN), Chip(IMPLIES))
+    ]
+    starts = {0}
+    for line in range(1, count if breaks else 0):
+        starts.add(min(breaks, key=lambda place: abs(lefts[place] - lefts[-1] * line / count)))
+    edges = [*sorted(starts), len(chips)]
+    return list(map(slice, edges, edges[1:]))
+
+
+def _draw_line(
+    painter: QPainter, rect: QRectF, log: EventLog, chips: Sequence[Chip], widths: list[float]
+) -> None:
+    widest = max(fair_width(widths, rect.width()), _NARROWEST)
+    widths = [min(width, widest) for width in widths]
+    fits = sum(widths) <= rect.width() + 1
+    x = rect.left()
+    for chip, width in zip(chips, widths, strict=True):
+        box = QRectF(x, rect.top(), width, HEIGHT)
+        if not fits and box.right() > rect.right() - HEIGHT:
+            draw_text(painter, QRectF(x + 2, rect.top(), HEIGHT, HEIGHT), "…")
+            return
+        if chip.is_label:
+            _draw_label(painter, box.adjusted(1, 0, -1, 0), log, chip.text)
+        else:
+            draw_text(painter, box, chip.text, "text" if chip.text == IMPLIES else "muted", CENTRE)
+        x += width
+
+
+def _draw_label(painter: QPainter, rect: QRectF, log: EventLog, name: str) -> None:
+    label = log.label_index(name)
+    colour = theme.colour("disabled") if label is None else theme.label_colour(log, label)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(faded(colour, 0.28 if theme.is_dark() else 0.2))
+    painter.drawRoundedRect(rect, 4, 4)
+    draw_text(painter, rect.adjusted(3, 0, -3, 0), _shortened(name), "text", CENTRE)
+
+
+def _shortened(text: str) -> str:
+    half = _LONGEST_LABEL // 2
+    return text if len(text) <= _LONGEST_LABEL else f"{text[:half]}…{text[-half:]}"

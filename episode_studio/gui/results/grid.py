@@ -1,0 +1,217 @@
+"""A table for millions of rows. Qt's selection makes an object for each range and asks about every
+row, so the grid keeps its own, as an array."""
+
+import numpy as np
+from PySide6.QtCore import QItemSelectionModel, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QFontMetricsF,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QFrame, QTableView
+
+from episode_studio.events.arrays import Ints
+from episode_studio.gui import theme
+from episode_studio.gui.plots import draw_message, pen
+from episode_studio.gui.results.chips import LINE_HEIGHT, chip_widths, chips_of
+from episode_studio.gui.results.grid_parts import Header, ListingModel
+from episode_studio.gui.results.listing import ITEM, Listing
+from episode_studio.gui.results.measures import INDEXES
+
+ROW_HEIGHT = 24
+NO_IDS = np.empty(0, np.int32)
+_SHIFT, _CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
+_ROW_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+_LEAST_ITEM_SHARE = 0.42  # of the width, if the patterns need it; the numbers then scroll
+_ITEMS_MEASURED = 24
+
+
+class Grid(QTableView):
+    picked = Signal(object)  # the ids that the user has now chosen, in the order of choosing
+
+    def __init__(self, *, picks_many: bool = True) -> None:
+        super().__init__()
+        self.message = ""  # shown while there are no rows
+        self.chosen: Ints = NO_IDS
+        self._picks_many = picks_many
+        self._anchor = 0
+        self._item_width = 0.0
+        self._model = ListingModel(self)
+        self.header = Header(self._model)
+        self.setHorizontalHeader(self.header)
+        self.setModel(self._model)
+        self.verticalHeader().hide()
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setTabKeyNavigation(False)
+        self.setShowGrid(False)
+
+    @property
+    def listing(self) -> Listing | None:
+        return self._model.listing
+
+    @property
+    def ids(self) -> Ints:
+        return NO_IDS if self.listing is None else self.listing.ids
+
+    def show_listing(self, listing: Listing | None, message: str = "") -> None:
+        old = self.listing
+        if listing is None or old is None or listing.item != old.item:
+            self.chosen = NO_IDS
+        if listing is None or old is None or listing.log is not old.log:
+            self._item_width = 0
+        self.message = message
+        self._model.show(listing)
+        # It only grows, so that the rows keep their height while a threshold is dragged.
+        self._item_width = max(self._item_width, self.wanted_item_width())
+        self._fit_columns()
+        self.updateGeometries()
+
+    def set_chosen(self, ids: Ints, *, reveal: bool = False) -> None:
+        """Mark these rows, and put the keyboard's cursor on the first unless it is on one."""
+        self.chosen = ids
+        row = self.currentIndex().row()
+        if len(ids) and (row < 0 or self.ids[row] not in ids):
+            for row in np.flatnonzero(self.ids == ids[0]).tolist():
+                self._anchor = row
+                self.move_cursor(row, reveal=reveal)
+        self.viewport().update()
+
+    def move_cursor(self, row: int, *, reveal: bool = True) -> None:
+        index = self._model.index(row, max(self.currentIndex().column(), 0))
+        self.setAutoScroll(reveal)
+        self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
+        self.setAutoScroll(True)
+
+    def visible_rows(self) -> range:
+        first = max(self.rowAt(0), 0)
+        count = self.viewport().height() // self.verticalHeader().defaultSectionSize() + 1
+        return range(first, min(first + count, len(self.ids)))
+
+    def name_at(self, x: float) -> str | None:
+        column = self.columnAt(int(x))
+        return self._model.names[column] if column >= 0 else None
+
+    # Choosing
+
+    def pick(self, row: int, modifiers: Qt.KeyboardModifier = Qt.KeyboardModifier.NoModifier) -> None:
+        ids = self.ids[row : row + 1]
+        if self._picks_many and modifiers & _SHIFT:
+            anchor = min(self._anchor, len(self.ids) - 1)
+            ids = self.ids[anchor : row + 1] if anchor <= row else self.ids[row : anchor + 1][::-1]
+        else:
+            self._anchor = row
+            if self._picks_many and modifiers & _CONTROL:
+                others = self.chosen[self.chosen != ids[0]]
+                ids = others if len(others) < len(self.chosen) else np.append(others, ids)
+        self._announce(ids)
+
+    def selectAll(self) -> None:
+        if self._picks_many:
+            self._announce(self.ids)
+
+    def _announce(self, ids: Ints) -> None:
+        self.chosen = ids
+        self.viewport().update()
+        self.picked.emit(ids)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if (row := self.rowAt(int(event.position().y()))) < 0:
+            return
+        self.move_cursor(row)
+        if event.button() == Qt.MouseButton.LeftButton or self.ids[row] not in self.chosen:
+            self.pick(row, event.modifiers())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, ends = event.key(), {Qt.Key.Key_Home: 0, Qt.Key.Key_End: len(self.ids) - 1}
+        if not len(self.ids):
+            event.ignore()
+        elif event.matches(QKeySequence.StandardKey.SelectAll):
+            self.selectAll()
+        elif key == Qt.Key.Key_Escape:
+            self._announce(NO_IDS)
+        elif key == Qt.Key.Key_Space:
+            self.pick(max(self.currentIndex().row(), 0), event.modifiers())
+        elif key in ends or key in _ROW_KEYS:
+            if key in ends:
+                self.move_cursor(ends[Qt.Key(key)])
+            else:
+                super().keyPressEvent(event)
+            if not event.modifiers() & _CONTROL:
+                self.pick(self.currentIndex().row(), event.modifiers())
+        elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            super().keyPressEvent(event)
+        else:
+            event.ignore()  # Qt would search every row for the typed letter
+
+    # Layout and painting
+
+    def wanted_item_width(self) -> float:
+        """The width that most patterns fit in, judged from a few."""
+        if self.listing is None or not len(self.ids):
+            return 0
+        metrics = QFontMetricsF(self.font())
+        ids = self.ids[:: len(self.ids) // _ITEMS_MEASURED + 1].tolist()
+        widths = [sum(chip_widths(metrics, chips_of(self.listing.item(key)))) for key in ids]
+        return float(np.percentile(widths, 80)) + 8
+
+    def column_widths(self, metrics: QFontMetricsF, room: float) -> dict[str, int]:
+        if (listing := self.listing) is None:
+            return {}
+        widths = dict.fromkeys(listing.names, 24)
+        for name in listing.columns:
+            cell = metrics.horizontalAdvance(listing.widest_text(name)) + 10 * (name in INDEXES)
+            widths[name] = int(max(cell, metrics.horizontalAdvance(name))) + 12
+        left = room - sum(widths.values()) + widths[ITEM]
+        widths[ITEM] = int(max(left, min(self._item_width, room * _LEAST_ITEM_SHARE), 60))
+        return widths
+
+    def _fit_columns(self) -> None:
+        widths = self.column_widths(QFontMetricsF(self.font()), self.viewport().width())
+        for column, width in enumerate(widths.values()):
+            self.setColumnWidth(column, width)
+        needs_two_lines = self._item_width > widths.get(ITEM, 0) * 1.1
+        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT + LINE_HEIGHT * needs_two_lines)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_columns()
+        super().resizeEvent(event)
+
+    def stripe(self, key: int) -> int | None:
+        """The number of the colour in which the timeline shows this chosen row, if it does."""
+        return None
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            if self.listing is None or not len(self.ids):
+                draw_message(painter, QRectF(self.viewport().rect()), self.message)
+                return
+            rows = self.visible_rows()
+            are_chosen = np.isin(self.ids[rows.start : rows.stop], self.chosen, kind="table")
+            for row, is_chosen in zip(rows, are_chosen, strict=True):
+                self._paint_row(painter, self.listing, row, is_chosen)
+
+    def _paint_row(self, painter: QPainter, listing: Listing, row: int, is_chosen: bool) -> None:
+        top, height = self.rowViewportPosition(row), self.rowHeight(row)
+        line = QRectF(0, top, self.viewport().width(), height)
+        if is_chosen:
+            painter.fillRect(line, theme.colour("selection"))
+            if (series := self.stripe(int(self.ids[row]))) is not None:
+                painter.fillRect(QRectF(0, top, 3, height), theme.series_colour(series))
+        elif row % 2:
+            painter.fillRect(line, theme.colour("alternate"))
+        for column, name in enumerate(self._model.names):
+            cell = QRectF(self.columnViewportPosition(column), top, self.columnWidth(column), height)
+            listing.draw(painter, cell, row, name)
+        if self.hasFocus() and row == self.currentIndex().row():
+            painter.setPen(pen(theme.colour("accent", 140)))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(line.adjusted(0, 0, -1, -1))

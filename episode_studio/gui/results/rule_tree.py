@@ -1,0 +1,195 @@
+"""The rule tree: opens lazily, and works out the delays of the rows that come into view."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+
+from episode_studio.events.arrays import Ints
+from episode_studio.gui import theme
+from episode_studio.gui.plots import LINE, draw_message, draw_text
+from episode_studio.gui.results.branches import Branches, Place, Question, grow, outline
+from episode_studio.gui.results.grid import NO_IDS, ROW_HEIGHT, Grid
+from episode_studio.gui.results.grid_parts import draw_heading
+from episode_studio.gui.results.listing import ITEM
+from episode_studio.gui.results.tree_listing import HANDLE_WIDTH, INDENT, TreeListing, tree_listing
+from episode_studio.gui.state import State
+from episode_studio.gui.worker import Worker
+from episode_studio.job import Job
+from episode_studio.mining.pattern import Rule
+
+if TYPE_CHECKING:
+    from episode_studio.mining.result import Result
+
+_ROWS_AHEAD = 24  # whose delays are worked out at the least: enough for a figure
+
+
+class RuleTree(Grid):
+    def __init__(self, state: State) -> None:
+        super().__init__(picks_many=False)
+        self._state = state
+        self._question: Question | None = None
+        self._least = 0.0
+        self._branches: Branches | None = None
+        self._opened: dict[Place, bool] = {}  # by the user
+        self._delays: dict[int, float | None] = {}
+        self._grower, self._timer = Worker(self), Worker(self)
+        self.picked.connect(self._select)
+        state.selection_changed.connect(self._mark_selection)
+
+    @property
+    def rows(self) -> TreeListing | None:
+        return self.listing if isinstance(self.listing, TreeListing) else None
+
+    def clear(self, message: str = "") -> None:
+        self._grower.cancel()
+        self._timer.cancel()
+        self._question = self._branches = None
+        self._opened, self._delays = {}, {}
+        self.show_listing(None, message)
+
+    def ask(self, question: Question, least: float, if_empty: str) -> None:
+        old = self._question
+        if (
+            old is None
+            or old.result.tree is not question.result.tree
+            or old.backward != question.backward
+        ):
+            self.clear()
+        elif old.search != question.search:
+            self._opened = {}
+            self.scrollToTop()
+        self._question, self._least, self.message = question, least, if_empty
+        self._grow()
+
+    def _grow(self) -> None:
+        if (question := self._question) is None:
+            return
+        known, least, opened, delays = self._branches, self._least, dict(self._opened), self._delays
+
+        def work(job: Job) -> tuple[Branches, TreeListing]:
+            branches = known if known and known.question == question else grow(question, job)
+            rows = outline(branches, least, opened, job)
+            return branches, tree_listing(question.result, rows, question.backward, delays)
+
+        self._grower.run(work, self._show, lambda error: self.clear(str(error)))
+
+    def _show(self, grown: tuple[Branches, TreeListing]) -> None:
+        old, row = self.rows, self.currentIndex().row()
+        self._branches, rows = grown
+        self.show_listing(rows, self.message)
+        self._mark_selection()
+        if old is not None and row >= 0:
+            for same in rows.outline.rows_at(old.outline.place(row)).tolist():
+                self.move_cursor(same, reveal=False)
+
+    def set_open(self, row: int, is_open: bool) -> None:
+        if self.rows is None or not self.rows.outline.can_open[row]:
+            return
+        # What opened by itself stays as it is, so that no row moves from under the mouse.
+        shown = self.rows.outline
+        settled = np.flatnonzero(shown.is_open).tolist()
+        self._opened |= {shown.place(each): True for each in settled}
+        self._opened[shown.place(row)] = is_open
+        self._grow()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        row = self.rowAt(int(event.position().y()))
+        if self.rows is not None and row >= 0:
+            shown = self.rows.outline
+            x = event.position().x() - self.columnViewportPosition(0)
+            if shown.can_open[row] and x <= INDENT * shown.depth[row] + HANDLE_WIDTH:
+                self.set_open(row, not shown.is_open[row])
+                return
+        super().mousePressEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self.rows is not None and (row := self.rowAt(int(event.position().y()))) >= 0:
+            self.set_open(row, not self.rows.outline.is_open[row])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        row, key = self.currentIndex().row(), event.key()
+        if self.rows is None or row < 0 or key not in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            super().keyPressEvent(event)
+            return
+        shown = self.rows.outline
+        if key == Qt.Key.Key_Right or shown.is_open[row]:
+            self.set_open(row, key == Qt.Key.Key_Right)
+        elif shown.depth[row]:
+            self.move_cursor(above := int(np.flatnonzero(shown.depth[:row] < shown.depth[row])[-1]))
+            self.pick(above)
+
+    def wanted_item_width(self) -> float:
+        return 0  # most rows show a single step
+
+    def _select(self, rows: Ints) -> None:
+        items = [self.rows.item(row) for row in rows.tolist()] if self.rows else []
+        for item in items:
+            if isinstance(item, Rule):
+                self._state.select_rule(item)
+            else:
+                self._state.select([item])
+        if not items:
+            self._state.select([])
+
+    def _mark_selection(self) -> None:
+        rows, state = self.rows, self._state
+        place = rows.place_of(state.rule or state.selection[0]) if rows and state.selection else None
+        self.set_chosen(rows.outline.rows_at(place) if rows and place else NO_IDS, reveal=True)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        self._find_delays()
+
+    def _find_delays(self) -> None:
+        if (rows := self.rows) is None or self._timer.busy:
+            return
+        visible = self.visible_rows()
+        near = slice(visible.start, max(visible.stop, visible.start + _ROWS_AHEAD))
+        nodes = rows.outline.node[near][rows.outline.depth[near] > 0].tolist()
+        if missing := [node for node in nodes if node not in self._delays]:
+            self._timer.run(partial(_delays, rows.result, missing, rows.backward), self._add_delays)
+
+    def _add_delays(self, delays: dict[int, float | None]) -> None:
+        self._delays.update(delays)
+        self.viewport().update()
+
+    def paint_figure(self, painter: QPainter, rect: QRectF) -> None:
+        """As many rows as fit, from the first that is in view."""
+        if (rows := self.rows) is None or not len(rows.ids):
+            draw_message(painter, rect, self.message)
+            return
+        first = self.visible_rows().start
+        last = min(first + int((rect.height() - LINE) // ROW_HEIGHT) - 1, len(rows.ids))
+        widths = self.column_widths(QFontMetricsF(painter.font()), rect.width())
+        widths = {name: width * 3 // 2 for name, width in widths.items() if name != ITEM}
+        widths = {ITEM: int(rect.width()) - sum(widths.values())} | widths
+        for line, row in enumerate([None, *range(first, last)]):
+            cell = QRectF(rect.left(), rect.top() + line * ROW_HEIGHT, rect.width(), ROW_HEIGHT)
+            if line and line % 2 == 0:
+                painter.fillRect(cell, theme.colour("alternate"))
+            for name, width in widths.items():
+                cell.setWidth(width)
+                if row is None:
+                    draw_heading(painter, cell, rows, name)
+                else:
+                    rows.draw(painter, cell, row, name)
+                cell.moveLeft(cell.right())
+        count, share, _ = rows.columns
+        legend = (
+            f"{share}: a rule's {count} over that of its unindented row. delay: median time to the "
+            f"neighbouring step. Rows {first + 1:,}–{last:,} of {len(rows.ids):,}."
+        )
+        draw_text(painter, QRectF(rect.left() + 6, cell.bottom(), rect.width() - 6, LINE), legend)
+
+
+def _delays(result: Result, nodes: list[int], backward: bool, job: Job) -> dict[int, float | None]:
+    from episode_studio.mining.occurrences import typical_delay
+
+    return {
+        node: typical_delay(result, result.pattern(node), job, at_start=backward) for node in nodes
+    }
