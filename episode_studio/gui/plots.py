@@ -5,7 +5,17 @@ from contextlib import contextmanager
 from typing import cast
 
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QHelpEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetricsF,
+    QHelpEvent,
+    QIcon,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPixmap,
+)
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from episode_studio.events.ticks import Ticks
@@ -146,15 +156,29 @@ def draw_dot(painter: QPainter, centre: QPointF, radius: float, colour: QColor) 
         painter.drawEllipse(centre, radius, radius)
 
 
+def dot_icon(colour: QColor) -> QIcon:
+    picture = QPixmap(40, 40)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        draw_dot(painter, QPointF(20, 20), 16, colour)
+    icon = QIcon(picture)
+    icon.addPixmap(picture, QIcon.Mode.Selected)
+    return icon
+
+
+def fair_width(widths: Sequence[float], room: float) -> float:
+    """The width to which the widest parts must shrink for all of them to fit in `room`."""
+    for done, width in enumerate(sorted(widths)):
+        if width > (share := room / (len(widths) - done)):
+            return share
+        room -= width
+    return max(widths, default=0)
+
+
 def draw_legend(painter: QPainter, rect: QRectF, entries: Sequence[tuple[QColor, str]]) -> None:
     """Dots and names in one line. If room is short, the longest names give way."""
     widths = [text_width(painter, text) + 26 for _, text in entries]
-    room, widest = rect.width(), rect.width()
-    for done, width in enumerate(sorted(widths)):
-        if width > (share := room / (len(widths) - done)):
-            widest = share
-            break
-        room -= width
+    widest = fair_width(widths, rect.width())
     x = rect.left()
     for (colour, text), width in zip(entries, widths, strict=True):
         draw_dot(painter, QPointF(x + 4, rect.center().y()), 3.5, colour)

@@ -67,11 +67,14 @@ def counted_parts(track: Track, items: Ints, job: Job) -> tuple[Tree, int]:
     return parts, int(moved[-1])
 
 
-def typical_delay(result: Result, pattern: Pattern, job: Job | None = None) -> float | None:
-    """The median ticks between the last two steps, if there are two and the pattern occurs."""
+def typical_delay(
+    result: Result, pattern: Pattern, job: Job | None = None, *, at_start: bool = False
+) -> float | None:
+    """The median ticks between the last two steps, or the first two, if the pattern occurs."""
     if len(pattern.steps) < 2:
         return None
     events = find_occurrences(result, pattern, job)
     times = result.log.times
-    delays = times[events[:, -1]] - times[events[:, -1 - len(pattern.steps[-1])]]
+    later = len(pattern.steps[0]) if at_start else len(pattern) - len(pattern.steps[-1])
+    delays = times[events[:, later]] - times[events[:, later - 1]]
     return float(np.median(delays)) if len(delays) else None

@@ -6,13 +6,11 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import (
     QColor,
-    QIcon,
     QImage,
     QKeyEvent,
     QMouseEvent,
     QPainter,
     QPalette,
-    QPixmap,
     QResizeEvent,
 )
 from PySide6.QtWidgets import QFrame, QGridLayout, QListWidget, QListWidgetItem, QWidget
@@ -178,7 +176,7 @@ class AlignedPage(QWidget):
         with QSignalBlocker(self.steps):
             self.steps.clear()
             for step, colour in zip(steps, step_colours(log, steps) if log else [], strict=True):
-                item = QListWidgetItem(_dot(colour), str(step), self.steps)
+                item = QListWidgetItem(plots.dot_icon(colour), str(step), self.steps)
                 item.setToolTip(theme.plain(f"Align on {step}"))
             self.steps.setCurrentRow(self.plot.anchor)
         for part in (self._heading, self.steps):
@@ -188,16 +186,6 @@ class AlignedPage(QWidget):
     def _align_on(self, step: int) -> None:
         self.plot.anchor = step
         self.plot.refresh()
-
-
-def _dot(colour: QColor) -> QIcon:
-    picture = QPixmap(40, 40)
-    picture.fill(Qt.GlobalColor.transparent)
-    with QPainter(picture) as painter:
-        plots.draw_dot(painter, QPointF(20, 20), 16, colour)
-    icon = QIcon(picture)
-    icon.addPixmap(picture, QIcon.Mode.Selected)
-    return icon
 
 
 def _colours(value: Alignment) -> list[QColor]:

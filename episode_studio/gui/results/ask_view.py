@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QPushButton, QScrollArea, QSplitter, QVBoxLayout
 
@@ -182,7 +182,9 @@ class AskView(ResultView):
         self.answer, count = answer, len(answer.occurrences)
         self.card.show_values(result.log, answer.pattern, answer.values)
         self.sentence.setText(sentence(result, answer.pattern, answer.values))
-        self.verdict.setText(f"Not in the table. {answer.reason}" if answer.reason else _IN_THE_TABLE)
+        self.verdict.setText(
+            f"Not in the table. {answer.reason}" if answer.reason else _IN_THE_TABLE
+        )
         self.step.setText(f"Step through its {count:,} occurrences" if count > 1 else "Go to it")
         self._reveal()
         if selects:
@@ -198,9 +200,9 @@ class AskView(ResultView):
         log, text = self.state.log, self.edit.text()
         if log is None or not text.strip():
             return []
-        kind = "sequences" if self.together.isVisibleTo(self) else "serial"
+        kind = self.state.search.kind if "{" in text else "sequences"
         try:
-            return list(parse_pattern(text.strip("{} ") if kind == "serial" else text, kind, log.label_names).steps)
+            return list(parse_pattern(text, kind, log.label_names).steps)
         except InputError:
             return None
 

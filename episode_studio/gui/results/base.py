@@ -1,10 +1,13 @@
 """What the views of a result have in common: their frame, and what they say when it is missing."""
 
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
+from episode_studio.gui import theme
+from episode_studio.gui.plots import draw_text
 from episode_studio.gui.state import State
-from episode_studio.gui.widgets import icon_button, text_label
+from episode_studio.gui.widgets import icon_button
 
 
 class ResultView(QWidget):
@@ -38,25 +41,36 @@ class ResultView(QWidget):
             self.invalidate()
 
 
-def bar(*widgets: QWidget | None) -> QWidget:
-    """Controls in a row; None is the gap that takes up spare room."""
+def bar(*widgets: QWidget) -> QWidget:
+    """Controls in a row."""
     strip = QWidget()
     row = QHBoxLayout(strip)
     row.setContentsMargins(8, 4, 8, 4)
     row.setSpacing(6)
     for widget in widgets:
-        if widget is None:
-            row.addStretch()
-        else:
-            row.addWidget(widget)
+        row.addWidget(widget, isinstance(widget, Footer))
     return strip
 
 
-def footer(role: str = "muted") -> QLabel:
-    """A line of text that takes the room it is given, and never widens its view."""
-    label = text_label(role=role)
-    label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-    return label
+class Footer(QLabel):
+    """A line of text that never widens its view. The tooltip has what does not fit."""
+
+    def __init__(self, text: str = "") -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        self._role = "muted"
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def say(self, text: str, role: str = "muted") -> None:
+        self._role = role
+        self.setText(text)
+        self.setToolTip(theme.plain(text))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            text = self.fontMetrics().elidedText(
+                self.text(), Qt.TextElideMode.ElideRight, self.width()
+            )
+            draw_text(painter, QRectF(self.rect()).adjusted(0, 0, 2, 0), text, self._role)
 
 
 def toggle_button(icon: str, name: str, tip: str) -> QToolButton:

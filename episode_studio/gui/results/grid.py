@@ -99,7 +99,9 @@ class Grid(QTableView):
 
     # Choosing
 
-    def pick(self, row: int, modifiers: Qt.KeyboardModifier = Qt.KeyboardModifier.NoModifier) -> None:
+    def pick(
+        self, row: int, modifiers: Qt.KeyboardModifier = Qt.KeyboardModifier.NoModifier
+    ) -> None:
         ids = self.ids[row : row + 1]
         if self._picks_many and modifiers & _SHIFT:
             anchor = min(self._anchor, len(self.ids) - 1)
@@ -209,7 +211,9 @@ class Grid(QTableView):
         elif row % 2:
             painter.fillRect(line, theme.colour("alternate"))
         for column, name in enumerate(self._model.names):
-            cell = QRectF(self.columnViewportPosition(column), top, self.columnWidth(column), height)
+            cell = QRectF(
+                self.columnViewportPosition(column), top, self.columnWidth(column), height
+            )
             listing.draw(painter, cell, row, name)
         if self.hasFocus() and row == self.currentIndex().row():
             painter.setPen(pen(theme.colour("accent", 140)))

@@ -66,7 +66,11 @@ class Listing:
         return value_text(name, float(self.columns[name][key]))
 
     def tip(self, row: int) -> str:
-        values = (f"{full_name(name)}: {self.text(row, name)}" for name in self.columns if self.text(row, name))
+        values = (
+            f"{full_name(name)}: {self.text(row, name)}"
+            for name in self.columns
+            if self.text(row, name)
+        )
         return "\n".join([self.text(row, ITEM), *values])
 
     def draw(self, painter: QPainter, rect: QRectF, row: int, name: str) -> None:

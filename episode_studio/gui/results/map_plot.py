@@ -121,7 +121,9 @@ class MapPlot(plots.Plot):
             return
         area, scatter = _area_in(rect), picture.scatter
         strip = QRectF(rect.left(), area.bottom(), rect.width(), LINE)
-        plots.draw_x_axis(painter, area, scatter.across.ticks(area.width() / plots.MARK_WIDTH), strip)
+        plots.draw_x_axis(
+            painter, area, scatter.across.ticks(area.width() / plots.MARK_WIDTH), strip
+        )
         plots.draw_y_axis(painter, area, scatter.up.ticks(area.height() / 32), rect.left())
         below = QRectF(area.left(), strip.bottom() - 3, area.width(), LINE)
         plots.draw_text(painter, below, scatter.across.title, align=plots.CENTRE)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QComboBox
 
-from episode_studio.gui.results.base import ResultView, bar, footer, why_no_patterns
+from episode_studio.gui.results.base import Footer, ResultView, bar, why_no_patterns
 from episode_studio.gui.results.map_plot import MapPlot
 from episode_studio.gui.results.measures import full_name
 from episode_studio.gui.state import State
@@ -29,8 +29,7 @@ class MapView(ResultView):
             "Map",
             "Click a point, or draw a lasso around several; Ctrl adds to the selection.",
         )
-        hint = footer()
-        hint.setText("Drag a lasso to select")
+        hint = Footer("Drag a lasso to select")
         across, up = text_label("Across", "muted"), text_label("Up", "muted")
         self.controls = bar(across, self.boxes["across"], up, self.boxes["up"], hint)
         self.column.addWidget(self.controls)

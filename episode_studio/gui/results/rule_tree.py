@@ -138,7 +138,9 @@ class RuleTree(Grid):
 
     def _mark_selection(self) -> None:
         rows, state = self.rows, self._state
-        place = rows.place_of(state.rule or state.selection[0]) if rows and state.selection else None
+        place = (
+            rows.place_of(state.rule or state.selection[0]) if rows and state.selection else None
+        )
         self.set_chosen(rows.outline.rows_at(place) if rows and place else NO_IDS, reveal=True)
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QComboBox, QSplitter
 
 from episode_studio.events.arrays import Ints, Longs
 from episode_studio.gui import theme
-from episode_studio.gui.results.base import ResultView, bar, footer, toggle_button, why_no_patterns
+from episode_studio.gui.results.base import Footer, ResultView, bar, toggle_button, why_no_patterns
 from episode_studio.gui.results.branches import Question, matching
 from episode_studio.gui.results.grid import NO_IDS
 from episode_studio.gui.results.label_edit import LabelEdit
@@ -54,10 +54,14 @@ class RuleView(ResultView):
         self.with_list = toggle_button("dock-right", "List", "Show the flat list beside the tree.")
         self.with_list.setChecked(True)
         self.tree = described(
-            RuleTree(state), "Rule tree", "Click a rule to see it. Left and Right close and open it."
+            RuleTree(state),
+            "Rule tree",
+            "Click a rule to see it. Left and Right close and open it.",
         )
-        self.list = described(SortedGrid(), "Rules", "Click a rule to see it, or a heading to sort.")
-        self.summary = footer()
+        self.list = described(
+            SortedGrid(), "Rules", "Click a rule to see it, or a heading to sort."
+        )
+        self.summary = Footer()
         panes = QSplitter(childrenCollapsible=False, handleWidth=1)
         for pane in (self.tree, self.list):
             panes.addWidget(pane)
@@ -126,7 +130,9 @@ class RuleView(ResultView):
             self._clear_list()
             return
         can_turn = "conf_b" in result.columns
-        tip = _DIRECTION_TIP if can_turn else "Looking back is unavailable for this way of counting."
+        tip = (
+            _DIRECTION_TIP if can_turn else "Looking back is unavailable for this way of counting."
+        )
         self.direction.setToolTip(theme.plain(tip))
         self.direction.setEnabled(can_turn)
         if not can_turn:
@@ -157,7 +163,7 @@ class RuleView(ResultView):
         self._finder.cancel()
         self._rules = None
         self.list.set_listing(None)
-        self.summary.clear()
+        self.summary.say("")
 
     def _show_rules(self, found: tuple[Rules, Ints]) -> None:
         rules, ids = found
@@ -169,7 +175,7 @@ class RuleView(ResultView):
         parts = [count if len(ids) == len(rules) else f"{len(ids):,} of {count} fit the search"]
         if not rules.result.complete:
             parts.append("among the patterns found before the search was cut short")
-        self.summary.setText(" · ".join([*parts, *rules.notices]))
+        self.summary.say(" · ".join([*parts, *rules.notices]))
 
     def _select(self, ids: Ints) -> None:
         """The inspector follows the first rule; the timeline shows the first few."""

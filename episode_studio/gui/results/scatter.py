@@ -57,7 +57,9 @@ class Axis:
         if self.is_log:
             powers = range(math.floor(self.low), math.ceil(self.high) + 1)
             counts = (1, 2, 5) if 3 * (self.high - self.low) <= most else (1,)
-            values = [n * 10.0**p for p in powers[:: len(powers) // int(most + 2) + 1] for n in counts]
+            values = [
+                n * 10.0**p for p in powers[:: len(powers) // int(most + 2) + 1] for n in counts
+            ]
             marks = [
                 ((math.log10(v) - self.low) / (self.high - self.low), f"{v:,.12g}") for v in values
             ]

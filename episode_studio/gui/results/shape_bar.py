@@ -28,7 +28,9 @@ class ShapeBar(QWidget):
         super().__init__()
         self._state = state
         self._problems: dict[str, str] = {}
-        self.edits = {key: LabelEdit(state, name, name, tip) for key, (name, tip) in _FIELDS.items()}
+        self.edits = {
+            key: LabelEdit(state, name, name, tip) for key, (name, tip) in _FIELDS.items()
+        }
         self.min_size = _size_box(1, "Smallest size", "Hide patterns of fewer events than this.")
         self.max_size = _size_box(0, "Largest size", "Hide patterns of more events than this.")
         self.max_size.setSpecialValueText("any")

@@ -3,8 +3,8 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QMenu
 
 from episode_studio.gui.results.grid import Grid
@@ -38,7 +38,9 @@ class SortedGrid(Grid):
     def sort_by(self, name: str) -> None:
         """Best first; asking for the same column again turns the order around."""
         first_way = name, name not in _LEAST_FIRST
-        self.header.order = (name, not first_way[1]) if self.header.order == first_way else first_way
+        self.header.order = (
+            (name, not first_way[1]) if self.header.order == first_way else first_way
+        )
         self.scrollToTop()
         self.set_listing(self._unsorted, self.message)
 

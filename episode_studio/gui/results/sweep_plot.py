@@ -63,7 +63,10 @@ class SweepPlot(plots.Plot):
         area, step = self.area, self.area.width() / len(counts.ks)
         # Zero has no logarithm, and stands half a decade below 1.
         decades = len(str(max(max(n or 0 for n in line) for line in counts.lines.values())))
-        marks = [(0.0, "0"), *(((n + 0.5) / (decades + 0.5), _power(n)) for n in range(decades + 1))]
+        marks = [
+            (0.0, "0"),
+            *(((n + 0.5) / (decades + 0.5), _power(n)) for n in range(decades + 1)),
+        ]
         if self.current is not None:
             band = QRectF(area.left() + self.current * step, area.top(), step, area.height())
             painter.fillRect(band, theme.colour("selection", 150))
@@ -78,7 +81,9 @@ class SweepPlot(plots.Plot):
 
         def point(place: int, count: int) -> QPointF:
             share = (math.log10(count) + 0.5) / (decades + 0.5) if count else 0
-            return QPointF(area.left() + (place + 0.5) * step, area.bottom() - share * area.height())
+            return QPointF(
+                area.left() + (place + 0.5) * step, area.bottom() - share * area.height()
+            )
 
         for index, line in enumerate(counts.lines.values()):
             points = [point(place, count) for place, count in enumerate(line) if count is not None]

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 
 from episode_studio.errors import InputError
 from episode_studio.gui import theme
+from episode_studio.gui.plots import dot_icon
 from episode_studio.gui.results.base import Footer, ResultView, bar, why_no_patterns
 from episode_studio.gui.results.measures import INDEXES
 from episode_studio.gui.results.sweep_plot import Counts, SweepPlot, line_colour
@@ -157,7 +158,7 @@ class SweepView(ResultView):
         marked = zip(counts.ks, counts.complete, strict=True)
         table.setHorizontalHeaderLabels([k + "*" * (not is_whole) for k, is_whole in marked])
         for row, (name, line) in enumerate(counts.lines.items()):
-            heading = QTableWidgetItem(theme.dot_icon(line_colour(row)), name)
+            heading = QTableWidgetItem(dot_icon(line_colour(row)), name)
             table.setVerticalHeaderItem(row, heading)
             for column, count in enumerate(line):
                 cell = QTableWidgetItem("n/a" if count is None else f"{count:,}")

@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QSizePolicy
 
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Bools, Ints
 from episode_studio.gui.results.base import (
+    Footer,
     ResultView,
     bar,
-    footer,
     noun,
     pass_text,
     toggle_button,
@@ -29,7 +28,7 @@ from episode_studio.gui.results.shape_bar import ShapeBar
 from episode_studio.gui.results.sorted_grid import SortedGrid
 from episode_studio.gui.selection import MOST_AS_OBJECTS
 from episode_studio.gui.state import MOST_HIGHLIGHTED, State
-from episode_studio.gui.widgets import described, icon_button, text_label
+from episode_studio.gui.widgets import described, icon_button
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
 from episode_studio.mining.pattern import Pattern
@@ -85,13 +84,13 @@ class PatternTable(ResultView):
             "Patterns",
             "Click a row to see where it occurs, with Ctrl or Shift for several. S stars them.",
         )
-        self.summary, self.problem = footer(), footer("danger")
+        self.summary = Footer()
         self.clear_filters = icon_button(
             "filter-remove-outline", "Clear the filters", "Empty all the filters of this row."
         )
         self.column.addWidget(bar(self.only_starred, self.filters, self.clear_filters))
         self.column.addWidget(self.grid, 1)
-        self.column.addWidget(bar(self.summary, self.problem))
+        self.column.addWidget(bar(self.summary))
 
         self.only_starred.toggled.connect(self.refresh)
         self.clear_filters.clicked.connect(self.filters.clear)
@@ -158,10 +157,9 @@ class PatternTable(ResultView):
     def _summarise(self) -> None:
         problem = self.filters.problem
         self.clear_filters.setEnabled(bool(problem) or self.state.shape != Shape())
-        self.problem.setText(problem)
-        self.problem.setVisible(bool(problem))
-        self.summary.setVisible(not problem)
-        self.summary.setText(" · ".join(self._summary_parts()))
+        self.summary.say(
+            problem or " · ".join(self._summary_parts()), "danger" if problem else "muted"
+        )
 
     def _summary_parts(self) -> Iterable[str]:
         state, result = self.state, self.state.result
