@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
 
 from episode_studio.events.arrays import Bytes, Floats, Ints
 from episode_studio.gui.results.measures import INDEXES, full_name
-from episode_studio.gui.ticks import Ticks, number_ticks
+from episode_studio.events.ticks.py episode_studio.reading.ticks import Ticks, number_ticks
 
 if TYPE_CHECKING:
     from episode_studio.mining.result import Result

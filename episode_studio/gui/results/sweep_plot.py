@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from episode_studio.gui import plots, theme
 from episode_studio.gui.plots import LINE, faded, pen, smooth
-from episode_studio.gui.ticks import Ticks
+from episode_studio.events.ticks.py episode_studio.reading.ticks import Ticks
 
 
 @dataclass(frozen=True)
