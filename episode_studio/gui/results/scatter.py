@@ -12,8 +12,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
 
 from episode_studio.events.arrays import Bytes, Floats, Ints
+from episode_studio.events.ticks import Ticks, number_ticks
 from episode_studio.gui.results.measures import INDEXES, full_name
-from episode_studio.events.ticks.py episode_studio.reading.ticks import Ticks, number_ticks
 
 if TYPE_CHECKING:
     from episode_studio.mining.result import Result

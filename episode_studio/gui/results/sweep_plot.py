@@ -7,9 +7,9 @@ from itertools import pairwise
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
+from episode_studio.events.ticks import Ticks
 from episode_studio.gui import plots, theme
 from episode_studio.gui.plots import LINE, faded, pen, smooth
-from episode_studio.events.ticks.py episode_studio.reading.ticks import Ticks
 
 
 @dataclass(frozen=True)
