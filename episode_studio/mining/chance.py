@@ -98,8 +98,7 @@ def _p_values(track: Track, tree: Tree, expected: Floats, probes: Ints, copies: 
     burstiness = _burstiness(track)
     p = np.zeros(len(tree))
     first_pair, last_pair = np.tile(np.arange(len(tree)), (2, 1))
-    significant = int((track.log.label_counts >= track.plan.min_count).sum())
-    labels = max(significant, 1)
+    tried = int((track.log.label_counts >= track.plan.min_count).sum()) ** 2
 
     def step_test(nodes: slice, rests: Ints, pairs: Longs, neighbours: Ints) -> Floats:
         """Does the step complete the rest of the episode more often than it would by chance?"""
@@ -126,9 +125,11 @@ def _p_values(track: Track, tree: Tree, expected: Floats, probes: Ints, copies: 
             own = rarer if size == 2 else np.maximum(own, backward)
         # Each size takes its part of the error rate, and shares that among all that it could try.
         part = _PAIRS_PART if size == 2 else (1 - _PAIRS_PART) / ((size - 1) * (size - 2))
-        tried = max(significant, 1) * labels / part
-        p[level] = np.minimum(np.max([own * tried, p[prefixes], p[suffixes]], axis=0), 1)
-        significant = int((p[level] <= SIGNIFICANCE_LEVEL).sum())
+        corrected = own * max(tried, 1) / part
+        p[level] = np.minimum(np.max([corrected, p[prefixes], p[suffixes]], axis=0), 1)
+        # The next size can only try a significant episode that another carries on by one step.
+        passed = p[level] <= SIGNIFICANCE_LEVEL
+        tried = int(np.bincount(prefixes[passed], minlength=len(tree))[suffixes[passed]].sum())
     return p
 
 
