@@ -45,6 +45,11 @@ def test_a_number_is_taken_as_it_was_typed():
     assert [es.count(log, ["A", "B"], k=k).fr for k in (0.03, np.float32(0.03), 3e-5)] == [1, 1, 0]
 
 
+def test_a_gap_keeps_its_nanoseconds():
+    log = es.load(pl.DataFrame({"time": [0, 500], "event": ["A", "B"]}), time_unit="ns")
+    assert [es.count(log, "A B", k=pd.Timedelta(k, "ns")).fr for k in (499, 500)] == [0, 1]
+
+
 def test_the_frame_has_the_keys_of_the_json(log, tmp_path):
     for found, key in [
         (es.mine(log, k="1min", min_fr=1), "episodes"),

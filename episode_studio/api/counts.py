@@ -8,6 +8,7 @@ import polars as pl
 from episode_studio.api.logs import as_log
 from episode_studio.api.progress import with_progress
 from episode_studio.api.runs import as_pattern
+from episode_studio.api.terminal import printable_lines
 from episode_studio.events.arrays import Ints
 from episode_studio.events.log import EventLog
 from episode_studio.job import Job
@@ -35,7 +36,7 @@ class Count:
         return len(self.events)
 
     def __repr__(self) -> str:
-        return "\n".join([f"<Count: {self.pattern}, fr = {self.fr:,}>", *self.notices])
+        return printable_lines(f"<Count: {self.pattern}, fr = {self.fr:,}>", *self.notices)
 
     @property
     def fr(self) -> int:
@@ -73,7 +74,7 @@ def count(log: Any, episode: Any, *, parallel: bool = False, **keywords: Any) ->
 def sweep(log: Any, k: Any = None, **keywords: Any) -> pl.DataFrame:
     """Mine at each gap in the list `k`: a row each, with the numbers of episodes and patterns.
 
-    Keywords: `min_fr`, `max_size`, `limit`, `threads`, `seed`, and `min_conf`, `min_coh` and
+    Keywords are those of `mine` that steer the search, and `min_conf`, `min_coh` and
     `min_conf_b`, which default to the paper's 0.8, 0.8 and 0.5.
     """
     return sweep_with_notices(log, k, keywords)[0]
@@ -93,7 +94,7 @@ def sweep_with_notices(
         search, notices = replace(given, k=gaps[len(gaps) // 2] if gaps else None), []
         if search.k is None or search.min_fr is None:
             suggestion = suggest(events, search, job)
-            search, notices = suggestion.search, [suggestion.reason]
+            search, notices = suggestion.search, [suggestion.reason] if suggestion.reason else []
         ks = gaps or sweeping.usual_ks(mine(events, replace(search, max_size=1), job))
         return sweeping.sweep(events, search, ks, quality, job), notices
 

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from episode_studio.api.progress import with_progress
+from episode_studio.api.terminal import printable_lines
 from episode_studio.errors import InputError
 from episode_studio.events import generator, preparing
 from episode_studio.events.log import EventLog
@@ -36,7 +37,7 @@ class Log:
         return len(self.events)
 
     def __repr__(self) -> str:
-        return "\n".join([repr(self.events), *self.notices])
+        return printable_lines(repr(self.events), *self.notices)
 
     def to_frame(self) -> pl.DataFrame:
         """A row for each event, by case and time: `event`, `case`, `time`, `file` and `row`."""

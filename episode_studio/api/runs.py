@@ -11,6 +11,7 @@ import polars as pl
 from episode_studio.api.checks import checked
 from episode_studio.api.logs import Log, as_log, prepared
 from episode_studio.api.progress import with_progress
+from episode_studio.api.terminal import printable_lines
 from episode_studio.errors import InputError
 from episode_studio.events.log import EventLog
 from episode_studio.job import Job
@@ -27,7 +28,7 @@ from episode_studio.saving.export import Export, write_export
 from episode_studio.saving.listing import Listing
 from episode_studio.saving.occurrence_table import occurrence_table
 from episode_studio.saving.option import listed, refuse_unknown
-from episode_studio.saving.options import run_groups
+from episode_studio.saving.options import QUALITY, SHAPE, run_groups
 from episode_studio.saving.project import Project
 
 
@@ -43,7 +44,9 @@ class Found:
 
     def __repr__(self) -> str:
         head = self.listing.table(slice(10), as_text=True)
-        return "\n".join([f"<Found: {len(self):,} {self.listing.noun}>", *self.notices, str(head)])
+        return printable_lines(
+            f"<Found: {len(self):,} {self.listing.noun}>", *self.notices, str(head)
+        )
 
     @property
     def complete(self) -> bool:
@@ -53,7 +56,7 @@ class Found:
     @property
     def notices(self) -> tuple[str, ...]:
         """What was suggested and why, which limit was reached, or why nothing was found."""
-        return tuple(self.listing.notices)
+        return (*self.listing.notices, *self.listing.omissions)
 
     def to_frame(self) -> pl.DataFrame:
         """A row for each pattern or rule. The columns are the keys of the JSON output."""
@@ -72,6 +75,16 @@ class Found:
             wanted = as_pattern(pattern, result.search.kind, result.log)
         found = with_progress(lambda job: find_occurrences(result, wanted, job))
         return occurrence_table(result.log, [found], pl.Series([str(wanted)]))
+
+    def starred(self) -> "Found":
+        """The project's starred patterns with their counts in this run, frequent or not."""
+        export = self.listing.export
+        if not export.stars:
+            raise InputError(
+                "No pattern is starred. Star some in the window, and save the project."
+            )
+        starred = replace(export, patterns=sorted(export.stars, key=str))
+        return Found(self.project, with_progress(lambda job: Listing(starred, job)))
 
     def export(self, path: AnyPath, *, occurrences: bool = False) -> tuple[str, ...]:
         """Write .csv, .json, .parquet, .txt (SPMF), .xlsx, .html or .episodes (a project).
@@ -187,6 +200,12 @@ def _found(log: Log, project: Project, job: Job) -> Found:
     listing = Listing(
         Export(result, quality, chosen, *marks, log.inputs, project.preparation, shape)
     )
+    filters = QUALITY.without("any", "maximal", "closed").changed(quality) | SHAPE.changed(shape)
+    if len(result) and filters and not len(listing):
+        flags = ", ".join(option.flag for option in filters)
+        listing.notices.append(
+            f"{len(result):,} patterns are frequent, but nothing passes. Loosen {flags}."
+        )
     return Found(replace(project, search=result.search), listing)
 
 

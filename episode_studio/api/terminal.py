@@ -11,3 +11,7 @@ _ANY_UNSAFE = re.compile(f"[{''.join(ESCAPES)}]")
 def printable(text: str, keep: str = "") -> str:
     """The text with each unsafe character spelled out, apart from those in `keep`."""
     return _ANY_UNSAFE.sub(lambda found: found[0] if found[0] in keep else ESCAPES[found[0]], text)
+
+
+def printable_lines(*texts: str) -> str:
+    return printable("\n".join(texts), keep="\n")

@@ -41,10 +41,10 @@ Exit status: 0, or 2 for bad input, or 3 for a result cut short by a limit."""
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the program and give its exit status."""
     try:
-        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
-        if sys.stdout is not None:
-            sys.stdout.flush()
-        return status
+        try:
+            return _dispatch(list(sys.argv[1:] if argv is None else argv))
+        finally:
+            print(end="", flush=True)  # a closed pipe must be met here, not on exit
     except InputError as error:
         say(f"Error: {error}")
     except MemoryError:

@@ -1,6 +1,6 @@
 """What each command does: a call of the API, and its outcome in the form that was asked for."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -11,15 +11,18 @@ from episode_studio.api.logs import Log, prepared, project_among
 from episode_studio.api.progress import with_progress
 from episode_studio.cli.giving import check_table_path, give, suffix_of
 from episode_studio.cli.parsing import Request
-from episode_studio.cli.readable import rows_to_show, show_table
+from episode_studio.cli.readable import show_table
 from episode_studio.cli.streams import output, say
 from episode_studio.errors import InputError
+from episode_studio.mining.settings import Search
 from episode_studio.saving.atomic import check_writable
-from episode_studio.saving.options import COUNTING, PREPARING
+from episode_studio.saving.option import Group
+from episode_studio.saving.options import COUNTING, PREPARING, SWEEP_SEARCH
 from episode_studio.saving.project import is_project, open_project
 
 if TYPE_CHECKING:
     from episode_studio.api.runs import Found
+    from episode_studio.saving.listing import Listing
 
 CUT_SHORT = 3
 
@@ -42,6 +45,7 @@ def run(command: str, request: Request) -> int:
 
 def _mine(request: Request, *, sequences: bool) -> int:
     from episode_studio.saving.export import export_suffix, write_to
+    from episode_studio.saving.occurrence_table import occurrence_pieces
 
     if request.output is not None and (request.occurrences or not is_project(request.output)):
         export_suffix(request.output, request.occurrences)
@@ -50,45 +54,38 @@ def _mine(request: Request, *, sequences: bool) -> int:
         found = es.SavedRun(log).mine(**request.keywords)
     else:
         found = (es.mine_sequences if sequences else es.mine)(log, **request.keywords)
+    if request.starred:
+        found = found.starred()
 
     if request.output is not None:
-        say(*found.export(request.output, occurrences=request.occurrences))
+        omissions = found.export(request.output, occurrences=request.occurrences)
+        say(*(each for each in omissions if each not in found.notices))
     elif request.format in (None, "table"):
-        _show(found, request.occurrences)
+        show_table((occurrence_pieces if request.occurrences else _readable)(found.listing))
     else:
         export, suffix = found.listing.export, f".{request.format}"
         with output() as file:
             with_progress(lambda job: write_to(file, export, suffix, job, request.occurrences))
-    say(_summary(found, request.output), *found.notices)
+    say(_summary(found, request), *found.notices)
     return 0 if found.complete else CUT_SHORT
 
 
-def _show(found: "Found", occurrences: bool) -> None:
-    from episode_studio.saving.occurrence_table import occurrence_pieces
-
-    listing = found.listing
-    if occurrences:
-        show_table(with_progress(lambda _: pl.concat(occurrence_pieces(listing))))
-        return
-    rows = rows_to_show(len(found))
-    table = listing.table(rows, as_text=True)
-    # The labels come last, where neither their length nor wide characters disturb the columns.
-    titles = listing.titles(rows).alias(listing.noun.removesuffix("s"))
-    table = table.select(pl.exclude(pl.String), titles, "^note$")
-    show_table(table, len(found))
+def _readable(listing: "Listing") -> Iterator[pl.DataFrame]:
+    """The labels come last, where neither their length nor wide characters disturb the columns."""
+    for part in listing.parts():
+        titles = listing.titles(part).alias(listing.noun.removesuffix("s"))
+        yield listing.table(part, as_text=True).select(pl.exclude(pl.String), titles, "^note$")
 
 
-def _summary(found: "Found", path: str | None) -> str:
+def _summary(found: "Found", request: Request) -> str:
     noun = found.listing.noun.removesuffix("s" if len(found) == 1 else "")
     text = f"{len(found):,} {noun}"
     frequent = len(found.listing.result.nodes)
-    if not found.project.rules and len(found) < frequent:
+    if found.listing.noun != "rules" and len(found) < frequent and not request.starred:
         text += f", of {frequent:,} frequent"
     if not found.complete:
-        quality = found.project.quality
-        among = "maximal" if quality.maximal else "closed" if quality.closed else ""
-        text += f" (incomplete; {among} among those found)" if among else " (incomplete)"
-    return f"{text}." if path is None else f"{text}. Wrote {path}."
+        text += " (incomplete)"
+    return f"{text}." if request.output is None else f"{text}. Wrote {request.output}."
 
 
 def _count(request: Request) -> int:
@@ -96,10 +93,8 @@ def _count(request: Request) -> int:
     if not (labels := keywords.pop("episode", None)):
         raise InputError("Name the episode to count, as in --episode A B C.")
     log = _log(request)
-    saved = {
-        option.keyword: value for option, value in COUNTING.changed(log.project.search).items()
-    }
-    counted = es.count(log, labels[0] if len(labels) == 1 else labels, **(saved | keywords))
+    episode = labels[0] if len(labels) == 1 else labels
+    counted = es.count(log, episode, **(_saved(log, COUNTING) | keywords))
     say(*counted.notices)
     table, header = counted.to_frame(), {"episode": counted.pattern.labels, "fr": counted.fr}
     if suffix_of(request) == ".json":
@@ -118,9 +113,7 @@ def _sweep(request: Request) -> int:
     if any("," in k for k in ks or ()):
         raise InputError("Put spaces between the gaps, and a point in a decimal: -k 0.01 0.02.")
     log = _log(request)
-    if log.project.search.min_fr is not None:
-        keywords.setdefault("min_fr", log.project.search.min_fr)
-    table, notices = sweep_with_notices(log, ks, keywords)
+    table, notices = sweep_with_notices(log, ks, _saved(log, SWEEP_SEARCH) | keywords)
     complete = bool(table["complete"].all())
     say(*notices)
     give(request, table, "sweep", {"complete": complete})
@@ -158,6 +151,11 @@ def _generate(request: Request) -> int:
     if request.output is not None:
         say(f"{len(log):,} events. Wrote {request.output}.")
     return 0
+
+
+def _saved(log: Log, group: Group[Search]) -> dict[str, Any]:
+    """What a project says for these options; nothing, for other files."""
+    return {option.keyword: value for option, value in group.changed(log.project.search).items()}
 
 
 def _uses_saved_settings(request: Request) -> bool:

@@ -1,5 +1,6 @@
 """Says why a run is slow when it has to compile."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -15,7 +16,10 @@ class _Announcer(event.Listener):  # type: ignore[misc]
     def on_start(self, _: Any) -> None:
         if not self.has_spoken:
             self.has_spoken = True
-            say("Compiling for this computer, which takes some seconds. Later runs will reuse it.")
+            from tqdm import tqdm
+
+            with tqdm.external_write_mode(sys.stderr):  # above the progress bar, if there is one
+                say("Compiling for this computer, which takes some seconds. Later runs reuse it.")
 
     def on_end(self, _: Any) -> None:
         pass

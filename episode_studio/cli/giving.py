@@ -35,7 +35,7 @@ def give(
     """For people, the table comes under `title`; in JSON, under `key` (if any) after `header`."""
     suffix = suffix_of(request)
     if suffix == ".table":
-        show_table(table, title=title)
+        show_table([table], title)
         return
     with output() if request.output is None else _file(request.output) as file:
         if suffix == ".csv":

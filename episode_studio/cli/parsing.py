@@ -41,6 +41,7 @@ class Request:
     format: str | None = None
     output: str | None = None
     occurrences: bool = False
+    starred: bool = False
     reset: bool = False
 
 
@@ -171,6 +172,8 @@ def _add_output_flags(parser: _Parser, command: str) -> None:
     if is_run:
         text = "list every event of every occurrence, with its case, time, file and row"
         section.add_argument("--occurrences", action="store_true", help=text)
+        text = "list a project's starred patterns, frequent or not"
+        section.add_argument("--starred", action="store_true", help=text)
 
 
 def _add_input_flags(parser: _Parser) -> None:

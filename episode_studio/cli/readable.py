@@ -1,7 +1,7 @@
 """Tables for people to read."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import polars as pl
 
@@ -14,21 +14,19 @@ _ROWS_ON_A_TERMINAL = 50
 _MISSING = "–"
 
 
-def rows_to_show(count: int) -> slice:
-    """Every row for a pipe or a file, and a screenful for a terminal."""
-    return slice(_ROWS_ON_A_TERMINAL if sys.stdout.isatty() else count)
-
-
-def show_table(table: pl.DataFrame, count: int | None = None, title: Sequence[str] = ()) -> None:
-    """Print a table under some lines. `count` is its full length, if it was shortened already."""
-    count = table.height if count is None else count
-    rows = rows_to_show(count)
+def show_table(pieces: Iterable[pl.DataFrame], title: Sequence[str] = ()) -> None:
+    """Print a table under some lines: all of it to a pipe or a file, a screenful to a terminal."""
+    most = _ROWS_ON_A_TERMINAL if sys.stdout.isatty() else sys.maxsize
+    is_shortened = False
     with output() as file:
         file.write("".join(f"{printable(line)}\n" for line in title).encode())
-        if count:
-            file.write((("\n" if title else "") + _aligned(table[rows])).encode())
-    if (hidden := count - rows.stop) > 0:
-        say(f"… and {hidden:,} more rows. To see them all, add `| less` or write a file with -o.")
+        for index, piece in enumerate(pieces):
+            if piece.height:
+                file.write((("\n" if title or index else "") + _aligned(piece[:most])).encode())
+            if is_shortened := piece.height > most:
+                break
+    if is_shortened:
+        say(f"These are the first {most} rows. For all, add `| less` or write a file with -o.")
 
 
 def _aligned(table: pl.DataFrame) -> str:
@@ -39,13 +37,10 @@ def _aligned(table: pl.DataFrame) -> str:
         longest = cells.str.len_chars().clip(0, _WIDEST_ALIGNED).to_numpy().max(initial=0)
         width = max(int(longest), len(column.name))
         cells = pl.concat([pl.Series([column.name, "─" * width]), cells]).alias(column.name)
-        columns.append(
-            (cells.str.pad_start if column.dtype.is_numeric() else cells.str.pad_end)(width)
-        )
-    lines = pl.DataFrame(columns).select(
-        pl.concat_str(pl.all(), separator="  ").str.strip_chars_end()
-    )
-    return lines.write_csv(include_header=False, quote_style="never")
+        pad = cells.str.pad_start if column.dtype.is_numeric() else cells.str.pad_end
+        columns.append(pad(width))
+    line = pl.concat_str(pl.all(), separator="  ").str.strip_chars_end()
+    return pl.DataFrame(columns).select(line).write_csv(include_header=False, quote_style="never")
 
 
 def _cells(column: pl.Series) -> pl.Series:

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO, TextIO
 
-from episode_studio.api.terminal import printable
+from episode_studio.api.terminal import printable_lines
 from episode_studio.errors import InputError
 
 
 def say(*messages: str) -> None:
-    for message in messages:
-        print(printable(message, keep="\n"), file=sys.stderr, flush=True)
+    if messages:
+        print(printable_lines(*messages), file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -23,7 +23,7 @@ def output() -> Iterator[BinaryIO]:
     try:
         if stream.isatty():
             yield (held := io.BytesIO())
-            stream.write(printable(held.getvalue().decode(), keep="\n").encode())
+            stream.write(printable_lines(held.getvalue().decode()).encode())
         else:
             yield stream
         stream.flush()

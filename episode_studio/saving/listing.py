@@ -74,6 +74,9 @@ class Listing:
             self.rows = _NodeRows(self.result, export.patterns)
         else:
             self.rows = _AskedRows(export, self._countable(export.patterns), self.job)
+        if not self.result.complete and (export.quality.maximal or export.quality.closed):
+            word = "Maximal" if export.quality.maximal else "Closed"
+            self.notices.append(f"{word} here means among those found.")
         kind = self.result.search.kind
         self._stars = [str(pattern) for pattern in export.stars if pattern.kind == kind]
         self._notes = {str(p): note for p, note in export.notes.items() if p.kind == kind and note}

@@ -72,7 +72,9 @@ class Option:
 
     def _text(self, value: object) -> str:
         if isinstance(value, timedelta):
-            return f"{Decimal(value // timedelta(microseconds=1)).scaleb(-6).normalize():f}s"
+            finer = getattr(value, "nanoseconds", 0)  # in pandas
+            nanoseconds = value // timedelta(microseconds=1) * 1000 + finer
+            return f"{Decimal(nanoseconds).scaleb(-9).normalize():f}s"
         if isinstance(value, bool) or not isinstance(value, str | numbers.Number | date):
             raise self._refusal("text or a number", value)
         return str(value)

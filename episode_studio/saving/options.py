@@ -94,7 +94,7 @@ GENERATING = Group.of(
     seed=("N", "the same seed gives the same log (default: 0)"),
 )
 COUNTING = SEARCH.only("k", "counting", "min_gap", "max_span")
-SWEEP_SEARCH = SEARCH.only("min_fr", "max_size", "limit", "threads", "seed")
+SWEEP_SEARCH = SEARCH.without("k", "min_sup", "top", "chance")
 THRESHOLDS = QUALITY.only("min_conf", "min_coh", "min_conf_b")
 
 

@@ -1,6 +1,7 @@
 import csv
 import io
 import sys
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numba
@@ -10,6 +11,10 @@ import pytest
 from episode_studio import __version__
 from episode_studio.cli import COMMANDS
 from episode_studio.mining.mine import mine
+from episode_studio.mining.pattern import Pattern
+from episode_studio.mining.settings import Search
+from episode_studio.saving.project import Project, save_project
+from tests.logs import log_of
 
 MINE = "mine example.csv -k 20ms --min-fr 20"
 
@@ -140,7 +145,10 @@ def test_rules(run, log_file):
 def test_sequences(run, tmp_path):
     (path := tmp_path / "db.txt").write_text("1 2 -1 3 -1 -2\n1 2 -1 3 -1 -2\n1 -1 -2\n")
     rows = run("sequences --min-sup 50% --closed --format json", path).json["patterns"]
-    assert [(row["itemsets"], row["sup"]) for row in rows] == [([["1"]], 3), ([["1", "2"], ["3"]], 2)]
+    assert [(row["itemsets"], row["sup"]) for row in rows] == [
+        ([["1"]], 3),
+        ([["1", "2"], ["3"]], 2),
+    ]
     line = "sequences --min-sup 2 --maximal --rules --min-conf 1 --format json"
     assert run(line, path).json["rules"] == [
         {"pre": [["1", "2"]], "post": [["3"]], "sup": 2, "conf": 1.0, "lift": 1.5}
@@ -169,6 +177,9 @@ def test_generate(run, example):
     xs, ys = (table.filter(event=label)["time_s"].head(100) for label in "XY")
     assert table.columns == ["time_s", "event"]
     assert (ys - xs).to_list() == pytest.approx([0.01] * 100, abs=2e-6)
+    for name in ("log.json", "log.parquet"):
+        run(f"generate -o {name}")
+        assert run(f"info {name} --format json").json == run("info example.csv --format json").json
     assert ",Q\n" in run("generate --chain P Q").out
 
 
@@ -195,6 +206,22 @@ def test_a_project_repeats_its_run_after_the_source_is_gone(run, example):
     )
     assert "input" in run("mine work.episodes -o work.episodes").err
     assert "no reading options" in run("mine work.episodes --time t").err
+
+
+def test_starred_patterns_are_listed_with_true_counts(run, tmp_path):
+    rare = Pattern.of("serial", "BA")
+    project = Project(log_of("A1 B2 A3 B4"), search=Search(k="1", min_fr=2))
+    save_project(project, tmp_path / "plain.episodes")
+    save_project(replace(project, stars={rare}, notes={rare: "odd"}), tmp_path / "work.episodes")
+    shown = run("mine work.episodes --starred").out.splitlines()
+    assert [line.split() for line in shown[2:]] == [["2", "1", "0.500", "0.500", "0.500", "yes", "B", "→", "A", "odd"]]
+    assert "No pattern is starred" in run("mine plain.episodes --starred").err
+
+
+def test_filters_that_leave_nothing_are_named(run, example):
+    ended = run(f"{MINE} --min-coh 1 --show-min-size 9")
+    assert (ended.status, ended.out) == (0, "")
+    assert "Loosen --min-coh, --show-min-size." in ended.err
 
 
 def test_files_and_standard_output_hold_the_same(run, example, tmp_path):
@@ -267,7 +294,7 @@ def test_labels_cannot_send_control_codes_to_a_terminal(run, tmp_path, monkeypat
 def test_a_terminal_gets_a_screenful_and_is_told_so(run, example, monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     ended = run(MINE)
-    assert len(ended.out.splitlines()) == 52 and "more rows" in ended.err
+    assert len(ended.out.splitlines()) == 52 and "first 50 rows" in ended.err
 
 
 def test_a_run_that_compiles_says_so_once(run, example, monkeypatch):

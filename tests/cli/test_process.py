@@ -31,7 +31,7 @@ def test_the_package_imports_nothing_heavy():
 
 
 def test_mining_and_a_report_import_no_qt(example):
-    line = "mine example.csv -k 20ms --min-fr 50 -o report.html".split()
+    line = ["mine", "example.csv", "-k", "20ms", "--min-fr", "50", "-o", "report.html"]
     modules = modules_after(f"from episode_studio.cli import main; assert main({line}) == 0")
     assert "numba" in modules and not {"PySide6", "pyqtgraph"} & modules
 

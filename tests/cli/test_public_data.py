@@ -2,6 +2,9 @@
 
 import pytest
 
+from episode_studio.saving.commands import as_command
+from episode_studio.saving.project import open_project
+
 PCIC = "pcic_18V_Alarm.csv", "--time start_timestamp --event alarm_id --case device_id"
 PDM = "PdM_errors.csv PdM_failures.csv", "--case machineID"
 SEPSIS = "sepsis.csv", "--time 'Complete Timestamp' --event Activity --case 'Case ID'"
@@ -33,11 +36,17 @@ def on(run, data):
         (("marketplace_event_log.xlsx", MARKET), (19_012, 4, 1_502)),
     ],
 )
-def test_every_log_loads_and_gives_a_first_result(on, log, counts):
+def test_every_log_loads_gives_a_first_result_and_can_be_handed_over(on, run, data, log, counts):
     facts = on("info", *log)
     assert (facts["events"], facts["types"], facts["cases"]) == counts
     found = on("mine", *log)
     assert found["complete"] and found["episodes"]
+
+    names, *roles = log
+    run(f"mine {' '.join(roles)} -o work.episodes", *(data / "logs" / n for n in names.split()))
+    copied = as_command(open_project("work.episodes")).removeprefix("episode-studio ")
+    for line in ("mine work.episodes", copied):
+        assert run(f"{line} --format json").json["episodes"] == found["episodes"]
 
 
 @pytest.mark.parametrize(
