@@ -43,11 +43,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
             exec(compile(dedent(block), page.name, "exec"), names)
             continue
         for words in commands_in(dedent(block)):
-            try:
-                status = main(words)
-            except SystemExit as exit:  # how argparse ends --help
-                status = exit.code
-            assert status == 0, (words, capsys.readouterr().err)
+            assert main(words) == 0, (words, capsys.readouterr().err)
 
 
 def test_only_commands_are_picked_from_a_console_block():

@@ -41,10 +41,9 @@ Exit status: 0, or 2 for bad input, or 3 for a result cut short by a limit."""
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the program and give its exit status."""
     try:
-        try:
-            return _dispatch(list(sys.argv[1:] if argv is None else argv))
-        finally:
-            print(end="", flush=True)  # a closed pipe must be met here, not on exit
+        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        print(end="", flush=True)  # a closed pipe must be met here, not on exit
+        return status
     except InputError as error:
         say(f"Error: {error}")
     except MemoryError:
@@ -65,7 +64,10 @@ def _dispatch(words: list[str]) -> int:
     if words and words[0] in COMMANDS:
         from episode_studio.cli.parsing import parse
 
-        request = parse(words[0], COMMANDS[words[0]], words[1:])
+        try:
+            request = parse(words[0], COMMANDS[words[0]], words[1:])
+        except SystemExit:  # how argparse ends --help
+            return 0
 
         from episode_studio.cli.commands import run
 

@@ -93,6 +93,8 @@ def _is_lines(head: str, decoder: json.JSONDecoder) -> bool:
     """Whether there are several lines, of which the first, and most others, stand alone."""
     lines = [line for line in head.split("\n", 20)[:20] if line.strip()]
     is_whole = [not isinstance(each, _Broken) for each in _lines(map(str.encode, lines), decoder)]
+    if lines and lines[0].rstrip().endswith("["):  # a document with a record on each line
+        return False
     return len(lines) > 1 and (is_whole[0] or (lines[0].lstrip()[0] == "{" and all(is_whole[1:])))
 
 

@@ -27,10 +27,7 @@ def run(capsys, tmp_path, monkeypatch):
 
     def run(line, *paths):
         command, *words = shlex.split(line)
-        try:
-            status = main([command, *map(str, paths), *words])
-        except SystemExit as exit:  # how argparse ends --help
-            status = exit.code
+        status = main([command, *map(str, paths), *words])
         return Ended(status, *capsys.readouterr())
 
     return run
