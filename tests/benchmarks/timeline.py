@@ -6,6 +6,7 @@ Set QT_SCALE_FACTOR=2 for a HiDPI screen. Times are the GUI thread's own process
 real input event and the repaint that follows it.
 """
 
+import gc
 import os
 import sys
 import time
@@ -21,6 +22,7 @@ from PySide6.QtWidgets import QApplication
 
 from episode_studio.events.clock import Clock
 from episode_studio.gui import theme, worker
+from episode_studio.gui.inspector.view import InspectorView
 from episode_studio.gui.state import State
 from episode_studio.gui.timeline.view import TimelineView
 from episode_studio.mining.mine import mine
@@ -81,18 +83,35 @@ def frame_times(application, view):
     return np.percentile(times, [50, 95, 100])
 
 
+def scroll_time(application, table):
+    """The 95th percentile of jumps through the inspector's rows, each to an unread page."""
+    bar, times = table.verticalScrollBar(), []
+    for place in np.linspace(0, bar.maximum(), 50):
+        start = time.perf_counter()
+        bar.setValue(int(place))
+        application.processEvents()
+        times.append((time.perf_counter() - start) * 1000)
+    return np.percentile(times, 95)
+
+
 def main():
     events = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000_000
     application = QApplication([])
     theme.apply("light")
+    gc.disable()  # as in the application
     print(f"{events:,} events, {SIZE[0]} x {SIZE[1]} px, times in ms")
-    print(f"{'':16}{'median':>8}{'95%':>8}{'worst':>8}{'until shown':>13}{'longest stall':>15}")
+    print(f"{'':16}{'median':>8}{'95%':>8}{'worst':>8}", end="")
+    print(f"{'until shown':>13}{'longest stall':>15}{'scroll rows':>14}")
     for name, shape in SHAPES.items():
         log, state = planted_log(events, *shape), State()
         result = mine(log, Search(k="100ms", min_fr=events // 20, max_size=3))
         view = TimelineView(state)
         view.resize(*SIZE)
         view.show()
+        inspector = InspectorView(state)
+        inspector.tabs.setCurrentWidget(inspector.rows)
+        inspector.resize(380, 330)
+        inspector.show()
         application.processEvents()
         start = time.perf_counter()
         state.set_loaded(Loaded(log, (), (), ()))
@@ -104,9 +123,11 @@ def main():
         stall = max(stall, settle(application))
         assert len(view.canvas.scene.chains[0].events) >= events // 11
         median, high, worst = frame_times(application, view)
-        print(f"{name:16}{median:8.1f}{high:8.1f}{worst:8.1f}{shown:13.0f}{stall:15.0f}")
+        rows = scroll_time(application, inspector.rows)
+        print(f"{name:16}{median:8.1f}{high:8.1f}{worst:8.1f}{shown:13.0f}{stall:15.0f}{rows:14.1f}")
         state.set_loaded(None)
         view.close()
+        inspector.close()
 
 
 if __name__ == "__main__":

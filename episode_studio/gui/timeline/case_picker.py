@@ -1,6 +1,7 @@
 """Chooses one case by typing, since a list of half a million would not do."""
 
-from PySide6.QtCore import QStringListModel, Signal
+from PySide6.QtCore import QStringListModel, Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
 from episode_studio.events.log import EventLog
@@ -38,6 +39,12 @@ class CasePicker(QLineEdit):
         self.setPlaceholderText(f"All {log.case_count:,} cases")
         if is_new:
             self._show_name()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Down:
+            self._offer_all()
+        else:
+            super().keyPressEvent(event)
 
     def _show_name(self) -> None:
         log, case = self._log, self._case

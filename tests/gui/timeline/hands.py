@@ -1,9 +1,15 @@
 """Real input events for tests of painted views, and what those views then show."""
 
+from unittest.mock import patch
+
+import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QImage, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
+
+from episode_studio.gui import plots
+from episode_studio.mining.pattern import Pattern
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
@@ -21,3 +27,43 @@ def drag(widget, start, end, keys=PLAIN):
     for point in ((start + end) / 2, end):
         QTest.mouseMove(widget, point)
     QTest.mouseRelease(widget, LEFT, keys, end)
+
+
+def shown(qtbot, widget, width, height):
+    qtbot.addWidget(widget)
+    widget.resize(width, height)
+    widget.show()
+    return widget
+
+
+def texts_of(widget):
+    """Every text that the widget paints itself."""
+    texts = []
+    with (
+        patch.object(plots, "draw_text", lambda _, __, text, *a, **k: texts.append(text)),
+        patch.object(plots, "draw_message", lambda _, __, text: texts.append(text)),
+    ):
+        widget.grab()
+    return texts
+
+
+def pixels_of(picture):
+    """[y, x, (red, green, blue)] of a widget or an image."""
+    image = picture if isinstance(picture, QImage) else picture.grab().toImage()
+    image = image.convertToFormat(QImage.Format.Format_RGBA8888)
+    flat = np.frombuffer(image.constBits(), np.uint8).astype(int)
+    return flat.reshape(image.height(), image.width(), 4)[..., :3]
+
+
+def is_near(pixels, colour, slack=12):
+    return (np.abs(pixels - colour.getRgb()[:3]) <= slack).all(axis=-1)
+
+
+def choose(menu, text):
+    """Click the entry of an open menu."""
+    action = next(each for each in menu.actions() if each.text().split("\t")[0] == text)
+    QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+
+
+def serial(labels):
+    return Pattern.of("serial", labels)

@@ -1,0 +1,221 @@
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QLabel
+
+from episode_studio.events.source import Source, SourceFile
+from episode_studio.gui import theme
+from episode_studio.gui.inspector.view import InspectorView
+from episode_studio.mining.pattern import Pattern, Rule
+from tests.gui.timeline.hands import LEFT, is_near, pixels_of, serial, shown, texts_of
+from tests.logs import log_of, log_of_columns
+
+LOG = "A0 B8 C10 A100 B101 C104 A200 | A0 B3 C6 A50 A51 B52"
+
+
+@pytest.fixture
+def view(qtbot, state):
+    return shown(qtbot, InspectorView(state), 380, 330)
+
+
+@pytest.fixture
+def inspect(view, state, with_result, settle):
+    """`inspect(pattern, tab)` selects a pattern, by default in LOG at k = 10, and clicks a tab."""
+
+    def select(pattern, tab="Aligned", log=None, **search):
+        with_result(log or log_of(LOG), **(search or {"k": "10", "min_fr": 2}))
+        state.select([pattern])
+        bar = view.tabs.tabBar()
+        index = [bar.tabText(each) for each in range(bar.count())].index(tab)
+        settle()
+        QTest.mouseClick(bar, LEFT, pos=bar.tabRect(index).center())
+        settle()
+        assert view.tabs.currentIndex() == index
+
+    return select
+
+
+def headers(table):
+    model = table.model()
+    return [model.headerData(n, Qt.Orientation.Horizontal) for n in range(model.columnCount())]
+
+
+def column(table, name):
+    model, place = table.model(), headers(table).index(name)
+    return [model.index(row, place).data() for row in range(model.rowCount())]
+
+
+def click_row(table, row):
+    point = table.visualRect(table.model().index(row, 1)).center()
+    QTest.mouseClick(table.viewport(), LEFT, pos=point)
+
+
+def indexes(view):
+    return {name: label.text() for name, label in view.summary.indexes.items() if label.isVisible()}
+
+
+def test_empty_says_what_to_do(view, state, inspect):
+    assert view.message.isVisible() and view.message.text().startswith("Mine a log")
+    inspect(serial("AB"))
+    assert not view.message.isVisible()
+    state.select([])
+    assert view.message.isVisible() and view.message.text().startswith("Select")
+
+
+def test_the_sentence_and_the_indexes(view, inspect):
+    inspect(serial("AB"))
+    assert view.summary.sentence.text() == "A was followed by B within 10 in 4 of 6 times (67%)."
+    assert indexes(view) == {"fr": "4", "conf": "0.67", "coh": "1.00", "conf_b": "1.00"}
+
+
+def test_a_rule_shows_its_own_confidence(view, state, inspect, settle):
+    inspect(serial("ABC"))
+    assert indexes(view)["conf"] == "0.75"
+    state.select_rule(Rule(serial("ABC"), 1))
+    settle()
+    assert (view.summary.title.text(), indexes(view)["conf"]) == ("A ⇒ B → C", "0.50")
+
+
+@pytest.mark.parametrize("tab", ["Aligned", "Gaps", "Rows", "Cases", "Exceptions", "By k"])
+@pytest.mark.parametrize("labels", ["A", "CA", "AZ"])
+def test_every_tab_takes_a_single_event_and_an_absent_pattern(view, inspect, tab, labels):
+    inspect(serial(labels), tab)
+    view.grab()
+    assert indexes(view)["fr"] == ("6" if labels == "A" else "0")
+    assert "single step" in texts_of(view.aligned.plot)[0] or labels != "A"
+
+
+def test_star_and_note_belong_to_the_pattern_and_can_be_undone(view, state, inspect):
+    inspect(serial("AB"))
+    QTest.mouseClick(view.summary.star, LEFT)
+    QTest.mouseClick(view.summary.add_note, LEFT)
+    QTest.keyClicks(view.summary.note, "ask <Ann>")
+    assert (state.stars, state.notes) == ({serial("AB")}, {serial("AB"): "ask <Ann>"})
+    state.select([serial("BC")])
+    assert not view.summary.note.isVisible() and view.summary.star.accessibleName() == "Star"
+    state.select([serial("AB"), serial("BC")])
+    assert view.summary.note.isVisible() and view.summary.note.text() == "ask <Ann>"
+    assert view.summary.others.text() == "and 1 more"
+    state.undo_stack.undo()
+    assert view.summary.note.text() == ""
+
+
+def test_occurrences_align_on_the_clicked_step(view, state, inspect, settle):
+    inspect(serial("ABC"))
+    plot, steps = view.aligned.plot, view.aligned.steps
+
+    def width_of(label):
+        dots = is_near(pixels_of(plot), theme.label_colour(state.log, label))
+        return np.ptp(np.flatnonzero(dots.any(axis=0)))
+
+    assert width_of(0) < 8 < width_of(1)
+    QTest.mouseClick(steps.viewport(), LEFT, pos=steps.visualItemRect(steps.item(1)).center())
+    settle()
+    assert width_of(1) < 8 < width_of(0)
+    assert "Time from B" in texts_of(plot)
+    assert plot.value.offsets.tolist() == [[-1, 0, 3], [-3, 0, 3], [-8, 0, 2]]
+    QTest.mouseClick(plot, LEFT, pos=QPoint(50, 10))
+    assert state.current == 1
+    QTest.keyClick(plot, Qt.Key.Key_Down)
+    assert state.current == 2
+
+
+def test_a_parallel_episode_aligns_by_label(view, inspect):
+    search = {"kind": "parallel", "k": "5", "min_fr": 2}
+    inspect(Pattern.of("parallel", "AB"), "Gaps", log_of("A0 B2 B20 A23"), **search)
+    assert view.aligned.plot.value.offsets.tolist() == [[0, 2], [0, -3]]
+    assert {"Event 1 → event 2", "median 2.5"} <= set(texts_of(view.gaps))
+    assert not view.tabs.isTabVisible(view.tabs.indexOf(view.exceptions))
+
+
+def test_each_gap_has_a_histogram_against_k(view, inspect):
+    inspect(serial("ABC"), "Gaps")
+    assert {"A → B", "B → C", "median 3", "dashed: k = 10"} <= set(texts_of(view.gaps))
+    gaps = [np.repeat(np.arange(11), counts).tolist() for counts in view.gaps.value.counts]
+    assert gaps == [[1, 3, 8], [2, 3, 3]]
+
+
+def test_rows_show_every_column_and_follow_the_timeline(view, state, inspect):
+    log = log_of(LOG)
+    table = pl.DataFrame({"Event": [f"<i>{n}" for n in range(len(log))], "empty": None})
+    inspect(serial("AB"), "Rows", replace(log, source=Source((SourceFile("f", table),))))
+    assert headers(view.rows) == ["#", "Case", "Event", "Gap", "Time", "Row", "Event", "empty"]
+    assert column(view.rows, "Gap")[:4] == ["", "+8", "", "+1"]
+    assert column(view.rows, "Row") == ["1", "2", "4", "5", "8", "9", "11", "13"]
+    assert view.rows.model().index(2, 6).data() == "<i>3"
+    click_row(view.rows, 3)
+    assert state.current == 1
+    QTest.keyClick(view.rows, Qt.Key.Key_Down)
+    assert state.current == 2
+    state.step(1)
+    assert view.rows.currentIndex().row() == 6
+
+
+def test_a_million_rows_are_read_only_where_they_show(view, state, inspect, monkeypatch):
+    read, cells = [], Source.cells
+    monkeypatch.setattr(Source, "cells", lambda *given: read.extend(given[1]) or cells(*given))
+    log = log_of_columns(np.arange(10**6), pl.Series(np.arange(10**6) % 2))
+    inspect(serial("01"), "Rows", log, k="1", min_fr=500_000)
+    QTest.keyClick(view.rows, Qt.Key.Key_End, Qt.KeyboardModifier.ControlModifier)
+    view.grab()
+    assert view.rows.model().index(10**6 - 1, 4).data() == "1000000"
+    assert state.current == 499_999 and len(read) < 500
+    assert view.aligned.plot.value.cells.sum() == 10**6
+    assert is_near(pixels_of(view.aligned.plot), theme.label_colour(log, 1)).any()
+
+
+def test_the_cases_that_contain_a_sequence(view, state, inspect):
+    log, pattern = log_of("A1 B1 C5 | A1 C2 | D1 A2 B2 C3"), (("A", "B"), ("C",))
+    inspect(Pattern("sequences", pattern), "Cases", log, kind="sequences", min_sup="2")
+    assert column(view.cases, "2 of 3 cases") == ["c0", "c2"]
+    assert column(view.cases, "Events") == ["3", "4"]
+    assert view.aligned.plot.value.offsets.tolist() == [[0, 1], [0, 4]]
+    click_row(view.cases, 1)
+    assert state.current == 1
+
+
+def test_exceptions_are_told_apart_and_stepped_through(view, state, inspect, settle):
+    inspect(serial("AB"), "Exceptions")
+    page = view.exceptions
+    QTest.mouseClick(page.show_button, LEFT)
+    settle()
+    assert [each.text() for each in page.kinds.values()] == ["1 not followed", "1 already counted"]
+    assert column(page.table, "Time") == ["200"]
+    QTest.mouseClick(page.next, LEFT)
+    assert (state.stepping, state.current) == ("not_followed", 0)
+    QTest.mouseClick(page.kinds["already_counted"], LEFT)
+    assert (state.stepping, column(page.table, "Time")) == ("already_counted", ["51"])
+
+
+def test_the_cut_of_a_rule_can_be_moved(view, state, inspect, settle):
+    inspect(serial("ABC"), "Exceptions")
+    QTest.keyClick(view.exceptions.cuts, Qt.Key.Key_Up)
+    settle()
+    assert str(state.rule) == "A ⇒ B → C"
+    assert column(view.exceptions.table, "Time") == ["200", "50", "51"]
+
+
+def test_frequency_against_k(view, inspect):
+    inspect(serial("AB"), "By k")
+    curve = dict(zip(*(each.tolist() for each in view.by_k.value), strict=True))
+    assert (curve[1], curve[5], curve[10]) == (2, 3, 4)
+    assert "dashed: k = 10, min_fr = 2" in texts_of(view.by_k)
+    assert view.by_k.tip_at(QPointF(0, 50)) == "fr = 2 at k = 1"
+
+
+def test_long_names_leave_nothing_clipped(view, inspect, settle):
+    names = [f"<b>Pressure in the {n} boiler feed line is high" for n in ("north", "south", "east")]
+    log = log_of_columns(range(60), names * 20, ["x"] * 30 + ["y"] * 30)
+    inspect(serial(names), "Exceptions", log, k="1", min_fr=20, chance=True)
+    QTest.mouseClick(view.exceptions.show_button, LEFT)
+    settle()
+    assert view.size().toTuple() == (380, 330)
+    assert view.tabs.tabBar().sizeHint().width() <= 380 and view.tabs.height() >= 170
+    assert view.summary.sentence.textFormat() == Qt.TextFormat.PlainText
+    for part in view.findChildren(QAbstractButton) + view.findChildren(QLabel):
+        if part.isVisible() and part not in (view.summary.title, view.exceptions.message):
+            assert part.width() >= part.minimumSizeHint().width(), part.text()

@@ -1,0 +1,71 @@
+import re
+from xml.etree import ElementTree
+
+import pytest
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
+
+from episode_studio.errors import InputError
+from episode_studio.events.clock import Clock
+from episode_studio.gui import theme
+from episode_studio.gui.figures import save_figure
+from episode_studio.gui.inspector.view import InspectorView
+from episode_studio.gui.timeline.view import TimelineView
+from tests.gui.timeline.hands import is_near, pixels_of, serial, shown
+from tests.logs import log_of_columns
+
+MILLISECOND_DATES = Clock(decimals=3, origin=1_700_000_000_000, unit="s", is_date=True)
+
+
+@pytest.fixture
+def views(qtbot, with_result, settle):
+    times = [0, 60_000, 500_000, 590_000, 900_000]
+    log = log_of_columns(times, ["A", "<B&>", "A", "<B&>", "C"], clock=MILLISECOND_DATES)
+    state = with_result(log, k="2min", min_fr=2)
+    views = [shown(qtbot, view(state), 600, 330) for view in (TimelineView, InspectorView)]
+    state.select([serial(["A", "<B&>"])])
+    settle()
+    return views
+
+
+def words_of(path):
+    return {text.strip() for text in ElementTree.parse(path).getroot().itertext()}
+
+
+def test_an_svg_has_its_legend_and_units_as_text_and_its_events_as_shapes(views, tmp_path):
+    path = tmp_path / "figure.svg"
+    save_figure(views[0], path)
+    assert {"A → <B&>  (2)", "Time (UTC)", "22:20", "14 Nov 2023"} <= words_of(path)
+    assert "<image" not in path.read_text()
+    image = QImage(1440, 840, QImage.Format.Format_RGB32)
+    with QPainter(image) as painter:
+        QSvgRenderer(str(path)).render(painter)
+    assert is_near(pixels_of(image)[100:, 300:], theme.series_colour(0)).sum() > 200
+    save_figure(views[1], path)
+    assert {"<B&>", "Time from A (s)", "2 occurrences, by length"} <= words_of(path)
+
+
+def test_a_png_is_light_in_the_dark_theme(views, tmp_path):
+    theme.apply("dark")
+    save_figure(views[0], tmp_path / "figure.PNG")
+    pixels = pixels_of(QImage(str(tmp_path / "figure.PNG")))
+    assert pixels.shape[1] > 2000 and pixels.mean() > 240 and theme.is_dark()
+
+
+def test_a_pdf_is_one_page_of_the_figure_s_size(views, tmp_path):
+    save_figure(views[0], tmp_path / "figure.pdf")
+    boxes = re.findall(rb"/MediaBox \[0 0 (\d+)", (tmp_path / "figure.pdf").read_bytes())
+    assert boxes == [b"540"]
+
+
+@pytest.mark.parametrize(("name", "cause"), [("figure.gif", ".png"), ("gone/f.png", "folder")])
+def test_a_bad_path_is_refused(views, tmp_path, name, cause):
+    with pytest.raises(InputError, match=cause):
+        save_figure(views[0], tmp_path / name)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("view", "words"), [(TimelineView, "No log"), (InspectorView, "No pattern")])
+def test_an_empty_view_says_so(qtbot, state, tmp_path, view, words):
+    save_figure(shown(qtbot, view(state), 400, 300), tmp_path / "figure.svg")
+    assert words in (tmp_path / "figure.svg").read_text()
