@@ -124,7 +124,9 @@ def main():
         assert len(view.canvas.scene.chains[0].events) >= events // 11
         median, high, worst = frame_times(application, view)
         rows = scroll_time(application, inspector.rows)
-        print(f"{name:16}{median:8.1f}{high:8.1f}{worst:8.1f}{shown:13.0f}{stall:15.0f}{rows:14.1f}")
+        print(
+            f"{name:16}{median:8.1f}{high:8.1f}{worst:8.1f}{shown:13.0f}{stall:15.0f}{rows:14.1f}"
+        )
         state.set_loaded(None)
         view.close()
         inspector.close()

@@ -65,7 +65,9 @@ def test_a_bad_path_is_refused(views, tmp_path, name, cause):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize(("view", "words"), [(TimelineView, "No log"), (InspectorView, "No pattern")])
+@pytest.mark.parametrize(
+    ("view", "words"), [(TimelineView, "No log"), (InspectorView, "No pattern")]
+)
 def test_an_empty_view_says_so(qtbot, state, tmp_path, view, words):
     save_figure(shown(qtbot, view(state), 400, 300), tmp_path / "figure.svg")
     assert words in (tmp_path / "figure.svg").read_text()

@@ -3,7 +3,14 @@
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QEvent,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+)
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QTableView
 
@@ -14,6 +21,7 @@ from episode_studio.gui.widgets import described
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
+Command = QItemSelectionModel.SelectionFlag
 
 _PAGE = 64
 _PAGES_KEPT = 16
@@ -97,6 +105,10 @@ class StopTable(QTableView):
         if self.isVisible():
             self._fit_columns()
         self._follow()
+
+    def selectionCommand(self, index: Index, event: QEvent | None = None) -> Command:
+        """With Ctrl held, Qt would move without selecting, and the timeline would not follow."""
+        return Command.ClearAndSelect | Command.Rows
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

@@ -81,12 +81,15 @@ def test_a_rule_shows_its_own_confidence(view, state, inspect, settle):
 
 
 @pytest.mark.parametrize("tab", ["Aligned", "Gaps", "Rows", "Cases", "Exceptions", "By k"])
-@pytest.mark.parametrize("labels", ["A", "CA", "AZ"])
-def test_every_tab_takes_a_single_event_and_an_absent_pattern(view, inspect, tab, labels):
+@pytest.mark.parametrize(
+    ("labels", "count", "words"),
+    [("A", "6", "single step"), ("CA", "0", "does not occur"), ("AZ", "0", "does not occur")],
+)
+def test_every_tab_takes_one_step_or_no_occurrence(view, inspect, tab, labels, count, words):
     inspect(serial(labels), tab)
     view.grab()
-    assert indexes(view)["fr"] == ("6" if labels == "A" else "0")
-    assert "single step" in texts_of(view.aligned.plot)[0] or labels != "A"
+    assert indexes(view)["fr"] == count
+    assert words in texts_of(view.aligned.plot)[0]
 
 
 def test_star_and_note_belong_to_the_pattern_and_can_be_undone(view, state, inspect):

@@ -115,7 +115,7 @@ def test_nanoseconds_stay_exact_years_into_a_log(timeline, with_log):
     assert "03:33:20.000000002" in timeline.texts
     drag(timeline.canvas, timeline.at("A", late), timeline.at("B", late + 1), SHIFT)
     assert "1 ns" in timeline.texts
-    assert timeline.view.range_bar.ends.text().endswith("2033-05-18 03:33:20"[10:] + ".000000001")
+    assert timeline.view.range_bar.ends.text().endswith("to 2033-05-18 03:33:20.000000001")
 
 
 def test_the_ruler_snaps_to_events(small):
