@@ -7,7 +7,7 @@ from contextlib import suppress
 from difflib import get_close_matches
 
 from episode_studio import __version__
-from episode_studio.cli.streams import discard, say
+from episode_studio.cli.streams import discard, replace_missing_streams, say
 from episode_studio.errors import InputError
 from episode_studio.saving.atomic import remove_unfinished
 
@@ -40,9 +40,10 @@ Exit status: 0, or 2 for bad input, or 3 for a result cut short by a limit."""
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the program and give its exit status."""
+    replace_missing_streams()
     try:
         status = _dispatch(list(sys.argv[1:] if argv is None else argv))
-        print(end="", flush=True)  # a closed pipe must be met here, not on exit
+        sys.stdout.flush()  # a closed pipe must be met here, not on exit
         return status
     except InputError as error:
         say(f"Error: {error}")

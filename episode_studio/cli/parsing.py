@@ -76,8 +76,10 @@ class _Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         hint = f"See {self.prog} --help."
-        if "expected" in message:
-            hint = "Write a value that starts with a dash as --flag=VALUE."
+        if "required: FILE" in message:
+            hint = "Name the files right after the command."
+        elif "expected" in message:
+            hint = "If its value starts with a dash, write it as --flag=VALUE."
         raise InputError(f"{message[0].upper()}{message[1:]}. {hint}")
 
 
@@ -133,7 +135,7 @@ def _add_own_flags(parser: _Parser, command: str) -> None:
         section = _add_group(parser, searching)
         if command == "mine":
             _add(section, "--parallel", **parallel)
-        _add(section, "--rules", nargs=0, help="list rules, such as A → B ⇒ C, not patterns")
+        _add(section, "--rules", nargs=0, help="list rules (if this has occurred, that follows)")
         _add_group(parser, judging)
         _add_group(parser, narrowing)
     elif command == "count":

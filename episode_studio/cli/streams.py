@@ -5,10 +5,18 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from episode_studio.api.terminal import printable_lines
 from episode_studio.errors import InputError
+
+
+def replace_missing_streams() -> None:
+    """A program that was started without a console, or with a stream closed, has None for it."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
 
 
 def say(*messages: str) -> None:

@@ -314,6 +314,15 @@ def test_help_and_version(run):
         assert command in run("--help").out
         ended = run(f"{command} --help")
         assert ended.status == 0 and ended.out.startswith(f"usage: episode-studio {command}")
+        assert ended.out.isascii()  # argparse writes in the console's encoding, whatever that is
+
+
+def test_notices_never_stray_into_the_output_when_standard_error_is_closed(
+    run, example, monkeypatch
+):
+    monkeypatch.setattr(sys, "stderr", None)
+    assert run("info example.csv --format json").json["types"] == 14
+    sys.stderr.close()
 
 
 def test_files_without_a_command_open_the_window(run, example, monkeypatch):
