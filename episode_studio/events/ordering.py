@@ -1,6 +1,8 @@
 """Builds a log from columns in any order."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
@@ -8,7 +10,12 @@ import polars as pl
 from episode_studio.events.arrays import Bools, Ints, Longs
 from episode_studio.events.clock import Clock
 from episode_studio.events.log import EventLog, Ties
-from episode_studio.events.source import Source
+from episode_studio.events.source import Source, coded_text
+from episode_studio.events.threads import in_threads
+
+Column = TypeVar("Column", Ints, Longs)
+
+_STRETCH = 65_536
 
 
 def build_log(
@@ -25,19 +32,22 @@ def build_log(
 
     `times` are ticks of `clock`, none negative. Without them, each case is timed 1, 2, 3...
     """
-    label_names, label_codes = _numbered(labels)
-    if cases is None:
-        case_names, case_keys, case_sizes = pl.Series([""]), [], np.array([len(rows)])
+    (label_names, label_codes, _), *numbered = in_threads(
+        _numbered, [labels] if cases is None else [labels, cases]
+    )
+    if numbered:
+        case_names, case_codes, case_sizes = numbered[0]
+        keys: list[Ints | Longs] = [case_codes]
     else:
-        case_names, case_codes = _numbered(cases)
-        case_keys, case_sizes = [case_codes], np.bincount(case_codes)
+        case_names, keys, case_sizes = pl.Series([""]), [], np.array([len(rows)])
     case_starts = np.concatenate([[0], np.cumsum(case_sizes)])
-    order = in_order([*case_keys, *([] if times is None else [times]), rows])
-    label_codes, rows = label_codes[order], rows[order]
+    order = in_order([*keys, rows] if times is None else [*keys, times, rows])
     if times is None:
+        label_codes, rows = (reordered(each, order) for each in (label_codes, rows))
         times = np.arange(1, len(rows) + 1) - np.repeat(case_starts[:-1], case_sizes)
     else:
-        times = times[order]
+        columns: list[Any] = [times, label_codes, rows]
+        times, label_codes, rows = in_threads(partial(reordered, order=order), columns)
         if ties == "simultaneous":
             label_codes, rows = sort_ties(times, case_starts, label_codes, rows)
     return EventLog(
@@ -58,41 +68,49 @@ def sort_ties(times: Longs, case_starts: Longs, labels: Ints, rows: Ints) -> tup
     with_previous = np.zeros(len(times) + 1, np.bool_)
     np.equal(times[1:], times[:-1], out=with_previous[1:-1])
     with_previous[case_starts] = False
-    tied = np.flatnonzero(with_previous[:-1] | with_previous[1:]).astype(np.int32)
-    moments = np.cumsum(~with_previous[tied], dtype=np.int32)
-    order = in_order([moments, labels[tied], rows[tied]])
-    if isinstance(order, slice):
+    is_tied = with_previous[:-1] | with_previous[1:]
+    moments = np.cumsum(~with_previous[:-1][is_tied], dtype=np.int32)
+    tied_labels, tied_rows = labels[is_tied], rows[is_tied]
+    order = in_order([moments, tied_labels, tied_rows])
+    if order is None:
         return labels, rows
-    labels, rows, moved = labels.copy(), rows.copy(), tied[order]
-    labels[tied], rows[tied] = labels[moved], rows[moved]
+    labels, rows = labels.copy(), rows.copy()
+    labels[is_tied], rows[is_tied] = tied_labels.take(order), tied_rows.take(order)
     return labels, rows
 
 
-def in_order(keys: Sequence[Ints | Longs]) -> Ints | slice:
-    """The index that sorts by keys that are not negative, first key first. It is stable.
+def reordered(column: Column, order: Longs | None) -> Column:
+    return column if order is None else column.take(order)
 
-    A radix sort whose digits are as wide as fit into 64 bits beside a position, because numpy
-    sorts plain numbers many times faster than it sorts positions.
+
+def in_order(keys: Sequence[Ints | Longs]) -> Longs | None:
+    """The positions that sort by the keys, first key first, or None if nothing has to move.
+
+    No key is negative. This is a stable radix sort whose digits are as wide as fit into 64 bits
+    beside a position, because numpy sorts plain numbers many times faster than positions.
     """
     keys = keys[: _needed_keys(keys)]
-    order: Ints | slice = slice(None)
-    if not keys:
-        return order
-    count = len(keys[0])
+    order = None
+    count = len(keys[0]) if keys else 0
     position_bits = count.bit_length()
     for digit in _digits(keys, 64 - position_bits):
-        packed = np.zeros(count, np.uint64)
-        for key, lowest, width in digit:
-            part = key[order] >> lowest
-            part &= 2**width - 1
-            packed <<= width
-            np.bitwise_or(packed, part, out=packed, dtype=np.uint64, casting="unsafe")
-        packed <<= position_bits
-        packed |= np.arange(count, dtype=np.uint32)
+        packed = np.arange(count, dtype=np.uint64)
+        # A stretch at a time, which stays in the cache and takes no memory to speak of.
+        for start in range(0, count, _STRETCH):
+            stretch = slice(start, start + _STRETCH)
+            shift = position_bits
+            for key, lowest, width in digit:
+                part = (key[stretch] if order is None else key.take(order[stretch])).astype(
+                    np.uint64
+                )
+                part >>= lowest
+                part &= 2**width - 1
+                part <<= shift
+                packed[stretch] |= part
+                shift += width
         packed.sort()
         packed &= 2**position_bits - 1
-        positions = packed.view(np.int64)
-        order = positions.astype(np.int32) if isinstance(order, slice) else order[positions]
+        order = packed.view(np.int64) if order is None else order.take(packed.view(np.int64))
     return order
 
 
@@ -121,23 +139,23 @@ def _digits(keys: Sequence[Ints | Longs], bits: int) -> list[list[tuple[Ints | L
                 digits.append([])
                 room = bits
             width = min(room, end - lowest)
-            digits[-1].insert(0, (key, lowest, width))
+            digits[-1].append((key, lowest, width))
             lowest, room = lowest + width, room - width
     return digits
 
 
-def _numbered(texts: pl.Series) -> tuple[pl.Series, Ints]:
-    """The distinct texts by code point, and each text's index among them."""
+def _numbered(texts: pl.Series) -> tuple[pl.Series, Ints, Longs]:
+    """The distinct texts by code point, each text's index among them, and how often each occurs."""
     if not isinstance(texts.dtype, pl.Categorical):
-        texts = texts.cast(pl.String).cast(pl.Categorical(pl.Categories.random()))
-    distinct = texts.unique()
-    names = distinct.cast(pl.String)
-    by_name = names.arg_sort()
-    codes = distinct.to_physical().gather(by_name).to_numpy()
-    index_of = np.zeros(int(codes.max(initial=0)) + 1, np.int32)
-    index_of[codes] = np.arange(len(codes))
-    indexes, start = np.empty(len(texts), np.int32), 0
-    for chunk in texts.to_physical().get_chunks():
-        indexes[start : start + len(chunk)] = index_of[chunk.to_numpy()]
-        start += len(chunk)
-    return names.gather(by_name), indexes
+        texts = texts.cast(pl.String).cast(coded_text())
+    codes = texts.to_physical().to_numpy().view(np.int32)
+    counts = np.bincount(codes)
+    used = np.flatnonzero(counts)
+    names = pl.Series(used, dtype=pl.UInt32).cat.to(texts.dtype).cast(pl.String)
+    by_name = names.arg_sort().to_numpy()
+    index_of = np.zeros(len(counts), np.int32)
+    index_of[used[by_name]] = np.arange(len(used))
+    indexes = np.empty_like(codes)
+    for start in range(0, len(codes), _STRETCH):
+        index_of.take(codes[start : start + _STRETCH], out=indexes[start : start + _STRETCH])
+    return names.gather(by_name), indexes, counts[used[by_name]]

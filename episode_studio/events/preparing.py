@@ -14,7 +14,7 @@ from episode_studio.errors import InputError
 from episode_studio.events.arrays import Bools
 from episode_studio.events.clock import SECONDS_IN, Clock
 from episode_studio.events.log import EventLog
-from episode_studio.events.ordering import in_order, sort_ties
+from episode_studio.events.ordering import in_order, reordered, sort_ties
 from episode_studio.job import Job
 
 _NUMBER = re.compile(r"[+-]?[0-9]{1,30}(\.[0-9]{1,30})?")
@@ -144,10 +144,11 @@ def _renamed(log: EventLog, new_names: dict[str, str]) -> EventLog:
 def _repeats(log: EventLog, gap: int) -> Bools:
     """Marks each event that comes at most `gap` after the previous one of its label and case."""
     by_label = in_order([log.labels])
-    labels, times = log.labels[by_label], log.times[by_label]
-    cases = np.repeat(np.arange(log.case_count, dtype=np.int32), np.diff(log.case_starts))[by_label]
+    cases = np.repeat(np.arange(log.case_count, dtype=np.int32), np.diff(log.case_starts))
     follows = np.zeros(len(log), np.bool_)
-    follows[1:] = (np.diff(labels) == 0) & (np.diff(cases) == 0) & (np.diff(times) <= gap)
+    follows[1:] = np.diff(reordered(log.times, by_label)) <= gap
+    for column in (log.labels, cases):
+        follows[1:] &= np.diff(reordered(column, by_label)) == 0
     repeats = np.empty_like(follows)
-    repeats[by_label] = follows
+    repeats[slice(None) if by_label is None else by_label] = follows
     return repeats

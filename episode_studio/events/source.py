@@ -1,11 +1,17 @@
 """Where the events came from: the rows of each file, kept for the inspector and the exports."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from episode_studio.events.arrays import Ints, Longs
+
+
+def coded_text() -> pl.Categorical:
+    """A type for text that repeats: four bytes a cell."""
+    return pl.Categorical(pl.Categories.random())
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +41,7 @@ class Source:
 
     def cells(self, rows: Ints) -> pl.DataFrame:
         """The given rows as text, under the columns of all files."""
-        tables = [file.table.lazy() for file in self.files]
-        return self._gather(rows, tables)
+        return self._gather(rows, lambda file, within: file.table[within].cast(pl.String))
 
     def column(self, name: str) -> pl.Series:
         """One column of every row as text, empty where a row has nothing in it."""
@@ -50,25 +55,21 @@ class Source:
 
     def written_times(self, rows: Ints) -> pl.Series:
         """The times of the given rows as their files spell them; null where there is none."""
-        tables = [file.table.select(file.time_columns or pl.first()).lazy() for file in self.files]
-        spellings = [
-            pl.concat_str(pl.all(), separator=" ", ignore_nulls=True)
-            if file.time_columns
-            else pl.repeat(None, pl.len(), dtype=pl.String)
-            for file in self.files
-        ]
-        return self._gather(rows, tables, [each.alias("time") for each in spellings]).to_series()
+
+        def spellings(file: SourceFile, within: Longs) -> pl.DataFrame:
+            if not file.time_columns:
+                return pl.select(time=pl.repeat(None, len(within), dtype=pl.String))
+            cells = file.table[list(file.time_columns)][within].cast(pl.String)
+            return cells.select(time=pl.concat_str(pl.all(), separator=" ", ignore_nulls=True))
+
+        return self._gather(rows, spellings).to_series()
 
     def _gather(
-        self, rows: Ints, tables: list[pl.LazyFrame], columns: list[pl.Expr] | None = None
+        self, rows: Ints, take: Callable[[SourceFile, Longs], pl.DataFrame]
     ) -> pl.DataFrame:
+        # Indexing, unlike a lazy gather, does not first join the chunks of a long table.
         files, within = self.locate(rows)
-        parts = [
-            table.select(pl.all().gather(within[files == index]).cast(pl.String))
-            .select(pl.all() if columns is None else columns[index])
-            .collect()
-            for index, table in enumerate(tables)
-        ]
+        parts = [take(file, within[files == index]) for index, file in enumerate(self.files)]
         if len(parts) == 1:
             return parts[0]
         return pl.concat(parts, how="diagonal")[np.argsort(np.argsort(files, kind="stable"))]

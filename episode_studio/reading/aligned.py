@@ -42,9 +42,9 @@ class Aligned:
         self.first_line = self.top.data_index
         self._has_message = most is not None
 
-    def cut(self, block: bytes, schema: dict[str, pl.DataType]) -> Cut:
+    def cut(self, block: bytes, names: list[str]) -> Cut:
         lines = pl.Series("line", [block]).cast(pl.String).str.split("\n").explode()
-        line, width = pl.col("line"), len(schema)
+        line, width = pl.col("line"), len(names)
         is_odd, overlong = pl.lit(False), pl.lit(False)
         if self._pattern is None:
             ends = [*self._starts[1:], None]
@@ -70,12 +70,8 @@ class Aligned:
             .lazy()
             .select(
                 *(
-                    cell.str.strip_chars()
-                    .str.strip_chars('"')
-                    .replace("", None)
-                    .cast(kind)
-                    .alias(name)
-                    for cell, (name, kind) in zip(cells, schema.items(), strict=False)
+                    cell.str.strip_chars().str.strip_chars('"').replace("", None).alias(name)
+                    for cell, name in zip(cells, names, strict=False)
                 ),
                 is_odd.alias("\nodd"),
                 overlong.alias("\nlong"),
@@ -124,7 +120,11 @@ def _steady_pattern(body: Sequence[str], header: str | None) -> str | None:
             break  # the gap is only the padding of `Jun  4`
         width, count = Counter(len(re.findall(pattern, line)) for line in body).most_common(1)[0]
         heading = re.sub(r"(?i)^#\s*(fields:)?", "", header or "")
-        suits_header = header is None or len(re.findall(pattern, heading)) == width
+        lacking = width - len(re.findall(pattern, heading))
+        # R, which quotes its headings, puts none over the numbers of the rows.
+        suits_header = (
+            header is None or lacking == 0 or (lacking == 1 and heading[0] == '"' == body[0][0])
+        )
         share = 1 if pattern != _BETWEEN_GAPS or header else 0.9
         if width > 1 and suits_header and count >= share * len(body):
             return pattern
@@ -137,7 +137,7 @@ def _column_starts(header: str, lines: Sequence[str]) -> list[int]:
         return []
     used = {index for line in (header, *lines) for index, char in enumerate(line) if char != " "}
     starts = [index for index in sorted(used) if index - 1 not in used]
-    spans = list(pairwise([*starts, None]))
+    spans = pairwise([*starts, len(header)])
     # A strip inside a cell, such as between date and time, has no heading on one side.
     headed = [start for start, end in spans if header[start:end].strip()]
     kept = [0]

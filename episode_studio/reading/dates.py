@@ -16,10 +16,11 @@ from episode_studio.reading.spellings import (
     STAND_IN_YEAR,
     Rewrite,
     Spelling,
+    narrow_spelling_of,
     spelling_of,
 )
 from episode_studio.reading.table import tidy_text
-from episode_studio.reading.ticks import Times
+from episode_studio.reading.ticks import DECIMALS_OF_SECOND, Times
 
 DAY_SECONDS = 86_400
 TIME_OF_DAY = (
@@ -37,20 +38,29 @@ def parse_dates(
     texts = cells.cast(pl.String)
     moments = pl.repeat(None, len(texts), dtype=pl.Int64, eager=True)
     tried: set[Spelling] = set()
-    # Nearly always the first rows show the only spelling, and no second look is needed.
-    for looked_at in (16, len(texts)):
-        unread = texts.head(looked_at).filter(moments.head(looked_at).is_null())
-        for spelling in islice(spellings_in(unread, order), _MOST_SPELLINGS):
-            if spelling in tried or spelling.lacks_year != lacks_year:
-                continue
-            if tried:
-                failed = moments.is_null().arg_true()
-                moments = moments.scatter(failed, spelling.microseconds(texts.gather(failed)))
-            else:
-                moments = spelling.microseconds(texts)
-            tried.add(spelling)
-            if moments.null_count() == texts.null_count():
-                return _with_all_digits(moments, texts, decimals)
+
+    def unread() -> pl.Series:
+        return texts.filter(moments.is_null()).drop_nulls()
+
+    def candidates() -> Iterator[Spelling | None]:
+        # Nearly always a few rows show every spelling, and the rest need no look.
+        for example in texts.head(1).drop_nulls():
+            yield narrow_spelling_of(example, order)
+        yield narrow_spelling_of(unread()[0], order)
+        yield spelling_of(unread()[0], order)
+        yield from islice(spellings_in(unread(), order), _MOST_SPELLINGS)
+
+    for spelling in candidates() if texts.count() else ():
+        if spelling is None or spelling in tried or spelling.lacks_year != lacks_year:
+            continue
+        if tried:
+            failed = moments.is_null().arg_true()
+            moments = moments.scatter(failed, spelling.microseconds(texts.gather(failed)))
+        else:
+            moments = spelling.microseconds(texts)
+        tried.add(spelling)
+        if moments.null_count() == texts.null_count():
+            break
     return _with_all_digits(moments, texts, decimals)
 
 
@@ -94,11 +104,11 @@ def parse_spelled(cells: pl.Series, decimals: int, *, spelling: Spelling) -> tup
 
 
 def parse_typed(cells: pl.Series, _decimals: int) -> tuple[pl.Series, int]:
-    """A column that is already of dates, durations or times of day."""
+    """A column that is already of dates, of times of day or of durations since midnight."""
     if cells.dtype == pl.Date:
         return cells.to_physical().cast(pl.Int64) * DAY_SECONDS, 0
     unit = getattr(cells.dtype, "time_unit", "ns")
-    return cells.to_physical(), {"ms": 3, "us": 6, "ns": 9}[unit]
+    return cells.to_physical(), DECIMALS_OF_SECOND[unit]
 
 
 def since_midnight(cells: pl.Series) -> pl.Series:

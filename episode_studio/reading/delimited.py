@@ -53,38 +53,47 @@ class Delimited:
         widths = Counter(len(row) for row in self._data if not row[0].startswith("#"))
         if self.top.width < 2 or 2 * widths[1] > widths.total():
             return False, 0, False
+        filled = {sum(map(bool, row)) for row in self._data}
+        if (
+            self.delimiter == "\t"
+            and len(widths) > 1
+            and len(filled) == 1
+            and "" in self.top.header[1:]
+        ):
+            return False, 0, False  # runs of tabs that line the columns up
         agreeing = max(widths.values(), default=1) / max(widths.total(), 1)
         has_header = len(self.top.header) > 1
         return self.top.is_convincing, 1 if has_header else round(agreeing, 1), has_header
 
-    def cut(self, block: bytes, schema: dict[str, pl.DataType]) -> Cut:
-        frame = self._cut_quickly(block, schema)
-        return Cut(frame) if frame is not None else self._cut_leniently(block, schema)
+    def cut(self, block: bytes, names: list[str]) -> Cut:
+        frame = self._cut_quickly(block, names)
+        return Cut(frame) if frame is not None else self._cut_leniently(block, names)
 
-    def _cut_quickly(self, block: bytes, schema: dict[str, pl.DataType]) -> pl.DataFrame | None:
+    def _cut_quickly(self, block: bytes, names: list[str]) -> pl.DataFrame | None:
         """None if the block is not strictly well formed."""
         delimiter = self.delimiter.encode()
         if len(delimiter) > 1 or (b'"' in block and _has_loose_quotes(block, delimiter)):
             return None
         widest = max(map(len, self._data), default=0)
         # For the empty cells that follow a delimiter at the end of each line.
-        spare = {f"\n{i}": pl.String() for i in range(len(schema), min(widest, len(schema) + 50))}
+        spare = [f"\n{index}" for index in range(min(widest - len(names), 50))]
         try:
             frame = pl.read_csv(
                 # polars would take a block that starts with `x^` for a packed one.
                 b"\n" + block if block.startswith(b"x") else block,
                 has_header=False,
                 separator=self.delimiter,
-                schema=schema | spare,
+                schema=dict.fromkeys(names + spare, pl.String),
                 missing_columns="insert",
             )
         except pl.exceptions.PolarsError:
             return None
-        return None if any(frame[name].count() for name in spare) else frame.drop(list(spare))
+        return None if any(frame[name].count() for name in spare) else frame.drop(spare)
 
-    def _cut_leniently(self, block: bytes, schema: dict[str, pl.DataType]) -> Cut:
-        width = len(schema)
-        rows, damaged, overlong = [], {}, []
+    def _cut_leniently(self, block: bytes, names: list[str]) -> Cut:
+        width = len(names)
+        rows: list[list[str]] = []
+        damaged, overlong = {}, []
         for cells, _, is_open in _records(lines_of(block.decode()), self.delimiter):
             if is_open:
                 damaged[len(rows)] = ("a quote is never closed", self.delimiter.join(cells))
@@ -94,10 +103,8 @@ class Delimited:
                 overlong.append(len(rows))
                 cells[width - 1 :] = [self.delimiter.join(cells[width - 1 :])]
             rows.append(cells + [""] * (width - len(cells)))
-        frame = pl.DataFrame(rows, dict.fromkeys(schema, pl.String), orient="row")
-        return Cut(
-            frame.select(pl.all().replace("", None)).cast(pl.Schema(schema)), damaged, overlong
-        )
+        frame = pl.DataFrame(rows, dict.fromkeys(names, pl.String), orient="row")
+        return Cut(frame.select(pl.all().replace("", None)), damaged, overlong)
 
 
 def lines_of(text: str) -> list[str]:

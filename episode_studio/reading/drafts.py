@@ -9,12 +9,13 @@ import polars as pl
 
 from episode_studio.errors import InputError
 from episode_studio.events.log import Ties
+from episode_studio.events.source import coded_text
 from episode_studio.job import Job
 from episode_studio.reading.formats import path_of, read_table
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.problems import naming
 from episode_studio.reading.roles import ROLES, find_column, no_such_column, with_roles
-from episode_studio.reading.table import Table, coded_text, tidy_text
+from episode_studio.reading.table import Table, tidy_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,5 +111,5 @@ def _as_names(cells: pl.Series) -> pl.Series:
         return cells.replace_strict(distinct, distinct.cast(pl.String).cast(coded_text()))
     if not isinstance(cells.dtype, pl.Categorical):
         return tidy_text(cells).cast(coded_text())
-    distinct = cells.unique().cast(pl.String)
+    distinct = cells.dtype.categories.to_series()
     return cells if tidy_text(distinct).equals(distinct) else tidy_text(cells).cast(coded_text())

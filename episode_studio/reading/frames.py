@@ -10,6 +10,7 @@ from episode_studio.job import Job
 from episode_studio.reading.nesting import lists_of_events
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.table import Pieces, Table, check_size, compact_schema, distinct_names
+from episode_studio.reading.ticks import DECIMALS_OF_SECOND
 
 _FIRST_ROWS = 5000
 _ROWS_A_PIECE = 2_000_000
@@ -26,7 +27,7 @@ def read_parquet(path: Path, options: ReadOptions, job: Job, *, whole: bool) -> 
         first = _flat(first, spread)
         if not whole or height <= _FIRST_ROWS:
             return Table(first, "Parquet", is_whole=height <= _FIRST_ROWS)
-        schema = pl.Schema(compact_schema(first, options))
+        schema = compact_schema(first, options)
         for start in range(0, height, _ROWS_A_PIECE):
             job.check()
             job.report(f"Reading {path.name}", start / height)
@@ -100,6 +101,13 @@ def _plain(cells: pl.Series) -> pl.Series:
     if cells.dtype.is_nested() or cells.dtype == pl.Object:
         texts = [None if cell is None else str(cell) for cell in cells.to_list()]
         return pl.Series(texts, dtype=pl.String)
+    if isinstance(cells.dtype, pl.Duration):
+        per_second = 10 ** DECIMALS_OF_SECOND[cells.dtype.time_unit]
+        seconds = pl.select(pl.lit(cells.to_physical()).cast(pl.Decimal(38, 9)) / per_second)
+        return (
+            seconds.to_series().cast(pl.String).str.strip_chars_end("0").str.strip_suffix(".")
+            + " s"
+        )
     if cells.dtype == pl.Binary:
         texts = [cell and cell.decode(errors="backslashreplace") for cell in cells]
         return pl.Series([text or None for text in texts], dtype=pl.String)

@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 import polars as pl
 
 from episode_studio.errors import InputError
 from episode_studio.reading import limits
-from episode_studio.reading.looks import look_of, names_a_role
+from episode_studio.reading.looks import TIME_WORDS, look_of, names_a_role, weight_of
 from episode_studio.reading.problems import counted
 from episode_studio.reading.table import distinct_names, tidy_text
 
@@ -36,12 +36,12 @@ class Top:
         return distinct_names([*self.header, *[""] * width][:width])
 
     @property
-    def names_two_roles(self) -> bool:
-        return self.is_typed and sum(map(names_a_role, self.header)) >= 2
+    def roles_named(self) -> int:
+        return sum(map(names_a_role, self.header))
 
     @property
     def is_convincing(self) -> bool:
-        return self.is_typed or any(map(names_a_role, self.header))
+        return self.is_typed or self.roles_named > 0
 
     def notices(self, comment_count: int) -> tuple[str, ...]:
         passed = [
@@ -141,13 +141,16 @@ def _headings(row: Row, body: Sequence[Row]) -> list[str]:
     width = Counter(map(len, body)).most_common(1)[0][0]
     if row[0].startswith("#") and not headings[0]:
         return headings[1:] if len(row) > width else list(row)
-    # R writes no heading over the numbers of its rows.
-    numbers = [int(each[0]) for each in body if each[0].isdecimal() and len(each[0]) < 10]
-    is_numbered = len(numbers) == len(body) and numbers == [
-        *range(numbers[0], numbers[0] + len(body))
-    ]
-    is_from_r = len(row) == width - 1 and is_numbered and len(body) > 1
-    return ["", *headings] if is_from_r else headings
+    return ["", *headings] if _lacks_heading_of_row_numbers(row, body) else headings
+
+
+def _lacks_heading_of_row_numbers(header: Row, body: Sequence[Row]) -> bool:
+    """As R writes its tables."""
+    if not all(len(row) == len(header) + 1 and re.fullmatch("[0-9]{1,9}", row[0]) for row in body):
+        return False
+    times = [index for index, name in enumerate(header) if weight_of(name, TIME_WORDS) >= 4]
+    is_counting = all(int(b[0]) == int(a[0]) + 1 for a, b in pairwise(body))
+    return is_counting and all(_is_value(body[0][index + 1]) for index in times)
 
 
 def _header_index(cells: dict[int, list[str]], body: Sequence[Row], typed: list[int]) -> int | None:
@@ -165,6 +168,8 @@ def _header_index(cells: dict[int, list[str]], body: Sequence[Row], typed: list[
             break
         if is_data or not is_full or (row[0].startswith("#") and not named):
             continue
+        if best and row == cells[best[-1]]:
+            break
         if _recurs(index, cells) and named < min(2, len(row)):
             if not typed:
                 break

@@ -16,7 +16,7 @@ from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.table import Pieces, Table, distinct_names, frame_of_records
 from episode_studio.reading.text import SMALL_BLOCK_BYTES, Text
 
-_START = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*([{\]]|$|\[\s*[-\d"\]]|"[^"\n]*"\s*[,\]]))')
+_START = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*([{\]]|$|\[\s*[-\d"\[\]]|"[^"\n]*"\s*[,\]]))')
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"?|[\[\]{},]')
 _RECORDS_A_PIECE = 20_000
 

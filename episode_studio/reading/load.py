@@ -12,7 +12,7 @@ from episode_studio.events.arrays import Bools
 from episode_studio.events.clock import Clock
 from episode_studio.events.log import EventLog
 from episode_studio.events.ordering import build_log
-from episode_studio.events.source import Source, SourceFile
+from episode_studio.events.source import Source, SourceFile, coded_text
 from episode_studio.job import Job
 from episode_studio.reading import limits
 from episode_studio.reading.bad_rows import find_bad_rows
@@ -22,9 +22,10 @@ from episode_studio.reading.formats import path_of
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.problems import BadRows, BadRowsError, counted, naming
 from episode_studio.reading.roles import listed
-from episode_studio.reading.table import coded_text
 from episode_studio.reading.ticks import TimeColumn, Times, on_one_clock
 from episode_studio.reading.times import understand_times
+
+_GUESS_ALL = ReadOptions()
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Loaded:
 
 def load(
     sources: Sequence[Any],
-    options: ReadOptions | Sequence[ReadOptions] = ReadOptions(),
+    options: ReadOptions | Sequence[ReadOptions] = _GUESS_ALL,
     job: Job | None = None,
 ) -> Loaded:
     """Read paths, or pandas or polars frames, into one log."""

@@ -78,7 +78,7 @@ OTHER_WORDS = frozenset(
 ID_WORDS = frozenset({"id", "uuid", "guid", "no", "nr", "num", "number", "key", "index", "idx"})
 
 _WORD = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+")
-_NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?")
+_NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?([mnuµ]?s|sec|min|h)?")
 _TIME = re.compile(r"\d:\d\d|\d[-/.年]\d\d?[-/.月]\d|\d{8}T\d{4}|^\d{4}-\d\d$")
 _WORDS_IN_TIMES = re.compile(
     r"(mon|tue|wed|thu|fri|sat|sun).*|.|[ap]m|st|nd|rd|th|at|of|de|um|uhr|days?|utc|gmt|.{1,3}[tz]"

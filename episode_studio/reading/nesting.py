@@ -45,7 +45,7 @@ def lists_of_events(records: Sequence[Any], options: ReadOptions) -> set[str]:
             for path, items in of_records.items()
             if not has_time
             or _last_word(path) in _LISTS_OF_LABELS - {"items", "labels"}
-            or any(map(_is_time, _fields(items[:50], "")[0]))
+            or _promise(items)[0]
         ]
         candidates = [path for path in asked if path in of_records] or candidates
         if not candidates:
@@ -58,7 +58,7 @@ def lists_of_events(records: Sequence[Any], options: ReadOptions) -> set[str]:
             ]
             lengths = {len(lists[path]) for path in spread}
             return paths | {path for path in of_values if len(lists[path]) in lengths}
-        path = max(candidates, key=lambda each: len(lists[each]))
+        path = max(candidates, key=lambda each: _promise(lists[each]))
         paths.add(path)
         records, prefix = lists[path][:200], f"{path}."
     return paths
@@ -125,6 +125,10 @@ def _fields(records: Iterable[Any], prefix: str) -> tuple[set[str], dict[str, li
             elif value:
                 lists.setdefault(start + key, []).extend(value)
     return scalars, lists
+
+
+def _promise(items: Sequence[Any]) -> tuple[bool, int]:
+    return any(map(_is_time, _fields(items[:50], "")[0])), len(items)
 
 
 def _last_word(path: str) -> str:

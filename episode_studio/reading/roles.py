@@ -169,23 +169,25 @@ def _time_score(column: _Column, column_count: int) -> float:
     """Above 0 if the column may be the time."""
     named = weight_of(column.heading, looks.TIME_WORDS)
     is_other = bool(column.words & looks.OTHER_WORDS)
+    # One value throughout is more likely the day of an export than the time of its events.
+    weight = column.filled * (0.3 if column.values.n_unique() == 1 else 1)
     if column.look == "time":
         is_address = column.mostly(r"^[0-9]+(\.[0-9]+){3}(:[0-9]+)?$")
         if is_address or (not named and column.mostly(r"^[A-Za-z]?[0-9]{1,2}(\.[0-9]{1,2}){2}$")):
             return 0  # or a version
-        return (10 + named - 6 * is_other - 2 * _is_day(column)) * column.filled
+        return (10 + named - 6 * is_other - 2 * _is_day(column)) * weight
     if column.look != "number":
         # Better to report its cells as unreadable than to go by row order without a word.
         return 0.5 if named == 5 and len(column.words) == 1 else 0
     numbers = column.values.str.replace(",", ".").cast(pl.Float64, strict=False).drop_nulls()
-    rises = (numbers.diff() >= 0).sum() / max(len(numbers) - 1, 1)
+    rises = int((numbers.diff() >= 0).sum()) / max(len(numbers) - 1, 1)
     has_fractions = bool((numbers % 1 != 0).any())
     content = column.variety + rises / 2 + has_fractions / 2
+    is_epoch = column.mostly(r"^1[0-9]{9}([0-9]{3}){0,3}(\.|$)")
     if named and not (is_other and named < 5) and not column.words & looks.ID_WORDS:
-        return (named + content - 3 * is_other) * column.filled
+        return (named + content + 8 * is_epoch - 3 * is_other) * weight
     if looks.names_a_role(column.heading) or column.words & (looks.ID_WORDS | looks.OTHER_WORDS):
         return 0
-    is_epoch = column.mostly(r"^1[0-9]{9}([0-9]{3}){0,3}(\.|$)")
     is_row_number = bool((numbers.diff() == 1).all()) and column_count > 2
     if is_row_number:
         return 0 if column.heading else 0.1
@@ -207,14 +209,14 @@ def _event_score(column: _Column) -> float:
     if score and column.words & {"type", "name", "code"} and len(column.words) > 1:
         score += 0.5
     score -= 4 * bool(column.words & looks.OTHER_WORDS)
-    score -= 0.75 * bool(column.words & looks.ID_WORDS)
+    score -= 0.75 * bool(column.words & looks.ID_WORDS and column.look == "number")
     score -= 4 * bool(weight_of(column.heading, looks.CASE_WORDS))
     score += {"text": 1, "number": 0, "time": -10, "blank": -20}[column.look]
     score -= 2 * column.mostly(r"^-?[0-9]*[.,][0-9]*[1-9]")  # a measurement
     kinds = column.values.n_unique()
     if len(column.values) >= 20 and column.variety > 0.9 and column.words - {"event", "label"}:
         score -= 6  # such as an id for each row
-    elif not score >= 5:
+    elif score < 5:
         score -= 1.5 * (kinds == 1) + column.variety - 0.1 * min(kinds, 5)
     return score - 3 * (1 - column.filled)
 

@@ -107,6 +107,7 @@ class Spelling:
 
     pattern: str
     rewrites: tuple[Rewrite, ...] = ()
+    offset_minutes: int = 0  # of a zone that the pattern spells out
 
     @property
     def lacks_year(self) -> bool:
@@ -121,8 +122,9 @@ class Spelling:
             texts, pattern = f"{STAND_IN_YEAR} " + texts, f"%Y {pattern}"
         moments = texts.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
         # %Y also takes "26" for the year 26, and year 1 is how databases write "no date".
-        since = pl.lit(moments.to_physical())
-        return pl.select(pl.when(since > -970 * 365 * 86_400 * 10**6).then(since)).to_series()
+        since = moments.to_physical() - self.offset_minutes * 60 * 10**6
+        is_too_early = since < -970 * 365 * 86_400 * 10**6
+        return since.set(is_too_early.fill_null(False), None) if is_too_early.any() else since
 
 
 @lru_cache(maxsize=4096)
@@ -130,8 +132,11 @@ def spelling_of(example: str, order: str) -> Spelling | None:
     """`order` is one of ORDERS, and matters only where the example leaves it open."""
     if len(example) > 80:
         return None
+    words = re.findall(r"[^\W\d_]+", example)
+    months = [(rf"{w}\.?", MONTH_CALLED[w.lower()]) for w in words if w.lower() in MONTH_CALLED]
+    zones = [(rf"([\d ]){w}\b", "${1}" + OFFSET_OF_ZONE[w]) for w in words if w in OFFSET_OF_ZONE]
     text, needed = example, []
-    for old, new in (*_REWRITES, *_word_rewrites(example)):
+    for old, new in (*months, *_REWRITES, *zones):
         rewritten = re.sub(old, re.sub(r"\$\{(\d)\}", r"\\g<\1>", new), text)
         if rewritten != text:
             text = rewritten
@@ -140,14 +145,20 @@ def spelling_of(example: str, order: str) -> Spelling | None:
     return None if pattern is None else Spelling(pattern, tuple(needed))
 
 
-def _word_rewrites(example: str) -> list[Rewrite]:
-    rewrites = []
-    for word in re.findall(r"[^\W\d_]+", example):
-        if word.lower() in MONTH_CALLED:
-            rewrites.append((rf"{word}\.?", MONTH_CALLED[word.lower()]))
-        elif word in OFFSET_OF_ZONE:
-            rewrites.append((rf"([\d ]){word}\b", "${1}" + OFFSET_OF_ZONE[word]))
-    return rewrites
+def narrow_spelling_of(example: str, order: str) -> Spelling | None:
+    """Only for the example's own offset and count of decimals, but seven times faster to read."""
+    spelling = spelling_of(example, order)
+    clock = _CLOCK.search(example)
+    if spelling is None or clock is None or spelling.rewrites:
+        return spelling
+    digits = len((clock["seconds"] or "").partition(".")[2])
+    fraction = {0: "", 3: ".%3f", 6: ".%6f", 9: ".%9f"}.get(digits, "%.f")
+    offset = clock["offset"] or ""
+    hours, minutes = int(offset[1:3] or 0), int(offset[3:].lstrip(":") or 0)
+    if hours > 23 or minutes > 59:
+        return None
+    pattern = spelling.pattern.replace("%.f", fraction).replace("%#z", offset)
+    return Spelling(pattern, (), (hours * 60 + minutes) * (-1 if offset.startswith("-") else 1))
 
 
 def _pattern(text: str, order: str) -> str | None:

@@ -7,10 +7,11 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
+from episode_studio.events.source import coded_text
 from episode_studio.job import Job
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.problems import counted
-from episode_studio.reading.table import Pieces, Table, coded_text
+from episode_studio.reading.table import Pieces, Table
 from episode_studio.reading.text import BLOCK_BYTES, Text
 
 Form = Literal["sequences", "stream"]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from episode_studio.events.source import coded_text
 from episode_studio.reading import limits
 from episode_studio.reading.options import ReadOptions
 
@@ -70,17 +71,12 @@ def distinct_names(header: Iterable[str]) -> list[str]:
     return list(names)
 
 
-def coded_text() -> pl.Categorical:
-    """A type for text that repeats: four bytes a cell."""
-    return pl.Categorical(pl.Categories.random())
-
-
 def tidy_text(cells: pl.Series) -> pl.Series:
     """Any column as text without stray spaces, null where that leaves nothing."""
     return cells.cast(pl.String).str.strip_chars().replace("", None)
 
 
-def compact_schema(first_rows: pl.DataFrame, options: ReadOptions) -> dict[str, pl.DataType]:
+def compact_schema(first_rows: pl.DataFrame, options: ReadOptions) -> pl.Schema:
     """The rows' types, with text coded where it names events or cases, or mostly repeats."""
 
     def is_coded(cells: pl.Series) -> bool:
@@ -88,4 +84,6 @@ def compact_schema(first_rows: pl.DataFrame, options: ReadOptions) -> dict[str, 
             return False
         return cells.name in options.event + options.case or 20 * cells.n_unique() < len(cells)
 
-    return {cells.name: coded_text() if is_coded(cells) else cells.dtype for cells in first_rows}
+    return pl.Schema(
+        {each.name: coded_text() if is_coded(each) else each.dtype for each in first_rows}
+    )

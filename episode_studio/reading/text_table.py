@@ -1,21 +1,24 @@
 """Reads a text file of rows and columns, a block at a time."""
 
-import re
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
 
 from episode_studio.errors import InputError
+from episode_studio.events.threads import in_threads
 from episode_studio.job import Job
 from episode_studio.reading import limits
 from episode_studio.reading.aligned import Aligned
-from episode_studio.reading.delimited import Delimited, best_delimited, lines_of
+from episode_studio.reading.delimited import Cut, Delimited, best_delimited, lines_of
 from episode_studio.reading.grid import TOP_ROWS, rows_without_data
 from episode_studio.reading.options import ReadOptions
-from episode_studio.reading.table import Pieces, Table, check_size, compact_schema
+from episode_studio.reading.table import Pieces, Table, compact_schema
 from episode_studio.reading.text import BLOCK_BYTES, Text
 
+_MOST_CELLS_A_BLOCK = 8 * BLOCK_BYTES
 _DELIMITER_CALLED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", " ": "space"}
 
 
@@ -23,26 +26,20 @@ def read_text_table(text: Text, options: ReadOptions, job: Job, *, whole: bool) 
     lines = lines_of(text.head_lines or text.head)[: TOP_ROWS + (options.header_row or 0)]
     layout = _layout(lines, options)
     top = layout.top
-    schema: dict[str, pl.DataType] = dict.fromkeys(top.names_for(top.width), pl.String())
+    names = top.names_for(top.width)
+    schema = None
     if whole and not text.is_short:
         head = _after_lines(text.head_lines.encode(), layout.first_line)
-        schema = compact_schema(layout.cut(head, schema).frame, options)
+        schema = compact_schema(layout.cut(head, names).frame, options)
     pieces, comment_count = Pieces(), 0
     damaged: dict[int, tuple[str, str]] = {}
     overlong: list[int] = []
-    for block in _data_blocks(text, layout.first_line, job, whole):
-        if top.width > 20:  # short rows under a wide header would swell beyond measure
-            block = re.sub(rb"\n[\r\n]+", b"\n", block)
-            check_size(20 * block.count(b"\n"), top.width)
-        cut = layout.cut(block, schema)
-        dropped, comments = rows_without_data(cut.frame, top)
+    blocks = _data_blocks(text, layout.first_line, job, whole)
+    for cut, comments in in_threads(partial(_data_rows, layout, names, schema), blocks):
         comment_count += comments
-        if cut.damaged or cut.overlong:
-            is_kept = ~dropped.to_numpy()
-            index = (np.cumsum(is_kept) - 1 + pieces.height).tolist()
-            damaged |= {index[row]: why for row, why in cut.damaged.items() if is_kept[row]}
-            overlong += [index[row] for row in cut.overlong if is_kept[row]]
-        pieces.add(cut.frame.filter(~dropped) if dropped.any() else cut.frame)
+        damaged |= {pieces.height + row: why for row, why in cut.damaged.items()}
+        overlong += [pieces.height + row for row in cut.overlong]
+        pieces.add(cut.frame)
     header_row = 0 if top.header_index is None else top.header_index + 1
     delimiter = "tab" if layout.delimiter == "\t" else layout.delimiter
     return Table(
@@ -55,6 +52,27 @@ def read_text_table(text: Text, options: ReadOptions, job: Job, *, whole: bool) 
         overlong=overlong,
         notices=top.notices(comment_count),
     )
+
+
+def _data_rows(
+    layout: Delimited | Aligned, names: list[str], schema: pl.Schema | None, block: bytes
+) -> tuple[Cut, int]:
+    """The block's rows of data, and how many comments lie among them."""
+    if len(names) > 8 and block.count(b"\n") * len(names) > _MOST_CELLS_A_BLOCK:
+        raise InputError(f"Nearly all rows are far shorter than the {len(names):,} headings.")
+    cut = layout.cut(block, names)
+    dropped, comment_count = rows_without_data(cut.frame, layout.top)
+    if dropped.any():
+        is_kept = ~dropped.to_numpy()
+        index = np.cumsum(is_kept) - 1
+        cut = Cut(
+            cut.frame.filter(is_kept),
+            {int(index[row]): why for row, why in cut.damaged.items() if is_kept[row]},
+            [int(index[row]) for row in cut.overlong if is_kept[row]],
+        )
+    if schema is not None:
+        cut = replace(cut, frame=pl.DataFrame([each.cast(schema[each.name]) for each in cut.frame]))
+    return cut, comment_count
 
 
 def _layout(lines: list[str], options: ReadOptions) -> Delimited | Aligned:
@@ -72,7 +90,7 @@ def _layout(lines: list[str], options: ReadOptions) -> Delimited | Aligned:
     aligned = Aligned(lines, header_row)
     if delimited is not None and (delimited.top.is_convincing or not aligned.top.is_typed):
         return delimited
-    if aligned.top.is_convincing and aligned.top.width > 1:
+    if (aligned.top.is_typed or aligned.top.roles_named >= 2) and aligned.top.width > 1:
         return aligned
     return Delimited(lines, "\t", header_row)  # one column
 

@@ -1,8 +1,6 @@
 """Puts the times of one or more files on one exact clock."""
 
-import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +9,7 @@ import polars as pl
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Bools, Longs
 from episode_studio.events.clock import LONGEST_GAP, Clock
+from episode_studio.events.threads import in_threads
 from episode_studio.job import Job
 
 FINEST_DECIMALS = 9
@@ -116,10 +115,9 @@ def _parse_all(
         return _parse_slice(*task, most_decimals)
 
     slices = []
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for each in pool.map(run, tasks):
-            slices.append(each)
-            job.report("Reading the times", len(slices) / len(tasks))
+    for each in in_threads(run, tasks):
+        slices.append(each)
+        job.report("Reading the times", len(slices) / len(tasks))
     return slices
 
 

@@ -44,11 +44,12 @@ def understand_times(frame: pl.DataFrame, options: ReadOptions) -> TimeColumn:
     name = options.time[0]
     if isinstance(cells.dtype, pl.Datetime | pl.Date | pl.Time):
         return TimeColumn(cells, dates.parse_typed, "dates")
-    if isinstance(cells.dtype, pl.Duration):
-        return TimeColumn(cells, dates.parse_typed, "durations", is_date=False)
     if wanted is not None and wanted not in TIME_FORMATS:
         return _by_pattern(cells, options, wanted)
     sample = _sample(cells)
+    if suffix := _unit_after_numbers(sample):
+        cells = tidy_text(cells).str.strip_suffix(suffix).str.strip_chars_end()
+        return _numbers(cells, _sample(cells), replace(options, time_unit=suffix))
     kind = wanted or _kind(sample, name, options.time_unit)
     if kind == "excel":
         return TimeColumn(cells, numbers.parse_excel_days, "spreadsheet day numbers")
@@ -92,6 +93,13 @@ def _sample(cells: pl.Series) -> pl.Series:
         starts = np.linspace(0, len(cells) - 20, _SAMPLE_ROWS // 20, dtype=int)
         cells = pl.concat([cells.slice(start, 20) for start in starts.tolist()])
     return tidy_text(cells).drop_nulls()
+
+
+def _unit_after_numbers(sample: pl.Series) -> str | None:
+    """The `ms` of `15 ms`, if most cells end alike."""
+    suffixes = sample.str.extract(r"^[-+0-9.,]+ ?([a-zµμ]+)$").fill_null("")
+    usual = suffixes.mode().min()
+    return usual if isinstance(usual, str) and unit_called(usual) else None
 
 
 def _kind(sample: pl.Series, name: str, unit: str | None) -> str:

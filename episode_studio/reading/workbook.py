@@ -17,9 +17,6 @@ from episode_studio.reading.table import Table, check_size
 if TYPE_CHECKING:
     from fastexcel import ExcelReader
 
-# How a cell that holds a time of day or a duration arrives.
-_DAY_ZERO = r"^1899-12-3[01] "
-
 
 def read_workbook(path: Path, options: ReadOptions, job: Job) -> Table:
     import fastexcel
@@ -78,13 +75,18 @@ def _chosen_sheet(book: "ExcelReader", wanted: str | None, job: Job) -> tuple[st
         sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
         sheets[name] = cells = sheet.to_polars()
         rows = cells.head(TOP_ROWS).fill_null("").rows()
-        if sheet.visible == "visible" and any(map(any, rows)) and find_top(rows).names_two_roles:
-            return name, cells
+        if len(names) > 1 and sheet.visible == "visible" and any(map(any, rows)):
+            top = find_top(rows)
+            if top.is_typed and top.roles_named >= 2:
+                return name, cells
     return max(sheets.items(), key=lambda sheet: sheet[1].height)
 
 
 def _as_shown(cells: pl.Series) -> pl.Series:
     """Dates without a time of day, and times of day without a date, as the sheet shows them."""
-    cells = cells.str.replace(_DAY_ZERO, "")
+    # Times of day and durations count from a day 0, the last of 1899.
+    cells = cells.str.replace("^1899-12-3[01] ", "")
+    if not cells.str.contains("^(19[1-9]|2)[0-9]*-").any():
+        cells = cells.str.replace("^1900-01-([0-9]{2}) ", "${1} days ")
     is_days = cells.str.contains(r"^[0-9-]{10} 00:00:00$").all()
     return cells.str.strip_suffix(" 00:00:00") if is_days else cells

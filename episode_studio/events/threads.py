@@ -1,0 +1,24 @@
+"""Spreads calls that release the GIL, as those of polars and numpy do, over the cores."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+
+_THREADS = min(os.cpu_count() or 1, 8)
+
+
+def in_threads(function: Callable[[Item], Value], items: Iterable[Item]) -> Iterator[Value]:
+    """Like `map`. It takes only a few items ahead, so they may be the blocks of a huge file."""
+    with ThreadPoolExecutor(_THREADS) as pool:
+        running: deque[Future[Value]] = deque()
+        for item in items:
+            running.append(pool.submit(function, item))
+            if len(running) > _THREADS:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()

@@ -1,0 +1,282 @@
+import gzip
+import json
+import zipfile
+from datetime import UTC, date, datetime, time, timedelta
+
+import openpyxl
+import pandas as pd
+import polars as pl
+import pytest
+
+from episode_studio.errors import InputError
+from episode_studio.reading import json_text, text
+from episode_studio.reading.problems import BadRowsError
+
+EVENTS = [("1.5", "A", "x"), ("2", "007", "x"), ("3", "A", "y")]
+RECORDS = [{"time": json.loads(t), "event": e, "case": c} for t, e, c in EVENTS]
+BY_CASE = {
+    case: [{"ts": r["time"], "type": r["event"]} for r in RECORDS if r["case"] == case]
+    for case in "xy"
+}
+SESSIONS = [{"session": case, "events": events} for case, events in BY_CASE.items()]
+
+
+def lines(records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+JSON_LAYOUTS = {
+    "lines": lines(RECORDS),
+    "lines with blanks and a bom": ("\n" + lines(RECORDS).replace("\n", "\r\n\r\n")).encode(
+        "utf-8-sig"
+    ),
+    "packed lines": gzip.compress(lines(RECORDS).encode()),
+    "array": json.dumps(RECORDS),
+    "indented array": json.dumps(RECORDS, indent=2),
+    "array with a record a line": "[" + ",\n".join(map(json.dumps, RECORDS)) + "]",
+    "indented records in a row": "\n".join(json.dumps(each, indent=1) for each in RECORDS),
+    "wrapped": json.dumps(
+        {"exported_at": "2026-01-01", "data": {"rows": RECORDS}, "tags": [{"a": 1}]}
+    ),
+    "nested fields": lines(
+        {"meta": {"time": r["time"]}, "event": {"name": r["event"]}, "user": {"id": r["case"]}}
+        for r in RECORDS
+    ),
+    "lists that are not events": lines(
+        r | {"tags": [{"k": 1}, {"k": 2}], "items": [1, 2]} for r in RECORDS
+    ),
+    "lists of events": lines([*SESSIONS, {"session": "z", "events": []}]),
+    "lists in lists": json.dumps({"sessions": SESSIONS}),
+    "lists by case": json.dumps(BY_CASE),
+    "parallel lists": lines(
+        {"case": case, "times": [e["ts"] for e in events], "events": [e["type"] for e in events]}
+        for case, events in BY_CASE.items()
+    ),
+    "columns": json.dumps({key: [r[key] for r in RECORDS] for key in RECORDS[0]}),
+    "rows": json.dumps([list(RECORDS[0]), *(list(r.values()) for r in RECORDS)]),
+    **{
+        f"pandas {orient}": pd.DataFrame(RECORDS).to_json(orient=orient)
+        for orient in ("columns", "index", "split", "table")
+    },
+}
+
+
+@pytest.mark.parametrize("content", JSON_LAYOUTS.values(), ids=JSON_LAYOUTS)
+def test_json(content, events):
+    assert events(content) == EVENTS
+
+
+@pytest.mark.parametrize("layout", ["lines", "array", "wrapped"])
+def test_json_longer_than_its_head(layout, events, monkeypatch):
+    monkeypatch.setattr(text, "HEAD_BYTES", 700)
+    monkeypatch.setattr(json_text, "_RECORDS_A_PIECE", 7)
+    records = [{"time": i, "event": 'a"}]', "more": {"x": [i]}} for i in range(100)]
+    records[-1]["late"] = 1
+    content = {"lines": lines, "array": json.dumps, "wrapped": lambda r: json.dumps({"log": r})}
+    assert events(content[layout](records)) == [(str(i), 'a"}]') for i in range(100)]
+
+
+def test_json_numbers_stay_as_written(events):
+    content = '{"t": 1769349900.123456789, "e": 1.50}\n{"t": 1769349901, "e": true}\n'
+    assert events(content) == [
+        ("2026-01-25 14:05:00.123456789", "1.50"),
+        ("2026-01-25 14:05:01", "true"),
+    ]
+
+
+def test_json_columns_are_named_by_their_path_or_its_end(events):
+    assert events(lines(SESSIONS), time="events.ts", event="type", case="session") == EVENTS
+
+
+def test_a_broken_json_line_is_a_bad_row(read):
+    with pytest.raises(BadRowsError, match="row 4: not valid JSON"):
+        read(lines(RECORDS) + '{"time": 4, "ev')
+
+
+XES = """<?xml version="1.0" encoding="ISO-8859-1"?>
+<!-- a comment -->
+<x:log xmlns:x="http://www.xes-standard.org/">
+  <x:global scope="event"><x:date key="time:timestamp" value="1970-01-01T00:00:00Z"/></x:global>
+  <x:string key="concept:name" value="the log"/>
+  <x:trace>
+    <x:event>
+      <x:string key="concept:name" value="Prüfung &amp; more">
+        <x:string key="concept:name" value="inner"/>
+      </x:string>
+      <x:date key="time:timestamp" value="2026-03-29T01:30:00.000+01:00"/>
+      <x:list key="parts"><x:values><x:int key="p" value="1"/><x:int key="p" value="2"/></x:values></x:list>
+    </x:event>
+    <x:event>
+      <x:date key="time:timestamp" value="2026-03-29T03:30:00+02:00"/>
+      <x:string key="concept:name" value="B"/>
+    </x:event>
+    <x:string key="concept:name" value="007"/>
+  </x:trace>
+  <x:trace/>
+  <x:trace>
+    <x:string key="concept:name" value="007"/>
+    <x:event><x:string key="concept:name" value="B"/><x:date key="time:timestamp" value="2026-03-30T00:00:00Z"/></x:event>
+  </x:trace>
+</x:log>""".encode("latin-1")
+
+
+@pytest.mark.parametrize("content", [XES, gzip.compress(XES), XES.replace(b"x:", b"")])
+def test_xes(content, events, read):
+    assert events(content) == [
+        ("2026-03-29 00:30:00", "Prüfung & more", "007"),
+        ("2026-03-29 01:30:00", "B", "007"),
+        ("2026-03-30 00:00:00", "B", "007 (2)"),
+    ]
+    first = read(content).log.source.files[0].table.row(0, named=True)
+    assert (first["concept:name.concept:name"], first["parts.p"]) == ("inner", "1, 2")
+
+
+def test_a_global_default_does_not_hide_a_missing_time(read):
+    with pytest.raises(BadRowsError, match="row 3: no time"):
+        read(XES.replace(b'<x:date key="time:timestamp" value="2026-03-30T00:00:00Z"/>', b""))
+
+
+def test_xes_with_a_classifier_and_without_traces_or_times(events):
+    event = '<event><string key="the task" value="{}"/><string key="step" value="go"/></event>'
+    content = f"""<log><classifier name="c" keys="'the task' step"/>{event * 2}</log>"""
+    assert events(content.format("B", "A")) == [("1", "B go"), ("2", "A go")]
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+def test_a_workbook(tmp_path, events, read):
+    path = workbook(
+        tmp_path / "misnamed.csv",
+        Notes=[["Read me"], ["The data is on the next sheet"]],
+        Log=[
+            [],
+            [None, "Alarms"],
+            [None, "When", "Alarm", "Machine"],
+            [None, datetime(2026, 1, 2, 3, 4, 5, 250_000), "007", 1],
+            [],
+            [None, "2026-01-03 10:00", 7, 1],
+            [None, datetime(2026, 1, 4), 7.5, 1],
+        ],
+        Split=[["Date", "Time", "Event"], [date(2026, 1, 2), time(3, 4, 5), "A"]],
+    )
+    assert events(path) == [
+        ("2026-01-02 03:04:05.25", "007", "1"),
+        ("2026-01-03 10:00:00", "7", "1"),
+        ("2026-01-04 00:00:00", "7.5", "1"),
+    ]
+    assert events(path, header_row=3) == events(path)
+    assert "read the sheet 'Log'" in read(path).notices[0]
+    assert events(path, sheet="split") == events(path, sheet="3") == [("2026-01-02 03:04:05", "A")]
+    with pytest.raises(InputError, match="The sheets are: Notes, Log, Split"):
+        read(path, sheet="Other")
+
+
+def test_numbers_and_durations_in_a_workbook(tmp_path, events):
+    path = workbook(
+        tmp_path / "book.xlsx",
+        Numbers=[["t", "e"], [0.07, "A"], [1e-9, "B"], [123456.789012345, "A"]],
+        Durations=[["t", "e"], [timedelta(hours=1), "A"], [timedelta(hours=25, seconds=1), "B"]],
+    )
+    assert [t for t, _ in events(path, sheet="1")] == ["0.07", "0.000000001", "123456.789012345"]
+    assert [t for t, _ in events(path, sheet="2")] == ["1970-01-01 01:00:00", "1970-01-02 01:00:01"]
+
+
+@pytest.mark.parametrize("records", [RECORDS, SESSIONS])
+def test_parquet_and_frames(records, tmp_path, events):
+    frame = pl.DataFrame(json.loads(json.dumps(records), parse_int=float))
+    frame.write_parquet(tmp_path / "log [1].data")
+    assert events(tmp_path / "log [1].data") == EVENTS
+    assert events(frame) == events(frame.lazy()) == events(pd.DataFrame(records)) == EVENTS
+
+
+def test_a_long_parquet_file(tmp_path, read):
+    pl.select(time=pl.int_range(9000), event=pl.lit("A")).write_parquet(tmp_path / "log.parquet")
+    assert read(tmp_path / "log.parquet").log.times.tolist() == list(range(9000))
+
+
+@pytest.mark.parametrize(
+    ("cell", "meant"),
+    [
+        (datetime(2026, 1, 2, 3, 4, 5, 6), "2026-01-02 03:04:05.000006"),
+        (datetime.fromisoformat("2026-01-02T03:00+02:00"), "2026-01-02 01:00:00"),
+        (date(2026, 1, 2), "2026-01-02 00:00:00"),
+        (time(3, 4), "1970-01-01 03:04:00"),
+        (timedelta(seconds=1.5), "1.5"),
+        (0.07, "0.07"),
+        (1769349900123456789, "2026-01-25 14:05:00.123456789"),
+    ],
+)
+@pytest.mark.parametrize("make", [pl.DataFrame, pd.DataFrame])
+def test_typed_times(make, cell, meant, events, read):
+    frame = make({"time": [cell], "event": [7]})
+    assert events(frame) == [(meant, "7")]
+    assert read(frame).log.source.cells(read(frame).log.rows)["event"].to_list() == ["7"]
+
+
+def test_pandas_with_an_index_gaps_and_mixed_columns(events):
+    index = pd.date_range(datetime(2026, 1, 1, tzinfo=UTC), periods=3, freq="D", unit="s")
+    frame = pd.DataFrame({"event": [1, None, 2], "note": ["a", 1, None]}, index=index)
+    assert events(frame, skip_bad_rows=True) == [
+        ("2026-01-01 00:00:00", "1"),
+        ("2026-01-03 00:00:00", "2"),
+    ]
+    kinds = pd.DataFrame({"time": pd.array([1, 2], "Int64"), "event": pd.Categorical(["b", "a"])})
+    assert events(kinds) == [("1", "b"), ("2", "a")]
+
+
+def zipped(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("log.csv", "time,event\n")
+    return (tmp_path / "a.zip").read_bytes()
+
+
+def parquet(tmp_path):
+    pl.DataFrame(RECORDS).write_parquet(tmp_path / "a")
+    return (tmp_path / "a").read_bytes()
+
+
+UNREADABLE = {
+    "empty": (b"", "is empty"),
+    "blank": (b"\n \r\n", "is empty"),
+    "only a header": (b"time,event\n", "no rows under the header"),
+    "empty array": (b"[]", "no rows"),
+    "empty xes": (b"<log/>", "no rows"),
+    "binary": (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9, "binary"),
+    "prose": (b"This is not a log of events\nbut only a note that somebody left here\n", "--event"),
+    "html": (b"<!DOCTYPE html><html></html>", "not XES"),
+    "zip": (zipped, "zip archive"),
+    "cut gzip": (gzip.compress(lines(RECORDS).encode())[:-12], "truncated"),
+    "damaged gzip": (b"\x1f\x8b" + b"x" * 40, "damaged"),
+    "cut json": (json.dumps(RECORDS)[:-9], "truncated"),
+    "wrong json": ('[{"a": 1,\n"b" 2}]', "not valid.*line 2"),
+    "cut xes": (XES[:-200], "truncated"),
+    "wrong xes": (b"<log><trace></log>", "not well-formed"),
+    "entities": (b'<!DOCTYPE log [<!ENTITY a "b">]><log/>', "entities"),
+    "cut parquet": (lambda folder: parquet(folder)[:-20], "truncated"),
+    "cut workbook": (lambda f: workbook(f / "b", S=[[1]]).read_bytes()[:-99], "truncated"),
+    "deep json": ("[" * 5000 + "]" * 5000, "nesting"),
+    "deep fields": ('{"a":' * 70 + "1" + "}" * 70, "nesting"),
+    "deep xes": ("<log>" + '<list key="a">' * 70, "nesting"),
+    "wide": (",".join(map(str, range(3000))) + "\n", "2,000 columns"),
+}
+
+
+@pytest.mark.parametrize(("content", "cause"), UNREADABLE.values(), ids=UNREADABLE)
+def test_an_unreadable_file_gets_its_cause_named(content, cause, read, tmp_path):
+    with pytest.raises(InputError, match=f"^log.csv: .*{cause}"):
+        read(content(tmp_path) if callable(content) else content)
+
+
+def test_what_is_not_a_file(read, tmp_path):
+    for source, cause in [(tmp_path, "folder"), (tmp_path / "x", "not exist"), (5, "got int")]:
+        with pytest.raises(InputError, match=cause):
+            read(source)

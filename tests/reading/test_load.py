@@ -1,0 +1,193 @@
+"""Roles, merging, bad rows, limits and cancelling."""
+
+import gzip
+
+import pytest
+
+from episode_studio.errors import Cancelled, InputError
+from episode_studio.job import Job
+from episode_studio.reading import limits
+from episode_studio.reading.load import load
+from episode_studio.reading.options import ReadOptions
+from episode_studio.reading.problems import BadRowsError
+
+CELLS = {
+    "d": lambda i: f"2026-01-{i % 28 + 1:02} 10:00:00",
+    "n": lambda i: str(i),  # a row's number
+    "t": lambda i: str(i * 7 + i % 3),
+    "f": lambda i: f"{i * 37 % 50}.{i}5",  # a measurement
+    "w": lambda i: "abcde"[i % 5],
+    "k": lambda i: str(i % 4),
+    "u": lambda i: f"text number {i}",
+    "c": lambda i: "same",
+}
+
+
+@pytest.mark.parametrize(
+    ("header", "kinds", "roles"),
+    [
+        ("event_id,event_type,owner_id,created_at", "nwkd", "created_at,event_type,owner_id"),
+        ("alarm_id,device_id,end_time,start_time", "kktt", "start_time,alarm_id,device_id"),
+        (
+            "case:concept:name,concept:name,time:timestamp",
+            "kwd",
+            "time:timestamp,concept:name,case:concept:name",
+        ),
+        ("Resource,Case ID,Activity,Complete", "wkwd", "Complete,Activity,Case ID"),
+        ("LineId,Time,Level,Content,EventId,EventTemplate", "ndwuww", "Time,EventId,"),
+        ("birth_date,patient,visit_date,diagnosis,age", "dkdwk", "visit_date,diagnosis,patient"),
+        ("response_time,timestamp,user_agent,action,user", "ftwwk", "timestamp,action,user"),
+        ("id,name,value,t", "nwff", "t,name,"),
+        ("neuron,spike_time", "kf", "spike_time,neuron,"),
+        ("eventTime,eventName,sessionId", "twk", "eventTime,eventName,sessionId"),
+        ("Zeitstempel,Meldung,Maschine", "dww", "Zeitstempel,Meldung,Maschine"),
+        ("x,y,z", "uwd", "z,y,"),
+        ("x,y,z", "cwt", "z,y,"),
+        ("case,activity", "kw", ",activity,case"),
+        ("case,activity,cost", "kwf", ",activity,case"),
+        ("id,activity,user", "nwk", ",activity,user"),
+    ],
+)
+def test_roles_are_guessed(header, kinds, roles, read):
+    rows = [",".join(CELLS[kind](i) for kind in kinds) for i in range(40)]
+    loaded = read("\n".join([header, *rows]))
+    options = loaded.options[0]
+    assert ",".join("+".join(role) for role in (options.time, options.event, options.case)) == roles
+    assert f"event = {options.event[0]}" in loaded.notices[0]
+
+
+LOG = "time,event,machine,state\n2,A,m1,on\n1,B,m1,\n1,A,m2,off\n"
+
+
+def test_no_case_is_guessed_once_time_and_event_are_given(read):
+    assert read(LOG).log.case_count == read(LOG, event="event").log.case_count == 2
+    assert read(LOG, no_case=True).log.case_count == 1
+    loaded = read(LOG, time="TIME", event="2")
+    assert (loaded.log.case_count, loaded.notices) == (1, ())
+
+
+def test_the_resolved_options_give_the_same_log_without_guesses(read, write):
+    first = read(LOG)
+    again = load([write(LOG)], first.options)
+    assert (again.options, again.notices) == (first.options, ())
+    assert again.log.rows.tolist() == first.log.rows.tolist()
+
+
+def test_a_label_over_several_columns(read):
+    assert read(LOG, event=("event", "state")).log.label_names == ("A off", "A on", "B")
+
+
+def test_without_times_each_case_is_timed_by_its_rows(events):
+    assert events(LOG, no_time=True) == [("1", "A", "m1"), ("2", "B", "m1"), ("1", "A", "m2")]
+
+
+def test_ties(read):
+    assert read(LOG, no_case=True).log.rows.tolist() == [2, 1, 0]
+    assert read(LOG, no_case=True, ties="row-order").log.rows.tolist() == [1, 2, 0]
+
+
+def test_a_missing_column_is_named(read):
+    with pytest.raises(InputError, match=r"no column 'evnt' \(--event\). Did you mean 'event'"):
+        read(LOG, event="evnt")
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"event": ("errorID", "failure")}, {"event": "errorID"}, {"case": "machine"}]
+)
+def test_files_merge_though_their_columns_differ(options, events, read):
+    files = ["time,machine,errorID\n2,1,e1\n4,1,e2\n", "failure;Machine;Time\nc1;1;2,5\nc1;1;9\n"]
+    assert events(files, **options) == [
+        ("2", "e1", "1"),
+        ("4", "e2", "1"),
+        ("2.5", "c1", "1"),
+        ("9", "c1", "1"),
+    ]
+    log = read(files, **options).log
+    assert log.describe(log.rows.argsort()[2:3]).row(0) == ("c1", "1", "2,5", "log1.csv", 1)
+
+
+def test_files_that_do_not_go_together(read):
+    assert read([LOG, "time,event\n1,A\n"]).log.case_count == 1
+    with pytest.raises(InputError, match=r"log1.csv has none.*--no-case"):
+        read([LOG, "time,event\n1,A\n"], case="machine")
+    with pytest.raises(InputError, match=r"log1.csv: No column looks like the time"):
+        read([LOG, "event\nA\n"])
+
+
+BAD = "Title\ntime,event,note\n1,A,a\n\nsoon,B,b\n,C,c\n4, ,d\n5,E,e\n"
+
+
+def test_bad_rows_stop_the_load(read):
+    with pytest.raises(BadRowsError, match=r"(?s)3 of 5 rows.*--skip-bad-rows") as caught:
+        read(BAD)
+    assert caught.value.rows.examples.rows() == [
+        ("log.csv", 2, "unreadable time", "soon"),
+        ("log.csv", 3, "no time", "C c"),
+        ("log.csv", 4, "no event", "4 d"),
+    ]
+
+
+def test_skipped_rows_keep_their_numbers(read):
+    loaded = read(BAD, skip_bad_rows=True)
+    assert loaded.log.rows.tolist() == [0, 4]
+    assert loaded.log.source.cells(loaded.log.rows)["note"].to_list() == ["a", "e"]
+    assert loaded.notices[-1].startswith("Skipped 3 rows: log.csv, row 2")
+
+
+def test_a_file_of_only_bad_rows_cannot_be_skipped(read):
+    with pytest.raises(BadRowsError, match="--time-format"):
+        read("time,event\nsoon,A\nlater,B\n", skip_bad_rows=True)
+
+
+def test_events_without_a_case_are_kept(read):
+    loaded = read("time,event,case\n1,A,\n2,B,x\n3,B,x\n", case="case")
+    assert loaded.log.case_names.to_list() == ["", "x"]
+    assert "1 event with no case" in loaded.notices[-1]
+
+
+@pytest.mark.parametrize("name", ["EVENTS", "LABELS", "CELLS", "TEXT_BYTES", "LINE_BYTES"])
+def test_limits(name, read, monkeypatch):
+    monkeypatch.setattr(limits, name, limits.Limit(2, "things"))
+    content = gzip.compress(b"time,event\n1,A\n2,B\n3," + b"C" * 300_000)
+    with pytest.raises(InputError, match="The limit is 2 things"):
+        read(content)
+
+
+def test_progress_and_cancel(write):
+    path = write("time,event\n" + "1,A\n" * 100_000)
+    stages = []
+    load([path], ReadOptions(), Job(lambda stage, _: stages.append(stage)))
+    assert list(dict.fromkeys(stages)) == [
+        "Reading log.csv",
+        "Reading the times",
+        "Ordering the events",
+    ]
+    job = Job(lambda *_: job.cancel())
+    with pytest.raises(Cancelled):
+        load([path], ReadOptions(), job)
+
+
+PUBLIC_LOGS = [
+    ("pcic_18V_Alarm.csv", (34_838, 18, 55), "start_timestamp", "alarm_id"),
+    ("PdM_errors.csv PdM_failures.csv", (4_680, 9, 100), "datetime", "errorID"),
+    ("sepsis.csv", (15_214, 16, 1_050), "Complete Timestamp", "Activity"),
+    ("songbird_spikes.txt", (3_336, 74, 1), "column 2", "column 1"),
+    ("tdminer_sample_stream.csv", (11_272, 25, 1), "column 2", "column 1"),
+    ("roadtraffic100traces.xes", (390, 10, 100), "time:timestamp", "concept:name"),
+    ("a12f0n00.xes.gz", (6_186, 12, 1_000), "", "concept:name"),
+    ("otto_train.jsonl", (862, 3, 20), "events.ts", "events.type"),
+    ("marketplace_event_log.xlsx", (19_012, 4, 1_502), "created_at", "event_type"),
+]
+
+
+@pytest.mark.parametrize(("names", "counts", "time", "event"), PUBLIC_LOGS)
+def test_public_logs_need_no_options(names, counts, time, event, data):
+    loaded = load([data / "logs" / name for name in names.split()])
+    assert (len(loaded.log), len(loaded.log.label_names), loaded.log.case_count) == counts
+    assert ("".join(loaded.options[0].time), *loaded.options[0].event) == (time, event)
+
+
+def test_the_wincc_log(data, read):
+    log = read(data / "logs" / "wincc_Alarm_log0.csv", event="MsgNumber").log
+    assert (len(log), len(log.label_names), log.case_count) == (2_301, 34, 1)
+    assert log.clock.time_text(log.times[log.rows.argmin()]) == "2025-12-04 10:13:02"

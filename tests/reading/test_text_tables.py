@@ -1,0 +1,213 @@
+"""Text files as people save and type them."""
+
+import gzip
+
+import pytest
+
+from episode_studio.errors import InputError
+from episode_studio.reading import text, text_table
+from episode_studio.reading.problems import BadRowsError
+
+CLEAN = "time,event\n1.5,A\n2,B\n3.25,A\n4,C\n"
+EVENTS = [("1.5", "A"), ("2", "B"), ("3.25", "A"), ("4", "C")]
+BODY = CLEAN.partition("\n")[2]
+
+SAME_AS_CLEAN = {
+    "clean": CLEAN,
+    "semicolons": CLEAN.replace(",", ";"),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "decimal commas, no header": BODY.replace(",", ";").replace(".", ","),
+    "quoted decimal commas": 'time,event\n"1,5",A\n2,B\n"3,25",A\n4,C\n',
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "spaces": CLEAN.replace(",", " "),
+    "spaces and decimal commas": CLEAN.replace(",", " ").replace(".", ","),
+    "spaces, decimal commas, no header": "1,5 A\n2,0 B\n3,25 A\n4,0 C\n",
+    "aligned": "time   event\n 1.5   A\n   2   B\n3.25   A\n   4   C\n",
+    "aligned and ruled": "time  event\n----  -----\n1.5   A\n2     B\n3.25  A\n4     C\n",
+    "aligned with tabs": "time\t\tevent\n1.5\t\tA\n2\t\t\tB\n3.25\tA\n4\t\t\tC\n",
+    "aligned under a title": "Event log of line 3\n\n" + CLEAN.replace(",", "    "),
+    "markdown": "| time | event |\n|---|:--|\n| 1.5 | A |\n| 2 | B |\n| 3.25 | A |\n| 4 | C |\n",
+    "psql": " time | event\n------+------\n  1.5 | A\n 2 | B\n 3.25 | A\n 4 | C\n(4 rows)\n",
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "cr twice": CLEAN.replace("\n", "\r\r\n"),
+    "no last line end": CLEAN.rstrip(),
+    "bom": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "utf-16 without a bom": CLEAN.encode("utf-16-le"),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "title": "Alarms of line 3\nExported 2026-01-05, 10:00\n\n" + CLEAN,
+    "padded title": "Alarms,\n,\n" + CLEAN,
+    "settings above": "Plant,North\nRows,4\nRate,100\n" + CLEAN,
+    "title, no header": "Alarms of line 3\n" + BODY,
+    "title with an open quote": '"Alarms of line 3\n' + CLEAN,
+    "ruled": "time,event\n----,-----\n" + BODY,
+    "ruled in one piece": "time,event\n==========\n" + BODY + "==========\n",
+    "no header": BODY,
+    "blank rows": "\n\n" + CLEAN.replace("\n", "\n\n") + "  \n,\n , \n",
+    "stray spaces": " time , event \n 1.5 , A\n2,B \n3.25,\tA\n4\u00a0,\u00a0C\n",
+    "spaces around quotes": 'time, "event"\n1.5, "A"\n"2" ,"B" \n3.25, "A"\n4, "C"\n',
+    "all quoted": '"time","event"\n"1.5","A"\n"2","B"\n"3.25","A"\n"4","C"\n',
+    "capitals": CLEAN.replace("time,event", "TIME,Event"),
+    "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "comments": "# made by a logger, v2\n" + CLEAN.replace("2,B\n", "2,B\n# restart, again\n#\n"),
+    "commented header": "# " + CLEAN,
+    "commented header and spaces": "# " + CLEAN.replace(",", " "),
+    "header repeated": CLEAN.replace("2,B\n", "2,B\ntime,event\n"),
+    "delimiter at the ends": CLEAN.replace("\n", ",\n"),
+    "delimiter at the ends of data": "time,event\n" + BODY.replace("\n", ",\n"),
+    "index column": ",time,event\n0,1.5,A\n1,2,B\n2,3.25,A\n3,4,C\n",
+    "row names of R": '"time" "event"\n"1" 1.5 "A"\n"2" 2 "B"\n"3" 3.25 "A"\n"4" 4 "C"\n',
+    "repeated and empty headings": "time,event,x,x,\n" + BODY.replace("\n", ",1,2,3\n"),
+    "short rows": "time,event,note\n1.5,A\n2,B,seen\n3.25,A\n4,C\n",
+    "line ends in quotes": 'time,event,note\n1.5,A,"a\n9,Z"\n2,B,\n3.25,A,"""\n"""\n4,C,\n',
+    "stray quotes": 'time,event,note\n1.5,A,5" pipe\n2,B,x\n3.25,A,6" pipe\n4,C,y\n',
+    "escaped quotes": 'time,event,note\n1.5,A,"a \\"b\\""\n2,B,x\n3.25,A,"\\""\n4,C,y\n',
+    "commas in a last note": "time,event,note\n1.5,A,a b\n2,B,so, so\n3.25,A,c d\n4,C,e f\n",
+    "foreign headings": CLEAN.replace("time,event", "aika,tapahtuma"),
+    "headings that look like patterns": "time,event,*,^a$\n" + BODY.replace("\n", ",1,2\n"),
+    "end-of-file mark": CLEAN + "\x1a",
+}
+
+
+@pytest.mark.parametrize("content", SAME_AS_CLEAN.values(), ids=SAME_AS_CLEAN)
+def test_gives_the_same_events_and_row_numbers_as_a_clean_file(content, events, read):
+    assert events(content) == EVENTS
+    assert read(content).log.rows.tolist() == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "label"),
+    [("cp1252", "Störung Kühlung"), ("cp932", "ポンプ異常停止"), ("cp1251", "Ошибка насоса")],
+)
+def test_other_encodings(encoding, label, events):
+    assert events(f"time,event\n1,{label}\n2,{label}\n".encode(encoding))[0] == ("1", label)
+
+
+def test_an_encoding_that_shows_only_far_down(read):
+    content = "time,event\n" + "1,A\n" * 80_000 + "2,Störung der Kühlung\n"
+    assert read(content.encode("cp1252")).log.label_names == ("A", "Störung der Kühlung")
+
+
+def test_a_named_encoding_wins(events):
+    assert events("time,event\n1,č\n".encode("cp1250"), encoding="cp1250") == [("1", "č")]
+    with pytest.raises(InputError, match=r"not valid utf-8.*--encoding"):
+        events("time,event\n1,č\n".encode("cp1250"), encoding="utf-8")
+
+
+def test_labels_and_cases_are_text(read):
+    log = read("time,event,case\n1,007,NA\n2,7,null\n3,7.0,NA\n4,NA,01\n5,#1,1\n").log
+    assert log.label_names == ("#1", "007", "7", "7.0", "NA")
+    assert log.case_names.to_list() == ["01", "1", "NA", "null"]
+
+
+def test_a_label_may_start_with_a_hash(events):
+    assert events("event,time\n#1,1\n#2,2\nB,3\n") == [("1", "#1"), ("2", "#2"), ("3", "B")]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "time                 event         machine\n"
+        "2026-01-05 10:00:00  Pump on       M 1\n"
+        "2026-01-05 10:00:07  Valve closed  M 1\n"
+        "2026-01-05 10:00:09  Off           M 2\n",
+        "               time        event machine\n"
+        "2026-01-05 10:00:00      Pump on     M 1\n"
+        "2026-01-05 10:00:07 Valve closed     M 1\n"
+        "2026-01-05 10:00:09          Off     M 2\n",
+        "time                 note  event         machine\n"
+        "2026-01-05 10:00:00        Pump on       M 1\n"
+        "2026-01-05 10:00:07  late  Valve closed  M 1\n"
+        "2026-01-05 10:00:09        Off           M 2\n",
+        "time event machine\n"
+        '2026-01-05 10:00:00 "Pump on" "M 1"\n'
+        '2026-01-05 10:00:07 "Valve closed" "M 1"\n'
+        '2026-01-05 10:00:09 Off "M 2"\n',
+    ],
+)
+def test_aligned_columns_with_spaces_in_their_cells(content, events):
+    assert events(content) == [
+        ("2026-01-05 10:00:00", "Pump on", "M 1"),
+        ("2026-01-05 10:00:07", "Valve closed", "M 1"),
+        ("2026-01-05 10:00:09", "Off", "M 2"),
+    ]
+
+
+@pytest.mark.parametrize("header", ["", "time event\n"])
+def test_the_last_of_spaced_columns_may_have_several_words(header, events):
+    content = header + "1 pump on\n2 off\n3 pump on\n4 valve is shut\n"
+    assert [label for _, label in events(content)] == ["pump on", "off", "pump on", "valve is shut"]
+
+
+def test_a_raw_syslog(events):
+    content = (
+        "Jun  9 15:16:01 combo sshd[19939]: check pass; user unknown\n"
+        "Jun 14 15:16:02 combo su[21416]: session opened for user cyrus, by root\n"
+        "Jun 14 15:16:04 combo kernel: restart\n"
+    )
+    assert events(content, event="5") == [
+        ("1971-06-09 15:16:01", "sshd[19939]:"),
+        ("1971-06-14 15:16:02", "su[21416]:"),
+        ("1971-06-14 15:16:04", "kernel:"),
+    ]
+
+
+def test_a_raw_application_log(events):
+    content = (
+        "2026-01-05 10:00:00,120 INFO started the pump\n"
+        "2026-01-05 10:00:01,500 ERROR pump stopped, no flow\n"
+        "2026-01-05 10:00:02,000 INFO idle\n"
+    )
+    assert [time for time, _ in events(content)][:2] == [
+        "2026-01-05 10:00:00.12",
+        "2026-01-05 10:00:01.5",
+    ]
+
+
+@pytest.mark.parametrize("header", ["", "event\n"])
+def test_one_column_is_timed_by_its_order(header, events, read):
+    content = header + "Pump on\nValve shut\nPump on\n"
+    assert events(content) == [("1", "Pump on"), ("2", "Valve shut"), ("3", "Pump on")]
+    assert read(content).log.clock.is_order
+
+
+def test_the_layout_can_be_given(events):
+    assert events("x\n0:1\n5:A\n", delimiter=":", header_row=2, time="0") == [("5", "A")]
+    assert events("a,b\nc,d\n", header_row=0, event="2") == [("1", "b"), ("2", "d")]
+
+
+@pytest.mark.parametrize("header", ["", "time,event\n"])
+@pytest.mark.parametrize("first", ["oops,A", ",A", "1,", "oops,Z"])
+def test_a_bad_first_row_is_not_taken_for_a_title(header, first, read):
+    if (header, first) == ("", "oops,Z"):
+        return_as_header = read(f"{first}\n{BODY}")  # nothing tells this from a header
+        assert return_as_header.options[0].time == ("oops",)
+        return
+    with pytest.raises(BadRowsError, match="row 1:"):
+        read(f"{header}{first}\n{BODY}")
+
+
+def test_an_open_quote_costs_one_row(read):
+    loaded = read('time,event\n1,A\n2,"B\n3,C\n4,"D"\n5,"E', skip_bad_rows=True)
+    assert loaded.log.label_names == ("A", "C", "D")
+    assert loaded.skipped.examples["row"].to_list() == [2, 5]
+
+
+def test_surplus_cells_make_a_bad_row(read):
+    with pytest.raises(BadRowsError, match="row 2: more than 2 cells"):
+        read("time,event\n1,A\n2,5,B\n3,C\n")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_the_ends_of_blocks_change_nothing(encoding, events, read, monkeypatch):
+    monkeypatch.setattr(text, "HEAD_BYTES", 1000)
+    monkeypatch.setattr(text_table, "BLOCK_BYTES", 1001)
+    notes = ['"two\r\nlines"', "", "é", '"a,b"']
+    rows = [f"{i},x{i % 7}é,{notes[i % 4]}\r\n" + "\r\n" * (i % 50 == 0) for i in range(2000)]
+    rows[1500] = "1500,5,x,y\r\n"
+    content = ("Title\r\ntime,event,note\r\n" + "".join(rows)).encode(encoding)
+    expected = [(str(i), f"x{i % 7}é") for i in range(2000) if i != 1500]
+    assert events(content, skip_bad_rows=True) == expected
+    assert read(content, skip_bad_rows=True).skipped.examples["row"].to_list() == [1501]

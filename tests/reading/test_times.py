@@ -1,0 +1,322 @@
+from datetime import datetime, timedelta
+from decimal import Decimal
+from fractions import Fraction
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from episode_studio.errors import InputError
+from episode_studio.events.clock import Clock
+from episode_studio.reading import ticks
+from episode_studio.reading.problems import AmbiguousTimes, BadRowsError
+
+
+def file_of(*times, heading="time"):
+    return f"{heading}\tevent\n" + "".join(f"{time}\tA\n" for time in times)
+
+
+@pytest.fixture
+def times(events):
+    def times(*written, heading="time", **options):
+        return [time for time, _ in events(file_of(*written, heading=heading), **options)]
+
+    return times
+
+
+SPELLINGS_OF_ONE_MOMENT = """
+2026-01-25 14:05:00
+2026-01-25T14:05:00.000
+2026-01-25 14:05
+2026-1-25 14:5:0
+2026/01/25 14:05:00
+2026.01.25 14:05:00
+2026-01-25T14:05:00Z
+2026-01-25 14:05:00 UTC
+2026-01-25T15:05:00+01:00
+2026-01-25 19:35:00 +0530
+2026-01-25 09:05:00-05
+2026-01-25 14:05:00 +0000 UTC
+2026-01-25 15:05:00 UTC+1
+2026-01-25 09:05:00 EST
+2026-01-25T15:05:00+01:00[Europe/Paris]
+2026-01-25 14:05:00,000
+2026-01-25 14:05:00:000
+2026-01-25-14.05.00.000000
+2026-01-25_14-05-00
+2026:01:25 14:05:00
+[2026-01-25 14:05:00]
+20260125T140500Z
+20260125T150500+0100
+20260125 140500
+20260125-14:05:00
+20260125140500
+20260125140500000
+202601251405
+25/01/2026 14:05
+25-01-2026 14:05:00
+25.01.2026 14:05:00
+25.1.26 14:05
+25.01.2026, 14:05 Uhr
+01/25/2026 02:05:00 PM
+1/25/26 2:05 pm
+1/25/2026, 2:05:00\u202fPM
+1/25/2026 2:05p.m.
+25 Jan 2026 14:05
+25-JAN-26 14:05:00
+25JAN2026:14:05:00
+25/Jan/2026:07:05:00 -0700
+Jan 25, 2026 2:05 PM
+January 25th, 2026 at 2:05 PM
+Sunday, 25 January 2026 14:05
+Sun, 25 Jan 2026 14:05:00 GMT
+Sun Jan 25 14:05:00 2026
+Sun Jan 25 15:05:00 CET 2026
+Sun Jan 25 2026 15:05:00 GMT+0100 (Central European Standard Time)
+25. Januar 2026 14:05
+25 janv. 2026 14h05
+25 de enero de 2026 14:05
+2026年1月25日 14:05:00
+14:05:00 25/01/2026
+""".strip().splitlines()
+
+
+@pytest.mark.parametrize("written", SPELLINGS_OF_ONE_MOMENT)
+def test_usual_spellings(written, times):
+    assert times(written, written) == ["2026-01-25 14:05:00"] * 2
+
+
+def test_spellings_may_be_mixed(times):
+    mixed = [each for each in SPELLINGS_OF_ONE_MOMENT if not each.startswith(("1/", "01/"))]
+    assert set(times(*mixed)) == {"2026-01-25 14:05:00"}
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("2026-01-25", "2026-01-25 00:00:00"),
+        ("20260125", "2026-01-25 00:00:00"),
+        ("2026-03", "2026-03-01 00:00:00"),
+        ("Sept 5, 2026", "2026-09-05 00:00:00"),
+        ("Jan 5 2026 12:30 AM", "2026-01-05 00:30:00"),
+        ("Jan 5 2026 12 PM", "2026-01-05 12:00:00"),
+        ("01.02.2026", "2026-02-01 00:00:00"),
+        ("03/03/2026", "2026-03-03 00:00:00"),
+        ("1500-01-01", "1500-01-01 00:00:00"),
+        ("9999-12-31 23:59:59.123456789", "9999-12-31 23:59:59.123456789"),
+        ("1969-12-31 23:59:59.9999999", "1969-12-31 23:59:59.9999999"),
+        ("2026-01-25 00:00:00.0000000025", "2026-01-25 00:00:00.000000002"),
+        ("2026-01-25 00:00:00.9999999995", "2026-01-25 00:00:01"),
+        ("14:05", "1970-01-01 14:05:00"),
+        ("2:05:01.5 PM", "1970-01-01 14:05:01.5"),
+        ("12:05 am", "1970-01-01 00:05:00"),
+        ("25:00:00", "1970-01-02 01:00:00"),
+        ("05:01.5", "1970-01-01 00:05:01.5"),
+        ("1 days 00:00:01", "1970-01-02 00:00:01"),
+        ("1769349900", "2026-01-25 14:05:00"),
+        ("1769349900.25", "2026-01-25 14:05:00.25"),
+        ("1769349900123", "2026-01-25 14:05:00.123"),
+        ("1769349900123456789", "2026-01-25 14:05:00.123456789"),
+        ("1.7693499e9", "2026-01-25 14:05:00"),
+        ("-1.5", "-1.5"),
+        ("−1,5", "-1.5"),
+        ("1e-3", "0.001"),
+        ("1,234.5", "1234.5"),
+        ("1.234,5", "1234.5"),
+        ("1.234.567", "1234567"),
+        ("1 234", "1234"),
+        ("0,125", "0.125"),
+        ("0.001131454339884499", "0.001131454"),
+    ],
+)
+def test_other_times(written, meant, times):
+    assert times(written) == [meant]
+
+
+@pytest.mark.parametrize(
+    ("written", "heading", "clock"),
+    [
+        (["0.04", "0.07"], "time", Clock(2, 4)),
+        (["1.000", "2.000"], "time", Clock(0)),
+        (["-2", "5.5"], "time_s", Clock(1, -20, "s")),
+        (["0", "5"], "Time (ms)", Clock(0, 0, "ms")),
+        (["0", "5"], "elapsedMinutes", Clock(0, 0, "min")),
+        (["1769349900123", "1769349900124"], "ts", Clock(0, 1769349900123, "ms", True)),
+        (["1769349900", "1769349901"], "time_us", Clock(0, 1769349900, "us")),
+        (["1970-01-02 00:00:00.000", "1970-01-03"], "time", Clock(0, 86400, "s", True)),
+        (["1970-01-01 00:00:01.50", "1970-01-03"], "time", Clock(1, 15, "s", True)),
+        (["0.123456789", "1e11"], "time", Clock(7, 1234568)),
+        (["0", "1e20"], "time", Clock(-2)),
+    ],
+)
+def test_the_clock(written, heading, clock, read):
+    assert read(file_of(*written, heading=heading)).log.clock == clock
+
+
+def slow_ticks(numbers):
+    for decimals in range(9, -30, -1):
+        rounded = [round(Fraction(number) * Fraction(10) ** decimals) for number in numbers]
+        if max(rounded) - min(rounded) < 2**63:
+            return [each / Fraction(10) ** decimals for each in rounded]
+
+
+@settings(max_examples=120)
+@given(
+    st.lists(
+        st.builds(
+            lambda whole, fraction: Decimal(f"{whole}.{fraction}"),
+            st.integers(-(10**12), 10**12) | st.integers(-3, 3),
+            st.text("0459", min_size=1, max_size=20),
+        ),
+        min_size=1,
+        max_size=6,
+    )
+)
+def test_numbers_are_exact_and_round_half_to_even(read, monkeypatch, numbers):
+    monkeypatch.setattr(ticks, "_SLICE_ROWS", 2)
+    log = read(file_of(*numbers), time_format="number").log
+    found = [(log.clock.origin + int(tick)) * log.clock.tick for tick in log.times]
+    assert found == sorted(slow_ticks(numbers))
+    assert log.times.min() >= 0
+
+
+@settings(max_examples=40)
+@given(
+    st.lists(st.datetimes(datetime(1971, 1, 1), datetime(2060, 1, 1)), min_size=1, max_size=5),
+    st.sampled_from(["%Y-%m-%dT%H:%M:%S.%f", "%d %B %Y %I:%M:%S.%f %p", "%a %b %d %X,%f %Y"]),
+)
+def test_dates_come_back_as_written(read, moments, pattern):
+    log = read(file_of(*(moment.strftime(pattern) for moment in moments))).log
+    since = [(log.clock.origin + int(tick)) * log.clock.tick * 10**6 for tick in log.times]
+    assert [datetime(1970, 1, 1) + timedelta(microseconds=int(s)) for s in since] == sorted(moments)
+
+
+@pytest.mark.parametrize(
+    ("written", "readings"),
+    [
+        (
+            ["01/02/2026", "03/02/2026"],
+            {"day-first": "2026-02-01 00:00:00", "month-first": "2026-01-02 00:00:00"},
+        ),
+        (
+            ["17/06/09 20:10", "17/06/10 20:10"],
+            {"day-first": "2009-06-17 20:10:00", "year-first": "2017-06-09 20:10:00"},
+        ),
+        (["1,234", "999"], {"number": "1234", "decimal-comma": "1.234"}),
+        (
+            ["23:59:00", "00:01:00"],
+            {"running-days": "1970-01-01 23:59:00", "one-day": "1970-01-01 23:59:00"},
+        ),
+    ],
+)
+def test_ambiguous_times_are_asked_about(written, readings, times):
+    with pytest.raises(AmbiguousTimes, match=f"--time-format {next(iter(readings))}") as caught:
+        times(*written)
+    assert list(caught.value.choices) == list(readings)
+    assert {name: times(*written, time_format=name)[0] for name in readings} == readings
+
+
+def test_times_of_day_may_pass_midnight(times):
+    assert times("23:59", "00:01", time_format="running-days")[1] == "1970-01-02 00:01:00"
+
+
+def test_one_row_anywhere_settles_the_order(times):
+    written = ["01/02/2026 10:00"] * 30_000
+    written[17_777] = "01/13/2026 10:00"
+    assert times(*written)[0] == "2026-01-02 10:00:00"
+
+
+def test_two_digit_years_come_last_unless_the_file_suggests_otherwise(times):
+    assert times("24/12/25", "25/12/25") == ["2025-12-24 00:00:00", "2025-12-25 00:00:00"]
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("Date,Time,Event\n2008-11-09,00:36:15,A\n", {}),
+        ("Time,Event,Date\n12:36:15 AM,A,9 Nov 2008\n", {}),
+        ("2008-11-09,00:36:15,A\n", {}),
+        ("LineId,Date,Time,Pid,EventId\n1,081109,003615,148,A\n", {}),
+        ("LineId,Date,Time,Pid,EventId\n1,81109,3615,148,A\n2,81109,103615,148,A\n", {}),
+        ("081109 003615 148 A\n", {"event": "4"}),
+        ("a,b,c\n20081109,003615,A\n", {"time": ("a", "b")}),
+        ("second,minute,hour,day,month,year,event\n15,36,0,9,11,2008,A\n", {}),
+        ("Year,Month,Day,Time,Event\n2008,Nov,9,00:36:15,A\n", {}),
+        (
+            "date,time,event\n09|11|08,00h36m15,A\n",
+            {"time": ("1", "2"), "time_format": "%d|%m|%y %Hh%Mm%S"},
+        ),
+        ("date,event\n39761.0251736111,A\n", {}),
+        ("t,event\n39761.0251736111,A\n", {"time_format": "excel"}),
+    ],
+)
+def test_times_over_several_columns_and_from_spreadsheets(content, options, events):
+    assert events(content, **options)[0] == ("2008-11-09 00:36:15", "A")
+
+
+def test_a_column_of_milliseconds(events):
+    assert (
+        events("date,time,ms,event\n2026-01-25,10:00:00,5,A\n")[0][0] == "2026-01-25 10:00:00.005"
+    )
+
+
+@pytest.mark.parametrize(
+    ("days", "apart"),
+    [
+        (["Feb,28", "Mar,1"], 1),
+        (["Feb,28", "Feb,29", "Mar,1"], 2),
+        (["Dec,31", "Jan,2"], 2),
+        (["Dec,31", "Feb,29"], 60),
+    ],
+)
+def test_dates_without_a_year(days, apart, read):
+    log = read("Month,Date,Time,EventId\n" + "".join(f"{day},10:00:00,A\n" for day in days)).log
+    assert log.rows.tolist() == list(range(len(days)))
+    assert log.times[-1] - log.times[0] == apart * 86_400
+
+
+@pytest.mark.parametrize(
+    ("written", "pattern", "meant"),
+    [
+        ("01/02/2026 10:00:00.5", "%m/%d/%Y %H:%M:%S.%f", "2026-01-02 10:00:00.5"),
+        ("01/02/2026 10:00:00,5", "%d/%m/%Y %H:%M:%S,%f", "2026-02-01 10:00:00.5"),
+        ("2026-01-02 10:00 CET", "%Y-%m-%d %H:%M %Z", "2026-01-02 09:00:00"),
+        ("2026-01-02 10:00Z", "%Y-%m-%d %H:%M%z", "2026-01-02 10:00:00"),
+        ("2026-032 10", "%Y-%j %H", "2026-02-01 10:00:00"),
+        ("100005", "%H%M%S", "1971-01-01 10:00:05"),
+        ("86400", "epoch", "1970-01-02 00:00:00"),
+        ("1769349900", "number", "1769349900"),
+    ],
+)
+def test_a_given_format(written, pattern, meant, times):
+    assert times(written, time_format=pattern) == [meant]
+
+
+@pytest.mark.parametrize(
+    "options", [{"time_format": "iso"}, {"time_format": "%Q"}, {"time_unit": "weeks"}]
+)
+def test_a_wrong_format_or_unit_is_refused(options, times):
+    with pytest.raises(InputError, match=r"--time-|time format"):
+        times("5", **options)
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["2026-02-30", "0001-01-01", "2026-01-25 25:00", "2026-01-25 10:00 XYZ", "10:00", "7"],
+)
+def test_what_is_no_date_is_a_bad_row(written, times):
+    with pytest.raises(BadRowsError, match="row 2: unreadable time"):
+        times("2026-01-25", written, "2026-01-26")
+
+
+@pytest.mark.parametrize("written", ["nan", "inf", "1e99", "1,2,3", "1.2.3", "-", "NA"])
+def test_what_is_no_number_is_a_bad_row(written, times):
+    with pytest.raises(BadRowsError, match="row 2: unreadable time"):
+        times("1.5", written, "2.5")
+
+
+def test_files_share_one_clock(read):
+    log = read([file_of("2026-01-25 14:05:01"), file_of("1769349900250")]).log
+    assert (log.times.tolist(), log.clock) == ([0, 75], Clock(2, 176934990025, "s", True))
+    with pytest.raises(InputError, match="cannot share one clock"):
+        read([file_of("2026-01-25"), file_of("5")])
