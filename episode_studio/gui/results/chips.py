@@ -16,7 +16,8 @@ HEIGHT = 17
 LINE_HEIGHT = HEIGHT + 2
 THEN, IMPLIES = "→", "⇒"
 _PADDING = 9
-_NARROWEST = 38  # a label squeezed further says nothing
+_GAP_WIDTH = 18
+_NARROWEST = 60  # a label squeezed further says nothing
 _LONGEST_LABEL = 80  # characters that are measured and drawn
 
 
@@ -75,19 +76,31 @@ def _draw_line(
     painter: QPainter, rect: QRectF, log: EventLog, chips: Sequence[Chip], widths: list[float]
 ) -> None:
     widest = max(fair_width(widths, rect.width()), _NARROWEST)
-    widths = [min(width, widest) for width in widths]
-    fits = sum(widths) <= rect.width() + 1
+    parts = [(chip, min(width, widest)) for chip, width in zip(chips, widths, strict=True)]
+    if (excess := sum(width for _, width in parts) - rect.width()) > 1:
+        parts = _without_middle(parts, excess + _GAP_WIDTH)
     x = rect.left()
-    for chip, width in zip(chips, widths, strict=True):
+    for chip, width in parts:
         box = QRectF(x, rect.top(), width, HEIGHT)
-        if not fits and box.right() > rect.right() - HEIGHT:
-            draw_text(painter, QRectF(x + 2, rect.top(), HEIGHT, HEIGHT), "…")
-            return
         if chip.is_label:
             _draw_label(painter, box.adjusted(1, 0, -1, 0), log, chip.text)
         else:
             draw_text(painter, box, chip.text, "text" if chip.text == IMPLIES else "muted", CENTRE)
         x += width
+
+
+def _without_middle(parts: list[tuple[Chip, float]], excess: float) -> list[tuple[Chip, float]]:
+    """How a pattern starts and ends says the most."""
+    start = end = len(parts) // 2
+    while excess > 0 and end - start < len(parts):
+        if start > len(parts) - end:
+            start -= 1
+            excess -= parts[start][1]
+        else:
+            excess -= parts[end][1]
+            end += 1
+    cut = [part for part in parts[start:end] if part[0] == Chip(IMPLIES)]
+    return [*parts[:start], (Chip("…"), _GAP_WIDTH), *cut, *parts[end:]]
 
 
 def _draw_label(painter: QPainter, rect: QRectF, log: EventLog, name: str) -> None:

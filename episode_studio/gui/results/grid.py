@@ -40,6 +40,7 @@ class Grid(QTableView):
         self._picks_many = picks_many
         self._anchor = 0
         self._item_width = 0.0
+        self._widths: dict[str, int] = {}
         self._model = ListingModel(self)
         self.header = Header(self._model)
         self.setHorizontalHeader(self.header)
@@ -48,6 +49,7 @@ class Grid(QTableView):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
         self.setTabKeyNavigation(False)
         self.setShowGrid(False)
 
@@ -177,7 +179,8 @@ class Grid(QTableView):
         return widths
 
     def _fit_columns(self) -> None:
-        widths = self.column_widths(QFontMetricsF(self.font()), self.viewport().width())
+        room = self.viewport().width()
+        self._widths = widths = self.column_widths(QFontMetricsF(self.font()), room)
         for column, width in enumerate(widths.values()):
             self.setColumnWidth(column, width)
         needs_two_lines = self._item_width > widths.get(ITEM, 0) * 1.1
@@ -210,11 +213,7 @@ class Grid(QTableView):
                 painter.fillRect(QRectF(0, top, 3, height), theme.series_colour(series))
         elif row % 2:
             painter.fillRect(line, theme.colour("alternate"))
-        for column, name in enumerate(self._model.names):
-            cell = QRectF(
-                self.columnViewportPosition(column), top, self.columnWidth(column), height
-            )
-            listing.draw(painter, cell, row, name)
+        listing.draw_row(painter, line.translated(-self.header.offset(), 0), row, self._widths)
         if self.hasFocus() and row == self.currentIndex().row():
             painter.setPen(pen(theme.colour("accent", 140)))
             painter.setBrush(Qt.BrushStyle.NoBrush)

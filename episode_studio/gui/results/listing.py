@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -73,7 +73,13 @@ class Listing:
         )
         return "\n".join([self.text(row, ITEM), *values])
 
-    def draw(self, painter: QPainter, rect: QRectF, row: int, name: str) -> None:
+    def draw_row(
+        self, painter: QPainter, line: QRectF, row: int, widths: Mapping[str, int]
+    ) -> None:
+        for name, cell in cells(line, widths):
+            self.draw_cell(painter, cell, row, name)
+
+    def draw_cell(self, painter: QPainter, rect: QRectF, row: int, name: str) -> None:
         key = int(self.ids[row])
         if name == ITEM:
             draw_chips(painter, rect.adjusted(4, 0, -2, 0), self.log, chips_of(self.item(key)))
@@ -92,6 +98,13 @@ class Listing:
         values = (self.ranks[name]() if name in self.ranks else self.columns[name])[self.ids]
         keys = values.astype(np.float64)
         return replace(self, ids=self.ids[np.argsort(-keys if descending else keys, kind="stable")])
+
+
+def cells(line: QRectF, widths: Mapping[str, int]) -> Iterator[tuple[str, QRectF]]:
+    x = line.left()
+    for name, width in widths.items():
+        yield name, QRectF(x, line.top(), width, line.height())
+        x += width
 
 
 def draw_share(painter: QPainter, rect: QRectF, share: float) -> None:

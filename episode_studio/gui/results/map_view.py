@@ -29,7 +29,7 @@ class MapView(ResultView):
             "Map",
             "Click a point, or draw a lasso around several; Ctrl adds to the selection.",
         )
-        hint = Footer("Drag a lasso to select")
+        hint = Footer("Drag to lasso")
         across, up = text_label("Across", "muted"), text_label("Up", "muted")
         self.controls = bar(across, self.boxes["across"], up, self.boxes["up"], hint)
         self.column.addWidget(self.controls)

@@ -19,7 +19,6 @@ from PySide6.QtWidgets import (
 
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Longs
-from episode_studio.gui import theme
 from episode_studio.gui.results.base import pass_text
 from episode_studio.gui.results.measures import INDEXES
 from episode_studio.gui.results.threshold import Threshold, histogram
@@ -27,8 +26,8 @@ from episode_studio.gui.state import State
 from episode_studio.gui.widgets import described, text_label
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
-from episode_studio.mining.conditions import MAX_LENGTH, parse_condition
-from episode_studio.mining.settings import PAPER_QUALITY
+from episode_studio.mining.conditions import MAX_LENGTH
+from episode_studio.mining.settings import PAPER_QUALITY, Quality
 
 if TYPE_CHECKING:
     from episode_studio.mining.result import Result
@@ -124,16 +123,20 @@ class QualityPanel(QWidget):
 
     def _apply_condition(self) -> None:
         """A condition that cannot be used is explained, and the last good one stays in force."""
+        from episode_studio.mining.selecting import check_quality, needs_chance
+
         self._pause.stop()
         text, result = self.condition.text().strip(), self._state.result
         try:
             if text and result is not None:
-                parse_condition(text).holds({n: v[:0] for n, v in result.columns.items()})
+                check_quality(result.plan, Quality(where=text))
         except InputError as error:
             self._typing_error = str(error)
         else:
             self._typing_error, self._shown_where = "", text or None
             self._set("where", text or None)
+            if needs_chance(self._state.quality):
+                self._state.add_chance()
         self._show_count()
 
     def _show_result(self) -> None:
@@ -150,7 +153,7 @@ class QualityPanel(QWidget):
         self.no_indexes.setText(_unavailable_text(kind, have))
         self.no_indexes.setVisible(bool(self.no_indexes.text()))
         self.switches["closed"].setVisible(kind == "sequences")
-        self._offer_significant(result)
+        self.switches["significant"].setVisible(kind == "serial")
         count = "fr" if result is None else result.count_name
         self.condition.setPlaceholderText(f"Condition: size >= 3 and {count} > 50")
         self._counter.cancel()
@@ -158,13 +161,6 @@ class QualityPanel(QWidget):
             self._counter.run(partial(_histograms, result, have), self._show_histograms)
         self._show_quality()
         self._show_count()
-
-    def _offer_significant(self, result: Result | None) -> None:
-        switch, (_, tip) = self.switches["significant"], _SWITCHES["significant"]
-        exists = result is None or result.search.kind == "serial"
-        switch.setEnabled(exists)
-        switch.setVisible(result is None or result.search.kind != "sequences")
-        switch.setToolTip(theme.plain(tip if exists else "Unavailable for this way of counting."))
 
     def _show_histograms(self, histograms: dict[str, Longs]) -> None:
         for index, counts in histograms.items():
@@ -195,8 +191,8 @@ class QualityPanel(QWidget):
         if result is not None and not result.complete and state.quality.maximal:
             text += ", maximal among those found"
         error = state.quality_error
-        if error and state.miner.busy and state.quality.significant:
-            text, error = "Working out chance…", ""
+        if error and state.miner.busy:
+            text, error = "Working…", ""
         self.count.setText(text)
         self.error.setText(self._typing_error or error)
         self.error.setVisible(bool(self.error.text()))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetricsF, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QShowEvent
 
 from episode_studio.events.arrays import Ints
 from episode_studio.gui import theme
@@ -15,7 +15,7 @@ from episode_studio.gui.plots import LINE, draw_message, draw_text
 from episode_studio.gui.results.branches import Branches, Place, Question, grow, outline
 from episode_studio.gui.results.grid import NO_IDS, ROW_HEIGHT, Grid
 from episode_studio.gui.results.grid_parts import draw_heading
-from episode_studio.gui.results.listing import ITEM
+from episode_studio.gui.results.listing import ITEM, cells
 from episode_studio.gui.results.tree_listing import HANDLE_WIDTH, INDENT, TreeListing, tree_listing
 from episode_studio.gui.state import State
 from episode_studio.gui.worker import Worker
@@ -34,12 +34,13 @@ class RuleTree(Grid):
         self._state = state
         self._question: Question | None = None
         self._least = 0.0
+        self._reveals = False  # whether the next rows scroll to the selection
         self._branches: Branches | None = None
         self._opened: dict[Place, bool] = {}  # by the user
         self._delays: dict[int, float | None] = {}
         self._grower, self._timer = Worker(self), Worker(self)
         self.picked.connect(self._select)
-        state.selection_changed.connect(self._mark_selection)
+        state.selection_changed.connect(self._follow_selection)
 
     @property
     def rows(self) -> TreeListing | None:
@@ -82,8 +83,16 @@ class RuleTree(Grid):
         old, row = self.rows, self.currentIndex().row()
         self._branches, rows = grown
         self.show_listing(rows, self.message)
-        self._mark_selection()
-        if old is not None and row >= 0:
+        if old is None:
+            self._follow_selection()
+        place = self._selected_place()
+        self.set_chosen(NO_IDS if place is None else rows.outline.rows_at(place))
+        if old is not None and self._reveals:
+            self._reveals = False
+            for chosen in self.chosen.tolist():
+                if chosen not in self.visible_rows()[:-2]:
+                    self.verticalScrollBar().setValue(chosen - min(rows.outline.depth[chosen], 3))
+        elif old is not None and row >= 0:
             for same in rows.outline.rows_at(old.outline.place(row)).tolist():
                 self.move_cursor(same, reveal=False)
 
@@ -127,21 +136,33 @@ class RuleTree(Grid):
         return 0  # most rows show a single step
 
     def _select(self, rows: Ints) -> None:
-        items = [self.rows.item(row) for row in rows.tolist()] if self.rows else []
-        for item in items:
-            if isinstance(item, Rule):
-                self._state.select_rule(item)
-            else:
-                self._state.select([item])
-        if not items:
-            self._state.select([])
+        item = self.rows.item(int(rows[0])) if self.rows and len(rows) else None
+        if isinstance(item, Rule):
+            self._state.select_rule(item)
+        else:
+            self._state.select([] if item is None else [item])
 
-    def _mark_selection(self) -> None:
+    def _selected_place(self) -> Place | None:
         rows, state = self.rows, self._state
-        place = (
-            rows.place_of(state.rule or state.selection[0]) if rows and state.selection else None
-        )
-        self.set_chosen(rows.outline.rows_at(place) if rows and place else NO_IDS, reveal=True)
+        return rows.place_of(state.rule or state.selection[0]) if rows and state.selection else None
+
+    def _follow_selection(self) -> None:
+        """Open the way to what was selected in another view, and bring it into sight."""
+        place, rows = self._selected_place(), self.rows
+        if rows is None or self._branches is None or place is None:
+            self.set_chosen(NO_IDS)
+        elif place not in map(rows.outline.place, self.chosen):
+            top, node = place
+            self._opened[top, top] = True
+            while (node := int(self._branches.above[node])) > top:
+                self._opened[top, node] = True
+            self._reveals = True
+            if self.isVisible():
+                self._grow()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._reveals:
+            self._grow()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -170,23 +191,20 @@ class RuleTree(Grid):
         widths = self.column_widths(QFontMetricsF(painter.font()), rect.width())
         widths = {name: width * 3 // 2 for name, width in widths.items() if name != ITEM}
         widths = {ITEM: int(rect.width()) - sum(widths.values())} | widths
-        for line, row in enumerate([None, *range(first, last)]):
-            cell = QRectF(rect.left(), rect.top() + line * ROW_HEIGHT, rect.width(), ROW_HEIGHT)
-            if line and line % 2 == 0:
-                painter.fillRect(cell, theme.colour("alternate"))
-            for name, width in widths.items():
-                cell.setWidth(width)
-                if row is None:
-                    draw_heading(painter, cell, rows, name)
-                else:
-                    rows.draw(painter, cell, row, name)
-                cell.moveLeft(cell.right())
-        count, share, _ = rows.columns
+        line = QRectF(rect.left(), rect.top(), rect.width(), ROW_HEIGHT)
+        for name, cell in cells(line, widths):
+            draw_heading(painter, cell, rows, name)
+        for row in range(first, last):
+            line.translate(0, ROW_HEIGHT)
+            if row % 2:
+                painter.fillRect(line, theme.colour("alternate"))
+            rows.draw_row(painter, line, row, widths)
+        share, _, count = rows.columns
         legend = (
             f"{share}: a rule's {count} over that of its unindented row. delay: median time to the "
             f"neighbouring step. Rows {first + 1:,}–{last:,} of {len(rows.ids):,}."
         )
-        draw_text(painter, QRectF(rect.left() + 6, cell.bottom(), rect.width() - 6, LINE), legend)
+        draw_text(painter, QRectF(rect.left() + 6, line.bottom(), rect.width() - 6, LINE), legend)
 
 
 def _delays(result: Result, nodes: list[int], backward: bool, job: Job) -> dict[int, float | None]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -34,10 +34,14 @@ if TYPE_CHECKING:
 _DIRECTION_TIP = "Start from an antecedent and see what follows, or from an outcome and look back."
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RuleListing(Listing):
+    rules: Rules
+
+
 class RuleView(ResultView):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._rules: Rules | None = None
         self._is_picking = False
         self._finder = Worker(self)
         self.direction = described(QComboBox(), "Direction", _DIRECTION_TIP)
@@ -106,6 +110,11 @@ class RuleView(ResultView):
         self.with_list.setChecked(view.get("with_list") is not False)
 
     @property
+    def _rules(self) -> Rules | None:
+        listing = self.list.listing
+        return listing.rules if isinstance(listing, RuleListing) else None
+
+    @property
     def _index(self) -> str:
         """The index that the slider bounds."""
         result = self.state.result
@@ -161,15 +170,15 @@ class RuleView(ResultView):
 
     def _clear_list(self) -> None:
         self._finder.cancel()
-        self._rules = None
         self.list.set_listing(None)
         self.summary.say("")
 
     def _show_rules(self, found: tuple[Rules, Ints]) -> None:
         rules, ids = found
-        self._rules = rules
         ranks = {ITEM: partial(_text_ranks, rules)}
-        listing = Listing(rules.result.log, "Rule", ids, rules.rule, rules.columns, ranks)
+        listing = RuleListing(
+            rules.result.log, "Rule", ids, rules.rule, rules.columns, ranks, rules=rules
+        )
         self.list.set_listing(listing, "No rules")
         count = f"{len(rules):,} rule{'s' * (len(rules) != 1)}"
         parts = [count if len(ids) == len(rules) else f"{len(ids):,} of {count} fit the search"]
@@ -189,7 +198,7 @@ class RuleView(ResultView):
         rules, rule, chosen = self._rules, self.state.rule, self.list.chosen
         if self._is_picking:
             return
-        if rules is None or rule is None or self.list.listing is None:
+        if rules is None or rule is None:
             self.list.set_chosen(NO_IDS)
         elif not len(chosen) or rules.rule(int(chosen[0])) != rule:
             pre, whole = map(rules.result.find_any, (rule.pre, rule.whole))

@@ -127,7 +127,7 @@ class Layer:
         counts = counts[:-2] + counts[1:-1] + counts[2:]  # each point covers 3 × 3 pixels
         counts = counts[:, :-2] + counts[:, 1:-1] + counts[:, 2:]
         density = np.log1p(counts) / np.log1p(counts.max())
-        return Layer(nodes, np.where(counts > 0, 70 + 185 * density, 0).astype(np.uint8))
+        return Layer(nodes, np.where(counts > 0, 110 + 145 * density, 0).astype(np.uint8))
 
     def draw(self, painter: QPainter, area: QRectF, scatter: Scatter, colour: QColor) -> None:
         if self.opacity is None:

@@ -31,8 +31,6 @@ class SortedGrid(Grid):
         if listing is None or order is None or order[0] not in listing.names:
             self._show(listing, message)
             return
-        if self.listing is not None and self.listing.item != listing.item:
-            self._show(None, "")  # the old ids mean nothing now, and must not be picked
         self._sorter.run(lambda _: listing.sorted_by(*order), partial(self._show, message=message))
 
     def sort_by(self, name: str) -> None:

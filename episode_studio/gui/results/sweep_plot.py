@@ -35,7 +35,7 @@ class SweepPlot(plots.Plot):
 
     @property
     def area(self) -> QRectF:
-        return QRectF(self.rect()).adjusted(48, LINE + 10, -6, -LINE - 2)
+        return QRectF(self.rect()).adjusted(38, LINE + 10, -6, -LINE - 2)
 
     def place_at(self, point: QPointF) -> int | None:
         if self.counts is None:
@@ -96,4 +96,4 @@ class SweepPlot(plots.Plot):
 
 
 def _power(exponent: int) -> str:
-    return f"{10**exponent:,}" if exponent < 5 else f"1e{exponent}"
+    return f"{10 ** (exponent % 3)}{('', 'k', 'M', 'G')[exponent // 3]}"

@@ -34,8 +34,14 @@ if TYPE_CHECKING:
     from episode_studio.events.log import EventLog
 
 MOST_KS = 50
-# A comma between two digits is a decimal comma, unless the text has points or more commas.
-_SEPARATOR = re.compile(r"\s*;\s*|,\s+|(?<![0-9]),|,(?![0-9])|\s+(?=[0-9.])")
+# A comma is a decimal one in a list with semicolons, or after a lone 0.
+_SPACES = r"\s+(?=[0-9.])"
+_COMMAS = r"(?<!^0)(?<!\s0),|,(?![0-9])"
+_STYLE = """
+QHeaderView, QTableCornerButton::section { background: palette(base); border: 0; }
+QHeaderView::section:vertical { border: 0; padding: 0 0 0 8px; }
+QHeaderView::section:horizontal { border: 0; padding: 3px 0 3px 6px; }
+"""
 _INVITATION = (
     "Press Sweep to mine once for each k above, and see how the number of patterns grows with it."
 )
@@ -43,9 +49,8 @@ _INVITATION = (
 
 def split_ks(text: str) -> list[str]:
     """`1s, 2s`, `1 s 2 s`, `0.1,0.2` and `0,1; 0,2` are each two values."""
-    parts = [part.strip() for part in _SEPARATOR.split(text)]
-    lists = [part.split(",") if part.count(",") > 1 or "." in part else [part] for part in parts]
-    ks = list(dict.fromkeys(k for each in lists for k in each if k))
+    parts = text.split(";") if ";" in text else re.split(f"{_SPACES}|{_COMMAS}", text)
+    ks = list(dict.fromkeys(filter(None, map(str.strip, parts))))
     if len(ks) > MOST_KS:
         raise InputError(f"A sweep takes at most {MOST_KS} values of k.")
     return ks
@@ -69,7 +74,7 @@ class SweepView(ResultView):
         self.table.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
         self.table.verticalHeader().setMinimumSectionSize(18)
         self.table.verticalHeader().setDefaultSectionSize(22)
-        self.table.verticalHeader().setStyleSheet("::section { border: 0; padding: 0 0 0 8px; }")
+        self.table.setStyleSheet(_STYLE)
         header = self.table.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)

@@ -126,6 +126,8 @@ class PatternTable(ResultView):
             self._list(listing, self._why_empty())
 
     def _list(self, listing: Listing | None, message: str, starred: Iterable[Pattern] = ()) -> None:
+        if listing and self.grid.listing and listing.item != self.grid.listing.item:
+            self.grid.set_listing(None)  # the old ids must not be picked while the new are sorted
         self._starred = list(starred)
         self.grid.set_listing(listing, message)
         self._summarise()
@@ -172,7 +174,7 @@ class PatternTable(ResultView):
         else:
             yield pass_text(state)
             if len(state.shown) < len(state.passing):
-                yield f"{len(state.shown):,} fit the filters"
+                yield f"{len(state.shown):,} shown"
         if len(state.selection) > 1:
             yield f"{len(state.selection):,} selected"
         if not result.complete:

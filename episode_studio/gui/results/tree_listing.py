@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -52,9 +53,17 @@ class TreeListing(Listing):
         delay = self.delays[node]
         return "–" if delay is None else self.log.clock.duration_text(delay)
 
-    def draw(self, painter: QPainter, rect: QRectF, row: int, name: str) -> None:
+    def draw_row(
+        self, painter: QPainter, line: QRectF, row: int, widths: Mapping[str, int]
+    ) -> None:
+        if not self.outline.depth[row]:  # a top has only a count, so its pattern takes the rest
+            count = self.result.count_name
+            widths = {ITEM: sum(widths.values()) - widths[count], count: widths[count]}
+        super().draw_row(painter, line, row, widths)
+
+    def draw_cell(self, painter: QPainter, rect: QRectF, row: int, name: str) -> None:
         if name != ITEM:
-            super().draw(painter, rect, row, name)
+            super().draw_cell(painter, rect, row, name)
             return
         rect = rect.adjusted(INDENT * int(self.outline.depth[row]), 0, -2, 0)
         if self.outline.can_open[row]:
@@ -92,7 +101,7 @@ def tree_listing(
         "What leads to it" if backward else "What follows",
         np.arange(len(counts), dtype=np.int32),
         item,
-        {result.count_name: counts, "conf_b" if backward else "conf": shares, DELAY: np.empty(0)},
+        {"conf_b" if backward else "conf": shares, DELAY: np.empty(0), result.count_name: counts},
         result=result,
         outline=outline,
         backward=backward,
