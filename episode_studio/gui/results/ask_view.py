@@ -69,6 +69,7 @@ class AskView(ResultView):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.answer: Answer | None = None
+        self._step_is_due = False
         self._asker = Worker(self)
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self.edit = LabelEdit(
@@ -97,6 +98,7 @@ class AskView(ResultView):
         self.shorten.clicked.connect(self._remove_last)
         self.take.clicked.connect(self._take_selection)
         self.step.clicked.connect(self._go_to_next)
+        state.occurrences_changed.connect(self._step_if_due)
 
     def _lay_out(self) -> None:
         page = QFrame(autoFillBackground=True)
@@ -193,6 +195,13 @@ class AskView(ResultView):
     def _go_to_next(self) -> None:
         if self.answer is not None:
             self.state.select([self.answer.pattern])
+            self._step_is_due = True
+            self._step_if_due()
+
+    def _step_if_due(self) -> None:
+        """The occurrences of a new selection arrive a moment later."""
+        if self._step_is_due and self.state.occurrences:
+            self._step_is_due = False
             self.state.step(1)
 
     def _steps(self) -> list[tuple[str, ...]] | None:

@@ -56,12 +56,15 @@ class MapView(ResultView):
             self.plot.show_message(reason)
             return
         names = list(result.columns)
+        choice = None
         for axis, box in self.boxes.items():
             if names != [box.itemData(place) for place in range(box.count())]:
                 box.clear()
                 for name in names:
                     box.addItem(full_name(name), name)
-            choice = next(n for n in (self._chosen.get(axis), *_USUAL[axis]) if n in names)
+            wishes = [name for name in (self._chosen.get(axis), *_USUAL[axis]) if name in names]
+            is_chosen_here = self._chosen.get("across") in names
+            choice = next((n for n in wishes if is_chosen_here or n != choice), names[1])
             box.setCurrentIndex(box.findData(choice))
         self.plot.show_columns(result, *(box.currentData() for box in self.boxes.values()))
 
