@@ -104,6 +104,11 @@ class Worker(QObject):
         if self._job is not None:
             self._job.cancel()
 
+    def wait(self) -> None:
+        """Block until the job's thread has ended. Only for jobs that take no time to speak of."""
+        if self._thread is not None:
+            self._thread.join()
+
     def _follow(self, job: Job | None) -> None:
         was_busy, self._job = self.busy, job
         if self.busy != was_busy:

@@ -100,6 +100,12 @@ class PatternTable(ResultView):
         state.selection_changed.connect(self._reveal_selection)
         state.stars_changed.connect(self.invalidate)
 
+    def shown_nodes(self) -> Ints:
+        """The state's shown nodes, in the order of the table if it is listing them."""
+        is_listing = self.isVisible() and not self.only_starred.isChecked()
+        ids, shown = self.grid.ids, self.state.shown
+        return ids if is_listing and len(ids) == len(shown) else shown
+
     def saved_view(self) -> dict[str, Any]:
         return {"order": self.grid.saved_order(), "only_starred": self.only_starred.isChecked()}
 

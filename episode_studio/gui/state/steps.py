@@ -11,6 +11,7 @@ import numpy as np
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Ints
 from episode_studio.events.log import EventLog
+from episode_studio.gui.warming import wait_for_kernels
 from episode_studio.job import Job
 from episode_studio.mining.settings import Quality, Search, Shape
 
@@ -36,6 +37,7 @@ class Filtered:
 
 
 def mine(log: EventLog, search: Search, significant: bool, job: Job) -> Result:
+    wait_for_kernels(job)
     from episode_studio.mining import mine
 
     return mine.mine(log, search, job, significant=significant)

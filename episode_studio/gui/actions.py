@@ -1,0 +1,113 @@
+"""Every command of the window, declared once. The menus and the shortcut sheet are made from it."""
+# ruff: noqa: E501 (a command reads best on one line)
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QWidget
+
+Need = Literal["nothing", "log", "result", "selection", "job"]
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    text: str
+    tip: str
+    keys: str = ""  # several are separated by "; "
+    needs: Need = "nothing"
+
+
+@dataclass(frozen=True)
+class Submenu:
+    """Its owner fills it."""
+
+    name: str
+    text: str
+
+
+# fmt: off
+MENUS: dict[str, list[Command | Submenu | None]] = {  # None draws a line
+    "&File": [
+        Command("open", "&Open…", "Open logs or a project", "Ctrl+O"),
+        Submenu("recent", "Open &recent"),
+        Submenu("examples", "Open e&xample"),
+        Command("generate", "&Generate a log…", "Plant chains of events in noise", "Ctrl+G"),
+        None,
+        Command("save", "&Save project", "Keep events, settings, stars and notes in one file", "Ctrl+S", "log"),
+        Command("save_as", "Save project &as…", "Save the project under another name", "Ctrl+Shift+S", "log"),
+        Command("export", "&Export…", "Write patterns or rules to a table or a report", "Ctrl+E", "result"),
+        Submenu("figures", "Save &figure"),
+        None,
+        Command("close", "&Close log", "Go back to the welcome page", "Ctrl+W", "log"),
+        Command("quit", "&Quit", "Close the window", "Ctrl+Q"),
+    ],
+    "&Edit": [
+        Command("undo", "&Undo", "Take back the last change", "Ctrl+Z"),
+        Command("redo", "&Redo", "Make the change again", "Ctrl+Shift+Z; Ctrl+Y"),
+        None,
+        Command("copy", "&Copy table", "Copy the selected rows, or all, for a spreadsheet", "Ctrl+C", "result"),
+        Command("copy_command", "Copy as co&mmand", "Copy a command line that gives this result", "Ctrl+Shift+C", "result"),
+        Command("copy_python", "Copy as &Python", "Copy Python that gives this result", "Ctrl+Shift+P", "result"),
+        None,
+        Command("star", "&Star or unstar", "Mark the selected patterns, or take the mark off", "Ctrl+D", "selection"),
+        Command("deselect", "Select &nothing", "Clear the selection", "Ctrl+Shift+A", "selection"),
+    ],
+    "&Mine": [
+        Command("mine", "&Mine", "Find the frequent patterns", "Ctrl+Return; F5", "log"),
+        Command("suggest", "&Suggest and mine", "Choose k and the threshold from the data", "Ctrl+Shift+Return", "log"),
+        Command("chance", "Compare with &chance", "Work out expected count, lift and p", "", "result"),
+        Command("stop", "S&top", "End the mining and keep what it has found", "Ctrl+.", "job"),
+        None,
+        Command("prepare", "&Prepare the log…", "Keep some rows, times or cases; collapse repeats", "Ctrl+P", "log"),
+    ],
+    "&View": [
+        Command("show_table", "&Patterns", "Show the table of patterns", "Ctrl+1", "log"),
+        Command("show_rules", "&Rules", "Show the rule tree and the list of rules", "Ctrl+2", "log"),
+        Command("show_map", "&Map", "Plot the patterns by two indexes", "Ctrl+3", "log"),
+        Command("show_sweep", "&Sweep", "Compare several values of k", "Ctrl+4", "log"),
+        Command("show_ask", "&Ask", "Count any pattern, frequent or not", "Ctrl+5", "log"),
+        Command("show_timeline", "Time&line", "Move the keyboard to the timeline", "Ctrl+6", "log"),
+        None,
+        Submenu("timeline", "&In the timeline"),
+        None,
+        Command("sidebar", "Side &bar", "Hide or show the side bar", "Ctrl+B", "log"),
+        Command("reset_layout", "R&eset layout", "Give every part its usual size", "", "log"),
+        Submenu("theme", "&Theme"),
+    ],
+    "&Help": [
+        Command("help", "&Essentials", "What is counted, and how to use the window", "F1"),
+        Command("shortcuts", "&Shortcuts", "List every key", "Ctrl+/"),
+        Command("about", "&About", "Version and methods"),
+    ],
+}
+# fmt: on
+
+COMMANDS = {
+    entry.name: entry
+    for entries in MENUS.values()
+    for entry in entries
+    if isinstance(entry, Command)
+}
+
+
+def build_menus(
+    window: QWidget, add_menu: Callable[[str], QMenu], calls: Mapping[str, Callable[[], object]]
+) -> tuple[dict[str, QAction], dict[str, QMenu]]:
+    """The actions and the empty submenus, by name."""
+    actions, submenus = {}, {}
+    for title, entries in MENUS.items():
+        menu = add_menu(title)
+        for entry in entries:
+            if entry is None:
+                menu.addSeparator()
+            elif isinstance(entry, Submenu):
+                submenus[entry.name] = menu.addMenu(entry.text)
+            else:
+                action = actions[entry.name] = QAction(entry.text, window, statusTip=entry.tip)
+                action.setShortcuts(QKeySequence.listFromString(entry.keys))
+                action.triggered.connect(lambda _=False, call=calls[entry.name]: call())
+                menu.addAction(action)
+    return actions, submenus

@@ -1,0 +1,258 @@
+"""The event types of the log: their colours and counts, and leaving out, renaming and merging."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QSize,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QHeaderView,
+    QLineEdit,
+    QSizePolicy,
+    QTableView,
+    QWidget,
+)
+
+from episode_studio.events.arrays import Longs
+from episode_studio.events.log import EventLog
+from episode_studio.events.preparing import Preparation
+from episode_studio.gui import theme
+from episode_studio.gui.dialogs.prompts import ask_text
+from episode_studio.gui.state import State
+from episode_studio.gui.widgets import (
+    column_in,
+    described,
+    icon_button,
+    push_button,
+    row_in,
+    text_label,
+)
+from episode_studio.gui.worker import Worker
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+_ROOT = QModelIndex()
+
+
+class EventTypes(QAbstractTableModel):
+    """A row for each label as it was loaded, so that one that is left out can be put back."""
+
+    def __init__(self, state: State, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._state = state
+        self._names: tuple[str, ...] = ()
+        self._rows: Longs = np.empty(0, np.int64)
+        self._read_preparation()
+        for signal in (state.preparation_changed, state.log_changed, theme.signals.changed):
+            signal.connect(self._read_preparation)
+
+    def list_labels(self, names: tuple[str, ...], rows: Longs) -> None:
+        self.beginResetModel()
+        self._names, self._rows = names, rows
+        self.endResetModel()
+
+    def name(self, row: int) -> str:
+        return self._names[int(self._rows[row])]
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self._rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else 2
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        if index.column() != 0:
+            return super().flags(index)
+        return super().flags(index) | Qt.ItemFlag.ItemIsUserCheckable | Qt.ItemFlag.ItemIsEditable
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        name, log = self.name(index.row()), self._state.log
+        new_name, is_out = self._new_names.get(name, name), name in self._left_out
+        label = None if log is None or is_out else log.label_index(new_name)
+        if role == Role.ForegroundRole:
+            return theme.colour("muted" if label is None or index.column() else "text")
+        if index.column() == 1:
+            if role == Role.DisplayRole:
+                return "–" if log is None or label is None else f"{log.label_counts[label]:,}"
+            right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            return right if role == Role.TextAlignmentRole else None
+        shown = name if new_name == name else f"{new_name} (was {name})"
+        match role:
+            case Role.DisplayRole:
+                return shown
+            case Role.EditRole:
+                return new_name
+            case Role.ToolTipRole:
+                return theme.plain(shown)
+            case Role.CheckStateRole:
+                return Qt.CheckState.Unchecked if is_out else Qt.CheckState.Checked
+            case Role.DecorationRole if log is not None and label is not None:
+                return theme.label_colour(log, label)
+            case Role.DecorationRole:
+                return theme.colour("border")
+        return None
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        names = [self.name(index.row())]
+        if role == Role.CheckStateRole:
+            self.leave_out(names, Qt.CheckState(value) == Qt.CheckState.Unchecked)
+        else:
+            self.rename(names, value)
+        return True
+
+    def leave_out(self, names: Iterable[str], is_out: bool) -> None:
+        left_out = self._left_out.union(names) if is_out else self._left_out.difference(names)
+        self._state.set_preparation(
+            replace(self._state.preparation, leave_out=tuple(sorted(left_out))),
+            "leave out event types" if is_out else "put back event types",
+        )
+
+    def rename(self, names: Iterable[str], new_name: str) -> None:
+        """An empty name gives them their own names back."""
+        pairs = self._new_names | {name: new_name.strip() or name for name in names}
+        changed = tuple(sorted((old, new) for old, new in pairs.items() if old != new))
+        preparation = replace(self._state.preparation, rename=changed)
+        self._state.set_preparation(preparation, "rename event types")
+
+    def _read_preparation(self) -> None:
+        preparation = self._state.preparation
+        self._left_out, self._new_names = set(preparation.leave_out), dict(preparation.rename)
+        if self.rowCount():
+            self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, 1))
+
+
+class EventTypesPanel(QWidget):
+    preparation_wanted = Signal()
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self._lister = Worker(self)
+        self._listed: object = None
+        self.model = EventTypes(state, self)
+        self.search = QLineEdit(placeholderText="Find a type", clearButtonEnabled=True)
+        described(self.search, "Find an event type", "List only the types whose name holds this")
+        self.merge = icon_button(
+            "call-merge", "Rename or merge", "Give the selected event types one new name"
+        )
+        self.prepare = push_button("Prepare…", "Keep some rows, times or cases; collapse repeats")
+        self.table = self._table()
+        self.summary = text_label(role="warning", wrap=True)
+        self.reset = icon_button("restore", "Use the whole log", "Take back every preparation")
+
+        tools, prepared = row_in(spacing=4), QHBoxLayout()
+        for part in (self.search, self.merge, self.prepare):
+            tools.addWidget(part)
+        prepared.addWidget(self.summary, 1)
+        prepared.addWidget(self.reset)
+        column = column_in(self, spacing=5, margins=(10, 2, 10, 8))
+        column.addLayout(tools)
+        column.addLayout(prepared)
+        column.addWidget(self.table, 1)
+
+        self.search.textChanged.connect(self._list)
+        self.merge.clicked.connect(self._ask_name)
+        self.prepare.clicked.connect(self.preparation_wanted)
+        self.reset.clicked.connect(
+            lambda: state.set_preparation(Preparation(), "use the whole log")
+        )
+        self.table.selectionModel().selectionChanged.connect(self._show_tools)
+        self.model.modelReset.connect(self._show_tools)
+        state.log_changed.connect(self._show_log)
+        state.preparation_changed.connect(self._show_tools)
+        self._show_log()
+
+    def _table(self) -> QTableView:
+        table = QTableView(showGrid=False, wordWrap=False)
+        table.setTabKeyNavigation(False)
+        described(table, "Event types", "Untick a type to leave it out; double-click to rename it")
+        table.setModel(self.model)
+        table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        table.setEditTriggers(
+            QTableView.EditTrigger.DoubleClicked | QTableView.EditTrigger.EditKeyPressed
+        )
+        table.setIconSize(QSize(10, 10))
+        table.setMinimumHeight(92)
+        table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        table.horizontalHeader().hide()
+        table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        table.setColumnWidth(1, self.fontMetrics().horizontalAdvance("00,000,000") + 8)
+        table.verticalHeader().hide()
+        table.verticalHeader().setMinimumSectionSize(0)
+        table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        for text, call in (
+            ("Leave out", lambda: self.model.leave_out(self._selected(), True)),
+            ("Put back", lambda: self.model.leave_out(self._selected(), False)),
+            ("Rename or merge…", self._ask_name),
+        ):
+            action = QAction(text, table)
+            action.triggered.connect(call)
+            table.addAction(action)
+        return table
+
+    def _selected(self) -> list[str]:
+        selection = self.table.selectionModel().selection()
+        spans = map(selection.at, range(selection.count()))
+        rows = {row for span in spans for row in range(span.top(), span.bottom() + 1)}
+        return [self.model.name(row) for row in sorted(rows)]
+
+    def _ask_name(self) -> None:
+        if names := self._selected():
+            question = "New name:" if len(names) == 1 else f"One name for {len(names):,} types:"
+            ask_text(self, "Rename or merge", question, names[0], partial(self.model.rename, names))
+
+    def _show_log(self) -> None:
+        self.setEnabled(self._state.log is not None)
+        if self._listed is not self._state.loaded:
+            self._listed = self._state.loaded
+            self.model.list_labels((), np.empty(0, np.int64))
+            self.search.clear()
+            self._list()
+        self._show_tools()
+
+    def _list(self) -> None:
+        self._lister.cancel()
+        if self._state.loaded is not None:
+            log, text = self._state.loaded.log, self.search.text()
+            listed = partial(self.model.list_labels, log.label_names)
+            self._lister.run(lambda _: _commonest_first(log, text), listed)
+
+    def _show_tools(self) -> None:
+        state = self._state
+        self.merge.setEnabled(self.table.selectionModel().hasSelection())
+        is_prepared = state.preparation != Preparation()
+        self.summary.setText(_summary(state.preparation))
+        self.summary.setVisible(is_prepared)
+        self.reset.setVisible(is_prepared)
+
+
+def _commonest_first(log: EventLog, text: str) -> Longs:
+    order = np.argsort(-log.label_counts, kind="stable")
+    names = pl.Series(log.label_names, dtype=pl.String).str.to_lowercase()
+    matches = names.str.contains(text.strip().lower(), literal=True).to_numpy()
+    return np.compress(matches[order], order)
+
+
+def _summary(preparation: Preparation) -> str:
+    steps = {
+        "some rows only": preparation.keep_rows,
+        f"{len(preparation.leave_out):,} left out": preparation.leave_out,
+        "a time range only": preparation.start or preparation.end,
+        "some cases only": preparation.cases,
+        f"{len(preparation.rename):,} renamed": preparation.rename,
+        "repeats collapsed": preparation.collapse,
+    }
+    return f"Prepared: {', '.join(text for text, is_used in steps.items() if is_used)}."
