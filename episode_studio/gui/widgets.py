@@ -35,7 +35,8 @@ def empty_state(text: str = "") -> QLabel:
 
 
 def icon_button(icon: str, name: str, tip: str) -> QToolButton:
-    button = QToolButton(autoRaise=True, icon=theme.icon(icon))
+    button = QToolButton(autoRaise=True)
+    button.setIcon(theme.icon(icon))
     button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return described(button, name, tip)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QByteArray, QMimeData, QSettings, QSize, QTimer
+from PySide6.QtCore import QByteArray, QMimeData, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -179,7 +179,10 @@ class MainWindow(QMainWindow):
     def _restore_geometry(self) -> None:
         saved = QSettings().value("geometry")
         if not (isinstance(saved, QByteArray) and self.restoreGeometry(saved)):
-            self.resize(_USUAL_SIZE.boundedTo(self.screen().availableSize()))
+            size = _USUAL_SIZE.boundedTo(self.screen().availableSize())
+            self.resize(size)
+            if size != _USUAL_SIZE:  # its frame would hang over the edge of the screen
+                self.setWindowState(Qt.WindowState.WindowMaximized)
 
 
 def _files_in(dragged: QMimeData) -> list[str]:

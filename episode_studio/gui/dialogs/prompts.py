@@ -39,7 +39,8 @@ def ask_to_save(
 def ask_text(
     parent: QWidget, title: str, question: str, text: str, then: Callable[[str], None]
 ) -> None:
-    dialog = QInputDialog(parent, windowTitle=title)
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle(title)
     dialog.setLabelText(question)
     dialog.setTextValue(text)
     dialog.textValueSelected.connect(then)

@@ -57,7 +57,7 @@ class LabelField(TextField):
         completer = QCompleter(self._names, self, filterMode=Qt.MatchFlag.MatchContains)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         self.setCompleter(completer)
-        completer.activated.connect(self.edited)
+        completer.activated.connect(self._announce)
 
     def offer(self, names: tuple[str, ...]) -> None:
         self._names.setStringList(names[:_MOST_COMPLETIONS])
