@@ -6,6 +6,7 @@ from episode_studio.errors import InputError
 from episode_studio.events.log import EventLog
 from episode_studio.mining.plan import plan_search
 from episode_studio.mining.selecting import check_quality, needs_chance
+from episode_studio.mining.settings import Shape
 from episode_studio.saving.options import THRESHOLDS
 from episode_studio.saving.project import Project
 
@@ -21,5 +22,10 @@ def checked(project: Project, log: EventLog) -> Project:
                 f"--parallel cannot be used with {' or '.join(flags)}: parallel episodes have no "
                 "order, and so no indexes, rules or test against chance."
             )
+    if project.rules and project.shape != Shape():
+        raise InputError(
+            "The --show options narrow a list of patterns, not of rules. "
+            "Use --where, --starts-with or --ends-with."
+        )
     check_quality(plan_search(log, search), quality)
     return replace(project, search=replace(search, chance=search.chance or needs_chance(quality)))

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from episode_studio.api.checks import checked
@@ -18,8 +17,7 @@ from episode_studio.job import Job
 from episode_studio.mining import mine as mining
 from episode_studio.mining.occurrences import find_occurrences
 from episode_studio.mining.pattern import Kind, Pattern, parse_pattern
-from episode_studio.mining.result import Result
-from episode_studio.mining.rules import Rules, find_rules
+from episode_studio.mining.rules import find_rules
 from episode_studio.mining.selecting import narrow, select
 from episode_studio.mining.settings import Quality, Search, Shape
 from episode_studio.saving import project as projects
@@ -167,7 +165,7 @@ def run(log: Log, base: Project, keywords: Mapping[str, Any]) -> Found:
     searching, judging, narrowing = groups = run_groups(base.search.kind)
     switches = ("rules",) if base.search.kind == "sequences" else ("rules", "parallel")
     refuse_unknown(keywords, *groups, also=switches)
-    search = base.search
+    rules, search = bool(keywords.get("rules", base.rules)), base.search
     if keywords.get("parallel") is not None:
         search = replace(search, kind="parallel" if keywords["parallel"] else "serial")
     if keywords.get("top") is not None:  # it takes the place of a saved threshold
@@ -179,8 +177,8 @@ def run(log: Log, base: Project, keywords: Mapping[str, Any]) -> Found:
             base,
             search=searching.take(keywords, search),
             quality=judging.take(keywords, base.quality),
-            shape=narrowing.take(keywords, base.shape),
-            rules=bool(keywords.get("rules", base.rules)),
+            shape=narrowing.take(keywords, Shape() if rules else base.shape),
+            rules=rules,
         ),
         log.events,
     )
@@ -192,7 +190,7 @@ def _found(log: Log, project: Project, job: Job) -> Found:
     result = mining.mine(log.events, project.search, job, significant=quality.significant)
     job.check()
     chosen = (
-        _narrowed_rules(result, find_rules(result, quality, job), shape)
+        find_rules(result, quality, job)
         if project.rules
         else narrow(result, select(result, quality, job), shape)
     )
@@ -207,9 +205,3 @@ def _found(log: Log, project: Project, job: Job) -> Found:
             f"{len(result):,} patterns are frequent, but nothing passes. Loosen {flags}."
         )
     return Found(replace(project, search=result.search), listing)
-
-
-def _narrowed_rules(result: Result, rules: Rules, shape: Shape) -> Rules:
-    if shape == Shape():
-        return rules
-    return rules.take(np.flatnonzero(np.isin(rules.whole, narrow(result, result.nodes, shape))))

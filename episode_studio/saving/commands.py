@@ -34,7 +34,7 @@ def as_command(project: Project, saved_at: AnyPath | None = None) -> str:
     words += ["--reset"] if source.is_project else []
     words += _flags(source.options)
     words += [f"--{name}" for name in _switches(project)]
-    words += _flags(run_options(project.search, project.quality, project.shape))
+    words += _flags(run_options(project.search, project.quality, project.shape, project.rules))
     for path, options in source.own_options.items():
         words += ["--for", path, *_flags(options)]
     quoted = _powershell_quoted if os.name == "nt" else shlex.quote
@@ -53,7 +53,7 @@ def as_python(project: Project, saved_at: AnyPath | None = None) -> str:
         }
         loading.append(f"for_file={own!r}")
     mining = ["log", *(f"{name}=True" for name in _switches(project))]
-    mining += _keywords(run_options(project.search, project.quality, project.shape))
+    mining += _keywords(run_options(project.search, project.quality, project.shape, project.rules))
     function = "mine_sequences" if project.search.kind == "sequences" else "mine"
     return (
         "import episode_studio as es\n\n"

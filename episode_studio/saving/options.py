@@ -74,7 +74,7 @@ QUALITY = Group.of(
     closed=("", "drop a pattern that lies within another of equal support"),
 )
 SHAPE = Group.of(
-    "narrowing the list (last, as the filters of the window's table do)",
+    "narrowing a list of patterns (last, as the filters of the window's table do)",
     Shape,
     "show_",
     min_size=("N", "show patterns of at least N events"),
@@ -106,7 +106,8 @@ def run_groups(kind: Kind) -> tuple[Group[Search], Group[Quality], Group[Shape]]
     return SEARCH.without("min_sup"), QUALITY.without("closed"), SHAPE
 
 
-def run_options(search: Search, quality: Quality, shape: Shape) -> dict[Option, Any]:
-    """The options of a run that are not at their defaults, with their values."""
+def run_options(search: Search, quality: Quality, shape: Shape, rules: bool) -> dict[Option, Any]:
+    """The options of a run that are not at their defaults. A shape does not apply to rules."""
     searching, judging, narrowing = run_groups(search.kind)
-    return searching.changed(search) | judging.changed(quality) | narrowing.changed(shape)
+    narrowed = {} if rules else narrowing.changed(shape)
+    return searching.changed(search) | judging.changed(quality) | narrowed

@@ -65,5 +65,5 @@ def setting_facts(listing: "Listing") -> list[tuple[str, str]]:
 def _changed(listing: "Listing") -> dict[Option, Any]:
     export = listing.export
     return PREPARING.changed(export.preparation) | run_options(
-        listing.result.search, export.quality, export.shape
+        listing.result.search, export.quality, export.shape, listing.noun == "rules"
     )

@@ -49,7 +49,12 @@ def _occurrences_that_fit(listing: Listing) -> list[pl.DataFrame]:
 
 class _Book:
     def __init__(self, content: BinaryIO, folder: str, listing: Listing) -> None:
-        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
+        options = {
+            "constant_memory": True,
+            "tmpdir": folder,
+            "nan_inf_to_errors": True,
+            "use_zip64": True,
+        }
         workbook = xlsxwriter.Workbook(content, options)
         self._workbook, self._listing = workbook, listing
         self._plain = workbook.add_format()

@@ -256,6 +256,7 @@ def test_files_and_standard_output_hold_the_same(run, example, tmp_path):
         ("mine example.csv --counting other", "non-redundant or non-overlapped or head"),
         ("mine example.csv --counting non-overlapped --min-coh 0.5", "no coh"),
         ("mine example.csv --where '__import__(1)'", "condition"),
+        ("mine example.csv --rules --show-min-size 3", "not of rules"),
         ("mine example.csv --rename A", "OLD=NEW"),
         ("mine example.csv --for other.csv --event 2", "not one of the files"),
         ("mine example.csv -o example.csv", "input"),

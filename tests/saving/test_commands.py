@@ -50,7 +50,7 @@ def example(tmp_path):
     [
         {"search": Search(k="20ms", min_fr=20), "quality": Quality(0.8, 0.8, 0.5, maximal=True)},
         {"search": Search(k="0.02", min_fr=20), "quality": Quality(0.9, 0.99, any=True)},
-        {"search": Search(k="0.02", min_fr=20), "quality": Quality(0.7), "rules": True},
+        {"search": Search(k="0.02", min_fr=20), "shape": Shape(9), "rules": True},
         {"search": Search(k="0.02", min_fr=20), "quality": Quality(significant=True)},
         {"search": Search("parallel", "0.01", 20, max_size=3, no_repeats=True)},
         {"search": Search(counting="head", max_span="0.02", top=9, min_size=2, starts_with="E")},
