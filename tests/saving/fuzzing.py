@@ -59,7 +59,7 @@ def mutation(original, rng):
         members = {name: source.read(name) for name in source.namelist()}
     name = rng.choice([*members, *["project.json"] * 4])
     change = with_a_value_changed if name.endswith(".json") else with_a_cell_changed
-    members[name] = change(members[name], rng)
+    members[name] = rng.choice([change, change, with_bytes_changed])(members[name], rng)
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
         for name, member in members.items():
             archive.writestr(name, member)

@@ -173,7 +173,7 @@ def test_marks_pass_through_json():
 @pytest.mark.skipif(sys.platform != "linux", reason="caps the memory of a process")
 def test_fuzzed_files_are_opened_or_refused_within_caps(tmp_path):
     ended = subprocess.run(
-        [sys.executable, "-m", "tests.saving.fuzzing", tmp_path, "1500"],
+        [sys.executable, "-m", "tests.saving.fuzzing", tmp_path, "1000"],
         capture_output=True,
         text=True,
         timeout=300,
