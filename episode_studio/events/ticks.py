@@ -9,8 +9,8 @@ from fractions import Fraction
 from episode_studio.events.clock import SECONDS_IN, Clock
 
 _EPOCH = datetime(1970, 1, 1)
-_FIRST_SECOND = (datetime(1, 1, 1) - _EPOCH) // timedelta(seconds=1)
-_LAST_SECOND = (datetime(9999, 12, 31) - _EPOCH) // timedelta(seconds=1)
+_FIRST_SECOND = Fraction((datetime(1, 1, 1) - _EPOCH) // timedelta(seconds=1))
+_LAST_SECOND = Fraction((datetime(9999, 12, 31) - _EPOCH) // timedelta(seconds=1))
 _MINUTE, _HOUR, _DAY = 60, 3600, 86400
 _MONTH = _DAY * 30
 _CLOCK_STEPS = (
@@ -76,7 +76,7 @@ def _date_ticks(low: Fraction, high: Fraction, most: float, finest: Fraction) ->
     wanted = max((high - low) / Fraction(most), finest)
     if wanted < 1:  # labels with decimals need up to twice the room
         wanted = max(wanted * 2, finest)
-    inside = [Fraction(min(max(end, _FIRST_SECOND), _LAST_SECOND)) for end in (low, high)]
+    inside = [min(max(end, _FIRST_SECOND), _LAST_SECOND) for end in (low, high)]
     if wanted > _CLOCK_STEPS[-1]:
         marks = list(_month_marks(inside[0], inside[1], wanted))
     else:

@@ -5,7 +5,15 @@ from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSize, QSizeF
-from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtGui import (
+    QFontInfo,
+    QImage,
+    QImageWriter,
+    QPageSize,
+    QPaintDevice,
+    QPainter,
+    QPdfWriter,
+)
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
@@ -42,7 +50,9 @@ def _paint(view: Figure, device: QPaintDevice) -> None:
     with theme.on_paper(), QPainter(device) as painter:
         page = QRectF(0, 0, _SIZE.width(), _SIZE.height())
         painter.fillRect(page, theme.colour("base"))
-        painter.setFont(plot_font(QApplication.font()))
+        font = plot_font(QApplication.font())
+        font.setFamily(QFontInfo(font).family())  # other programs do not know Qt's aliases
+        painter.setFont(font)
         view.paint_figure(painter, page.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN))
 
 

@@ -126,7 +126,7 @@ def draw_titled_axis(
     painter: QPainter, area: QRectF, ticks: Ticks, title: str, remark: str = ""
 ) -> None:
     """Takes two lines under `area`: the marks, then the title with the marks' unit."""
-    strip = QRectF(area.left() - 8, area.bottom(), area.width() + 20, LINE)
+    strip = QRectF(area.left() - 16, area.bottom(), area.width() + 32, LINE)
     draw_x_axis(painter, area, ticks, strip)
     line = QRectF(area.left(), strip.bottom() - 3, area.width(), LINE)
     draw_text(painter, line, f"{title} ({ticks.title})" if ticks.title else title, "text", CENTRE)

@@ -119,10 +119,11 @@ class Worker(QObject):
             self.progress.emit(stage, fraction)
 
     def _finish(self, job: Job, outcome: Callable[[], Any]) -> None:
-        is_wanted = _unfinished.pop(job, None) is not None
+        if (thread := _unfinished.pop(job, None)) is not None:
+            thread.join()  # posting this call was its last act
         if job is self._job and isValid(self):
             self._follow(None)
-            if is_wanted:
+            if thread is not None:
                 outcome()
 
 

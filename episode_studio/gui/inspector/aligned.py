@@ -115,7 +115,7 @@ class AlignedPlot(MeasuredPlot[Alignment]):
         return 0 if self.value is None else len(self.value.order)
 
     def _area(self, rect: QRectF) -> QRectF:
-        return rect.adjusted(6, 6, -8, -2 * LINE + 2)
+        return rect.adjusted(10, 6, -12, -2 * LINE + 2)
 
     def _go_to(self, row: int) -> None:
         if self.value is not None:

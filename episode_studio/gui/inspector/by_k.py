@@ -80,4 +80,4 @@ class FrequencyPlot(MeasuredPlot[Curve]):
 
     def _area(self, rect: QRectF, counts: Longs) -> QRectF:
         left = 16 + 7 * max(len(f"{counts.max():,}"), 3)
-        return rect.adjusted(left, LINE + 6, -14, -2 * LINE)
+        return rect.adjusted(left, LINE + 6, -16, -2 * LINE)

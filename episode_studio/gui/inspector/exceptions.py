@@ -100,8 +100,8 @@ class ExceptionsPage(QWidget):
         self.table.show_listing(listing, self._kind)
         self.table.setVisible(listing.length > 0)
         self.message.setVisible(listing.length == 0)
-        for button in (self.previous, self.next):
-            button.setEnabled(listing.length > 0)
+        for arrow in (self.previous, self.next):
+            arrow.setEnabled(listing.length > 0)
 
     def _select_rule(self) -> None:
         self._state.select_rule(Rule(self._state.selection[0], self.cuts.currentIndex() + 1))

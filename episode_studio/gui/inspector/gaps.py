@@ -42,7 +42,7 @@ class GapsPlot(MeasuredPlot[Gaps]):
     def draw_value(self, painter: QPainter, rect: QRectF, value: Gaps) -> None:
         assert self._state.result is not None
         clock, k = self._state.result.log.clock, self._state.result.plan.k
-        area = rect.adjusted(10, 0, -16, -_AXIS)
+        area = rect.adjusted(16, 0, -16, -_AXIS)
         low, high = float(value.edges[0]), float(value.edges[-1])
         xs = (area.left() + (value.edges - low) / (high - low) * area.width()).tolist()
         ticks = duration_ticks(clock, low, high, area.width() / 48)

@@ -80,8 +80,13 @@ class InspectorView(QWidget):
         self.message.setText(f"{first} a pattern or a rule to see where and how it occurs.")
         self._pages.setCurrentIndex(bool(self._state.selection))
         if result is not None:
-            self.tabs.setTabVisible(self.tabs.indexOf(self.cases), result.log.case_count > 1)
-            self.tabs.setTabVisible(self.tabs.indexOf(self.exceptions), result.has_rules)
+            self._offer_tab(self.cases, result.log.case_count > 1)
+            self._offer_tab(self.exceptions, result.has_rules)
+
+    def _offer_tab(self, page: QWidget, applies: bool) -> None:
+        index = self.tabs.indexOf(page)
+        if self.tabs.isTabVisible(index) != applies:  # a needless call makes Qt leave a hole
+            self.tabs.setTabVisible(index, applies)
 
     def _list_occurrences(self) -> None:
         log, found = self._state.log, next(iter(self._state.occurrences), None)

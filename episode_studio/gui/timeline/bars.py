@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPainterPath
 
 from episode_studio.events.arrays import Floats, Longs
 
-_SHORTEST = 0.25  # of a lane, so that a lone event beside a burst is still seen
+_SHORTEST = 0.15  # of a lane, so that a lone event beside a burst is still seen
 _SPARSE = 0.12  # below this share of columns in use, bars are drawn twice as wide
 _VECTOR_DETAIL = 2
 
@@ -20,7 +20,7 @@ def columns_of(painter: QPainter, width: float) -> int:
 def bar_heights(counts: Longs, peak: int, detail: float) -> Floats:
     """Each column's share of the full height. Single events fill it once none share a column."""
     used = counts > 0
-    heights: Floats = used * (_SHORTEST + (1 - _SHORTEST) * counts / max(peak, 1))
+    heights: Floats = used * (_SHORTEST + (1 - _SHORTEST) * np.sqrt(counts / max(peak, 1)))
     for _ in range(round(detail * (2 if used.mean() * detail < _SPARSE else 1)) - 1):
         heights[1:] = np.maximum(heights[1:], heights[:-1])
     return heights

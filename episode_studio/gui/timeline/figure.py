@@ -24,6 +24,9 @@ def paint_timeline(canvas: Canvas, painter: QPainter, rect: QRectF) -> None:
         line = QRectF(rect.left() + gutter, top, rect.width() - gutter, LINE)
         plots.draw_legend(painter, line, entries[first : first + per_line])
         top += LINE
+    top = max(top, rect.top() + LINE)
+    heading = QRectF(rect.left(), top + 4 - LINE, gutter - 6, LINE)
+    plots.draw_text(painter, heading, "events in all", align=plots.RIGHT)
     frame = canvas.frame(rect.adjusted(gutter, top - rect.top() + 4, 0, -2 * LINE))
     assert frame is not None
     area, ticks = frame.area, painting.axis_ticks(frame)

@@ -140,6 +140,7 @@ def _name_cases(painter: QPainter, frame: Frame, firsts: Ints, points: Floats) -
     taken = [QRectF(x - 3, y - 3, 6, 6) for x, y in points.reshape(-1, 2).tolist() if y > 0]
     for case, (x, y) in zip(log.cases_of(firsts).tolist(), points[:, 0].tolist(), strict=True):
         name = log.case_names[case]
+        name = f"case {name}" if name.isdigit() else name
         width = min(plots.text_width(painter, name), 90)
         box = QRectF(x - width - 5, y - 6, width, 12)
         if not np.isnan(y) and frame.area.contains(box) and not any(map(box.intersects, taken)):

@@ -50,6 +50,8 @@ class Overview(plots.Plot):
             height = 9 / len(scene.chains)
             band = QRectF(area.left(), area.bottom() - 10 + number * height, area.width(), height)
             counts = _merged(chains.profile, bars.columns_of(painter, area.width()))
+            if len(scene.chains) > 1:  # a thin band has no room for heights
+                counts = np.sign(counts)
             bars.draw_bars(painter, band, counts, counts.max(), links.colour_of(chains.highlight))
         with plots.smooth(painter):
             painter.setPen(plots.pen(theme.colour("accent"), 1.5))
@@ -59,7 +61,8 @@ class Overview(plots.Plot):
         assert self._canvas.scene is not None
         span = self._canvas.scene.log.clock.duration_text(self._canvas.shown.span)
         plots.draw_text(painter, line, scope or "Overview", "text")
-        plots.draw_text(painter, line.translated(0, 15), f"{span} shown")
+        fits = plots.text_width(painter, f"{span} shown") <= line.width()
+        plots.draw_text(painter, line.translated(0, 15), f"{span} shown" if fits else span)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         window = self.window_rect()

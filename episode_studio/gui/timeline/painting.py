@@ -23,7 +23,7 @@ def gutter_width(scene: Scene, font: QFont) -> int:
     longest = sorted(scene.log.label_names, key=len)[-_NAMES_MEASURED:]
     names = max((metrics.horizontalAdvance(name[:60]) for name in longest), default=0)
     count = metrics.horizontalAdvance(f"{scene.log.label_counts.max(initial=0):,}")
-    return int(min(max(names + count + 38, 96), 210))
+    return int(min(max(names + count + 38, 108), 210))
 
 
 def axis_ticks(frame: Frame) -> Ticks:
@@ -115,10 +115,11 @@ def dimmed() -> QColor:
 
 def legend(scene: Scene) -> list[tuple[QColor, str]]:
     """Each highlight with the number of its occurrences in the scene."""
+    where = "" if scene.events.case is None else " in this case"
     return [
-        (links.colour_of(chains.highlight), f"{chains.highlight.name}  ({len(chains.events):,})")
-        for chains in scene.chains
-        if len(chains.events) or isinstance(chains.highlight.look, int)
+        (links.colour_of(each.highlight), f"{each.highlight.name}  ({len(each.events):,}{where})")
+        for each in scene.chains
+        if len(each.events) or isinstance(each.highlight.look, int)
     ]
 
 

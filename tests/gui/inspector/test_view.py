@@ -163,6 +163,7 @@ def test_a_million_rows_are_read_only_where_they_show(view, state, inspect, monk
     monkeypatch.setattr(Source, "cells", lambda *given: read.extend(given[1]) or cells(*given))
     log = log_of_columns(np.arange(10**6), pl.Series(np.arange(10**6) % 2))
     inspect(serial("01"), "Rows", log, k="1", min_fr=500_000)
+    click_row(view.rows, 0)
     QTest.keyClick(view.rows, Qt.Key.Key_End, Qt.KeyboardModifier.ControlModifier)
     view.grab()
     assert view.rows.model().index(10**6 - 1, 4).data() == "1000000"
