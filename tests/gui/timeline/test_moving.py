@@ -111,7 +111,8 @@ def test_nanoseconds_stay_exact_years_into_a_log(timeline, with_log):
         timeline.canvas.move_to(timeline.canvas.viewport)
     timeline.press(Key.Key_Minus)
     a, b, c = (timeline.at("A", tick).x() for tick in times[1:4])
-    assert (b - a, c - a) == pytest.approx((100, 301), abs=2)
+    nanosecond = timeline.canvas.area.width() / 8
+    assert (b - a, c - a) == pytest.approx((nanosecond, 3 * nanosecond), abs=1)
     assert "03:33:20.000000002" in timeline.texts
     drag(timeline.canvas, timeline.at("A", late), timeline.at("B", late + 1), SHIFT)
     assert "1 ns" in timeline.texts
