@@ -101,7 +101,7 @@ class AskView(ResultView):
         state.occurrences_changed.connect(self._step_if_due)
 
     def _lay_out(self) -> None:
-        page = QFrame(autoFillBackground=True)
+        page = QFrame()
         page.setBackgroundRole(self.labels.viewport().backgroundRole())
         column = QVBoxLayout(page)
         column.setContentsMargins(12, 4, 12, 8)
@@ -110,7 +110,8 @@ class AskView(ResultView):
             column.addWidget(widget)
         column.addWidget(self.step, 0, Qt.AlignmentFlag.AlignLeft)
         column.addStretch(1)
-        scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroller.setWidget(page)
         panes = QSplitter(childrenCollapsible=False, handleWidth=1)

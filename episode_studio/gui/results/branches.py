@@ -67,9 +67,8 @@ def matching(result: Result, search: str) -> Bools:
     for phrase in set(SEPARATOR.split(search)) if search not in names else [search]:
         phrase = phrase.strip(' "')
         for word in [phrase] if phrase and labels_holding(phrase, names) else phrase.split():
-            labels = [word] if word in names else labels_holding(word, names)
-            is_meant = np.zeros(len(names), bool)
-            is_meant[[result.log.label_index(label) for label in labels]] = True
+            meant = {word} if word in names else set(labels_holding(word, names))
+            is_meant = np.array([name in meant for name in names])
             matches &= tree.with_descendants(is_meant[tree.label])
     return matches
 
@@ -119,13 +118,14 @@ def outline(branches: Branches, least: float, opened: Mapping[Place, bool], job:
                 rows.append((top, node, depth, can_open, opens))
             if opens:
                 job.check()
-                children = np.flatnonzero(branches.above == node)
-                children = by_count(result, children[reaches(branches.best[children], counts[top])])
+                beneath = np.flatnonzero(branches.above == node)
+                children = by_count(result, beneath[reaches(branches.best[beneath], counts[top])])
                 stack += [(child, depth + 1) for child in children[::-1].tolist()]
 
     may_be_open = np.isin(tops, [top for top, _ in opened])
     may_be_open[:budget] = True
-    tops_open, places = np.zeros(len(tops), bool), []
+    tops_open = np.zeros(len(tops), bool)
+    places: list[int] = []  # for each of `rows`, the top that it stands before
     for place in np.flatnonzero(may_be_open).tolist():
         if is_open(top := int(tops[place]), top):
             tops_open[place] = True

@@ -22,6 +22,7 @@ from episode_studio.mining.pattern import Pattern, Rule
 ITEM, STAR = "item", "star"  # the columns that hold no number
 
 Array = NDArray[Any]
+Ranks = Mapping[str, Callable[[], Array]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,7 @@ class Listing:
     item: Callable[[int], Pattern | Rule]
     columns: Mapping[str, Array]
     # What ITEM and STAR are sorted by, for every id; called in a worker.
-    ranks: Mapping[str, Callable[[], Array]] = field(default_factory=dict)
+    ranks: Ranks = field(default_factory=dict)
     stars: frozenset[Pattern] | None = None
 
     @property

@@ -122,6 +122,7 @@ class ShapeBar(QWidget):
 
 
 def _size_box(least: int, name: str, tip: str) -> QSpinBox:
-    box = QSpinBox(minimum=least, maximum=999, keyboardTracking=False)
+    box = QSpinBox(minimum=least, maximum=999)
+    box.setKeyboardTracking(False)
     box.setFixedWidth(50)
     return described(box, name, tip)

@@ -65,10 +65,13 @@ class SweepView(ResultView):
         self.ks = described(QLineEdit(), "Values of k", "The largest gaps to try, with commas.")
         self.start = described(QPushButton("Sweep"), "Sweep", "Mine once for each k, or stop.")
         self.table = described(
-            QTableWidget(tabKeyNavigation=False, showGrid=False, frameShape=QFrame.Shape.NoFrame),
+            QTableWidget(),
             "Patterns by k",
             "Below the first row, the maximal patterns among those that pass the named thresholds.",
         )
+        self.table.setTabKeyNavigation(False)
+        self.table.setShowGrid(False)
+        self.table.setFrameShape(QFrame.Shape.NoFrame)
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.table.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
         self.table.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)

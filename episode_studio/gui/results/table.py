@@ -22,7 +22,7 @@ from episode_studio.gui.results.base import (
     toggle_button,
     why_no_patterns,
 )
-from episode_studio.gui.results.listing import ITEM, STAR, Listing
+from episode_studio.gui.results.listing import ITEM, STAR, Listing, Ranks
 from episode_studio.gui.results.measures import INDEXES
 from episode_studio.gui.results.shape_bar import ShapeBar
 from episode_studio.gui.results.sorted_grid import SortedGrid
@@ -124,7 +124,10 @@ class PatternTable(ResultView):
             stars = [each for each in state.stars if each.kind == result.search.kind]
             self._counter.run(partial(_count, result, stars), partial(self._list_starred, result))
         else:
-            ranks = {ITEM: lambda: result.text_ranks, STAR: partial(_mask, result, state.stars)}
+            ranks: Ranks = {
+                ITEM: lambda: result.text_ranks,
+                STAR: partial(_mask, result, state.stars),
+            }
             title = noun(state).capitalize()
             listing = Listing(
                 result.log, title, state.shown, result.pattern, result.columns, ranks, state.stars
@@ -145,7 +148,7 @@ class PatternTable(ResultView):
             name: np.array([values[each].get(name, np.nan) for each in patterns], np.float64)
             for name in result.columns
         }
-        ranks = {ITEM: lambda: ids, STAR: lambda: np.zeros(len(ids))}
+        ranks: Ranks = {ITEM: lambda: ids, STAR: lambda: np.zeros(len(ids))}
         title = f"Starred {noun(self.state)}"
         listing = Listing(result.log, title, ids, patterns.__getitem__, columns, ranks)
         self._list(

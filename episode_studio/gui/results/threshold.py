@@ -2,10 +2,10 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QValidator, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QSlider, QWidget
 
-from episode_studio.events.arrays import Floats, Longs
+from episode_studio.events.arrays import Floats, Ints, Longs
 from episode_studio.gui import theme
 from episode_studio.gui.plots import draw_dot
 from episode_studio.gui.results.measures import MEASURES, full_name
@@ -16,7 +16,7 @@ BINS = 25
 _RADIUS = 5.5
 
 
-def histogram(values: Floats) -> Longs:
+def histogram(values: Floats | Ints) -> Longs:
     known = values[~np.isnan(values)]
     return np.bincount(np.minimum(known * BINS, BINS - 1).astype(np.intp), minlength=BINS)
 
@@ -25,7 +25,8 @@ class ShareSlider(QSlider):
     """From 0 to 1 in hundredths. What lies to the right of the handle passes, and is coloured."""
 
     def __init__(self) -> None:
-        super().__init__(Qt.Orientation.Horizontal, maximum=STEPS, pageStep=10)
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setMaximum(STEPS)
         self.counts: Longs | None = None
         self.is_on = False
         self.setFixedHeight(24)
@@ -85,7 +86,8 @@ class ShareSlider(QSlider):
 
 class _ShareBox(QDoubleSpinBox):
     def __init__(self) -> None:
-        super().__init__(decimals=6, maximum=1, singleStep=0.05, keyboardTracking=False)
+        super().__init__(decimals=6, maximum=1, singleStep=0.05)
+        self.setKeyboardTracking(False)
         self.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.setSpecialValueText("off")
@@ -97,10 +99,9 @@ class _ShareBox(QDoubleSpinBox):
     def valueFromText(self, text: str) -> float:
         return super().valueFromText(self._local(text))
 
-    def validate(self, text: str, position: int) -> object:
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         """Takes a point or a comma, whatever the locale."""
-        verdict: tuple[object, ...] = super().validate(self._local(text), position)  # type: ignore[assignment]
-        return verdict[0], text, position
+        return super().validate(self._local(text), position)[0], text, position
 
     def _local(self, text: str) -> str:
         point = self.locale().decimalPoint()

@@ -1,0 +1,119 @@
+"""How soon the result views answer, among a hundred thousand and a million episodes.
+
+    python -m tests.benchmarks.results
+
+Each time runs from a real input event until the workers have ended and the view is painted.
+A stall is the longest that the GUI thread was kept from its events meanwhile.
+"""
+
+import gc
+import os
+import sys
+import time
+from itertools import count
+
+import numpy as np
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from episode_studio.gui import theme, worker
+from episode_studio.gui.results.map_view import MapView
+from episode_studio.gui.results.quality_panel import QualityPanel
+from episode_studio.gui.results.rule_view import RuleView
+from episode_studio.gui.results.table import PatternTable
+from episode_studio.gui.state import State
+from episode_studio.mining.mine import mine
+from episode_studio.mining.settings import Quality, Search
+from episode_studio.reading.load import Loaded
+from tests.gui.results.driving import CONTROL, LEFT, Key, click, click_heading, press, slide
+from tests.logs import log_of_columns
+
+RUNS = 7
+
+
+def timed(action):
+    """Milliseconds until everything that the action started is shown, and the longest stall."""
+    began = last = time.perf_counter()
+    action()
+    stall, idle_rounds = 0.0, 0
+    while idle_rounds < 2:
+        QApplication.processEvents()
+        stall, last = max(stall, time.perf_counter() - last), time.perf_counter()
+        idle_rounds = idle_rounds + 1 if worker.all_idle() else 0
+        time.sleep(0.0005)
+    return (last - began) * 1000, stall * 1000
+
+
+def actions_of(view, panel):
+    turns = count()
+    yield "threshold", lambda: slide(panel.thresholds["conf"].slider, 0.01 + next(turns) % 2 / 100)
+    if isinstance(view, PatternTable):
+        yield "sort by coh", lambda: click_heading(view.grid, "coh")
+        yield "sort by name", lambda: click_heading(view.grid, "item")
+        yield "threshold, sorted", lambda: press(panel.thresholds["conf"].slider, Key.Key_Right)
+        yield "select a row", lambda: press(view.grid, Key.Key_Down)
+        yield "select all", lambda: press(view.grid, Key.Key_A, CONTROL)
+        yield "scroll a page", lambda: press(view.grid.verticalScrollBar(), Key.Key_PageDown)
+        yield "maximal", lambda: click(panel.switches["maximal"])
+    elif isinstance(view, RuleView):
+        press(view.tree, Key.Key_Home)
+        yield (
+            "open a branch",
+            lambda: press(view.tree, (Key.Key_Left, Key.Key_Right)[next(turns) % 2]),
+        )
+        yield "sort the list", lambda: click_heading(view.list, "fr")
+        yield "select a rule", lambda: press(view.list, Key.Key_Down)
+        yield "select all", lambda: press(view.list, Key.Key_A, CONTROL)
+    else:
+        yield (
+            "hover",
+            lambda: QTest.mouseMove(view.plot, view.plot.rect().center() / (1 + next(turns) / 50)),
+        )
+        yield "lasso", lambda: lasso(view.plot)
+
+
+def lasso(plot):
+    box = plot.area.toRect()
+    QTest.mousePress(plot, LEFT, pos=box.topLeft())
+    QTest.mouseMove(plot, box.topRight())
+    QTest.mouseMove(plot, box.bottomRight())
+    QTest.mouseRelease(plot, LEFT, pos=box.bottomRight())
+
+
+def measure(result):
+    state = State()
+    state.set_loaded(Loaded(result.log, (), (), ()))
+    panel = QualityPanel(state)
+    panel.show()
+    timed(lambda: state.set_result(result))
+    print(f"\n{f'{len(result):,} episodes':36}{'median':>8}{'worst':>8}{'stall':>8}  (ms)")
+    for view_class in (PatternTable, RuleView, MapView):
+        state.select([])
+        timed(lambda: state.set_quality(Quality()))
+        view = view_class(state)
+        view.resize(900, 500)
+        timed(view.show)
+        for name, action in actions_of(view, panel):
+            times, stalls = np.transpose([timed(action) for _ in range(RUNS)])
+            title = f"{view_class.__name__}: {name}"
+            print(f"{title:36}{np.median(times):8.0f}{times.max():8.0f}{stalls.max():8.0f}")
+        view.close()
+    panel.close()
+
+
+def main():
+    application = QApplication([])
+    theme.apply("light")
+    gc.disable()  # these two as in the application
+    sys.setswitchinterval(0.0002)
+    log = log_of_columns(np.arange(3000), np.random.default_rng(0).integers(0, 10, 3000))
+    for size in (5, 6):
+        measure(mine(log, Search(k="10", min_fr=1, max_size=size)))
+    application.shutdown()
+
+
+if __name__ == "__main__":
+    main()
