@@ -71,7 +71,8 @@ def sort_ties(times: Longs, case_starts: Longs, labels: Ints, rows: Ints) -> tup
     is_tied = with_previous[:-1] | with_previous[1:]
     moments = np.cumsum(~with_previous[:-1][is_tied], dtype=np.int32)
     tied_labels, tied_rows = labels[is_tied], rows[is_tied]
-    order = in_order([moments, tied_labels, tied_rows])
+    rows_are_in_order = _needed_keys([moments, tied_rows]) == 0
+    order = in_order([moments, tied_labels, *([] if rows_are_in_order else [tied_rows])])
     if order is None:
         return labels, rows
     labels, rows = labels.copy(), rows.copy()

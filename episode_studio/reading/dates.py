@@ -61,6 +61,8 @@ def parse_dates(
         tried.add(spelling)
         if moments.null_count() == texts.null_count():
             break
+    if not any(re.search("%[.9]f", spelling.pattern) for spelling in tried):
+        return moments, 6
     return _with_all_digits(moments, texts, decimals)
 
 
@@ -149,9 +151,6 @@ def settle_year(times: Times) -> Times:
 
 def _with_all_digits(moments: pl.Series, texts: pl.Series, decimals: int) -> tuple[pl.Series, int]:
     """Adds what lies beyond microseconds. Nanoseconds in 64 bits would wrap in the year 2262."""
-    longest = texts.str.len_bytes().max()
-    if not isinstance(longest, int) or longest < 20:
-        return moments, 6
     if not texts.str.contains("[.,][0-9]{7}").any():
         return moments, 6
     digits = pl.lit(texts).str.extract("[.,]([0-9]{7,})")

@@ -89,12 +89,13 @@ def is_rule(row: Row) -> bool:
 
 def rows_without_data(frame: pl.DataFrame, top: Top) -> tuple[pl.Series, int]:
     """Marks blank rows, rules, comments and repeats of the header; also counts the comments."""
-    first = pl.nth(0).cast(pl.String)
+    first, starts = pl.nth(0), frame.to_series()
     # A quick look at the first cell clears nearly every row.
-    is_suspect = first.is_null() | ~first.is_between(pl.lit("0"), pl.lit("z~"))
+    if not starts.has_nulls() and "0" <= str(starts.min()) <= str(starts.max()) < ":":
+        return pl.repeat(False, frame.height, eager=True), 0
+    is_suspect = first.str.contains(r"^([^\w]|__|$)").fill_null(True)
     if top.header:
         is_suspect |= first == top.header[0]
-    is_suspect |= first.is_between(pl.lit(":"), pl.lit(">")) | first.str.starts_with("__")
     suspects = frame.select(is_suspect).to_series()
     if not suspects.any():
         return suspects, 0

@@ -67,9 +67,11 @@ class Previewer:
         return self._tables[path][1]
 
 
-def load_for_review(drafts: Sequence[Draft], job: Job) -> Loaded:
+def load_for_review(drafts: Sequence[Draft], job: Job, *, whole: bool) -> Loaded:
     """Loads past any bad rows, so that the user can see them and then agree or not."""
     lenient = [replace(each, options=replace(each.options, skip_bad_rows=True)) for each in drafts]
+    if not whole:  # as if the files ended after their first rows
+        lenient = [replace(each, table=replace(each.table, is_whole=True)) for each in lenient]
     loaded = load_drafts(lenient, job)
     skips = loaded.skipped is not None
     return replace(loaded, options=tuple(replace(o, skip_bad_rows=skips) for o in loaded.options))

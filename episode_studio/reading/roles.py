@@ -119,8 +119,12 @@ def _guess_time(columns: Sequence[_Column]) -> tuple[str, ...]:
 
 
 def _is_clock(column: _Column) -> bool:
+    if column.mostly(TIME_OF_DAY):
+        return True
+    # HHMMSS or HHMM, perhaps without its leading zeros. Plain seconds soon break the pattern.
+    is_compact = column.values.str.contains("^([0-2]?[0-9]([0-5][0-9]){1,2}|[0-5]?[0-9])$")
     is_named = weight_of(column.heading, looks.TIME_WORDS) == 5
-    return column.mostly(TIME_OF_DAY) or (is_named and column.mostly("^[0-9]{1,6}$"))
+    return is_named and column.mostly("^[0-9]{3,6}$") and is_compact.sum() > 0.98 * len(is_compact)
 
 
 def _is_day(column: _Column) -> bool:

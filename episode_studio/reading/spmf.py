@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import islice
 from typing import Literal
 
 import numpy as np
@@ -17,14 +18,13 @@ from episode_studio.reading.text import BLOCK_BYTES, Text
 Form = Literal["sequences", "stream"]
 
 _FIRST_BYTES = 3 * 1024 * 1024  # most files are smaller, and are then read only once
-_COMMENT = ("#", "%", "@")
+_DATA_LINE = re.compile(r"^[ \t]*[^\s#%@].*", re.MULTILINE)
 _ENDS_SEQUENCE = re.compile(r"(?:^|\s)-1\s+-2$|^-2$")
 _STREAM_LINE = re.compile(r"[0-9][0-9 \t]*\|\s*-?[0-9]+")
 
 
 def spmf_form(head: str) -> Form | None:
-    lines = [line.strip() for line in head.split("\n", 100_000)[:100_000]]
-    data = [line for line in lines if line and not line.startswith(_COMMENT)][:50]
+    data = [found[0].strip() for found in islice(_DATA_LINE.finditer(head), 50)]
     if not data:  # the names of the items fill the head
         return "sequences" if head.startswith("@CONVERTED_FROM_TEXT") else None
     if 2 * sum(bool(_STREAM_LINE.fullmatch(line)) for line in data) >= len(data):

@@ -1,0 +1,303 @@
+"""Shows how files will be read, lets the user change it, and loads them."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+from PySide6.QtCore import QMargins, QSize, Qt, Signal
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFrame,
+    QGridLayout,
+    QHBoxLayout,
+    QProgressBar,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QTabBar,
+    QVBoxLayout,
+    QWidget,
+)
+
+from episode_studio.errors import InputError
+from episode_studio.gui import theme
+from episode_studio.gui.importing import memory
+from episode_studio.gui.importing.banner import Banner
+from episode_studio.gui.importing.options_form import OptionsForm
+from episode_studio.gui.importing.rows_view import RowsView
+from episode_studio.gui.importing.words import counts_of, span_of, without_flags
+from episode_studio.gui.widgets import described, text_label
+from episode_studio.gui.worker import Worker
+from episode_studio.job import Job
+from episode_studio.reading.drafts import Draft
+from episode_studio.reading.load import Loaded
+from episode_studio.reading.options import ReadOptions
+from episode_studio.reading.preview import SHOWN_ROWS, FilePreview, Previewer, load_for_review
+from episode_studio.reading.problems import AmbiguousTimes, BadRows, BadRowsError, counted
+from episode_studio.reading.roles import ROLES
+
+# Smaller files are loaded while the user looks, which gives true counts and an instant Open.
+EAGER_BYTES = 200_000_000
+_SIZE, _MARGINS = QSize(1180, 640), QMargins(20, 30, 20, 30)
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    loaded: Loaded
+    span: str
+    is_whole: bool
+
+
+class ImportDialog(QDialog):
+    loaded = Signal(object)  # a Loaded, just before the dialog is accepted
+
+    def __init__(self, paths: Sequence[str | os.PathLike[str]], parent: QWidget | None = None):
+        super().__init__(parent)
+        self._paths = [str(path) for path in paths]
+        self._options = [ReadOptions()] * len(paths)
+        self._previews = [FilePreview()] * len(paths)
+        self._memory_keys: list[str | None] | None = None  # known after the first look
+        self._previewer = Previewer()
+        self._worker = Worker(self)
+        self._whole: Loaded | None = None
+        self._wants_open = False
+        self._build()
+        self._worker.progress.connect(self._show_progress)
+        self._worker.busy_changed.connect(self._show_busy)
+        self._refresh()
+
+    def accept(self) -> None:
+        """Open the log: now, or as soon as it is loaded without a surprise."""
+        if self._whole is None:
+            self._wants_open = True
+            if not self._worker.busy:
+                self._load(whole=True)
+            return
+        for key, options in zip(self._memory_keys or (), self._options, strict=True):
+            if key is not None:
+                memory.remember(key, options)
+        self.loaded.emit(self._whole)
+        super().accept()
+
+    def done(self, result: int) -> None:
+        self._worker.cancel()
+        self._whole, self._previewer = None, Previewer()
+        super().done(result)
+
+    def _build(self) -> None:
+        self.setWindowTitle("Open a log")
+        self.tabs = described(
+            QTabBar(expanding=False, drawBase=False), "Files", "These files become one log."
+        )
+        for index, path in enumerate(self._paths):
+            self.tabs.addTab(Path(path).name.replace("&", "&&"))
+            self.tabs.setTabToolTip(index, theme.plain(path))
+        self.tabs.setElideMode(Qt.TextElideMode.ElideMiddle)
+        self.tabs.currentChanged.connect(self._show_file)
+        self.reset_button = described(
+            QPushButton("Guess again", autoDefault=False),
+            "Guess again",
+            "Drop every change to this file's settings.",
+        )
+        self.reset_button.clicked.connect(lambda: self._change(ReadOptions()))
+        self.note = text_label(role="muted")
+        top = QHBoxLayout()
+        top.addWidget(self.tabs, 1)
+        top.addWidget(self.note)
+        top.addWidget(self.reset_button)
+        self.banner = Banner()
+        self.banner.answered.connect(self._answer)
+        layout = QVBoxLayout(self, spacing=10)
+        layout.setContentsMargins(16, 10, 16, 14)
+        layout.addLayout(top)
+        layout.addLayout(self._middle(), 1)
+        layout.addWidget(self.banner)
+        layout.addLayout(self._bottom())
+        self.resize(self.screen().availableSize().shrunkBy(_MARGINS).boundedTo(_SIZE))
+        self.open_button.setFocus()
+
+    def _middle(self) -> QGridLayout:
+        self.form = OptionsForm()
+        self.form.changed.connect(self._change)
+        self.form.present(ReadOptions(), FilePreview())
+        side = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        side.setWidget(self.form)
+        side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        side.setFixedWidth(self.fontMetrics().averageCharWidth() * 22 + 160)
+        self.raw_rows = described(
+            RowsView(), "Rows in the file", "The first rows, as they are written."
+        )
+        self.events = described(
+            RowsView("missing"), "Events", "The same rows, as they will be read."
+        )
+        self.events.verticalHeader().hide()
+        self.raw_rows.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.raw_rows.verticalScrollBar().valueChanged.connect(
+            self.events.verticalScrollBar().setValue
+        )
+        self.events.verticalScrollBar().valueChanged.connect(
+            self.raw_rows.verticalScrollBar().setValue
+        )
+        self._raw_heading = text_label("In the file", "heading")
+        grid = QGridLayout(horizontalSpacing=12, verticalSpacing=6)
+        grid.addWidget(side, 0, 0, 2, 1)
+        grid.addWidget(self._raw_heading, 0, 1)
+        grid.addWidget(self.raw_rows, 1, 1)
+        grid.addWidget(text_label("As events", "heading"), 0, 2)
+        grid.addWidget(self.events, 1, 2)
+        grid.setColumnStretch(1, 1)
+        return grid
+
+    def _bottom(self) -> QHBoxLayout:
+        self.counts, self.span = text_label(role="heading"), text_label(role="muted")
+        summary = QVBoxLayout(spacing=2)
+        for label in (self.counts, self.span):
+            label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            summary.addWidget(label)
+        self._stage = text_label(role="muted")
+        self.progress = described(
+            QProgressBar(textVisible=False), "Progress", "How far loading has come."
+        )
+        self.progress.setFixedSize(140, 8)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.open_button = buttons.addButton("Open", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.open_button.setDefault(True)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        row = QHBoxLayout(spacing=12)
+        row.addLayout(summary, 1)
+        for widget in (self._stage, self.progress, buttons):
+            row.addWidget(widget)
+        return row
+
+    def _change(self, options: ReadOptions) -> None:
+        self._options[self.tabs.currentIndex()] = options
+        # One log has one rule for equal times.
+        self._options = [replace(each, ties=options.ties) for each in self._options]
+        self.note.clear()
+        self._wants_open = False
+        self._refresh()
+
+    def _answer(self, time_format: str) -> None:
+        asked = [isinstance(each.error, AmbiguousTimes) for each in self._previews]
+        for index, options in enumerate(self._options):
+            if asked[index] or not any(asked):
+                self._options[index] = replace(options, time_format=time_format)
+        self._refresh()
+        self.open_button.setFocus()
+
+    def _refresh(self) -> None:
+        previewer, files = self._previewer, list(zip(self._paths, self._options, strict=True))
+        self._whole = None
+        self.open_button.setEnabled(True)
+        self._worker.run(
+            lambda job: [previewer.preview(*file, job) for file in files], self._show_previews
+        )
+
+    def _show_previews(self, previews: list[FilePreview]) -> None:
+        if self._memory_keys is None:
+            self._memory_keys = [memory.key_of(each.table) for each in previews]
+            recalled = [memory.recall(key) if key else None for key in self._memory_keys]
+            if any(recalled):
+                self._options = [each or ReadOptions() for each in recalled]
+                self.note.setText("Settings remembered from a file with the same header")
+                self._refresh()
+                return
+        self._previews = previews
+        self._show_file()
+        self.banner.hide()
+        self.open_button.setText("Open")
+        self.counts.clear()
+        self.span.clear()
+        for index, each in enumerate(previews):
+            # Rows further down may settle what the first ones leave open.
+            may_pass = (
+                isinstance(each.error, AmbiguousTimes) and each.table and not each.table.is_whole
+            )
+            if each.error is not None and not may_pass:
+                self.tabs.setCurrentIndex(index)
+                self._show_error(each.error)
+                return
+        is_unsettled = any(each.error for each in previews)
+        self._load(
+            whole=is_unsettled or all(each.table and each.table.is_whole for each in previews)
+        )
+
+    def _show_file(self) -> None:
+        index = self.tabs.currentIndex()
+        preview, given = self._previews[index], self._options[index]
+        self.form.present(given, preview)
+        self.reset_button.setEnabled(given != ReadOptions())
+        options = preview.draft.options if preview.draft else given
+        roles = {name: role for role in ROLES for name in getattr(options, role)}
+        rows = preview.table.frame.head(SHOWN_ROWS) if preview.table else pl.DataFrame()
+        self.raw_rows.show_rows(rows, roles)
+        self._raw_heading.setText(
+            f"In the file ({preview.table.format_name})" if preview.table else "In the file"
+        )
+        events = (pl.DataFrame() if preview.events is None else preview.events).rename(str.title)
+        width = self.events.show_rows(events, {role.title(): role for role in ROLES})
+        self.events.setFixedWidth(min(max(width + 16, 260), self.width() * 2 // 5))
+
+    def _load(self, *, whole: bool) -> None:
+        drafts = [each.draft for each in self._previews if each.draft is not None]
+        on_error = self._show_error if whole else lambda _: self._load(whole=True)
+        self._worker.run(partial(_load, drafts, whole), self._show_outcome, on_error)
+
+    def _show_outcome(self, outcome: _Outcome) -> None:
+        loaded = outcome.loaded
+        self.counts.setText(
+            counts_of(loaded.log) + ("" if outcome.is_whole else " in the first rows")
+        )
+        self.span.setText(outcome.span)
+        if not outcome.is_whole:
+            if self._wants_open or _size_of(self._paths) < EAGER_BYTES:
+                self._load(whole=True)
+            return
+        self._whole = loaded
+        if loaded.skipped is not None:
+            self._wants_open = False
+            self._show_bad_rows(loaded.skipped, "You can open the log without them.")
+            self.open_button.setText(f"Skip {counted(loaded.skipped.count, 'row')} and open")
+        elif self._wants_open:
+            self.accept()
+
+    def _show_error(self, error: InputError) -> None:
+        self._wants_open = False
+        self.open_button.setEnabled(False)
+        if isinstance(error, AmbiguousTimes):
+            answers = {
+                name: f"{name.replace('-', ' ').capitalize()}: {meaning}"
+                for name, meaning in error.choices.items()
+            }
+            self.banner.say(error.question, answers=answers)
+        elif isinstance(error, BadRowsError):
+            self._show_bad_rows(error.rows, "Check the columns, and how the times are written.")
+        else:
+            self.banner.say(without_flags(str(error)))
+
+    def _show_bad_rows(self, rows: BadRows, advice: str) -> None:
+        message = f"{rows.count:,} of {counted(rows.total, 'row')} cannot be read. {advice}"
+        self.banner.say(message, rows.lines(rows.examples.height))
+
+    def _show_busy(self, busy: bool) -> None:
+        self._show_progress("", None)
+        self.progress.setVisible(busy)
+
+    def _show_progress(self, stage: str, fraction: float | None) -> None:
+        self._stage.setText(self.fontMetrics().elidedText(stage, Qt.TextElideMode.ElideMiddle, 260))
+        self.progress.setMaximum(0 if fraction is None else 100)
+        self.progress.setValue(round(100 * (fraction or 0)))
+
+
+def _load(drafts: Sequence[Draft], whole: bool, job: Job) -> _Outcome:
+    loaded = load_for_review(drafts, job, whole=whole)
+    return _Outcome(loaded, span_of(loaded.log), whole)
+
+
+def _size_of(paths: Sequence[str]) -> int:
+    return sum(path.stat().st_size for path in map(Path, paths) if path.is_file())

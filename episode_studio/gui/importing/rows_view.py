@@ -1,0 +1,104 @@
+"""A read-only table of a frame's first rows, with the columns that have a role tinted."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from episode_studio.gui import theme
+from episode_studio.reading.roles import ROLES
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+
+_WIDEST_COLUMN = 220
+_MEASURED_ROWS = 30
+
+
+def role_colour(role: str, alpha: int = 255) -> QColor:
+    colour = theme.series_colour(ROLES.index(role))
+    colour.setAlpha(alpha)
+    return colour
+
+
+def plain_table(view: QTableView) -> None:
+    """The look that the tables of both dialogs share."""
+    view.setShowGrid(False)
+    view.setWordWrap(False)
+    view.setTabKeyNavigation(False)
+    view.setCornerButtonEnabled(False)
+    view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+    view.horizontalHeader().setHighlightSections(False)
+    view.horizontalHeader().setDefaultAlignment(
+        Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+    )
+    view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+    view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 8)
+
+
+class _RowsModel(QAbstractTableModel):
+    def __init__(self, parent: QTableView, missing: str) -> None:
+        super().__init__(parent)
+        self.frame = pl.DataFrame()
+        self.roles: Mapping[str, str] = {}
+        self._missing = missing
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return self.frame.height
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return self.frame.width
+
+    def text(self, row: int, column: int) -> str:
+        cell = self.frame.item(row, column)
+        return self._missing if cell is None else str(cell)[:300].replace("\n", " ↵ ")
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        row, column = index.row(), index.column()
+        if role == Role.DisplayRole:
+            return self.text(row, column)
+        if role == Role.ToolTipRole:
+            return theme.plain(self.text(row, column))
+        if role == Role.ForegroundRole and self.frame.item(row, column) is None:
+            return theme.colour("danger")
+        if role == Role.BackgroundRole and (tint := self.roles.get(self.frame.columns[column])):
+            return role_colour(tint, 30)
+        return None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        if role != Role.DisplayRole:
+            return None
+        return (
+            section + 1 if orientation == Qt.Orientation.Vertical else self.frame.columns[section]
+        )
+
+
+class RowsView(QTableView):
+    def __init__(self, missing: str = "") -> None:
+        """`missing` is shown in place of an empty cell."""
+        super().__init__()
+        self._model = _RowsModel(self, missing)
+        self.setModel(self._model)
+        plain_table(self)
+        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.horizontalHeader().setStretchLastSection(True)
+
+    def show_rows(self, frame: pl.DataFrame, roles: Mapping[str, str]) -> int:
+        """`roles` maps columns to time, event or case. Returns the width that would show all."""
+        self._model.beginResetModel()
+        self._model.frame, self._model.roles = frame, roles
+        self._model.endResetModel()
+        # Qt's own fitting asks for every role of every cell, which is slow on a wide file.
+        metrics, total = self.fontMetrics(), 0
+        for column, name in enumerate(frame.columns[:60]):
+            texts = [self._model.text(row, column) for row in range(frame.height)[:_MEASURED_ROWS]]
+            widest = max(map(metrics.horizontalAdvance, [name, *sorted(texts, key=len)[-3:]]))
+            self.setColumnWidth(column, min(widest + 18, _WIDEST_COLUMN))
+            total += min(widest + 18, _WIDEST_COLUMN)
+        return total
