@@ -21,7 +21,7 @@ from episode_studio.gui import plots, theme
 from episode_studio.gui.inspector.measures import GRID, Alignment, align, steps_of
 from episode_studio.gui.inspector.page import NEVER_OCCURS, MeasuredPlot
 from episode_studio.gui.plots import LINE
-from episode_studio.gui.state import State
+from episode_studio.gui.state import MOST_HIGHLIGHTED, State
 from episode_studio.gui.widgets import described, text_label
 from episode_studio.job import Job
 from episode_studio.mining.pattern import Pattern
@@ -35,7 +35,7 @@ def step_colours(log: EventLog, steps: list[Pattern]) -> list[QColor]:
     colours: list[QColor] = []
     for number, step in enumerate(steps):
         own = theme.label_colour(log, log.label_index(step.labels[0]) or 0)
-        offered = [own, *(theme.series_colour(number + shift) for shift in range(len(steps)))]
+        offered = [own, *(theme.series_colour(number + shift) for shift in range(MOST_HIGHLIGHTED))]
         colours.append(next((each for each in offered if each not in colours), own))
     return colours
 

@@ -30,8 +30,6 @@ Key = Qt.Key
 _GLIDE_MS = 180
 _NOTCH = 120  # of a mouse wheel
 _CLICK_SLACK = 4  # pixels
-_PANS = {Key.Key_Left: -0.2, Key.Key_A: -0.2, Key.Key_Right: 0.2, Key.Key_D: 0.2}
-_ZOOMS = {Key.Key_Plus: 2, Key.Key_Equal: 2, Key.Key_W: 2, Key.Key_Minus: 0.5, Key.Key_S: 0.5}
 
 
 def wheel_zoom(event: QWheelEvent) -> float:
@@ -72,6 +70,8 @@ class Canvas(plots.Plot):
         self._glide.setEasingCurve(QEasingCurve.Type.OutCubic)
         self._glide.valueChanged.connect(self._glided)
         self.changed.connect(self.update)
+        self.setAccessibleName("Timeline")
+        self.setAccessibleDescription(". ".join(painting.GESTURES))
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(260, 90)
@@ -83,8 +83,7 @@ class Canvas(plots.Plot):
     @property
     def area(self) -> QRectF:
         """Where the events are drawn."""
-        legend = plots.LINE + 2 if self.scene is not None and self.scene.chains else 0
-        return QRectF(self.rect()).adjusted(self._gutter, AXIS_HEIGHT, 0, -legend)
+        return QRectF(self.rect()).adjusted(self._gutter, AXIS_HEIGHT, 0, -plots.LINE - 2)
 
     @property
     def is_marking(self) -> bool:
@@ -132,6 +131,9 @@ class Canvas(plots.Plot):
         else:
             self._glided(1.0)
 
+    def pan(self, share: float) -> None:
+        self.move_to(self.viewport.panned(share), glide=True)
+
     def zoom(self, factor: float) -> None:
         self.move_to(self.viewport.zoomed(factor, 0.5, self.whole), glide=True)
 
@@ -152,12 +154,8 @@ class Canvas(plots.Plot):
         if not len(frame.labels):
             plots.draw_message(painter, area, "No lane matches. Clear the search, or show all.")
         is_linked = painting.draw_events(painter, frame, self.stop)
-        strip = QRectF(6, area.bottom() + 1, rect.width() - 12, plots.LINE)
-        if not is_linked:
-            hint = "Zoom in to see the links"
-            plots.draw_text(painter, strip, hint, align=plots.RIGHT)
-            strip.setWidth(strip.width() - plots.text_width(painter, hint))
-        plots.draw_legend(painter, strip, painting.legend(frame.scene))
+        footer = QRectF(6, area.bottom() + 1, rect.width() - 12, plots.LINE)
+        painting.draw_footer(painter, footer, frame.scene, is_linked)
         if self._hovered is not None:
             painting.draw_hover(painter, frame, self._hovered)
         if self.range is not None:
@@ -228,11 +226,7 @@ class Canvas(plots.Plot):
         key, frame = Key(event.key()), self.frame()
         page = max(len(frame.labels) - frame.lanes.pinned - 1, 1) if frame else 0
         scrolls = {Key.Key_Up: -1, Key.Key_Down: 1, Key.Key_PageUp: -page, Key.Key_PageDown: page}
-        if key in _PANS:
-            self.move_to(self.viewport.panned(_PANS[key]), glide=True)
-        elif key in _ZOOMS:
-            self.zoom(_ZOOMS[key])
-        elif key in scrolls:
+        if key in scrolls:
             self.scroll_to(self.first_lane + scrolls[key])
         elif key == Key.Key_Escape and self.range is not None:
             self.set_range(None)

@@ -91,9 +91,9 @@ class Navigator(QObject):
 
     def _around(self, first: int, last: int, margin: float) -> Viewport:
         """A moment is shown with k on each side, or with a little of the log."""
-        if first == last and self._log is not None:
-            result, (start, end) = self._state.result, self._log.time_range
-            room = (result.plan.k if result else None) or (end - start) // 100
+        if first == last:
+            result, span = self._state.result, self._canvas.whole.span
+            room = int(min((result.plan.k if result else None) or span / 50, span))
             return Viewport.around(first - room, last + room)
         return Viewport.around(first, last, margin)
 
@@ -110,10 +110,17 @@ class Navigator(QObject):
     def _show(self, scene: Scene) -> None:
         canvas = self._canvas
         is_same_case = canvas.scene is not None and canvas.scene.events is scene.events
+        is_new = canvas.scene is None or _names(canvas.scene) != _names(scene)
         canvas.stop = stop_of(self._state, self._highlights)
         canvas.show_scene(scene)
         if self._wish is not None:
             canvas.move_to(self._wish, glide=is_same_case)
             if canvas.stop is not None:
                 canvas.scroll_to(0)
+        elif is_new and not any(len(each.seen_in(canvas.viewport)) for each in scene.chains):
+            self.fit_selection()
         self._wish = None
+
+
+def _names(scene: Scene) -> list[str]:
+    return [chains.highlight.name for chains in scene.chains]

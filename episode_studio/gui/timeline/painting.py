@@ -13,6 +13,12 @@ from episode_studio.gui.timeline.links import Stop
 from episode_studio.gui.timeline.scene import Scene, heights_in_lane
 
 AXIS_HEIGHT = 22
+GESTURES = (
+    "Drag to pan",
+    "Wheel to zoom",
+    "Shift+drag to measure or mine a range",
+    "Click an event for its patterns",
+)
 _MOST_DOTS = 700  # beyond this, links are a blur, and highlights are drawn as bars
 _NAMES_MEASURED = 50
 
@@ -22,7 +28,7 @@ def gutter_width(scene: Scene, font: QFont) -> int:
     metrics = QFontMetricsF(plots.plot_font(font, bold=True))
     longest = sorted(scene.log.label_names, key=len)[-_NAMES_MEASURED:]
     names = max((metrics.horizontalAdvance(name[:60]) for name in longest), default=0)
-    count = metrics.horizontalAdvance(f"{scene.log.label_counts.max(initial=0):,}")
+    count = metrics.horizontalAdvance(f"{scene.everything.index.counts.max(initial=0):,}")
     return int(min(max(names + count + 38, 108), 210))
 
 
@@ -106,6 +112,19 @@ def draw_ruler(painter: QPainter, frame: Frame, first: int, last: int, strip: QR
         painter.fillRect(edge.intersected(strip), theme.colour("accent"))
     text = frame.scene.log.clock.duration_text(last - first)
     links.draw_tag(painter, QPointF(band.center().x(), area.top() + 10), text, strip)
+
+
+def draw_footer(painter: QPainter, rect: QRectF, scene: Scene, is_linked: bool) -> None:
+    """The legend or, while nothing is selected, as many of the gestures as fit."""
+    if not scene.chains:
+        lines = ("   ·   ".join(GESTURES[:count]) for count in range(len(GESTURES), 0, -1))
+        fitting = (line for line in lines if plots.text_width(painter, line) <= rect.width())
+        plots.draw_text(painter, rect, next(fitting, ""), align=plots.RIGHT)
+    elif not is_linked:
+        hint = "Zoom in to see the links"
+        plots.draw_text(painter, rect, hint, align=plots.RIGHT)
+        rect = rect.adjusted(0, 0, -plots.text_width(painter, hint), 0)
+    plots.draw_legend(painter, rect, legend(scene))
 
 
 def dimmed() -> QColor:

@@ -59,8 +59,10 @@ class Toolbar(QWidget):
             add("Fit selection", "crop-free", "F", "Ctrl+9", navigator.fit_selection),
         ]
         add("Fit all", "arrow-expand-horizontal", "Home", "Ctrl+0", self._fit_all)
-        add("Zoom in", "magnify-plus-outline", "+", "Ctrl++", lambda: canvas.zoom(2))
+        add("Zoom in", "magnify-plus-outline", "+", "Ctrl++; Ctrl+=", lambda: canvas.zoom(2))
         add("Zoom out", "magnify-minus-outline", "-", "Ctrl+-", lambda: canvas.zoom(0.5))
+        add("Pan left", "arrow-left", "Left", "", lambda: canvas.pan(-0.2))
+        add("Pan right", "arrow-right", "Right", "", lambda: canvas.pan(0.2))
         self._ruler = add("Measure or mark a range", "ruler", "R", "", self._toggle_ruler)
         self._ruler.setCheckable(True)
         add("Mark the time on show", "select", "M", "", self._mark_shown)
@@ -74,7 +76,7 @@ class Toolbar(QWidget):
         self, text: str, icon: str, key: str, shortcut: str, call: Callable[[], None]
     ) -> QAction:
         action = QAction(theme.icon(icon), text, self)
-        action.setShortcut(QKeySequence(shortcut))
+        action.setShortcuts(QKeySequence.listFromString(shortcut) if shortcut else [])
         action.setToolTip(f"{text} ({key})")
         action.triggered.connect(call)
         self.action_of_key[key] = action

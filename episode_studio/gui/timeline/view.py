@@ -26,6 +26,8 @@ from episode_studio.gui.timeline.toolbar import Toolbar
 from episode_studio.gui.timeline.viewport import Viewport
 from episode_studio.gui.widgets import described, empty_state
 
+_OTHER_KEYS = {"W": "+", "=": "+", "S": "-", "A": "Left", "D": "Right"}
+
 
 class TimelineView(QWidget):
     def __init__(self, state: State) -> None:
@@ -84,7 +86,8 @@ class TimelineView(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Single keys work while the timeline has the focus; the actions' shortcuts, anywhere."""
-        action = self.toolbar.action_of_key.get(QKeySequence(event.key()).toString())
+        key = QKeySequence(event.key()).toString()
+        action = self.toolbar.action_of_key.get(_OTHER_KEYS.get(key, key))
         if action is None or event.modifiers() == Qt.KeyboardModifier.ControlModifier:
             super().keyPressEvent(event)
         else:

@@ -61,6 +61,16 @@ def test_next_and_previous_zoom_to_each_occurrence(mined, state):
     assert mined.sees(200) and mined.sees(640) and not mined.sees(100)
 
 
+def test_a_selection_is_brought_into_view_only_if_none_of_it_shows(mined, state):
+    turn_wheel(mined.canvas, mined.at("C", 0), 120 * 10)
+    state.select([serial("CB")])
+    mined.rest()
+    assert mined.sees(0) and mined.sees(50)
+    state.select([serial("AB")])
+    mined.rest()
+    assert mined.sees(200) and mined.sees(640)
+
+
 def test_a_link_is_drawn_when_both_its_ends_are_far_out_of_view(timeline, with_result):
     state = with_result(log_of(f"A0 B{10**15}"), k=str(10**15), min_fr=1)
     state.select([serial("AB")])
