@@ -68,7 +68,7 @@ def _pump_alarms() -> EventLog:
 EXAMPLES = {
     "chains": Example(
         "Two chains in noise",
-        "Five seconds of 14 event types. L → M → N and E → F → G → H are hidden in them.",
+        "Two chains of events hide among 14 event types, as in the Fminevent paper.",
         "chart-timeline-variant",
         generate,
     ),

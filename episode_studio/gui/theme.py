@@ -4,7 +4,7 @@ import html
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.resources import files
+from pathlib import Path
 from string import Template
 from typing import TYPE_CHECKING, Literal, cast
 from weakref import WeakKeyDictionary
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Choice = Literal["system", "light", "dark"]
 
-RESOURCES = files("episode_studio") / "resources"
+RESOURCES = Path(__file__).parent.parent / "resources"
 
 _ROLES = {  # light, dark
     "window": ("#f3f4f7", "#1c1f25"),  # panels and bars
@@ -120,14 +120,18 @@ def apply(choice: Choice) -> None:
     global _dark
     application = cast(QApplication, QApplication.instance())
     system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    _dark = system_is_dark if choice == "system" else choice == "dark"
+    was_dark, _dark = _dark, system_is_dark if choice == "system" else choice == "dark"
+    if application.styleSheet() and _dark == was_dark:
+        return
     for role, ink in _inks.items():
         ink.setRgba(colour(role).rgba())
     if not application.styleSheet():
         application.setStyle("Fusion")
     application.setPalette(_palette())
     sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
-    application.setStyleSheet(sheet.substitute({role: colour(role).name() for role in _ROLES}))
+    colours = {role: colour(role).name() for role in _ROLES}
+    shade = "dark" if _dark else "light"
+    application.setStyleSheet(sheet.substitute(colours, folder=RESOURCES.as_posix(), shade=shade))
     signals.changed.emit()
 
 

@@ -147,7 +147,7 @@ class _Card(QPushButton):
         super().__init__()
         described(self, title, line).setProperty("role", "card")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setFixedHeight(5 * self.fontMetrics().height() + 50)
+        self.setFixedHeight(4 * self.fontMetrics().height() + 54)
         self._icon, self._picture = theme.icon(icon, "accent"), QLabel()
         head = QHBoxLayout()
         head.addWidget(self._picture)

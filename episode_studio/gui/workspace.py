@@ -28,7 +28,7 @@ from episode_studio.gui.widgets import column_in, push_button
 from episode_studio.mining.pattern import Rule
 from episode_studio.saving.marks import marks_from_json, marks_to_json
 
-_USUAL_SIZES = {"columns": (288, 992), "rows": (4_000, 6_000), "results": (6_000, 4_000)}
+_USUAL_SIZES = {"columns": (288, 992), "rows": (4_300, 5_700), "results": (6_300, 3_700)}
 
 
 class Workspace(QWidget):

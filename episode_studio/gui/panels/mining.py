@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QHBoxLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
 from episode_studio.errors import InputError
 from episode_studio.gui.panels.counting import CountingChoice
@@ -17,7 +17,7 @@ from episode_studio.gui.panels.fields import (
 )
 from episode_studio.gui.panels.section import Section
 from episode_studio.gui.state import State
-from episode_studio.gui.widgets import described, push_button, text_label
+from episode_studio.gui.widgets import described, push_button, row_in, text_label
 from episode_studio.mining.pattern import Kind
 from episode_studio.mining.plan import support_count
 from episode_studio.mining.settings import DEFAULT_MAX_SIZE, CountingName, Search
@@ -96,7 +96,7 @@ class MiningPanel(QWidget):
         self._rare.addRow(self._counting_title)
         self._rare.addRow(self.counting)
         self.more.fill(rare)
-        buttons = QHBoxLayout()
+        buttons = row_in(margins=(0, 3, 0, 0))
         buttons.addWidget(self.suggest, 1)
         buttons.addWidget(self.mine, 2)
         self._main.addRow(buttons)
