@@ -45,6 +45,17 @@ def test_an_svg_has_its_legend_and_units_as_text_and_its_events_as_shapes(views,
     assert {"<B&>", "Time from A (s)", "2 occurrences, by length"} <= words_of(path)
 
 
+@pytest.mark.parametrize(
+    ("tab", "words"),
+    [(1, {"Gap (s)", "median 1.25 min, tallest bar 1 of 2"}), (5, {"Frequency"})],
+)
+def test_the_inspector_saves_the_plot_on_show(views, tmp_path, settle, tab, words):
+    views[1].tabs.setCurrentIndex(tab)
+    settle()
+    save_figure(views[1], tmp_path / "figure.svg")
+    assert words <= words_of(tmp_path / "figure.svg")
+
+
 def test_a_png_is_light_in_the_dark_theme(views, tmp_path):
     theme.apply("dark")
     save_figure(views[0], tmp_path / "figure.PNG")

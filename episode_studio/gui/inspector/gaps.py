@@ -17,6 +17,7 @@ from episode_studio.gui.widgets import described
 from episode_studio.job import Job
 
 _LOWEST_PANEL = 36
+_WIDE = 500  # enough to give the scale of the bars too
 _AXIS = 2 * LINE
 
 
@@ -55,6 +56,8 @@ class GapsPlot(MeasuredPlot[Gaps]):
             line = QRectF(area.left(), area.top() + number * height + 1, area.width(), LINE)
             panel = QRectF(area.left(), line.bottom(), area.width(), height - LINE - 1)
             median = f"median {clock.duration_text(value.medians[number])}"
+            if area.width() > _WIDE:
+                median += f", tallest bar {max(counts):,} of {sum(counts):,}"
             plots.draw_text(painter, line, median, align=plots.RIGHT)
             line.setWidth(line.width() - plots.text_width(painter, median) - 8)
             plots.draw_text(painter, line, value.names[number], "text")

@@ -56,6 +56,9 @@ def _draw_as_image(painter: QPainter, rect: QRectF, heights: Floats, colour: QCo
 
 def _draw_as_shapes(painter: QPainter, rect: QRectF, heights: Floats, colour: QColor) -> None:
     width, path = rect.width() / len(heights), QPainterPath()
+    # Rounded to what print resolves, neighbours merge into fewer shapes.
+    levels = max(rect.height() * _VECTOR_DETAIL, 1)
+    heights = np.ceil(heights * levels) / levels
     changes = np.flatnonzero(np.diff(heights, prepend=0, append=0)).tolist()
     for left, right in pairwise(changes):
         if height := heights[left] * rect.height():

@@ -18,7 +18,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheel
 from episode_studio.events.arrays import Ints
 from episode_studio.gui import plots, theme
 from episode_studio.gui.timeline import painting
-from episode_studio.gui.timeline.frame import NAMED_HEIGHT, Frame, fit_lanes
+from episode_studio.gui.timeline.frame import USUAL_HEIGHT, Frame, fit_lanes
 from episode_studio.gui.timeline.lanes import LaneChoice, Lanes, arrange
 from episode_studio.gui.timeline.links import Stop
 from episode_studio.gui.timeline.painting import AXIS_HEIGHT
@@ -206,7 +206,7 @@ class Canvas(plots.Plot):
         elif drag.has_moved:
             self.setCursor(Qt.CursorShape.ClosedHandCursor)
             self.move_to(drag.viewport.panned(-moved.x() / frame.area.width()))
-            self.scroll_to(drag.scroll - int(moved.y() / NAMED_HEIGHT))
+            self.scroll_to(drag.scroll - int(moved.y() / USUAL_HEIGHT))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         drag, self._drag, frame = self._drag, None, self.frame()

@@ -1,5 +1,6 @@
 """Chooses one case by typing, since a list of half a million would not do."""
 
+import numpy as np
 from PySide6.QtCore import QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit
@@ -8,7 +9,7 @@ from episode_studio.events.log import EventLog
 from episode_studio.gui import theme
 from episode_studio.gui.widgets import described
 
-_MOST_OFFERED = 200
+_MOST_OFFERED = 2_000
 
 
 class CasePicker(QLineEdit):
@@ -51,13 +52,14 @@ class CasePicker(QLineEdit):
         self.setText("" if log is None or case is None else log.case_names[case])
 
     def _matches(self, text: str) -> list[str]:
-        """The name itself comes first, since it is the shortest that can hold the text."""
+        """The name itself first, then from short to long, which puts numbers in order."""
         if self._log is None:
             return []
         names = self._log.case_names
         names = names.filter(names.str.contains_any([text], ascii_case_insensitive=True))
         exact = names.filter(names == text).to_list()
-        return list(dict.fromkeys(exact + sorted(names.head(_MOST_OFFERED), key=len)))
+        shortest = np.argsort(names.str.len_bytes().to_numpy(), kind="stable")[:_MOST_OFFERED]
+        return list(dict.fromkeys(exact + names.gather(shortest).to_list()))
 
     def _offer(self, text: str) -> None:
         self._offers.setStringList(self._matches(text))

@@ -11,7 +11,8 @@ from episode_studio.gui.timeline.lanes import Lanes
 from episode_studio.gui.timeline.scene import Scene
 from episode_studio.gui.timeline.viewport import Viewport
 
-NAMED_HEIGHT = 15  # the thinnest lane that has room for its name
+USUAL_HEIGHT = 15
+NAMED_HEIGHT = 11  # the thinnest lane that has room for its name
 _COMPACT_HEIGHT = 3
 _TALLEST = 52
 _REACH = 7  # pixels within which the mouse takes an event
@@ -85,9 +86,10 @@ def fit_lanes(
 ) -> Frame:
     """Skip `scroll` lanes below the pinned ones, and share out the height among the rest."""
     room = int(area.height())
-    # The selection's lanes are taller where there is room, to give its links a slope.
-    roomy = min(max(room // 2 // max(lanes.leading, 1), NAMED_HEIGHT), 2 * NAMED_HEIGHT)
-    least = np.full(len(lanes.labels), _COMPACT_HEIGHT if compact else NAMED_HEIGHT)
+    # The selection's lanes are taller where there is room, and thinner if all then fit.
+    each = room // max(lanes.leading, 1)
+    roomy = min(max(each // 2, min(each, USUAL_HEIGHT), NAMED_HEIGHT), 2 * USUAL_HEIGHT)
+    least = np.full(len(lanes.labels), _COMPACT_HEIGHT if compact else USUAL_HEIGHT)
     least[: lanes.leading] = roomy
     frozen = min(lanes.pinned, room // 2 // roomy)
     last_page = _fitting(least[frozen:][::-1], room - frozen * roomy)

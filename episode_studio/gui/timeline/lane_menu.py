@@ -14,14 +14,18 @@ SORTS: dict[Sort, str] = {
     "count": "Sort by number of events",
     "first": "Sort by first event",
 }
-_LONGEST_ENTRY = 70
+_LONGEST_ENTRY = 90
+
+
+def shortened(text: str, most: int) -> str:
+    """One line, without its middle if it is longer than `most`."""
+    text = " ".join(text.split())
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[-most // 2 :]}"
 
 
 def menu_text(text: str) -> str:
     """Users' text for a menu, where & would mark a key and a tab a shortcut."""
-    text = " ".join(text.split())
-    short = text if len(text) <= _LONGEST_ENTRY else text[: _LONGEST_ENTRY - 1] + "…"
-    return short.replace("&", "&&")
+    return shortened(text, _LONGEST_ENTRY).replace("&", "&&")
 
 
 def fill_lane_menu(menu: QMenu, canvas: Canvas, label: str | None = None) -> None:

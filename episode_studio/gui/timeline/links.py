@@ -12,7 +12,7 @@ from episode_studio.gui.timeline.frame import Frame
 from episode_studio.gui.timeline.scene import Chains, Highlight, heights_in_lane
 
 _MOST_NAMED = 40  # chains that may carry the name of their case
-_CROWD = 60  # dots above which they are drawn smaller
+_CROWD = 60  # dots above which links are drawn thinner
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +35,11 @@ def draw_chains(painter: QPainter, frame: Frame, chains: Chains, seen: Longs, di
     mixed = frame.scene.mixes_cases
     points = frame.points(events, heights_in_lane(seen)[:, None] if mixed else 0.0)
     colour, crowded = colour_of(chains.highlight), events.size > _CROWD
+    radius = float(np.interp(events.size, (_CROWD / 2, 5 * _CROWD), (3.4, 1.9)))
     with plots.smooth(painter, frame.area):
         _draw_links(painter, frame, points, plots.faded(colour, 0.4 if dim else 0.75), crowded)
         dots = plots.faded(colour, 0.6 if dim else 1)
-        _draw_dots(painter, frame, points, dots, 2.4 if crowded else 3.4, chains.highlight)
+        _draw_dots(painter, frame, points, dots, radius, chains.highlight)
         if mixed and len(seen) <= _MOST_NAMED:
             _name_cases(painter, frame, events[:, 0], points)
 

@@ -121,7 +121,7 @@ def draw_footer(painter: QPainter, rect: QRectF, scene: Scene, is_linked: bool) 
         fitting = (line for line in lines if plots.text_width(painter, line) <= rect.width())
         plots.draw_text(painter, rect, next(fitting, ""), align=plots.RIGHT)
     elif not is_linked:
-        hint = "Zoom in to see the links"
+        hint = "Zoom in, or step to one, to see links"
         plots.draw_text(painter, rect, hint, align=plots.RIGHT)
         rect = rect.adjusted(0, 0, -plots.text_width(painter, hint), 0)
     plots.draw_legend(painter, rect, legend(scene))

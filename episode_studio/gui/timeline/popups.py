@@ -1,5 +1,6 @@
 """What pointing at an event tells: its source row on hover, and its patterns on a click."""
 
+import html
 from functools import partial
 
 from PySide6.QtCore import QObject, QPoint, QTimer
@@ -11,31 +12,42 @@ from episode_studio.events.log import EventLog
 from episode_studio.gui import theme
 from episode_studio.gui.state import State
 from episode_studio.gui.timeline.canvas import Canvas
-from episode_studio.gui.timeline.lane_menu import menu_text
+from episode_studio.gui.timeline.lane_menu import menu_text, shortened
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
 from episode_studio.mining.result import Result
 
 _HOVER_MS = 120
-_MOST_CELLS = 16
-_LONGEST_CELL = 80
+_TALLEST = 12  # cells; more are set in two columns
+_MOST_CELLS = 48
+_LONGEST_CELL = 60
 _MOST_LISTED = 20
+_UNWRAPPED = "<style>p, td { white-space: pre }</style>"
 
 
-def event_text(log: EventLog, events: Ints) -> str:
-    """The first of events that share a lane and a time, with the filled cells of its row."""
+def event_tip(log: EventLog, events: Ints) -> str:
+    """As markup: the first of events that share a lane and a time, and its row's filled cells."""
     about = log.describe(events[:1]).row(0, named=True)
     case = f", case {about['case']}" if log.case_count > 1 else ""
-    lines = [f"{about['event']} at {about['time']}{case}"]
+    lines = [f"<b>{_safe(about['event'])}</b> at {_safe(about['time'] + case)}"]
     if len(events) > 1:
         lines.append(f"and {len(events) - 1:,} more at this time")
-    lines += ["", f"Row {about['row']:,} of {about['file']}"]
-    row = log.source.cells(log.rows[events[:1]]).row(0, named=True)
-    cells = [f"{column}: {value}" for column, value in row.items() if value]
-    lines += cells[:_MOST_CELLS]
-    if len(cells) > _MOST_CELLS:
-        lines.append(f"and {len(cells) - _MOST_CELLS} more columns")
-    return "\n".join(s if len(s) <= _LONGEST_CELL else s[:_LONGEST_CELL] + "…" for s in lines)
+    lines.append(f"Row {about['row']:,} of {_safe(about['file'])}")
+    row, muted = log.source.cells(log.rows[events[:1]]).row(0, named=True), theme.colour("muted")
+    cells = [
+        f'<td style="color: {muted.name()}">{_safe(column)}  </td><td>{_safe(value)}    </td>'
+        for column, value in row.items()
+        if value
+    ]
+    height = len(cells) if len(cells) <= _TALLEST else min((len(cells) + 1) // 2, _MOST_CELLS // 2)
+    table = "".join(f"<tr>{''.join(cells[n:_MOST_CELLS:height])}</tr>" for n in range(height))
+    rest = f"and {len(cells) - _MOST_CELLS:,} more columns" * (len(cells) > _MOST_CELLS)
+    heading = "<br>".join(lines)
+    return f"<html>{_UNWRAPPED}<p>{heading}</p><table>{table}</table>{rest}</html>"
+
+
+def _safe(text: str) -> str:
+    return html.escape(shortened(text, _LONGEST_CELL))
 
 
 class Popups(QObject):
@@ -61,11 +73,10 @@ class Popups(QObject):
     def _read_row(self) -> None:
         scene, events = self._canvas.scene, self._pointed
         if scene is not None and events is not None:
-            self._reader.run(lambda _: event_text(scene.log, events), self._show_row)
+            self._reader.run(lambda _: event_tip(scene.log, events), self._show_row)
 
-    def _show_row(self, text: str) -> None:
-        unwrapped = theme.plain(text).replace("pre-wrap", "pre", 1)
-        QToolTip.showText(QCursor.pos(), unwrapped, self._canvas, msecShowTime=60_000)
+    def _show_row(self, tip: str) -> None:
+        QToolTip.showText(QCursor.pos(), tip, self._canvas, msecShowTime=60_000)
 
     def _list_patterns(self, events: Ints, place: QPoint) -> None:
         self._point(None)

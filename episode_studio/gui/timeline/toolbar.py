@@ -48,6 +48,7 @@ class Toolbar(QWidget):
         canvas.changed.connect(self._follow)
         for signal in (state.occurrences_changed, state.current_changed, state.log_changed):
             signal.connect(self._follow)
+        state.failure_changed.connect(self._follow)  # a range without events changes no log
         self._follow()
 
     def _declare_actions(self) -> None:

@@ -86,11 +86,11 @@ def test_crowded_occurrences_become_bars_until_zoomed(timeline, with_result):
     state = with_result(log_of_columns(np.arange(4000), ["A", "B"] * 2000), k="1", min_fr=2000)
     state.select([serial("AB")])
     timeline.rest()
-    assert "Zoom in to see the links" in timeline.texts
+    assert "Zoom in, or step to one, to see links" in timeline.texts
     assert has_colour(timeline, timeline.at("B", 2000), theme.series_colour(0))
     turn_wheel(timeline.canvas, timeline.at("A", 2000), 120 * 10)
     timeline.rest()
-    assert "Zoom in to see the links" not in timeline.texts
+    assert "Zoom in, or step to one, to see links" not in timeline.texts
 
 
 def test_chains_of_two_cases_do_not_meet_and_carry_their_names(timeline, with_result):
@@ -165,7 +165,16 @@ def test_hovering_shows_the_source_row_as_plain_text(timeline, with_log, qtbot):
     qtbot.waitUntil(QToolTip.isVisible)
     lines = QTextDocumentFragment.fromHtml(QToolTip.text()).toPlainText().splitlines()
     assert lines[:2] == ["<b>x</b> at 50, case q", "and 1 more at this time"]
-    assert lines[-3:] == ["Row 2 of test", "event: <b>x</b>", "case: q"]
+    assert " ".join(lines[2:]).split() == [
+        "Row",
+        "2",
+        "of",
+        "test",
+        "event",
+        "<b>x</b>",
+        "case",
+        "q",
+    ]
     QTest.mouseMove(timeline.canvas, timeline.at("A", 50))
     qtbot.waitUntil(lambda: not QToolTip.isVisible())
 

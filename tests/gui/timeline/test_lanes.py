@@ -73,6 +73,13 @@ def test_a_selection_brings_its_lanes_into_view(many, state):
     assert many.lanes[:3] == ["alarm 6000", "alarm 6001", "alarm 0"]
 
 
+def test_the_lanes_of_a_long_pattern_shrink_to_fit(many, state):
+    labels = [f"alarm {n}" for n in range(100, 119)]
+    state.select([serial(labels)])
+    many.rest()
+    assert many.lanes == labels and set(labels) <= set(many.texts)
+
+
 def test_lanes_sort_hide_and_come_back(timeline, with_log):
     with_log(log_of_columns(range(6), ["C", "R&D", "R&D", "R&D", "A", "A"]))
     timeline.rest()

@@ -160,6 +160,16 @@ def test_mining_only_a_range_can_be_undone(timeline, with_result, clock):
     assert len(state.result.log) == 7
 
 
+def test_a_range_without_events_is_refused_and_can_be_lifted(small, state):
+    drag(small.canvas, small.at("A", 100), small.at("A", 300), SHIFT)
+    QTest.mouseClick(small.view.range_bar.mine, LEFT)
+    small.rest()
+    assert "no events" in state.failure and small.toolbar.all_time.isVisible()
+    QTest.mouseClick(small.toolbar.all_time, LEFT)
+    small.rest()
+    assert not state.failure and not small.toolbar.all_time.isVisible()
+
+
 def test_a_range_can_be_marked_from_the_keyboard(small):
     small.press(Key.Key_Plus)
     small.press(Key.Key_M)
