@@ -3,8 +3,9 @@
 import inspect
 import zlib
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 import numba
 
@@ -17,7 +18,8 @@ def kernel(function: Function) -> Function:
     A kernel cannot allocate: its caller passes every buffer. That frees the inner loops of
     reference counting, and compiles several times faster.
     """
-    _name_after_callees(function)
+    # numba notices changes to a kernel's own file only, not to what it takes from its neighbours.
+    function.__qualname__ += "_" + source_digest(Path(inspect.getfile(function)).parent)
     options = {"nogil": True, "cache": True, "error_model": "numpy", "_nrt": False}
     return cast(Function, numba.njit(**options)(function))
 
@@ -28,9 +30,7 @@ def inner_kernel(function: Function) -> Function:
     return cast(Function, numba.njit(error_model="numpy", _nrt=False, **options)(function))
 
 
-def _name_after_callees(function: Any) -> None:
-    """numba only notices changes to a kernel's own file, so its callees' files go in its name."""
-    for name in function.__code__.co_names:
-        callee = getattr(function.__globals__.get(name), "py_func", function)
-        if callee.__module__ != function.__module__:
-            function.__qualname__ += f"_{zlib.crc32(Path(inspect.getfile(callee)).read_bytes()):x}"
+@cache
+def source_digest(folder: Path) -> str:
+    sources = b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))
+    return f"{zlib.crc32(sources):08x}"

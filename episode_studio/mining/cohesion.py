@@ -1,10 +1,12 @@
 """Cohesion: a serial episode's frequency against that of its labels in any order."""
 
+import threading
+
 import numpy as np
 
 from episode_studio.events.arrays import Floats, Ints, Longs
 from episode_studio.job import Job
-from episode_studio.mining.frontier import ITEM, WORK
+from episode_studio.mining.frontier import Frontier
 from episode_studio.mining.lists import Lists
 from episode_studio.mining.multisets import MultisetCounter
 from episode_studio.mining.parallel import multiset_rows
@@ -12,7 +14,8 @@ from episode_studio.mining.threads import work_through
 from episode_studio.mining.track import Track
 from episode_studio.mining.tree import Tree, TreeBuilder
 
-_TASK_WORK = 1 << 17
+_BLOCK = 1 << 16
+_TASK_WORK = 1 << 20
 
 
 def cohesion(track: Track, tree: Tree, nodes: Ints, job: Job) -> Floats:
@@ -35,36 +38,47 @@ def _distinct(rows: Ints) -> tuple[Ints, Longs]:
 
 
 def _count(track: Track, multisets: Ints, job: Job) -> Floats:
-    counter = MultisetCounter(track, job)
+    """The parallel frequency of each multiset, added up over blocks of the log."""
+    counter, lists = MultisetCounter(track, job), Lists(track)
     label_sets, family_of = _distinct(_without_repeats(multisets))
     order = np.argsort(family_of, kind="stable")
     multisets = multisets[order]
     families = np.searchsorted(family_of[order], np.arange(len(label_sets) + 1))
-
     ranks = np.where(label_sets >= 0, counter.ranks[label_sets], -1)
     rarest = label_sets[np.arange(len(label_sets)), ranks.argmax(axis=1)]
-    lists = Lists(track).seed(1)
-    anchors = lists.take(np.argsort(lists.table[:, ITEM])[rarest])
-    work = np.cumsum(anchors.table[:, WORK] * np.diff(families))
-    cuts = [0, *(np.flatnonzero(np.diff(work // _TASK_WORK)) + 1), len(label_sets)]
-    tasks = list(map(slice, cuts, cuts[1:]))
-    counts = np.full(len(multisets), np.nan)
-    finished: list[slice] = []
 
-    def handle(part: slice) -> tuple[()]:
+    blocks = _blocks(track)
+    work = np.cumsum(track.log.label_counts[rarest] * np.diff(families)) // len(blocks)
+    cuts = [0, *(np.flatnonzero(np.diff(work // _TASK_WORK)) + 1), len(label_sets)]
+    totals = np.zeros((2, len(multisets)), np.int64)  # occurrences, and blocks counted
+    lock = threading.Lock()
+
+    def handle(task: range | tuple[Frontier, slice]) -> list[tuple[Frontier, slice]]:
+        if isinstance(task, range):
+            anchors = lists.of_every_label(task).take(rarest)
+            return [(anchors, part) for part in map(slice, cuts, cuts[1:])]
+        anchors, part = task
         starts = families[part.start : part.stop + 1]
         rows = slice(starts[0], starts[-1])
-        counted = counter.count(anchors.take(part), multisets[rows], starts - starts[0])
+        counts = counter.count(anchors.take(part), multisets[rows], starts - starts[0])
         if not job.cancelled:
-            counts[order[rows]] = counted
-        finished.append(part)
-        return ()
+            with lock:
+                totals[0, rows] += counts
+                totals[1, rows] += 1
+        return []
 
     def report() -> None:
-        job.report("Counting cohesion", len(finished) / len(tasks))
+        job.report("Counting cohesion", totals[1].mean() / len(blocks))
 
-    work_through(tasks, handle, track.plan.threads, job, report)
-    return counts
+    work_through([*blocks], handle, track.plan.threads, job, report)
+    return np.where(totals[1] == len(blocks), totals[0], np.nan)[np.argsort(order)]
+
+
+def _blocks(track: Track) -> list[range]:
+    """Parts of the log that fit a core's cache, cut where no occurrence crosses."""
+    ends = track.unbroken_ends()
+    cuts = ends[np.append(np.diff(ends // _BLOCK) > 0, True)].tolist()
+    return list(map(range, [0, *cuts], cuts))
 
 
 def _without_repeats(multisets: Ints) -> Ints:

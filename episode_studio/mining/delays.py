@@ -38,7 +38,9 @@ def delay_scale(track: Track) -> Scale:
     gaps, ticks, candidates = gaps[shortest:], ticks[shortest:], longest + 1 - shortest
     ahead = np.searchsorted(ticks[:-1], ticks[:candidates] * _LOOK_AHEAD)
     flanks = np.searchsorted(ticks[:-1], ticks[: ahead[-1] + 1] * _FLANK)
-    excess, scores = _against_flanks(_delays_within(track, anchors, ticks[: flanks[-1] + 1]), flanks)
+    excess, scores = _against_flanks(
+        _delays_within(track, anchors, ticks[: flanks[-1] + 1]), flanks
+    )
 
     stands_out = scores > _STANDS_OUT
     evidence = (scores * stands_out).sum(axis=0)[:candidates]

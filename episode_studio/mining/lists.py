@@ -5,6 +5,7 @@ the place, in the parent's entries, of the earliest event that can precede this 
 list it names the group (a start time or a case) that the occurrence belongs to.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +14,12 @@ from episode_studio.compiling import kernel
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Ints, Longs
 from episode_studio.mining.frontier import BEGIN, COLUMNS, COUNT, END, ITEM, PARENT, WORK, Frontier
+from episode_studio.mining.memory import LOOK_AHEAD, prefetch
 from episode_studio.mining.threads import Scratch
 from episode_studio.mining.track import Track, Windows
 
 EVENT = 0x7FFFFFFF  # masks an entry's event; as an event, it marks the end of a list
-_BATCH = 1 << 18  # candidates that are gathered before their patterns are counted
+_BATCH = 1 << 16  # candidates that are gathered before their patterns are counted
 _FIRST_ROOM = 4 * _BATCH
 _MOST_CANDIDATES = 1 << 28
 _UNROLLED = 8
@@ -28,7 +30,17 @@ class Groups(NamedTuple):
 
     of_event: Ints  # the group that a pattern starting here belongs to, named by one of its events
     end: Ints  # by that name, the event before which the pattern must end
-    earliest_only: bool  # with no largest gap, a group's earliest end serves for all its ends
+    # Given where a group's earliest end serves for all its ends, as it does with no largest gap:
+    # for each event, the last before it with the same label.
+    previous_alike: Ints = np.empty(0, np.int32)
+
+
+class Candidates(NamedTuple):
+    """Entries with their events' labels; those for parent p are [bounds[p]:bounds[p + 1]]."""
+
+    entries: Longs
+    labels: Ints
+    bounds: Longs
 
 
 class Lists:
@@ -39,62 +51,88 @@ class Lists:
 
     def seed(self, min_length: int, events: Ints | None = None) -> Frontier:
         """The list of each label, among all events or these."""
-        entries = np.arange(len(self._track.labels)) if events is None else events.astype(np.int64)
+        labels = self._track.labels if events is None else self._track.labels[events]
+        entries = np.arange(len(labels)) if events is None else events.astype(np.int64)
         if self._groups is not None:
             entries |= self._groups.of_event[entries].astype(np.int64) << 32
-        return self.bucket(None, entries, np.array([0, len(entries)]), 0, min_length)
+        return self.bucket(
+            None, Candidates(entries, labels, np.array([0, len(labels)])), min_length
+        )
+
+    def of_every_label(self, events: range) -> Frontier:
+        """The lists among these events, label l's in row l even if it is empty."""
+        present = self.seed(1, np.arange(events.start, events.stop, dtype=np.int32))
+        table = np.zeros((self._track.label_count, COLUMNS), np.int64)
+        table[present.table[:, ITEM] >> 1] = present.table
+        return replace(present, table=table)
 
     def extend(
         self, parents: Frontier, windows: Windows, joins: int, min_length: int
     ) -> tuple[Frontier, int]:
         """The lists of the leading parents' children, and how many parents that dealt with."""
-        bounds = np.zeros(len(parents) + 1, np.int64)
         room = _FIRST_ROOM
         while True:
-            candidates = self._scratch.get("candidates", room, np.int64)
-            shared = (parents.table, parents.entries, *windows, candidates, bounds)
+            entries, labels, bounds = candidates = self.room_for(room, len(parents))
+            shared = (parents.table, parents.entries, self._track.labels, *windows, *candidates)
             if self._groups is None:
                 done = _gather_chained(*shared)
             else:
-                seen = np.full(self._track.label_count, -1)
-                _, group_ends, earliest_only = self._groups
-                done = _gather_grouped(*shared, self._track.labels, group_ends, earliest_only, seen)
+                done = _gather_grouped(*shared, self._groups.end, self._groups.previous_alike)
             if done:
-                bounds = bounds[: done + 1]
-                return self.bucket(parents, candidates, bounds, joins, min_length), done
-            room = 4 * len(candidates)
+                children = self.bucket(
+                    parents, Candidates(entries, labels, bounds[: done + 1]), min_length
+                )
+                children.table[:, ITEM] += joins
+                return children, done
+            room = 4 * len(entries)
             if room > _MOST_CANDIDATES:
                 raise InputError(
                     "The search would not fit in memory: too many events lie within the largest "
                     "span of each other. Lower the largest span, or collapse repeats."
                 )
 
-    def bucket(
-        self, parents: Frontier | None, candidates: Longs, bounds: Longs, joins: int, least: int
-    ) -> Frontier:
-        """The children of each parent p, from the entries candidates[bounds[p]:bounds[p + 1]]."""
+    def room_for(self, candidates: int, parents: int) -> Candidates:
+        entries = self._scratch.get("entries", candidates, np.int64)
+        return Candidates(
+            entries, self._scratch.get("labels", candidates), np.zeros(parents + 1, np.int64)
+        )
+
+    def bucket(self, parents: Frontier | None, candidates: Candidates, least: int) -> Frontier:
+        """The children that have at least so many of the candidates."""
+        bounds = candidates.bounds
         label_count = self._track.label_count
         most = min(bounds[-1] // least, (len(bounds) - 1) * label_count)
         table = np.empty((most, COLUMNS), np.int64)
         entries = np.empty(bounds[-1] + most + 1, np.int64)
         tally = self._scratch.get("tally", label_count, np.int64)
         met = self._scratch.get("met", label_count + 1)
-        made = _bucket(self._track.labels, candidates, bounds, least, tally, met, table, entries)
-        table[:made, ITEM] += joins
+        made = _bucket(*candidates, least, tally, met, table, entries)
         return Frontier(parents, 1 if parents is None else parents.size + 1, table[:made], entries)
 
 
 @kernel
 def _gather_chained(
-    table: Longs, entries: Longs, first: Ints, last: Ints, candidates: Longs, bounds: Longs
+    table: Longs,
+    entries: Longs,
+    labels: Ints,
+    first: Ints,
+    last: Ints,
+    candidates: Longs,
+    their_labels: Ints,
+    bounds: Longs,
 ) -> int:
     """List each event in the merged windows of each pattern; returns how many patterns fitted."""
     filled = 0
     room = len(candidates) - _UNROLLED
     for row in range(len(table)):
         covered = 0
-        for place in range(table[row, BEGIN], table[row, END]):
-            event = np.uint64(entries[place] & EVENT)
+        end = table[row, END]
+        for place in range(table[row, BEGIN], end):
+            coming = entries[np.uint64(min(place + LOOK_AHEAD, end))] & EVENT
+            prefetch(first, coming)
+            prefetch(last, coming)
+            prefetch(labels, coming + _UNROLLED // 2)
+            event = np.uint64(entries[np.uint64(place)] & EVENT)
             low = max(first[event], covered)
             covered = max(last[event], low)
             width = covered - low
@@ -102,10 +140,14 @@ def _gather_chained(
                 return row
             entry = place << 32 | low
             # Writing too many is cheaper than a loop whose length cannot be predicted.
-            for step in range(_UNROLLED):
+            written = _UNROLLED if low + _UNROLLED <= len(labels) else 0
+            if written:
+                for step in range(_UNROLLED):
+                    candidates[np.uint64(filled + step)] = entry + step
+                    their_labels[np.uint64(filled + step)] = labels[np.uint64(low + step)]
+            for step in range(written, width):
                 candidates[np.uint64(filled + step)] = entry + step
-            for step in range(_UNROLLED, width):
-                candidates[np.uint64(filled + step)] = entry + step
+                their_labels[np.uint64(filled + step)] = labels[np.uint64(low + step)]
             filled += width
         bounds[row + 1] = filled
         if filled >= _BATCH:
@@ -117,35 +159,40 @@ def _gather_chained(
 def _gather_grouped(
     table: Longs,
     entries: Longs,
+    labels: Ints,
     first: Ints,
     last: Ints,
     candidates: Longs,
+    their_labels: Ints,
     bounds: Longs,
-    labels: Ints,
     group_ends: Ints,
-    earliest_only: bool,
-    seen: Longs,
+    previous_alike: Ints,
 ) -> int:
     """As `_gather_chained`, but windows merge only within a group, and stop at its end."""
     filled = 0
+    earliest_only = len(previous_alike) > 0
     for row in range(len(table)):
         group = -1
         covered = 0
-        for place in range(table[row, BEGIN], table[row, END]):
-            event = np.uint64(entries[place] & EVENT)
-            if entries[place] >> 32 != group:
-                group = entries[place] >> 32
-                covered = 0
-            low = max(first[event], covered)
-            covered = max(min(last[event], group_ends[np.uint64(group)]), low)
+        end = table[row, END]
+        for place in range(table[row, BEGIN], end):
+            coming = entries[np.uint64(min(place + LOOK_AHEAD, end))]
+            prefetch(first, coming & EVENT)
+            prefetch(previous_alike if earliest_only else last, (coming & EVENT) + 1)
+            prefetch(labels, (coming & EVENT) + 1)
+            prefetch(group_ends, coming >> 32)
+            entry = entries[np.uint64(place)]
+            covered = covered if entry >> 32 == group else 0
+            group = entry >> 32
+            low = max(first[np.uint64(entry & EVENT)], covered)
+            high = group_ends[np.uint64(group)]
+            covered = max(low, high if earliest_only else min(high, last[np.uint64(entry & EVENT)]))
             if filled + covered - low > len(candidates):
                 return row
-            visit = row << 32 | group
             for follower in range(low, covered):
-                label = np.uint32(labels[np.uint64(follower)])
                 candidates[np.uint64(filled)] = group << 32 | follower
-                filled += (seen[label] != visit) | (not earliest_only)
-                seen[label] = visit
+                their_labels[np.uint64(filled)] = labels[np.uint64(follower)]
+                filled += not earliest_only or previous_alike[np.uint64(follower)] < low
         bounds[row + 1] = filled
         if filled >= _BATCH:
             return row + 1
@@ -154,8 +201,8 @@ def _gather_grouped(
 
 @kernel
 def _bucket(
-    labels: Ints,
     candidates: Longs,
+    labels: Ints,
     bounds: Longs,
     min_length: int,
     tally: Longs,
@@ -170,7 +217,7 @@ def _bucket(
         begin, end = np.uint64(bounds[parent]), np.uint64(bounds[parent + 1])
         met_count = 0
         for place in range(begin, end):
-            label = np.uint32(labels[candidates[place] & EVENT])
+            label = np.uint32(labels[place])
             met[np.uint64(met_count)] = label
             met_count += tally[label] == 0
             tally[label] += 1
@@ -191,7 +238,7 @@ def _bucket(
 
         if made > made_before:
             for place in range(begin, end):
-                label = np.uint32(labels[candidates[place] & EVENT])
+                label = np.uint32(labels[place])
                 cursor = tally[label]
                 entries[np.uint64(cursor)] = candidates[place]
                 tally[label] = cursor + (cursor > 0)

@@ -57,11 +57,7 @@ def patterns_at(
 
 def _unbroken_stretch(result: Result, event: int) -> tuple[int, int]:
     """The events around this one up to the nearest gaps that no occurrence can cross."""
-    track = result.track
-    if result.search.kind == "sequences":
-        reach = track.case_end
-    else:
-        reach = np.minimum(track.within_k, track.within_span)
-    ends = np.flatnonzero(reach == track.next_event) + 1
+    over_cases = result.search.kind == "sequences"
+    ends = result.log.case_starts[1:] if over_cases else result.track.unbroken_ends()
     place = int(np.searchsorted(ends, event, side="right"))
     return int(ends[place - 1]) if place else 0, int(ends[place])

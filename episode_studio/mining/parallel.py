@@ -32,11 +32,11 @@ class ParallelGrower:
         return self._lists.seed(min_count)
 
     def extend(self, parents: Frontier, move: int, min_count: int) -> tuple[Frontier, int]:
-        candidates = np.empty(int(parents.table[:, WORK].sum()) + 1, np.int64)
-        bounds = np.zeros(len(parents) + 1, np.int64)
-        labels, ranks = self._track.labels, self._counter.ranks
-        _gather(labels, ranks, parents.table, parents.entries, candidates, bounds)
-        return self._lists.bucket(parents, candidates, bounds, 0, min_count), len(parents)
+        candidates = self._lists.room_for(int(parents.table[:, WORK].sum()) + 1, len(parents))
+        _gather(
+            self._track.labels, self._counter.ranks, parents.table, parents.entries, *candidates
+        )
+        return self._lists.bucket(parents, candidates, min_count), len(parents)
 
     def count(self, patterns: Frontier) -> None:
         if len(patterns) == 0:
@@ -88,13 +88,19 @@ def parallel_occurrences(track: Track, labels: Ints, job: Job) -> Ints:
 
 @kernel
 def _gather(
-    labels: Ints, ranks: Ints, table: Longs, stretches: Longs, candidates: Longs, bounds: Longs
+    labels: Ints,
+    ranks: Ints,
+    table: Longs,
+    stretches: Longs,
+    candidates: Longs,
+    their_labels: Ints,
+    bounds: Longs,
 ) -> None:
     filled = 0
     for row in range(len(table)):
         least_rank = ranks[table[row, ITEM] >> 1]
         for place in range(table[row, BEGIN], table[row, END]):
             for event in range(stretches[place] & EVENT, stretches[place] >> 32):
-                candidates[filled] = event
+                candidates[filled], their_labels[filled] = event, labels[event]
                 filled += ranks[labels[event]] >= least_rank
         bounds[row + 1] = filled

@@ -11,7 +11,7 @@ from episode_studio.mining.frontier import BOUND, WORK, Frontier, Grower
 from episode_studio.mining.threads import work_through
 
 # Large enough to hide the cost of Python, small enough to stay in a core's cache.
-_TASK_WORK = 1 << 16
+_TASK_WORK = 1 << 17
 
 
 class Collector(Protocol):

@@ -43,6 +43,13 @@ class Track:
         _find_first_beyond(times, np.array(self.log.case_starts, np.int64), gap, ends)
         return ends
 
+    def unbroken_ends(self) -> Longs:
+        """The ends of the stretches that no occurrence can leave, for lack of an event in reach."""
+        reach = self.within_k
+        if self.plan.max_span is not None:
+            reach = np.minimum(reach, self.within_span)
+        return np.flatnonzero(reach == np.arange(1, len(reach) + 1, dtype=np.int32)) + 1
+
     def events_of(self, label: int) -> Ints:
         return np.flatnonzero(self.labels == label).astype(np.int32)
 
@@ -91,6 +98,13 @@ class Track:
         return Windows(originals[np.cumsum(~self.is_copy)], self.after)
 
     @cached_property
+    def previous_alike(self) -> Ints:
+        """For each event, the last before it with the same label, or -1."""
+        previous = np.empty(len(self.labels), np.int32)
+        _find_previous_alike(self.labels, np.full(self.label_count, -1, np.int32), previous)
+        return previous
+
+    @cached_property
     def has_itemsets(self) -> bool:
         return not np.array_equal(self.after, self.next_event)
 
@@ -107,3 +121,10 @@ def _find_first_beyond(times: Longs, case_starts: Longs, gap: int, ends: Ints) -
             event += not within
         for rest in range(event, case_end):
             ends[rest] = case_end
+
+
+@kernel
+def _find_previous_alike(labels: Ints, latest: Ints, previous: Ints) -> None:
+    for event in range(len(labels)):
+        previous[event] = latest[labels[event]]
+        latest[labels[event]] = event

@@ -4,17 +4,16 @@ The windows never fall, so the earliest occurrence in dictionary order is also t
 each of its steps. One pointer for each step finds it, and no pointer ever has to move back.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 
 from episode_studio.compiling import inner_kernel, kernel
 from episode_studio.events.arrays import Bools, Bytes, Ints, Longs
 from episode_studio.job import Job
 from episode_studio.mining.frontier import BEGIN, COUNT, END, ITEM, Frontier
 from episode_studio.mining.lists import EVENT
+from episode_studio.mining.memory import LOOK_AHEAD, entries_at, prefetch
 from episode_studio.mining.threads import Scratch
 from episode_studio.mining.track import Track
 
@@ -83,15 +82,20 @@ def repeats_a_label(label_rows: Ints) -> Bools:
     return np.asarray((ordered[:, 1:] == ordered[:, :-1]).any(axis=1))
 
 
-@intrinsic
-def _entries_at(_typing_context: Any, address: Any) -> Any:
-    """Each step's entries are a separate array, and numba compiles a tuple anew for each length."""
-    pointer = types.CPointer(types.int64)
-
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.inttoptr(arguments[0], context.get_value_type(pointer))
-
-    return pointer(address), generate
+@inner_kernel
+def _fetch_ahead(addresses: Longs, place: int, end: int, used: Bytes, stamp: int) -> None:
+    """Follow the links of the entries to come: the nearer an entry, the further down."""
+    top = len(addresses) - 1
+    if top and place + LOOK_AHEAD < end:
+        far = entries_at(addresses[top])[place + LOOK_AHEAD]
+        prefetch(entries_at(addresses[top - 1]), far >> 32)
+        if stamp:
+            prefetch(used, far & EVENT)
+        if top > 1:
+            near = entries_at(addresses[top])[place + LOOK_AHEAD // 2]
+            prefetch(
+                entries_at(addresses[top - 2]), entries_at(addresses[top - 1])[near >> 32] >> 32
+            )
 
 
 @inner_kernel
@@ -103,7 +107,7 @@ def _settle(
     step = top
     while True:
         here = np.uint64(step)
-        entry = _entries_at(addresses[here])[at[here]]
+        entry = entries_at(addresses[here])[at[here]]
         event = entry & EVENT
         if event == EVENT:
             return False
@@ -115,7 +119,7 @@ def _settle(
             if entry >> 32 >= at[below]:
                 at[below] = entry >> 32
             else:
-                previous = _entries_at(addresses[below])[at[below]] & EVENT
+                previous = entries_at(addresses[below])[at[below]] & EVENT
                 if previous == EVENT:
                     return False
                 fits = (previous + 1 if joins[here] else first[previous]) <= event
@@ -156,15 +160,16 @@ def _select(
         count = floor = 0
 
         while not stop[0] and _settle(addresses, joins, first, at, floor, used, stamp):
+            _fetch_ahead(addresses, at[size - 1], table[row, END], used, stamp)
             if len(resume):
-                start = _entries_at(addresses[0])[at[0]] & EVENT
-                end = _entries_at(addresses[size - 1])[at[size - 1]] & EVENT
+                start = entries_at(addresses[0])[at[0]] & EVENT
+                end = entries_at(addresses[size - 1])[at[size - 1]] & EVENT
                 if len(span_end) and end >= span_end[start]:
                     floor = start + 1
                     continue
                 floor = resume[end if after_last else start]
             for step in range(size):
-                event = _entries_at(addresses[step])[at[step]] & EVENT
+                event = entries_at(addresses[step])[at[step]] & EVENT
                 if stamp:
                     used[event] = stamp
                 if len(taken):

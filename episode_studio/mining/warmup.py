@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numba
 
+from episode_studio.compiling import source_digest
 from episode_studio.events.generator import Model, generate
 from episode_studio.job import Job
 from episode_studio.mining import lists
@@ -44,7 +45,6 @@ def compile_kernels(job: Job | None = None) -> None:
 
 def _marker() -> Path:
     """A file beside the compiled code, named after all that the code depends on."""
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    setting = f"{numba.__version__} {sys.version} {platform.node()}".encode()
+    setting = zlib.crc32(f"{numba.__version__} {sys.version} {platform.machine()}".encode())
     folder = lists.count_groups.stats.cache_path  # type: ignore[attr-defined]
-    return Path(folder, f"compiled-{zlib.crc32(sources + setting):x}")
+    return Path(folder, f"compiled-{source_digest(Path(__file__).parent)}-{setting:08x}")

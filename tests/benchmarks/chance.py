@@ -14,7 +14,9 @@ from tests.benchmarks.clock import best_of
 def main():
     for k in (None, "1min", "10min", "1h"):
         alarms = simulations.false_alarms(range(100), k=k, max_size=3)
-        print(f"k = {k or 'suggested'}: {alarms} of 100 independent logs have a significant episode")
+        print(
+            f"k = {k or 'suggested'}: {alarms} of 100 independent logs have a significant episode"
+        )
     for k in ("0.02", "0.03"):
         for min_fr in (20, None):
             seeds, strays = simulations.on_the_example(range(20), k=k, min_fr=min_fr)

@@ -91,7 +91,11 @@ def mine(log, k, min_fr, max_size):
     for _ in range(max_size - 1):
         candidates = [a + b for a in level for b in singles if (a + b)[1:] in level]
         counts = (
-            min(count_serial(times, starts, np.array(each), k, used), level[each[:-1]], level[each[1:]])
+            min(
+                count_serial(times, starts, np.array(each), k, used),
+                level[each[:-1]],
+                level[each[1:]],
+            )
             for each in candidates
         )
         level = {each: fr for each, fr in zip(candidates, counts, strict=True) if fr >= min_fr}

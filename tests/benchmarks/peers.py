@@ -85,7 +85,7 @@ def write_for_peers(path, min_sup, folder):
 
     import episode_studio as es
 
-    log = es.load(path)
+    log = es.load(path).events
     cases = log.cases_of(pl.arange(0, len(log), eager=True).to_numpy())
     steps = (
         pl.DataFrame({"case": cases, "step": log.times, "item": log.labels})

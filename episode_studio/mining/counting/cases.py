@@ -6,5 +6,5 @@ from episode_studio.mining.walking import Selection
 
 CASES = Counting(
     selection=lambda track: Selection(resume=track.case_end),
-    groups=lambda track: Groups(track.case_end - 1, track.case_end, earliest_only=False),
+    groups=lambda track: Groups(track.case_end - 1, track.case_end),
 )

@@ -11,8 +11,9 @@ def _selection(track: Track) -> Selection:
 
 
 def _groups(track: Track) -> Groups:
-    k, max_span = track.plan.k, track.plan.max_span or 0
-    return Groups(track.moment_end - 1, track.within_span, earliest_only=k is None or k >= max_span)
+    groups = Groups(track.moment_end - 1, track.within_span)
+    k_is_idle = track.plan.reach == track.plan.max_span
+    return groups._replace(previous_alike=track.previous_alike) if k_is_idle else groups
 
 
 HEAD = Counting(_selection, _groups, indexes=("conf",))
