@@ -37,7 +37,7 @@ class Model:
     seed: int = 0
 
 
-def generate(model: Model = Model()) -> EventLog:  # noqa: B008 (frozen)
+def generate(model: Model = Model()) -> EventLog:
     """Draw a log from the model. Its source table has the columns `time_s` and `event`."""
     triggers = _triggers_of_each_label(model)
     _check(model, triggers)

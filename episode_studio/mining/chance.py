@@ -77,11 +77,11 @@ def _total_in_copies(track: Track, tree: Tree, copies: int, seed: int, job: Job)
     surrogates = Surrogates(track.log, plan.reach)
     at_once = int(np.clip(_EVENTS_AT_ONCE // len(track.log), 1, min(plan.threads, copies)))
     plan = replace(plan, threads=plan.threads // at_once)
-    counts: list[Ints] = []
+    counts: list[Longs] = []
 
     def count_copy(copy: int) -> tuple[()]:
         log = surrogates.draw(np.random.default_rng([seed, copy]))
-        counts.append(true_counts(Track(log, plan), tree, job))
+        counts.append(true_counts(Track(log, plan), tree, job).astype(np.int64))
         return ()
 
     def report() -> None:
@@ -158,9 +158,16 @@ def _burstiness(track: Track) -> Floats:
 
 
 def _binomial_tail(hits: Ints, trials: Ints, rate: Floats, spread: Floats) -> Floats:
-    """The chance of so many hits or more, with the variance multiplied by `spread`."""
+    """The chance of so many hits or more, with the variance multiplied by `spread`.
+
+    This is the saddlepoint approximation, which stays within a few percent far into the tail.
+    """
     tries = np.maximum(trials, 1)
     share = np.clip((hits - 0.5) / tries, 1e-12, 1 - 1e-12)
     divergence = share * np.log(share / rate) + (1 - share) * np.log((1 - share) / (1 - rate))
     z = np.sign(share - rate) * np.sqrt(2 * tries * np.maximum(divergence, 0) / spread)
+    far = z > 1
+    odds_ratio = np.sqrt(share * (1 - rate) / (rate * (1 - share)))
+    score = (odds_ratio - 1 / odds_ratio) * np.sqrt(tries * share * (1 - share) / spread)
+    z[far] += np.log(score[far] / z[far]) / z[far]
     return np.fromiter(map(math.erfc, (z / math.sqrt(2)).tolist()), np.float64, len(z)) / 2

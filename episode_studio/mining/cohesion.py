@@ -17,6 +17,9 @@ from episode_studio.mining.tree import Tree, TreeBuilder
 _BLOCK = 1 << 16
 _TASK_WORK = 1 << 20
 
+# A block of the log, or its anchors with some of the families to count in it.
+_Task = range | tuple[Frontier, slice]
+
 
 def cohesion(track: Track, tree: Tree, nodes: Ints, job: Job) -> Floats:
     """By node: NaN for single events, for nodes not asked for, and for any that a cancel left."""
@@ -53,7 +56,7 @@ def _count(track: Track, multisets: Ints, job: Job) -> Floats:
     totals = np.zeros((2, len(multisets)), np.int64)  # occurrences, and blocks counted
     lock = threading.Lock()
 
-    def handle(task: range | tuple[Frontier, slice]) -> list[tuple[Frontier, slice]]:
+    def handle(task: _Task) -> list[_Task]:
         if isinstance(task, range):
             anchors = lists.of_every_label(task).take(rarest)
             return [(anchors, part) for part in map(slice, cuts, cuts[1:])]
@@ -70,7 +73,7 @@ def _count(track: Track, multisets: Ints, job: Job) -> Floats:
     def report() -> None:
         job.report("Counting cohesion", totals[1].mean() / len(blocks))
 
-    work_through([*blocks], handle, track.plan.threads, job, report)
+    work_through(list[_Task](blocks), handle, track.plan.threads, job, report)
     return np.where(totals[1] == len(blocks), totals[0], np.nan)[np.argsort(order)]
 
 

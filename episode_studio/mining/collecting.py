@@ -109,7 +109,7 @@ class Finder:
         for size in sorted(self._batches):
             level = _Batch(*map(np.concatenate, zip(*self._batches[size], strict=True)))
             if self._top is not None:
-                level = _Batch(*(column[level.bounds >= self.min_count] for column in level))
+                level = _Batch._make(column[level.bounds >= self.min_count] for column in level)
             nodes[level.numbers] = builder.add_level(nodes[level.parents], level.items)
             levels.append(level)
         tree = builder.finish()

@@ -185,4 +185,4 @@ def _label_bounds(track: Track, job: Job) -> Longs:
     grower = SerialGrower(track, job)
     singles = grower.seed(1)
     grower.count(singles)
-    return singles.table[np.argsort(singles.table[:, ITEM]), COUNT]
+    return singles.table[:, COUNT].take(np.argsort(singles.table[:, ITEM]))

@@ -36,7 +36,7 @@ class Frontier:
     def of_parents(self, column: int, at_root: int) -> Longs:
         if self.parent is None:
             return np.full(len(self), at_root)
-        return self.parent.table[self.table[:, PARENT], column]
+        return self.parent.table[:, column].take(self.table[:, PARENT])
 
     def label_rows(self) -> Ints:
         """Each pattern's labels, as a row."""

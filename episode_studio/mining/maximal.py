@@ -42,7 +42,7 @@ def _covered(tree: Tree, sources: Bools, job: Job, *, equal_only: bool, hand_on:
 @inner_kernel
 def _without(items: Ints, child_starts: Ints, path: Ints, size: int, gone: int) -> int:
     """The node of the pattern without one position, or MISSING."""
-    node = path[gone, _BEFORE]
+    node = int(path[gone, _BEFORE])
     for position in range(gone + 1, size):
         item = path[position, _ITEM]
         if position == gone + 1:

@@ -1,5 +1,6 @@
 """Two things that kernels need and numba does not offer."""
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -10,8 +11,10 @@ from numba.extending import intrinsic
 # How many entries ahead a loop asks for the memory that it is going to need.
 LOOK_AHEAD = 12
 
+_intrinsic: Callable[[Any], Callable[..., Any]] = intrinsic
 
-@intrinsic
+
+@_intrinsic
 def entries_at(_typing_context: Any, address: Any) -> Any:
     """The int64 array at an address. numba would compile a tuple of arrays anew for each length."""
     pointer = types.CPointer(types.int64)
@@ -22,7 +25,7 @@ def entries_at(_typing_context: Any, address: Any) -> Any:
     return pointer(address), generate
 
 
-@intrinsic
+@_intrinsic
 def prefetch(_typing_context: Any, array: Any, index: Any) -> Any:
     """Start loading array[index] into the cache. An index out of range does no harm."""
 

@@ -165,11 +165,11 @@ def _take_chains(
             continue
         if _finish_chain(members, slots, memo, size, start, stop):
             for step in range(size):
-                member = np.uint64(slots[step, _CHAIN])
-                members[member, _USED] = 1
-                slots[np.uint32(members[member, _SLOT]), _LEFT] += 1
+                link = np.uint64(slots[step, _CHAIN])
+                members[link, _USED] = 1
+                slots[np.uint32(members[link, _SLOT]), _LEFT] += 1
                 if len(taken):
-                    taken[(taken_before + count) * size + step] = members[member, _EVENT]
+                    taken[(taken_before + count) * size + step] = members[link, _EVENT]
             count += 1
         if count == most or stop[0] or members[start, _LATER] < needs[members[start, _SLOT]]:
             break
@@ -257,7 +257,7 @@ def _count(
                     member_count,
                     needs[row, :slot_count],
                     size,
-                    most,
+                    int(most),
                     slots,
                     memo,
                     taken,

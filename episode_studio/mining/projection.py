@@ -175,7 +175,7 @@ def _condense(
         digest = opens = 0
         for index in range(np.uint64(start), np.uint64(start + (entries[place, 0] >> 32))):
             token = tokens[index] | opens
-            alive = np.int64(items[np.uint32(token >> 1), _CHILD] > 0)
+            alive = int(items[np.uint32(token >> 1), _CHILD] > 0)
             kept[np.uint64(filled)] = token
             filled += alive
             opens = token & 1 & ~alive

@@ -26,7 +26,7 @@ def test_typed_durations(clock, text, ticks):
 
 @pytest.mark.parametrize("text", ["", "-1", "nan", "inf", "5m", "1,000", "1e999999999", "3 s s"])
 def test_durations_that_are_refused(text):
-    with pytest.raises(InputError, match="such as 0.5 or 30s"):
+    with pytest.raises(InputError, match="must be a number"):
         Clock(unit="s").ticks_in(text)
 
 

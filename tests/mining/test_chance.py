@@ -98,4 +98,4 @@ def test_the_tail_is_close_to_the_exact_binomial(hits, trials, rate):
         math.comb(trials, n) * rate**n * (1 - rate) ** (trials - n) for n in range(hits, trials + 1)
     )
     (tail,) = _binomial_tail(*(np.array([each]) for each in (hits, trials, rate, 1.0)))
-    assert tail == pytest.approx(exact, rel=0.4)
+    assert tail == pytest.approx(exact, rel=0.1)

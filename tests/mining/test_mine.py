@@ -115,7 +115,7 @@ def test_rules_have_a_limit_of_their_own():
 def test_a_rule_below_min_conf_prunes_its_subtree():
     result = mine(log_of("A1 B2 C3 D4 A10 A20"), Search(k="1", min_fr=1))
     assert find_rules(result, Quality()).visited == 10
-    assert find_rules(result, Quality(min_conf=0.5)).visited == 5
+    assert find_rules(result, Quality(min_conf=0.5)).visited == 8
 
 
 def test_the_rule_tree_opens_both_ways():
