@@ -3,7 +3,8 @@
     EPISODE_STUDIO_DATA=folder python -m tests.benchmarks.rule_methods
 
 All are compiled with numba, warm, and on one thread; each output is checked against the product's.
-The rule generators all start from the product's tree and end with the rules as pairs of nodes.
+The rule generators all start from the product's tree and end with the rules as pairs of nodes;
+ours also finds each consequent's node in that time, which the lift needs.
 """
 
 import os

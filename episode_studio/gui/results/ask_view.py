@@ -38,16 +38,16 @@ class Palette(Grid):
     label_clicked = Signal(str)
 
     def __init__(self) -> None:
-        super().__init__(picks_many=False)
+        super().__init__(picks_many=False, wraps=False)
 
     def show_labels(self, log: EventLog) -> None:
         if self.listing is None or self.listing.log is not log:
             ids = np.argsort(-log.label_counts, kind="stable").astype(np.int32)
-            single = lambda label: Pattern.of("serial", [log.label_names[label]])  # noqa: E731
-            self.show_listing(Listing(log, "Click to add", ids, single, {}))
 
-    def wanted_item_width(self) -> float:
-        return 0
+            def single(label: int) -> Pattern:
+                return Pattern.of("serial", [log.label_names[label]])
+
+            self.show_listing(Listing(log, "Click to add", ids, single, {}))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

@@ -1,13 +1,15 @@
 """What the views of a result have in common: their frame, and what they say when it is missing."""
 
+from typing import Any
+
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QSizePolicy, QToolButton, QWidget
 
 from episode_studio.gui import theme
 from episode_studio.gui.plots import draw_text
 from episode_studio.gui.state import State
-from episode_studio.gui.widgets import icon_button
+from episode_studio.gui.widgets import column_in, icon_button, row_in
 
 
 class ResultView(QWidget):
@@ -17,13 +19,17 @@ class ResultView(QWidget):
         super().__init__()
         self.state = state
         self._is_behind = True
-        self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(0, 0, 0, 0)
-        self.column.setSpacing(0)
+        self._loaded = state.loaded
+        self.column = column_in(self, spacing=0)
+        state.log_changed.connect(self._log_changed)
         state.shown_changed.connect(self.invalidate)
         state.miner.busy_changed.connect(self._mining_changed)
 
     def refresh(self) -> None:
+        raise NotImplementedError
+
+    def restore_view(self, view: dict[str, Any]) -> None:
+        """Take up what `saved_view` gave; what is missing or damaged gets its default."""
         raise NotImplementedError
 
     def invalidate(self) -> None:
@@ -36,6 +42,11 @@ class ResultView(QWidget):
             self._is_behind = False
             self.refresh()
 
+    def _log_changed(self) -> None:
+        if self._loaded is not self.state.loaded:  # what was typed was meant for another file
+            self._loaded = self.state.loaded
+            self.restore_view({})
+
     def _mining_changed(self) -> None:
         if self.state.result is None:
             self.invalidate()
@@ -44,9 +55,7 @@ class ResultView(QWidget):
 def bar(*widgets: QWidget) -> QWidget:
     """Controls in a row."""
     strip = QWidget()
-    row = QHBoxLayout(strip)
-    row.setContentsMargins(8, 4, 8, 4)
-    row.setSpacing(6)
+    row = row_in(strip, margins=(8, 4, 8, 4))
     for widget in widgets:
         row.addWidget(widget, isinstance(widget, Footer))
     return strip

@@ -17,29 +17,35 @@ from PySide6.QtWidgets import QFrame, QTableView
 from episode_studio.events.arrays import Ints
 from episode_studio.gui import theme
 from episode_studio.gui.plots import draw_message, pen
-from episode_studio.gui.results.chips import LINE_HEIGHT, chip_widths, chips_of
+from episode_studio.gui.results.fitting import (
+    ROW_HEIGHT,
+    TALL_ROW_HEIGHT,
+    column_widths,
+    item_widths,
+)
 from episode_studio.gui.results.grid_parts import Header, ListingModel
 from episode_studio.gui.results.listing import ITEM, Listing
-from episode_studio.gui.results.measures import INDEXES
 
-ROW_HEIGHT = 24
 NO_IDS = np.empty(0, np.int32)
 _SHIFT, _CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
 _ROW_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
-_LEAST_ITEM_SHARE = 0.42  # of the width, if the patterns need it; the numbers then scroll
-_ITEMS_MEASURED = 24
+_ROWS_SAMPLED = 24
+# The first rows get a height of their own, unless Qt would have to keep one for very many.
+_ROWS_FITTED, _MOST_UNEVEN_ROWS = 320, 50_000
 
 
 class Grid(QTableView):
     picked = Signal(object)  # the ids that the user has now chosen, in the order of choosing
+    fitted = Signal()  # the columns have been given their widths
 
-    def __init__(self, *, picks_many: bool = True) -> None:
+    def __init__(self, *, picks_many: bool = True, wraps: bool = True) -> None:
         super().__init__()
         self.message = ""  # shown while there are no rows
         self.chosen: Ints = NO_IDS
-        self._picks_many = picks_many
+        self._picks_many, self._wraps = picks_many, wraps
         self._anchor = 0
         self._item_width = 0.0
+        self._row_widths: list[float] = []
         self._widths: dict[str, int] = {}
         self._model = ListingModel(self)
         self.header = Header(self._model)
@@ -61,6 +67,11 @@ class Grid(QTableView):
     def ids(self) -> Ints:
         return NO_IDS if self.listing is None else self.listing.ids
 
+    @property
+    def folded(self) -> list[str]:
+        """The columns that have given way to long patterns."""
+        return [name for name in self._model.names if name not in self._widths]
+
     def show_listing(self, listing: Listing | None, message: str = "") -> None:
         old = self.listing
         if listing is None or old is None or listing.item != old.item:
@@ -68,10 +79,11 @@ class Grid(QTableView):
         if listing is None or old is None or listing.log is not old.log:
             self._item_width = 0
         self.message = message
+        self._row_widths = []
         self._model.show(listing)
-        # It only grows, so that the rows keep their height while a threshold is dragged.
-        self._item_width = max(self._item_width, self.wanted_item_width())
-        self._fit_columns()
+        if self._wraps and listing is not None and len(listing.ids):
+            self._measure(listing)
+        self._fit()
         self.updateGeometries()
 
     def set_chosen(self, ids: Ints, *, reveal: bool = False) -> None:
@@ -91,9 +103,9 @@ class Grid(QTableView):
         self.setAutoScroll(True)
 
     def visible_rows(self) -> range:
-        first = max(self.rowAt(0), 0)
-        count = self.viewport().height() // self.verticalHeader().defaultSectionSize() + 1
-        return range(first, min(first + count, len(self.ids)))
+        return range(
+            max(self.rowAt(0), 0), self.rowAt(self.viewport().height()) + 1 or len(self.ids)
+        )
 
     def name_at(self, x: float) -> str | None:
         column = self.columnAt(int(x))
@@ -158,36 +170,34 @@ class Grid(QTableView):
 
     # Layout and painting
 
-    def wanted_item_width(self) -> float:
-        """The width that most patterns fit in, judged from a few."""
-        if self.listing is None or not len(self.ids):
-            return 0
-        metrics = QFontMetricsF(self.font())
-        ids = self.ids[:: len(self.ids) // _ITEMS_MEASURED + 1].tolist()
-        widths = [sum(chip_widths(metrics, chips_of(self.listing.item(key)))) for key in ids]
-        return float(np.percentile(widths, 80)) + 8
+    def _measure(self, listing: Listing) -> None:
+        metrics, ids = QFontMetricsF(self.font()), listing.ids
+        sample = item_widths(listing, ids[:: len(ids) // _ROWS_SAMPLED + 1], metrics)
+        # It only grows, so that the columns stay put while a threshold is dragged.
+        self._item_width = max(self._item_width, float(np.percentile(sample, 80)))
+        if len(ids) <= _MOST_UNEVEN_ROWS:
+            self._row_widths = item_widths(listing, ids[:_ROWS_FITTED], metrics)
 
-    def column_widths(self, metrics: QFontMetricsF, room: float) -> dict[str, int]:
-        if (listing := self.listing) is None:
-            return {}
-        widths = dict.fromkeys(listing.names, 24)
-        for name in listing.columns:
-            cell = metrics.horizontalAdvance(listing.widest_text(name)) + 10 * (name in INDEXES)
-            widths[name] = int(max(cell, metrics.horizontalAdvance(name))) + 12
-        left = room - sum(widths.values()) + widths[ITEM]
-        widths[ITEM] = int(max(left, min(self._item_width, room * _LEAST_ITEM_SHARE), 60))
-        return widths
+    def _fit(self) -> None:
+        widths = self._widths = {}
+        if self.listing is not None:
+            metrics, kept = QFontMetricsF(self.font()), self.header.order and self.header.order[0]
+            room = self.viewport().width()
+            widths |= column_widths(self.listing, metrics, room, self._item_width, kept)
+        for column, name in enumerate(self._model.names):
+            self.setColumnHidden(column, name not in widths)
+            self.setColumnWidth(column, widths.get(name, 0))
 
-    def _fit_columns(self) -> None:
-        room = self.viewport().width()
-        self._widths = widths = self.column_widths(QFontMetricsF(self.font()), room)
-        for column, width in enumerate(widths.values()):
-            self.setColumnWidth(column, width)
-        needs_two_lines = self._item_width > widths.get(ITEM, 0) * 1.1
-        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT + LINE_HEIGHT * needs_two_lines)
+        def height(width: float) -> int:
+            return TALL_ROW_HEIGHT if width > widths.get(ITEM, 0) else ROW_HEIGHT
+
+        self.verticalHeader().setDefaultSectionSize(height(self._item_width))
+        for row, width in enumerate(self._row_widths):
+            self.setRowHeight(row, height(width))
+        self.fitted.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit_columns()
+        self._fit()
         super().resizeEvent(event)
 
     def stripe(self, key: int) -> int | None:

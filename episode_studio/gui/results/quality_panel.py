@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -10,10 +11,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QHBoxLayout,
     QLineEdit,
     QPushButton,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -23,7 +22,7 @@ from episode_studio.gui.results.base import pass_text
 from episode_studio.gui.results.measures import INDEXES
 from episode_studio.gui.results.threshold import Threshold, histogram
 from episode_studio.gui.state import State
-from episode_studio.gui.widgets import described, text_label
+from episode_studio.gui.widgets import column_in, described, row_in, text_label
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
 from episode_studio.mining.conditions import MAX_LENGTH
@@ -80,13 +79,11 @@ class QualityPanel(QWidget):
         self._show_result()
 
     def _lay_out(self) -> None:
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(3)
+        column = column_in(self, spacing=3)
         for widget in (self.count, *self.thresholds.values(), self.no_indexes):
             column.addWidget(widget)
         for widgets in ((self.joining, self.paper), self.switches.values()):
-            column.addLayout(row := QHBoxLayout())
+            column.addLayout(row := row_in())
             for widget in widgets:
                 row.addWidget(widget)
         column.addWidget(self.condition)
@@ -123,7 +120,7 @@ class QualityPanel(QWidget):
 
     def _apply_condition(self) -> None:
         """A condition that cannot be used is explained, and the last good one stays in force."""
-        from episode_studio.mining.selecting import check_quality, needs_chance
+        from episode_studio.mining.selecting import check_quality
 
         self._pause.stop()
         text, result = self.condition.text().strip(), self._state.result
@@ -135,9 +132,16 @@ class QualityPanel(QWidget):
         else:
             self._typing_error, self._shown_where = "", text or None
             self._set("where", text or None)
-            if needs_chance(self._state.quality):
-                self._state.add_chance()
+            self._add_chance_if_read()
         self._show_count()
+
+    def _add_chance_if_read(self) -> None:
+        if where := self._state.quality.where:
+            from episode_studio.mining.selecting import needs_chance
+
+            with suppress(InputError):  # the state reports a condition that cannot be read
+                if needs_chance(Quality(where=where)):
+                    self._state.add_chance()
 
     def _show_result(self) -> None:
         result = self._state.result
@@ -159,6 +163,7 @@ class QualityPanel(QWidget):
         self._counter.cancel()
         if result is not None:
             self._counter.run(partial(_histograms, result, have), self._show_histograms)
+            self._add_chance_if_read()
         self._show_quality()
         self._show_count()
 

@@ -13,7 +13,8 @@ from episode_studio.events.arrays import Ints
 from episode_studio.gui import theme
 from episode_studio.gui.plots import LINE, draw_message, draw_text
 from episode_studio.gui.results.branches import Branches, Place, Question, grow, outline
-from episode_studio.gui.results.grid import NO_IDS, ROW_HEIGHT, Grid
+from episode_studio.gui.results.fitting import ROW_HEIGHT, column_widths
+from episode_studio.gui.results.grid import NO_IDS, Grid
 from episode_studio.gui.results.grid_parts import draw_heading
 from episode_studio.gui.results.listing import ITEM, cells
 from episode_studio.gui.results.tree_listing import HANDLE_WIDTH, INDENT, TreeListing, tree_listing
@@ -30,7 +31,7 @@ _ROWS_AHEAD = 24  # whose delays are worked out at the least: enough for a figur
 
 class RuleTree(Grid):
     def __init__(self, state: State) -> None:
-        super().__init__(picks_many=False)
+        super().__init__(picks_many=False, wraps=False)
         self._state = state
         self._question: Question | None = None
         self._least = 0.0
@@ -132,9 +133,6 @@ class RuleTree(Grid):
             self.move_cursor(above := int(np.flatnonzero(shown.depth[:row] < shown.depth[row])[-1]))
             self.pick(above)
 
-    def wanted_item_width(self) -> float:
-        return 0  # most rows show a single step
-
     def _select(self, rows: Ints) -> None:
         item = self.rows.item(int(rows[0])) if self.rows and len(rows) else None
         if isinstance(item, Rule):
@@ -188,7 +186,7 @@ class RuleTree(Grid):
             return
         first = self.visible_rows().start
         last = min(first + int((rect.height() - LINE) // ROW_HEIGHT) - 1, len(rows.ids))
-        widths = self.column_widths(QFontMetricsF(painter.font()), rect.width())
+        widths = column_widths(rows, QFontMetricsF(painter.font()), rect.width(), 0, None)
         widths = {name: width * 3 // 2 for name, width in widths.items() if name != ITEM}
         widths = {ITEM: int(rect.width()) - sum(widths.values())} | widths
         line = QRectF(rect.left(), rect.top(), rect.width(), ROW_HEIGHT)

@@ -4,13 +4,13 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QSpinBox, QWidget
 
 from episode_studio.errors import InputError
 from episode_studio.gui.results.base import toggle_button
 from episode_studio.gui.results.label_edit import LabelEdit
 from episode_studio.gui.state import State
-from episode_studio.gui.widgets import described, text_label
+from episode_studio.gui.widgets import described, row_in, text_label
 from episode_studio.mining.pattern import label_text, parse_pattern
 from episode_studio.mining.settings import Shape
 
@@ -37,8 +37,7 @@ class ShapeBar(QWidget):
         self.no_repeats = toggle_button(
             "repeat-off", "No repeated label", "Hide the patterns in which a label is repeated."
         )
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
+        row = row_in(self)
         for key, edit in self.edits.items():
             row.addWidget(edit, 1)
             edit.textChanged.connect(partial(self._typed, key))

@@ -109,9 +109,9 @@ class SweepView(ResultView):
         return {"ks": self.ks.text()} if self.ks.isModified() else {}
 
     def restore_view(self, view: dict[str, Any]) -> None:
-        if isinstance(view.get("ks"), str):
-            self.ks.setText(view["ks"])
-            self.ks.setModified(True)
+        self.ks.setText(str(view.get("ks", "")))
+        self.ks.setModified("ks" in view)
+        self.invalidate()
 
     def refresh(self) -> None:
         result, counts = self.state.result, self.plot.counts
@@ -208,7 +208,6 @@ class SweepView(ResultView):
     def _forget(self) -> None:
         self._swept, self.plot.counts, self._error = None, None, ""
         self._sweeper.cancel()
-        self.ks.setText("")
         self.invalidate()
 
     def _adopt_cell(self, _row: int, column: int) -> None:

@@ -95,6 +95,7 @@ class PatternTable(ResultView):
         self.only_starred.toggled.connect(self.refresh)
         self.clear_filters.clicked.connect(self.filters.clear)
         self.filters.problem_changed.connect(self._summarise)
+        self.grid.fitted.connect(self._summarise)
         self.grid.picked.connect(self._select)
         self.grid.listed.connect(self._mark_selection)
         state.selection_changed.connect(self._reveal_selection)
@@ -192,6 +193,8 @@ class PatternTable(ResultView):
         lacking = [name for name in INDEXES if name not in result.columns]
         if lacking and result.search.kind == "serial":
             yield f"{' and '.join(lacking)} unavailable for this count"
+        if self.grid.folded:
+            yield f"widen to see {' and '.join(self.grid.folded)}"
 
     def _select(self, ids: Ints) -> None:
         if self._starred:

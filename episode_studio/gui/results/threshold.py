@@ -91,7 +91,11 @@ class _ShareBox(QDoubleSpinBox):
         self.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.setSpecialValueText("off")
-        self.setFixedWidth(46)
+        self.setFixedWidth(48)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
 
     def textFromValue(self, value: float) -> str:
         return np.format_float_positional(value, min_digits=2)

@@ -140,3 +140,14 @@ def test_closed_is_for_sequences_and_parallel_has_no_indexes(with_result, shown,
     assert not any(each.isVisible() for each in panel.thresholds.values())
     assert not panel.switches["closed"].isVisible()
     assert "Unavailable for parallel episodes" in panel.no_indexes.text()
+
+
+def test_a_condition_on_chance_holds_for_the_next_result_too(with_result, shown, settle):
+    state = with_result()
+    plain, panel = state.result, shown(QualityPanel)
+    retype(panel.condition, "lift > 3")
+    settle()
+    before = passing(state)
+    state.set_result(plain)
+    settle()
+    assert passing(state) == before != []

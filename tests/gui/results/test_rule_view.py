@@ -162,3 +162,9 @@ def test_the_view_is_saved(view, shown, settle):
     settle()
     assert column(other.tree) == column(view.tree)
     assert column(other.tree)[0] == "C"
+
+
+def test_a_search_does_not_outlive_its_file(view, with_result):
+    QTest.keyClicks(view.search, "C")
+    with_result(log_of("X1 Y2"), k="1", min_fr=1)
+    assert column(view.list) == ["X ⇒ Y"]

@@ -72,7 +72,7 @@ def test_a_bar_is_as_long_as_its_index(table):
 
 def test_every_column_sorts_both_ways_with_missing_values_last(with_result, shown, settle):
     state = with_result(chance=True)
-    grid = shown(PatternTable).grid
+    grid = shown(PatternTable, width=800).grid
     assert list(grid.listing.columns)[-3:] == ["expected", "lift", "p"]
     for name, values in state.result.columns.items():
         for sign in (1, -1) if name == "p" else (-1, 1):
@@ -259,3 +259,19 @@ def test_the_view_is_saved_and_a_damaged_one_is_harmless(table, shown, settle):
     assert column(other.grid)[0] == "A → B → C"
     other.restore_view({"order": [1, 2, 3], "only_starred": "no"})
     assert column(other.grid) == ALL
+
+
+def test_long_patterns_take_two_lines_and_the_least_columns_give_way(with_result, shown, settle):
+    rows = [(f"A long name for event {n % 4}", n, "c") for n in range(12)]
+    with_result(log_of_rows(rows), k="1", min_fr=2, max_size=3, chance=True)
+    table = shown(PatternTable, width=590)
+    sizes = column(table.grid, "size")
+    assert [table.grid.rowHeight(sizes.index(size)) for size in "13"] == [24, 42]
+    assert not table.grid.horizontalScrollBar().isVisible()
+    assert table.summary.text().endswith("widen to see size and expected")
+    table.grid.sort_by("size")
+    settle()
+    assert table.grid.folded == ["expected"]
+    table.resize(1100, 330)
+    settle()
+    assert (table.grid.folded, table.grid.rowHeight(0)) == ([], 24)

@@ -1,0 +1,34 @@
+"""How wide a grid's columns are, and how high its rows."""
+
+from PySide6.QtGui import QFontMetricsF
+
+from episode_studio.events.arrays import Ints
+from episode_studio.gui.results.chips import LINE_HEIGHT, chip_widths, chips_of
+from episode_studio.gui.results.listing import ITEM, Listing
+from episode_studio.gui.results.measures import INDEXES
+
+ROW_HEIGHT = 24
+TALL_ROW_HEIGHT = 2 * LINE_HEIGHT + 4
+_LEAST_ITEM_SHARE = 0.42  # of the width, if the patterns need it
+_FOLDED_FIRST = ("size", "expected")  # the other columns tell them; after that the numbers scroll
+
+
+def item_widths(listing: Listing, ids: Ints, metrics: QFontMetricsF) -> list[float]:
+    """What each of these patterns or rules needs to stand on one line."""
+    return [sum(chip_widths(metrics, chips_of(listing.item(key)))) + 7 for key in ids.tolist()]
+
+
+def column_widths(
+    listing: Listing, metrics: QFontMetricsF, room: float, item_width: float, kept: str | None
+) -> dict[str, int]:
+    """Leaves out the columns that give way to long patterns, but never `kept`."""
+    widths = dict.fromkeys(listing.names, 24)
+    for name in listing.columns:
+        cell = metrics.horizontalAdvance(listing.widest_text(name)) + 10 * (name in INDEXES)
+        widths[name] = int(max(cell, metrics.horizontalAdvance(name))) + 12
+    widths[ITEM] = int(max(min(item_width, room * _LEAST_ITEM_SHARE), 60))
+    for name in _FOLDED_FIRST:
+        if name in widths and name != kept and sum(widths.values()) > room:
+            del widths[name]
+    widths[ITEM] += max(int(room) - sum(widths.values()), 0)
+    return widths
