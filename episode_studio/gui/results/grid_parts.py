@@ -1,5 +1,6 @@
 """The model and the header through which Qt sees a listing."""
 
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import (
@@ -68,6 +69,7 @@ class Header(QHeaderView):
         super().__init__(Qt.Orientation.Horizontal)
         self._model = model
         self.order: tuple[str, bool] | None = None  # the column, and whether it descends
+        self.context = ""  # stands in for the heading of the patterns
         self.setMinimumSectionSize(20)
         self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
 
@@ -79,6 +81,9 @@ class Header(QHeaderView):
             return
         name, box = self._model.names[section], QRectF(rect)
         painter.fillRect(rect, theme.colour("base"))
+        if name == ITEM and self.context:
+            draw_heading(painter, box, replace(listing, title=self.context), name, "text")
+            return
         if self.order is None or self.order[0] != name:
             draw_heading(painter, box, listing, name)
             return

@@ -20,8 +20,8 @@ class LabelEdit(QLineEdit):
         super().__init__(placeholderText=placeholder, clearButtonEnabled=True, maxLength=2000)
         described(self, name, tip)
         self._state = state
-        self._offers = QStringListModel(self)
-        self.offerer = QCompleter(self._offers, self)
+        self._offered = QStringListModel(self)
+        self.offerer = QCompleter(self._offered, self)
         self.offerer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
         self.offerer.setWidget(self)
         self.offerer.activated.connect(self._complete)
@@ -30,15 +30,18 @@ class LabelEdit(QLineEdit):
     def _last_word(self) -> str:
         return SEPARATOR.split(self.text())[-1].lstrip()
 
+    def offers(self) -> list[str]:
+        word, log = self._last_word(), self._state.log
+        return labels_holding(word, log.label_names) if word and log is not None else []
+
     def _offer(self) -> None:
-        word, log, popup = self._last_word(), self._state.log, self.offerer.popup()
-        offers = labels_holding(word, log.label_names) if word and log is not None else []
+        offers, popup = self.offers(), self.offerer.popup()
         if popup is None:
             return
-        if offers in ([], [word]):
+        if offers in ([], [self._last_word()]):
             popup.hide()
             return
-        self._offers.setStringList(offers[:_MOST_OFFERED])
+        self._offered.setStringList(offers[:_MOST_OFFERED])
         popup.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         popup.setMinimumWidth(min(popup.sizeHintForColumn(0) + 20, 360))
         self.offerer.complete()

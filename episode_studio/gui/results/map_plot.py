@@ -206,6 +206,7 @@ class MapPlot(plots.Plot):
         self.update()
         if not corners or self.picture is None:
             return
+        corners.append(event.position())
         area, extent = self.area, QPolygonF(corners).boundingRect()
         if max(extent.width(), extent.height()) < _REACH / 2:
             node = self.node_near(corners[0])

@@ -165,6 +165,16 @@ class RuleTree(Grid):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         self._find_delays()
+        self._name_top_out_of_view()
+
+    def _name_top_out_of_view(self) -> None:
+        rows, first, context = self.rows, self.visible_rows().start, ""
+        if rows is not None and len(rows.ids) and rows.outline.depth[first]:
+            top = rows.result.pattern(int(rows.outline.top[first]))
+            context = f"… ⇒ {top}" if rows.backward else f"{top} ⇒ …"
+        if context != self.header.context:
+            self.header.context = context
+            self.header.viewport().update()
 
     def _find_delays(self) -> None:
         if (rows := self.rows) is None or self._timer.busy:

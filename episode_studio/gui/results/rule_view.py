@@ -147,7 +147,8 @@ class RuleView(ResultView):
         if not can_turn:
             self.direction.setCurrentIndex(0)
         key, search = f"min_{self._index}", self.search.text().strip()
-        quality = replace(state.quality, **{key: None})  # type: ignore[arg-type]
+        unset: dict[str, Any] = {key: None}
+        quality = replace(state.quality, **unset)
         question = Question(result, quality, search, self._index == "conf_b")
         self.tree.ask(question, getattr(state.quality, key) or 0, self._why_empty())
         self._finder.run(partial(_find, result, state.quality, search), self._show_rules)

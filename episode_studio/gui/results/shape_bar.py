@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QSpinBox, QWidget
@@ -41,6 +42,7 @@ class ShapeBar(QWidget):
         for key, edit in self.edits.items():
             row.addWidget(edit, 1)
             edit.textChanged.connect(partial(self._typed, key))
+            edit.editingFinished.connect(partial(self._apply, key, True))
         sizes = text_label("Size", "muted"), self.min_size, text_label("–", "muted"), self.max_size
         for widget in (*sizes, self.no_repeats):
             row.addWidget(widget)
@@ -72,14 +74,18 @@ class ShapeBar(QWidget):
         return labels
 
     def _typed(self, key: str, _text: str) -> None:
+        self._apply(key, complains=not self.edits[key].offers())
+
+    def _apply(self, key: str, complains: bool) -> None:
         self._problems.pop(key, None)
         try:
             labels = self._labels(key)
         except InputError as error:
-            self._problems[key] = str(error)
+            if complains:
+                self._problems[key] = str(error)
         else:
-            value = labels if key == "contains" else next(iter(labels), None)
-            self._state.set_shape(replace(self._state.shape, **{key: value}))  # type: ignore[arg-type]
+            value: Any = labels if key == "contains" else next(iter(labels), None)
+            self._state.set_shape(replace(self._state.shape, **{key: value}))
         self.problem_changed.emit()
 
     def _adjusted(self) -> None:

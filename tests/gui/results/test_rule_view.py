@@ -168,3 +168,12 @@ def test_a_search_does_not_outlive_its_file(view, with_result):
     QTest.keyClicks(view.search, "C")
     with_result(log_of("X1 Y2"), k="1", min_fr=1)
     assert column(view.list) == ["X ⇒ Y"]
+
+
+def test_the_heading_names_an_antecedent_that_has_scrolled_away(with_result, shown, settle):
+    with_result()
+    tree = shown(RuleView).tree
+    assert tree.header.context == ""
+    press(tree.verticalScrollBar(), Key.Key_Down)
+    settle()
+    assert tree.header.context == f"{column(tree)[0]} ⇒ …"

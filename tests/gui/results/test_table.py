@@ -215,8 +215,10 @@ def test_a_label_is_completed_and_a_wrong_one_is_named(with_result, shown, settl
     table = shown(PatternTable)
     edit = table.filters.edits["contains"]
     edit.setFocus()
-    QTest.keyClicks(edit, "HOT")
-    assert table.summary.text() == "The log has no event 'HOT'."
+    QTest.keyClicks(edit, "HOTX")
+    assert table.summary.text() == "The log has no event 'HOTX'."
+    press(edit, Key.Key_Backspace)
+    assert table.summary.text() == "3 of 3 pass"
     press(edit.offerer.popup(), Key.Key_Down)
     press(edit.offerer.popup(), Key.Key_Return)
     settle()
