@@ -18,6 +18,7 @@ class RangeBar(QFrame):
     def __init__(self, state: State, canvas: Canvas) -> None:
         super().__init__(canvas, frameShape=QFrame.Shape.StyledPanel)
         self.setAutoFillBackground(True)
+        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self._state, self._canvas = state, canvas
         self.mine = QPushButton("Mine only this range")
         self.mine.setProperty("role", "primary")

@@ -165,16 +165,7 @@ def test_hovering_shows_the_source_row_as_plain_text(timeline, with_log, qtbot):
     qtbot.waitUntil(QToolTip.isVisible)
     lines = QTextDocumentFragment.fromHtml(QToolTip.text()).toPlainText().splitlines()
     assert lines[:2] == ["<b>x</b> at 50, case q", "and 1 more at this time"]
-    assert " ".join(lines[2:]).split() == [
-        "Row",
-        "2",
-        "of",
-        "test",
-        "event",
-        "<b>x</b>",
-        "case",
-        "q",
-    ]
+    assert " ".join(" ".join(lines[2:]).split()) == "Row 2 of test event <b>x</b> case q"
     QTest.mouseMove(timeline.canvas, timeline.at("A", 50))
     qtbot.waitUntil(lambda: not QToolTip.isVisible())
 
