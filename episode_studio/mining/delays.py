@@ -10,7 +10,7 @@ from episode_studio.mining.round_gaps import Gap, round_gaps
 from episode_studio.mining.track import Track
 
 _MOST_LABELS = 200
-_MOST_ANCHORS = 100_000
+_MOST_ANCHORS = 50_000
 _MOST_NEIGHBOURS = 400
 _MOST_FOLLOWERS = 12  # within k of the median event; beyond it, nearly anything is frequent
 _FLANK = 5.0  # a delay up to k is compared with those up to this many k, before and after

@@ -47,14 +47,26 @@ class Searcher:
         return _trimmed(found._replace(min_count=min_count), found.tree.count >= min_count)
 
     def find_top(self) -> Finder:
-        """Search with a rising threshold, which skips any tie that is too large for the limit."""
+        """Lower the threshold until the top is full, stopping above a tie too large for the limit.
+
+        Within each search the threshold rises again as the top fills. Starting from the lowest
+        would waste most of the time on patterns that better ones then push out.
+        """
         plan, search = self._track.plan, self._search
-        min_count = plan.min_count
+        top, floor = search.top or 1, plan.min_count
+        most = self._track.log.case_count if plan.kind == "sequences" else self._label_bounds.max()
+        min_count = max(floor, int(most) // 2)
         while True:
-            finder = self._run(self._stage, min_count, plan.max_size, search.top, search.limit, 1)
-            if not finder.overflowed or self._job.cancelled:
+            finder = self._run(self._stage, min_count, plan.max_size, top, search.limit, 1)
+            if self._job.cancelled:
                 return finder
-            min_count = finder.min_count + 1
+            if finder.overflowed:
+                min_count = floor = finder.min_count + 1
+            elif finder.in_room >= top or min_count == floor:
+                return finder
+            else:
+                step = np.clip((finder.in_room / top) ** 0.5, 0.25, 0.75)
+                min_count = max(floor, int(min_count * step))
 
     def _may_go_on(self) -> bool:
         return self.whole_up_to is None and not self._job.cancelled

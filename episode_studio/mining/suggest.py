@@ -15,7 +15,7 @@ from episode_studio.mining.settings import Search
 from episode_studio.mining.track import Track
 
 _BROWSABLE = 300  # patterns of two or more events
-_LARGEST_TIE = 3_000
+_LARGEST_TIE = 700
 _LEAST_TESTABLE = 5  # fewer occurrences cannot pass the test against chance
 _TESTABLE = (1_000, 20_000)  # patterns; a larger log leaves time for fewer
 _TEST_BUDGET = 2e9  # patterns times events
