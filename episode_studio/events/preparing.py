@@ -104,7 +104,8 @@ def _rows_holding(log: EventLog, column: str, values: list[str]) -> Bools:
 
 def _tick(clock: Clock, text: str, *, is_end: bool) -> Fraction:
     text = text.strip()
-    if _NUMBER.fullmatch(text):
+    # Beside dates, 2026 or 20260131 is no count of seconds.
+    if _NUMBER.fullmatch(text) and (len(text) > 8 or not clock.is_date):
         time = Fraction(text)
     elif clock.is_date and clock.unit is not None:
         time = _epoch_seconds(text) / SECONDS_IN[clock.unit]

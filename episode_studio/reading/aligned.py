@@ -16,6 +16,7 @@ from episode_studio.reading.spellings import MONTH_CALLED
 _WORD = r'"[^"]*"|\[[^\]]*\]\S*|\S+'
 _WORD_OR_DATE = r"\d[-/.\d]{5,9} \d\d?:\d\d\S*(?: [AP]M\b)?|" + _WORD
 _BETWEEN_GAPS = r"\S+(?: \S+)*"
+_WRAPPED = r'^"(.*)"$|^\[ *([^\]]*)\]$'
 
 
 class Aligned:
@@ -70,7 +71,10 @@ class Aligned:
             .lazy()
             .select(
                 *(
-                    cell.str.strip_chars().str.strip_chars('"').replace("", None).alias(name)
+                    cell.str.strip_chars()
+                    .str.replace(_WRAPPED, "${1}${2}")
+                    .replace("", None)
+                    .alias(name)
                     for cell, name in zip(cells, names, strict=False)
                 ),
                 is_odd.alias("\nodd"),
@@ -86,7 +90,7 @@ class Aligned:
         line = re.sub(r"(?i)^#\s*(fields:)?\s*", "#", line)
         if self._pattern is None:
             return [line[start:end] for start, end in pairwise([*self._starts, None])]
-        cells = [cell.strip('"') for cell in re.findall(self._pattern, line)]
+        cells = [re.sub(_WRAPPED, r"\1\2", cell) for cell in re.findall(self._pattern, line)]
         return cells if most is None else [*cells[: most - 1], " ".join(cells[most - 1 :])]
 
 
@@ -115,9 +119,13 @@ def _splits_time(header: str) -> bool:
 def _steady_pattern(body: Sequence[str], header: str | None) -> str | None:
     """The first pattern that cuts nearly all lines, and the header, into equally many cells."""
     starts_with_month = body[0].split(" ")[0].lower() in MONTH_CALLED
-    for pattern in (_WORD, _WORD_OR_DATE, _BETWEEN_GAPS):
-        if pattern == _BETWEEN_GAPS and starts_with_month and not header:
-            break  # the gap is only the padding of `Jun  4`
+    patterns = [_WORD, _WORD_OR_DATE, _BETWEEN_GAPS]
+    if header is None and starts_with_month:
+        patterns.pop()  # the gap is only the padding of `Jun  4`
+    elif header is None and not any(re.search(r"(^|  )[-\d.,]+ \D", line) for line in body):
+        # No number has a word close behind it, so single spaces may well be inside cells.
+        patterns.insert(0, patterns.pop())
+    for pattern in patterns:
         width, count = Counter(len(re.findall(pattern, line)) for line in body).most_common(1)[0]
         heading = re.sub(r"(?i)^#\s*(fields:)?", "", header or "")
         lacking = width - len(re.findall(pattern, heading))

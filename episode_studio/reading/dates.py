@@ -119,8 +119,9 @@ def since_midnight(cells: pl.Series) -> pl.Series:
     days, first, second, third = (pl.col(name).cast(pl.Int64) for name in parts.columns[:4])
     half = pl.col("half").str.to_lowercase()
     hours = pl.when(half.is_null()).then(first).otherwise(first % 12 + 12 * (half == "p"))
+    is_stopwatch = (third.is_null() & (pl.col("fraction").is_not_null() | (first > 24))).any()
     seconds = (
-        pl.when(third.is_null() & pl.col("fraction").is_not_null())
+        pl.when(third.is_null() & is_stopwatch)
         .then(first * 60 + second)
         .otherwise(
             days.fill_null(0) * DAY_SECONDS + hours * 3600 + second * 60 + third.fill_null(0)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
+import numpy as np
 import polars as pl
 
 from episode_studio.reading import limits
@@ -15,6 +16,7 @@ from episode_studio.reading.grid import find_top, is_rule
 # In order of preference: a file with semicolons often has decimal commas in every row.
 DELIMITERS = ("\t", ";", "|", ",")
 _DECLARED = re.compile(r'"?sep=(.)"?\s*$', re.IGNORECASE)
+_LENIENT_BYTES = 256 * 1024
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES.most))
 
@@ -27,6 +29,14 @@ class Cut:
     damaged: dict[int, tuple[str, str]] = field(default_factory=dict)
     overlong: list[int] = field(default_factory=list)
 
+    def __add__(self, following: "Cut") -> "Cut":
+        height = self.frame.height
+        return Cut(
+            pl.concat([self.frame, following.frame]),
+            self.damaged | {height + row: why for row, why in following.damaged.items()},
+            self.overlong + [height + row for row in following.overlong],
+        )
+
 
 class Delimited:
     """A way of cutting lines into cells, and the top of the file that follows from it."""
@@ -35,9 +45,12 @@ class Delimited:
 
     def __init__(self, lines: Sequence[str], delimiter: str, header_row: int | None) -> None:
         self.delimiter = delimiter
+        between = re.escape(delimiter)
+        has_single = any(re.fullmatch(f"'.*'{between}'.*'", line) for line in lines[:5])
+        self._quote = "'" if has_single else '"'
         # One entry a line, so that rows and lines have the same numbers.
         self._rows: list[list[str]] = []
-        for cells, line_count, _ in _records(lines, delimiter):
+        for cells, line_count, _ in _records(lines, delimiter, self._quote):
             self._rows += [cells, *[[]] * (line_count - 1)]
         if _DECLARED.match(lines[0]):
             self._rows[0] = []
@@ -67,7 +80,13 @@ class Delimited:
 
     def cut(self, block: bytes, names: list[str]) -> Cut:
         frame = self._cut_quickly(block, names)
-        return Cut(frame) if frame is not None else self._cut_leniently(block, names)
+        if frame is not None:
+            return Cut(frame)
+        # Halving keeps the slow way to the stretch that needs it.
+        middle = end_of_records(block[: block.find(b"\n", len(block) // 2) + 1])
+        if len(block) > _LENIENT_BYTES and len(block) // 4 < middle < len(block) * 3 // 4:
+            return self.cut(block[:middle], names) + self.cut(block[middle:], names)
+        return self._cut_leniently(block, names)
 
     def _cut_quickly(self, block: bytes, names: list[str]) -> pl.DataFrame | None:
         """None if the block is not strictly well formed."""
@@ -83,6 +102,7 @@ class Delimited:
                 b"\n" + block if block.startswith(b"x") else block,
                 has_header=False,
                 separator=self.delimiter,
+                quote_char=self._quote,
                 schema=dict.fromkeys(names + spare, pl.String),
                 missing_columns="insert",
             )
@@ -94,7 +114,7 @@ class Delimited:
         width = len(names)
         rows: list[list[str]] = []
         damaged, overlong = {}, []
-        for cells, _, is_open in _records(lines_of(block.decode()), self.delimiter):
+        for cells, _, is_open in _records(lines_of(block.decode()), self.delimiter, self._quote):
             if is_open:
                 damaged[len(rows)] = ("a quote is never closed", self.delimiter.join(cells))
             while len(cells) > width and not cells[-1].strip():
@@ -109,6 +129,20 @@ class Delimited:
 
 def lines_of(text: str) -> list[str]:
     return text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+
+
+def end_of_records(block: bytes) -> int:
+    """Where a block of whole lines can end without cutting through a quoted cell."""
+    if b'"' not in block or np.count_nonzero(np.frombuffer(block, np.uint8) == ord('"')) % 2 == 0:
+        return len(block)
+    end, quotes = len(block), 0
+    for _ in range(limits.LINES_IN_A_CELL):
+        start = block.rfind(b"\n", 0, max(end - 1, 0)) + 1
+        quotes += block.count(b'"', start, end)
+        if quotes % 2:
+            return start
+        end = start
+    return len(block)  # the odd quote is a stray one, further up
 
 
 def best_delimited(lines: Sequence[str], header_row: int | None) -> Delimited | None:
@@ -137,7 +171,9 @@ def _has_loose_quotes(block: bytes, delimiter: bytes) -> bool:
     return bool(pl.Series([block]).cast(pl.String).str.contains(pattern)[0])
 
 
-def _records(lines: Sequence[str], delimiter: str) -> Iterator[tuple[list[str], int, bool]]:
+def _records(
+    lines: Sequence[str], delimiter: str, quote: str
+) -> Iterator[tuple[list[str], int, bool]]:
     """Each record's cells, the lines it takes, and whether it leaves a quote open.
 
     An open quote costs its own line alone, rather than swallowing those that follow.
@@ -145,7 +181,7 @@ def _records(lines: Sequence[str], delimiter: str) -> Iterator[tuple[list[str], 
     index = 0
     while index < len(lines):
         line = lines[index].replace("\r", " ")
-        if '"' not in line:
+        if quote not in line:
             yield line.split(delimiter) if line else [], 1, False
             index += 1
             continue
@@ -153,6 +189,7 @@ def _records(lines: Sequence[str], delimiter: str) -> Iterator[tuple[list[str], 
         reader = csv.reader(
             islice(following, limits.LINES_IN_A_CELL),
             delimiter=delimiter,
+            quotechar=quote,
             skipinitialspace=True,
             strict=True,
         )
@@ -160,7 +197,10 @@ def _records(lines: Sequence[str], delimiter: str) -> Iterator[tuple[list[str], 
             cells, line_count, is_open = next(reader), reader.line_num, False
         except csv.Error:
             loose = csv.reader(
-                [line.replace('\\"', '""') + "\n"], delimiter=delimiter, skipinitialspace=True
+                [line.replace('\\"', '""') + "\n"],
+                delimiter=delimiter,
+                quotechar=quote,
+                skipinitialspace=True,
             )
             cells, line_count = next(loose), 1
             is_open = cells[-1].endswith("\n")

@@ -109,7 +109,14 @@ def _as_names(cells: pl.Series) -> pl.Series:
     if cells.dtype.is_integer():
         distinct = cells.unique().drop_nulls()
         return cells.replace_strict(distinct, distinct.cast(pl.String).cast(coded_text()))
-    if not isinstance(cells.dtype, pl.Categorical):
-        return tidy_text(cells).cast(coded_text())
-    distinct = cells.dtype.categories.to_series()
-    return cells if tidy_text(distinct).equals(distinct) else tidy_text(cells).cast(coded_text())
+    if isinstance(cells.dtype, pl.Categorical) and not cells.dtype.categories.is_global():
+        distinct = cells.dtype.categories.to_series()
+        if _tidy_names(distinct).equals(distinct):
+            return cells
+    return _tidy_names(cells).cast(coded_text())
+
+
+def _tidy_names(cells: pl.Series) -> pl.Series:
+    texts = tidy_text(cells)
+    # ="007" is how a CSV file keeps a spreadsheet from dropping the zeros.
+    return texts.str.replace('^="(.+)"$', "${1}") if texts.str.starts_with("=").any() else texts

@@ -9,13 +9,14 @@ from itertools import pairwise, zip_longest
 import polars as pl
 
 from episode_studio.errors import InputError
+from episode_studio.events.clock import unit_called
 from episode_studio.reading import limits
 from episode_studio.reading.looks import TIME_WORDS, look_of, names_a_role, weight_of
 from episode_studio.reading.problems import counted
 from episode_studio.reading.table import distinct_names, tidy_text
 
 TOP_ROWS = 300  # the header is looked for among these
-RULE = r"^[-=+_|:~─━═┼┬┴├┤┌┐└┘│ ]*[-=_─━═]{2}[-=+_|:~─━═┼┬┴├┤┌┐└┘│ ]*$"
+RULE = r"^[-=+_|:~─━═┼┬┴├┤┌┐└┘│ ]*[-=_─━═]{2}[-=+_|:~─━═┼┬┴├┤┌┐└┘│ ]*$|^```[a-z]*$"
 _COMMENT_MARK = re.compile(r"^(#\s*fields:?\s*|#+\s*|%\s+|//\s*)(?=\w|$)", re.IGNORECASE)
 
 Row = Sequence[str]
@@ -26,10 +27,11 @@ class Top:
     """What comes before the data."""
 
     header: tuple[str, ...]  # empty if there is none
-    header_index: int | None
+    header_row: int  # from 1; 0 if there is none
     data_index: int
     width: int
     title_count: int
+    is_commented: bool  # the header starts with #, and so no row of data does
     is_typed: bool  # some column holds numbers or times
 
     def names_for(self, width: int) -> list[str]:
@@ -76,11 +78,25 @@ def find_top(rows: Sequence[Row], header_row: int | None = None) -> Top:
         header = _headings(cells[header_index], body)
         titles = [index for index in cells if index < header_index]
         data_index = header_index + 1
+        if _gives_units(cells.get(data_index, [])):
+            titles.append(data_index)
+            data_index += 1
     widths = sorted(len(row) for index, row in cells.items() if index >= data_index) or [0]
     # A header sets the width unless most rows are wider. Without one, a rare long row does not.
-    width = max(len(header), widths[(len(widths) - 1) // 2 if header else len(widths) * 9 // 10])
+    width = max(1, len(header), widths[(len(widths) - 1) // 2 if header else len(widths) * 9 // 10])
     limits.COLUMNS.check(width)
-    return Top(tuple(header), header_index, data_index, width, len(titles), bool(typed))
+    is_commented = header_index is not None and bool(
+        re.match("(?i)#fields|# ", cells[header_index][0])
+    )
+    return Top(
+        tuple(header),
+        0 if header_index is None else header_index + 1,
+        data_index,
+        width,
+        len(titles),
+        is_commented,
+        bool(typed),
+    )
 
 
 def is_rule(row: Row) -> bool:
@@ -104,13 +120,19 @@ def rows_without_data(frame: pl.DataFrame, top: Top) -> tuple[pl.Series, int]:
     # `#12` may well be a label, so beside other cells a comment needs a space after its mark.
     is_alone = (line == first) & (frame.width > 1)
     is_remark = first.str.contains(r"^(# |\([0-9]+ rows?( affected)?\)$|\x1a$)") | (
-        is_alone & first.str.contains("^(#|//)")
+        (is_alone | top.is_commented) & first.str.contains("^(#|//)")
     )
     header = " ".join(cell for cell in top.header if cell)
     is_other = (line == "") | line.str.contains(RULE) | ((line == header) & (frame.width > 1))
     marks = cells.select(remark=is_remark.fill_null(False), other=is_other)
     dropped = marks["remark"] | marks["other"]
     return suspects.scatter(suspects.arg_true(), dropped), int(marks["remark"].sum())
+
+
+def _gives_units(row: Row) -> bool:
+    """A second line of the header, such as `s` or `[ms]` under `time`."""
+    is_unit = [re.fullmatch(r"-?|\(\D+\)|\[\D+\]", cell) or unit_called(cell) for cell in row]
+    return bool(row) and all(is_unit)
 
 
 def _trimmed(row: Row) -> list[str]:
@@ -161,6 +183,8 @@ def _header_index(cells: dict[int, list[str]], body: Sequence[Row], typed: list[
     for index, row in cells.items():
         headings = _headings(row, body)
         values = sum(_is_value(headings[column]) for column in typed if column < len(headings))
+        if row[0].lower().startswith("#fields"):  # web servers and Zeek
+            return index
         named = sum(map(names_a_role, headings))
         is_full = _filled(headings) >= max(min(2, usual), usual / 2)
         is_data = 2 * values > len(typed) or (values and not named)
@@ -188,7 +212,12 @@ def _recurs(index: int, cells: dict[int, list[str]]) -> bool:
     """Whether the row shares a cell with a later one, as data does and a header does not."""
     row = cells[index]
     later = (other for position, other in cells.items() if position > index and other != row)
-    shares = any(a and a == b for other in later for a, b in zip(row, other, strict=False))
+    shapes = [re.sub("[0-9]+", "0", cell) for cell in row]  # `m1` is much like `m2`
+    shares = any(
+        a and a == re.sub("[0-9]+", "0", b)
+        for other in later
+        for a, b in zip(shapes, other, strict=False)
+    )
     return shares or (len(row) == 1 and list(cells.values()).count(row) > 1)
 
 

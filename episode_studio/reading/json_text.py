@@ -18,6 +18,8 @@ from episode_studio.reading.text import SMALL_BLOCK_BYTES, Text
 
 _START = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*([{\]]|$|\[\s*[-\d"\[\]]|"[^"\n]*"\s*[,\]]))')
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"?|[\[\]{},]')
+_REMARKS = ("//", "#", "```")
+_BETWEEN_VALUES = re.compile(r"(?:[\s,]+|(?://|#|```).*)*+")
 _RECORDS_A_PIECE = 20_000
 
 
@@ -26,7 +28,7 @@ class _Broken(str):
 
 
 def is_json(head: str) -> bool:
-    return bool(_START.match(head))
+    return bool(_START.match(head, _after_remarks(head, 0)))
 
 
 def read_json(text: Text, options: ReadOptions, job: Job, *, whole: bool) -> Table:
@@ -67,8 +69,14 @@ def _table(
     if first and isinstance(first[0], list):  # rows of cells, perhaps under a header
         rows = [[str(cell or "") for cell in row] if isinstance(row, list) else [] for row in first]
         top = find_top(rows, options.header_row)
-        names, has_header = top.names_for(max(map(len, rows))), bool(top.header)
-        first = first[top.data_index :]
+        if top.is_convincing:
+            names, has_header = top.names_for(max(map(len, rows))), bool(top.header)
+            first = first[top.data_index :]
+        else:  # a list of labels for each case
+            rest = (
+                {"case": str(n), "events": each} for n, each in enumerate(chain(first, rest), 1)
+            )
+            first = list(islice(rest, TOP_ROWS))
     spread = lists_of_events(first, options)
     pieces, damaged = Pieces(), {}
     records = chain(first, rest)
@@ -91,17 +99,18 @@ def _table(
 
 def _is_lines(head: str, decoder: json.JSONDecoder) -> bool:
     """Whether there are several lines, of which the first, and most others, stand alone."""
-    lines = [line for line in head.split("\n", 20)[:20] if line.strip()]
+    lines = [line.strip() for line in head.split("\n", 50)[:50]]
+    lines = [line for line in lines if line and not line.startswith(_REMARKS)]
     is_whole = [not isinstance(each, _Broken) for each in _lines(map(str.encode, lines), decoder)]
     if lines and lines[0].rstrip().endswith("["):  # a document with a record on each line
         return False
-    return len(lines) > 1 and (is_whole[0] or (lines[0].lstrip()[0] == "{" and all(is_whole[1:])))
+    return len(lines) > 1 and (is_whole[0] or (lines[0][0] == "{" and all(is_whole[1:])))
 
 
 def _lines(blocks: Iterable[bytes], decoder: json.JSONDecoder) -> Iterator[Any]:
     for block in blocks:
         for line in block.decode().split("\n"):
-            if line := line.strip():
+            if (line := line.strip()) and not line.startswith(_REMARKS):
                 try:
                     yield decoder.decode(line.removesuffix(","))
                 except json.JSONDecodeError:
@@ -120,8 +129,9 @@ def _document(text: Text, decoder: json.JSONDecoder, job: Job, whole: bool) -> A
     values, position = [], 0
     job.report(f"Reading {text.path.name}")
     try:
-        while position < len(source):  # several values may follow one another
-            value, position = decoder.raw_decode(source, _next_value(source, position))
+        # Several values may follow one another.
+        while (position := _after_remarks(source, position)) < len(source):
+            value, position = decoder.raw_decode(source, position)
             values.append(value)
     except json.JSONDecodeError as error:
         is_cut = error.pos >= len(source) or error.msg.startswith("Unterminated")
@@ -132,9 +142,9 @@ def _document(text: Text, decoder: json.JSONDecoder, job: Job, whole: bool) -> A
     return values[0] if len(values) == 1 else values
 
 
-def _next_value(source: str, position: int) -> int:
-    found = re.compile(r"[^\s,]").search(source, position)
-    return found.start() if found else position
+def _after_remarks(source: str, position: int) -> int:
+    found = _BETWEEN_VALUES.match(source, position)
+    return found.end() if found else position
 
 
 def _closed(head: str) -> str:

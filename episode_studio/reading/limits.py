@@ -27,4 +27,5 @@ LINE_BYTES = Limit(64_000_000, "bytes in one line")
 TEXT_BYTES = Limit(20_000_000_000, "bytes of unpacked text")
 # These two formats cannot be read a piece at a time.
 DOCUMENT_BYTES = Limit(1_000_000_000, "unpacked bytes in a workbook or a JSON document")
+SHEET_CELLS = Limit(100_000_000, "cells from A1 to the furthest filled row and column of a sheet")
 LINES_IN_A_CELL = 1000  # a quote that stays open for longer counts as never closed

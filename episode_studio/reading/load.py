@@ -1,5 +1,6 @@
 """From files or frames to one log."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -19,9 +20,12 @@ from episode_studio.reading.bad_rows import find_bad_rows
 from episode_studio.reading.dates import settle_year
 from episode_studio.reading.drafts import Draft, draft, first_rows, with_all_rows
 from episode_studio.reading.formats import path_of
+from episode_studio.reading.looks import names_a_role
+from episode_studio.reading.notices import notices_of
 from episode_studio.reading.options import ReadOptions
-from episode_studio.reading.problems import BadRows, BadRowsError, counted, naming
+from episode_studio.reading.problems import BadRows, BadRowsError, naming
 from episode_studio.reading.roles import listed
+from episode_studio.reading.table import check_labels
 from episode_studio.reading.ticks import TimeColumn, Times, on_one_clock
 from episode_studio.reading.times import understand_times
 
@@ -64,6 +68,7 @@ def load_drafts(drafts: Sequence[Draft], job: Job) -> Loaded:
     columns = [time_column(each) for each in drafts if each.options.time]
     times = times_of(columns, job) if columns else None
     labels = _concatenated([each.names("event") for each in drafts])
+    check_labels(labels)
     is_good, bad_rows = find_bad_rows(drafts, labels, times)
     if bad_rows is not None:
         is_agreed = all(each.options.skip_bad_rows for each in drafts)
@@ -72,21 +77,12 @@ def load_drafts(drafts: Sequence[Draft], job: Job) -> Loaded:
     job.check()
     job.report("Ordering the events")
     log = _build(drafts, times, labels, is_good if bad_rows else None)
-    limits.LABELS.check(len(log.label_names))
-    meanings = [column.meaning for column in columns] or [""] * len(drafts)
-    notices = [text for pair in zip(drafts, meanings, strict=True) for text in _notices(*pair)]
-    if drafts[0].options.case and log.case_names[0] == "":
-        notices.append(
-            f"{counted(log.case_starts[1], 'event')} with no case form a case of their own."
-        )
-    if bad_rows is not None:
-        notices.append(f"Skipped {counted(bad_rows.count, 'row')}: {'; '.join(bad_rows.lines(5))}.")
     paths = [path_of(each.source) for each in drafts]
     return Loaded(
         log,
         tuple(str(path) for path in paths if path is not None),
         tuple(each.options for each in drafts),
-        tuple(notices),
+        notices_of(drafts, columns, log, bad_rows),
         bad_rows,
     )
 
@@ -106,6 +102,13 @@ def _check_roles(drafts: Sequence[Draft]) -> None:
     for each in drafts:
         columns = listed(each.table.frame.columns)
         with naming(each.name):
+            if each.table.frame.width == 1 and not each.given.event:
+                headings = re.split("[,;\t|]", each.table.frame.columns[0])
+                if sum(map(names_a_role, headings)) > 1:
+                    raise InputError(
+                        "Each row is a single cell with all its columns inside. Split them, "
+                        "as a spreadsheet's Text to Columns does, and save the file again."
+                    )
             if not each.options.event:
                 raise InputError(f"No column looks like the event. Name it with --event. {columns}")
             if timed and not each.options.time:
@@ -170,28 +173,3 @@ def _build(
     return build_log(
         ticks, labels, cases, rows=rows, clock=clock, ties=ties, source=Source(tuple(files))
     )
-
-
-def _notices(each: Draft, time_meaning: str) -> list[str]:
-    remarks = list(each.table.notices)
-    encoding = each.table.found.encoding or "utf"
-    if each.given.encoding is None and not encoding.lower().startswith("utf"):
-        remarks.append(f"read the text as {encoding}")
-    if not each.table.has_header and each.given.header_row is None:
-        remarks.append("found no header")
-    guesses = [
-        f"{role} = {' + '.join(getattr(each.options, role)) or 'none'}"
-        for role in each.guessed_roles
-        if role != "case" or each.options.case or not (each.given.time and each.given.event)
-    ]
-    if guesses:
-        remarks.append(f"guessed {', '.join(guesses)}")
-    if not each.options.time:
-        remarks.append("timed the events 1, 2, 3... in the order of the rows")
-    elif time_meaning not in ("dates", "numbers of no known unit"):
-        remarks.append(f"read the times as {time_meaning}")
-    if each.table.overlong and each.tolerates_surplus:
-        remarks.append(
-            f"put the surplus cells of {counted(len(each.table.overlong), 'row')} into the last column"
-        )
-    return [f"{each.name}: {'; '.join(remarks)}."] if remarks else []

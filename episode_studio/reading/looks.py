@@ -16,7 +16,7 @@ def _weights(words_by_weight: dict[int, str]) -> dict[str, int]:
 TIME_WORDS = _weights(
     {
         5: "time timestamp datetime ts timestamps times zeit zeitstempel zeitpunkt uhrzeit tijd "
-        "temps horodatage heure tiempo hora tempo tid czas время 时间 時間 時刻 日時",
+        "temps horodatage heure tiempo hora tempo czas время 时间 時間 時刻 日時",
         4: "date t when epoch datum fecha occurred onset дата 日期 日付 stamp tstamp",
         3: "at created start started logged seconds sec secs ms millis milliseconds tick ticks "
         "elapsed clock utc minutes hours days",
@@ -28,17 +28,17 @@ EVENT_WORDS = _weights(
         6: "event events activity activities label ereignis aktivität événement evento activité "
         "actividad activiteit событие 事件 イベント",
         5: "action alarm alert error failure fault concept neuron task operation template "
-        "eventtype eventname eventid symbol meldung",
+        "eventtype eventname symbol meldung",
         4: "type item kind code signal",
         3: "name message msg category page tag state status step diagnosis product command unit",
-        2: "description text class component level channel url path",
+        2: "description text class component level channel url uri path method",
     }
 )
 CASE_WORDS = _weights(
     {
-        6: "case caseid trace session sessionid fall caso",
+        6: "case trace session fall caso",
         5: "sequence patient machine device visit trial subject encounter maschine sid",
-        4: "user userid customer client visitor ticket order incident account vehicle asset "
+        4: "user customer client visitor ticket order incident account vehicle asset "
         "equipment turbine student player participant",
         3: "host hostname node station",
     }
@@ -91,7 +91,8 @@ def words_of(name: str) -> list[str]:
 
 
 def weight_of(name: str, weights: dict[str, int]) -> int:
-    return max((weights.get(word, 0) for word in words_of(name)), default=0)
+    stems = (word if word in weights else word.removesuffix("id") for word in words_of(name))
+    return max((weights.get(stem, 0) for stem in stems), default=0)
 
 
 def names_a_role(name: str) -> bool:

@@ -35,25 +35,12 @@ class Previewer:
         self._tables: dict[str, tuple[ReadOptions, Table]] = {}
 
     def preview(self, path: str, options: ReadOptions, job: Job) -> FilePreview:
-        seen = FilePreview()
+        table = None
         try:
             table = self._table(path, options, job)
-            seen = replace(seen, table=table)
-            made = draft(path, table, options)
-            shown = replace(made, table=replace(table, frame=table.frame.head(SHOWN_ROWS)))
-            roles = [role for role in ("event", "case") if getattr(made.options, role)]
-            events = pl.DataFrame({role: shown.names(role).cast(pl.String) for role in roles})
-            seen = replace(seen, draft=made, events=events)
-            if not made.options.time:
-                return seen
-            column = time_column(made)
-            times = times_of([column], job)
+            return preview_of(draft(path, table, options), job)
         except InputError as error:
-            return replace(seen, error=error)
-        texts = times.clock.time_texts(times.ticks[:SHOWN_ROWS] * times.readable[:SHOWN_ROWS])
-        texts = texts.set(pl.Series(~times.readable[:SHOWN_ROWS]), None)
-        events = pl.DataFrame([texts, *events])
-        return replace(seen, events=events, time_meaning=column.meaning, clock=times.clock)
+            return FilePreview(table, error=error)
 
     def _table(self, path: str, options: ReadOptions, job: Job) -> Table:
         layout = ReadOptions(
@@ -65,6 +52,25 @@ class Previewer:
         if path not in self._tables or self._tables[path][0] != layout:
             self._tables[path] = layout, first_rows(path, options, job)
         return self._tables[path][1]
+
+
+def preview_of(made: Draft, job: Job) -> FilePreview:
+    first = replace(made, table=replace(made.table, frame=made.table.frame.head(SHOWN_ROWS)))
+    roles = [role for role in ("event", "case") if getattr(made.options, role)]
+    events = pl.DataFrame({role: first.names(role).cast(pl.String) for role in roles})
+    if not made.options.time:
+        return FilePreview(made.table, made, events)
+    try:
+        column = time_column(made)
+    except InputError as error:
+        return FilePreview(made.table, made, events, error=error)
+    times = times_of([replace(column, cells=column.cells.head(SHOWN_ROWS))], job)
+    texts = times.clock.time_texts(times.ticks * times.readable).set(
+        pl.Series(~times.readable), None
+    )
+    return FilePreview(
+        made.table, made, pl.DataFrame([texts, *events]), column.meaning, times.clock
+    )
 
 
 def load_for_review(drafts: Sequence[Draft], job: Job, *, whole: bool) -> Loaded:

@@ -18,6 +18,8 @@ from episode_studio.reading.table import Table, tidy_text
 
 ROLES = ("time", "event", "case")
 _SAMPLE_ROWS = 2000
+_FIRST_COLUMNS = 60  # further right, only a telling name gets a column looked at
+_OFFSET = "^(UTC|GMT)?[+-][01][0-9]:(00|30|45)$"
 _PARTS_OF_DATES = ("year", "month", "day", "hour", "minute", "second")
 _SHORT_PARTS = {"yr": "year", "mon": "month", "hr": "hour", "min": "minute", "sec": "second"}
 
@@ -74,9 +76,13 @@ def with_roles(table: Table, given: ReadOptions, *, guess_case: bool) -> ReadOpt
     guess_time = not (time or given.no_time or table.found.no_time)
     guess_case = guess_case and not (case or given.no_case or table.found.no_case)
     if guess_time or guess_case or not event:
-        columns = [_profile(cells, table.has_header) for cells in table.frame.head(_SAMPLE_ROWS)]
+        columns = [
+            _profile(cells, table.has_header)
+            for index, cells in enumerate(table.frame.head(_SAMPLE_ROWS))
+            if index < _FIRST_COLUMNS or (table.has_header and looks.names_a_role(cells.name))
+        ]
         if guess_time:
-            time = _guess_time(_without(columns, event + case))
+            time = _with_offset(_guess_time(_without(columns, event + case)), columns)
         event = event or _guess_event(_without(columns, time + case))
         if guess_case:
             case = _guess_case(_without(columns, time + event))
@@ -118,11 +124,22 @@ def _guess_time(columns: Sequence[_Column]) -> tuple[str, ...]:
     )
 
 
+def _with_offset(time: tuple[str, ...], columns: Sequence[_Column]) -> tuple[str, ...]:
+    """Adds a column of UTC offsets to local times that have none of their own."""
+    offsets = [column.name for column in columns if column.mostly(_OFFSET) and column.filled == 1]
+    parts = [column for column in columns if column.name in time]
+    is_local = any(part.mostly("^[^:]*:[0-9:.,]+( [AP]M)?$") for part in parts)
+    has_day = not all(map(_is_clock, parts))
+    return (*time, *offsets[:1]) if is_local and has_day else time
+
+
 def _is_clock(column: _Column) -> bool:
     if column.mostly(TIME_OF_DAY):
         return True
     # HHMMSS or HHMM, perhaps without its leading zeros. Plain seconds soon break the pattern.
-    is_compact = column.values.str.contains("^([0-2]?[0-9]([0-5][0-9]){1,2}|[0-5]?[0-9])$")
+    is_compact = column.values.str.contains(
+        "^([0-2]?[0-9]([0-5][0-9]){1,2}|[0-5]?[0-9]([0-5][0-9])?)$"
+    )
     is_named = weight_of(column.heading, looks.TIME_WORDS) == 5
     return is_named and column.mostly("^[0-9]{3,6}$") and is_compact.sum() > 0.98 * len(is_compact)
 
@@ -130,7 +147,8 @@ def _is_clock(column: _Column) -> bool:
 def _is_day(column: _Column) -> bool:
     if column.look == "time":
         return not column.mostly(r"[0-9]:[0-9]|T[0-9]|[0-9]{4}.*[ -][0-9]+\.[0-9]+\.[0-9]")
-    return bool(column.words & {"date", "datum"}) and column.mostly("^([0-9]{5,6}|[0-9]{8})$")
+    is_compact = column.mostly(r"^([0-9]{5,6}|[0-9]{8}|[0-9]{1,2}[-/.][0-9]{1,2})$")
+    return bool(column.words & {"date", "datum"}) and is_compact
 
 
 def _fraction_after(whole: _Column, columns: Sequence[_Column]) -> tuple[str, ...]:
@@ -177,8 +195,11 @@ def _time_score(column: _Column, column_count: int) -> float:
     weight = column.filled * (0.3 if column.values.n_unique() == 1 else 1)
     if column.look == "time":
         is_address = column.mostly(r"^[0-9]+(\.[0-9]+){3}(:[0-9]+)?$")
-        if is_address or (not named and column.mostly(r"^[A-Za-z]?[0-9]{1,2}(\.[0-9]{1,2}){2}$")):
-            return 0  # or a version
+        is_event = not named and weight_of(column.heading, looks.EVENT_WORDS) >= 5
+        if is_address or is_event or column.mostly(_OFFSET):
+            return 0
+        if not named and column.mostly(r"^[A-Za-z]?[0-9]{1,2}(\.[0-9]{1,2}){2}$"):
+            return 0  # a version
         return (10 + named - 6 * is_other - 2 * _is_day(column)) * weight
     if column.look != "number":
         # Better to report its cells as unreadable than to go by row order without a word.
@@ -201,7 +222,7 @@ def _time_score(column: _Column, column_count: int) -> float:
 
 def _guess_event(columns: Sequence[_Column]) -> tuple[str, ...]:
     best = max(columns, key=_event_score, default=None)
-    if best is None or best.look == "blank":
+    if best is None or _event_score(best) < -15:
         return ()
     # Lines of prose are not events.
     is_prose = len(columns) == 1 and best.variety == 1 and best.mostly(r"(\S+\s+){4}")
@@ -215,8 +236,11 @@ def _event_score(column: _Column) -> float:
     score -= 4 * bool(column.words & looks.OTHER_WORDS)
     score -= 0.75 * bool(column.words & looks.ID_WORDS and column.look == "number")
     score -= 4 * bool(weight_of(column.heading, looks.CASE_WORDS))
-    score += {"text": 1, "number": 0, "time": -10, "blank": -20}[column.look]
+    if column.look == "blank":  # if it is plainly meant, its rows are reported as bad
+        return score if score >= 6 else -20
+    score += {"text": 1, "number": 0, "time": -10}[column.look]
     score -= 2 * column.mostly(r"^-?[0-9]*[.,][0-9]*[1-9]")  # a measurement
+    score -= 4 * column.mostly("^(-|None|null|N/?A)$")
     kinds = column.values.n_unique()
     if len(column.values) >= 20 and column.variety > 0.9 and column.words - {"event", "label"}:
         score -= 6  # such as an id for each row

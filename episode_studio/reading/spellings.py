@@ -49,7 +49,7 @@ _ZONES = {
 OFFSET_OF_ZONE = {zone: offset for offset, zones in _ZONES.items() for zone in zones.split()}
 
 _DAY = r"^(\d{8}|\d{6}|\d{1,4}[-/. ]\w{1,3}[-/. ]\d{1,4})[T_ -]"
-DECIMAL_COMMA: Rewrite = (r"(\d:\d\d:\d\d)[,:](\d)", "${1}.${2}")
+DECIMAL_COMMA: Rewrite = (r"(\d:\d\d?:\d\d?)[,:](\d)", "${1}.${2}")
 _REWRITES: tuple[Rewrite, ...] = (
     (r"([\dZ])(\[[A-Za-z_/]+\]| \([A-Za-z ]+\))$", "${1}"),  # a zone's name after its offset
     (r"^[\s\[']+|[\s\]']+$", ""),
@@ -60,7 +60,7 @@ _REWRITES: tuple[Rewrite, ...] = (
     (r"(\d+)[年년] ?(\d+)[月월] ?(\d+)[日일] ?", "${1}-${2}-${3} "),
     (r" (Uhr)?$", ""),
     (r"^(\d{4}):(\d\d):(\d\d) ", "${1}-${2}-${3} "),  # cameras
-    (r"([/A-Za-z]\d{4}):", "${1} "),  # web servers and SAS
+    (r"([-/A-Za-z]\d{4}):", "${1} "),  # web servers and SAS
     (r"^(\d{4}-\d\d)$", "${1}-01"),
     (r"^(\d{14})(\d{3})$", "${1}.${2}"),
     (r"^(\d{8})(\d{4})", "${1} ${2}"),
@@ -69,6 +69,8 @@ _REWRITES: tuple[Rewrite, ...] = (
     (_DAY + r"(\d\d)(\d\d)(Z?)$", "${1} ${2}:${3}${4}"),
     (_DAY + r"(\d\d?)[-. h](\d\d?)$", "${1} ${2}:${3}"),
     (_DAY + r"(\d\d?)$", "${1} ${2}:00"),
+    (r"(\d:\d\d?:\d\d?):(\d)$", "${1}.00${2}"),  # after a colon, a count of milliseconds
+    (r"(\d:\d\d?:\d\d?):(\d\d)$", "${1}.0${2}"),
     DECIMAL_COMMA,
     (r"(\d) ?[aA]\.? ?[mM]\b\.?", "${1} AM"),
     (r"(\d) ?[pP]\.? ?[mM]\b\.?", "${1} PM"),
@@ -141,6 +143,9 @@ def spelling_of(example: str, order: str) -> Spelling | None:
         if rewritten != text:
             text = rewritten
             needed.append((old, new))
+    if midnight := re.search("[ T]24:00(:00)?$", text):  # the end of the day
+        pattern = _pattern(text[: midnight.start()], order)
+        return None if pattern is None else Spelling(pattern + midnight[0], tuple(needed), -1440)
     pattern = _pattern(text, order)
     return None if pattern is None else Spelling(pattern, tuple(needed))
 
@@ -149,7 +154,7 @@ def narrow_spelling_of(example: str, order: str) -> Spelling | None:
     """Only for the example's own offset and count of decimals, but seven times faster to read."""
     spelling = spelling_of(example, order)
     clock = _CLOCK.search(example)
-    if spelling is None or clock is None or spelling.rewrites:
+    if spelling is None or clock is None or spelling.rewrites or spelling.offset_minutes:
         return spelling
     digits = len((clock["seconds"] or "").partition(".")[2])
     fraction = {0: "", 3: ".%3f", 6: ".%6f", 9: ".%9f"}.get(digits, "%.f")

@@ -51,6 +51,11 @@ def check_size(height: int, width: int) -> None:
     limits.CELLS.check(height * width)
 
 
+def check_labels(cells: pl.Series) -> None:
+    if isinstance(cells.dtype, pl.Categorical):
+        limits.LABELS.check(len(cells.dtype.categories.to_series()))
+
+
 def frame_of_records(records: Sequence[Mapping[str, str | None]]) -> pl.DataFrame:
     names = {name: None for record in records for name in record}
     check_size(len(records), len(names))

@@ -10,12 +10,17 @@ import polars as pl
 from episode_studio.errors import InputError
 from episode_studio.events.threads import in_threads
 from episode_studio.job import Job
-from episode_studio.reading import limits
 from episode_studio.reading.aligned import Aligned
-from episode_studio.reading.delimited import Cut, Delimited, best_delimited, lines_of
+from episode_studio.reading.delimited import (
+    Cut,
+    Delimited,
+    best_delimited,
+    end_of_records,
+    lines_of,
+)
 from episode_studio.reading.grid import TOP_ROWS, rows_without_data
 from episode_studio.reading.options import ReadOptions
-from episode_studio.reading.table import Pieces, Table, compact_schema
+from episode_studio.reading.table import Pieces, Table, check_labels, compact_schema
 from episode_studio.reading.text import BLOCK_BYTES, Text
 
 _MOST_CELLS_A_BLOCK = 8 * BLOCK_BYTES
@@ -40,12 +45,13 @@ def read_text_table(text: Text, options: ReadOptions, job: Job, *, whole: bool) 
         damaged |= {pieces.height + row: why for row, why in cut.damaged.items()}
         overlong += [pieces.height + row for row in cut.overlong]
         pieces.add(cut.frame)
-    header_row = 0 if top.header_index is None else top.header_index + 1
+        if schema is not None and options.event:
+            check_labels(cut.frame[options.event[0]])
     delimiter = "tab" if layout.delimiter == "\t" else layout.delimiter
     return Table(
         pieces.joined(),
         layout.name,
-        ReadOptions(delimiter=delimiter, header_row=header_row),
+        ReadOptions(delimiter=delimiter, header_row=top.header_row),
         is_whole=whole or text.is_short,
         has_header=bool(top.header),
         damaged=damaged,
@@ -100,7 +106,7 @@ def _data_blocks(text: Text, first_line: int, job: Job, whole: bool) -> Iterator
     rest = b""
     for index, lines in enumerate(text.line_blocks(BLOCK_BYTES, job, whole=whole)):
         block = rest + lines if index else _after_lines(lines, first_line)
-        end = _end_of_records(block)
+        end = end_of_records(block)
         rest = block[end:]
         if end and not block.isspace():
             yield block[:end]
@@ -113,16 +119,3 @@ def _after_lines(block: bytes, count: int) -> bytes:
     for _ in range(count):
         start = block.find(b"\n", start) + 1 or len(block)
     return block[start:]
-
-
-def _end_of_records(block: bytes) -> int:
-    if b'"' not in block or np.count_nonzero(np.frombuffer(block, np.uint8) == ord('"')) % 2 == 0:
-        return len(block)
-    end, quotes = len(block), 0
-    for _ in range(limits.LINES_IN_A_CELL):
-        start = block.rfind(b"\n", 0, max(end - 1, 0)) + 1
-        quotes += block.count(b'"', start, end)
-        if quotes % 2:
-            return start
-        end = start
-    return len(block)  # the odd quote is a stray one, further up

@@ -1,8 +1,9 @@
 """Decides what a file's time columns mean, and asks where the file cannot tell."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import date, timedelta
 from functools import partial
 
 import numpy as np
@@ -120,8 +121,15 @@ def _kind(sample: pl.Series, name: str, unit: str | None) -> str:
     is_compact = sample.str.contains(f"^{year}{day}{clock}$") & (sample.str.len_bytes() != 10)
     if is_compact.sum() >= 0.95 * as_numbers:
         return "year-first"
-    is_day_number = says_date and _all_match(sample, "^[2-6][0-9]{4}([.,][0-9]+)?$")
-    return "excel" if is_day_number else "number"
+    return "excel" if _are_day_numbers(sample, says_date) else "number"
+
+
+def _are_day_numbers(sample: pl.Series, says_date: bool) -> bool:
+    """A spreadsheet's dates betray themselves by long fractions that come to whole seconds."""
+    if sample.is_empty() or not _all_match(sample, "^[2-6][0-9]{4}([.,][0-9]+)?$"):
+        return False
+    off_second = (numbers.parse_excel_days(sample, 3)[0].cast(pl.Int64) + 2) % 1000 > 4
+    return says_date or (sample.str.contains("[0-9]{8}$").any() and not off_second.any())
 
 
 def _by_pattern(cells: pl.Series, options: ReadOptions, pattern: str) -> TimeColumn:
@@ -147,7 +155,7 @@ def _dates(cells: pl.Series, sample: pl.Series, order: str | None) -> TimeColumn
     if order is None and open_ones:
         readings = _best_readings(parsers, cells, sample)
         _drop_unusual_orders(readings, open_ones[0])
-        order = _only_one(readings, "dates", Clock(6, unit="s", is_date=True))
+        order = _only_one(readings, "dates", _day_text)
     meaning = "dates" + (f", {order.replace('-', ' ')}" if order and open_ones else "")
     with_offset = {"%#z" in each.pattern for each in spellings}
     if True in with_offset:
@@ -189,7 +197,7 @@ def _best_readings(parsers: dict[str, Parser], cells: pl.Series, sample: pl.Seri
     return readings
 
 
-def _only_one(readings: pl.DataFrame, what: str, clock: Clock) -> str:
+def _only_one(readings: pl.DataFrame, what: str, show: Callable[[int], str]) -> str:
     first, *others = readings.columns[1:]
     differing = readings.filter(
         pl.any_horizontal(False, *(pl.col(first).ne_missing(pl.col(other)) for other in others))
@@ -198,20 +206,25 @@ def _only_one(readings: pl.DataFrame, what: str, clock: Clock) -> str:
         return first
     example = differing.row(0, named=True)
     text = example.pop("text")
-    choices = {
-        name: "unreadable" if time is None else replace(clock, origin=time).time_text(0)
-        for name, time in example.items()
-    }
     raise AmbiguousTimes(
         f"The {what} are ambiguous: nothing in the file tells how to read {text!r}.",
-        {name: shown.removesuffix(" 00:00:00") for name, shown in choices.items()},
+        {name: "unreadable" if time is None else show(time) for name, time in example.items()},
     )
+
+
+def _day_text(microseconds: int) -> str:
+    day = date(1970, 1, 1) + timedelta(microseconds=microseconds)
+    return f"{day.day} {day:%B %Y}".removesuffix(f" {STAND_IN_YEAR}")
+
+
+def _number_text(millionths: int) -> str:
+    return Clock(6, origin=millionths).time_text(0)
 
 
 def _numbers(cells: pl.Series, sample: pl.Series, options: ReadOptions) -> TimeColumn:
     style = options.time_format if options.time_format in _NUMBER_STYLES else "number"
-    if options.time_format != style and sample.str.contains(r",|\..*\.").any():
-        style = _only_one(_best_readings(_NUMBER_STYLES, cells, sample), "numbers", Clock(6))
+    if options.time_format != style and _may_have_decimal_comma(sample):
+        style = _only_one(_best_readings(_NUMBER_STYLES, cells, sample), "numbers", _number_text)
     parse = _NUMBER_STYLES[style]
     unit = _unit_in(options.time[0])
     if options.time_unit is not None:
@@ -231,6 +244,14 @@ def _numbers(cells: pl.Series, sample: pl.Series, options: ReadOptions) -> TimeC
     meaning = "numbers" + (" with a decimal comma" if style == "decimal-comma" else "")
     meaning += f" in {unit}" if unit else " of no known unit"
     return TimeColumn(cells, parse, meaning + (" since 1970" if is_date else ""), unit, is_date)
+
+
+def _may_have_decimal_comma(sample: pl.Series) -> bool:
+    # Beside 999, the zeros of 12.500 suggest that its point lies between thousands.
+    is_grouped = _all_match(sample, r"^[1-9][0-9]{0,2}(\.[0-9]{3})?$") and all(
+        sample.str.contains(pattern).any() for pattern in (r"\...0$", "^[0-9]+$")
+    )
+    return is_grouped or sample.str.contains(r",|\..*\.").any()
 
 
 def _unit_in(column_name: str) -> str | None:

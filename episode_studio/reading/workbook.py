@@ -1,6 +1,8 @@
 """Excel workbooks."""
 
+import re
 import zipfile
+import zlib
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,7 +29,7 @@ def read_workbook(path: Path, options: ReadOptions, job: Job) -> Table:
         # As bytes, so that the content tells the kind of workbook, and not the name.
         book = fastexcel.read_excel(path.read_bytes())
         sheet, cells = _chosen_sheet(book, options.sheet, job)
-    except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error) as error:
         reason = str(error).splitlines()[0]
         raise InputError(f"The workbook is truncated, damaged or encrypted ({reason}).") from None
     check_size(cells.height, cells.width)
@@ -43,7 +45,7 @@ def read_workbook(path: Path, options: ReadOptions, job: Job) -> Table:
     return Table(
         pl.DataFrame([_as_shown(column) for column in frame.filter(~dropped)]),
         "workbook",
-        ReadOptions(sheet=sheet, header_row=0 if top.header_index is None else top.data_index),
+        ReadOptions(sheet=sheet, header_row=top.header_row),
         has_header=bool(top.header),
         sheets=tuple(book.sheet_names),
         notices=several + top.notices(comment_count),
@@ -56,9 +58,28 @@ def _check_archive(path: Path) -> None:
             return
     with zipfile.ZipFile(path) as archive:
         members = archive.infolist()
-    if not any(each.filename.startswith(("xl/", "content.xml")) for each in members):
-        raise InputError("This is a zip archive, and not a workbook. Unpack it first.")
-    limits.DOCUMENT_BYTES.check(sum(each.file_size for each in members))
+        if not any(each.filename.startswith(("xl/", "content.xml")) for each in members):
+            raise InputError("This is a zip archive, and not a workbook. Unpack it first.")
+        limits.DOCUMENT_BYTES.check(sum(each.file_size for each in members))
+        for member in members:
+            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member.filename):
+                _check_extent(archive, member)
+
+
+def _check_extent(archive: zipfile.ZipFile, sheet: zipfile.ZipInfo) -> None:
+    """The library fills the whole rectangle up to a stray cell, and aborts if memory runs out."""
+    with archive.open(sheet) as xml:
+        stated = re.findall(rb'dimension ref="\w+:([A-Z]+)([0-9]+)"', xml.read(4096))
+    if not stated or _area(stated) > limits.SHEET_CELLS.most:
+        # The stated extent also takes in cells that are only formatted.
+        filled = re.findall(rb'<c r="([A-Z]+)([0-9]+)"[^>]*(?<!/)>', archive.read(sheet))
+        limits.SHEET_CELLS.check(_area(filled))
+
+
+def _area(cells: list[tuple[bytes, bytes]]) -> int:
+    letters = max((column for column, _ in cells), key=lambda each: (len(each), each), default=b"")
+    width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))
+    return width * max((int(row[:9]) for _, row in cells), default=0)
 
 
 def _chosen_sheet(book: "ExcelReader", wanted: str | None, job: Job) -> tuple[str, pl.DataFrame]:

@@ -7,6 +7,7 @@ import openpyxl
 import pandas as pd
 import polars as pl
 import pytest
+import xlsxwriter
 
 from episode_studio.errors import InputError
 from episode_studio.reading import json_text, text
@@ -31,6 +32,8 @@ JSON_LAYOUTS = {
         "utf-8-sig"
     ),
     "packed lines": gzip.compress(lines(RECORDS).encode()),
+    "lines under a comment": "// exported today\n" + lines(RECORDS),
+    "array in a code fence": f"```json\n{json.dumps(RECORDS, indent=1)}\n```\n",
     "array": json.dumps(RECORDS),
     "indented array": json.dumps(RECORDS, indent=2),
     "array with a record a line": "[" + ",\n".join(map(json.dumps, RECORDS)) + "]",
@@ -88,6 +91,10 @@ def test_json_columns_are_named_by_their_path_or_its_end(events):
     assert events(lines(SESSIONS), time="events.ts", event="type", case="session") == EVENTS
 
 
+def test_json_lists_of_labels_are_cases(events):
+    assert events('[["A", "B"], ["B"]]') == [("1", "A", "1"), ("2", "B", "1"), ("1", "B", "2")]
+
+
 def test_a_broken_json_line_is_a_bad_row(read):
     with pytest.raises(BadRowsError, match="row 4: not valid JSON"):
         read(lines(RECORDS) + '{"time": 4, "ev')
@@ -104,7 +111,9 @@ XES = """<?xml version="1.0" encoding="ISO-8859-1"?>
         <x:string key="concept:name" value="inner"/>
       </x:string>
       <x:date key="time:timestamp" value="2026-03-29T01:30:00.000+01:00"/>
-      <x:list key="parts"><x:values><x:int key="p" value="1"/><x:int key="p" value="2"/></x:values></x:list>
+      <x:list key="parts">
+        <x:values><x:int key="p" value="1"/><x:int key="p" value="2"/></x:values>
+      </x:list>
     </x:event>
     <x:event>
       <x:date key="time:timestamp" value="2026-03-29T03:30:00+02:00"/>
@@ -115,7 +124,8 @@ XES = """<?xml version="1.0" encoding="ISO-8859-1"?>
   <x:trace/>
   <x:trace>
     <x:string key="concept:name" value="007"/>
-    <x:event><x:string key="concept:name" value="B"/><x:date key="time:timestamp" value="2026-03-30T00:00:00Z"/></x:event>
+    <x:event><x:string key="concept:name" value="B"/>
+    <x:date key="time:timestamp" value="2026-03-30T00:00:00Z"/></x:event>
   </x:trace>
 </x:log>""".encode("latin-1")
 
@@ -239,6 +249,14 @@ def zipped(tmp_path):
     return (tmp_path / "a.zip").read_bytes()
 
 
+def with_a_stray_cell(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "time")
+        sheet.write("XFD1048576", "x")
+    return (tmp_path / "a.xlsx").read_bytes()
+
+
 def parquet(tmp_path):
     pl.DataFrame(RECORDS).write_parquet(tmp_path / "a")
     return (tmp_path / "a").read_bytes()
@@ -253,6 +271,8 @@ UNREADABLE = {
     "binary": (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9, "binary"),
     "prose": (b"This is not a log of events\nbut only a note that somebody left here\n", "--event"),
     "html": (b"<!DOCTYPE html><html></html>", "not XES"),
+    "stray cell": (with_a_stray_cell, "furthest filled row"),
+    "quoted rows": (b'"time,event"\n"1,A"\n"2,B"\n', "single cell"),
     "zip": (zipped, "zip archive"),
     "cut gzip": (gzip.compress(lines(RECORDS).encode())[:-12], "truncated"),
     "damaged gzip": (b"\x1f\x8b" + b"x" * 40, "damaged"),

@@ -139,6 +139,11 @@ def test_a_file_of_only_bad_rows_cannot_be_skipped(read):
         read("time,event\nsoon,A\nlater,B\n", skip_bad_rows=True)
 
 
+def test_an_empty_event_column_is_not_replaced_by_another(read):
+    with pytest.raises(BadRowsError, match="no event"):
+        read("time,event,note\n1,,a\n2,,a\n")
+
+
 def test_events_without_a_case_are_kept(read):
     loaded = read("time,event,case\n1,A,\n2,B,x\n3,B,x\n", case="case")
     assert loaded.log.case_names.to_list() == ["", "x"]

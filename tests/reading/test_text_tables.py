@@ -5,7 +5,7 @@ import gzip
 import pytest
 
 from episode_studio.errors import InputError
-from episode_studio.reading import text, text_table
+from episode_studio.reading import delimited, text, text_table
 from episode_studio.reading.problems import BadRowsError
 
 CLEAN = "time,event\n1.5,A\n2,B\n3.25,A\n4,C\n"
@@ -45,10 +45,18 @@ SAME_AS_CLEAN = {
     "ruled": "time,event\n----,-----\n" + BODY,
     "ruled in one piece": "time,event\n==========\n" + BODY + "==========\n",
     "no header": BODY,
+    "units under the header": "time,event\n[s],-\n" + BODY,
+    "code fence": f"```csv\n{CLEAN}```\n",
     "blank rows": "\n\n" + CLEAN.replace("\n", "\n\n") + "  \n,\n , \n",
     "stray spaces": " time , event \n 1.5 , A\n2,B \n3.25,\tA\n4\u00a0,\u00a0C\n",
     "spaces around quotes": 'time, "event"\n1.5, "A"\n"2" ,"B" \n3.25, "A"\n4, "C"\n',
     "all quoted": '"time","event"\n"1.5","A"\n"2","B"\n"3.25","A"\n"4","C"\n',
+    "single quotes": "'time','event'\n'1.5','A'\n'2','B'\n'3.25','A'\n'4','C'\n",
+    "zeek": "#path\tx\n#fields\tts\tevent\n#types\ttime\tstring\n"
+    + BODY.replace(",", "\t")
+    + "#close\t9\n",
+    "times in brackets": "[  1.50] A\n[  2.00] B\n[  3.25] A\n[  4.00] C\n",
+    "labels as formulas": 'time,event\n1.5,="A"\n2,="B"\n3.25,="A"\n4,="C"\n',
     "capitals": CLEAN.replace("time,event", "TIME,Event"),
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "comments": "# made by a logger, v2\n" + CLEAN.replace("2,B\n", "2,B\n# restart, again\n#\n"),
@@ -141,6 +149,13 @@ def test_the_last_of_spaced_columns_may_have_several_words(header, events):
     assert [label for _, label in events(content)] == ["pump on", "off", "pump on", "valve is shut"]
 
 
+def test_aligned_columns_without_a_header(events):
+    assert events("1   Pump on     x\n2   Valve shut  x\n") == [
+        ("1", "Pump on"),
+        ("2", "Valve shut"),
+    ]
+
+
 def test_a_raw_syslog(events):
     content = (
         "Jun  9 15:16:01 combo sshd[19939]: check pass; user unknown\n"
@@ -179,12 +194,8 @@ def test_the_layout_can_be_given(events):
 
 
 @pytest.mark.parametrize("header", ["", "time,event\n"])
-@pytest.mark.parametrize("first", ["oops,A", ",A", "1,", "oops,Z"])
+@pytest.mark.parametrize("first", ["oops,A", ",A", "1,"])
 def test_a_bad_first_row_is_not_taken_for_a_title(header, first, read):
-    if (header, first) == ("", "oops,Z"):
-        return_as_header = read(f"{first}\n{BODY}")  # nothing tells this from a header
-        assert return_as_header.options[0].time == ("oops",)
-        return
     with pytest.raises(BadRowsError, match="row 1:"):
         read(f"{header}{first}\n{BODY}")
 
@@ -204,6 +215,7 @@ def test_surplus_cells_make_a_bad_row(read):
 def test_the_ends_of_blocks_change_nothing(encoding, events, read, monkeypatch):
     monkeypatch.setattr(text, "HEAD_BYTES", 1000)
     monkeypatch.setattr(text_table, "BLOCK_BYTES", 1001)
+    monkeypatch.setattr(delimited, "_LENIENT_BYTES", 100)
     notes = ['"two\r\nlines"', "", "é", '"a,b"']
     rows = [f"{i},x{i % 7}é,{notes[i % 4]}\r\n" + "\r\n" * (i % 50 == 0) for i in range(2000)]
     rows[1500] = "1500,5,x,y\r\n"

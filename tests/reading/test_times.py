@@ -45,6 +45,7 @@ SPELLINGS_OF_ONE_MOMENT = """
 2026-01-25-14.05.00.000000
 2026-01-25_14-05-00
 2026:01:25 14:05:00
+25-01-2026:14.05
 [2026-01-25 14:05:00]
 20260125T140500Z
 20260125T150500+0100
@@ -118,6 +119,11 @@ def test_spellings_may_be_mixed(times):
         ("1769349900123", "2026-01-25 14:05:00.123"),
         ("1769349900123456789", "2026-01-25 14:05:00.123456789"),
         ("1.7693499e9", "2026-01-25 14:05:00"),
+        ("39761.123456789", "39761.123456789"),
+        ("15 ms", "15"),
+        ("2026-01-25 24:00:00", "2026-01-26 00:00:00"),
+        ("20260125-0:1:9:6", "2026-01-25 00:01:09.006"),
+        ("45:10", "1970-01-01 00:45:10"),
         ("-1.5", "-1.5"),
         ("−1,5", "-1.5"),
         ("1e-3", "0.001"),
@@ -158,6 +164,7 @@ def slow_ticks(numbers):
         rounded = [round(Fraction(number) * Fraction(10) ** decimals) for number in numbers]
         if max(rounded) - min(rounded) < 2**63:
             return [each / Fraction(10) ** decimals for each in rounded]
+    raise AssertionError("the span fits no unit")
 
 
 @settings(max_examples=120)
@@ -202,6 +209,7 @@ def test_dates_come_back_as_written(read, moments, pattern):
             ["17/06/09 20:10", "17/06/10 20:10"],
             {"day-first": "2009-06-17 20:10:00", "year-first": "2017-06-09 20:10:00"},
         ),
+        (["12.500", "999"], {"number": "12.5", "decimal-comma": "12500"}),
         (["1,234", "999"], {"number": "1234", "decimal-comma": "1.234"}),
         (
             ["23:59:00", "00:01:00"],
@@ -236,6 +244,7 @@ def test_two_digit_years_come_last_unless_the_file_suggests_otherwise(times):
         ("Date,Time,Event\n2008-11-09,00:36:15,A\n", {}),
         ("Time,Event,Date\n12:36:15 AM,A,9 Nov 2008\n", {}),
         ("2008-11-09,00:36:15,A\n", {}),
+        ("time,offset,event\n2008-11-09 01:36:15,+01:00,A\n", {}),
         ("LineId,Date,Time,Pid,EventId\n1,081109,003615,148,A\n", {}),
         ("LineId,Date,Time,Pid,EventId\n1,81109,3615,148,A\n2,81109,103615,148,A\n", {}),
         ("081109 003615 148 A\n", {"event": "4"}),
@@ -247,11 +256,20 @@ def test_two_digit_years_come_last_unless_the_file_suggests_otherwise(times):
             {"time": ("1", "2"), "time_format": "%d|%m|%y %Hh%Mm%S"},
         ),
         ("date,event\n39761.0251736111,A\n", {}),
-        ("t,event\n39761.0251736111,A\n", {"time_format": "excel"}),
+        ("t,event\n39761.0251736111,A\n", {}),
+        ("t,event\n39761.0251736111,A\n39761.1234567,B\n", {"time_format": "excel"}),
     ],
 )
 def test_times_over_several_columns_and_from_spreadsheets(content, options, events):
     assert events(content, **options)[0] == ("2008-11-09 00:36:15", "A")
+
+
+def test_a_month_and_day_beside_a_time(events):
+    assert events("Date,Time,Event\n03-17,16:13:38,A\n") == [("1971-03-17 16:13:38", "A")]
+
+
+def test_labels_that_look_like_dates_are_not_the_time(events):
+    assert events("time,event\n1,May 1\n2,March 2\n") == [("1", "May 1"), ("2", "March 2")]
 
 
 def test_a_column_of_milliseconds(events):

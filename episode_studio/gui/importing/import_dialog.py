@@ -33,10 +33,15 @@ from episode_studio.gui.importing.words import counts_of, span_of, without_flags
 from episode_studio.gui.widgets import described, text_label
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
-from episode_studio.reading.drafts import Draft
 from episode_studio.reading.load import Loaded
 from episode_studio.reading.options import ReadOptions
-from episode_studio.reading.preview import SHOWN_ROWS, FilePreview, Previewer, load_for_review
+from episode_studio.reading.preview import (
+    SHOWN_ROWS,
+    FilePreview,
+    Previewer,
+    load_for_review,
+    preview_of,
+)
 from episode_studio.reading.problems import AmbiguousTimes, BadRows, BadRowsError, counted
 from episode_studio.reading.roles import ROLES
 
@@ -50,6 +55,7 @@ class _Outcome:
     loaded: Loaded
     span: str
     is_whole: bool
+    settled: list[FilePreview] | None  # if the first rows alone had left a question open
 
 
 class ImportDialog(QDialog):
@@ -132,9 +138,10 @@ class ImportDialog(QDialog):
             RowsView(), "Rows in the file", "The first rows, as they are written."
         )
         self.events = described(
-            RowsView("missing"), "Events", "The same rows, as they will be read."
+            RowsView("not readable"), "Events", "The same rows, as they will be read."
         )
         self.events.verticalHeader().hide()
+        self.events.horizontalHeader().setStretchLastSection(True)
         self.raw_rows.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.raw_rows.verticalScrollBar().valueChanged.connect(
             self.events.verticalScrollBar().setValue
@@ -244,9 +251,8 @@ class ImportDialog(QDialog):
         self.events.setFixedWidth(min(max(width + 16, 260), self.width() * 2 // 5))
 
     def _load(self, *, whole: bool) -> None:
-        drafts = [each.draft for each in self._previews if each.draft is not None]
         on_error = self._show_error if whole else lambda _: self._load(whole=True)
-        self._worker.run(partial(_load, drafts, whole), self._show_outcome, on_error)
+        self._worker.run(partial(_load, self._previews, whole), self._show_outcome, on_error)
 
     def _show_outcome(self, outcome: _Outcome) -> None:
         loaded = outcome.loaded
@@ -259,6 +265,9 @@ class ImportDialog(QDialog):
                 self._load(whole=True)
             return
         self._whole = loaded
+        if outcome.settled is not None:
+            self._previews = outcome.settled
+            self._show_file()
         if loaded.skipped is not None:
             self._wants_open = False
             self._show_bad_rows(loaded.skipped, "You can open the log without them.")
@@ -294,9 +303,16 @@ class ImportDialog(QDialog):
         self.progress.setValue(round(100 * (fraction or 0)))
 
 
-def _load(drafts: Sequence[Draft], whole: bool, job: Job) -> _Outcome:
+def _load(previews: Sequence[FilePreview], whole: bool, job: Job) -> _Outcome:
+    drafts = [each.draft for each in previews if each.draft is not None]
     loaded = load_for_review(drafts, job, whole=whole)
-    return _Outcome(loaded, span_of(loaded.log), whole)
+    settled = None
+    if any(each.error for each in previews):
+        settled = [
+            preview_of(replace(each, table=replace(each.table, frame=file.table)), job)
+            for each, file in zip(drafts, loaded.log.source.files, strict=True)
+        ]
+    return _Outcome(loaded, span_of(loaded.log), whole, settled)
 
 
 def _size_of(paths: Sequence[str]) -> int:

@@ -24,7 +24,7 @@ from episode_studio.reading.roles import ROLES
 from episode_studio.reading.times import TIME_FORMATS
 
 _ROLES = {  # the tooltip, and the choice of no column
-    "time": ("The column that says when each event happened.", "None: the order of the rows"),
+    "time": ("The column that says when each event happened.", "None: row order"),
     "event": ("The column that says what happened.", None),
     "case": ("The machine, patient or visit. No pattern crosses cases.", "None: one stream"),
 }
@@ -37,7 +37,7 @@ _UNITS = {
     "h": "Hours",
     "d": "Days",
 }
-_TIES = {"simultaneous": "Simultaneous", "row-order": "In the order of the rows"}
+_TIES = {"simultaneous": "Simultaneous", "row-order": "Row order"}
 _DELIMITERS = {",": "Comma", ";": "Semicolon", "tab": "Tab", "|": "Bar", "space": "Spaces"}
 _ENCODINGS = ("UTF-8", "UTF-16", "Windows-1252", "Windows-1250", "Windows-1251", "cp932", "GB18030")
 
@@ -179,11 +179,11 @@ class OptionsForm(QWidget):
         self._form.setContentsMargins(0, 0, 4, 0)
         self._form.addRow(_heading("Columns", 0))
         for role, picker in self.roles.items():
-            self._form.addRow(_role_label(role), picker)
+            self._form.addRow(_role_label(role, self.ties.sizeHint().height()), picker)
             picker.chosen.connect(partial(self._change_role, role))
         self._form.addRow(_heading("Times", 10))
         self._add(self.time_format, "time_format", self._change)
-        self._form.addRow("", self._meaning)
+        self._form.addRow(self._meaning)
         self._add(self.time_unit, "time_unit", self._change)
         self._add(self.ties, "ties", self._change)
         self._form.addRow(self._file_heading)
@@ -275,10 +275,11 @@ def _heading(text: str, space_above: int) -> QWidget:
     return label
 
 
-def _role_label(role: str) -> QWidget:
+def _role_label(role: str, height: int) -> QWidget:
     holder = QWidget()
     row = QHBoxLayout(holder, spacing=5)
     row.setContentsMargins(0, 0, 0, 0)
     row.addWidget(_Dot(role))
     row.addWidget(text_label(role.title()))
+    holder.setFixedHeight(height)
     return holder

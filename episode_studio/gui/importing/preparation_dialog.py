@@ -1,5 +1,6 @@
 """Edits the preparation of a log, and shows what would remain of it."""
 
+import re
 from collections import defaultdict
 from functools import partial
 
@@ -63,13 +64,14 @@ class PreparationDialog(QDialog):
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
         self.column.addItems(self._log.source.column_names)
+        self.column.setCurrentText(_likely_column(self._log))
         self.column.activated.connect(self._list_values)
         self.values = Checklist("Value")
         self.labels = Checklist("Event type", ticked_at_first=True, renames=True)
         self.cases = Checklist("Case")
         self._conditions = text_label(role="muted", wrap=True)
         lists = QGridLayout(horizontalSpacing=18, verticalSpacing=6)
-        rows_heading = QHBoxLayout()
+        rows_heading = QHBoxLayout(spacing=8)
         rows_heading.addWidget(text_label("Keep rows by", "heading"))
         rows_heading.addWidget(self.column, 1)
         lists.addLayout(rows_heading, 0, 0)
@@ -101,6 +103,7 @@ class PreparationDialog(QDialog):
         layout.addLayout(self._times())
         layout.addWidget(self.banner)
         layout.addLayout(self._bottom())
+        self.apply_button.setDefault(True)
         self.resize(1000, 580)
 
     def _times(self) -> QHBoxLayout:
@@ -139,7 +142,7 @@ class PreparationDialog(QDialog):
         self.clear_button = buttons.addButton(
             "Keep everything", QDialogButtonBox.ButtonRole.ResetRole
         )
-        self.apply_button.setDefault(True)
+        self.clear_button.setAutoDefault(False)
         self.clear_button.clicked.connect(lambda: self._present(Preparation()))
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
@@ -210,6 +213,14 @@ class PreparationDialog(QDialog):
     def _show_error(self, error: InputError) -> None:
         self.apply_button.setEnabled(False)
         self.banner.say(str(error))
+
+
+def _likely_column(log: EventLog) -> str:
+    """The column by which rows are most often kept: raised or cleared, started or completed."""
+    names = log.source.column_names
+    likely = [name for name in names if re.search("(?i)state|status|lifecycle|level", name)]
+    others = [name for name in names if name not in log.source.files[0].time_columns]
+    return next(iter(likely + others), "")
 
 
 def _count(

@@ -87,7 +87,7 @@ class RowsView(QTableView):
         plain_table(self)
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self.horizontalHeader().setStretchLastSection(True)
+        self.setStyleSheet("QTableCornerButton::section { background: transparent; border: 0 }")
 
     def show_rows(self, frame: pl.DataFrame, roles: Mapping[str, str]) -> int:
         """`roles` maps columns to time, event or case. Returns the width that would show all."""
@@ -101,4 +101,8 @@ class RowsView(QTableView):
             widest = max(map(metrics.horizontalAdvance, [name, *sorted(texts, key=len)[-3:]]))
             self.setColumnWidth(column, min(widest + 18, _WIDEST_COLUMN))
             total += min(widest + 18, _WIDEST_COLUMN)
+        first = min((frame.get_column_index(name) for name in roles if name in frame), default=0)
+        if self.columnViewportPosition(first) + self.columnWidth(first) > self.viewport().width():
+            self.updateGeometries()
+            self.horizontalScrollBar().setValue(self.horizontalHeader().sectionPosition(first))
         return total
