@@ -122,7 +122,7 @@ def _steady_pattern(body: Sequence[str], header: str | None) -> str | None:
     patterns = [_WORD, _WORD_OR_DATE, _BETWEEN_GAPS]
     if header is None and starts_with_month:
         patterns.pop()  # the gap is only the padding of `Jun  4`
-    elif header is None and not any(re.search(r"(^|  )[-\d.,]+ \D", line) for line in body):
+    elif header is None and not any(re.search(r"(^|  )[-\d.,]+\]? [^\d\s]", line) for line in body):
         # No number has a word close behind it, so single spaces may well be inside cells.
         patterns.insert(0, patterns.pop())
     for pattern in patterns:

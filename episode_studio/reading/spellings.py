@@ -49,7 +49,7 @@ _ZONES = {
 OFFSET_OF_ZONE = {zone: offset for offset, zones in _ZONES.items() for zone in zones.split()}
 
 _DAY = r"^(\d{8}|\d{6}|\d{1,4}[-/. ]\w{1,3}[-/. ]\d{1,4})[T_ -]"
-DECIMAL_COMMA: Rewrite = (r"(\d:\d\d?:\d\d?)[,:](\d)", "${1}.${2}")
+DECIMAL_COMMA: Rewrite = (r"(\d:\d\d?:\d\d?)(?:,(\d)|:(\d{3}))", "${1}.${2}${3}")
 _REWRITES: tuple[Rewrite, ...] = (
     (r"([\dZ])(\[[A-Za-z_/]+\]| \([A-Za-z ]+\))$", "${1}"),  # a zone's name after its offset
     (r"^[\s\[']+|[\s\]']+$", ""),

@@ -224,6 +224,10 @@ def test_ambiguous_times_are_asked_about(written, readings, times):
     assert {name: times(*written, time_format=name)[0] for name in readings} == readings
 
 
+def test_milliseconds_after_a_colon_are_a_count(times):
+    assert times("20260125-0:1:9:606", "20260125-0:1:9:61")[1] == "2026-01-25 00:01:09.061"
+
+
 def test_times_of_day_may_pass_midnight(times):
     assert times("23:59", "00:01", time_format="running-days")[1] == "1970-01-02 00:01:00"
 

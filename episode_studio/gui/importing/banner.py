@@ -1,5 +1,6 @@
 """The strip in which the import dialog asks a question or names a problem."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 
@@ -9,6 +10,24 @@ from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit, QPushButton, QVBoxLay
 
 from episode_studio.gui import theme
 from episode_studio.gui.widgets import described, text_label
+
+_CONTROL_OF_FLAG = {
+    "--time-format": "“Written as”",
+    "--time-unit": "“Unit”",
+    "--header-row": "“Header”",
+    "--delimiter": "“Separator”",
+    "--encoding": "“Encoding”",
+    "--no-time": "“Time: none”",
+    "--no-case": "“Case: none”",
+    "--time": "“Time”",
+    "--event": "“Event”",
+    "--case": "“Case”",
+}
+
+
+def without_flags(message: str) -> str:
+    """Names the dialog's controls where a message names the command line's flags."""
+    return re.sub(r"--[a-z-]+", lambda flag: _CONTROL_OF_FLAG.get(flag[0], flag[0]), message)
 
 
 class Banner(QWidget):
@@ -44,7 +63,7 @@ class Banner(QWidget):
             self.buttons[-1].hide()
             self.buttons.pop().deleteLater()
         for answer, text in (answers or {}).items():
-            button = QPushButton(text)
+            button = QPushButton(text, autoDefault=False)  # Enter stays with the dialog
             button.clicked.connect(partial(self._answer, answer))
             self._top.addWidget(described(button, text, "Read the times this way."))
             self.buttons.append(button)

@@ -6,18 +6,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-import polars as pl
 from PySide6.QtCore import QMargins, QSize, Qt, Signal
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QFrame,
-    QGridLayout,
     QHBoxLayout,
     QProgressBar,
     QPushButton,
     QScrollArea,
-    QSizePolicy,
     QTabBar,
     QVBoxLayout,
     QWidget,
@@ -26,24 +23,22 @@ from PySide6.QtWidgets import (
 from episode_studio.errors import InputError
 from episode_studio.gui import theme
 from episode_studio.gui.importing import memory
-from episode_studio.gui.importing.banner import Banner
+from episode_studio.gui.importing.banner import Banner, without_flags
 from episode_studio.gui.importing.options_form import OptionsForm
-from episode_studio.gui.importing.rows_view import RowsView
-from episode_studio.gui.importing.words import counts_of, span_of, without_flags
+from episode_studio.gui.importing.rows_view import PreviewTables
+from episode_studio.gui.importing.summary import Summary, summarise
 from episode_studio.gui.widgets import described, text_label
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
 from episode_studio.reading.load import Loaded
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.preview import (
-    SHOWN_ROWS,
     FilePreview,
     Previewer,
     load_for_review,
     preview_of,
 )
 from episode_studio.reading.problems import AmbiguousTimes, BadRows, BadRowsError, counted
-from episode_studio.reading.roles import ROLES
 
 # Smaller files are loaded while the user looks, which gives true counts and an instant Open.
 EAGER_BYTES = 200_000_000
@@ -53,9 +48,9 @@ _SIZE, _MARGINS = QSize(1180, 640), QMargins(20, 30, 20, 30)
 @dataclass(frozen=True)
 class _Outcome:
     loaded: Loaded
-    span: str
+    summary: tuple[str, str]
     is_whole: bool
-    settled: list[FilePreview] | None  # if the first rows alone had left a question open
+    settled: list[FilePreview] | None  # if the first rows had left a question open
 
 
 class ImportDialog(QDialog):
@@ -117,54 +112,35 @@ class ImportDialog(QDialog):
         top.addWidget(self.reset_button)
         self.banner = Banner()
         self.banner.answered.connect(self._answer)
-        layout = QVBoxLayout(self, spacing=10)
+        layout = QVBoxLayout(self)
+        layout.setSpacing(10)
         layout.setContentsMargins(16, 10, 16, 14)
         layout.addLayout(top)
         layout.addLayout(self._middle(), 1)
         layout.addWidget(self.banner)
         layout.addLayout(self._bottom())
         self.resize(self.screen().availableSize().shrunkBy(_MARGINS).boundedTo(_SIZE))
+        self.open_button.setDefault(True)
         self.open_button.setFocus()
 
-    def _middle(self) -> QGridLayout:
+    def _middle(self) -> QHBoxLayout:
         self.form = OptionsForm()
         self.form.changed.connect(self._change)
         self.form.present(ReadOptions(), FilePreview())
-        side = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        side = QScrollArea(widgetResizable=True)
+        side.setFrameShape(QFrame.Shape.NoFrame)
         side.setWidget(self.form)
         side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         side.setFixedWidth(self.fontMetrics().averageCharWidth() * 22 + 160)
-        self.raw_rows = described(
-            RowsView(), "Rows in the file", "The first rows, as they are written."
-        )
-        self.events = described(
-            RowsView("not readable"), "Events", "The same rows, as they will be read."
-        )
-        self.events.verticalHeader().hide()
-        self.events.horizontalHeader().setStretchLastSection(True)
-        self.raw_rows.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.raw_rows.verticalScrollBar().valueChanged.connect(
-            self.events.verticalScrollBar().setValue
-        )
-        self.events.verticalScrollBar().valueChanged.connect(
-            self.raw_rows.verticalScrollBar().setValue
-        )
-        self._raw_heading = text_label("In the file", "heading")
-        grid = QGridLayout(horizontalSpacing=12, verticalSpacing=6)
-        grid.addWidget(side, 0, 0, 2, 1)
-        grid.addWidget(self._raw_heading, 0, 1)
-        grid.addWidget(self.raw_rows, 1, 1)
-        grid.addWidget(text_label("As events", "heading"), 0, 2)
-        grid.addWidget(self.events, 1, 2)
-        grid.setColumnStretch(1, 1)
-        return grid
+        self.tables = PreviewTables()
+        row = QHBoxLayout()
+        row.setSpacing(12)
+        row.addWidget(side)
+        row.addWidget(self.tables, 1)
+        return row
 
     def _bottom(self) -> QHBoxLayout:
-        self.counts, self.span = text_label(role="heading"), text_label(role="muted")
-        summary = QVBoxLayout(spacing=2)
-        for label in (self.counts, self.span):
-            label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            summary.addWidget(label)
+        self.summary = Summary()
         self._stage = text_label(role="muted")
         self.progress = described(
             QProgressBar(textVisible=False), "Progress", "How far loading has come."
@@ -172,11 +148,11 @@ class ImportDialog(QDialog):
         self.progress.setFixedSize(140, 8)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.open_button = buttons.addButton("Open", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.open_button.setDefault(True)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        row = QHBoxLayout(spacing=12)
-        row.addLayout(summary, 1)
+        row = QHBoxLayout()
+        row.setSpacing(12)
+        row.addWidget(self.summary, 1)
         for widget in (self._stage, self.progress, buttons):
             row.addWidget(widget)
         return row
@@ -218,8 +194,7 @@ class ImportDialog(QDialog):
         self._show_file()
         self.banner.hide()
         self.open_button.setText("Open")
-        self.counts.clear()
-        self.span.clear()
+        self.summary.say()
         for index, each in enumerate(previews):
             # Rows further down may settle what the first ones leave open.
             may_pass = (
@@ -239,16 +214,7 @@ class ImportDialog(QDialog):
         preview, given = self._previews[index], self._options[index]
         self.form.present(given, preview)
         self.reset_button.setEnabled(given != ReadOptions())
-        options = preview.draft.options if preview.draft else given
-        roles = {name: role for role in ROLES for name in getattr(options, role)}
-        rows = preview.table.frame.head(SHOWN_ROWS) if preview.table else pl.DataFrame()
-        self.raw_rows.show_rows(rows, roles)
-        self._raw_heading.setText(
-            f"In the file ({preview.table.format_name})" if preview.table else "In the file"
-        )
-        events = (pl.DataFrame() if preview.events is None else preview.events).rename(str.title)
-        width = self.events.show_rows(events, {role.title(): role for role in ROLES})
-        self.events.setFixedWidth(min(max(width + 16, 260), self.width() * 2 // 5))
+        self.tables.present(preview)
 
     def _load(self, *, whole: bool) -> None:
         on_error = self._show_error if whole else lambda _: self._load(whole=True)
@@ -256,10 +222,7 @@ class ImportDialog(QDialog):
 
     def _show_outcome(self, outcome: _Outcome) -> None:
         loaded = outcome.loaded
-        self.counts.setText(
-            counts_of(loaded.log) + ("" if outcome.is_whole else " in the first rows")
-        )
-        self.span.setText(outcome.span)
+        self.summary.say(*outcome.summary)
         if not outcome.is_whole:
             if self._wants_open or _size_of(self._paths) < EAGER_BYTES:
                 self._load(whole=True)
@@ -312,7 +275,9 @@ def _load(previews: Sequence[FilePreview], whole: bool, job: Job) -> _Outcome:
             preview_of(replace(each, table=replace(each.table, frame=file.table)), job)
             for each, file in zip(drafts, loaded.log.source.files, strict=True)
         ]
-    return _Outcome(loaded, span_of(loaded.log), whole, settled)
+    return _Outcome(
+        loaded, summarise(loaded.log, "" if whole else " in the first rows"), whole, settled
+    )
 
 
 def _size_of(paths: Sequence[str]) -> int:

@@ -1,33 +1,24 @@
 """The import dialog's controls: every guess about one file, open to change."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
-    QComboBox,
     QFormLayout,
-    QHBoxLayout,
     QSpinBox,
-    QVBoxLayout,
     QWidget,
 )
 
-from episode_studio.gui.importing.rows_view import role_colour
-from episode_studio.gui.widgets import described, icon_button, text_label
+from episode_studio.gui.importing.pickers import Choice, RolePicker, role_label
+from episode_studio.gui.widgets import described, text_label
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.preview import FilePreview
 from episode_studio.reading.roles import ROLES
 from episode_studio.reading.times import TIME_FORMATS
 
-_ROLES = {  # the tooltip, and the choice of no column
-    "time": ("The column that says when each event happened.", "None: row order"),
-    "event": ("The column that says what happened.", None),
-    "case": ("The machine, patient or visit. No pattern crosses cases.", "None: one stream"),
-}
 _UNITS = {
     "ns": "Nanoseconds",
     "us": "Microseconds",
@@ -42,105 +33,6 @@ _DELIMITERS = {",": "Comma", ";": "Semicolon", "tab": "Tab", "|": "Bar", "space"
 _ENCODINGS = ("UTF-8", "UTF-16", "Windows-1252", "Windows-1250", "Windows-1251", "cp932", "GB18030")
 
 
-class _Choice(QComboBox):
-    """Shows a value by its name. If it is editable, what is typed is a value too."""
-
-    chosen = Signal(object)
-
-    def __init__(self, name: str, tip: str, *, editable: bool = False) -> None:
-        super().__init__(editable=editable)
-        described(self, name, tip)
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        self._shown = ""
-        self.activated.connect(self._announce)
-        if (field := self.lineEdit()) is not None:
-            self.setCompleter(None)  # type: ignore[arg-type]
-            field.editingFinished.connect(self._announce)
-
-    def offer(self, names: Mapping[Any, str], value: str | None) -> None:
-        self.clear()
-        for each, name in (
-            {value: value or ""} | dict(names) if value and value not in names else names
-        ).items():
-            self.addItem(name, each)
-        self.setCurrentIndex(
-            self.findData(value) if value is not None else 0 if None in names else -1
-        )
-        self._shown = self.currentText()
-        if (field := self.lineEdit()) is not None:
-            field.setCursorPosition(0)
-
-    def _announce(self) -> None:
-        text = self.currentText()
-        if text != self._shown or not self.isEditable():
-            self._shown = text
-            index = self.findText(text) if self.isEditable() else self.currentIndex()
-            self.chosen.emit(self.itemData(index) if index >= 0 else text or None)
-
-
-class _Dot(QWidget):
-    """The colour that a role's columns have in the tables."""
-
-    def __init__(self, role: str) -> None:
-        super().__init__()
-        self._role = role
-        self.setFixedSize(10, 22)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(role_colour(self._role))
-            painter.drawEllipse(0, 7, 9, 9)
-
-
-class RolePicker(QWidget):
-    """One column, or several that are joined."""
-
-    chosen = Signal(tuple)
-
-    def __init__(self, role: str) -> None:
-        super().__init__()
-        self.boxes: list[_Choice] = []
-        self._role = role
-        self._columns: Sequence[str] = ()
-        self._names: tuple[str, ...] = ()
-        self._stack = QVBoxLayout(spacing=3)
-        self.more = icon_button("plus", f"Add a {role} column", "Join another column to this one.")
-        self.more.clicked.connect(lambda: self.offer(self._columns, self._names, spare=True))
-        row = QHBoxLayout(self, spacing=2)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addLayout(self._stack, 1)
-        row.addWidget(self.more, alignment=Qt.AlignmentFlag.AlignTop)
-
-    def offer(self, columns: Sequence[str], names: tuple[str, ...], *, spare: bool = False) -> None:
-        self._columns, self._names = columns, names
-        tip, nothing = _ROLES[self._role]
-        values: list[str | None] = [*names, *[None] * (spare or not names)]
-        while len(self.boxes) < len(values):
-            box = _Choice(f"{self._role.title()} column {len(self.boxes) + 1}", tip)
-            box.setPlaceholderText("Choose a column")
-            box.chosen.connect(partial(self._choose, len(self.boxes)))
-            self._stack.addWidget(box)
-            if self.boxes:
-                QWidget.setTabOrder(self.boxes[-1], box)
-            self.boxes.append(box)
-        for index, box in enumerate(self.boxes):
-            box.setVisible(index < len(values))
-            if index < len(values):
-                first = "Not this one" if len(values) > 1 else nothing
-                choices = ({None: first} if first else {}) | {name: name for name in columns}
-                box.offer(choices, values[index])
-        self.more.setEnabled(0 < len(names) < len(columns))
-        if spare:
-            self.boxes[len(names)].setFocus()
-
-    def _choose(self, index: int, name: str | None) -> None:
-        names = (*self._names[:index], name, *self._names[index + 1 :])
-        self.chosen.emit(tuple(dict.fromkeys(each for each in names if each is not None)))
-
-
 class OptionsForm(QWidget):
     changed = Signal(object)  # the new ReadOptions
 
@@ -148,38 +40,34 @@ class OptionsForm(QWidget):
         super().__init__()
         self._given = self._resolved = ReadOptions()
         self.roles = {role: RolePicker(role) for role in ROLES}
-        self.time_format = _Choice(
+        self.time_format = Choice(
             "Written as",
             "Choose how times are written, or type a pattern such as %d/%m/%Y %H:%M.",
             editable=True,
         )
-        self.time_unit = _Choice(
-            "Unit", "What numeric times count, so that you can type 30s or 2h."
-        )
-        self.ties = _Choice(
+        self.time_unit = Choice("Unit", "What numeric times count, so that you can type 30s or 2h.")
+        self.ties = Choice(
             "Equal times", "Whether a later row with the same time follows an earlier one."
         )
-        self.sheet = _Choice("Sheet", "The sheet of the workbook that holds the log.")
-        self.delimiter = _Choice(
-            "Separator", "What lies between the cells of a row.", editable=True
-        )
-        self.encoding = _Choice(
+        self.sheet = Choice("Sheet", "The sheet of the workbook that holds the log.")
+        self.delimiter = Choice("Separator", "What lies between the cells of a row.", editable=True)
+        self.encoding = Choice(
             "Encoding", "Change this if accented letters look wrong.", editable=True
         )
         self.header_row = described(
-            QSpinBox(
-                prefix="Row ", specialValueText="None", maximum=10_000, keyboardTracking=False
-            ),
+            QSpinBox(prefix="Row ", maximum=10_000),
             "Header",
             "The row that names the columns. Rows above it are passed over.",
         )
+        self.header_row.setSpecialValueText("None")
+        self.header_row.setKeyboardTracking(False)
         self._meaning = text_label(role="muted", wrap=True)
         self._file_heading = _heading("File", 10)
         self._form = QFormLayout(self, verticalSpacing=6)
         self._form.setContentsMargins(0, 0, 4, 0)
         self._form.addRow(_heading("Columns", 0))
         for role, picker in self.roles.items():
-            self._form.addRow(_role_label(role, self.ties.sizeHint().height()), picker)
+            self._form.addRow(role_label(role, self.ties.sizeHint().height()), picker)
             picker.chosen.connect(partial(self._change_role, role))
         self._form.addRow(_heading("Times", 10))
         self._add(self.time_format, "time_format", self._change)
@@ -236,7 +124,7 @@ class OptionsForm(QWidget):
         for control in (self.time_format, self.ties):
             control.setEnabled(bool(self._resolved.time))
 
-    def _add(self, box: _Choice, field: str, change: Callable[[str, Any], None]) -> None:
+    def _add(self, box: Choice, field: str, change: Callable[[str, Any], None]) -> None:
         self._form.addRow(box.accessibleName(), box)
         box.chosen.connect(partial(change, field))
 
@@ -273,13 +161,3 @@ def _heading(text: str, space_above: int) -> QWidget:
     label.setContentsMargins(0, space_above, 0, 0)
     label.setIndent(0)
     return label
-
-
-def _role_label(role: str, height: int) -> QWidget:
-    holder = QWidget()
-    row = QHBoxLayout(holder, spacing=5)
-    row.setContentsMargins(0, 0, 0, 0)
-    row.addWidget(_Dot(role))
-    row.addWidget(text_label(role.title()))
-    holder.setFixedHeight(height)
-    return holder

@@ -22,7 +22,7 @@ from episode_studio.events.log import EventLog
 from episode_studio.events.preparing import Preparation, prepare
 from episode_studio.gui.importing.banner import Banner
 from episode_studio.gui.importing.checklist import Checklist
-from episode_studio.gui.importing.words import counts_of, span_of
+from episode_studio.gui.importing.summary import Summary, summarise
 from episode_studio.gui.widgets import described, text_label
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
@@ -70,8 +70,11 @@ class PreparationDialog(QDialog):
         self.labels = Checklist("Event type", ticked_at_first=True, renames=True)
         self.cases = Checklist("Case")
         self._conditions = text_label(role="muted", wrap=True)
-        lists = QGridLayout(horizontalSpacing=18, verticalSpacing=6)
-        rows_heading = QHBoxLayout(spacing=8)
+        lists = QGridLayout()
+        lists.setHorizontalSpacing(18)
+        lists.setVerticalSpacing(6)
+        rows_heading = QHBoxLayout()
+        rows_heading.setSpacing(8)
         rows_heading.addWidget(text_label("Keep rows by", "heading"))
         rows_heading.addWidget(self.column, 1)
         lists.addLayout(rows_heading, 0, 0)
@@ -97,7 +100,8 @@ class PreparationDialog(QDialog):
         for checklist in (self.values, self.labels, self.cases):
             checklist.model.edited.connect(self._check)
         self.banner = Banner()
-        layout = QVBoxLayout(self, spacing=12)
+        layout = QVBoxLayout(self)
+        layout.setSpacing(12)
         layout.setContentsMargins(16, 14, 16, 14)
         layout.addLayout(lists, 1)
         layout.addLayout(self._times())
@@ -133,10 +137,7 @@ class PreparationDialog(QDialog):
         return row
 
     def _bottom(self) -> QHBoxLayout:
-        self.counts, self.span = text_label(role="heading"), text_label(role="muted")
-        summary = QVBoxLayout(spacing=2)
-        summary.addWidget(self.counts)
-        summary.addWidget(self.span)
+        self.summary = Summary()
         buttons = QDialogButtonBox(_Button.Cancel)
         self.apply_button = buttons.addButton("Apply", QDialogButtonBox.ButtonRole.AcceptRole)
         self.clear_button = buttons.addButton(
@@ -147,7 +148,7 @@ class PreparationDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         row = QHBoxLayout()
-        row.addLayout(summary, 1)
+        row.addWidget(self.summary, 1)
         row.addWidget(buttons)
         return row
 
@@ -205,8 +206,7 @@ class PreparationDialog(QDialog):
 
     def _show_remainder(self, remainder: tuple[str, str]) -> None:
         self.banner.hide()
-        self.counts.setText(remainder[0])
-        self.span.setText(remainder[1])
+        self.summary.say(*remainder)
         if self._wants_apply:
             self.accept()
 
@@ -236,4 +236,4 @@ def _count(
 def _remainder(log: EventLog, preparation: Preparation, job: Job) -> tuple[str, str]:
     left = prepare(log, preparation, job)
     dropped = f" ({len(log) - len(left):,} dropped)" if len(left) < len(log) else ""
-    return counts_of(left) + dropped, span_of(left)
+    return summarise(left, dropped)

@@ -1,4 +1,4 @@
-"""A read-only table of a frame's first rows, with the columns that have a role tinted."""
+"""The preview's read-only tables, in which the columns that have a role are tinted."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,9 +6,12 @@ from typing import Any
 import polars as pl
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QGridLayout, QHeaderView, QTableView, QWidget
 
 from episode_studio.gui import theme
+from episode_studio.gui.widgets import described, text_label
+from episode_studio.reading.options import ReadOptions
+from episode_studio.reading.preview import SHOWN_ROWS, FilePreview
 from episode_studio.reading.roles import ROLES
 
 Index = QModelIndex | QPersistentModelIndex
@@ -106,3 +109,47 @@ class RowsView(QTableView):
             self.updateGeometries()
             self.horizontalScrollBar().setValue(self.horizontalHeader().sectionPosition(first))
         return total
+
+
+class PreviewTables(QWidget):
+    """A file's first rows, and beside them the events that they give."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.raw_rows = described(
+            RowsView(), "Rows in the file", "The first rows, as they are written."
+        )
+        self.events = described(
+            RowsView("not readable"), "Events", "The same rows, as they will be read."
+        )
+        self.events.verticalHeader().hide()
+        self.events.horizontalHeader().setStretchLastSection(True)
+        self.raw_rows.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.raw_rows.verticalScrollBar().valueChanged.connect(
+            self.events.verticalScrollBar().setValue
+        )
+        self.events.verticalScrollBar().valueChanged.connect(
+            self.raw_rows.verticalScrollBar().setValue
+        )
+        self._raw_heading = text_label("In the file", "heading")
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setHorizontalSpacing(12)
+        grid.setVerticalSpacing(6)
+        grid.addWidget(self._raw_heading, 0, 0)
+        grid.addWidget(self.raw_rows, 1, 0)
+        grid.addWidget(text_label("As events", "heading"), 0, 1)
+        grid.addWidget(self.events, 1, 1)
+        grid.setColumnStretch(0, 1)
+
+    def present(self, preview: FilePreview) -> None:
+        options = preview.draft.options if preview.draft else ReadOptions()
+        roles = {name: role for role in ROLES for name in getattr(options, role)}
+        rows = preview.table.frame.head(SHOWN_ROWS) if preview.table else pl.DataFrame()
+        self.raw_rows.show_rows(rows, roles)
+        self._raw_heading.setText(
+            f"In the file ({preview.table.format_name})" if preview.table else "In the file"
+        )
+        events = (pl.DataFrame() if preview.events is None else preview.events).rename(str.title)
+        width = self.events.show_rows(events, {role.title(): role for role in ROLES})
+        self.events.setFixedWidth(min(max(width + 16, 260), self.width() // 2))

@@ -64,12 +64,14 @@ def test_enter_is_enough_even_before_the_preview(show, enter):
 
 def test_the_preview(show):
     dialog = show("when;what\n25.01.2026 10:00;A\n26.01.2026 10:00;<b>B\n")
-    assert column(dialog.raw_rows, 0) == ["25.01.2026 10:00", "26.01.2026 10:00"]
-    assert column(dialog.events, 0) == ["2026-01-25 10:00:00", "2026-01-26 10:00:00"]
-    assert dialog.counts.text() == "2 events · 2 types · 1 case"
-    assert dialog.span.text() == "From 2026-01-25 10:00:00 to 2026-01-26 10:00:00 (24 h)"
+    assert column(dialog.tables.raw_rows, 0) == ["25.01.2026 10:00", "26.01.2026 10:00"]
+    assert column(dialog.tables.events, 0) == ["2026-01-25 10:00:00", "2026-01-26 10:00:00"]
+    assert dialog.summary.counts.text() == "2 events · 2 types · 1 case"
+    assert dialog.summary.span.text() == "From 2026-01-25 10:00:00 to 2026-01-26 10:00:00 (24 h)"
     assert dialog.form.delimiter.currentText() == "Semicolon"
-    assert "&lt;b&gt;B" in dialog.events.model().index(1, 1).data(Qt.ItemDataRole.ToolTipRole)
+    assert "&lt;b&gt;B" in dialog.tables.events.model().index(1, 1).data(
+        Qt.ItemDataRole.ToolTipRole
+    )
 
 
 def test_every_role_can_be_changed(show, choose, enter, qtbot):
@@ -77,8 +79,8 @@ def test_every_role_can_be_changed(show, choose, enter, qtbot):
     roles = dialog.form.roles
     qtbot.mouseClick(roles["event"].more, Qt.MouseButton.LeftButton)
     choose(roles["event"].boxes[1], "state")
-    assert column(dialog.events, 1) == ["A on", "B off", "A off"]
-    assert dialog.counts.text() == "3 events · 3 types · 2 cases"
+    assert column(dialog.tables.events, 1) == ["A on", "B off", "A off"]
+    assert dialog.summary.counts.text() == "3 events · 3 types · 2 cases"
     choose(roles["case"].boxes[0], "None: one stream")
     choose(dialog.form.time_unit, "Minutes")
     choose(dialog.form.ties, "Row order")
@@ -93,7 +95,7 @@ def test_the_layout_can_be_changed(show, choose, settle, qtbot, enter):
     qtbot.keyClicks(dialog.form.delimiter.lineEdit(), ":")
     dialog.form.delimiter.lineEdit().editingFinished.emit()
     settle()
-    assert column(dialog.events, 1) == ["č", "B"]
+    assert column(dialog.tables.events, 1) == ["č", "B"]
     dialog.form.header_row.setValue(2)
     settle()
     assert len(enter(dialog).log) == 1
@@ -106,7 +108,7 @@ def test_settings_are_remembered_by_header(show, choose, enter, qtbot, settle):
     assert show("time,event\n1,A\n").note.text() == ""
     again = show(LOG + "5,C,m3,stuck\n")
     assert "remembered" in again.note.text()
-    assert column(again.events, 1)[-1] == "stuck"
+    assert column(again.tables.events, 1)[-1] == "stuck"
     qtbot.mouseClick(again.reset_button, Qt.MouseButton.LeftButton)
     settle()
     assert enter(again).log.label_names == ("A", "B", "C")
@@ -129,14 +131,14 @@ def test_an_ambiguous_file_is_asked_about(content, show, enter, qtbot, settle):
 def test_nothing_is_asked_if_a_later_row_settles_it(show, enter):
     dialog = show(LONG_START + "13/02/2026 10:00,B\n")
     assert not dialog.banner.isVisible()
-    assert column(dialog.events, 0)[0] == "2026-02-01 10:00:00"
+    assert column(dialog.tables.events, 0)[0] == "2026-02-01 10:00:00"
     assert enter(dialog).log.clock.time_text(0) == "2026-02-01 10:00:00"
 
 
 def test_bad_rows_are_skipped_only_once_they_were_shown(show, enter, monkeypatch):
     monkeypatch.setattr(import_dialog, "EAGER_BYTES", 0)
     dialog = show("time,event\n" + "1,A\n" * 100_000 + "soon,B\n")
-    assert dialog.counts.text().endswith("in the first rows")
+    assert dialog.summary.counts.text().endswith("in the first rows")
     assert enter(dialog) is None
     assert dialog.banner.details.toPlainText() == "log0.csv, row 100001: unreadable time ('soon')"
     assert dialog.open_button.text() == "Skip 1 row and open"
@@ -187,4 +189,4 @@ def test_the_public_logs(data, qtbot, settle, choose):
         settle()
         if names.startswith("wincc"):
             choose(dialog.form.roles["event"].boxes[0], "MsgNumber")
-        assert dialog.counts.text() == counts
+        assert dialog.summary.counts.text() == counts

@@ -47,7 +47,7 @@ def test_every_step_can_be_set(show, qtbot, settle):
         qtbot.keyClicks(field, text)
     qtbot.keyClick(dialog.collapse, Qt.Key.Key_Return)
     settle()
-    assert dialog.counts.text() == "2 events · 2 types · 1 case (4 dropped)"
+    assert dialog.summary.counts.text() == "2 events · 2 types · 1 case (4 dropped)"
     assert (dialog.result(), dialog.preparation) == (QDialog.DialogCode.Accepted, EVERY_STEP)
 
 
