@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import polars as pl
@@ -32,22 +32,16 @@ def build_log(
 
     `times` are ticks of `clock`, none negative. Without them, each case is timed 1, 2, 3...
     """
-    (label_names, label_codes, _), *numbered = in_threads(
-        _numbered, [labels] if cases is None else [labels, cases]
-    )
-    if numbered:
-        case_names, case_codes, case_sizes = numbered[0]
-        keys: list[Ints | Longs] = [case_codes]
-    else:
-        case_names, keys, case_sizes = pl.Series([""]), [], np.array([len(rows)])
+    label_names, label_codes, _ = _numbered(labels)
+    case_names, case_sizes, order = _by_case(cases, [rows] if times is None else [times, rows])
     case_starts = np.concatenate([[0], np.cumsum(case_sizes)])
-    order = in_order([*keys, rows] if times is None else [*keys, times, rows])
     if times is None:
-        label_codes, rows = (reordered(each, order) for each in (label_codes, rows))
+        label_codes, rows = reordered(label_codes, order), reordered(rows, order)
         times = np.arange(1, len(rows) + 1) - np.repeat(case_starts[:-1], case_sizes)
     else:
-        columns: list[Any] = [times, label_codes, rows]
+        columns: Any = (times, label_codes, rows)
         times, label_codes, rows = in_threads(partial(reordered, order=order), columns)
+        del columns, order  # the largest logs need the room
         if ties == "simultaneous":
             label_codes, rows = sort_ties(times, case_starts, label_codes, rows)
     return EventLog(
@@ -93,12 +87,10 @@ def in_order(keys: Sequence[Ints | Longs]) -> Longs | None:
     keys = keys[: _needed_keys(keys)]
     order = None
     count = len(keys[0]) if keys else 0
-    position_bits = count.bit_length()
+    position_bits, stretches = count.bit_length(), _stretches(count)
     for digit in _digits(keys, 64 - position_bits):
         packed = np.arange(count, dtype=np.uint64)
-        # A stretch at a time, which stays in the cache and takes no memory to speak of.
-        for start in range(0, count, _STRETCH):
-            stretch = slice(start, start + _STRETCH)
+        for stretch in stretches:
             shift = position_bits
             for key, lowest, width in digit:
                 part = (key[stretch] if order is None else key.take(order[stretch])).astype(
@@ -111,8 +103,22 @@ def in_order(keys: Sequence[Ints | Longs]) -> Longs | None:
                 shift += width
         packed.sort()
         packed &= 2**position_bits - 1
-        order = packed.view(np.int64) if order is None else order.take(packed.view(np.int64))
+        positions = packed.view(np.int64)
+        if order is not None:
+            for stretch in stretches:
+                positions[stretch] = order.take(positions[stretch])
+        order = positions
     return order
+
+
+def _by_case(
+    cases: pl.Series | None, keys: Sequence[Ints | Longs]
+) -> tuple[pl.Series, Longs, Longs | None]:
+    """The names and sizes of the cases, and the order by case and then by the keys."""
+    if cases is None:
+        return pl.Series([""]), np.array([len(keys[0])]), in_order(keys)
+    names, codes, sizes = _numbered(cases)
+    return names, sizes, in_order([codes, *keys])
 
 
 def _needed_keys(keys: Sequence[Ints | Longs]) -> int:
@@ -145,18 +151,28 @@ def _digits(keys: Sequence[Ints | Longs], bits: int) -> list[list[tuple[Ints | L
     return digits
 
 
+def _stretches(count: int, length: int = _STRETCH) -> list[slice]:
+    """Pieces that stay in the cache, and take no memory to speak of."""
+    return [slice(start, start + length) for start in range(0, count, length)]
+
+
 def _numbered(texts: pl.Series) -> tuple[pl.Series, Ints, Longs]:
     """The distinct texts by code point, each text's index among them, and how often each occurs."""
     if not isinstance(texts.dtype, pl.Categorical):
         texts = texts.cast(pl.String).cast(coded_text())
-    codes = texts.to_physical().to_numpy().view(np.int32)
-    counts = np.bincount(codes)
+    codes = texts.to_physical()
+    indexes = np.empty(len(codes), np.int32)
+    counts = np.zeros(cast(int, codes.max() or 0) + 1, np.int64)
+    # In stretches, since numpy would widen all the codes to 64 bits at once.
+    stretches = _stretches(len(codes), max(_STRETCH, 4 * len(counts)))
+    for stretch in stretches:
+        indexes[stretch] = codes[stretch].to_numpy()
+        counts += np.bincount(indexes[stretch], minlength=len(counts))
     used = np.flatnonzero(counts)
     names = pl.Series(used, dtype=pl.UInt32).cat.to(texts.dtype).cast(pl.String)
     by_name = names.arg_sort().to_numpy()
     index_of = np.zeros(len(counts), np.int32)
     index_of[used[by_name]] = np.arange(len(used))
-    indexes = np.empty_like(codes)
-    for start in range(0, len(codes), _STRETCH):
-        index_of.take(codes[start : start + _STRETCH], out=indexes[start : start + _STRETCH])
+    for stretch in stretches:
+        indexes[stretch] = index_of.take(indexes[stretch])
     return names.gather(by_name), indexes, counts[used[by_name]]

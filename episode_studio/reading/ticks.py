@@ -1,7 +1,8 @@
 """Puts the times of one or more files on one exact clock."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -42,26 +43,38 @@ class Times:
 
 @dataclass(frozen=True, eq=False)
 class _Slice:
-    """Times `(origin + ticks) / 10**decimals`, of which the last is `span` after the origin."""
+    """Some cells, and their part of the arrays that are being filled."""
 
+    cells: pl.Series
+    parse: Parser
+    shift: int  # places by which the decimal point moves to reach the log's unit
     ticks: Longs
     readable: Bools
-    decimals: int = 0
-    origin: int = 0
-    span: int | None = None  # None if nothing is readable
+
+
+@dataclass(frozen=True)
+class _Scale:
+    """A slice's times are `(origin + ticks) / 10**decimals`, the greatest tick being `span`."""
+
+    decimals: int
+    origin: int
+    span: int
 
 
 def on_one_clock(columns: Sequence[TimeColumn], job: Job) -> Times:
     unit, shifts = _common_unit(columns)
-    tasks = [
-        (column.cells.slice(start, _SLICE_ROWS), column.parse, shift)
-        for column, shift in zip(columns, shifts, strict=True)
-        for start in range(0, len(column.cells), _SLICE_ROWS)
-    ]
+    count = sum(len(column.cells) for column in columns)
+    ticks, readable = np.zeros(count, np.int64), np.zeros(count, np.bool_)
+    slices, end = [], 0
+    for column, shift in zip(columns, shifts, strict=True):
+        for start in range(0, len(column.cells), _SLICE_ROWS):
+            cells = column.cells.slice(start, _SLICE_ROWS)
+            part = slice(end, end := end + len(cells))
+            slices.append(_Slice(cells, column.parse, shift, ticks[part], readable[part]))
     decimals = FINEST_DECIMALS
     while True:
-        slices = _parse_all(tasks, decimals, job)
-        decimals, first, last = _extent(slices)
+        scales = _parse_all(slices, decimals, job)
+        decimals, first, last = _extent(scales.values())
         if last - first <= LONGEST_GAP:
             break
         # Parsing again, rather than rounding what was rounded, keeps the halves right.
@@ -69,17 +82,11 @@ def on_one_clock(columns: Sequence[TimeColumn], job: Job) -> Times:
     is_date = columns[0].is_date
     starts_near_zero = not is_date and 0 <= 2 * first <= last < 2**53
     origin = 0 if starts_near_zero else first
-    readable = np.concatenate([each.readable for each in slices])
-    ticks = np.zeros(len(readable), np.int64)
-    end = len(ticks)
-    while slices:  # each is freed as soon as it is copied
-        each = slices.pop()
-        part = ticks[end - len(each.ticks) : end]
-        end -= len(part)
-        if each.span is not None:
-            scale = 10 ** (decimals - each.decimals)
-            scaled = each.ticks * scale if each.span and scale > 1 else each.ticks
-            np.add(scaled, each.origin * scale - origin, out=part)
+    for each, scale in scales.items():
+        factor = 10 ** (decimals - scale.decimals)
+        if scale.span and factor > 1:
+            each.ticks[:] *= factor
+        each.ticks[:] += scale.origin * factor - origin
     return Times(ticks, readable, Clock(decimals, origin, unit, is_date))
 
 
@@ -107,50 +114,47 @@ def _common_unit(columns: Sequence[TimeColumn]) -> tuple[str | None, list[int]]:
     )
 
 
-def _parse_all(
-    tasks: Sequence[tuple[pl.Series, Parser, int]], most_decimals: int, job: Job
-) -> list[_Slice]:
-    def run(task: tuple[pl.Series, Parser, int]) -> _Slice:
+def _parse_all(slices: Sequence[_Slice], most_decimals: int, job: Job) -> dict[_Slice, _Scale]:
+    """The scale of each slice in which anything is readable."""
+    scales = {}
+    parsed = in_threads(partial(_parse_slice, most_decimals=most_decimals), slices)
+    for index, scale in enumerate(parsed):
         job.check()
-        return _parse_slice(*task, most_decimals)
-
-    slices = []
-    for each in in_threads(run, tasks):
-        slices.append(each)
-        job.report("Reading the times", len(slices) / len(tasks))
-    return slices
+        job.report("Reading the times", (index + 1) / len(slices))
+        if scale is not None:
+            scales[slices[index]] = scale
+    return scales
 
 
-def _parse_slice(cells: pl.Series, parse: Parser, shift: int, most_decimals: int) -> _Slice:
-    numbers, decimals = parse(cells, max(most_decimals - shift, 0))
-    decimals += shift
+def _parse_slice(each: _Slice, most_decimals: int) -> _Scale | None:
+    numbers, decimals = each.parse(each.cells, max(most_decimals - each.shift, 0))
+    decimals += each.shift
     if decimals > most_decimals:
         numbers, decimals = rounded(numbers, decimals - most_decimals), most_decimals
-    readable = numbers.is_not_null().to_numpy()
+    each.readable[:] = numbers.is_not_null().to_numpy() if numbers.has_nulls() else True
     first, last = numbers.min(), numbers.max()
     if not isinstance(first, int) or not isinstance(last, int):
-        return _Slice(np.zeros(len(cells), np.int64), readable)
+        return None
     if last - first > LONGEST_GAP:
-        return _parse_slice(cells, parse, shift, decimals - _excess_digits(last - first))
+        return _parse_slice(each, decimals - _excess_digits(last - first))
     since_first = pl.lit(numbers) - pl.lit(first, numbers.dtype)
     ticks = pl.select(since_first.cast(pl.Int64).fill_null(0)).to_series().to_numpy()
-    for zeros in range(max(decimals, 0), 0, -1):
+    for zeros in range(decimals, 0, -1):  # such as those of .000, which are no finer unit
         step = 10**zeros
         if first % step == 0 and not (ticks[:64] % step).any():
-            coarse = ticks // step
-            if np.array_equal(coarse * step, ticks):
-                span = (last - first) // step
-                return _Slice(coarse, readable, decimals - zeros, first // step, span)
-    return _Slice(ticks, readable, decimals, first, last - first)
+            np.floor_divide(ticks, step, out=each.ticks)
+            if np.array_equal(each.ticks * step, ticks):
+                return _Scale(decimals - zeros, first // step, (last - first) // step)
+    each.ticks[:] = ticks
+    return _Scale(decimals, first, last - first)
 
 
-def _extent(slices: Sequence[_Slice]) -> tuple[int, int, int]:
+def _extent(scales: Collection[_Scale]) -> tuple[int, int, int]:
     """The most decimals in use, and the first and last time in that unit."""
-    decimals = max((each.decimals for each in slices if each.span is not None), default=0)
+    decimals = max((each.decimals for each in scales), default=0)
     ends = [
         (each.origin + offset) * 10 ** (decimals - each.decimals)
-        for each in slices
-        if each.span is not None
+        for each in scales
         for offset in (0, each.span)
     ]
     return decimals, min(ends, default=0), max(ends, default=0)

@@ -148,6 +148,8 @@ class ImportDialog(QDialog):
         self.progress.setFixedSize(140, 8)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.open_button = buttons.addButton("Open", QDialogButtonBox.ButtonRole.AcceptRole)
+        # Or Enter would cancel whenever a disabled button hands its focus on.
+        buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         row = QHBoxLayout()
@@ -247,6 +249,7 @@ class ImportDialog(QDialog):
                 for name, meaning in error.choices.items()
             }
             self.banner.say(error.question, answers=answers)
+            self.banner.buttons[0].setFocus()
         elif isinstance(error, BadRowsError):
             self._show_bad_rows(error.rows, "Check the columns, and how the times are written.")
         else:

@@ -145,6 +145,8 @@ class PreparationDialog(QDialog):
         )
         self.clear_button.setAutoDefault(False)
         self.clear_button.clicked.connect(lambda: self._present(Preparation()))
+        # Or Enter would cancel whenever a disabled button hands its focus on.
+        buttons.button(_Button.Cancel).setAutoDefault(False)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         row = QHBoxLayout()

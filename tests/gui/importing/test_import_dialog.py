@@ -119,6 +119,7 @@ def test_settings_are_remembered_by_header(show, choose, enter, qtbot, settle):
 def test_an_ambiguous_file_is_asked_about(content, show, enter, qtbot, settle):
     dialog = show(content)
     assert enter(dialog) is None
+    assert dialog.isVisible()
     assert [button.text() for button in dialog.banner.buttons] == [
         "Day first: 1 February 2026",
         "Month first: 2 January 2026",
