@@ -49,8 +49,7 @@ class Menus(QObject):
             state.result_changed,
             state.selection_changed,
             state.miner.busy_changed,
-            state.undo_stack.undoTextChanged,
-            state.undo_stack.redoTextChanged,
+            state.history_changed,
         ):
             signal.connect(self._enable)
         self._list_recent()

@@ -66,7 +66,7 @@ class MainWindow(QMainWindow):
         self.document.changed.connect(self._show_document)
         self.document.view_opened.connect(self._restore_view)
         self.state.log_changed.connect(self._summarise)
-        self.state.undo_stack.cleanChanged.connect(self._show_title)
+        self.state.history_changed.connect(self._show_title)
         self._builder.timeout.connect(self._build_on)
         worker.courier.refused.connect(self._refuse)
         self._restore_geometry()
@@ -134,7 +134,8 @@ class MainWindow(QMainWindow):
         yield from self.workspace.build()
         self.exporter = Exporter(self.state, self.document, self.workspace)
         writer = self.exporter.writer
-        self.statusBar().addPermanentWidget(Progress(writer, writer.cancel, "Cancel the export"))
+        self.export_progress = Progress(writer, writer.cancel, "Cancel the export")
+        self.statusBar().addPermanentWidget(self.export_progress)
         self.exporter.said.connect(self.say)
         self.workspace.export.clicked.connect(self.exporter.export)
         self.is_ready = True

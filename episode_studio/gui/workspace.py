@@ -11,6 +11,7 @@ from episode_studio.errors import InputError
 from episode_studio.gui import theme
 from episode_studio.gui.dialogs.prompts import present
 from episode_studio.gui.figures import Figure
+from episode_studio.gui.importing import PreparationDialog
 from episode_studio.gui.inspector.view import InspectorView
 from episode_studio.gui.notices import NoticeBar
 from episode_studio.gui.panels.event_types import EventTypesPanel
@@ -95,8 +96,6 @@ class Workspace(QWidget):
     def ask_for_preparation(self) -> None:
         state = self._state
         if state.loaded is not None:
-            from episode_studio.gui.importing import PreparationDialog
-
             dialog = PreparationDialog(state.loaded.log, state.preparation, self)
             dialog.accepted.connect(lambda: state.set_preparation(dialog.preparation))
             present(dialog)

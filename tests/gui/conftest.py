@@ -2,16 +2,17 @@
 
 import gc
 import threading
-import time
 
 import pytest
 from PySide6.QtCore import QSettings
 
 from episode_studio.events.generator import generate
 from episode_studio.gui import theme, worker
+from episode_studio.gui.state import State
+from episode_studio.mining.mine import mine
 from episode_studio.mining.settings import Search
-
-PATIENCE_MS = 120_000  # the first job may compile kernels, on a busy machine
+from episode_studio.reading.load import Loaded
+from tests.gui import user as users
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -40,43 +41,25 @@ def _no_leaked_thread(qapp):
     worker.join_all()
     gc.collect(1)
     gc.enable()
-    # The miner's pool of threads lives as long as the process.
-    leaked = [
-        thread
-        for thread in set(threading.enumerate()) - before
-        if thread.name == worker.THREAD_NAME or thread.name.startswith("Thread-")
-    ]
+    leaked = [thread for thread in set(threading.enumerate()) - before if not thread.daemon]
     assert not leaked
 
 
 @pytest.fixture
 def settle(qapp):
     """`settle()` returns once every worker has handed over its value."""
-
-    def wait():
-        deadline = time.monotonic() + PATIENCE_MS / 1000
-        qapp.processEvents()
-        while not worker.all_idle():
-            assert time.monotonic() < deadline, "a worker did not finish"
-            time.sleep(0.002)  # unlike Qt's own waits, this lets the workers have the GIL
-            qapp.processEvents()
-        qapp.processEvents()
-
-    return wait
+    return users.settle
 
 
 @pytest.fixture
 def state(qapp):
     """An empty state. `with_log` and `with_result` fill this same one."""
-    from episode_studio.gui.state import State
-
     return State()
 
 
 @pytest.fixture
 def with_log(state):
     """`with_log(log)` gives the state with that log, by default the generated example."""
-    from episode_studio.reading.load import Loaded
 
     def fill(log=None):
         state.set_loaded(Loaded(generate() if log is None else log, (), (), ()))
@@ -89,7 +72,6 @@ def with_log(state):
 def with_result(with_log, settle):
     """`with_result(log, k="2", min_fr=1)` gives the state with that log mined, without chance
     unless `chance=True`. With no arguments it is the example at k = 0.02 and min_fr = 20."""
-    from episode_studio.mining.mine import mine
 
     def fill(log=None, **search):
         state = with_log(log)
@@ -100,3 +82,30 @@ def with_result(with_log, settle):
         return state
 
     return fill
+
+
+@pytest.fixture
+def new_user(qtbot):
+    """`new_user()` starts another whole window, and gives the person at it."""
+    everyone = []
+
+    def start():
+        everyone.append(users.User())
+        return everyone[-1]
+
+    yield start
+    for each in everyone:
+        each.leave()
+
+
+@pytest.fixture
+def user(new_user):
+    return new_user()
+
+
+@pytest.fixture
+def at_example(user):
+    """The user, with the example mined at k = 20 ms and min_fr = 20."""
+    user.click("Two chains in noise")
+    user.mine(k="20ms", min_fr="20")
+    return user

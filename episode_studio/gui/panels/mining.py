@@ -116,7 +116,7 @@ class MiningPanel(QWidget):
         self.order.edited.connect(self._set_order)
         self.keep.activated.connect(self._set_top)
         self.counting.edited.connect(self._set_counting)
-        self.no_repeats.clicked.connect(partial(self._set, "no_repeats"))
+        self.no_repeats.toggled.connect(partial(self._set, "no_repeats"))
         self.suggest.clicked.connect(state.suggest)
         self.mine.clicked.connect(state.mine)
         state.log_changed.connect(self._show_log)

@@ -16,12 +16,15 @@ MOST_STARRED_AT_ONCE = 2_000
 class Marking(QObject):
     stars_changed = Signal()
     notes_changed = Signal()
+    history_changed = Signal()  # unlike the undo stack's own signals, never sent as it is destroyed
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.stars: frozenset[Pattern] = frozenset()
         self.notes: Mapping[Pattern, str] = {}
         self.undo_stack = QUndoStack(self)
+        self.undo_stack.indexChanged.connect(self.history_changed)
+        self.undo_stack.cleanChanged.connect(self.history_changed)
 
     def replace_marks(
         self, stars: frozenset[Pattern], notes: Mapping[Pattern, str], text: str

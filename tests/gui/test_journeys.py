@@ -1,0 +1,195 @@
+"""Whole tasks, from a file to an answer, with nothing but clicks and keys."""
+
+import csv
+import json
+
+import pytest
+
+from episode_studio.mining.pattern import Pattern, Rule
+from tests.gui.results.driving import Key, column, press, retype
+
+CHAINS = {"L → M → N", "E → F → G → H"}
+
+
+def walk_from_file_to_export(user, path, roles, folder, k, min_fr):
+    """Gives the number of episodes found, and the exported rows."""
+    user.click("Open a log…")
+    user.name_file(path)
+    for role, name in roles.items():
+        user.choose(f"{role} column 1", name)
+    user.press("Return")
+    assert user.views.timeline.canvas.scene.log is user.state.log
+    user.click("More options")
+    user.mine(k=k, min_fr=min_fr, max_size="6")
+    found = len(user.rows)
+
+    confidence = user.views.quality.thresholds["conf"]
+    user.click(confidence.switch)
+    retype(confidence.number, "0.3")
+    user.settle()
+    assert 0 < len(user.rows) < found
+    best, fr = user.rows[0], int(column(user.views.table.grid, "fr")[0].replace(",", ""))
+    user.pick(best)
+    assert len(user.state.occurrences[0]) == fr
+    user.press("F3")
+    assert user.views.timeline.toolbar.counter.text() == f"1 of {fr:,}"
+
+    user.export(folder / "chosen.csv")
+    with (folder / "chosen.csv").open(encoding="utf-8-sig") as file:
+        assert [(row["events"], int(row["fr"])) for row in csv.DictReader(file)] == [(best, fr)]
+    user.export(folder / "chosen.json", format="JSON (.json)")
+
+    user.press("Ctrl+2")
+    tree = user.views.rules.tree
+    user.pick(best.split(" → ")[0], tree)
+    press(tree, Key.Key_Left)
+    user.settle()
+    folded = len(column(tree))
+    press(tree, Key.Key_Right)
+    user.settle()
+    assert len(column(tree)) > folded
+    press(tree, Key.Key_Down)
+    user.settle()
+    assert str(user.state.rule).startswith(best.split(" → ")[0] + " ⇒ ")
+    return found, json.loads((folder / "chosen.json").read_text())["episodes"]
+
+
+def test_from_a_file_to_an_export(user, tmp_path):
+    rows = [
+        f"{100 * turn + delay},{alarm},{device},x"
+        for device in ("north", "south")
+        for turn in range(10)
+        for delay, alarm in ((0, "leak"), (3, "low"), (50, "door"))
+        if alarm != "low" or turn < 8
+    ]
+    path = tmp_path / "alarms.csv"
+    path.write_text("\n".join(["when,what,where,other", *rows]))
+    roles = {"Time": "when", "Event": "what", "Case": "where"}
+    found, exported = walk_from_file_to_export(user, path, roles, tmp_path, "5", "10")
+    assert (found, user.state.log.case_count) == (4, 2)
+    assert [(each["events"], each["fr"], each["conf"]) for each in exported] == [
+        (["leak", "low"], 16, 0.8)
+    ]
+
+
+def test_from_the_alarm_log_to_an_export(user, data, tmp_path):
+    path = data / "logs" / "pcic_18V_Alarm.csv"
+    roles = {"Time": "start_timestamp", "Event": "alarm_id", "Case": "device_id"}
+    found, _ = walk_from_file_to_export(user, path, roles, tmp_path, "60", "50")
+    result = user.state.result
+    assert (found, result.columns["fr"][result.nodes].sum()) == (115, 55_805)
+
+
+def test_from_an_spmf_file_to_a_highlighted_rule(user, tmp_path):
+    path = tmp_path / "baskets.txt"
+    path.write_text("1 2 -1 3 -1 -2\n1 2 -1 4 -1 3 -1 -2\n1 -1 3 -1 -2\n1 2 -1 4 -1 -2\n")
+    user.open(path)
+    assert user.views.mining.counted.buttons["cases"].isChecked()
+    user.mine(min_sup="50%")
+    assert user.views.mining.support.text() == "2 of 4 cases"
+    user.press("Ctrl+2")
+    user.pick("{1, 2} ⇒ 3", user.views.rules.list)
+    assert user.state.rule == Rule(Pattern("sequences", (("1", "2"), ("3",))), 1)
+    assert user.state.log.cases_of(user.state.occurrences[0][:, 0]).tolist() == [0, 1]
+    assert len(user.state.exceptions.not_followed) == 1
+    user.press("F3")
+    assert user.views.timeline.toolbar.counter.text() == "1 of 2"
+
+
+def test_one_click_gives_a_first_result_and_says_why(user):
+    user.click("Two chains in noise")
+    assert set(user.rows) >= CHAINS
+    assert "Suggested k" in user.notice
+    assert user.views.mining.fields["min_fr"].text() == str(user.state.result.plan.min_count)
+    assert not user.state.is_stale
+    assert not user.window.isWindowModified()
+
+
+def test_finding_nothing_names_the_setting_in_the_way(at_example):
+    user = at_example
+    user.mine(min_fr="5000")
+    assert "min_fr" in user.notice
+    assert user.views.notices.property("role") == "warning"
+    user.click("Suggest settings")
+    assert set(user.rows) >= CHAINS
+
+
+def test_chance_leaves_the_planted_chains(at_example):
+    user = at_example
+    assert "p" in user.views.table.grid.listing.names
+    user.click("Only significant")
+    user.click("Maximal")
+    assert set(user.rows) == CHAINS
+    assert user.state.search.min_fr == 20
+    user.pick("L → M → N")
+    assert "significant" in user.views.inspector.summary.sentence.text()
+
+
+def test_a_suggested_min_fr_is_suggested_again_for_significant_episodes(user):
+    user.click("Pump alarms")
+    usual = user.state.search.min_fr
+    user.click("Only significant")
+    assert user.state.search.min_fr <= usual
+    assert user.state.result.search.chance
+    assert "Oil low → Vibration → Motor hot → Pump tripped" in user.rows
+    user.press("Ctrl+Z")
+    assert (user.state.search.min_fr, user.state.is_stale) == (usual, False)
+
+
+def test_chance_waits_to_be_asked_on_a_large_log(user, monkeypatch):
+    monkeypatch.setattr("episode_studio.gui.state._QUICK_CHANCE_EVENTS", 100)
+    user.click("Two chains in noise")
+    assert "p" not in user.views.table.grid.listing.names
+    user.click("Compare with chance")
+    assert "p" in user.views.table.grid.listing.names
+
+
+def test_a_sweep_hands_its_k_to_the_panel(at_example):
+    user = at_example
+    user.press("Ctrl+4")
+    retype(user.views.sweep.ks, "10ms, 30ms")
+    user.settle()
+    user.views.sweep.table.setCurrentCell(0, 0)
+    press(user.views.sweep.table, Key.Key_Return)
+    user.settle()
+    k = user.views.mining.fields["k"]
+    assert (k.number.text(), k.unit.currentText()) == ("10", "ms")
+    assert user.state.result.plan.k == 10_000
+
+
+def test_asking_says_why_an_episode_is_missing(at_example):
+    user = at_example
+    user.press("Ctrl+5")
+    retype(user.views.ask.edit, "A B")
+    user.settle()
+    assert "below min_fr = 20" in user.views.ask.verdict.text()
+    assert user.state.selection == (Pattern.of("serial", "AB"),)
+
+
+def test_a_generated_chain_is_found(user):
+    user.click("Generate your own")
+    for name, text in {"Labels": "x, y, z, w", "Other rates": "x = 9", "Length": "1min"}.items():
+        user.type(name, text)
+    user.type(user.dialog.chains, "x -> y -> z")
+    user.click("Generate")
+    assert user.state.log.label_names == ("w", "x", "y", "z")
+    assert "x → y → z" in user.rows
+    user.press("Ctrl+G")
+    assert user.find("Other rates").text() == "x=9"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("Reliability", "2", "between 0 and 1"),
+        ("Rate, per second", "often", "must be a number"),
+        ("Other rates", "E", "E=12"),
+        ("Length", "9999d", "the limit is"),
+        ("Seed", "-1", "whole number"),
+    ],
+)
+def test_the_generator_explains_a_bad_model(user, name, text, cause):
+    user.press("Ctrl+G")
+    user.type(name, text)
+    user.click("Generate")
+    assert cause in user.dialog.problem.text()
