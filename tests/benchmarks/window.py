@@ -28,7 +28,7 @@ def session(window, path):
     yield "preview a large file"
     press_enter()
     yield "load, suggest and mine it"
-    state.set_search(replace(state.search, k="30ms", min_fr=len(state.log) // 2_500, max_size=6))
+    state.set_search(replace(state.search, k="30ms", min_fr=len(state.log) // 500, max_size=5))
     state.mine()
     yield "mine many episodes"
     print(f"({len(state.log):,} events, {len(state.shown):,} episodes)")
