@@ -8,8 +8,10 @@ import numpy as np
 
 from episode_studio.compiling import inner_kernel, kernel
 from episode_studio.events.arrays import Ints, Longs
-from episode_studio.mining.frontier import BEGIN, END
+from episode_studio.mining.frontier import BEGIN, END, ITEM
 from episode_studio.mining.lists import EVENT
+
+_UNROLLED = 6
 
 
 @inner_kernel
@@ -34,58 +36,34 @@ def clear_slots(label_row: Ints, slot_of: Ints) -> None:
 
 
 @inner_kernel
-def _reach_back(
-    labels: Ints, last: Ints, slot_of: Ints, ranks: Ints, anchor: int, hops: int, bridges: int
-) -> int:
-    """The earliest event at which a chain through the anchor can start."""
-    earliest = spare = anchor
-    event = anchor - 1
-    for _ in range(hops):
-        member = earliest
-        while event >= 0 and last[np.uint64(event)] > earliest:
-            label = np.uint32(labels[np.uint64(event)])
-            member = event if slot_of[label] >= 0 else member
-            if bridges and ranks[label] >= ranks[labels[anchor]]:
-                spare = event
-            event -= 1
-        if member < earliest:
-            earliest = member
-        elif bridges and spare < earliest:
-            earliest = spare
-            bridges -= 1
-        else:
-            break
-    return earliest
+def _hop_back(labels: Ints, last: Ints, roles: Ints, least: int, start: int) -> int:
+    """The earliest event of at least this role that reaches `start`, or else `start`."""
+    found = start
+    event = start - 1
+    while True:
+        for step in range(_UNROLLED):  # looking at too many is cheaper than a mispredicted branch
+            here = max(event - step, 0)
+            reaches = last[np.uint64(here)] > start
+            found = (
+                here if reaches & (roles[np.uint32(labels[np.uint64(here)])] >= least) else found
+            )
+        event -= _UNROLLED
+        if not reaches or event < 0:
+            return found
 
 
 @inner_kernel
-def _reach_forward(
-    labels: Ints, last: Ints, slot_of: Ints, ranks: Ints, anchor: int, hops: int, bridges: int
-) -> int:
-    """The latest event of a chain through the anchor, or through any anchor that those meet."""
-    anchor_label = labels[anchor]
-    latest = spare = anchor
-    event = anchor + 1
-    hops_left, bridges_left = hops, bridges
-    while hops_left:
-        member = latest
-        hops_left -= 1
-        while event < last[np.uint64(latest)]:
-            label = np.uint32(labels[np.uint64(event)])
-            member = event if slot_of[label] >= 0 else member
-            hops_left = hops if label == anchor_label else hops_left
-            if bridges:
-                bridges_left = bridges if label == anchor_label else bridges_left
-                spare = event if ranks[label] >= ranks[anchor_label] else spare
-            event += 1
-        if member > latest:
-            latest = member
-        elif bridges_left and spare > latest:
-            latest = spare
-            bridges_left -= 1
-        else:
-            break
-    return latest
+def _hop_forward(labels: Ints, last: Ints, roles: Ints, least: int, start: int) -> int:
+    """The latest event of at least this role that `start` reaches, or else `start`."""
+    found = start
+    event, end = start + 1, last[np.uint64(start)]
+    while True:
+        for step in range(_UNROLLED):
+            here = min(event + step, end - 1)
+            found = here if roles[np.uint32(labels[np.uint64(here)])] >= least else found
+        event += _UNROLLED
+        if event >= end:
+            return found
 
 
 @kernel
@@ -113,18 +91,38 @@ def find_stretches(
         give_slots(label_rows[row], slot_of, needs)
         # Hopping to the furthest member can waste a hop where a bridge would have gone further.
         hops = (sizes[row] - 1) * (2 if bridges else 1)
-        end = 0
-        for place in range(table[row, BEGIN], table[row, END]):
-            anchor = anchors[place] & EVENT
-            if anchor < end:
-                continue
-            begin = _reach_back(labels, last, slot_of, ranks, anchor, hops, bridges)
-            end = _reach_forward(labels, last, slot_of, ranks, anchor, hops, bridges) + 1
-            while filled > bounds[row] and begin < stretches[filled - 1] >> 32:
+        least_rank = ranks[table[row, ITEM] >> 1]
+        place = table[row, BEGIN]
+        while place < table[row, END]:
+            earliest = latest = anchors[np.uint64(place)] & EVENT
+            place += 1
+
+            hops_left, bridges_left = hops, bridges
+            while hops_left:
+                further = _hop_back(labels, last, slot_of, 0, earliest)
+                if bridges_left and further == earliest:
+                    further = _hop_back(labels, last, ranks, least_rank, earliest)
+                    bridges_left -= 1
+                hops_left = (hops_left - 1) * (further < earliest)
+                earliest = further
+
+            hops_left, bridges_left = hops, bridges
+            while hops_left:
+                further = _hop_forward(labels, last, slot_of, 0, latest)
+                if bridges_left and further == latest:
+                    further = _hop_forward(labels, last, ranks, least_rank, latest)
+                    bridges_left -= 1
+                hops_left = (hops_left - 1) * (further > latest)
+                latest = further
+                while anchors[np.uint64(place)] & EVENT <= latest:  # its chains belong here too
+                    place += 1
+                    hops_left, bridges_left = hops, bridges
+
+            while filled > bounds[row] and earliest < stretches[filled - 1] >> 32:
                 filled -= 1
-                begin = min(begin, stretches[filled] & EVENT)
-            stretches[filled] = end << 32 | begin
-            filled += 1
+                earliest = min(earliest, stretches[filled] & EVENT)
+            stretches[filled] = (latest + 1) << 32 | earliest
+            filled += (latest > earliest) | (bridges > 0) | (hops == 0)
         bounds[row + 1] = filled
         clear_slots(label_rows[row], slot_of)
 

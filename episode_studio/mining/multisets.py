@@ -222,18 +222,15 @@ def _count(
             begin, end = stretches[place] & EVENT, stretches[place] >> 32
             if end - begin < slot_count or stop[0]:
                 continue
+            for index in range(slot_count + 1):
+                slots[index, _HELD] = 0
             member_count = 0
             for event in range(np.uint64(begin), np.uint64(end)):
                 slot = slot_of[np.uint32(labels[event])]
                 members[np.uint64(member_count), _EVENT] = event
                 members[np.uint64(member_count), _SLOT] = slot
+                slots[np.uint32(slot if slot >= 0 else slot_count), _HELD] += 1
                 member_count += slot >= 0
-            if member_count < slot_count:
-                continue
-            for index in range(slot_count):
-                slots[index, _HELD] = 0
-            for member in range(member_count):
-                slots[np.uint32(members[member, _SLOT]), _HELD] += 1
 
             linked = False
             for row in range(first_row, end_row):
