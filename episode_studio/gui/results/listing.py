@@ -85,7 +85,7 @@ class Listing:
         if name == ITEM:
             draw_chips(painter, rect.adjusted(4, 0, -2, 0), self.log, chips_of(self.item(key)))
         elif name == STAR:
-            look = ("star", "star") if self.text(row, name) else ("star-outline", "border")
+            look = ("star", "star") if self.text(row, name) else ("star-outline", "disabled")
             draw_icon(painter, rect.adjusted(3, 0, 0, 0), *look)
         else:
             if name in INDEXES:

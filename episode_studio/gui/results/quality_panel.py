@@ -79,7 +79,7 @@ class QualityPanel(QWidget):
         self._show_result()
 
     def _lay_out(self) -> None:
-        column = column_in(self, spacing=3)
+        column = column_in(self, spacing=4)
         for widget in (self.count, *self.thresholds.values(), self.no_indexes):
             column.addWidget(widget)
         for widgets in ((self.joining, self.paper), self.switches.values()):

@@ -122,6 +122,8 @@ class PatternTable(ResultView):
         if result is None:
             self._list(None, why_no_patterns(state))
         elif self.only_starred.isChecked():
+            if not self._starred:  # the rows on show are nodes, perhaps of an earlier result
+                self.grid.set_listing(None)
             stars = [each for each in state.stars if each.kind == result.search.kind]
             self._counter.run(partial(_count, result, stars), partial(self._list_starred, result))
         else:

@@ -165,6 +165,7 @@ def test_stars_by_click_and_by_key(table, state, settle):
 
 def test_the_starred_are_listed_even_when_no_longer_frequent(table, state, settle):
     click(table.only_starred)
+    assert column(table.grid) == []
     settle()
     assert "Nothing is starred" in table.grid.message
     state.toggle_stars([serial("AB"), serial("ABC"), serial("AZ")])
