@@ -46,7 +46,7 @@ def go_through_the_tutorial(user):
     views.inspector.tabs.setCurrentWidget(views.inspector.exceptions)
     picture("rules", results)
     user.press("Ctrl+5")
-    retype(views.ask.edit, '"Door open" -> "Pump tripped"')
+    retype(views.ask.edit, "Door open -> Pump tripped")
     views.inspector.tabs.setCurrentWidget(views.inspector.by_k)
     picture("ask", results)
 
@@ -57,7 +57,7 @@ def show_off(user):
     user.click("Only significant")
     user.pick(TRIP)
     user.press("Ctrl+D")
-    for keys in ("F3", "F3", "F3", "Ctrl+-", "Ctrl+-", "Ctrl+-", "Ctrl+-"):
+    for keys in ("F3", "F3", "Ctrl+6", "C", *["Ctrl+-"] * 5):
         user.press(keys)
     user.window.setFocus()
     QTest.qWait(400)

@@ -164,13 +164,13 @@ class Document(QObject):
         self.view_opened.emit(project.view)
 
     def _start(self, origin: Origin | None) -> None:
+        self._set_origin(origin)
         for marks in leftovers():
             if marks.origin == origin:
-                self._state.replace_marks(marks.stars, marks.notes, "recover stars and notes")
-                self.said.emit("Recovered the stars and notes that had not been saved.")
+                self._state.add_marks(marks.stars, marks.notes, "recover stars and notes")
+                self.recovery.finish()  # they are on disk again before their old file goes
                 marks.path.unlink(missing_ok=True)
-        self._set_origin(origin)
-        self.recovery.flush()
+                self.said.emit("Recovered the stars and notes that had not been saved.")
         self._state.mine()
 
     def _set_origin(self, origin: Origin | None) -> None:

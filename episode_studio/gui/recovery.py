@@ -71,7 +71,7 @@ class Recovery(QObject):
         self._writer.run(partial(_write, marks), lambda _: None, self._report)
 
     def finish(self) -> None:
-        """Write what is due before the program ends without being closed, as on Ctrl-C."""
+        """Write what is due, and wait for it."""
         if self._delay.isActive():
             self.flush()
         self._writer.wait()

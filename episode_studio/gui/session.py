@@ -27,6 +27,7 @@ def run_session(application: QApplication, paths: list[str]) -> int:
     sys.setswitchinterval(0.0002)
 
     window = MainWindow()
+    window.warmed.connect(gc.freeze)  # else each full collection would walk all of numba
     sys.excepthook = lambda _, error, __: window.show_fault(error)
     signal.signal(signal.SIGINT, lambda *_: application.exit(_INTERRUPTED))
     with collecting_on_gui_thread():

@@ -43,6 +43,7 @@ _ROLES = {  # light, dark
     "star": ("#d99100", "#f5c043"),
 }
 # Hues of Okabe and Ito and of Tol, which colour-blind eyes tell apart, shaded for each background.
+# The safest come first; a label's colour is never shown without its name.
 _SERIES = (
     ("#0072b2", "#56b4e9"),
     ("#d55e00", "#f5873b"),
@@ -52,6 +53,10 @@ _SERIES = (
     ("#4b3ba8", "#9d92f5"),
     ("#3aa0c9", "#a5e3ee"),
     ("#882255", "#ee6677"),
+    ("#808019", "#b3c24a"),
+    ("#5c6b80", "#aab6c8"),
+    ("#117733", "#7fd47a"),
+    ("#8c510a", "#d6a671"),
 )
 
 
@@ -127,6 +132,7 @@ def apply(choice: Choice) -> None:
         ink.setRgba(colour(role).rgba())
     if not application.styleSheet():
         application.setStyle("Fusion")
+    application.setStyleSheet("")  # replacing one sheet by another takes five times as long
     application.setPalette(_palette())
     sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
     colours = {role: colour(role).name() for role in _ROLES}

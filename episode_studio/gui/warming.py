@@ -7,12 +7,12 @@ import threading
 
 from episode_studio.job import Job
 
-COMPILING = "Compiling the miner; only the first start needs this"
 _COMPILE = "from episode_studio.mining.warmup import compile_kernels; compile_kernels()"
 _POLL_SECONDS = 0.05
 
 _is_settled = threading.Event()  # clear while a warm-up is under way
 _is_settled.set()
+_is_compiling = threading.Event()
 
 
 def warm_kernels(job: Job) -> None:
@@ -21,10 +21,11 @@ def warm_kernels(job: Job) -> None:
         from episode_studio.mining.warmup import compile_kernels, kernels_are_cached
 
         if not kernels_are_cached():
-            job.report(COMPILING)
+            _is_compiling.set()
             _compile_in_child(job)
         compile_kernels(job)
     finally:
+        _is_compiling.clear()
         _is_settled.set()
 
 
@@ -32,7 +33,8 @@ def wait_for_kernels(job: Job) -> None:
     """Wait for a warm-up that is under way, rather than compile the same kernels beside it."""
     while not _is_settled.wait(_POLL_SECONDS):
         job.check()
-        job.report("Getting the miner ready")
+        first_start = "Compiling the miner for this computer; only the first start needs this"
+        job.report(first_start if _is_compiling.is_set() else "Loading the miner")
 
 
 def _compile_in_child(job: Job) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QByteArray, QMimeData, QSettings, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QMimeData, QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -34,6 +34,7 @@ _USUAL_SIZE = QSize(1440, 900)
 class MainWindow(QMainWindow):
     """It appears with the welcome page alone. The views are imported and built behind it."""
 
+    warmed = Signal()  # the miner is loaded
     workspace: Workspace
     exporter: Exporter
 
@@ -116,7 +117,7 @@ class MainWindow(QMainWindow):
             self._importer.run(
                 lambda _: import_module("episode_studio.gui.exporting"), self._imported
             )
-            self._warmer.run(warm_kernels, lambda _: None)
+            self._warmer.run(warm_kernels, lambda _: self.warmed.emit())
 
     def _imported(self, _: object) -> None:
         self._builder.start()

@@ -170,7 +170,7 @@ class State(Selecting):
             return
         self._set_failure("")
         if self.preparation != self._prepared_with:
-            preparing = partial(prepare, self.loaded.log, self.preparation)
+            preparing = partial(steps.prepare, self.loaded.log, self.preparation)
             self.miner.run(preparing, self._prepared, self._set_failure)
             return
         mining = partial(steps.mine, self.log, self.search, self._wants_significant())

@@ -26,13 +26,11 @@ class Marking(QObject):
         self.undo_stack.indexChanged.connect(self.history_changed)
         self.undo_stack.cleanChanged.connect(self.history_changed)
 
-    def replace_marks(
-        self, stars: frozenset[Pattern], notes: Mapping[Pattern, str], text: str
-    ) -> None:
+    def add_marks(self, stars: frozenset[Pattern], notes: Mapping[Pattern, str], text: str) -> None:
         """Both at once, as one undoable step with this name."""
         self.undo_stack.beginMacro(text)
-        self.undo_stack.push(Edit(text, self._put_stars, self.stars, stars))
-        self.undo_stack.push(Edit(text, self._put_notes, self.notes, notes))
+        self.undo_stack.push(Edit(text, self._put_stars, self.stars, self.stars | stars))
+        self.undo_stack.push(Edit(text, self._put_notes, self.notes, {**self.notes, **notes}))
         self.undo_stack.endMacro()
 
     def toggle_stars(self, patterns: Iterable[Pattern]) -> None:

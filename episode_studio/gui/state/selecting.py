@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 Stepping = Literal["occurrences", "not_followed", "already_counted"]
 
-MOST_HIGHLIGHTED = 8  # of the selected patterns; there are as many colours
+MOST_HIGHLIGHTED = 8  # of the selected patterns; more colours would be hard to tell apart
 
 
 class Selecting(Marking):

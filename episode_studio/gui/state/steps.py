@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from episode_studio.errors import InputError
+from episode_studio.events import preparing
 from episode_studio.events.arrays import Ints
 from episode_studio.events.log import EventLog
+from episode_studio.events.preparing import Preparation
 from episode_studio.gui.warming import wait_for_kernels
 from episode_studio.job import Job
 from episode_studio.mining.settings import Quality, Search, Shape
@@ -34,6 +36,12 @@ class Filtered:
     passing: Ints = field(default_factory=_no_nodes)
     shown: Ints = field(default_factory=_no_nodes)
     error: str = ""
+
+
+def prepare(log: EventLog, preparation: Preparation, job: Job) -> EventLog:
+    prepared = preparing.prepare(log, preparation, job)
+    _ = prepared.label_counts, prepared.time_range  # cached here, and not on the GUI thread
+    return prepared
 
 
 def mine(log: EventLog, search: Search, significant: bool, job: Job) -> Result:
