@@ -11,6 +11,7 @@ from episode_studio.reading.problems import BadRows
 from episode_studio.reading.ticks import Times
 
 _MOST_EXAMPLES = 1000
+_TOTALS = ("total", "totals", "grand total", "sum", "summe", "gesamt")
 
 
 def find_bad_rows(
@@ -27,6 +28,8 @@ def find_bad_rows(
         if each.table.overlong and not each.tolerates_surplus:
             surplus = (f"more than {each.table.frame.width} cells", "")
             damaged = dict.fromkeys(each.table.overlong, surplus) | damaged
+        if _ends_with_a_total(each, labels.slice(start, len(own))):
+            damaged[len(own) - 1] = ("looks like a total", "")
         own[list(damaged)] = False
         for row in np.flatnonzero(~own)[: _MOST_EXAMPLES - len(examples)].tolist():
             if row in damaged:
@@ -43,6 +46,13 @@ def find_bad_rows(
         return is_good, None
     frame = pl.DataFrame(examples, ["file", "row", "problem", "value"], orient="row")
     return is_good, BadRows(len(is_good) - int(is_good.sum()), len(is_good), frame)
+
+
+def _ends_with_a_total(each: Draft, labels: pl.Series) -> bool:
+    """A sheet's last row may add the times up, and would then pass for an event."""
+    last = labels[-1] or ""
+    is_grid = each.table.found.header_row is not None
+    return is_grid and last.lower().rstrip(":") in _TOTALS and (labels == last).sum() == 1
 
 
 def _cells(each: Draft, row: int, columns: Sequence[str]) -> str:

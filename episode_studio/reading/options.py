@@ -19,7 +19,7 @@ class ReadOptions:
     no_time: bool = False  # go by the order of the rows, even if a column looks like a time
     no_case: bool = False
     # A pattern such as %d/%m/%Y %H:%M, or one of: day-first, month-first, year-first, number,
-    # decimal-comma, epoch, excel.
+    # decimal-comma, epoch, excel, one-day, running-days.
     time_format: str | None = None
     time_unit: str | None = None  # of numeric times: ns, us, ms, s, min, h or d
     ties: Ties = "simultaneous"

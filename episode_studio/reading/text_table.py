@@ -98,7 +98,9 @@ def _layout(lines: list[str], options: ReadOptions) -> Delimited | Aligned:
         return delimited
     if (aligned.top.is_typed or aligned.top.roles_named >= 2) and aligned.top.width > 1:
         return aligned
-    return Delimited(lines, "\t", header_row)  # one column
+    # One column, perhaps with an empty one after it.
+    trailing = [each for each in ",;" if all(line.endswith(each) for line in lines if line)]
+    return Delimited(lines, trailing[0] if trailing else "\t", header_row)
 
 
 def _data_blocks(text: Text, first_line: int, job: Job, whole: bool) -> Iterator[bytes]:

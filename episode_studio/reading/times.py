@@ -71,14 +71,22 @@ def _joined(columns: Sequence[pl.Series]) -> pl.Series:
         if digits:  # a column of milliseconds, say, after one of whole seconds
             joined = joined + "." + texts.str.zfill(digits)
         elif len(columns) == 2:
-            # Spreadsheets drop the leading zeros of 081109 and 003615.
-            joined = _padded(joined, (6,)) + " " + _padded(texts, (4, 6))
+            joined = _as_days(joined) + " " + _padded(texts, (4, 6))
         else:
             joined = joined + " " + texts
     return joined
 
 
+def _as_days(texts: pl.Series) -> pl.Series:
+    is_yymmdd = _all_match(texts, "^[0-9]{1,2}(0[1-9]|1[0-2])[0-3][0-9]$")
+    if is_yymmdd or not _all_match(texts, "^[2-6][0-9]{4}$"):
+        return _padded(texts, (6,))
+    milliseconds = numbers.parse_excel_days(texts, 3)[0].cast(pl.Int64)
+    return milliseconds.cast(pl.Datetime("ms")).dt.to_string("%Y-%m-%d")
+
+
 def _padded(texts: pl.Series, widths: Sequence[int]) -> pl.Series:
+    """Spreadsheets drop the leading zeros of 081109 and 003615."""
     longest = texts.str.len_bytes().max()
     fitting = [width for width in widths if longest in (width - 1, width)]
     return texts.str.zfill(fitting[0]) if fitting and _all_match(texts, "^[0-9]+$") else texts

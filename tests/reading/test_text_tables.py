@@ -206,6 +206,16 @@ def test_an_open_quote_costs_one_row(read):
     assert loaded.skipped.examples["row"].to_list() == [2, 5]
 
 
+def test_a_closing_total_is_not_an_event(read):
+    with pytest.raises(BadRowsError, match="row 3: looks like a total"):
+        read("event,time\nA,1\nB,2\nTotal,3\n")
+    assert len(read("event,time\nTotal,1\nB,2\nTotal,3\n").log) == 3
+
+
+def test_one_column_before_an_empty_one(read):
+    assert read("A,\nB,\nA,\n").log.label_names == ("A", "B")
+
+
 def test_surplus_cells_make_a_bad_row(read):
     with pytest.raises(BadRowsError, match="row 2: more than 2 cells"):
         read("time,event\n1,A\n2,5,B\n3,C\n")

@@ -248,6 +248,7 @@ def test_two_digit_years_come_last_unless_the_file_suggests_otherwise(times):
         ("Date,Time,Event\n2008-11-09,00:36:15,A\n", {}),
         ("Time,Event,Date\n12:36:15 AM,A,9 Nov 2008\n", {}),
         ("2008-11-09,00:36:15,A\n", {}),
+        ("Date,Time,Event\n39761,00:36:15,A\n", {}),
         ("time,offset,event\n2008-11-09 01:36:15,+01:00,A\n", {}),
         ("LineId,Date,Time,Pid,EventId\n1,081109,003615,148,A\n", {}),
         ("LineId,Date,Time,Pid,EventId\n1,81109,3615,148,A\n2,81109,103615,148,A\n", {}),
