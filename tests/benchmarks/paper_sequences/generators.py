@@ -7,6 +7,7 @@ nodes that it looked at. Full and MSR_ImpFull see the tree only as a list of seq
 import numpy as np
 
 from episode_studio.compiling import kernel
+from tests.benchmarks.paper_sequences import allocating_kernel
 
 
 def full(tree, min_conf):
@@ -30,7 +31,7 @@ def _rows(pairs, visited):
     return pairs.reshape(-1, 2), visited
 
 
-@kernel
+@allocating_kernel
 def _as_list(parent, label, joins):
     """Sequence n is items[starts[n]:starts[n + 1]]; an odd item joins the one before it."""
     starts = np.zeros(len(parent) + 1, np.int64)
@@ -54,7 +55,7 @@ def _agree(items, first, second, length):
     return same == length
 
 
-@kernel
+@allocating_kernel
 def _full(items, starts, count, min_conf):
     pairs, visited = [], 0
     for whole in range(len(count)):
@@ -72,7 +73,7 @@ def _full(items, starts, count, min_conf):
     return np.array(pairs), visited
 
 
-@kernel
+@allocating_kernel
 def _msr_imp_full(items, starts, order, count, min_conf):
     pairs, visited = [], 0
     for place, pre in enumerate(order):
@@ -91,7 +92,7 @@ def _msr_imp_full(items, starts, order, count, min_conf):
     return np.array(pairs), visited
 
 
-@kernel
+@allocating_kernel
 def _msr_pre_tree(parent, joins, count, min_conf):
     first_child, next_sibling = np.full(len(parent), -1), np.full(len(parent), -1)
     for node, above in enumerate(parent):

@@ -13,6 +13,7 @@ import numpy as np
 from numba.typed import List
 
 from episode_studio.compiling import kernel
+from tests.benchmarks.paper_sequences import allocating_kernel
 
 PRIMES = np.array([2, 3, 5, 7, 11, 13, 17, 19])
 PRODUCTS = np.sort([prod(chosen) for n in range(9) for chosen in combinations(PRIMES, n)])
@@ -64,14 +65,14 @@ def prism(log, min_sup):
     return PrefixTree(parent, label, joins.astype(bool), count), visited
 
 
-@kernel
+@allocating_kernel
 def _blank(size):
     return Encoding(
         np.zeros((size, 3), np.int32), np.zeros(size + 1, np.int32), np.zeros((size, 2), np.int32)
     )
 
 
-@kernel
+@allocating_kernel
 def _trimmed(code, blocks, support):
     return Encoding(
         code.cases[:blocks].copy(),
@@ -80,7 +81,7 @@ def _trimmed(code, blocks, support):
     )
 
 
-@kernel
+@allocating_kernel
 def _encode(cases, positions):
     code = _blank(len(cases))
     blocks = support = rows = 0
@@ -140,7 +141,7 @@ def _join(prefix, item, joins, out):
     return blocks, support
 
 
-@kernel
+@allocating_kernel
 def _grow(items, min_sup):
     """Rows of (parent, label, joins, count). A node tries only the items that its parent kept."""
     scratch = _blank(max([len(item.positions) for item in items]))
