@@ -16,7 +16,7 @@ class Command:
     name: str
     text: str
     tip: str
-    keys: str = ""  # several are separated by "; "
+    keys: str = ""  # with spaces between alternatives
     needs: Need = "nothing"
 
 
@@ -46,7 +46,7 @@ MENUS: dict[str, list[Command | Submenu | None]] = {  # None draws a line
     ],
     "&Edit": [
         Command("undo", "&Undo", "Take back the last change", "Ctrl+Z"),
-        Command("redo", "&Redo", "Make the change again", "Ctrl+Shift+Z; Ctrl+Y"),
+        Command("redo", "&Redo", "Make the change again", "Ctrl+Shift+Z Ctrl+Y"),
         None,
         Command("copy", "&Copy table", "Copy the selected rows, or all, for a spreadsheet", "Ctrl+C", "result"),
         Command("copy_command", "Copy as co&mmand", "Copy a command line that gives this result", "Ctrl+Shift+C", "result"),
@@ -56,7 +56,7 @@ MENUS: dict[str, list[Command | Submenu | None]] = {  # None draws a line
         Command("deselect", "Select &nothing", "Clear the selection", "Ctrl+Shift+A", "selection"),
     ],
     "&Mine": [
-        Command("mine", "&Mine", "Find the frequent patterns", "Ctrl+Return; F5", "log"),
+        Command("mine", "&Mine", "Find the frequent patterns", "Ctrl+Return F5", "log"),
         Command("suggest", "&Suggest and mine", "Choose k and the threshold from the data", "Ctrl+Shift+Return", "log"),
         Command("chance", "Compare with &chance", "Work out expected count, lift and p", "", "result"),
         Command("stop", "S&top", "End the mining and keep what it has found", "Ctrl+.", "job"),
@@ -107,7 +107,7 @@ def build_menus(
                 submenus[entry.name] = menu.addMenu(entry.text)
             else:
                 action = actions[entry.name] = QAction(entry.text, window, statusTip=entry.tip)
-                action.setShortcuts(QKeySequence.listFromString(entry.keys))
+                action.setShortcuts([QKeySequence(keys) for keys in entry.keys.split()])
                 action.triggered.connect(lambda _=False, call=calls[entry.name]: call())
                 menu.addAction(action)
     return actions, submenus

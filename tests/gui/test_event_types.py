@@ -79,6 +79,17 @@ def test_a_preparation_that_leaves_nothing_is_explained(at_example):
     assert "leaves no events" not in user.notice
 
 
+def test_the_preparation_dialog_changes_the_log(user):
+    user.click("Pump alarms")
+    whole = len(user.state.log)
+    user.click("Prepare…")
+    user.type(user.dialog.collapse, "1d")
+    user.settle()
+    user.click("Apply")
+    assert len(user.state.result.log) < whole
+    assert user.views.event_types.summary.text() == "Prepared: repeats collapsed."
+
+
 def test_mining_only_a_range_is_a_preparation(user):
     user.click("Two chains in noise")
     whole, min_fr, canvas = (

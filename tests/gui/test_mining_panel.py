@@ -77,7 +77,7 @@ def test_changing_the_kind_drops_what_it_lacks_and_keeps_the_quality_for_later(a
     user.mine(min_sup="2")
     assert counts(user, "sup")["A → B"] == 2
     user.click("Occurrences")
-    assert user.state.search.k == "2"
+    assert (user.state.search.k, user.state.search.min_fr) == ("2", 1)
 
 
 def test_k_has_a_unit_only_if_the_log_has_one(at):

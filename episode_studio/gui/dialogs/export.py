@@ -41,6 +41,8 @@ class ExportDialog(QDialog):
         }
         form = QFormLayout(self, horizontalSpacing=16)
         form.setVerticalSpacing(12)
+        form.setContentsMargins(18, 16, 18, 14)
+        self.setMinimumWidth(320)
         self.scopes = self._add_options(
             form,
             "Which",
@@ -87,7 +89,7 @@ class ExportDialog(QDialog):
         buttons = {
             key: described(QRadioButton(text), text, tip) for key, (text, tip) in options.items()
         }
-        group, column = QButtonGroup(self), column_in(spacing=2)
+        group, column = QButtonGroup(self), column_in(spacing=5)
         for button in buttons.values():
             group.addButton(button)
             column.addWidget(button)

@@ -178,6 +178,7 @@ class EventTypesPanel(QWidget):
         table = QTableView(showGrid=False, wordWrap=False)
         table.setTabKeyNavigation(False)
         described(table, "Event types", "Untick a type to leave it out; double-click to rename it")
+        table.setObjectName("types")
         table.setModel(self.model)
         table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         table.setEditTriggers(

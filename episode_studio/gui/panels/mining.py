@@ -26,7 +26,10 @@ _USUAL_TOP = 100
 _FOLDED = ("max_size", "min_gap", "starts_with", "ends_with", "no_repeats", "counting")
 _COUNTED = {
     "occurrences": ("Occurrences", "Count every time that a pattern happens"),
-    "cases": ("Cases", "Count the cases, such as patients or machines, that contain a pattern"),
+    "cases": (
+        "Cases",
+        "Count the cases, such as patients, that hold a pattern, if there are several",
+    ),
 }
 _ORDERS = {
     "serial": ("Serial", "Events follow each other in a fixed order"),
@@ -58,7 +61,7 @@ class MiningPanel(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
-        self._k_of_other_count: str | None = None  # k bounds episodes, but is optional for cases
+        self._other_count = Search()  # occurrences and cases each keep their own k and threshold
         self.counted, self.order = Switch(_COUNTED), Switch(_ORDERS)
         self.keep = described(QComboBox(), "Keep", "Choose by a threshold, or take the top few")
         self.keep.addItems(["All that are frequent", "The top N"])
@@ -131,8 +134,11 @@ class MiningPanel(QWidget):
         search, by_case = self._state.search, counted == "cases"
         if by_case != (search.kind == "sequences"):
             search = _with_counting(search, "non-redundant")
-            k, self._k_of_other_count = self._k_of_other_count, search.k
-            search = replace(search, k=k, min_fr=None, min_sup=None)
+            other, self._other_count = self._other_count, search
+            if search.top is not None:
+                other = replace(other, min_fr=None, min_sup=None)
+            min_fr, min_sup = (None, other.min_sup) if by_case else (other.min_fr, None)
+            search = replace(search, k=other.k, min_fr=min_fr, min_sup=min_sup)
             self._state.set_search(_with_kind(search, "sequences" if by_case else "serial"))
 
     def _set_order(self, kind: Kind) -> None:
@@ -153,7 +159,7 @@ class MiningPanel(QWidget):
         log = self._state.log
         self.setEnabled(log is not None)
         if not self._state.undo_stack.count():
-            self._k_of_other_count = None
+            self._other_count = Search()
         for field in self.fields.values():
             if isinstance(field, DurationField):
                 field.set_log_unit(None if log is None else log.clock.unit)
@@ -168,6 +174,8 @@ class MiningPanel(QWidget):
         for key, field in self.fields.items():
             field.set_value(getattr(search, key))
         self.counted.set_value("cases" if by_case else "occurrences")
+        log = self._state.log
+        self.counted.buttons["cases"].setEnabled(by_case or log is None or log.case_count > 1)
         self.order.set_value("parallel" if search.kind == "parallel" else "serial")
         self.keep.setCurrentIndex(is_top)
         self.counting.set_value(search.counting)

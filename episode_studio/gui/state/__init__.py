@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Ints
 from episode_studio.events.log import EventLog
-from episode_studio.events.preparing import Preparation, prepare
+from episode_studio.events.preparing import Preparation
 from episode_studio.gui import theme
 from episode_studio.gui.state import steps
 from episode_studio.gui.state.edits import Edit
