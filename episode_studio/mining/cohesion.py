@@ -24,7 +24,7 @@ _Task = range | tuple[Frontier, slice]
 def cohesion(track: Track, tree: Tree, nodes: Ints, job: Job) -> Floats:
     """By node: NaN for single events, for nodes not asked for, and for any that a cancel left."""
     values = np.full(len(tree), np.nan)
-    nodes = nodes[tree.size[nodes] > 1]
+    nodes = nodes[(tree.size[nodes] > 1) & (tree.count[nodes] > 0)]
     if len(nodes) and not job.cancelled:
         job.report("Counting cohesion", 0.0)
         multisets, of_node = _distinct(multiset_rows(tree, nodes))

@@ -55,18 +55,6 @@ class Result:
         return np.flatnonzero(self.wanted).astype(np.int32)
 
     @cached_property
-    def leads_to_wanted(self) -> Bools:
-        return self.tree.with_ancestors(self.wanted)
-
-    @cached_property
-    def ends_wanted(self) -> Bools:
-        """By node, whether it is a pattern found or a suffix of one."""
-        ends = np.append(self.wanted, [False, False])  # places for MISSING and ROOT
-        for level in reversed(list(self.tree.levels())):
-            ends[self.tree.suffix[level][ends[level]]] = True
-        return ends[:-2]
-
-    @cached_property
     def text_ranks(self) -> Ints:
         """By node, its place when the patterns are in the order of their labels."""
         return self.tree.preorder()

@@ -12,7 +12,7 @@ from episode_studio.events.arrays import Bools, Bytes, Ints, Longs
 from episode_studio.job import Job
 from episode_studio.mining.pattern import Rule
 from episode_studio.mining.result import Columns, Result
-from episode_studio.mining.selecting import by_count, check_quality, selected
+from episode_studio.mining.selecting import check_quality, selected
 from episode_studio.mining.settings import Quality
 from episode_studio.mining.tree import ROOT, Tree, find_child
 
@@ -94,17 +94,6 @@ def generate_rules(
     )
     job.check()
     return found[:count], int(visited[0])
-
-
-def consequents(result: Result, node: int) -> Ints:
-    """The patterns that add one event to the node's, or to ROOT; most frequent first."""
-    children = result.tree.children(node)
-    return by_count(result, children[result.leads_to_wanted[children]])
-
-
-def antecedents(result: Result, node: int) -> Ints:
-    """The patterns that put one step before the node's; highest conf_b first."""
-    return by_count(result, np.flatnonzero((result.tree.suffix == node) & result.ends_wanted))
 
 
 @kernel

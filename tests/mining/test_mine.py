@@ -14,7 +14,7 @@ from episode_studio.mining import cohesion, finding, search
 from episode_studio.mining.mine import mine
 from episode_studio.mining.occurrences import count, find_occurrences
 from episode_studio.mining.pattern import Pattern
-from episode_studio.mining.rules import antecedents, consequents, find_rules
+from episode_studio.mining.rules import find_rules
 from episode_studio.mining.selecting import select
 from episode_studio.mining.settings import Quality, Search
 from tests import naive
@@ -118,11 +118,8 @@ def test_a_rule_below_min_conf_prunes_its_subtree():
     assert find_rules(result, Quality(min_conf=0.5)).visited == 8
 
 
-def test_the_rule_tree_opens_both_ways():
+def test_patterns_can_be_ranked_by_their_text():
     result = mine(log_of("A1 C2 A10 C11 B20 C21 A30 B31"), Search(k="1", min_fr=1))
-    a, c = (result.find(Pattern.of("serial", label)) for label in "AC")
-    assert result.texts(consequents(result, a)).to_list() == ["A → C", "A → B"]
-    assert result.texts(antecedents(result, c)).to_list() == ["A → C", "B → C"]
     in_order = result.nodes[np.argsort(result.text_ranks[result.nodes])]
     assert result.texts(in_order).to_list() == sorted(result.texts(result.nodes))
 

@@ -1,0 +1,83 @@
+"""Each miner and each question, on small and large logs of awkward shapes.
+
+python -m tests.benchmarks.mining [EVENTS...]
+
+A cell is seconds / the process's peak MB. The threshold grows with the log, so that each size
+has about the same patterns. The last rows run the usual search through the other fronts.
+"""
+
+import subprocess
+import sys
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import polars as pl
+
+import episode_studio as es
+from episode_studio.mining.chance import add_chance
+from episode_studio.mining.mine import mine
+from episode_studio.mining.occurrences import find_occurrences
+from episode_studio.mining.rules import find_rules
+from episode_studio.mining.selecting import select
+from episode_studio.mining.settings import Quality, Search
+from episode_studio.mining.suggest import suggest
+from episode_studio.mining.sweep import sweep
+from episode_studio.mining.warmup import compile_kernels
+from tests.benchmarks.clock import best_of, peak_megabytes, reset_peak_memory
+from tests.benchmarks.streams import SHAPES
+
+
+def features(log, folder):
+    min_fr = max(len(log) // 1000, 10)
+    usual = Search(k="3000", min_fr=min_fr, max_size=6)
+    result = mine(log, usual)
+    yield "serial, with cohesion", partial(mine, log, usual)
+    for name, changes in {
+        "non-overlapped": {"counting": "non-overlapped"},
+        "head": {"counting": "head", "k": None, "max_span": "5000"},
+        "top 100": {"min_fr": None, "top": 100, "min_size": 2},
+        "parallel, size 3": {"kind": "parallel", "max_size": 3},
+    }.items():
+        yield name, partial(mine, log, replace(usual, **changes))
+    by_case = Search(kind="sequences", min_sup="1%", max_size=2)
+    yield "sequences, size 2", partial(mine, log, by_case)
+    yield "maximal", partial(select, result, Quality(maximal=True))
+    yield "rules", partial(find_rules, result, Quality())
+    yield "occurrences", partial(find_occurrences, result, result.pattern(result.nodes[-1]))
+    yield "chance", partial(add_chance, result)
+    yield "suggestion", partial(suggest, log, Search())
+    yield "sweep of 3 k", partial(sweep, log, usual, ["1000", "2000", "3000"])
+
+    path = folder / "log.csv"
+    columns = {"time": log.times, "event": log.labels, "case": log.cases_of(np.arange(len(log)))}
+    pl.DataFrame(columns).write_csv(path)
+    options = {"time": "time", "event": "event", "case": "case"}
+    yield (
+        "API, from CSV",
+        lambda: es.mine(es.load(path, **options), k=3000, min_fr=min_fr, max_size=6),
+    )
+    flags = f"--time time --event event --case case -k 3000 --min-fr {min_fr} --max-size 6"
+    line = [sys.executable, "-m", "episode_studio", "mine", path, *flags.split()]
+    yield "command, from CSV", partial(subprocess.run, line, check=True, capture_output=True)
+
+
+def main(sizes):
+    compile_kernels()
+    for events in sizes:
+        cells = {}
+        for make in SHAPES.values():
+            with TemporaryDirectory() as folder:
+                for name, feature in features(make(events), Path(folder)):
+                    reset_peak_memory()
+                    seconds, _ = best_of(1, feature)
+                    cells.setdefault(name, []).append(f"{seconds:.2f} / {peak_megabytes():.0f}")
+        print(f"\n| {events:,} events | {' | '.join(SHAPES)} |")
+        for name, row in cells.items():
+            print(f"| {name} | {' | '.join(row)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main([int(each) for each in sys.argv[1:]] or [10_000, 1_000_000, 10_000_000])
