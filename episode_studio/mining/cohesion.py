@@ -1,9 +1,11 @@
 """Cohesion: a serial episode's frequency against that of its labels in any order."""
 
 import threading
+from contextlib import suppress
 
 import numpy as np
 
+from episode_studio.errors import Cancelled
 from episode_studio.events.arrays import Floats, Ints, Longs
 from episode_studio.job import Job
 from episode_studio.mining.frontier import Frontier
@@ -12,8 +14,9 @@ from episode_studio.mining.multisets import MultisetCounter
 from episode_studio.mining.parallel import multiset_rows
 from episode_studio.mining.threads import work_through
 from episode_studio.mining.track import Track
-from episode_studio.mining.tree import Tree, TreeBuilder
+from episode_studio.mining.tree import Tree
 
+_LARGEST_NUMBER = 1 << 62
 _BLOCK = 1 << 16
 _TASK_WORK = 1 << 20
 
@@ -27,23 +30,33 @@ def cohesion(track: Track, tree: Tree, nodes: Ints, job: Job) -> Floats:
     nodes = nodes[(tree.size[nodes] > 1) & (tree.count[nodes] > 0)]
     if len(nodes) and not job.cancelled:
         job.report("Counting cohesion", 0.0)
-        multisets, of_node = _distinct(multiset_rows(tree, nodes))
-        counts = tree.count[nodes]
-        values[nodes] = counts / np.maximum(counts, _count(track, multisets, job)[of_node])
+        with suppress(Cancelled):
+            multisets, of_node = _distinct(multiset_rows(tree, nodes), job)
+            counts = tree.count[nodes]
+            values[nodes] = counts / np.maximum(counts, _count(track, multisets, job)[of_node])
     return values
 
 
-def _distinct(rows: Ints) -> tuple[Ints, Longs]:
+def _distinct(rows: Ints, job: Job) -> tuple[Ints, Longs]:
     """The different rows, and which of them each row is."""
-    numbers = TreeBuilder().add_rows(rows)
-    _, examples, places = np.unique(numbers, return_index=True, return_inverse=True)
+    numbers = np.zeros(len(rows), np.int64)
+    for column in rows.T:
+        job.check()
+        factor = int(column.max()) + 2
+        if numbers.max() >= _LARGEST_NUMBER // factor:
+            numbers = np.unique(numbers, return_inverse=True)[1]
+        numbers = numbers * factor + column + 1
+    distinct, places = np.unique(numbers, return_inverse=True)
+    examples = np.empty(len(distinct), np.int64)
+    examples[places] = np.arange(len(rows))
+    job.check()
     return rows[examples], places
 
 
 def _count(track: Track, multisets: Ints, job: Job) -> Floats:
     """The parallel frequency of each multiset, added up over blocks of the log."""
     counter, lists = MultisetCounter(track, job), Lists(track)
-    label_sets, family_of = _distinct(_without_repeats(multisets))
+    label_sets, family_of = _distinct(_without_repeats(multisets), job)
     order = np.argsort(family_of, kind="stable")
     multisets = multisets[order]
     families = np.searchsorted(family_of[order], np.arange(len(label_sets) + 1))

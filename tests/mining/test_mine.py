@@ -204,3 +204,10 @@ def test_a_threshold_is_compared_with_the_quotient():
 def test_a_percentage_rounds_up():
     result = mine(log_of("A1 B2 | A1 | C1"), Search(kind="sequences", min_sup="34%"))
     assert counts_by_labels(result) == {("A",): 2}
+
+
+def test_long_episodes_of_many_labels_have_their_own_cohesion():
+    labels = [f"L{number:03}" for number in range(300)]
+    log = log_of_columns(np.arange(600), labels + labels[::-1])
+    result = mine(log, Search(k="1", min_fr=1, max_size=12, starts_with="L280"))
+    assert result.values(result.find(Pattern.of("serial", labels[280:292])))["coh"] == 0.5
