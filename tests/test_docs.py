@@ -9,7 +9,7 @@ from textwrap import dedent
 import pytest
 
 from episode_studio.cli import COMMANDS, main
-from episode_studio.saving import options
+from episode_studio.options import catalogue
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -55,6 +55,6 @@ def test_only_commands_are_picked_from_a_console_block():
 
 def test_every_option_is_in_the_manual():
     manual = (ROOT / "docs/command-line.md").read_text("utf-8")
-    groups = [each for each in vars(options).values() if isinstance(each, options.Group)]
+    groups = [each for each in vars(catalogue).values() if isinstance(each, catalogue.Group)]
     flags = {option.flag for group in groups for option in group.options}
     assert flags - set(re.findall(r"-[-a-z]+", manual)) == set()

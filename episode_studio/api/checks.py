@@ -7,7 +7,7 @@ from episode_studio.events.log import EventLog
 from episode_studio.mining.plan import plan_search
 from episode_studio.mining.selecting import check_quality, needs_chance
 from episode_studio.mining.settings import Shape
-from episode_studio.saving.options import THRESHOLDS
+from episode_studio.options.catalogue import THRESHOLDS
 from episode_studio.saving.project import Project
 
 

@@ -18,9 +18,9 @@ from episode_studio.mining.mine import mine
 from episode_studio.mining.pattern import Pattern
 from episode_studio.mining.settings import PAPER_QUALITY, Search
 from episode_studio.mining.suggest import suggest, suggest_k
+from episode_studio.options.catalogue import COUNTING, SWEEP_SEARCH, THRESHOLDS
+from episode_studio.options.group import listed, refuse_unknown
 from episode_studio.saving.occurrence_table import occurrence_table
-from episode_studio.saving.option import listed, refuse_unknown
-from episode_studio.saving.options import COUNTING, SWEEP_SEARCH, THRESHOLDS
 
 
 @dataclass(frozen=True, eq=False, repr=False)

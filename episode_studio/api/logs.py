@@ -14,11 +14,11 @@ from episode_studio.api.terminal import printable_lines
 from episode_studio.errors import InputError
 from episode_studio.events import generator, preparing
 from episode_studio.events.log import EventLog
+from episode_studio.options.catalogue import GENERATING, PREPARING, READING
+from episode_studio.options.group import listed, refuse_unknown
 from episode_studio.reading import load as reading
 from episode_studio.reading.options import ReadOptions
 from episode_studio.saving.atomic import AnyPath
-from episode_studio.saving.option import listed, refuse_unknown
-from episode_studio.saving.options import GENERATING, PREPARING, READING
 from episode_studio.saving.project import Project, is_project, open_project
 
 _USUAL_RATE = 6.0

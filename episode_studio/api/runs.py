@@ -20,13 +20,13 @@ from episode_studio.mining.pattern import Kind, Pattern, parse_pattern
 from episode_studio.mining.rules import find_rules
 from episode_studio.mining.selecting import narrow, select
 from episode_studio.mining.settings import Quality, Search, Shape
+from episode_studio.options.catalogue import QUALITY, SHAPE, run_groups
+from episode_studio.options.group import listed, refuse_unknown
 from episode_studio.saving import project as projects
 from episode_studio.saving.atomic import AnyPath, check_writable
 from episode_studio.saving.export import Export, write_export
 from episode_studio.saving.listing import Listing
 from episode_studio.saving.occurrence_table import occurrence_table
-from episode_studio.saving.option import listed, refuse_unknown
-from episode_studio.saving.options import QUALITY, SHAPE, run_groups
 from episode_studio.saving.project import Project
 
 

@@ -9,15 +9,15 @@ import polars as pl
 import episode_studio as es
 from episode_studio.api.logs import Log, prepared, project_among
 from episode_studio.api.progress import with_progress
-from episode_studio.cli.giving import check_table_path, give, suffix_of
 from episode_studio.cli.parsing import Request
 from episode_studio.cli.readable import show_table
 from episode_studio.cli.streams import output, say
+from episode_studio.cli.table_output import check_table_path, give, suffix_of
 from episode_studio.errors import InputError
 from episode_studio.mining.settings import Search
+from episode_studio.options.catalogue import COUNTING, PREPARING, SWEEP_SEARCH
+from episode_studio.options.group import Group
 from episode_studio.saving.atomic import check_writable
-from episode_studio.saving.option import Group
-from episode_studio.saving.options import COUNTING, PREPARING, SWEEP_SEARCH
 from episode_studio.saving.project import is_project, open_project
 
 if TYPE_CHECKING:
@@ -123,7 +123,7 @@ def _sweep(request: Request) -> int:
 
 
 def _info(request: Request) -> int:
-    from episode_studio.saving.parameters import data_facts
+    from episode_studio.saving.facts import data_facts
 
     log = _log(request).events
     table = pl.DataFrame({"count": log.label_counts, "event": log.label_names})

@@ -7,8 +7,7 @@ from functools import partial
 from typing import Any, NoReturn
 
 from episode_studio.errors import InputError
-from episode_studio.saving.option import Group, Option
-from episode_studio.saving.options import (
+from episode_studio.options.catalogue import (
     COUNTING,
     GENERATING,
     PREPARING,
@@ -17,6 +16,7 @@ from episode_studio.saving.options import (
     THRESHOLDS,
     run_groups,
 )
+from episode_studio.options.group import Group, Option
 
 _USAGE = {
     "mine": "FILE... [-k GAP] [--min-fr N] [options]\n       %(prog)s PROJECT [options]",

@@ -24,7 +24,7 @@ from episode_studio.mining.pattern import Pattern, Rule
 from episode_studio.mining.rules import Rules, find_rules
 from episode_studio.mining.settings import Quality
 from episode_studio.saving.atomic import check_writable
-from episode_studio.saving.commands import as_command, as_python
+from episode_studio.saving.copy_as import as_command, as_python
 from episode_studio.saving.export import FORMATS, Export, clipboard_text, write_export
 
 _FIGURE_FORMATS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF"}

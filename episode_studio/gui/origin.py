@@ -8,7 +8,7 @@ from PySide6.QtCore import QSettings
 
 from episode_studio.events.generator import Model
 from episode_studio.gui.examples import EXAMPLES
-from episode_studio.saving.plain import from_plain
+from episode_studio.saving.checked_json import from_plain
 
 _MOST_RECENT = 8
 

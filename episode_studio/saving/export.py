@@ -8,10 +8,10 @@ from typing import Any, BinaryIO
 from episode_studio.errors import InputError
 from episode_studio.job import Job
 from episode_studio.saving.atomic import AnyPath, atomic_path
+from episode_studio.saving.facts import parameters
 from episode_studio.saving.listing import Export as Export
 from episode_studio.saving.listing import Listing
 from episode_studio.saving.occurrence_table import occurrence_pieces
-from episode_studio.saving.parameters import parameters
 from episode_studio.saving.spmf import write_spmf
 from episode_studio.saving.tables import write_csv, write_json, write_parquet
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from episode_studio.errors import InputError
 from episode_studio.mining.pattern import Kind, Pattern
-from episode_studio.saving.plain import Mismatch, from_plain
+from episode_studio.saving.checked_json import Mismatch, from_plain
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,8 @@ from episode_studio.mining.pattern import Pattern
 from episode_studio.mining.settings import Quality, Search, Shape
 from episode_studio.reading.options import ReadOptions
 from episode_studio.saving.atomic import AnyPath, atomic_path
+from episode_studio.saving.checked_json import Mismatch, from_plain
 from episode_studio.saving.marks import marks_from_json, marks_to_json
-from episode_studio.saving.plain import Mismatch, from_plain
 from episode_studio.saving.stored_log import LogHeader, restored_log, stored_tables
 
 PROJECT_SUFFIX = ".episodes"

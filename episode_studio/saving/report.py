@@ -12,9 +12,9 @@ from episode_studio.events.arrays import Ints
 from episode_studio.mining.occurrences import find_occurrences
 from episode_studio.mining.pattern import Pattern
 from episode_studio.saving import report_figures as figures
+from episode_studio.saving.facts import data_facts, setting_facts
 from episode_studio.saving.listing import Listing
 from episode_studio.saving.markup import Markup, tag
-from episode_studio.saving.parameters import data_facts, setting_facts
 from episode_studio.saving.tables import number_format
 
 MOST_LISTED = 5_000

@@ -16,7 +16,7 @@ from episode_studio.events.arrays import Longs
 from episode_studio.events.clock import SECONDS_IN, Clock
 from episode_studio.events.log import EventLog, Ties
 from episode_studio.events.source import Source, SourceFile
-from episode_studio.saving.plain import Mismatch
+from episode_studio.saving.checked_json import Mismatch
 
 MOST_ROWS = 200_000_000
 _MOST_DECIMALS = 18

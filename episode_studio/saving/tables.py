@@ -7,7 +7,9 @@ from typing import Any, BinaryIO
 
 import polars as pl
 
-from episode_studio.saving.spreadsheet import delimited
+# A leading apostrophe is itself guarded, so that removing one always gives the text back.
+_NEEDS_GUARD = r"^(?:\s*[=+\-@＝＋－＠]|['\t\r])"
+_NUMBER = r"^-[0-9]+(?:[.,][0-9]+)?$"
 
 
 def number_format(column: str) -> str:
@@ -16,8 +18,13 @@ def number_format(column: str) -> str:
 
 
 def write_csv(file: BinaryIO, pieces: Iterable[pl.DataFrame], separator: str = ",") -> None:
+    """An apostrophe goes before each text that a spreadsheet could run as a formula."""
+    text = pl.col(pl.String)
+    is_risky = text.str.contains(_NEEDS_GUARD) & ~text.str.contains(_NUMBER)
+    guarded = pl.when(is_risky).then("'" + text).otherwise(text).name.keep()
     for index, piece in enumerate(pieces):
-        file.write(delimited(piece, separator, header=index == 0).encode())
+        rows = piece.with_columns(guarded)
+        file.write(rows.write_csv(separator=separator, include_header=index == 0).encode())
 
 
 def write_json(

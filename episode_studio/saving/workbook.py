@@ -10,9 +10,9 @@ import polars as pl
 import xlsxwriter
 
 from episode_studio.errors import InputError
+from episode_studio.saving.facts import data_facts, setting_facts
 from episode_studio.saving.listing import Listing
 from episode_studio.saving.occurrence_table import occurrence_pieces
-from episode_studio.saving.parameters import data_facts, setting_facts
 
 SHEET_ROWS = 1_048_576 - 1  # below the header
 CELL_CHARACTERS = 32_767

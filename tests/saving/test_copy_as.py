@@ -14,9 +14,10 @@ from episode_studio.cli import main
 from episode_studio.errors import InputError
 from episode_studio.events.preparing import Preparation
 from episode_studio.mining.settings import Quality, Search, Shape
+from episode_studio.options import catalogue
 from episode_studio.reading.options import ReadOptions
-from episode_studio.saving import commands, options
-from episode_studio.saving.commands import as_command, as_python
+from episode_studio.saving import copy_as
+from episode_studio.saving.copy_as import as_command, as_python
 from episode_studio.saving.project import Project, save_project
 from tests.saving.examples import AWKWARD
 
@@ -116,12 +117,12 @@ def test_defaults_are_left_out(example):
 def test_powershell_gets_its_own_quotes():
     words = ["--min-fr", "it's; ls", "a,b", "‘x", "$y"]
     quoted = ["--min-fr", "'it''s; ls'", "'a,b'", "'‘‘x'", "'$y'"]
-    assert [commands._powershell_quoted(word) for word in words] == quoted
+    assert [copy_as._powershell_quoted(word) for word in words] == quoted
 
 
 @pytest.mark.parametrize("name", ["READING", "PREPARING", "SEARCH", "QUALITY", "SHAPE"])
 def test_every_field_is_an_option(name):
-    group = getattr(options, name)
+    group = getattr(catalogue, name)
     assert {option.field for option in group.options} == {f.name for f in fields(group.owner)} - {
         "kind"
     }

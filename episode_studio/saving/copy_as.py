@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from episode_studio.errors import InputError
+from episode_studio.options.catalogue import PREPARING, READING, run_options
+from episode_studio.options.group import Option
 from episode_studio.saving.atomic import AnyPath
-from episode_studio.saving.option import Option
-from episode_studio.saving.options import PREPARING, READING, run_options
 from episode_studio.saving.project import Project
 
 Values = dict[Option, Any]

@@ -1,4 +1,4 @@
-"""Every option, declared once: it is a flag, a keyword of the API and a part of a copied command.
+"""An option, and a group of them that fills one parameter object.
 
 An option's name, type and default come from its field in the frozen parameter object.
 """

@@ -6,8 +6,8 @@ from episode_studio.events.generator import Model
 from episode_studio.events.preparing import Preparation
 from episode_studio.mining.pattern import Kind
 from episode_studio.mining.settings import RESULT_LIMIT, Quality, Search, Shape
+from episode_studio.options.group import Group, Option
 from episode_studio.reading.options import ReadOptions
-from episode_studio.saving.option import Group, Option
 
 READING = Group.of(
     "reading (what is left out is guessed)",
