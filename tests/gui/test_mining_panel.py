@@ -9,6 +9,7 @@ from episode_studio.gui.state import steps
 from episode_studio.mining.settings import Search
 from episode_studio.saving.project import Project, save_project
 from tests.gui.results.driving import column
+from tests.gui.user import wait_until
 from tests.logs import log_of
 
 
@@ -94,13 +95,31 @@ def test_a_result_is_marked_stale_until_the_settings_match_again(at):
     assert not user.views.mining.fields["k"].unit.isVisible()
     user.type("Largest gap, k", "1")
     assert user.notice.startswith("Out of date")
-    user.press("Ctrl+Shift+A")
     user.click("Mine again")
     assert user.rows == ["A", "B"]
     user.state.undo_stack.undo()
     assert (user.find("Largest gap, k").text(), user.state.is_stale) == ("2", True)
     user.state.undo_stack.redo()
     assert not user.state.is_stale
+
+
+def test_the_old_result_stays_stale_until_the_new_one_is_shown(at, monkeypatch):
+    user, filter_result, may_go_on = (
+        at("A1 B3", k="2", min_fr=1),
+        steps.filter_result,
+        threading.Event(),
+    )
+    monkeypatch.setattr(
+        steps, "filter_result", lambda *args: may_go_on.wait() and filter_result(*args)
+    )
+    user.type("Largest gap, k", "1")
+    user.press("F5", wait=False)
+    wait_until(lambda: not user.state.miner.busy)
+    meanwhile = ("A → B" in user.rows, user.state.is_stale)
+    may_go_on.set()
+    user.settle()
+    assert meanwhile == (True, True)
+    assert ("A → B" in user.rows, user.state.is_stale) == (False, False)
 
 
 def test_a_bad_setting_is_explained_in_place(at):

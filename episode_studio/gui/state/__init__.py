@@ -63,7 +63,8 @@ class State(Selecting):
         self._prepared_with = self.preparation
         self._quality = Quality()
         self._newest: Result | None = None  # becomes `result` once it has been filtered
-        self._mined_with: Search | None = None
+        self._newest_with: Search | None = None  # the search that gives `_newest`
+        self._mined_with: Search | None = None  # and the one that gives `result`
         self._min_fr_is_suggested = False
 
     @property
@@ -191,13 +192,14 @@ class State(Selecting):
 
     def _mined(self, asked: Search, result: Result) -> None:
         found = result.search
-        self._mined_with = replace(
+        self._newest_with = replace(
             asked, k=found.k, min_fr=found.min_fr, min_sup=found.min_sup, max_span=found.max_span
         )
         if self.search == asked:
             self._min_fr_is_suggested |= asked.min_fr is None and found.min_fr is not None
-            self.search = self._mined_with
+            self.search = self._newest_with
         self._take(result)
+        self.search_changed.emit()
         is_quick = (
             len(result.log) <= _QUICK_CHANCE_EVENTS and len(result.nodes) <= _QUICK_CHANCE_PATTERNS
         )
@@ -206,7 +208,7 @@ class State(Selecting):
 
     def set_result(self, result: Result) -> None:
         """Show a result that was mined from `log` elsewhere, and adopt its search."""
-        self.search = self._mined_with = result.search
+        self.search = self._newest_with = result.search
         self._take(result)
 
     def add_chance(self) -> None:
@@ -258,7 +260,7 @@ class State(Selecting):
 
     def _publish(self, filtered: steps.Filtered, log_is_new: bool = False) -> None:
         old, new = self.result, filtered.result
-        self._filtered = filtered
+        self._filtered, self._mined_with = filtered, self._newest_with
         counts_are_new = old is None or new is None or old.tree is not new.tree
         if counts_are_new:
             self._keep_what_can_be_selected()
