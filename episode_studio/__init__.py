@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING, Any
 from episode_studio.errors import InputError
 
 if TYPE_CHECKING:
-    from episode_studio.api.counts import Count, count, sweep
+    from episode_studio.api.counts import Count, count
     from episode_studio.api.logs import Log, generate, load, prepare
     from episode_studio.api.runs import Found, SavedRun, mine, mine_sequences, open_project
+    from episode_studio.api.sweeps import sweep
 
 __version__ = "0.1.0"
 __all__ = [
@@ -34,9 +35,10 @@ __all__ = [
     "sweep",
 ]
 _HOMES = {
-    "counts": ("Count", "count", "sweep"),
+    "counts": ("Count", "count"),
     "logs": ("Log", "generate", "load", "prepare"),
     "runs": ("Found", "SavedRun", "mine", "mine_sequences", "open_project"),
+    "sweeps": ("sweep",),
 }
 
 

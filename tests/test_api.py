@@ -1,3 +1,4 @@
+import io
 import json
 from datetime import datetime, timedelta
 
@@ -123,12 +124,37 @@ def test_an_export_never_overwrites_the_source(tmp_path, monkeypatch):
         ({"k": [1]}, "text or a number"),
         ({"k": timedelta(seconds=-1)}, "not negative"),
         ({"maximal": "no"}, "True or False"),
+        ({"rules": "no"}, "True or False"),
+        ({"parallel": "no"}, "True or False"),
         ({"parallel": True, "rules": True}, "cannot be used with"),
     ],
 )
 def test_bad_keywords_are_named(log, keywords, cause):
     with pytest.raises(es.InputError, match=cause):
         es.mine(log, **keywords)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda log: es.mine(log, 1, 1).occurrences(10**6), "no row"),
+        (lambda log: es.count(log, None, 1), "at least one label"),
+        (lambda _: es.load(io.StringIO("time,event")), "not an open file"),
+        (lambda _: es.generate(rates=[1, 2]), "A=6"),
+        (lambda _: es.generate(chains=["A", "B"]), "two labels"),
+    ],
+)
+def test_bad_arguments_are_named(log, call, cause):
+    with pytest.raises(es.InputError, match=cause):
+        call(log)
+
+
+def test_a_misspelt_label_counts_zero_and_is_named_whole():
+    frame = pl.DataFrame({"time": [1, 2], "event": ["ER Triage", "Lab"]})
+    for episode in ("ER Triag -> Lab", ["ER Triag", "Lab"]):
+        counted = es.count(frame, episode, k=1)
+        assert (counted.fr, counted.occurrences, counted.to_frame().height) == (0, [], 0)
+        assert counted.notices == ("The log has no event 'ER Triag'. Did you mean 'ER Triage'?",)
 
 
 def test_nothing_is_printed_away_from_a_terminal(log, capsys):

@@ -1,6 +1,8 @@
 """Getting a log: from files, frames or the generator."""
 
+import io
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -53,6 +55,8 @@ def load(
     `time_format`, `ties`, `leave_out`, `rename`... `for_file` gives one file keywords of its own.
     """
     refuse_unknown(keywords, READING, PREPARING)
+    if isinstance(source, io.IOBase):  # its lines would be taken for paths
+        raise InputError("Give the path of a file, or a pandas or polars frame; not an open file.")
     sources = list(source) if isinstance(source, list | tuple | Iterator) else [source]
     options, preparation = READING.take(keywords), PREPARING.take(keywords)
     if path := project_among(sources):
@@ -64,12 +68,16 @@ def load(
     each = _options_of_each(sources, options, for_file or {})
     loaded = with_progress(lambda job: reading.load(sources, each, job))
     paths = tuple(str(Path(path).absolute()) for path in loaded.paths)
-    return prepared(Project(loaded.log, paths, loaded.options, preparation), loaded.notices)
+    repeated = (path for path, times in Counter(paths).items() if times > 1)
+    notices = [f"{path} is named more than once, and counts each time." for path in repeated]
+    project = Project(loaded.log, paths, loaded.options, preparation)
+    return prepared(project, [*loaded.notices, *notices])
 
 
-def prepare(log: Log, **keywords: Any) -> Log:
+def prepare(log: Any, **keywords: Any) -> Log:
     """A tidier log: `keep_rows`, `leave_out`, `start`, `end`, `cases`, `rename` and `collapse`."""
     refuse_unknown(keywords, PREPARING)
+    log = as_log(log)
     project = log.project
     if project.preparation != preparing.Preparation():  # these steps come on top of the earlier
         project = replace(project, log=log.events, paths=(), read_options=())
@@ -89,13 +97,16 @@ def generate(
     refuse_unknown(keywords, GENERATING)
     model = GENERATING.take(keywords)
     if chains is not None:
-        model = replace(model, chains=tuple(tuple(map(str, listed(chain))) for chain in chains))
+        lists = [listed(chain) for chain in listed(chains)]
+        if any(len(chain) < 2 for chain in lists):
+            raise InputError("Each chain is a list of two labels or more, as in --chain A B.")
+        model = replace(model, chains=tuple(tuple(map(str, chain)) for chain in lists))
         planted = {label: _USUAL_RATE for chain in model.chains for label in chain}
         model = replace(model, rates=tuple(sorted((planted | dict(model.rates)).items())))
     if rates is not None:
         try:
             model = replace(model, rates=tuple((str(a), float(b)) for a, b in rates.items()))
-        except (TypeError, ValueError):
+        except (AttributeError, TypeError, ValueError):
             raise InputError("Give each label a number of events per second, as in A=6.") from None
     return prepared(Project(with_progress(lambda _: generator.generate(model))))
 

@@ -7,21 +7,19 @@ from typing import Any
 
 import polars as pl
 
-from episode_studio.api.checks import checked
 from episode_studio.api.logs import Log, as_log, prepared
+from episode_studio.api.patterns import as_pattern
+from episode_studio.api.planning import blank, planned
 from episode_studio.api.progress import with_progress
 from episode_studio.api.terminal import printable_lines
 from episode_studio.errors import InputError
-from episode_studio.events.log import EventLog
 from episode_studio.job import Job
 from episode_studio.mining import mine as mining
 from episode_studio.mining.occurrences import find_occurrences
-from episode_studio.mining.pattern import Kind, Pattern, parse_pattern
+from episode_studio.mining.pattern import Kind, Pattern
 from episode_studio.mining.rules import find_rules
 from episode_studio.mining.selecting import narrow, select
-from episode_studio.mining.settings import Quality, Search, Shape
-from episode_studio.options.catalogue import QUALITY, SHAPE, run_groups
-from episode_studio.options.group import listed, refuse_unknown
+from episode_studio.options.catalogue import QUALITY, SHAPE
 from episode_studio.saving import project as projects
 from episode_studio.saving.atomic import AnyPath, check_writable
 from episode_studio.saving.export import Export, write_export
@@ -68,7 +66,9 @@ class Found:
         """
         result = self.listing.result
         if isinstance(pattern, Integral):
-            wanted = self.listing.rows.pattern(range(len(self))[int(pattern)])
+            if not -len(self) <= int(pattern) < len(self):
+                raise InputError(f"There is no row {pattern} among {len(self):,}, counted from 0.")
+            wanted = self.listing.rows.pattern(int(pattern) % len(self))
         else:
             wanted = as_pattern(pattern, result.search.kind, result.log)
         found = with_progress(lambda job: find_occurrences(result, wanted, job))
@@ -90,7 +90,7 @@ class Found:
         Gives a sentence for each thing that the file had to leave out.
         """
         export = self.listing.export
-        if occurrences or not projects.is_project(path):
+        if occurrences or not projects.has_project_suffix(path):
             return with_progress(lambda job: write_export(export, path, job, occurrences))
         check_writable(path, export.inputs)
         with_progress(lambda job: projects.save_project(self.project, path, job))
@@ -113,25 +113,31 @@ class SavedRun:
 
     def mine(self, **changes: Any) -> Found:
         """Repeat the saved run. Keywords of `mine` or `mine_sequences` replace saved values."""
-        return run(self.log, self.log.project, changes)
+        saved, events = self.log.project, self.log.events
+        try:
+            project = planned(saved, changes, events)
+        except InputError as error:
+            planned(blank(saved, saved.search.kind), changes, events)  # wrong in themselves?
+            raise InputError(f"{error} Saved settings count too; --reset drops them.") from None
+        return _run(self.log, project)
 
 
-def mine(log: Any, **keywords: Any) -> Found:
+def mine(log: Any, k: Any = None, min_fr: int | None = None, **keywords: Any) -> Found:
     """Find frequent episodes. `k` and `min_fr` are suggested if they are left out.
 
-    Keywords are the flags of `episode-studio mine` with underscores: `k`, `min_fr`, `parallel`,
-    `max_size`, `rules`, `min_conf`, `maximal`, `significant`... A gap is a number in the file's
-    own unit, a text such as "30s", or a `timedelta`.
+    Keywords are the flags of `episode-studio mine` with underscores: `parallel`, `max_size`,
+    `rules`, `min_conf`, `maximal`, `significant`... A gap is a number in the file's own unit,
+    a text such as "30s", or a `timedelta`.
     """
-    return _fresh_run(as_log(log), "serial", keywords)
+    return _fresh_run(as_log(log), "serial", {"k": k, "min_fr": min_fr, **keywords})
 
 
-def mine_sequences(log: Any, **keywords: Any) -> Found:
+def mine_sequences(log: Any, min_sup: int | str | None = None, **keywords: Any) -> Found:
     """Find the sequences of itemsets that at least `min_sup` cases hold: 58, or "5%".
 
     Keywords are the flags of `episode-studio sequences` with underscores.
     """
-    return _fresh_run(as_log(log), "sequences", keywords)
+    return _fresh_run(as_log(log), "sequences", {"min_sup": min_sup, **keywords})
 
 
 def open_project(path: AnyPath) -> SavedRun:
@@ -140,48 +146,11 @@ def open_project(path: AnyPath) -> SavedRun:
     return SavedRun(prepared(project, inputs=[path]))
 
 
-def as_pattern(value: Any, kind: Kind, log: EventLog) -> Pattern:
-    if isinstance(value, Pattern):
-        return value
-    if isinstance(value, str):
-        return parse_pattern(value, kind, log.label_names)
-    steps = tuple(tuple(sorted({str(label) for label in listed(step)})) for step in listed(value))
-    if not (steps and all(steps)):
-        raise InputError("A pattern needs at least one label, and so does each of its steps.")
-    if kind == "sequences":
-        return Pattern(kind, steps)
-    if any(len(step) > 1 for step in steps):
-        raise InputError("An episode is a plain list of labels; only sequences have itemsets.")
-    return Pattern.of(kind, (step[0] for step in steps))
-
-
 def _fresh_run(log: Log, kind: Kind, keywords: dict[str, Any]) -> Found:
-    blank = replace(log.project, search=Search(kind), quality=Quality(), shape=Shape(), rules=False)
-    return run(log, blank, keywords)
+    return _run(log, planned(blank(log.project, kind), keywords, log.events))
 
 
-def run(log: Log, base: Project, keywords: Mapping[str, Any]) -> Found:
-    """Mine with the parameters of `base`, as far as `keywords` do not replace them."""
-    searching, judging, narrowing = groups = run_groups(base.search.kind)
-    switches = ("rules",) if base.search.kind == "sequences" else ("rules", "parallel")
-    refuse_unknown(keywords, *groups, also=switches)
-    rules, search = bool(keywords.get("rules", base.rules)), base.search
-    if keywords.get("parallel") is not None:
-        search = replace(search, kind="parallel" if keywords["parallel"] else "serial")
-    if keywords.get("top") is not None:  # it takes the place of a saved threshold
-        search = replace(search, min_fr=None, min_sup=None)
-    elif keywords.get("min_fr", keywords.get("min_sup")) is not None:
-        search = replace(search, top=None)
-    project = checked(
-        replace(
-            base,
-            search=searching.take(keywords, search),
-            quality=judging.take(keywords, base.quality),
-            shape=narrowing.take(keywords, Shape() if rules else base.shape),
-            rules=rules,
-        ),
-        log.events,
-    )
+def _run(log: Log, project: Project) -> Found:
     return with_progress(lambda job: _found(log, project, job))
 
 

@@ -15,10 +15,10 @@ from episode_studio.cli.streams import output, say
 from episode_studio.cli.table_output import check_table_path, give, suffix_of
 from episode_studio.errors import InputError
 from episode_studio.mining.settings import Search
-from episode_studio.options.catalogue import COUNTING, PREPARING, SWEEP_SEARCH
+from episode_studio.options.catalogue import COUNTING, PREPARING, SWEEP_SEARCH, run_groups
 from episode_studio.options.group import Group
 from episode_studio.saving.atomic import check_writable
-from episode_studio.saving.project import is_project, open_project
+from episode_studio.saving.project import has_project_suffix, open_project
 
 if TYPE_CHECKING:
     from episode_studio.api.runs import Found
@@ -47,10 +47,12 @@ def _mine(request: Request, *, sequences: bool) -> int:
     from episode_studio.saving.export import export_suffix, write_to
     from episode_studio.saving.occurrence_table import occurrence_pieces
 
-    if request.output is not None and (request.occurrences or not is_project(request.output)):
+    if request.output is not None and (
+        request.occurrences or not has_project_suffix(request.output)
+    ):
         export_suffix(request.output, request.occurrences)
     log = _log(request)
-    if _uses_saved_settings(request) and (not sequences or log.project.search.kind == "sequences"):
+    if _repeats_saved_run(request, log, sequences=sequences):
         found = es.SavedRun(log).mine(**request.keywords)
     else:
         found = (es.mine_sequences if sequences else es.mine)(log, **request.keywords)
@@ -68,6 +70,16 @@ def _mine(request: Request, *, sequences: bool) -> int:
             with_progress(lambda job: write_to(file, export, suffix, job, request.occurrences))
     say(_summary(found, request), *found.notices)
     return 0 if found.complete else CUT_SHORT
+
+
+def _repeats_saved_run(request: Request, log: Log, *, sequences: bool) -> bool:
+    """A project's run is the base of this one, unless the other kind of pattern is asked for."""
+    if not _uses_saved_settings(request):
+        return False
+    if log.project.search.kind != "sequences":
+        return not sequences
+    taken = {option.keyword for group in run_groups("sequences") for option in group.options}
+    return taken.issuperset(request.keywords)
 
 
 def _readable(listing: "Listing") -> Iterator[pl.DataFrame]:
@@ -106,7 +118,7 @@ def _count(request: Request) -> int:
 
 
 def _sweep(request: Request) -> int:
-    from episode_studio.api.counts import sweep_with_notices
+    from episode_studio.api.sweeps import sweep_with_notices
 
     keywords = dict(request.keywords)
     ks = keywords.pop("k", None)
@@ -167,8 +179,11 @@ def _log(request: Request) -> Log:
     if _uses_saved_settings(request) and not (request.reading or request.for_file):
         saved = with_progress(lambda job: open_project(request.files[0], job))
         preparation = PREPARING.take(request.preparing, saved.preparation)
-        return prepared(replace(saved, preparation=preparation), inputs=request.files)
-    own: Mapping[Any, Mapping[str, Any]] = request.for_file
-    log = es.load(request.files, for_file=own, **request.reading, **request.preparing)
+        log = prepared(replace(saved, preparation=preparation), inputs=request.files)
+    else:
+        own: Mapping[Any, Mapping[str, Any]] = request.for_file
+        log = es.load(request.files, for_file=own, **request.reading, **request.preparing)
+    if request.output is not None:
+        check_writable(request.output, log.inputs)  # these include a project's source files
     say(*log.notices)
     return log

@@ -1,15 +1,18 @@
 """The flags of each command, built from the declared options."""
 
 import argparse
+import os
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import partial
+from pathlib import Path
 from typing import Any, NoReturn
 
 from episode_studio.errors import InputError
 from episode_studio.options.catalogue import (
     COUNTING,
     GENERATING,
+    PARALLEL,
     PREPARING,
     READING,
     SWEEP_SEARCH,
@@ -26,6 +29,7 @@ _USAGE = {
     "info": "FILE... [options]",
     "generate": "[-o FILE] [options]",
 }
+_LISTS = {"count": "episode", "sweep": "k"}  # the flags that take every word after them
 _GAP = "GAP is a number in the file's own unit, or has a unit: 250ms, 30s, 5min, 2h, 1d."
 
 
@@ -46,10 +50,25 @@ class Request:
 
 
 def parse(command: str, summary: str, words: list[str]) -> Request:
+    parser, request = _parser(command), Request()
+    parser.description = f"{summary[0].upper()}{summary[1:]}."
+    _, unknown = parser.parse_known_intermixed_args(words, request)
+    if unknown:
+        raise InputError(f"{parser.prog} does not take {unknown[0]}. {_hint(parser, unknown[0])}")
+    if command != "generate" and not request.files:
+        request.files = _files_at_end(request.keywords.get(_LISTS.get(command, ""), []))
+    if request.output and request.format not in (None, Path(request.output).suffix.lower()[1:]):
+        raise InputError(
+            f"--format {request.format} does not fit {request.output}: a file's format follows "
+            "from its extension. Change the name, or leave out --format."
+        )
+    return request
+
+
+def _parser(command: str) -> "_Parser":
     parser = _Parser(
         prog=f"episode-studio {command}",
         usage=f"%(prog)s {_USAGE[command]}",
-        description=f"{summary[0].upper()}{summary[1:]}.",
         epilog=None if command == "generate" else _GAP,
         formatter_class=partial(argparse.HelpFormatter, max_help_position=28),
         allow_abbrev=False,
@@ -60,13 +79,25 @@ def parse(command: str, summary: str, words: list[str]) -> Request:
         _add_input_flags(parser)
     else:
         parser.set_defaults(files=[])
-    request = Request()
-    _, unknown = parser.parse_known_intermixed_args(words, request)
-    if unknown:
-        close = get_close_matches(unknown[0].split("=")[0], parser.flags, 1, 0.7)
-        hint = f"Did you mean {close[0]}?" if close else f"See {parser.prog} --help."
-        raise InputError(f"{parser.prog} does not take {unknown[0]}. {hint}")
-    return request
+    return parser
+
+
+def _hint(parser: "_Parser", word: str) -> str:
+    flag = word.split("=")[0]
+    if others := [command for command in _USAGE if flag in _parser(command).flags]:
+        return f"That is an option of: {', '.join(others)}."
+    close = get_close_matches(flag, parser.flags, 1, 0.7)
+    return f"Did you mean {close[0]}?" if close else f"See {parser.prog} --help."
+
+
+def _files_at_end(values: list[str]) -> list[str]:
+    """Takes back the files that a list has swallowed, as in `--episode A B log.csv`."""
+    files: list[str] = []
+    while len(values) > 1 and os.path.isfile(values[-1]):  # noqa: PTH113 (Path fails on long text)
+        files.insert(0, values.pop())
+    if not files:
+        raise InputError("Name the FILE to read, right after the command.")
+    return files
 
 
 class _Parser(argparse.ArgumentParser):
@@ -76,9 +107,7 @@ class _Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         hint = f"See {self.prog} --help."
-        if "required: FILE" in message:
-            hint = "Name the files right after the command."
-        elif "expected" in message:
+        if "expected" in message:
             hint = "If its value starts with a dash, write it as --flag=VALUE."
         raise InputError(f"{message[0].upper()}{message[1:]}. {hint}")
 
@@ -129,20 +158,14 @@ def _details(option: Option) -> dict[str, Any]:
 
 
 def _add_own_flags(parser: _Parser, command: str) -> None:
-    parallel: dict[str, Any] = {"nargs": 0, "help": "events close together in any order"}
     if command in ("mine", "sequences"):
-        searching, judging, narrowing = run_groups("serial" if command == "mine" else "sequences")
-        section = _add_group(parser, searching)
-        if command == "mine":
-            _add(section, "--parallel", **parallel)
-        _add(section, "--rules", nargs=0, help="list rules (if this has occurred, that follows)")
-        _add_group(parser, judging)
-        _add_group(parser, narrowing)
+        for group in run_groups("serial" if command == "mine" else "sequences"):
+            _add_group(parser, group)
     elif command == "count":
-        section = _add_group(parser, COUNTING)
+        section = _add_group(parser, PARALLEL)
         text = "the labels in order, or one text such as 'A -> B'"
         _add(section, "--episode", gather=list.extend, nargs="+", metavar="LABEL", help=text)
-        _add(section, "--parallel", **parallel)
+        _add_group(parser, COUNTING)
     elif command == "sweep":
         section = _add_group(parser, SWEEP_SEARCH)
         text = "the largest gaps to compare (default: some around the suggested one)"
@@ -161,16 +184,14 @@ def _add_output_flags(parser: _Parser, command: str) -> None:
     formats = ["csv", "json"] if command == "generate" else ["table", "json", "csv"]
     is_run = command in ("mine", "sequences")
     others = ", .txt (SPMF), .xlsx, .html (a report), .episodes (a project)" if is_run else ""
-    choice = section.add_mutually_exclusive_group()
-    choice.add_argument(
+    section.add_argument(
         "--format",
         choices=formats,
         metavar="|".join(formats),
         help=f"the form of standard output (default: {formats[0]})",
     )
-    choice.add_argument(
-        "-o", dest="output", metavar="FILE", help=f"write a file: .csv, .json, .parquet{others}"
-    )
+    text = f"write a file: .csv, .json, .parquet{others}"
+    section.add_argument("-o", "--output", metavar="FILE", help=text)
     if is_run:
         text = "list every event of every occurrence, with its case, time, file and row"
         section.add_argument("--occurrences", action="store_true", help=text)
@@ -180,7 +201,7 @@ def _add_output_flags(parser: _Parser, command: str) -> None:
 
 def _add_input_flags(parser: _Parser) -> None:
     text = "one log in one or more files (CSV, Excel, Parquet, JSON, XES, SPMF), or a project"
-    parser.add_argument("files", nargs="+", metavar="FILE", help=text)
+    parser.add_argument("files", nargs="*", metavar="FILE", help=text)
     text = "the reading options after this apply to that file alone"
     section = _add_group(parser, READING, "reading")
     section.add_argument("--for", action=_ForFile, metavar="FILE", help=text)

@@ -81,8 +81,13 @@ class Rule:
         return f"{self.pre} ⇒ {self.post}"
 
 
-def parse_pattern(text: str, kind: Kind, label_names: Sequence[str]) -> Pattern:
-    """Read `A B`, `A -> B` or `A → {B, C}`. A label may hold spaces, or stand in quotes."""
+def parse_pattern(
+    text: str, kind: Kind, label_names: Sequence[str], *, strict: bool = True
+) -> Pattern:
+    """Read `A B`, `A -> B` or `A → {B, C}`. A label may hold spaces, or stand in quotes.
+
+    If `strict`, a label that is not among the names is refused.
+    """
     if len(text) > _LONGEST_TEXT:
         raise InputError(f"A pattern can be at most {_LONGEST_TEXT:,} characters long.")
     known = frozenset(label_names)
@@ -96,7 +101,7 @@ def parse_pattern(text: str, kind: Kind, label_names: Sequence[str]) -> Pattern:
             in_braces = word == "{"
             steps.append([])
         elif word not in ("", ",", "→", "⇒", "->"):
-            for label in _labels_in(word, known):
+            for label in _labels_in(word, known, strict):
                 if in_braces:
                     steps[-1].append(label)
                 else:
@@ -106,19 +111,20 @@ def parse_pattern(text: str, kind: Kind, label_names: Sequence[str]) -> Pattern:
     return _pattern_of_steps(kind, [step for step in steps if step])
 
 
-def _labels_in(words: str, known: frozenset[str]) -> list[str]:
+def _labels_in(words: str, known: frozenset[str], strict: bool) -> list[str]:
     if words in known:
         return [words]
     quoted = len(words) > 1 and words[0] == words[-1] == '"'
     labels = [words[1:-1].replace('""', '"')] if quoted else words.split()
-    if not known.issuperset(labels):
+    if strict and not known.issuperset(labels):
         raise unknown_label(next(each for each in labels if each not in known), known, words)
-    return labels
+    return [words] if known.isdisjoint(labels) and not quoted else labels
 
 
 def unknown_label(label: str, known: Iterable[str], typed: str | None = None) -> InputError:
     """The error for a label that the log lacks, with the likeliest spelling of what was typed."""
-    close = get_close_matches(typed or label, list(islice(known, _MOST_LABELS_COMPARED)), n=1)
+    names = {name.casefold(): name for name in islice(known, _MOST_LABELS_COMPARED)}
+    close = [names[each] for each in get_close_matches((typed or label).casefold(), names, n=1)]
     if close:
         return InputError(f"The log has no event {typed or label!r}. Did you mean {close[0]!r}?")
     return InputError(f"The log has no event {label!r}.")

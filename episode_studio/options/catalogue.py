@@ -1,5 +1,6 @@
 """The options of the command line and the API, with their help."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from episode_studio.events.generator import Model
@@ -8,6 +9,16 @@ from episode_studio.mining.pattern import Kind
 from episode_studio.mining.settings import RESULT_LIMIT, Quality, Search, Shape
 from episode_studio.options.group import Group, Option
 from episode_studio.reading.options import ReadOptions
+from episode_studio.reading.times import TIME_FORMATS
+
+
+@dataclass(frozen=True)
+class Switches:
+    """The two options of a run that are no field of its parameter objects."""
+
+    parallel: bool = False
+    rules: bool = False
+
 
 READING = Group.of(
     "reading (what is left out is guessed)",
@@ -17,11 +28,7 @@ READING = Group.of(
     case=("COL", "the machine, patient or visit; not guessed once --time and --event are given"),
     no_time=("", "go by the order of the rows"),
     no_case=("", "treat the whole log as one case"),
-    time_format=(
-        "F",
-        "a pattern such as '%d/%m/%Y %H:%M', or day-first, month-first, year-first, number, "
-        "decimal-comma, epoch or excel",
-    ),
+    time_format=("F", f"a pattern such as '%d/%m/%Y %H:%M', or one of {', '.join(TIME_FORMATS)}"),
     time_unit=("UNIT", "the unit of numeric times: ns, us, ms, s, min, h or d"),
     ties=("RULE", "events at the same time are simultaneous (default) or follow in row-order"),
     sheet=("NAME", "the sheet of a workbook, by name or by number from 1"),
@@ -41,15 +48,24 @@ PREPARING = Group.of(
     rename=("OLD=NEW", "rename an event type; equal new names merge; repeat for more"),
     collapse=("GAP", "drop an event that comes this soon after the last one of its type"),
 )
+SWITCHES = Group.of(
+    "what to find",
+    Switches,
+    parallel=("", "events close together in any order"),
+    rules=("", "list rules (if this has occurred, that follows)"),
+)
 SEARCH = Group.of(
     "mining",
     Search,
     k=("GAP", "the largest gap from one step to the next"),
     min_fr=("N", "the fewest occurrences of a frequent episode (default: suggested)"),
     min_sup=("N|P%", "the fewest cases that hold a frequent pattern (default: suggested)"),
-    top=("N", "find the N most frequent, in place of a threshold"),
+    top=("N", "find the N most frequent and their ties, in place of a threshold"),
     min_size=("N", "the fewest events in a pattern"),
-    max_size=("N", "the most events in a pattern (default: 10 if serial, 5 if parallel)"),
+    max_size=(
+        "N",
+        "the most events in a pattern (default: 10 serial, 5 parallel, any for sequences)",
+    ),
     counting=("WAY", "non-redundant (default), non-overlapped or head"),
     min_gap=("GAP", "every gap must be longer than this"),
     max_span=("GAP", "head counting: the longest time from the first step to the last"),
@@ -94,20 +110,21 @@ GENERATING = Group.of(
     seed=("N", "the same seed gives the same log (default: 0)"),
 )
 COUNTING = SEARCH.only("k", "counting", "min_gap", "max_span")
+PARALLEL = SWITCHES.only("parallel")
 SWEEP_SEARCH = SEARCH.without("k", "min_sup", "top", "chance")
 THRESHOLDS = QUALITY.only("min_conf", "min_coh", "min_conf_b")
 
 
-def run_groups(kind: Kind) -> tuple[Group[Search], Group[Quality], Group[Shape]]:
+def run_groups(kind: Kind) -> tuple[Group[Switches], Group[Search], Group[Quality], Group[Shape]]:
     """The options that apply to mining this kind of pattern."""
     if kind == "sequences":
         search = SEARCH.without("min_fr", "counting", "min_gap", "max_span", "chance")
-        return search, QUALITY.without("min_coh", "significant"), SHAPE
-    return SEARCH.without("min_sup"), QUALITY.without("closed"), SHAPE
+        return SWITCHES.only("rules"), search, QUALITY.without("min_coh", "significant"), SHAPE
+    return SWITCHES, SEARCH.without("min_sup"), QUALITY.without("closed"), SHAPE
 
 
 def run_options(search: Search, quality: Quality, shape: Shape, rules: bool) -> dict[Option, Any]:
     """The options of a run that are not at their defaults. A shape does not apply to rules."""
-    searching, judging, narrowing = run_groups(search.kind)
+    _, searching, judging, narrowing = run_groups(search.kind)
     narrowed = {} if rules else narrowing.changed(shape)
     return searching.changed(search) | judging.changed(quality) | narrowed

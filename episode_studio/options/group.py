@@ -149,8 +149,8 @@ class Group(Generic[Settings]):
         return {o: values[o.field] for o in self.options if values[o.field] != defaults[o.field]}
 
 
-def refuse_unknown(keywords: Iterable[str], *groups: Group[Any], also: Iterable[str] = ()) -> None:
-    known = [*also, *(option.keyword for group in groups for option in group.options)]
+def refuse_unknown(keywords: Iterable[str], *groups: Group[Any]) -> None:
+    known = [option.keyword for group in groups for option in group.options]
     for keyword in keywords:
         if keyword not in known:
             close = get_close_matches(keyword, known, 1)

@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -50,14 +51,15 @@ def check_writable(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> None:
     try:
         if not target.parent.is_dir():
             raise _refusal(path, "its folder does not exist")
-        if not target.exists():
-            return
-        if not target.is_file():
-            raise _refusal(path, "it is a folder or a device, not a file")
-        if any(_is_same_file(target, each) for each in inputs):
-            raise _refusal(path, "it is one of the input files. Choose another name")
-        if not os.access(target, os.W_OK):
-            raise _refusal(path, "it is read-only")
+        with suppress(FileNotFoundError):
+            if not stat.S_ISREG(target.stat().st_mode):
+                raise _refusal(path, "it is a folder or a device, not a file")
+            if any(_is_same_file(target, each) for each in inputs):
+                raise _refusal(path, "it is one of the input files. Choose another name")
+            if not os.access(target, os.W_OK):
+                raise _refusal(path, "it is read-only")
+        if not os.access(target.resolve().parent, os.W_OK):
+            raise _refusal(path, "its folder is read-only")
     except OSError as error:
         raise _refusal(path, error.strerror or str(error)) from error
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from episode_studio.errors import InputError
-from episode_studio.options.catalogue import PREPARING, READING, run_options
+from episode_studio.options.catalogue import PREPARING, READING, SWITCHES, run_options
 from episode_studio.options.group import Option
 from episode_studio.saving.atomic import AnyPath
 from episode_studio.saving.project import Project
@@ -33,8 +33,7 @@ def as_command(project: Project, saved_at: AnyPath | None = None) -> str:
     words = ["sequences" if project.search.kind == "sequences" else "mine", *source.paths]
     words += ["--reset"] if source.is_project else []
     words += _flags(source.options)
-    words += [f"--{name}" for name in _switches(project)]
-    words += _flags(run_options(project.search, project.quality, project.shape, project.rules))
+    words += _flags(_run(project))
     for path, options in source.own_options.items():
         words += ["--for", path, *_flags(options)]
     quoted = _powershell_quoted if os.name == "nt" else shlex.quote
@@ -52,8 +51,7 @@ def as_python(project: Project, saved_at: AnyPath | None = None) -> str:
             for path, options in source.own_options.items()
         }
         loading.append(f"for_file={own!r}")
-    mining = ["log", *(f"{name}=True" for name in _switches(project))]
-    mining += _keywords(run_options(project.search, project.quality, project.shape, project.rules))
+    mining = ["log", *_keywords(_run(project))]
     function = "mine_sequences" if project.search.kind == "sequences" else "mine"
     return (
         "import episode_studio as es\n\n"
@@ -79,9 +77,9 @@ def _input(project: Project, saved_at: AnyPath | None) -> _Input:
     return _Input(paths, shared | preparing, own)
 
 
-def _switches(project: Project) -> list[str]:
-    switches = {"parallel": project.search.kind == "parallel", "rules": project.rules}
-    return [name for name, is_on in switches.items() if is_on]
+def _run(project: Project) -> Values:
+    switches = SWITCHES.changed(project.switches)
+    return switches | run_options(project.search, project.quality, project.shape, project.rules)
 
 
 def _flags(values: Values) -> list[str]:

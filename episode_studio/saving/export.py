@@ -68,7 +68,7 @@ def write_to(
     elif suffix == ".xlsx":
         from episode_studio.saving.workbook import write_workbook
 
-        write_workbook(file, listing)
+        write_workbook(file, listing, needs_occurrences=occurrences)
     else:
         from episode_studio.saving.report import write_report
 

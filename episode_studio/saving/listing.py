@@ -51,6 +51,9 @@ class _Rows(Protocol):
     def whole_texts(self, part: slice) -> pl.Series:
         """The notation of each row's pattern, or of the whole of its rule."""
 
+    def occurring_events(self) -> int:
+        """The events in all occurrences of all rows, known without finding them."""
+
     def pattern(self, row: int) -> Pattern: ...
 
     def sentence(self, row: int) -> str: ...
@@ -127,6 +130,10 @@ def _labels_key(result: Result) -> str:
     return "itemsets" if result.search.kind == "sequences" else "events"
 
 
+def _occurring_events(result: Result, nodes: Ints | Longs) -> int:
+    return int(result.tree.count[nodes].astype(np.int64) @ result.tree.size[nodes])
+
+
 @dataclass(frozen=True)
 class _NodeRows:
     result: Result
@@ -147,6 +154,9 @@ class _NodeRows:
 
     def whole_texts(self, part: slice) -> pl.Series:
         return self.result.texts(self.nodes[part])
+
+    def occurring_events(self) -> int:
+        return _occurring_events(self.result, self.nodes)
 
     def pattern(self, row: int) -> Pattern:
         return self.result.pattern(int(self.nodes[row]))
@@ -174,6 +184,9 @@ class _RuleRows:
 
     def whole_texts(self, part: slice) -> pl.Series:
         return self.result.texts(self.rules.whole[part])
+
+    def occurring_events(self) -> int:
+        return _occurring_events(self.result, self.rules.whole)
 
     def pattern(self, row: int) -> Pattern:
         return self.rules.rule(row).whole
@@ -224,6 +237,9 @@ class _AskedRows:
 
     def whole_texts(self, part: slice) -> pl.Series:
         return pl.Series([str(pattern) for pattern in self._patterns[part]], dtype=pl.String)
+
+    def occurring_events(self) -> int:
+        return sum(int(each[self._result.count_name] * each["size"]) for each in self._values)
 
     def pattern(self, row: int) -> Pattern:
         return self._patterns[row]

@@ -5,6 +5,7 @@ import json
 import zipfile
 import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from episode_studio.events.preparing import Preparation
 from episode_studio.job import Job
 from episode_studio.mining.pattern import Pattern
 from episode_studio.mining.settings import Quality, Search, Shape
+from episode_studio.options.catalogue import Switches
 from episode_studio.reading.options import ReadOptions
 from episode_studio.saving.atomic import AnyPath, atomic_path
 from episode_studio.saving.checked_json import Mismatch, from_plain
@@ -58,6 +60,10 @@ class Project:
     shape: Shape = field(default_factory=Shape)
     rules: bool = False  # the run lists rules, not patterns
 
+    @property
+    def switches(self) -> Switches:
+        return Switches(self.search.kind == "parallel", self.rules)
+
 
 @dataclass(frozen=True)
 class _Settings:
@@ -73,8 +79,17 @@ class _Settings:
     view: dict[str, Any]
 
 
-def is_project(path: AnyPath) -> bool:
+def has_project_suffix(path: AnyPath) -> bool:
     return Path(path).suffix.lower() == PROJECT_SUFFIX
+
+
+def is_project(path: AnyPath) -> bool:
+    """Whether to open a file as a project: by its name or, if it was renamed, by its content."""
+    with suppress(*_DAMAGE):
+        if not has_project_suffix(path) and Path(path).is_file():  # a pipe can be read only once
+            with zipfile.ZipFile(path) as archive:
+                return {_DOCUMENT, "events.parquet"} <= set(archive.namelist())
+    return has_project_suffix(path)
 
 
 def save_project(project: Project, path: AnyPath, job: Job | None = None) -> None:

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from itertools import chain
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
@@ -15,36 +16,43 @@ from episode_studio.saving.listing import Listing
 from episode_studio.saving.occurrence_table import occurrence_pieces
 
 SHEET_ROWS = 1_048_576 - 1  # below the header
+MOST_SHEETS = 4  # for one table; filling each takes about a minute
 CELL_CHARACTERS = 32_767
 _ROWS_A_CHECK = 2_000
 
 
-def write_workbook(file: BinaryIO, listing: Listing) -> None:
+def write_workbook(file: BinaryIO, listing: Listing, *, needs_occurrences: bool) -> None:
+    """Occurrences that are past the limit are left out with a notice or, if needed, refused."""
+    events = listing.rows.occurring_events()
+    if excess := _excess(listing.noun, len(listing)):
+        raise InputError(excess)
+    if (excess := _excess("occurrences", events)) and needs_occurrences:
+        raise InputError(excess)
     content = io.BytesIO()
     with TemporaryDirectory() as folder, closing(_Book(content, folder, listing)) as book:
-        book.add("Rules" if listing.noun == "rules" else "Patterns", listing.pieces(as_text=True))
-        book.add("Occurrences", _occurrences_that_fit(listing))
+        name = "Rules" if listing.noun == "rules" else "Patterns"
+        book.add(name, listing.pieces(as_text=True), len(listing))
+        if excess:
+            listing.omissions.append(f"All occurrences are left out. {excess}")
+            book.add("Occurrences", [pl.DataFrame({"notice": listing.omissions[-1:]})], 1)
+        else:
+            book.add("Occurrences", occurrence_pieces(listing), events)
         facts = data_facts(listing.result.log) + setting_facts(listing)
         facts += [("Notice", notice) for notice in listing.notices + listing.omissions]
-        book.add("Parameters", [pl.DataFrame(facts, ["parameter", "value"], orient="row")])
+        table = pl.DataFrame(facts, ["parameter", "value"], orient="row")
+        book.add("Parameters", [table], table.height)
         listing.job.report("Packing the workbook")
         book.pack()
     file.write(content.getbuffer())
 
 
-def _occurrences_that_fit(listing: Listing) -> list[pl.DataFrame]:
-    pieces, rows = [], 0
-    for piece in occurrence_pieces(listing):
-        pieces.append(piece)
-        rows += piece.height
-        if rows > SHEET_ROWS:
-            listing.omissions.append(
-                f"The occurrences need more than the {SHEET_ROWS:,} rows of a sheet, so the "
-                "workbook has none. Choose fewer patterns, or export the occurrences to CSV or "
-                "Parquet."
-            )
-            return [pl.DataFrame({"notice": listing.omissions[-1:]})]
-    return pieces
+def _excess(noun: str, rows: int) -> str | None:
+    if rows <= MOST_SHEETS * SHEET_ROWS:
+        return None
+    return (
+        f"The {noun} need {rows:,} rows, and a workbook takes {MOST_SHEETS * SHEET_ROWS:,} of "
+        f"them, on {MOST_SHEETS} sheets. Choose fewer, or export them to CSV or Parquet."
+    )
 
 
 class _Book:
@@ -61,15 +69,15 @@ class _Book:
         self._heading = workbook.add_format({"bold": True, "bottom": 1})
         self._share = workbook.add_format({"num_format": "0.000"})
 
-    def add(self, name: str, pieces: Iterable[pl.DataFrame]) -> None:
+    def add(self, name: str, pieces: Iterable[pl.DataFrame], total: int) -> None:
         """Write a table, going on in `name 2`, `name 3`... if one sheet cannot hold it."""
-        pieces = list(pieces)
-        total = sum(piece.height for piece in pieces)
-        sheet = self._new_sheet(name, pieces[0], total)
-        for done, cells in enumerate(self._rows(pieces, name, total)):
+        pieces = iter(pieces)
+        first = next(pieces)
+        sheet = self._new_sheet(name, first, total)
+        for done, cells in enumerate(self._rows(chain([first], pieces), name, total)):
             earlier_sheets, row = divmod(done, SHEET_ROWS)
             if earlier_sheets and row == 0:
-                sheet = self._new_sheet(f"{name} {earlier_sheets + 1}", pieces[0], total - done)
+                sheet = self._new_sheet(f"{name} {earlier_sheets + 1}", first, total - done)
             for column, value in enumerate(cells):
                 if isinstance(value, str):
                     self._write_text(sheet, row + 1, column, value)
@@ -88,12 +96,14 @@ class _Book:
             sheet.row_data_fh.close()
             sheet.fh.close()
 
-    def _rows(self, pieces: list[pl.DataFrame], name: str, total: int) -> Iterator[tuple[Any, ...]]:
-        job = self._listing.job
-        for index, part in enumerate(pl.concat(pieces).iter_slices(_ROWS_A_CHECK)):
-            job.check()
-            job.report(f"Filling the sheet {name}", index * _ROWS_A_CHECK / total)
-            yield from part.iter_rows()
+    def _rows(self, pieces: Iterable[pl.DataFrame], name: str, total: int) -> Iterator[Any]:
+        job, done = self._listing.job, 0
+        for piece in pieces:
+            for part in piece.iter_slices(_ROWS_A_CHECK):
+                job.check()
+                job.report(f"Filling the sheet {name}", done / total)
+                yield from part.iter_rows()
+                done += part.height
 
     def _new_sheet(self, name: str, sample: pl.DataFrame, rows: int) -> Any:
         sheet = self._workbook.add_worksheet(name)

@@ -1,7 +1,9 @@
 import csv
 import io
+import json
 import sys
 from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 
 import numba
@@ -13,6 +15,7 @@ from episode_studio.cli import COMMANDS
 from episode_studio.mining.mine import mine
 from episode_studio.mining.pattern import Pattern
 from episode_studio.mining.settings import Search
+from episode_studio.reading.times import TIME_FORMATS
 from episode_studio.saving.project import Project, save_project
 from tests.logs import log_of
 
@@ -62,6 +65,69 @@ def test_count_gives_the_numbers_of_data_rows(run, log_file):
     assert run("count -k 2 --episode A B", path).out.startswith("A → B: fr = 2\n")
     table = pl.read_csv(io.StringIO(run("count -k 2 --episode A B --format csv", path).out))
     assert table["row"].to_list() == [2, 3, 4, 1]
+
+
+@pytest.mark.parametrize("episode", ["A b", "'A -> b'", "'A b'", "b", "A b --parallel"])
+def test_a_label_that_the_log_lacks_counts_zero_with_a_notice(run, log_file, episode):
+    ended = run(f"count -k 2 --episode {episode} --format json", log_file("A1 B2"))
+    assert (ended.json["fr"], ended.json["occurrences"]) == (0, [])
+    assert "The log has no event 'b'. Did you mean 'B'?" in ended.err
+    assert run(f"count log.csv -k 2 --episode {episode}").out.endswith("fr = 0\n")
+
+
+def test_files_may_come_after_a_list(run, log_file):
+    log_file("A1 A2 B3 B4")
+    assert run("count --format json -k 2 --episode A B log.csv").json["fr"] == 2
+    swept = run("sweep --format json --min-fr 1 -k 1 2 log.csv").json["sweep"]
+    assert [row["k"] for row in swept] == ["1", "2"]
+
+
+def test_a_format_may_repeat_the_extension(run, example, tmp_path):
+    assert run("info example.csv --format json --output info.json").status == 0
+    assert json.loads((tmp_path / "info.json").read_bytes())["types"] == 14
+
+
+def test_a_file_that_is_named_twice_gets_a_notice(run, example):
+    assert "more than once" in run("info example.csv ./example.csv").err
+
+
+@pytest.mark.parametrize("line", ["mine", "sequences", "info", "sweep", "count --episode L"])
+@pytest.mark.parametrize("reset", ["", "--reset"])
+def test_no_command_overwrites_the_source_of_a_project(run, example, line, reset):
+    assert run("mine example.csv -k 20ms --min-fr 50 -o work.episodes").status == 0
+    before = example.read_bytes()
+    ended = run(f"{line} {reset} -o example.csv", "work.episodes")
+    assert ended.status == 2 and "input files" in ended.err and example.read_bytes() == before
+
+
+def test_a_renamed_project_is_known_by_its_content(run, example, tmp_path):
+    run("mine example.csv -k 20ms --min-fr 50 -o work.episodes")
+    expected = run("mine work.episodes --format json").json
+    (tmp_path / "work.episodes").rename(tmp_path / "work.zip")
+    assert run("mine work.zip --format json").json == expected
+
+
+def test_flags_take_the_place_of_saved_settings_that_they_exclude(run, example):
+    plain = "-k 20ms --min-fr 50 --format json"
+    expected = run(f"mine example.csv {plain}").json
+    run("mine example.csv --counting head --max-span 30ms --top 5 -o head.episodes")
+    assert run(f"mine head.episodes --counting non-redundant {plain}").json == expected
+    run("sequences example.csv --min-sup 1 --max-size 1 -o cases.episodes")
+    assert "patterns" in run("mine cases.episodes --format json").json
+    assert run(f"mine cases.episodes {plain}").json == expected
+
+
+def test_a_clash_with_a_saved_setting_says_how_to_drop_it(run, example):
+    run("mine example.csv -k 20ms --min-fr 50 --min-conf 0.9 -o work.episodes")
+    assert "--reset" in run("mine work.episodes --parallel").err
+    assert "--reset" not in run("mine work.episodes -k soon").err
+
+
+def test_the_help_and_the_manual_name_every_time_format(run, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "300")
+    manual = (Path(__file__).parents[2] / "docs/command-line.md").read_text("utf-8")
+    text = run("info --help").out
+    assert all(name in text and f"`{name}`" in manual for name in TIME_FORMATS)
 
 
 def test_a_label_may_start_with_a_dash(run, tmp_path):
@@ -262,10 +328,13 @@ def test_files_and_standard_output_hold_the_same(run, example, tmp_path):
         ("mine example.csv -o example.csv", "input"),
         ("mine example.csv -o out.doc", "end its name"),
         ("mine example.csv -o none/out.csv", "folder"),
-        ("mine example.csv -o out.csv --format json", "not allowed"),
+        ("mine example.csv -o out.csv --format json", "does not fit"),
         ("mine example.csv work.episodes", "cannot be merged"),
         ("count example.csv -k 1", "--episode"),
-        ("count example.csv -k 1 --episode A Z", "'Z'"),
+        ("count example.csv -k soon --episode A Z", "soon"),
+        ("count -k 1 --episode A B", "FILE"),
+        ("mine example.csv --min-sup 3", "an option of: sequences"),
+        ("generate --chain A", "two labels"),
         ("sequences example.csv --min-sup 200%", "min_sup"),
         ("sweep example.csv -k 1,2", "spaces"),
         ("info example.csv -o out.html", "end its name"),

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from episode_studio.errors import Cancelled, InputError
-from episode_studio.saving.atomic import atomic_path, remove_unfinished
+from episode_studio.saving.atomic import atomic_path, check_writable, remove_unfinished
 from episode_studio.saving.project import Project, open_project, save_project
 from tests.logs import log_of
 
@@ -83,6 +83,18 @@ def test_a_place_that_cannot_be_written_is_named(tmp_path, name, cause):
 
 
 @posix_only
+def test_a_read_only_folder_is_refused_before_any_work(tmp_path, monkeypatch):
+    monkeypatch.setattr("os.access", lambda path, _: path != tmp_path)  # root may write anywhere
+    with pytest.raises(InputError, match="its folder is read-only"):
+        check_writable(tmp_path / "new.csv")
+
+
+def test_a_link_to_itself_is_refused(tmp_path):
+    (path := tmp_path / "loop.csv").symlink_to("loop.csv")
+    with pytest.raises(InputError, match="Cannot write"):
+        check_writable(path)
+
+
 def test_permissions_and_links_are_kept(old, tmp_path):
     old.chmod(0o600)
     (link := tmp_path / "link.csv").symlink_to(old)

@@ -233,13 +233,41 @@ def test_a_label_cannot_add_a_line_to_spmf_text(written):
     assert len(lines) == 1 + 2 * len(AWKWARD)
 
 
-def test_a_table_too_long_for_a_sheet_is_never_cut_silently(tmp_path, monkeypatch):
+@pytest.mark.parametrize("rules", [False, True])
+@pytest.mark.parametrize("rows", [1, 4, 6])
+def test_a_table_too_long_for_a_sheet_goes_on_in_further_ones(written, monkeypatch, rules, rows):
+    whole = sheets(written(export_of(rules=rules), ".xlsx"))
+    monkeypatch.setattr(workbook, "SHEET_ROWS", rows)
+    monkeypatch.setattr(workbook, "MOST_SHEETS", 100)
+    monkeypatch.setattr(occurrence_table, "_EVENTS_A_PIECE", 5)
+    book = sheets(written(export_of(rules=rules), ".xlsx"))
+    for name, (header, *table) in whole.items():
+        parts = [part for title, part in book.items() if title.startswith(name)]
+        assert parts == [[header, *table[row : row + rows]] for row in range(0, len(table), rows)]
+
+
+def test_past_its_last_sheet_a_workbook_says_what_is_left_out_or_refuses(tmp_path, monkeypatch):
+    path = tmp_path / "long.xlsx"
+    monkeypatch.setattr(workbook, "SHEET_ROWS", 1)
+    with pytest.raises(InputError, match="episodes need 6 rows, and a workbook takes 4"):
+        write_export(export_of(), path)
     monkeypatch.setattr(workbook, "SHEET_ROWS", 4)
-    (omission,) = write_export(export_of(), path := tmp_path / "long.xlsx")
-    book = sheets(path)
-    assert [row[0] for row in book["Patterns"]] == ["events", "A", "B", "A → B", "C"]
-    assert [row[0] for row in book["Patterns 2"]] == ["events", "D", "A → C"]
-    assert book["Occurrences"] == [["notice"], [omission]]
+    with pytest.raises(InputError, match="occurrences need 21 rows"):
+        write_export(export_of(), path, occurrences=True)
+    assert list(tmp_path.iterdir()) == []
+    (omission,) = write_export(export_of(), path)
+    assert "All occurrences are left out" in omission
+    assert sheets(path)["Occurrences"] == [["notice"], [omission]]
+
+
+@pytest.mark.parametrize("kind", SEARCHES)
+def test_the_rows_of_occurrences_are_known_beforehand(kind):
+    export = export_of(kind=kind)
+    asked = [*map(export.result.pattern, export.patterns), Pattern.of(kind, "BAZ")]
+    for each in (export, replace(export, patterns=asked)):
+        rows = listing.Listing(each)
+        table = pl.concat(occurrence_table.occurrence_pieces(rows))
+        assert rows.rows.occurring_events() == table.height > 0
 
 
 def test_a_text_too_long_for_a_cell_is_refused(written):
