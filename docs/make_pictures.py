@@ -57,8 +57,8 @@ def show_off(user):
     user.click("Only significant")
     user.pick(TRIP)
     user.press("Ctrl+D")
-    for keys in ("F3", "F3", "Ctrl+6", "C", *["Ctrl+-"] * 5):
-        user.press(keys)
+    for _ in range(4):
+        user.press("Ctrl+=")
     user.window.setFocus()
     QTest.qWait(400)
     user.window.grab().save(str(DOCS / "images" / "window.png"))

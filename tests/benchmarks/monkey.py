@@ -9,9 +9,10 @@ import sys
 import threading
 import traceback
 from collections import deque
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 from PySide6.QtCore import QPoint, QSettings
 from PySide6.QtTest import QTest
@@ -28,9 +29,9 @@ from PySide6.QtWidgets import (
 from episode_studio.events.generator import Model, generate
 from episode_studio.gui import worker
 from episode_studio.gui.session import collecting_on_gui_thread
-from episode_studio.gui.state import steps
 from episode_studio.mining.mine import mine
 from episode_studio.mining.selecting import narrow, select
+from episode_studio.mining.settings import Search
 from tests.gui.results.driving import CONTROL, LEFT, PLAIN, SHIFT, Key
 from tests.gui.timeline.hands import drag, turn_wheel
 from tests.gui.user import User
@@ -180,7 +181,7 @@ class Monkey:
         result = state.result
         if result is None or state.is_stale or not result.complete or state.quality_error:
             return
-        fresh = mine(state.log, replace(state.search, limit=result.search.limit))
+        fresh = mine(state.log, state.search)
         counts = [each.columns[each.count_name][each.nodes].tolist() for each in (result, fresh)]
         assert counts[0] == counts[1], "the result does not match the settings"
         shown = narrow(result, select(result, state.quality), state.shape).tolist()
@@ -196,21 +197,20 @@ def run_monkey(actions, seed, folder):
     def record(kind, error, trace):
         faults.append("\n".join([*latest, "".join(traceback.format_exception(error))]))
 
-    def mine_a_little(log, search, *rest):
-        return usual_mine(log, replace(search, limit=LIMIT), *rest)
-
-    threads, usual_hook, usual_mine = set(threading.enumerate()), sys.excepthook, steps.mine
-    sys.excepthook, steps.mine = record, mine_a_little
-    monkey = Monkey(seed, folder)
-    try:
-        for number in range(actions):
-            try:
-                latest.append(f"{number}: {monkey.act()}")
-            except AssertionError as error:
-                record(None, error, None)
-    finally:
-        monkey.user.leave()
-        sys.excepthook, steps.mine = usual_hook, usual_mine
+    threads = set(threading.enumerate())
+    with (
+        patch("sys.excepthook", record),
+        patch("episode_studio.gui.document.Search", partial(Search, limit=LIMIT)),
+    ):
+        monkey = Monkey(seed, folder)
+        try:
+            for number in range(actions):
+                try:
+                    latest.append(f"{number}: {monkey.act()}")
+                except AssertionError as error:
+                    record(None, error, None)
+        finally:
+            monkey.user.leave()
     leaked = [each for each in set(threading.enumerate()) - threads if not each.daemon]
     return faults + [f"leaked {thread}" for thread in leaked]
 

@@ -136,6 +136,15 @@ def test_a_suggested_min_fr_is_suggested_again_for_significant_episodes(user):
     assert (user.state.search.min_fr, user.state.is_stale) == (usual, False)
 
 
+def test_the_tutorial_leaves_the_two_planted_faults(user):
+    for name in ("Pump alarms", "Only significant", "Maximal"):
+        user.click(name)
+    assert user.rows == [
+        "Filter clogged → Flow low",
+        "Oil low → Vibration → Motor hot → Pump tripped",
+    ]
+
+
 def test_chance_waits_to_be_asked_on_a_large_log(user, monkeypatch):
     monkeypatch.setattr("episode_studio.gui.state._QUICK_CHANCE_EVENTS", 100)
     user.click("Two chains in noise")

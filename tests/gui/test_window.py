@@ -23,10 +23,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from episode_studio.gui import theme
+from episode_studio.gui import app, theme, warming, worker
 from episode_studio.gui.actions import COMMANDS
 from episode_studio.gui.state import steps
 from tests.benchmarks.monkey import run_monkey
+from tests.gui.user import User, wait_until
 
 ROOT = Path(__file__).parents[2]
 CONTROLS = (
@@ -191,6 +192,23 @@ def test_it_says_why_it_cannot_start(before, environment, cause):
     assert ended.returncode == 2
     assert cause in ended.stderr
     assert "Traceback" not in ended.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the plugin is that of X11")
+def test_the_loader_names_the_library_that_is_missing(tmp_path, monkeypatch):
+    monkeypatch.delenv("QT_QPA_PLATFORM")
+    assert "libqxcb.so: cannot open" in app._why_no_platform(tmp_path, ["xcb-cursor0 is needed"])
+
+
+def test_mining_waits_for_the_compiling_child_and_closing_ends_that(new_user, monkeypatch):
+    monkeypatch.setattr("episode_studio.mining.warmup.kernels_are_cached", lambda: False)
+    monkeypatch.setattr(warming, "_COMPILE", "import time; time.sleep(600)")
+    monkeypatch.setattr(User, "settle", lambda _: None)
+    user = new_user()
+    user.click("Two chains in noise")
+    wait_until(lambda: "only the first start" in user.views.notices.progress.stage.text())
+    user.press("Ctrl+Q")
+    assert worker.all_idle()
 
 
 FAULT = """
