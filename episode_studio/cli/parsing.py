@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import partial
@@ -120,6 +121,8 @@ class _Keyword(argparse.Action):
         keywords = getattr(request, place)
         if place == "reading" and request.for_file:
             keywords = list(request.for_file.values())[-1]
+        if re.search("[\ud800-\udfff]", "".join(values)):
+            raise InputError(f"The value of {flag} is not valid text in this terminal's encoding.")
         if self.nargs == 0:
             values = True
         elif values == []:  # argparse takes the dashes out of --flag=--

@@ -168,7 +168,11 @@ def _build(
         rows, labels = rows[is_good], labels.filter(is_good)
         cases = None if cases is None else cases.filter(is_good)
         ticks = None if ticks is None else ticks[is_good]
-    files = (SourceFile(each.name, each.table.frame, each.options.time) for each in drafts)
+    # A file's name may hold bytes that are no text, which no table or page could take.
+    files = (
+        SourceFile(each.name.encode(errors="replace").decode(), each.table.frame, each.options.time)
+        for each in drafts
+    )
     ties = drafts[0].options.ties
     return build_log(
         ticks, labels, cases, rows=rows, clock=clock, ties=ties, source=Source(tuple(files))

@@ -16,7 +16,7 @@ from episode_studio.saving.listing import Listing
 from episode_studio.saving.occurrence_table import occurrence_pieces
 
 SHEET_ROWS = 1_048_576 - 1  # below the header
-MOST_SHEETS = 4  # for one table; filling each takes about a minute
+MOST_SHEETS = 4  # for one table; each takes half a minute or more to fill
 CELL_CHARACTERS = 32_767
 _ROWS_A_CHECK = 2_000
 

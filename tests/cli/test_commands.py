@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -98,6 +99,14 @@ def test_no_command_overwrites_the_source_of_a_project(run, example, line, reset
     before = example.read_bytes()
     ended = run(f"{line} {reset} -o example.csv", "work.episodes")
     assert ended.status == 2 and "input files" in ended.err and example.read_bytes() == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+@pytest.mark.parametrize("suffix", [".html", ".xlsx", ".episodes"])
+def test_the_name_of_a_file_need_not_be_text(run, log_file, monkeypatch, suffix):
+    monkeypatch.setattr("sys.stderr", io.StringIO())  # the real one escapes what it cannot encode
+    log_file("A1 B2").rename(name := os.fsdecode(b"caf\xe9.csv"))
+    assert run(f"mine -k 1 --min-fr 1 -o out{suffix}", name).status == 0
 
 
 def test_a_renamed_project_is_known_by_its_content(run, example, tmp_path):
@@ -334,6 +343,7 @@ def test_files_and_standard_output_hold_the_same(run, example, tmp_path):
         ("count example.csv -k soon --episode A Z", "soon"),
         ("count -k 1 --episode A B", "FILE"),
         ("mine example.csv --min-sup 3", "an option of: sequences"),
+        ("count example.csv -k 1 --episode A \udcff", "not valid text"),
         ("generate --chain A", "two labels"),
         ("sequences example.csv --min-sup 200%", "min_sup"),
         ("sweep example.csv -k 1,2", "spaces"),
