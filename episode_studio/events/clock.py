@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -22,6 +23,8 @@ SECONDS_IN = {
     "d": Fraction(86400),
 }
 LONGEST_GAP = 2**63 - 1
+
+Lacking = Literal["year", "date"] | None
 
 _SPELLINGS = {
     "ns": "ns nanosecond nanoseconds",
@@ -62,6 +65,7 @@ class Clock:
 
     `unit` is a key of `SECONDS_IN`, or None where the file does not say. If `is_date`, that
     time counts from 1970-01-01 in UTC. `is_order` marks the 1, 2, 3... of a file without times.
+    `lacks` is the part of a date that the file does not give, and that is never shown.
     """
 
     decimals: int = 0
@@ -69,6 +73,7 @@ class Clock:
     unit: str | None = None
     is_date: bool = False
     is_order: bool = False
+    lacks: Lacking = None
 
     @property
     def tick(self) -> Fraction:
@@ -101,7 +106,7 @@ class Clock:
         """Times in full: `2015-01-03 07:00:00` (UTC) for dates, else the exact number."""
         since_zero = pl.lit(pl.Series(ticks, dtype=pl.Int128)) + _wide(self.origin)
         if self.is_date and self.unit is not None:
-            text = _date_text(since_zero, self.tick * SECONDS_IN[self.unit])
+            text = _date_text(since_zero, self.tick * SECONDS_IN[self.unit], self.lacks)
         else:
             text = _number_text(since_zero, self.decimals)
         return pl.select(time=text).to_series()
@@ -140,8 +145,13 @@ def _number_text(ticks: pl.Expr, decimals: int) -> pl.Expr:
     return _with_fraction(whole, ticks.abs() % 10**decimals, decimals)
 
 
-def _date_text(ticks: pl.Expr, tick_seconds: Fraction) -> pl.Expr:
+def _date_text(ticks: pl.Expr, tick_seconds: Fraction, lacks: Lacking) -> pl.Expr:
     per_tick = tick_seconds * 10**9
     nanoseconds = ticks * _wide(per_tick.numerator) // per_tick.denominator
     moments = (nanoseconds // 10**9 * 1000).cast(pl.Int64).cast(pl.Datetime("ms"))
-    return _with_fraction(moments.dt.to_string("%Y-%m-%d %H:%M:%S"), nanoseconds % 10**9, 9)
+    if lacks == "date":  # hours run on past 24
+        whole = (nanoseconds // (3600 * 10**9)).cast(pl.String).str.zfill(2)
+        whole += moments.dt.to_string(":%M:%S")
+    else:
+        whole = moments.dt.to_string("%m-%d %H:%M:%S" if lacks else "%Y-%m-%d %H:%M:%S")
+    return _with_fraction(whole, nanoseconds % 10**9, 9)

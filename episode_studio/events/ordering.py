@@ -33,16 +33,28 @@ def build_log(
     `times` are ticks of `clock`, none negative. Without them, each case is timed 1, 2, 3...
     """
     label_names, label_codes, _ = _numbered(labels)
-    case_names, case_sizes, order = _by_case(cases, [rows] if times is None else [times, rows])
+    keys: list[Ints | Longs] = [rows] if times is None else [times, rows]
+    has_ties_to_sort = times is not None and ties == "simultaneous"
+    if times is not None and has_ties_to_sort and times.max(initial=0) < len(times) // 2:
+        # Most events must share their times, so one sort by everything is quicker than two.
+        keys, has_ties_to_sort = [times, label_codes, rows], False
+    case_names, case_sizes, order = _by_case(cases, keys)
+    del keys
     case_starts = np.concatenate([[0], np.cumsum(case_sizes)])
+    if order is not None and np.array_equal(rows, np.arange(len(rows), dtype=np.int32)):
+        rows = order.astype(np.int32)
+    else:
+        rows = reordered(rows, order)
     if times is None:
-        label_codes, rows = reordered(label_codes, order), reordered(rows, order)
+        label_codes = reordered(label_codes, order)
         times = np.arange(1, len(rows) + 1) - np.repeat(case_starts[:-1], case_sizes)
     else:
-        columns: Any = (times, label_codes, rows)
-        times, label_codes, rows = in_threads(partial(reordered, order=order), columns)
+        # Narrow numbers stay in the cache while they are fetched from all over.
+        columns: Any = (times, label_codes.astype(np.min_scalar_type(len(label_names))))
+        times, label_codes = in_threads(partial(reordered, order=order), columns)
+        label_codes = label_codes.astype(np.int32)
         del columns, order  # the largest logs need the room
-        if ties == "simultaneous":
+        if has_ties_to_sort:
             label_codes, rows = sort_ties(times, case_starts, label_codes, rows)
     return EventLog(
         times=times,

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from difflib import get_close_matches
@@ -12,13 +13,14 @@ import numpy as np
 
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Bools
-from episode_studio.events.clock import SECONDS_IN, Clock
+from episode_studio.events.clock import SECONDS_IN
 from episode_studio.events.log import EventLog
 from episode_studio.events.ordering import in_order, reordered, sort_ties
 from episode_studio.job import Job
 
 _NUMBER = re.compile(r"[+-]?[0-9]{1,30}(\.[0-9]{1,30})?")
-_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_DATE = re.compile(r"([0-9]{4}-)?[0-9]{2}-[0-9]{2}")
+_TIME_OF_DAY = re.compile(r"([0-9]{1,9}):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]{1,30})?))?")
 _FRACTION_OF_SECOND = re.compile(r"(?<=:[0-9]{2})[.,]([0-9]{1,30})")
 
 
@@ -65,9 +67,9 @@ def _wanted(log: EventLog, preparation: Preparation) -> Bools:
         values = [value for name, value in preparation.keep_rows if name == column]
         wanted &= _rows_holding(log, column, values)[log.rows]
     if preparation.start is not None:
-        wanted &= log.times >= math.ceil(_tick(log.clock, preparation.start, is_end=False))
+        wanted &= log.times >= math.ceil(_tick(log, preparation.start, is_end=False))
     if preparation.end is not None:
-        wanted &= log.times <= math.floor(_tick(log.clock, preparation.end, is_end=True))
+        wanted &= log.times <= math.floor(_tick(log, preparation.end, is_end=True))
     if preparation.cases:
         case_is_wanted = log.case_names.is_in(preparation.cases)
         for name in sorted(set(preparation.cases) - set(log.case_names.filter(case_is_wanted))):
@@ -102,18 +104,38 @@ def _rows_holding(log: EventLog, column: str, values: list[str]) -> Bools:
     return holds
 
 
-def _tick(clock: Clock, text: str, *, is_end: bool) -> Fraction:
-    text = text.strip()
+def _tick(log: EventLog, text: str, *, is_end: bool) -> Fraction:
+    clock, text = log.clock, text.strip()
     # Beside dates, 2026 or 20260131 is no count of seconds.
     if _NUMBER.fullmatch(text) and (len(text) > 8 or not clock.is_date):
         time = Fraction(text)
     elif clock.is_date and clock.unit is not None:
-        time = _epoch_seconds(text) / SECONDS_IN[clock.unit]
+        time = _seconds(log, text) / SECONDS_IN[clock.unit]
         if is_end and _DATE.fullmatch(text):  # to the end of that day
             time += SECONDS_IN["d"] / SECONDS_IN[clock.unit] - clock.tick / 2
     else:
         raise InputError(f"The log's times are plain numbers, and {text[:60]!r} is not one.")
     return time / clock.tick - clock.origin
+
+
+def _seconds(log: EventLog, text: str) -> Fraction:
+    """Since 1970, of a time that is written as the log shows it."""
+    clock = log.clock
+    if clock.lacks == "date":
+        if parts := _TIME_OF_DAY.fullmatch(text):
+            return int(parts[1]) * 3600 + int(parts[2]) * 60 + Fraction(parts[3] or 0)
+        raise InputError(f"The log has no dates, so write a time as 14:30:00; got {text[:60]!r}.")
+    if clock.lacks is None:
+        return _epoch_seconds(text)
+    # The log lies in a stand-in year, and the reading nearest to it is meant.
+    middle = (clock.origin + sum(log.time_range) // 2) * clock.tick
+    readings = []
+    for each in range(1970, 1973):
+        with suppress(InputError):
+            readings.append(_epoch_seconds(f"{each}-{text}"))
+    if not readings:
+        raise InputError(f"The log has no year, so write a time as 01-31 14:30; got {text[:60]!r}.")
+    return min(readings, key=lambda seconds: abs(seconds - middle))
 
 
 def _epoch_seconds(text: str) -> Fraction:

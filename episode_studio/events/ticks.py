@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from fractions import Fraction
 
-from episode_studio.events.clock import SECONDS_IN, Clock
+from episode_studio.events.clock import SECONDS_IN, Clock, Lacking
 
 _EPOCH = datetime(1970, 1, 1)
 _FIRST_SECOND = Fraction((datetime(1, 1, 1) - _EPOCH) // timedelta(seconds=1))
@@ -66,13 +66,17 @@ def time_ticks(clock: Clock, start: Fraction, end: Fraction, most: float) -> Tic
     low, high = (clock.origin + start) * clock.tick, (clock.origin + end) * clock.tick
     if clock.is_date and clock.unit is not None:
         second = SECONDS_IN[clock.unit]
-        return _date_ticks(low * second, high * second, max(most, 1), clock.tick * second)
+        return _date_ticks(
+            low * second, high * second, max(most, 1), clock.tick * second, clock.lacks
+        )
     unit = f" ({clock.unit.replace('us', 'µs')})" if clock.unit else ""
     title = "Position" if clock.is_order else f"Time{unit}"
     return Ticks(number_ticks(low, high, most, clock.tick).marks, title)
 
 
-def _date_ticks(low: Fraction, high: Fraction, most: float, finest: Fraction) -> Ticks:
+def _date_ticks(
+    low: Fraction, high: Fraction, most: float, finest: Fraction, lacks: Lacking
+) -> Ticks:
     wanted = max((high - low) / Fraction(most), finest)
     if wanted < 1:  # labels with decimals need up to twice the room
         wanted = max(wanted * 2, finest)
@@ -86,9 +90,15 @@ def _date_ticks(low: Fraction, high: Fraction, most: float, finest: Fraction) ->
         seconds = [each + shift for each in _multiples(step, inside[0] - shift, inside[1] - shift)]
         marks = [(second, _date_text(second, step)) for second in seconds]
     first = _moment(marks[0][0] if marks else inside[0])
-    context = f"{first.day} {first:%b} " * (wanted <= _CLOCK_STEPS[-1]) + str(first.year)
+    day = f"{first.day} {first:%b} " * (wanted <= _CLOCK_STEPS[-1])
+    context = day.strip() if lacks else day + str(first.year)
+    if lacks == "date":
+        context = f"Day {(first - _EPOCH).days + 1}"
+        marks = [(at, text if at % _DAY else f"Day {at // _DAY + 1}") for at, text in marks]
+    elif lacks == "year":
+        marks = [(at, "Jan" if text.isdigit() else text) for at, text in marks]
     shares = tuple((float((second - low) / (high - low)), text) for second, text in marks)
-    return Ticks(shares, "Time (UTC)", context)
+    return Ticks(shares, "Time" if lacks else "Time (UTC)", context)
 
 
 def _month_marks(low: Fraction, high: Fraction, wanted: Fraction) -> Iterator[tuple[Fraction, str]]:

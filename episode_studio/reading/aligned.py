@@ -7,10 +7,10 @@ from itertools import pairwise
 
 import polars as pl
 
+from episode_studio.reading.date_spellings import MONTH_CALLED
 from episode_studio.reading.delimited import Cut
-from episode_studio.reading.grid import RULE, find_top
+from episode_studio.reading.header import RULE, find_top
 from episode_studio.reading.looks import look_of, names_a_role
-from episode_studio.reading.spellings import MONTH_CALLED
 
 # Each pattern matches one cell.
 _WORD = r'"[^"]*"|\[[^\]]*\]\S*|\S+'
@@ -129,9 +129,12 @@ def _steady_pattern(body: Sequence[str], header: str | None) -> str | None:
         width, count = Counter(len(re.findall(pattern, line)) for line in body).most_common(1)[0]
         heading = re.sub(r"(?i)^#\s*(fields:)?", "", header or "")
         lacking = width - len(re.findall(pattern, heading))
-        # R, which quotes its headings, puts none over the numbers of the rows.
+        # R and pandas put no heading over the numbers of the rows, but quote or indent the first.
+        has_row_numbers = all(re.match(r'"?[0-9]+"?\s', line) for line in body)
         suits_header = (
-            header is None or lacking == 0 or (lacking == 1 and heading[0] == '"' == body[0][0])
+            header is None
+            or lacking == 0
+            or (lacking == 1 and heading[0] in '" ' and has_row_numbers)
         )
         share = 1 if pattern != _BETWEEN_GAPS or header else 0.9
         if width > 1 and suits_header and count >= share * len(body):

@@ -1,4 +1,4 @@
-"""Times written as dates or read off a clock."""
+"""Times written as dates."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from episode_studio.errors import InputError
-from episode_studio.reading.spellings import (
+from episode_studio.reading.date_spellings import (
     DECIMAL_COMMA,
     OFFSET_OF_ZONE,
     STAND_IN_YEAR,
@@ -19,15 +19,11 @@ from episode_studio.reading.spellings import (
     narrow_spelling_of,
     spelling_of,
 )
+from episode_studio.reading.one_clock import DECIMALS_OF_SECOND, Times
 from episode_studio.reading.table import tidy_text
-from episode_studio.reading.ticks import DECIMALS_OF_SECOND, Times
 
 DAY_SECONDS = 86_400
-TIME_OF_DAY = (
-    r"(?i)^\[?(?:(?P<days>[0-9]{1,4}) days?,? )?(?P<first>[0-9]{1,5}):(?P<second>[0-5]?[0-9])"
-    r"(?::(?P<third>[0-5]?[0-9]))?(?:[.,:](?P<fraction>[0-9]+))?"
-    r"(?:\s?(?P<half>[ap])\.?m\.?)?\]?$"
-)
+DATE_CODES = "%-?[YyGdejmbBFDxc+]"
 _MOST_SPELLINGS = 60
 
 
@@ -84,7 +80,10 @@ def typed_spelling(pattern: str) -> Spelling:
     if "%Z" in pattern:
         rewrites += [(rf"\b{zone}\b", offset) for zone, offset in OFFSET_OF_ZONE.items()]
     ours = re.sub("%:?z|%Z", "%#z", re.sub("[.,:]%f", "%.f", pattern))
-    if not re.search("%-?[dejFDxc+]", ours):  # no day: the first of the month, or of the year
+    if not re.search(DATE_CODES, ours):  # only a time of day
+        rewrites.append(("^", "1970-01-01 "))
+        ours = "%F " + ours
+    elif not re.search("%-?[dejFDxc+]", ours):  # no day: the first of the month, or of the year
         has_month = re.search("%-?[mbB]", ours)
         rewrites.append(("^", "01 " if has_month else "01 01 "))
         ours = ("%d " if has_month else "%d %m ") + ours
@@ -111,24 +110,6 @@ def parse_typed(cells: pl.Series, _decimals: int) -> tuple[pl.Series, int]:
         return cells.to_physical().cast(pl.Int64) * DAY_SECONDS, 0
     unit = getattr(cells.dtype, "time_unit", "ns")
     return cells.to_physical(), DECIMALS_OF_SECOND[unit]
-
-
-def since_midnight(cells: pl.Series) -> pl.Series:
-    """`14:30`, `2:30:15.5 PM` or a stopwatch's `30:15.5` and `100:30:15`, as durations."""
-    parts = tidy_text(cells).str.extract_groups(TIME_OF_DAY).struct.unnest()
-    days, first, second, third = (pl.col(name).cast(pl.Int64) for name in parts.columns[:4])
-    half = pl.col("half").str.to_lowercase()
-    hours = pl.when(half.is_null()).then(first).otherwise(first % 12 + 12 * (half == "p"))
-    is_stopwatch = (third.is_null() & (pl.col("fraction").is_not_null() | (first > 24))).any()
-    seconds = (
-        pl.when(third.is_null() & is_stopwatch)
-        .then(first * 60 + second)
-        .otherwise(
-            days.fill_null(0) * DAY_SECONDS + hours * 3600 + second * 60 + third.fill_null(0)
-        )
-    )
-    nanoseconds = seconds * 10**9 + _fraction(pl.col("fraction"), 9).cast(pl.Int64)
-    return parts.select(nanoseconds.cast(pl.Duration("ns"))).to_series()
 
 
 def settle_year(times: Times) -> Times:
@@ -161,11 +142,12 @@ def _with_all_digits(moments: pl.Series, texts: pl.Series, decimals: int) -> tup
         pl.when(digits.is_null())
         .then(wide * 10 ** (decimals - 6))
         .otherwise(
-            (pl.lit(moments) // 10**6).cast(pl.Int128) * 10**decimals + _fraction(digits, decimals)
+            (pl.lit(moments) // 10**6).cast(pl.Int128) * 10**decimals
+            + fraction_ticks(digits, decimals)
         )
     )
     return pl.select(exact).to_series(), decimals
 
 
-def _fraction(digits: pl.Expr, decimals: int) -> pl.Expr:
+def fraction_ticks(digits: pl.Expr, decimals: int) -> pl.Expr:
     return ("0." + digits.fill_null("0")).cast(pl.Decimal(38, decimals)).to_physical()

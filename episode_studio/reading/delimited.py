@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from episode_studio.reading import limits
-from episode_studio.reading.grid import find_top, is_rule
+from episode_studio.reading.header import find_top, is_rule
 
 # In order of preference: a file with semicolons often has decimal commas in every row.
 DELIMITERS = ("\t", ";", "|", ",")
@@ -88,10 +88,19 @@ class Delimited:
             return self.cut(block[:middle], names) + self.cut(block[middle:], names)
         return self._cut_leniently(block, names)
 
+    def is_cut_short(self, last_block: bytes) -> bool:
+        """Whether the file ends in the middle of a row, when all rows at its start are full."""
+        if last_block.endswith(b"\n") or len(self._data) <= 10:
+            return False
+        last_line = last_block[last_block.rfind(b"\n") + 1 :].decode()
+        is_short = last_line.count(self.delimiter) + 1 < min(map(len, self._data[:-1]))
+        return is_short and last_line.count(self._quote) % 2 == 0
+
     def _cut_quickly(self, block: bytes, names: list[str]) -> pl.DataFrame | None:
         """None if the block is not strictly well formed."""
         delimiter = self.delimiter.encode()
-        if len(delimiter) > 1 or (b'"' in block and _has_loose_quotes(block, delimiter)):
+        has_quotes = self._quote.encode() in block
+        if len(delimiter) > 1 or (has_quotes and _has_loose_quotes(block, delimiter)):
             return None
         widest = max(map(len, self._data), default=0)
         # For the empty cells that follow a delimiter at the end of each line.
@@ -102,7 +111,7 @@ class Delimited:
                 b"\n" + block if block.startswith(b"x") else block,
                 has_header=False,
                 separator=self.delimiter,
-                quote_char=self._quote,
+                quote_char=self._quote if has_quotes else None,
                 schema=dict.fromkeys(names + spare, pl.String),
                 missing_columns="insert",
             )

@@ -12,7 +12,7 @@ from episode_studio.reading.json_text import is_json, read_json
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.spmf import read_spmf, spmf_form
 from episode_studio.reading.table import Table
-from episode_studio.reading.text import Text
+from episode_studio.reading.text_file import Text
 from episode_studio.reading.text_table import read_text_table
 from episode_studio.reading.workbook import read_workbook
 from episode_studio.reading.xes import is_xml, read_xes

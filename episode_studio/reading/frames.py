@@ -8,9 +8,9 @@ import polars as pl
 from episode_studio.errors import InputError
 from episode_studio.job import Job
 from episode_studio.reading.nesting import lists_of_events
+from episode_studio.reading.one_clock import DECIMALS_OF_SECOND
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.table import Pieces, Table, check_size, compact_schema, distinct_names
-from episode_studio.reading.ticks import DECIMALS_OF_SECOND
 
 _FIRST_ROWS = 5000
 _ROWS_A_PIECE = 2_000_000
@@ -41,8 +41,8 @@ def read_parquet(path: Path, options: ReadOptions, job: Job, *, whole: bool) -> 
 def read_frame(frame: Any, options: ReadOptions) -> Table:
     if isinstance(frame, pl.LazyFrame):
         frame = frame.collect()
-    elif hasattr(frame, "reset_index") and hasattr(frame, "columns"):
-        frame = _from_pandas(frame)
+    elif hasattr(frame, "reset_index"):
+        frame = _from_pandas(frame.to_frame() if frame.ndim == 1 else frame)
     elif not isinstance(frame, pl.DataFrame):
         raise InputError(
             f"Expected a path, or a pandas or polars frame; got {type(frame).__name__}."
@@ -54,6 +54,8 @@ def read_frame(frame: Any, options: ReadOptions) -> Table:
 
 def _from_pandas(frame: Any) -> pl.DataFrame:
     """Column by column, since polars' own conversion needs pyarrow and refuses mixed columns."""
+    if frame.index.dtype.kind == "f" and frame.index.name is None:
+        frame = frame.rename_axis("t")  # unlike whole numbers, these do not count the rows
     if any(frame.index.names) or frame.index.dtype.kind in "Mm":
         frame = frame.reset_index(allow_duplicates=True)
     columns = []

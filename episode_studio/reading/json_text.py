@@ -9,12 +9,12 @@ from typing import Any
 from episode_studio.errors import InputError
 from episode_studio.job import Job
 from episode_studio.reading import limits
-from episode_studio.reading.grid import TOP_ROWS, find_top
+from episode_studio.reading.header import TOP_ROWS, find_top
 from episode_studio.reading.looks import names_a_role
 from episode_studio.reading.nesting import Row, lists_of_events, rows_of
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.table import Pieces, Table, distinct_names, frame_of_records
-from episode_studio.reading.text import SMALL_BLOCK_BYTES, Text
+from episode_studio.reading.text_file import SMALL_BLOCK_BYTES, Text
 
 _START = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*([{\]]|$|\[\s*[-\d"\[\]]|"[^"\n]*"\s*[,\]]))')
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"?|[\[\]{},]')

@@ -19,6 +19,7 @@ class Limit:
 
 
 EVENTS = Limit(100_000_000, "events")
+LINES = Limit(101_000_000, "lines in a table")  # with room for titles and blank lines
 LABELS = Limit(1_000_000, "event types")
 COLUMNS = Limit(2_000, "columns")
 CELLS = Limit(2_000_000_000, "cells")

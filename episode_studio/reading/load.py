@@ -17,16 +17,16 @@ from episode_studio.events.source import Source, SourceFile, coded_text
 from episode_studio.job import Job
 from episode_studio.reading import limits
 from episode_studio.reading.bad_rows import find_bad_rows
+from episode_studio.reading.columns import listed
 from episode_studio.reading.dates import settle_year
 from episode_studio.reading.drafts import Draft, draft, first_rows, with_all_rows
 from episode_studio.reading.formats import path_of
 from episode_studio.reading.looks import names_a_role
 from episode_studio.reading.notices import notices_of
+from episode_studio.reading.one_clock import TimeColumn, Times, on_one_clock
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.problems import BadRows, BadRowsError, naming
-from episode_studio.reading.roles import listed
 from episode_studio.reading.table import check_labels
-from episode_studio.reading.ticks import TimeColumn, Times, on_one_clock
 from episode_studio.reading.times import understand_times
 
 _GUESS_ALL = ReadOptions()
@@ -94,7 +94,7 @@ def time_column(each: Draft) -> TimeColumn:
 
 def times_of(columns: Sequence[TimeColumn], job: Job) -> Times:
     times = on_one_clock(columns, job)
-    return settle_year(times) if columns[0].lacks_year else times
+    return settle_year(times) if times.clock.lacks == "year" else times
 
 
 def _check_roles(drafts: Sequence[Draft]) -> None:
@@ -110,7 +110,10 @@ def _check_roles(drafts: Sequence[Draft]) -> None:
                         "as a spreadsheet's Text to Columns does, and save the file again."
                     )
             if not each.options.event:
-                raise InputError(f"No column looks like the event. Name it with --event. {columns}")
+                raise InputError(
+                    "No column looks like the event. A log has a row for each event, and a "
+                    f"column that says what happened. Name it with --event. {columns}"
+                )
             if timed and not each.options.time:
                 raise InputError(
                     f"No column looks like the time, but {timed[0]} has times. Name the column "

@@ -3,9 +3,13 @@
 import re
 from typing import Literal
 
-from episode_studio.reading.spellings import MONTH_CALLED
+from episode_studio.reading.date_spellings import MONTH_CALLED
 
 Look = Literal["blank", "number", "time", "text"]
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
 
 
 def _weights(words_by_weight: dict[int, str]) -> dict[str, int]:
@@ -20,7 +24,7 @@ TIME_WORDS = _weights(
         4: "date t when epoch datum fecha occurred onset дата 日期 日付 stamp tstamp",
         3: "at created start started logged seconds sec secs ms millis milliseconds tick ticks "
         "elapsed clock utc minutes hours days",
-        2: "day hour minute second step frame position pos seq year week month",
+        2: "day hour minute second step frame position pos seq year week month offset",
     }
 )
 EVENT_WORDS = _weights(
@@ -29,9 +33,10 @@ EVENT_WORDS = _weights(
         "actividad activiteit событие 事件 イベント",
         5: "action alarm alert error failure fault concept neuron task operation template "
         "eventtype eventname symbol meldung",
-        4: "type item kind code signal",
-        3: "name message msg category page tag state status step diagnosis product command unit",
-        2: "description text class component level channel url uri path method",
+        4: "type item kind code signal icd",
+        3: "name message msg category page tag state status step diagnosis product command unit "
+        "drug medication procedure",
+        2: "description text class component level cluster clusters channel url uri path method",
     }
 )
 CASE_WORDS = _weights(
@@ -44,55 +49,36 @@ CASE_WORDS = _weights(
     }
 )
 # Words that make a column something else: `end_time`, `error_count`, `user_agent`.
-OTHER_WORDS = frozenset(
-    [
-        "end",
-        "ended",
-        "stop",
-        "finish",
-        "finished",
-        "duration",
-        "birth",
-        "updated",
-        "modified",
-        "due",
-        "zone",
-        "timezone",
-        "count",
-        "total",
-        "amount",
-        "price",
-        "value",
-        "age",
-        "agent",
-        "cost",
-        "score",
-        "size",
-        "length",
-        "delta",
-        "diff",
-        "response",
-        "variant",
-    ]
+OTHER_WORDS = _words(
+    "end ended stop finish finished duration birth updated modified due zone timezone count total "
+    "amount price value age agent cost score size length delta diff response variant"
 )
-ID_WORDS = frozenset({"id", "uuid", "guid", "no", "nr", "num", "number", "key", "index", "idx"})
+REMARK_WORDS = _words("comment comments note notes remark remarks")
+ID_WORDS = _words("id uuid guid no nr num number key index idx")
 
 _WORD = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+")
+# As databases name their columns: `itemid`, `patientunitstayid`, `labresultoffset`.
+_GLUED = re.compile(
+    f"^({'|'.join(EVENT_WORDS | CASE_WORDS)})(?:[a-z]{{4,}})?(id)$|^([a-z]+)(offset)$"
+)
 _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?([mnuµ]?s|sec|min|h)?")
-_TIME = re.compile(r"\d:\d\d|\d[-/.年]\d\d?[-/.月]\d|\d{8}T\d{4}|^\d{4}-\d\d$")
+_TIME = re.compile(
+    r"\d:\d\d|^\d\d?(h\d\d| ?[apAP][mM])$|\d[-/.年]\d\d?[-/.月]\d|\d{8}T\d{4}|^\d{4}-\d\d$"
+)
 _WORDS_IN_TIMES = re.compile(
     r"(mon|tue|wed|thu|fri|sat|sun).*|.|[ap]m|st|nd|rd|th|at|of|de|um|uhr|days?|utc|gmt|.{1,3}[tz]"
+    r"|[上下]午|午[前後]|오[전후]"
 )
 
 
 def words_of(name: str) -> list[str]:
-    """`machineID` and `Machine_id` both give machine, id."""
-    return [word.lower() for word in _WORD.findall(name)]
+    """`machineID`, `Machine_id` and `machineid` all give machine, id."""
+    words = (_GLUED.sub(r"\1\3 \2\4", word.lower()) for word in _WORD.findall(name))
+    return " ".join(words).split()
 
 
 def weight_of(name: str, weights: dict[str, int]) -> int:
-    stems = (word if word in weights else word.removesuffix("id") for word in words_of(name))
-    return max((weights.get(stem, 0) for stem in stems), default=0)
+    return max((weights.get(word, 0) for word in words_of(name)), default=0)
 
 
 def names_a_role(name: str) -> bool:

@@ -11,20 +11,10 @@ from episode_studio.reading.options import ReadOptions
 
 Row = dict[str, str | None]
 
-_LISTS_OF_LABELS = frozenset(
-    [
-        "events",
-        "event",
-        "activities",
-        "actions",
-        "items",
-        "labels",
-        "sequence",
-        "trace",
-        "steps",
-        "path",
-    ]
-)
+_LISTS_OF_LABELS = {
+    *("events", "event", "activities", "actions", "items", "labels"),
+    *("sequence", "trace", "steps", "path"),
+}
 
 
 def lists_of_events(records: Sequence[Any], options: ReadOptions) -> set[str]:

@@ -5,8 +5,10 @@ from itertools import zip_longest
 
 from episode_studio.events.log import EventLog
 from episode_studio.reading.drafts import Draft
+from episode_studio.reading.one_clock import TimeColumn
 from episode_studio.reading.problems import BadRows, counted
-from episode_studio.reading.ticks import TimeColumn
+
+_LIFECYCLE = "lifecycle:transition"
 
 
 def notices_of(
@@ -45,5 +47,16 @@ def _remarks(each: Draft, column: TimeColumn | None) -> Iterator[str]:
             yield "found no times, so went by the order of the rows"
     elif column.meaning not in ("dates", "numbers of no known unit"):
         yield f"read the times as {column.meaning}"
+    if _merges_lifecycle(each):
+        yield f"did not tell start from complete (add {_LIFECYCLE} to the event for that)"
     if table.overlong and each.tolerates_surplus:
         yield f"put the surplus cells of {counted(len(table.overlong), 'row')} into the last column"
+
+
+def _merges_lifecycle(each: Draft) -> bool:
+    """XES may record one activity twice, at its start and at its end."""
+    if each.given.event or _LIFECYCLE not in each.table.frame:
+        return False
+    return {"start", "complete"} <= {
+        str(kind).lower() for kind in each.table.frame[_LIFECYCLE].unique()
+    }

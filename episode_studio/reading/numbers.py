@@ -1,9 +1,10 @@
 """Times written as numbers, read exactly."""
 
+import numpy as np
 import polars as pl
 
+from episode_studio.reading.one_clock import rounded
 from episode_studio.reading.table import tidy_text
-from episode_studio.reading.ticks import rounded
 
 _EXCEL_1970 = 25_569
 
@@ -18,26 +19,42 @@ def parse_number(cells: pl.Series, decimals: int) -> tuple[pl.Series, int]:
         whole = texts.cast(pl.Int64, strict=False)
         if whole.null_count() == texts.null_count():
             return whole, 0
-    numbers = _scaled(texts, decimals)
+    if quick := _through_floats(texts, decimals):
+        return quick
+    numbers = scaled(texts, decimals)
     if numbers.null_count() > texts.null_count():
         failed = numbers.is_null().arg_true()
-        numbers = numbers.scatter(failed, _scaled(_plain(texts.gather(failed), ".", ","), decimals))
+        numbers = numbers.scatter(failed, scaled(_plain(texts.gather(failed), ".", ","), decimals))
     return numbers, decimals
 
 
 def parse_decimal_comma(cells: pl.Series, decimals: int) -> tuple[pl.Series, int]:
-    return _scaled(_plain(cells, ",", "."), decimals), decimals
+    return scaled(_plain(cells, ",", "."), decimals), decimals
 
 
 def parse_excel_days(cells: pl.Series, _decimals: int) -> tuple[pl.Series, int]:
     """A spreadsheet's days since 1899 as seconds since 1970, to its own precision of 1 ms."""
-    days = pl.lit(_scaled(tidy_text(cells).str.replace(",", ".", literal=True), 15))
+    days = pl.lit(scaled(tidy_text(cells).str.replace(",", ".", literal=True), 15))
     is_before_year_10000 = days.is_between(0, pl.lit(3 * 10**21, pl.Int128))
     since = pl.when(is_before_year_10000).then(days - pl.lit(_EXCEL_1970 * 10**15, pl.Int128))
     return rounded(pl.select(since * 86_400).to_series(), 12), 3
 
 
-def _scaled(texts: pl.Series, decimals: int) -> pl.Series:
+def _through_floats(texts: pl.Series, most_decimals: int) -> tuple[pl.Series, int] | None:
+    """Faster, and as exact: no two numbers of up to 15 digits have the same float."""
+    decimals = max((len(text.partition(".")[2]) for text in texts.head(64).drop_nulls()), default=0)
+    if decimals > most_decimals or (texts.str.len_bytes() > 16).any():
+        return None
+    floats = texts.cast(pl.Float64, strict=False).to_numpy()
+    scale = 10.0**decimals
+    if not np.abs(floats).max(initial=0) < 1e15 / scale:  # also if a cell is missing
+        return None
+    whole = np.rint(floats * scale)
+    is_exact = np.array_equal(whole / scale, floats)
+    return (pl.Series(whole.astype(np.int64)), decimals) if is_exact else None
+
+
+def scaled(texts: pl.Series, decimals: int) -> pl.Series:
     # This cast works on the digits, and rounds a half to the even side.
     return texts.cast(pl.Decimal(38, decimals), strict=False).to_physical()
 

@@ -8,23 +8,29 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
+from episode_studio.errors import InputError
 from episode_studio.events.source import coded_text
 from episode_studio.job import Job
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.problems import counted
 from episode_studio.reading.table import Pieces, Table
-from episode_studio.reading.text import BLOCK_BYTES, Text
+from episode_studio.reading.text_file import BLOCK_BYTES, Text
 
 Form = Literal["sequences", "stream"]
 
 _FIRST_BYTES = 3 * 1024 * 1024  # most files are smaller, and are then read only once
 _DATA_LINE = re.compile(r"^[ \t]*[^\s#%@].*", re.MULTILINE)
 _ENDS_SEQUENCE = re.compile(r"(?:^|\s)-1\s+-2$|^-2$")
+# The dimensions before a -3, and utilities: `1[5] -1 -2 SUtility:5`.
+_EXTRAS = r"^[0-9* ]+ -3 |\[-?[0-9.]+\]| +SUtility:.*"
 _STREAM_LINE = re.compile(r"[0-9][0-9 \t]*\|\s*-?[0-9]+")
 
 
 def spmf_form(head: str) -> Form | None:
     data = [found[0].strip() for found in islice(_DATA_LINE.finditer(head), 50)]
+    if data and all(" #SUP: " in line for line in data):
+        raise InputError("This is a list of patterns in SPMF's format, and not a log of events.")
+    data = [line.partition(" SUtility:")[0].strip() for line in data]
     if not data:  # the names of the items fill the head
         return "sequences" if head.startswith("@CONVERTED_FROM_TEXT") else None
     if 2 * sum(bool(_STREAM_LINE.fullmatch(line)) for line in data) >= len(data):
@@ -56,6 +62,7 @@ class _Reader:
         self._names: dict[str, str] = {}
         self._sequence_count = 0
         self._has_end_marks = False
+        self._has_extras = False
         self._open_rows = range(0)  # of a last line that lacks its -2
 
     @property
@@ -76,6 +83,8 @@ class _Reader:
         if not self.has_items and lines.head(1).str.contains(r"^[0-9 \t]+\|").all():
             self._form = "stream"
         lines = lines.str.replace_all("\t", " ", literal=True) if b"\t" in block else lines
+        if self._form == "sequences" and lines.head(1).str.contains(_EXTRAS).all():
+            lines, self._has_extras = lines.str.replace_all(_EXTRAS, ""), True
         self._pieces.add(self._stream(lines) if self._form == "stream" else self._sequences(lines))
 
     def table(self) -> Table:
@@ -99,7 +108,8 @@ class _Reader:
             damaged=dict.fromkeys(self._open_rows if self._has_end_marks else (), cut_short),
             counts_steps=not is_timed,
             counts_cases=True,
-            notices=(f"passed over {counted(empty, 'sequence')} with no items",) * (empty > 0),
+            notices=(f"passed over {counted(empty, 'sequence')} with no items",) * (empty > 0)
+            + ("passed over the utilities or dimensions",) * self._has_extras,
         )
 
     def _stream(self, lines: pl.Series) -> pl.DataFrame:

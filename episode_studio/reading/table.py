@@ -81,6 +81,11 @@ def tidy_text(cells: pl.Series) -> pl.Series:
     return cells.cast(pl.String).str.strip_chars().replace("", None)
 
 
+def all_match(texts: pl.Series, pattern: str) -> bool:
+    """Going by the first rows."""
+    return texts.head(2000).str.contains(pattern).all()
+
+
 def compact_schema(first_rows: pl.DataFrame, options: ReadOptions) -> pl.Schema:
     """The rows' types, with text coded where it names events or cases, or mostly repeats."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate
 
 import numpy as np
 import polars as pl
@@ -10,6 +11,7 @@ import polars as pl
 from episode_studio.errors import InputError
 from episode_studio.events.threads import in_threads
 from episode_studio.job import Job
+from episode_studio.reading import limits
 from episode_studio.reading.aligned import Aligned
 from episode_studio.reading.delimited import (
     Cut,
@@ -18,10 +20,10 @@ from episode_studio.reading.delimited import (
     end_of_records,
     lines_of,
 )
-from episode_studio.reading.grid import TOP_ROWS, rows_without_data
+from episode_studio.reading.header import TOP_ROWS, rows_without_data
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.table import Pieces, Table, check_labels, compact_schema
-from episode_studio.reading.text import BLOCK_BYTES, Text
+from episode_studio.reading.text_file import BLOCK_BYTES, HEAD_BYTES, Text
 
 _MOST_CELLS_A_BLOCK = 8 * BLOCK_BYTES
 _DELIMITER_CALLED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", " ": "space"}
@@ -31,21 +33,21 @@ def read_text_table(text: Text, options: ReadOptions, job: Job, *, whole: bool) 
     lines = lines_of(text.head_lines or text.head)[: TOP_ROWS + (options.header_row or 0)]
     layout = _layout(lines, options)
     top = layout.top
-    names = top.names_for(top.width)
-    schema = None
+    schema = pl.Schema(dict.fromkeys(top.names_for(top.width), pl.String))
     if whole and not text.is_short:
+        _check_length(text, job)
         head = _after_lines(text.head_lines.encode(), layout.first_line)
-        schema = compact_schema(layout.cut(head, names).frame, options)
+        schema = compact_schema(layout.cut(head, schema.names()).frame, options)
     pieces, comment_count = Pieces(), 0
     damaged: dict[int, tuple[str, str]] = {}
     overlong: list[int] = []
     blocks = _data_blocks(text, layout.first_line, job, whole)
-    for cut, comments in in_threads(partial(_data_rows, layout, names, schema), blocks):
+    for cut, comments in in_threads(partial(_data_rows, layout, schema), blocks):
         comment_count += comments
         damaged |= {pieces.height + row: why for row, why in cut.damaged.items()}
         overlong += [pieces.height + row for row in cut.overlong]
         pieces.add(cut.frame)
-        if schema is not None and options.event:
+        if whole and options.event and options.event[0] in schema:
             check_labels(cut.frame[options.event[0]])
     delimiter = "tab" if layout.delimiter == "\t" else layout.delimiter
     return Table(
@@ -60,13 +62,20 @@ def read_text_table(text: Text, options: ReadOptions, job: Job, *, whole: bool) 
     )
 
 
-def _data_rows(
-    layout: Delimited | Aligned, names: list[str], schema: pl.Schema | None, block: bytes
-) -> tuple[Cut, int]:
+def _check_length(text: Text, job: Job) -> None:
+    """Counts the lines first if the head suggests too many, which is far quicker."""
+    if text.path.stat().st_size / HEAD_BYTES * text.head.count("\n") > limits.LINES.most:
+        for count in accumulate(block.count(b"\n") for block in text.blocks(BLOCK_BYTES, job)):
+            limits.LINES.check(count)
+
+
+def _data_rows(layout: Delimited | Aligned, schema: pl.Schema, block: bytes) -> tuple[Cut, int]:
     """The block's rows of data, and how many comments lie among them."""
-    if len(names) > 8 and block.count(b"\n") * len(names) > _MOST_CELLS_A_BLOCK:
-        raise InputError(f"Nearly all rows are far shorter than the {len(names):,} headings.")
-    cut = layout.cut(block, names)
+    if len(schema) > 8 and block.count(b"\n") * len(schema) > _MOST_CELLS_A_BLOCK:
+        raise InputError(f"Nearly all rows are far shorter than the {len(schema):,} headings.")
+    cut = layout.cut(block, schema.names())
+    if isinstance(layout, Delimited) and layout.is_cut_short(block):
+        cut.damaged.setdefault(cut.frame.height - 1, ("the file ends in the middle of it", ""))
     dropped, comment_count = rows_without_data(cut.frame, layout.top)
     if dropped.any():
         is_kept = ~dropped.to_numpy()
@@ -76,9 +85,8 @@ def _data_rows(
             {int(index[row]): why for row, why in cut.damaged.items() if is_kept[row]},
             [int(index[row]) for row in cut.overlong if is_kept[row]],
         )
-    if schema is not None:
-        cut = replace(cut, frame=pl.DataFrame([each.cast(schema[each.name]) for each in cut.frame]))
-    return cut, comment_count
+    frame = pl.DataFrame([cells.cast(schema[cells.name]) for cells in cut.frame])
+    return replace(cut, frame=frame), comment_count
 
 
 def _layout(lines: list[str], options: ReadOptions) -> Delimited | Aligned:

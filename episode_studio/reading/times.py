@@ -10,14 +10,15 @@ import numpy as np
 import polars as pl
 
 from episode_studio.errors import InputError
-from episode_studio.events.clock import SECONDS_IN, Clock, unit_called
-from episode_studio.reading import dates, numbers
+from episode_studio.events.clock import SECONDS_IN, Clock, Lacking, unit_called
+from episode_studio.reading import dates, numbers, times_of_day
+from episode_studio.reading.date_spellings import ORDERS, STAND_IN_YEAR
 from episode_studio.reading.looks import words_of
+from episode_studio.reading.one_clock import DECIMALS_OF_SECOND, Parser, TimeColumn
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.problems import AmbiguousTimes
-from episode_studio.reading.spellings import ORDERS, STAND_IN_YEAR
-from episode_studio.reading.table import tidy_text
-from episode_studio.reading.ticks import DECIMALS_OF_SECOND, Parser, TimeColumn
+from episode_studio.reading.table import all_match, tidy_text
+from episode_studio.reading.time_parts import joined_times
 
 # What `time_format` may be, apart from a pattern.
 TIME_FORMATS = {
@@ -41,10 +42,12 @@ _SAMPLE_ROWS = 2000
 
 def understand_times(frame: pl.DataFrame, options: ReadOptions) -> TimeColumn:
     """`options.time` holds names of the frame's columns."""
-    cells, wanted = _joined([frame[name] for name in options.time]), options.time_format
+    cells, wanted = joined_times([frame[name] for name in options.time]), options.time_format
     name = options.time[0]
-    if isinstance(cells.dtype, pl.Datetime | pl.Date | pl.Time):
+    if isinstance(cells.dtype, pl.Datetime | pl.Date):
         return TimeColumn(cells, dates.parse_typed, "dates")
+    if cells.dtype == pl.Time:
+        return TimeColumn(cells, dates.parse_typed, "times of day", lacks="date")
     if wanted is not None and wanted not in TIME_FORMATS:
         return _by_pattern(cells, options, wanted)
     sample = _sample(cells)
@@ -55,45 +58,10 @@ def understand_times(frame: pl.DataFrame, options: ReadOptions) -> TimeColumn:
     if kind == "excel":
         return TimeColumn(cells, numbers.parse_excel_days, "spreadsheet day numbers")
     if kind in ("one-day", "running-days"):
-        return _times_of_day(cells, wanted)
+        return times_of_day.time_column(cells, wanted)
     if kind in ORDERS:
         return _dates(cells, sample, wanted)
     return _numbers(cells, sample, options)
-
-
-def _joined(columns: Sequence[pl.Series]) -> pl.Series:
-    if len(columns) == 1:
-        return columns[0]
-    joined = tidy_text(columns[0])
-    for column in columns[1:]:
-        texts = tidy_text(column)
-        digits = DECIMALS_OF_SECOND.get(_unit_in(column.name) or "")
-        if digits:  # a column of milliseconds, say, after one of whole seconds
-            joined = joined + "." + texts.str.zfill(digits)
-        elif len(columns) == 2:
-            joined = _as_days(joined) + " " + _padded(texts, (4, 6))
-        else:
-            joined = joined + " " + texts
-    return joined
-
-
-def _as_days(texts: pl.Series) -> pl.Series:
-    is_yymmdd = _all_match(texts, "^[0-9]{1,2}(0[1-9]|1[0-2])[0-3][0-9]$")
-    if is_yymmdd or not _all_match(texts, "^[2-6][0-9]{4}$"):
-        return _padded(texts, (6,))
-    milliseconds = numbers.parse_excel_days(texts, 3)[0].cast(pl.Int64)
-    return milliseconds.cast(pl.Datetime("ms")).dt.to_string("%Y-%m-%d")
-
-
-def _padded(texts: pl.Series, widths: Sequence[int]) -> pl.Series:
-    """Spreadsheets drop the leading zeros of 081109 and 003615."""
-    longest = texts.str.len_bytes().max()
-    fitting = [width for width in widths if longest in (width - 1, width)]
-    return texts.str.zfill(fitting[0]) if fitting and _all_match(texts, "^[0-9]+$") else texts
-
-
-def _all_match(texts: pl.Series, pattern: str) -> bool:
-    return texts.head(_SAMPLE_ROWS).str.contains(pattern).all()
 
 
 def _sample(cells: pl.Series) -> pl.Series:
@@ -115,8 +83,7 @@ def _kind(sample: pl.Series, name: str, unit: str | None) -> str:
     """The first of the formats that suit the sample best."""
     as_numbers = max(parse(sample, 0)[0].count() for parse in _NUMBER_STYLES.values())
     if 2 * as_numbers <= len(sample):
-        as_clock = sample.str.contains(dates.TIME_OF_DAY).sum()
-        if 2 * as_clock > len(sample):
+        if times_of_day.are_most(sample):
             return "one-day"
         has_dates = any(dates.spellings_in(sample, ORDERS[0]))
         return "number" if as_numbers and not has_dates else ORDERS[0]
@@ -134,7 +101,7 @@ def _kind(sample: pl.Series, name: str, unit: str | None) -> str:
 
 def _are_day_numbers(sample: pl.Series, says_date: bool) -> bool:
     """A spreadsheet's dates betray themselves by long fractions that come to whole seconds."""
-    if sample.is_empty() or not _all_match(sample, "^[2-6][0-9]{4}([.,][0-9]+)?$"):
+    if sample.is_empty() or not all_match(sample, "^[2-6][0-9]{4}([.,][0-9]+)?$"):
         return False
     off_second = (numbers.parse_excel_days(sample, 3)[0].cast(pl.Int64) + 2) % 1000 > 4
     return says_date or (sample.str.contains("[0-9]{8}$").any() and not off_second.any())
@@ -150,7 +117,10 @@ def _by_pattern(cells: pl.Series, options: ReadOptions, pattern: str) -> TimeCol
         )
     spelling = dates.typed_spelling(pattern)
     parse = partial(dates.parse_spelled, spelling=spelling)
-    return TimeColumn(cells, parse, f"dates as {pattern}", lacks_year=spelling.lacks_year)
+    lacks: Lacking = "year" if spelling.lacks_year else None
+    if not re.search(dates.DATE_CODES, pattern):
+        lacks = "date"
+    return TimeColumn(cells, parse, f"dates as {pattern}", lacks=lacks)
 
 
 def _dates(cells: pl.Series, sample: pl.Series, order: str | None) -> TimeColumn:
@@ -171,8 +141,10 @@ def _dates(cells: pl.Series, sample: pl.Series, order: str | None) -> TimeColumn
             " (those with no offset taken as UTC)" * len(with_offset - {True})
         )
     if lacks_year:
-        meaning += f", with no year (shown as about {STAND_IN_YEAR - 1})"
-    return TimeColumn(cells, parsers[order or ORDERS[0]], meaning, lacks_year=lacks_year)
+        meaning += ", with no year"
+    return TimeColumn(
+        cells, parsers[order or ORDERS[0]], meaning, lacks="year" if lacks_year else None
+    )
 
 
 def _drop_unusual_orders(readings: pl.DataFrame, pattern: str) -> None:
@@ -251,12 +223,15 @@ def _numbers(cells: pl.Series, sample: pl.Series, options: ReadOptions) -> TimeC
     unit = unit or ("s" if is_date else None)
     meaning = "numbers" + (" with a decimal comma" if style == "decimal-comma" else "")
     meaning += f" in {unit}" if unit else " of no known unit"
-    return TimeColumn(cells, parse, meaning + (" since 1970" if is_date else ""), unit, is_date)
+    if is_date:
+        is_rounded = all_match(sample, r"^[0-9][.,][0-9]{1,5}E\+[0-9]+$")
+        meaning += " since 1970" + ", of which a spreadsheet kept only six digits" * is_rounded
+    return TimeColumn(cells, parse, meaning, unit, is_date)
 
 
 def _may_have_decimal_comma(sample: pl.Series) -> bool:
     # Beside 999, the zeros of 12.500 suggest that its point lies between thousands.
-    is_grouped = _all_match(sample, r"^[1-9][0-9]{0,2}(\.[0-9]{3})?$") and all(
+    is_grouped = all_match(sample, r"^[1-9][0-9]{0,2}(\.[0-9]{3})?$") and all(
         sample.str.contains(pattern).any() for pattern in (r"\...0$", "^[0-9]+$")
     )
     return is_grouped or sample.str.contains(r",|\..*\.").any()
@@ -267,20 +242,3 @@ def _unit_in(column_name: str) -> str | None:
     *before, last = words_of(column_name) or [""]
     # `time_m` or a lone `d` could be anything.
     return unit_called(last) if before or len(last) > 1 else None
-
-
-def _times_of_day(cells: pl.Series, wanted: str | None) -> TimeColumn:
-    durations = dates.since_midnight(cells)
-    day = dates.DAY_SECONDS * 10**9
-    known = durations.to_physical().forward_fill()
-    steps = known.diff().fill_null(0)
-    passes_midnight = steps < -day // 2
-    if wanted is None and passes_midnight.any() and (passes_midnight | (steps >= 0)).all():
-        row = passes_midnight.arg_true()[0]
-        raise AmbiguousTimes(
-            f"The times have no date, and go back to {cells[row]!r} in row {row + 1}.",
-            {"running-days": "a new day starts there", "one-day": "all on the same day"},
-        )
-    if wanted == "running-days":
-        durations += (passes_midnight.cum_sum().cast(pl.Int64) * day).cast(pl.Duration("ns"))
-    return TimeColumn(durations, dates.parse_typed, "times of day (shown from 1970-01-01)")

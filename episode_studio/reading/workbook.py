@@ -11,9 +11,9 @@ import polars as pl
 from episode_studio.errors import InputError
 from episode_studio.job import Job
 from episode_studio.reading import limits
-from episode_studio.reading.grid import TOP_ROWS, find_top, rows_without_data
+from episode_studio.reading.columns import find_column
+from episode_studio.reading.header import TOP_ROWS, find_top, rows_without_data
 from episode_studio.reading.options import ReadOptions
-from episode_studio.reading.roles import find_column
 from episode_studio.reading.table import Table, check_size
 
 if TYPE_CHECKING:

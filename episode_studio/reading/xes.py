@@ -12,7 +12,7 @@ from episode_studio.reading import limits
 from episode_studio.reading.nesting import Row
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.table import Pieces, Table, distinct_names, frame_of_records
-from episode_studio.reading.text import HEAD_BYTES, SMALL_BLOCK_BYTES, Text
+from episode_studio.reading.text_file import HEAD_BYTES, SMALL_BLOCK_BYTES, Text
 
 _NAME, _TIME, _CASE = "concept:name", "time:timestamp", "case:concept:name"
 _CUT_SHORT = {3, 5, 6}  # expat's codes: no element found, unclosed token, partial character

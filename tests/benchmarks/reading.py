@@ -6,7 +6,7 @@ python -m tests.benchmarks.reading [ROWS]
 import gzip
 import sys
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,16 +17,15 @@ from episode_studio.job import Job
 from episode_studio.reading.load import load
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.preview import Previewer
+from tests.benchmarks.clock import best_of
 
 
-def best_of(function, repeats=3):
-    """The least wall and CPU seconds."""
-    runs = []
-    for _ in range(repeats):
-        wall, cpu = time.perf_counter(), time.process_time()
-        function()
-        runs.append((time.perf_counter() - wall, time.process_time() - cpu))
-    return np.min(runs, axis=0)
+def seconds(function, runs=3):
+    return best_of(runs, function)[0]
+
+
+def preview(path):
+    return Previewer().preview(str(path), ReadOptions(), Job())
 
 
 def drawn(rows, labels=100, cases=1000, mean_gap_ms=1000):
@@ -44,19 +43,21 @@ def against_polars(path, rows):
     iso = "%Y-%m-%d %H:%M:%S%.3f"
     log = drawn(rows)
     milliseconds = pl.col("time").dt.epoch("ms")
+    decimal_seconds = milliseconds % 10**10 * 0.001
     shapes = {
         "ISO dates": (lambda: log, iso),
         "ISO dates, shuffled": (lambda: log.sample(fraction=1, shuffle=True, seed=0), iso),
         "day-first dates": (lambda: log, "%d/%m/%Y %H:%M:%S"),
         "dates with nanoseconds": (lambda: log, "%Y-%m-%dT%H:%M:%S%.9f"),
-        "decimal seconds": (lambda: log.with_columns(milliseconds % 10**10 / 1000), None),
+        "decimal seconds": (lambda: log.with_columns(decimal_seconds.round(3)), None),
+        "floats of 17 digits": (lambda: log.with_columns(decimal_seconds), None),
         "epoch ms": (lambda: log.with_columns(milliseconds), None),
         "epoch ms, no cases": (lambda: log.select(milliseconds, "event"), None),
         "10,000 labels": (lambda: drawn(rows, labels=10_000), iso),
         "500,000 cases": (lambda: drawn(rows, cases=500_000), iso),
         "nearly all simultaneous": (lambda: drawn(rows, cases=2, mean_gap_ms=0.001), iso),
     }
-    print(f"CSV of {rows:,} rows: seconds, wall / CPU")
+    print(f"CSV of {rows:,} rows: seconds")
     for name, (make, pattern) in shapes.items():
         make().write_csv(path, datetime_format=pattern)
 
@@ -64,13 +65,10 @@ def against_polars(path, rows):
             times = pl.read_csv(path, infer_schema=False)["time"]
             return times.str.to_datetime(pattern) if pattern else times.cast(pl.Float64)
 
-        ours, theirs = best_of(lambda: load([path])), best_of(alone)
-        preview = best_of(lambda: Previewer().preview(str(path), ReadOptions(), Job()))
+        ours, theirs = seconds(lambda: load([path])), seconds(alone)
         print(
-            f"  {name:24} load {ours[0]:5.2f} / {ours[1]:5.2f}   "
-            f"polars {theirs[0]:5.2f} / {theirs[1]:5.2f}   "
-            f"ratio {ours[0] / theirs[0]:4.2f} / {ours[1] / theirs[1]:4.2f}   "
-            f"preview {preview[0]:4.2f}"
+            f"  {name:24} load {ours:5.2f}   polars {theirs:5.2f}   ratio {ours / theirs:4.2f}   "
+            f"preview {seconds(lambda: preview(path)):4.2f}"
         )
 
 
@@ -109,12 +107,11 @@ def each_reader(path, rows):
         "SPMF": lambda to: to.write_text(as_spmf(log)),
         "workbook": log.write_excel,
     }
-    print(f"Each format, {rows:,} events: seconds, wall / CPU")
+    print(f"Each format, {rows:,} events: seconds")
     for name, write in writers.items():
         write(path)
-        wall, cpu = best_of(lambda: load([path]), 1)
-        preview = best_of(lambda: Previewer().preview(str(path), ReadOptions(), Job()), 1)
-        print(f"  {name:24} load {wall:5.2f} / {cpu:5.2f}   preview {preview[0]:4.2f}")
+        loading, showing = seconds(lambda: load([path]), 1), seconds(lambda: preview(path), 1)
+        print(f"  {name:24} load {loading:5.2f}   preview {showing:4.2f}")
 
 
 def preparation(rows):
@@ -127,10 +124,9 @@ def preparation(rows):
         "merge labels": Preparation(rename=(("alarm 1", "alarm 2"),)),
         "collapse repeats": Preparation(collapse="1d"),
     }
-    print(f"Preparation, {rows:,} events: seconds, wall / CPU")
+    print(f"Preparation, {rows:,} events: seconds")
     for name, step in steps.items():
-        wall, cpu = best_of(lambda step=step: prepare(log, step))
-        print(f"  {name:24} {wall:5.2f} / {cpu:5.2f}")
+        print(f"  {name:24} {seconds(partial(prepare, log, step)):5.2f}")
 
 
 if __name__ == "__main__":

@@ -104,3 +104,18 @@ def test_mistakes_are_named(steps, message):
 def test_renaming_keeps_the_order_of_rows_if_that_breaks_ties():
     log = prepare(log_of("A1 B1", ties="row-order"), Preparation(rename=(("A", "Z"),)))
     assert [label for label, _, _ in rows_of(log)] == ["Z", "B"]
+
+
+@pytest.mark.parametrize(
+    ("written", "start", "end"),
+    [
+        (["Dec 30 10:00", "Dec 31 10:00", "Jan 1 10:00", "Jan 2 10:00"], "12-31 09:00", "01-01"),
+        (["Feb 28 10:00", "Feb 29 10:00", "Mar 1 10:00", "Mar 2 10:00"], "02-29", "03-01 10:00"),
+        (["09:00:00", "10:00:00.5", "25:00:00", "25:00:01"], "10:00:00.5", "25:00"),
+    ],
+)
+def test_times_without_a_year_or_a_date_are_typed_as_they_are_shown(written, start, end):
+    log = load([pl.DataFrame({"time": written, "event": list("ABCD")})]).log
+    assert prepare(log, Preparation(start=start, end=end)).label_names == ("B", "C")
+    with pytest.raises(InputError, match="The log has no"):
+        prepare(log, Preparation(start="2026-01-31"))

@@ -62,3 +62,12 @@ def test_the_title_gives_the_unit_and_no_mark_is_finer_than_a_tick():
 def test_durations_take_a_unit_that_suits_them():
     ticks = duration_ticks(DATES, -600, 3600, 4)
     assert (labels(ticks), ticks.title) == (["0", "20", "40", "60"], "min")
+
+
+@pytest.mark.parametrize("lacks", ["year", "date"])
+@pytest.mark.parametrize("days", [1, 4, 200])
+def test_a_stand_in_year_is_never_shown(lacks, days):
+    ticks = time_ticks(Clock(unit="s", is_date=True, lacks=lacks), 0, days * 86_400, 6)
+    texts = [ticks.context, *(text for _, text in ticks.marks)]
+    assert texts[1] in (("Day 1",) if lacks == "date" else ("1 Jan", "Jan"))
+    assert not any("1970" in text for text in texts)

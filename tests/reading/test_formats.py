@@ -10,7 +10,7 @@ import pytest
 import xlsxwriter
 
 from episode_studio.errors import InputError
-from episode_studio.reading import json_text, text
+from episode_studio.reading import json_text, text_file
 from episode_studio.reading.problems import BadRowsError
 
 EVENTS = [("1.5", "A", "x"), ("2", "007", "x"), ("3", "A", "y")]
@@ -71,7 +71,7 @@ def test_json(content, events):
 
 @pytest.mark.parametrize("layout", ["lines", "array", "wrapped"])
 def test_json_longer_than_its_head(layout, events, monkeypatch):
-    monkeypatch.setattr(text, "HEAD_BYTES", 700)
+    monkeypatch.setattr(text_file, "HEAD_BYTES", 700)
     monkeypatch.setattr(json_text, "_RECORDS_A_PIECE", 7)
     records = [{"time": i, "event": 'a"}]', "more": {"x": [i]}} for i in range(100)]
     records[-1]["late"] = 1
@@ -81,7 +81,7 @@ def test_json_longer_than_its_head(layout, events, monkeypatch):
 
 def test_json_numbers_stay_as_written(events):
     content = '{"t": 1769349900.123456789, "e": 1.50}\n{"t": 1769349901, "e": true}\n'
-    assert events(content) == [
+    assert events(content, event="e") == [
         ("2026-01-25 14:05:00.123456789", "1.50"),
         ("2026-01-25 14:05:01", "true"),
     ]
@@ -197,7 +197,7 @@ def test_numbers_and_durations_in_a_workbook(tmp_path, events):
         Durations=[["t", "e"], [timedelta(hours=1), "A"], [timedelta(hours=25, seconds=1), "B"]],
     )
     assert [t for t, _ in events(path, sheet="1")] == ["0.07", "0.000000001", "123456.789012345"]
-    assert [t for t, _ in events(path, sheet="2")] == ["1970-01-01 01:00:00", "1970-01-02 01:00:01"]
+    assert [t for t, _ in events(path, sheet="2")] == ["01:00:00", "25:00:01"]
 
 
 @pytest.mark.parametrize("records", [RECORDS, SESSIONS])
@@ -219,7 +219,7 @@ def test_a_long_parquet_file(tmp_path, read):
         (datetime(2026, 1, 2, 3, 4, 5, 6), "2026-01-02 03:04:05.000006"),
         (datetime.fromisoformat("2026-01-02T03:00+02:00"), "2026-01-02 01:00:00"),
         (date(2026, 1, 2), "2026-01-02 00:00:00"),
-        (time(3, 4), "1970-01-01 03:04:00"),
+        (time(3, 4), "03:04:00"),
         (timedelta(seconds=1.5), "1.5"),
         (0.07, "0.07"),
         (1769349900123456789, "2026-01-25 14:05:00.123456789"),
@@ -300,3 +300,16 @@ def test_what_is_not_a_file(read, tmp_path):
     for source, cause in [(tmp_path, "folder"), (tmp_path / "x", "not exist"), (5, "got int")]:
         with pytest.raises(InputError, match=cause):
             read(source)
+
+
+def test_a_series_and_an_index_of_floats(events):
+    assert events(pd.Series(["A", "B"], index=[0.1 + 0.2, 7.5])) == [("0.3", "A"), ("7.5", "B")]
+
+
+def test_xes_with_start_and_complete_says_that_they_merge(read):
+    event = '<event><string key="concept:name" value="A"/><string key="{}" value="{}"/></event>'
+    both = "".join(event.format("lifecycle:transition", each) for each in ("start", "complete"))
+    content = f"<log><trace>{both}</trace></log>"
+    assert "did not tell start from complete" in read(content).notices[0]
+    apart = read(content, event=("concept:name", "lifecycle:transition"))
+    assert apart.log.label_names == ("A complete", "A start")

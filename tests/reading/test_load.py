@@ -20,7 +20,12 @@ CELLS = {
     "k": lambda i: str(i % 4),
     "u": lambda i: f"text number {i}",
     "c": lambda i: "same",
+    "9": lambda i: "9",
 }
+
+
+def table(header, kinds):
+    return "\n".join([header, *(",".join(CELLS[kind](i) for kind in kinds) for i in range(40))])
 
 
 @pytest.mark.parametrize(
@@ -46,14 +51,61 @@ CELLS = {
         ("case,activity", "kw", ",activity,case"),
         ("case,activity,cost", "kwf", ",activity,case"),
         ("id,activity,user", "nwk", ",activity,user"),
+        (
+            "patientunitstayid,labresultoffset,labname",
+            "ktw",
+            "labresultoffset,labname,patientunitstayid",
+        ),
+        ("subject_id,icd_code,icd_version", "kw9", ",icd_code,subject_id"),
+        ("case:id,case:opened,activity", "kdw", ",activity,case:id"),
+        ("time,electrode", "tk", "time,electrode,"),
+        (",event", "dw", "column 1,event,"),
+        (",0,1", "ntw", "0,1,"),
+        ("0,1", "tw", "0,1,"),
     ],
 )
 def test_roles_are_guessed(header, kinds, roles, read):
-    rows = [",".join(CELLS[kind](i) for kind in kinds) for i in range(40)]
-    loaded = read("\n".join([header, *rows]))
+    loaded = read(table(header, kinds))
     options = loaded.options[0]
     assert ",".join("+".join(role) for role in (options.time, options.event, options.case)) == roles
     assert f"event = {options.event[0]}" in loaded.notices[0]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        table("time,pressure", "tf"),
+        table("time,machine", "tw"),
+        table("timestamp,user_id,amount", "dkf"),
+        table("timestamp,temperature,comment", "dkw"),
+        table("time,A,B", "tkk"),
+        "0.1\n0.25\n0.7\n",
+        "A,B,C\nA,C\nB,C,A,D\n",
+        "1,3,4\n2,3,5\n1,2,3,5\n2,5\n1,2,3,5\n",
+    ],
+)
+def test_an_unrelated_column_is_not_taken_for_the_event(content, read):
+    with pytest.raises(InputError, match=r"No column looks like the event.*--event"):
+        read(content)
+    assert len(read(content, event="1", no_time=True).log) > 1
+
+
+def test_zero_and_one_above_numbers_are_data(events):
+    assert events("0,1\n5,2\n7,1\n9,1\n")[0] == ("0", "1")
+
+
+def test_a_last_row_that_is_cut_short(read):
+    content = table("time,event,note", "twc")
+    assert len(read(content).log) == 40
+    with pytest.raises(BadRowsError, match="row 41: the file ends in the middle"):
+        read(content + "\n500,ab")
+
+
+def test_too_many_lines_are_refused_before_they_are_cut(read, monkeypatch):
+    monkeypatch.setattr(limits, "LINES", limits.Limit(100_000, "lines"))
+    assert len(read("time,event\n" + "1,A\n" * 99_999).log) == 99_999
+    with pytest.raises(InputError, match="The limit is 100,000 lines"):
+        read("time,event\n" + "1,A\n" * 110_000)
 
 
 LOG = "time,event,machine,state\n2,A,m1,on\n1,B,m1,\n1,A,m2,off\n"

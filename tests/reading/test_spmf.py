@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from episode_studio.reading import spmf, text
+from episode_studio.errors import InputError
+from episode_studio.reading import spmf, text_file
 from episode_studio.reading.problems import BadRowsError
 
 
@@ -46,7 +47,7 @@ def test_damage_makes_bad_rows(content, problem, read):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_agrees_with_a_plain_reading(seed, events, monkeypatch):
-    monkeypatch.setattr(text, "HEAD_BYTES", 300)
+    monkeypatch.setattr(text_file, "HEAD_BYTES", 300)
     monkeypatch.setattr(spmf, "BLOCK_BYTES", 200)
     monkeypatch.setattr(spmf, "_FIRST_BYTES", 200)
     draw, is_timed = random.Random(seed), seed % 2
@@ -58,3 +59,16 @@ def test_agrees_with_a_plain_reading(seed, events, monkeypatch):
             expected += [(str(step * 7**is_timed), item, str(case)) for item in items]
         content += "-2\n"
     assert events(content) == expected
+
+
+@pytest.mark.parametrize(
+    "content", ["1[1] 2[4] -1 3[10] -1 -2 SUtility:15\n", "1 * 7 -3 1 2 -1 3 -1 -2\n"]
+)
+def test_utilities_and_dimensions_are_no_items(content, events, read):
+    assert events(content) == [("1", "1", "1"), ("1", "2", "1"), ("2", "3", "1")]
+    assert "passed over the utilities or dimensions" in read(content).notices[0]
+
+
+def test_patterns_are_no_log(read):
+    with pytest.raises(InputError, match="a list of patterns"):
+        read("1 -1 1 2 -1 #SUP: 2\n1 -1 #SUP: 4\n")

@@ -5,7 +5,7 @@ import gzip
 import pytest
 
 from episode_studio.errors import InputError
-from episode_studio.reading import delimited, text, text_table
+from episode_studio.reading import delimited, text_file, text_table
 from episode_studio.reading.problems import BadRowsError
 
 CLEAN = "time,event\n1.5,A\n2,B\n3.25,A\n4,C\n"
@@ -163,9 +163,9 @@ def test_a_raw_syslog(events):
         "Jun 14 15:16:04 combo kernel: restart\n"
     )
     assert events(content, event="5") == [
-        ("1971-06-09 15:16:01", "sshd[19939]:"),
-        ("1971-06-14 15:16:02", "su[21416]:"),
-        ("1971-06-14 15:16:04", "kernel:"),
+        ("06-09 15:16:01", "sshd[19939]:"),
+        ("06-14 15:16:02", "su[21416]:"),
+        ("06-14 15:16:04", "kernel:"),
     ]
 
 
@@ -223,7 +223,7 @@ def test_surplus_cells_make_a_bad_row(read):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_the_ends_of_blocks_change_nothing(encoding, events, read, monkeypatch):
-    monkeypatch.setattr(text, "HEAD_BYTES", 1000)
+    monkeypatch.setattr(text_file, "HEAD_BYTES", 1000)
     monkeypatch.setattr(text_table, "BLOCK_BYTES", 1001)
     monkeypatch.setattr(delimited, "_LENIENT_BYTES", 100)
     notes = ['"two\r\nlines"', "", "é", '"a,b"']
@@ -233,3 +233,7 @@ def test_the_ends_of_blocks_change_nothing(encoding, events, read, monkeypatch):
     expected = [(str(i), f"x{i % 7}é") for i in range(2000) if i != 1500]
     assert events(content, skip_bad_rows=True) == expected
     assert read(content, skip_bad_rows=True).skipped.examples["row"].to_list() == [1501]
+
+
+def test_a_printed_frame_has_no_heading_over_its_index(events):
+    assert events("  time event\n1  0.5     A\n2  7.5     B\n") == [("0.5", "A"), ("7.5", "B")]

@@ -2,13 +2,15 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
 
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from episode_studio.errors import InputError
 from episode_studio.events.clock import Clock
-from episode_studio.reading import ticks
+from episode_studio.reading import one_clock
+from episode_studio.reading.numbers import parse_number
 from episode_studio.reading.problems import AmbiguousTimes, BadRowsError
 
 
@@ -108,12 +110,12 @@ def test_spellings_may_be_mixed(times):
         ("1969-12-31 23:59:59.9999999", "1969-12-31 23:59:59.9999999"),
         ("2026-01-25 00:00:00.0000000025", "2026-01-25 00:00:00.000000002"),
         ("2026-01-25 00:00:00.9999999995", "2026-01-25 00:00:01"),
-        ("14:05", "1970-01-01 14:05:00"),
-        ("2:05:01.5 PM", "1970-01-01 14:05:01.5"),
-        ("12:05 am", "1970-01-01 00:05:00"),
-        ("25:00:00", "1970-01-02 01:00:00"),
-        ("05:01.5", "1970-01-01 00:05:01.5"),
-        ("1 days 00:00:01", "1970-01-02 00:00:01"),
+        ("14:05", "14:05:00"),
+        ("2:05:01.5 PM", "14:05:01.5"),
+        ("12:05 am", "00:05:00"),
+        ("25:00:00", "25:00:00"),
+        ("05:01.5", "00:05:01.5"),
+        ("1 days 00:00:01", "24:00:01"),
         ("1769349900", "2026-01-25 14:05:00"),
         ("1769349900.25", "2026-01-25 14:05:00.25"),
         ("1769349900123", "2026-01-25 14:05:00.123"),
@@ -123,7 +125,7 @@ def test_spellings_may_be_mixed(times):
         ("15 ms", "15"),
         ("2026-01-25 24:00:00", "2026-01-26 00:00:00"),
         ("20260125-0:1:9:6", "2026-01-25 00:01:09.006"),
-        ("45:10", "1970-01-01 00:45:10"),
+        ("45:10", "00:45:10"),
         ("-1.5", "-1.5"),
         ("−1,5", "-1.5"),
         ("1e-3", "0.001"),
@@ -180,7 +182,7 @@ def slow_ticks(numbers):
     )
 )
 def test_numbers_are_exact_and_round_half_to_even(read, monkeypatch, numbers):
-    monkeypatch.setattr(ticks, "_SLICE_ROWS", 2)
+    monkeypatch.setattr(one_clock, "_SLICE_ROWS", 2)
     log = read(file_of(*numbers), time_format="number").log
     found = [(log.clock.origin + int(tick)) * log.clock.tick for tick in log.times]
     assert found == sorted(slow_ticks(numbers))
@@ -213,7 +215,7 @@ def test_dates_come_back_as_written(read, moments, pattern):
         (["1,234", "999"], {"number": "1234", "decimal-comma": "1.234"}),
         (
             ["23:59:00", "00:01:00"],
-            {"running-days": "1970-01-01 23:59:00", "one-day": "1970-01-01 23:59:00"},
+            {"running-days": "23:59:00", "one-day": "23:59:00"},
         ),
     ],
 )
@@ -229,7 +231,7 @@ def test_milliseconds_after_a_colon_are_a_count(times):
 
 
 def test_times_of_day_may_pass_midnight(times):
-    assert times("23:59", "00:01", time_format="running-days")[1] == "1970-01-02 00:01:00"
+    assert times("23:59", "00:01", time_format="running-days")[1] == "24:01:00"
 
 
 def test_one_row_anywhere_settles_the_order(times):
@@ -270,7 +272,7 @@ def test_times_over_several_columns_and_from_spreadsheets(content, options, even
 
 
 def test_a_month_and_day_beside_a_time(events):
-    assert events("Date,Time,Event\n03-17,16:13:38,A\n") == [("1971-03-17 16:13:38", "A")]
+    assert events("Date,Time,Event\n03-17,16:13:38,A\n") == [("03-17 16:13:38", "A")]
 
 
 def test_labels_that_look_like_dates_are_not_the_time(events):
@@ -306,7 +308,7 @@ def test_dates_without_a_year(days, apart, read):
         ("2026-01-02 10:00 CET", "%Y-%m-%d %H:%M %Z", "2026-01-02 09:00:00"),
         ("2026-01-02 10:00Z", "%Y-%m-%d %H:%M%z", "2026-01-02 10:00:00"),
         ("2026-032 10", "%Y-%j %H", "2026-02-01 10:00:00"),
-        ("100005", "%H%M%S", "1971-01-01 10:00:05"),
+        ("100005", "%H%M%S", "10:00:05"),
         ("86400", "epoch", "1970-01-02 00:00:00"),
         ("1769349900", "number", "1769349900"),
     ],
@@ -343,3 +345,48 @@ def test_files_share_one_clock(read):
     assert (log.times.tolist(), log.clock) == ([0, 75], Clock(2, 176934990025, "s", True))
     with pytest.raises(InputError, match="cannot share one clock"):
         read([file_of("2026-01-25"), file_of("5")])
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "expected"),
+    [
+        ("Date,Time,Millitm", "01/25/2026,14:05:00,5", "2026-01-25 14:05:00.005"),
+        ("Date,Time,MSec", "2026-01-25,14:05:00,40", "2026-01-25 14:05:00.04"),
+        ("sec,nsec", "1769349900,5000", "2026-01-25 14:05:00.000005"),
+        ("Date,Heure", "25/01/2026,14h05", "2026-01-25 14:05:00"),
+        ("Date,Time", "25.1.2026,14.05.10", "2026-01-25 14:05:10"),
+        ("Date,Time", "25.1.2026,14.05", "2026-01-25 14:05:00"),
+        ("Date,Time", "2026-01-25 00:00:00,14:05:00", "2026-01-25 14:05:00"),
+        ("Date,Time", "1/25/2026 0:00,12/30/1899 14:05", "2026-01-25 14:05:00"),
+        ("Date,Time", "2026-01-25,1900-01-01 14:05:00", "2026-01-25 14:05:00"),
+        ("Date,Time", "2026-01-25,50700.5 s", "2026-01-25 14:05:00.5"),
+        ("Time (UTC+2)", "2026-01-25 14:05:00", "2026-01-25 12:05:00"),
+        ("Time (GMT-03:30)", "2026-01-25 14:05:00", "2026-01-25 17:35:00"),
+        ("Time (UTC+2)", "2026-01-25 14:05:00Z", "2026-01-25 14:05:00"),
+        ("time", "2026-01-25 오후 2:05:00", "2026-01-25 14:05:00"),
+        ("time", "2026/1/25 上午12:05", "2026-01-25 00:05:00"),
+        ("when", "9pm", "21:00:00"),
+    ],
+)
+def test_no_part_of_a_time_is_left_out(header, cells, expected, events):
+    assert events(f"{header},event\n{cells},A\n{cells},B\n") == [(expected, "A"), (expected, "B")]
+
+
+def test_times_that_a_spreadsheet_rounded_are_pointed_out(read):
+    assert "only six digits" in read("time,event\n1.76935E+12,A\n1.76936E+12,B\n").notices[0]
+
+
+@given(
+    st.lists(st.integers(-(10**17), 10**17) | st.integers(0, 10**15), min_size=1), st.integers(1, 9)
+)
+def test_decimals_are_exact_with_or_without_floats(wholes, decimals):
+    texts = pl.Series([f"{Decimal(whole).scaleb(-decimals):f}" for whole in wholes])
+    parsed, found = parse_number(texts, 9)
+    assert [each * 10 ** (9 - found) for each in parsed] == [
+        w * 10 ** (9 - decimals) for w in wholes
+    ]
+
+
+def test_more_decimals_far_down_are_kept():
+    parsed, found = parse_number(pl.Series(["0.5"] * 100 + ["0.125"]), 9)
+    assert Decimal(parsed[-1]).scaleb(-found) == Decimal("0.125")

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
@@ -107,7 +107,7 @@ def rows_without_data(frame: pl.DataFrame, top: Top) -> tuple[pl.Series, int]:
     """Marks blank rows, rules, comments and repeats of the header; also counts the comments."""
     first, starts = pl.nth(0), frame.to_series()
     # A quick look at the first cell clears nearly every row.
-    if not starts.has_nulls() and "0" <= str(starts.min()) <= str(starts.max()) < ":":
+    if not (starts.has_nulls() or (starts < "0").any() or (starts >= ":").any()):
         return pl.repeat(False, frame.height, eager=True), 0
     is_suspect = first.str.contains(r"^([^\w]|__|$)").fill_null(True)
     if top.header:
@@ -185,8 +185,12 @@ def _header_index(cells: dict[int, list[str]], body: Sequence[Row], typed: list[
         values = sum(_is_value(headings[column]) for column in typed if column < len(headings))
         if row[0].lower().startswith("#fields"):  # web servers and Zeek
             return index
+        if index == 0 and _numbers_the_columns(row, cells.values()):
+            return index
         named = sum(map(names_a_role, headings))
-        is_full = _filled(headings) >= max(min(2, usual), usual / 2)
+        # pandas leaves the heading of its index empty.
+        has_index = named > 0 and not headings[0] and len(headings) == usual
+        is_full = _filled(headings) + has_index >= max(min(2, usual), usual / 2)
         is_data = 2 * values > len(typed) or (values and not named)
         data_run = data_run + 1 if is_data and is_full else 0
         if data_run >= (3 if best else 12):  # a few rows such as `Rows: 120` may be titles
@@ -201,11 +205,22 @@ def _header_index(cells: dict[int, list[str]], body: Sequence[Row], typed: list[
             continue
         if not typed:
             return index if named or len(row) > 1 else None
-        has_headings = any(headings[column] for column in typed if column < len(headings))
+        has_headings = has_index or any(
+            headings[column] for column in typed if column < len(headings)
+        )
         if named >= 2 or (has_headings and not _follows_data(index, cells, typed, usual)):
             score = (_filled(headings) >= usual, min(named, 2), index)
             best = max(best or score, score)
     return best[-1] if best else None
+
+
+def _numbers_the_columns(row: Row, rows: Iterable[Row]) -> bool:
+    """As pandas heads columns that have no names: 0, 1, 2... after its index, or above text."""
+    numbers = row if row[0] else row[1:]
+    if len(numbers) < 2 or any(cell != str(index) for index, cell in enumerate(numbers)):
+        return False
+    columns = zip(*(other for other in rows if other is not row), strict=False)
+    return not row[0] or any(not any(map(str.isdigit, column)) for column in columns)
 
 
 def _recurs(index: int, cells: dict[int, list[str]]) -> bool:

@@ -9,7 +9,7 @@ import polars as pl
 
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Bools, Longs
-from episode_studio.events.clock import LONGEST_GAP, Clock
+from episode_studio.events.clock import LONGEST_GAP, Clock, Lacking
 from episode_studio.events.threads import in_threads
 from episode_studio.job import Job
 
@@ -31,7 +31,7 @@ class TimeColumn:
     meaning: str  # for the user: "dates, day first"
     unit: str | None = "s"
     is_date: bool = True
-    lacks_year: bool = False
+    lacks: Lacking = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +87,7 @@ def on_one_clock(columns: Sequence[TimeColumn], job: Job) -> Times:
         if scale.span and factor > 1:
             each.ticks[:] *= factor
         each.ticks[:] += scale.origin * factor - origin
-    return Times(ticks, readable, Clock(decimals, origin, unit, is_date))
+    return Times(ticks, readable, Clock(decimals, origin, unit, is_date, lacks=columns[0].lacks))
 
 
 def rounded(numbers: pl.Series, digits: int) -> pl.Series:
@@ -102,7 +102,7 @@ def rounded(numbers: pl.Series, digits: int) -> pl.Series:
 def _common_unit(columns: Sequence[TimeColumn]) -> tuple[str | None, list[int]]:
     """The log's unit, and by how many places each file's decimal point must move to reach it."""
     units = {column.unit for column in columns}
-    if len({(column.is_date, column.lacks_year) for column in columns}) == 1:
+    if len({(column.is_date, column.lacks) for column in columns}) == 1:
         if len(units) == 1:
             return columns[0].unit, [0] * len(columns)
         if units <= DECIMALS_OF_SECOND.keys():

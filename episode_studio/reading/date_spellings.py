@@ -58,6 +58,8 @@ _REWRITES: tuple[Rewrite, ...] = (
     (r"(\d)(st|nd|rd|th)\b", "${1}"),
     (r" (at|of|de|um|à|-) ", " "),
     (r"(\d+)[年년] ?(\d+)[月월] ?(\d+)[日일] ?", "${1}-${2}-${3} "),
+    (r" (?:上午|午前|오전) ?([\d:.]+)$", " ${1} AM"),
+    (r" (?:下午|午後|오후) ?([\d:.]+)$", " ${1} PM"),
     (r" (Uhr)?$", ""),
     (r"^(\d{4}):(\d\d):(\d\d) ", "${1}-${2}-${3} "),  # cameras
     (r"([-/A-Za-z]\d{4}):", "${1} "),  # web servers and SAS
@@ -122,7 +124,8 @@ class Spelling:
         pattern = self.pattern
         if self.lacks_year:
             texts, pattern = f"{STAND_IN_YEAR} " + texts, f"%Y {pattern}"
-        moments = texts.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
+        repeats = 4 * texts.head(1000).n_unique() < min(len(texts), 1000)
+        moments = texts.str.to_datetime(pattern, time_unit="us", strict=False, cache=repeats)
         # %Y also takes "26" for the year 26, and year 1 is how databases write "no date".
         since = moments.to_physical() - self.offset_minutes * 60 * 10**6
         is_too_early = since < -970 * 365 * 86_400 * 10**6

@@ -1,0 +1,74 @@
+"""Joins a time that is spread over several columns, or over a column and its heading."""
+
+import re
+from collections.abc import Sequence
+
+import polars as pl
+
+from episode_studio.reading import numbers
+from episode_studio.reading.looks import words_of
+from episode_studio.reading.table import all_match, tidy_text
+from episode_studio.reading.times_of_day import DAY_ZERO
+
+MIDNIGHT = r"[ T](0?0:00(:00(\.0+)?)?|12:00(:00)? AM)$"
+LOCAL_TIME = "^[^:]*[-/. ][^:]*:[0-9:.,]+( [AP]M)?$"
+_FRACTIONS = {
+    3: "ms|msecs?|milli(s|tm|secs?|seconds?)?",
+    6: "us|usecs?|micro(s|secs?|seconds?)",
+    9: "ns|nsecs?|nano(s|secs?|seconds?)",
+}
+
+
+def joined_times(columns: Sequence[pl.Series]) -> pl.Series:
+    joined, *others = columns
+    for index, column in enumerate(others):
+        texts = tidy_text(column)
+        if digits := fraction_digits(column.name):
+            joined = tidy_text(joined) + "." + texts.str.zfill(digits)
+        elif index == 0:
+            joined = _as_days(tidy_text(joined)) + " " + _as_clock(texts)
+        else:
+            joined = joined + " " + texts
+    return _with_offset_of(columns[0].name, joined)
+
+
+def fraction_digits(heading: str) -> int:
+    """3 for the heading of the milliseconds that go with whole seconds, and so on; else 0."""
+    words = words_of(heading.rpartition(".")[2])
+    unit = "".join(word for word in words if word not in ("time", "timestamp", "ts", "tv"))
+    return next((digits for digits, names in _FRACTIONS.items() if re.fullmatch(names, unit)), 0)
+
+
+def _with_offset_of(heading: str, cells: pl.Series) -> pl.Series:
+    """Local times under a heading such as `Time (UTC+2)`."""
+    zone = re.search(r"(?:UTC|GMT) ?([+-])([0-9]{1,2}):?([0-9]{2})?\b", heading)
+    if zone is None or cells.dtype != pl.String:
+        return cells
+    offset = f"{zone[1]}{zone[2]:0>2}:{zone[3] or '00'}"
+    return tidy_text(cells).str.replace(LOCAL_TIME, "${0}" + offset)
+
+
+def _as_clock(texts: pl.Series) -> pl.Series:
+    if all_match(texts, r"^[0-9]{1,5}(\.[0-9]+)? s$"):  # a frame's durations since midnight
+        nanoseconds = numbers.scaled(texts.str.strip_suffix(" s"), 9).cast(pl.Int64, strict=False)
+        return nanoseconds.cast(pl.Time, strict=False).dt.to_string("%H:%M:%S%.f")
+    return _padded(_without(DAY_ZERO, texts), (4, 6))
+
+
+def _without(pattern: str, texts: pl.Series) -> pl.Series:
+    return texts.str.replace(pattern, "") if texts.head(100).str.contains(pattern).any() else texts
+
+
+def _as_days(texts: pl.Series) -> pl.Series:
+    is_yymmdd = all_match(texts, "^[0-9]{1,2}(0[1-9]|1[0-2])[0-3][0-9]$")
+    if is_yymmdd or not all_match(texts, "^[2-6][0-9]{4}$"):
+        return _padded(_without(MIDNIGHT, texts), (6,))
+    milliseconds = numbers.parse_excel_days(texts, 3)[0].cast(pl.Int64)
+    return milliseconds.cast(pl.Datetime("ms")).dt.to_string("%Y-%m-%d")
+
+
+def _padded(texts: pl.Series, widths: Sequence[int]) -> pl.Series:
+    """Spreadsheets drop the leading zeros of 081109 and 003615."""
+    longest = texts.str.len_bytes().max()
+    fitting = [width for width in widths if longest in (width - 1, width)]
+    return texts.str.zfill(fitting[0]) if fitting and all_match(texts, "^[0-9]+$") else texts
