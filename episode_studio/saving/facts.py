@@ -40,7 +40,8 @@ def parameters(listing: "Listing") -> dict[str, Any]:
 
 
 def data_facts(log: EventLog) -> list[tuple[str, str]]:
-    suffix = " UTC" if log.clock.is_date else f" {log.clock.unit or ''}".rstrip()
+    zone = "" if log.clock.lacks else " UTC"
+    suffix = zone if log.clock.is_date else f" {log.clock.unit or ''}".rstrip()
     first, last = (log.clock.time_text(tick) + suffix for tick in log.time_range)
     return [
         *(("File", file.name) for file in log.source.files),

@@ -113,6 +113,8 @@ class PreparationDialog(QDialog):
     def _times(self) -> QHBoxLayout:
         clock = self._log.clock
         example = "such as 2026-01-31 or 2026-01-31 14:30 (UTC)" if clock.is_date else "as a number"
+        if clock.lacks:
+            example = f"such as {clock.time_text(self._log.time_range[0])}"
         self.start = described(
             QLineEdit(placeholderText="the start"), "From", f"The first time to keep, {example}."
         )
