@@ -3,6 +3,7 @@
 import inspect
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TypeVar, cast
@@ -20,8 +21,10 @@ def kernel(function: Function) -> Function:
     """
     # numba notices changes to a kernel's own file only, not to what it takes from its neighbours.
     function.__qualname__ += "_" + source_digest(Path(inspect.getfile(function)).parent)
-    options = {"nogil": True, "cache": True, "error_model": "numpy", "_nrt": False}
-    return cast(Function, numba.njit(**options)(function))
+    compiled = numba.njit(nogil=True, error_model="numpy", _nrt=False)(function)
+    with suppress(RuntimeError):  # no folder is writable, so each start has to compile
+        compiled.enable_caching()
+    return cast(Function, compiled)
 
 
 def inner_kernel(function: Function) -> Function:

@@ -15,6 +15,7 @@ from episode_studio.gui import theme, worker
 from episode_studio.gui.dialogs import prompts
 from episode_studio.gui.dialogs.fault import FaultDialog
 from episode_studio.gui.document import Document
+from episode_studio.gui.guarding import guard_event_handlers
 from episode_studio.gui.menus import Menus, apply_chosen_theme
 from episode_studio.gui.progress import Progress
 from episode_studio.gui.state import State
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     from episode_studio.gui.workspace import Workspace
 
 _MESSAGE_MS = 8_000
-_USUAL_SIZE = QSize(1440, 900)
+_USUAL_SIZE, _FRAME_SIZE = QSize(1440, 900), QSize(8, 40)
 
 
 class MainWindow(QMainWindow):
@@ -39,6 +40,7 @@ class MainWindow(QMainWindow):
     exporter: Exporter
 
     def __init__(self) -> None:
+        guard_event_handlers()
         super().__init__()
         self.setAcceptDrops(True)
         apply_chosen_theme()
@@ -95,6 +97,10 @@ class MainWindow(QMainWindow):
         self.document.open_paths(_files_in(event.mimeData()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._may_close and self.is_ready and self.exporter.writer.busy:
+            event.ignore()
+            prompts.ask_to_stop_export(self, self._close_without_export)
+            return
         if not self._may_close and self.document.is_unsaved:
             event.ignore()
             self.document.when_safe(self._close_now)
@@ -107,6 +113,10 @@ class MainWindow(QMainWindow):
         self.hide()  # a job may take a moment to notice that it is cancelled
         worker.join_all()
         self.document.recovery.start(None)
+
+    def _close_without_export(self) -> None:
+        self.exporter.writer.cancel()
+        self.close()
 
     def _close_now(self) -> None:
         self._may_close = True
@@ -130,6 +140,7 @@ class MainWindow(QMainWindow):
         from episode_studio.gui.exporting import Exporter
         from episode_studio.gui.workspace import Workspace
 
+        guard_event_handlers()
         self.workspace = Workspace(self.state)
         self._pages.addWidget(self.workspace)
         yield from self.workspace.build()
@@ -181,7 +192,7 @@ class MainWindow(QMainWindow):
     def _restore_geometry(self) -> None:
         saved = QSettings().value("geometry")
         if not (isinstance(saved, QByteArray) and self.restoreGeometry(saved)):
-            size = _USUAL_SIZE.boundedTo(self.screen().availableSize())
+            size = _USUAL_SIZE.boundedTo(self.screen().availableSize() - _FRAME_SIZE)
             self.resize(size)
             if size != _USUAL_SIZE:  # its frame would hang over the edge of the screen
                 self.setWindowState(Qt.WindowState.WindowMaximized)

@@ -85,6 +85,18 @@ def by_count(result: Result, nodes: np.ndarray) -> Ints:
     return keys.astype(np.int32)
 
 
+def by_strength(result: Result, nodes: Ints) -> Ints:
+    """The same nodes with long, frequent, reliable chains first, and single events last."""
+    tree = result.tree
+    strength = tree.count[nodes] * (tree.size[nodes] - 1.0)
+    for name in ("conf", "coh"):
+        if name in result.columns:
+            strength *= np.nan_to_num(result.columns[name][nodes], nan=1.0)
+    # Else a chattering label would fill the top with ever longer runs of itself.
+    strength /= np.where(tree.repeats[nodes], tree.size[nodes], 1)
+    return nodes[np.argsort(-strength, kind="stable")]
+
+
 def narrow(result: Result, nodes: Ints, shape: Shape) -> Ints:
     """Those of the nodes that have the shape, in the same order."""
     tree = result.tree

@@ -19,7 +19,8 @@ from episode_studio.mining.settings import Quality, Search, Shape
 
 
 def kernels_are_cached() -> bool:
-    return _marker().exists()
+    marker = _marker()
+    return marker is not None and marker.exists()
 
 
 def compile_kernels(job: Job | None = None) -> None:
@@ -40,11 +41,13 @@ def compile_kernels(job: Job | None = None) -> None:
         narrow(result, result.nodes, Shape(no_repeats=True))
         if result.has_rules:
             find_rules(result, Quality(maximal=True)).texts()
-    _marker().touch()
+    if marker := _marker():
+        marker.touch()
 
 
-def _marker() -> Path:
-    """A file beside the compiled code, named after all that the code depends on."""
+def _marker() -> Path | None:
+    """A file beside the compiled code, if that is kept, named after all that it depends on."""
     setting = zlib.crc32(f"{numba.__version__} {sys.version} {platform.machine()}".encode())
     folder = lists.count_groups.stats.cache_path  # type: ignore[attr-defined]
-    return Path(folder, f"compiled-{source_digest(Path(__file__).parent)}-{setting:08x}")
+    name = f"compiled-{source_digest(Path(__file__).parent)}-{setting:08x}"
+    return Path(folder, name) if folder else None

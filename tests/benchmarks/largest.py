@@ -35,10 +35,9 @@ def main(path):
     line = [sys.executable, "-m", "episode_studio", "mine", path, *flags]
     seconds, ended = best_of(1, lambda: subprocess.run(line, check=True, capture_output=True))
     gigabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20
-    print(
-        f"{PARTS * ROWS_IN_A_PART:,} events ({path.stat().st_size / 1e9:.1f} GB of CSV): "
-        f"{len(ended.stdout.splitlines()) - 2:,} episodes in {seconds:.0f} s, peak {gigabytes:.1f} GB"
-    )
+    episodes = len(ended.stdout.splitlines()) - 2
+    print(f"{PARTS * ROWS_IN_A_PART:,} events in {path.stat().st_size / 1e9:.1f} GB of CSV")
+    print(f"{episodes:,} episodes in {seconds:.0f} s, with a peak of {gigabytes:.1f} GB")
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ from episode_studio.events.generator import Model, generate
 from episode_studio.gui import worker
 from episode_studio.gui.session import collecting_on_gui_thread
 from episode_studio.mining.mine import mine
-from episode_studio.mining.selecting import narrow, select
+from episode_studio.mining.selecting import by_strength, narrow, select
 from episode_studio.mining.settings import Search
 from tests.gui.results.driving import CONTROL, LEFT, PLAIN, SHIFT, Key
 from tests.gui.timeline.hands import drag, turn_wheel
@@ -184,7 +184,8 @@ class Monkey:
         fresh = mine(state.log, state.search)
         counts = [each.columns[each.count_name][each.nodes].tolist() for each in (result, fresh)]
         assert counts[0] == counts[1], "the result does not match the settings"
-        shown = narrow(result, select(result, state.quality), state.shape).tolist()
+        passing = by_strength(result, select(result, state.quality))
+        shown = narrow(result, passing, state.shape).tolist()
         assert state.shown.tolist() == shown, "the patterns do not match the filters"
         if table.isVisible() and not table.only_starred.isChecked():
             assert sorted(table.grid.ids.tolist()) == sorted(shown), "the table lags behind"

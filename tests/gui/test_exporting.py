@@ -1,5 +1,6 @@
 import json
 import shlex
+import time
 
 import polars as pl
 import pytest
@@ -104,9 +105,25 @@ def test_copies_reproduce_what_is_on_screen(at_file, capsys):
     capsys.readouterr()
     assert main([*shlex.split(clipboard.text())[1:], "--format", "json"]) == 0
     listed = json.loads(capsys.readouterr().out)["episodes"]
-    assert [" → ".join(each["events"]) for each in listed] == user.rows
+    assert sorted(" → ".join(each["events"]) for each in listed) == sorted(user.rows)
 
     user.press("Ctrl+Shift+P")
     names = {}
     exec(clipboard.text(), names)
-    assert names["result"].to_frame()["events"].list.join(" → ").to_list() == user.rows
+    assert names["result"].to_frame()["events"].to_list() == [each["events"] for each in listed]
+
+
+@pytest.mark.parametrize(("answer", "stays"), [("No", True), ("Yes", False)])
+def test_quitting_in_mid_export_asks_first(at_example, answer, stays):
+    def endless(job):
+        while True:
+            time.sleep(0.001)
+            job.check()
+
+    user = at_example
+    user.state.undo_stack.setClean()
+    user.window.exporter.writer.run(endless, print)
+    user.window.close()
+    assert "export is still running" in user.dialog.text()
+    user.click(answer, wait=False)
+    assert user.window.isVisible() == user.window.exporter.writer.busy == stays

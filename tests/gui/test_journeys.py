@@ -140,8 +140,8 @@ def test_the_tutorial_leaves_the_two_planted_faults(user):
     for name in ("Pump alarms", "Only significant", "Maximal"):
         user.click(name)
     assert user.rows == [
-        "Filter clogged → Flow low",
         "Oil low → Vibration → Motor hot → Pump tripped",
+        "Filter clogged → Flow low",
     ]
 
 
@@ -202,3 +202,9 @@ def test_the_generator_explains_a_bad_model(user, name, text, cause):
     user.type(name, text)
     user.click("Generate")
     assert cause in user.dialog.problem.text()
+
+
+def test_the_first_screen_leads_with_the_planted_chains(user):
+    user.click("Two chains in noise")
+    assert {"E → F → G → H", "L → M → N"} <= set(user.rows[:6])
+    assert "→" not in user.rows[-1]

@@ -53,7 +53,7 @@ def test_the_rarer_settings_reach_the_miner(at):
     assert user.views.mining.more.header.text() == "More options (2 set)"
     user.click(user.views.mining.no_repeats)
     user.mine(ends_with="", max_size="2")
-    assert user.rows == ["A", "A → B"]
+    assert user.rows == ["A → B", "A"]
 
 
 def test_top_n_takes_the_place_of_the_threshold(at):

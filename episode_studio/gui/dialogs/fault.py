@@ -2,24 +2,20 @@
 
 import platform
 import traceback
-from importlib.metadata import PackageNotFoundError, version
 
 from PySide6.QtCore import qVersion
 from PySide6.QtGui import QFontDatabase, QGuiApplication
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLayout, QWidget
 
+from episode_studio import __version__
 from episode_studio.gui.widgets import described, push_button, text_label
 
 _MOST_FAULTS = 5  # a fault in painting repeats with every frame
 
 
 def versions() -> str:
-    try:
-        own = version("episode-studio")
-    except PackageNotFoundError:
-        own = "(not installed)"
     return (
-        f"Episode Studio {own}, Python {platform.python_version()}, Qt {qVersion()}, "
+        f"Episode Studio {__version__}, Python {platform.python_version()}, Qt {qVersion()}, "
         f"{platform.platform()}"
     )
 

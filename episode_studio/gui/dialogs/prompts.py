@@ -36,6 +36,16 @@ def ask_to_save(
     present(box)
 
 
+def ask_to_stop_export(parent: QWidget, stop: Callable[[], object]) -> None:
+    button = QMessageBox.StandardButton
+    text = "An export is still running. Stop it and quit?\n\nIts file will not be written."
+    box = message_box(parent, QMessageBox.Icon.Question, text)
+    box.setStandardButtons(button.Yes | button.No)
+    box.setDefaultButton(button.No)
+    box.finished.connect(lambda answer: answer == button.Yes.value and stop())
+    present(box)
+
+
 def ask_text(
     parent: QWidget, title: str, question: str, text: str, then: Callable[[str], None]
 ) -> None:

@@ -91,7 +91,7 @@ class State(Selecting):
 
     @property
     def passing(self) -> Ints:
-        """The nodes that pass `quality`, most frequent first."""
+        """The nodes that pass `quality`, the strongest first."""
         return self._filtered.passing
 
     @property

@@ -74,13 +74,13 @@ def usable(quality: Quality, result: Result | None) -> Quality:
 def filter_result(
     result: Result, quality: Quality, shape: Shape, earlier: Filtered, job: Job
 ) -> Filtered:
-    from episode_studio.mining.selecting import narrow, select
+    from episode_studio.mining.selecting import by_strength, narrow, select
 
     if quality.significant and "p" not in result.columns:
         return Filtered(result, quality, error="Chance has not been worked out yet.")
     try:
         is_known = earlier.result is result and earlier.quality == quality and not earlier.error
-        passing = earlier.passing if is_known else select(result, quality, job)
+        passing = earlier.passing if is_known else by_strength(result, select(result, quality, job))
         return Filtered(result, quality, passing, narrow(result, passing, shape))
     except InputError as error:
         return Filtered(result, quality, error=str(error))

@@ -72,7 +72,7 @@ def test_the_papers_thresholds_all_or_any_and_maximal(panel, state, settle):
     assert (state.quality, panel.count.text()) == (PAPER_QUALITY, "0 of 6 pass")
     press(panel.joining, Key.Key_Down)
     settle()
-    assert passing(state) == ["A → B", "B → C", "A → B → C"]
+    assert passing(state) == ["A → B → C", "A → B", "B → C"]
     click(panel.switches["maximal"])
     settle()
     assert passing(state) == ["A → B → C"]
@@ -133,7 +133,7 @@ def test_closed_is_for_sequences_and_parallel_has_no_indexes(with_result, shown,
     panel = shown(QualityPanel)
     click(panel.switches["closed"])
     settle()
-    assert passing(state) == ["A", "A → B"]
+    assert passing(state) == ["A → B", "A"]
     state.set_search(replace(state.search, kind="parallel", k="1", min_fr=1, min_sup=None))
     state.mine()
     settle()

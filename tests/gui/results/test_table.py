@@ -27,7 +27,7 @@ from tests.gui.results.driving import (
 )
 from tests.logs import log_of, log_of_rows
 
-ALL = ["A", "B", "A → B", "C", "B → C", "A → B → C"]
+ALL = ["A → B → C", "A → B", "B → C", "A", "B", "C"]
 
 
 @pytest.fixture
@@ -54,16 +54,16 @@ def test_it_says_what_to_do_at_each_stage(shown, state, with_log, with_result, s
     assert "filters" in table.grid.message
 
 
-def test_it_lists_the_most_frequent_first(table):
+def test_it_lists_the_strongest_chains_first(table):
     assert column(table.grid) == ALL
-    assert column(table.grid, "fr") == ["4", "3", "3", "2", "2", "2"]
-    assert column(table.grid, "conf") == ["–", "–", "0.75", "–", "0.67", "0.67"]
+    assert column(table.grid, "fr") == ["2", "3", "2", "4", "3", "2"]
+    assert column(table.grid, "conf") == ["0.67", "0.75", "0.67", "–", "–", "–"]
     assert table.summary.text() == "6 of 6 pass"
 
 
 def test_a_bar_is_as_long_as_its_index(table):
     cell = table.grid.visualRect(
-        table.grid.model().index(2, table.grid.listing.names.index("conf"))
+        table.grid.model().index(1, table.grid.listing.names.index("conf"))
     )
     image = table.grid.viewport().grab(cell.adjusted(3, 0, -3, 0)).toImage()
     reds = [image.pixelColor(x, 5).red() for x in range(image.width())]
@@ -112,14 +112,14 @@ def test_clicks_and_keys_select(table, state):
     click_row(grid, "A → B", CONTROL)
     assert marked(grid) == ["A"]
     click_row(grid, "C")
-    click_row(grid, "B", SHIFT)
-    assert list(map(str, state.selection)) == ["C", "A → B", "B"]
+    click_row(grid, "A", SHIFT)
+    assert list(map(str, state.selection)) == ["C", "B", "A"]
     press(grid, Key.Key_End)
     press(grid, Key.Key_Up, SHIFT)
-    assert marked(grid) == ["B → C", "A → B → C"]
+    assert marked(grid) == ["B", "C"]
     press(grid, Key.Key_Home, CONTROL)
     press(grid, Key.Key_Space, CONTROL)
-    assert marked(grid) == ["A", "B → C", "A → B → C"]
+    assert marked(grid) == ["A → B → C", "B", "C"]
     press(grid, Key.Key_Escape)
     assert state.selection == ()
 
@@ -157,7 +157,7 @@ def test_stars_by_click_and_by_key(table, state, settle):
     press(table.grid, Key.Key_S)
     click_heading(table.grid, "star")
     settle()
-    assert column(table.grid)[:2] == ["C", "B → C"]
+    assert column(table.grid)[:2] == ["B → C", "C"]
     assert column(table.grid, "star") == ["starred"] * 2 + [""] * 4
     press(table.grid, Key.Key_S)
     assert state.stars == {serial("BC")}
@@ -179,16 +179,16 @@ def test_the_starred_are_listed_even_when_no_longer_frequent(table, state, settl
     assert marked(table.grid) == ["A → B → C"]
     click(table.only_starred)
     settle()
-    assert column(table.grid) == ["A", "B", "A → B"]
+    assert column(table.grid) == ["A → B", "A", "B"]
 
 
 @pytest.mark.parametrize(
     ("field", "text", "expected"),
     [
         ("contains", "C, A", ["A → B → C"]),
-        ("starts_with", "B", ["B", "B → C"]),
-        ("ends_with", "B", ["B", "A → B"]),
-        ("min_size", "2", ["A → B", "B → C", "A → B → C"]),
+        ("starts_with", "B", ["B → C", "B"]),
+        ("ends_with", "B", ["A → B", "B"]),
+        ("min_size", "2", ["A → B → C", "A → B", "B → C"]),
         ("max_size", "1", ["A", "B", "C"]),
     ],
 )
@@ -208,7 +208,7 @@ def test_repeats_can_be_hidden(with_result, shown, settle):
     assert "A → A" in column(table.grid)
     click(table.filters.no_repeats)
     settle()
-    assert column(table.grid) == ["A", "B", "A → B"]
+    assert column(table.grid) == ["A → B", "A", "B"]
 
 
 def test_a_label_is_completed_and_a_wrong_one_is_named(with_result, shown, settle):
@@ -223,7 +223,7 @@ def test_a_label_is_completed_and_a_wrong_one_is_named(with_result, shown, settl
     press(edit.offerer.popup(), Key.Key_Down)
     press(edit.offerer.popup(), Key.Key_Return)
     settle()
-    assert column(table.grid) == ['"pump, hot"', '"pump, hot" → valve']
+    assert column(table.grid) == ['"pump, hot" → valve', '"pump, hot"']
 
 
 def test_a_label_stays_text_in_a_tooltip(with_result, shown):
@@ -255,11 +255,11 @@ def test_maximal_is_qualified_when_the_search_was_cut_short(with_result, shown, 
 
 
 def test_the_view_is_saved_and_a_damaged_one_is_harmless(table, shown, settle):
-    click_heading(table.grid, "size")
+    click_heading(table.grid, "fr")
     other = shown(PatternTable)
     other.restore_view(table.saved_view())
     settle()
-    assert column(other.grid)[0] == "A → B → C"
+    assert column(other.grid)[0] == "A"
     other.restore_view({"order": [1, 2, 3], "only_starred": "no"})
     assert column(other.grid) == ALL
 
