@@ -21,7 +21,7 @@ _LOOK_AHEAD, _TAIL_LEFT = 3.0, 0.15  # a gap covers the tail if 3 times as much 
 
 class Scale(NamedTuple):
     gap: Gap
-    pairs: int  # the pairs of labels that stand out within it; with none, it spans usual gaps
+    stands_out: bool  # whether any delay does; if not, the gap is a usual one between neighbours
 
 
 def delay_scale(track: Track) -> Scale:
@@ -29,7 +29,7 @@ def delay_scale(track: Track) -> Scale:
     anchors = np.unique(np.linspace(0, len(track.labels) - 1, _MOST_ANCHORS).astype(np.int32))
     anchors = anchors[track.moment_end[anchors] < track.case_end[anchors]]
     if len(anchors) == 0:
-        return Scale(gaps[0], 0)
+        return Scale(gaps[0], False)
     times = track.log.times
     next_gaps = times[track.moment_end[anchors]] - times[anchors]
     ticks = np.array([gap.ticks for gap in gaps])
@@ -45,14 +45,14 @@ def delay_scale(track: Track) -> Scale:
     stands_out = scores > _STANDS_OUT
     evidence = (scores * stands_out).sum(axis=0)[:candidates]
     if evidence.max() == 0:
-        return Scale(gaps[usual - shortest], 0)
+        return Scale(gaps[usual - shortest], False)
     covered = (excess * stands_out).sum(axis=0)
     growth = np.array([covered[at : end + 1].max() for at, end in enumerate(ahead)])
     growth /= np.maximum(covered[:candidates], 1)
     growth[evidence < _LEAST_EVIDENCE * evidence.max()] = np.inf
     # The first gap beyond which little is left to cover, or else the nearest to that.
     best = int(np.maximum(growth, 1 + _TAIL_LEFT).argmin())
-    return Scale(gaps[best], int(stands_out[:, best].sum()))
+    return Scale(gaps[best], True)
 
 
 def _longest_sparse_gap(track: Track, anchors: Ints, ticks: Longs) -> int:

@@ -41,16 +41,12 @@ def suggest_k(log: EventLog, search: Search, job: Job) -> Suggestion:
         return Suggestion(search, "")
     track = Track(log, plan_search(log, search))
     job.report("Looking at the delays")
-    gap, pairs = delay_scale(track)
+    gap, stands_out = delay_scale(track)
     job.check()
-    if pairs:
-        which = "one pair of events" if pairs == 1 else f"{pairs:,} pairs of events"
-        why = f"it covers the delays of {which} that stand out from chance"
-    else:
-        why = "no delay stands out from chance, so it covers the usual gap between events"
+    why = "covers the delays that stand out" if stands_out else "a usual gap, since no delay stands out"
     if track.plan.min_gap is not None and gap.ticks <= track.plan.min_gap:
         raise InputError(f"The suggested k, {gap.text}, is within the minimum gap. Give k as well.")
-    return Suggestion(replace(search, k=gap.text), f"Suggested k = {gap.text}: {why}.")
+    return Suggestion(replace(search, k=gap.text), f"Suggested k = {gap.text} ({why}).")
 
 
 def _suggest_threshold(log: EventLog, search: Search, significant: bool, job: Job) -> Suggestion:
@@ -70,15 +66,14 @@ def _suggest_threshold(log: EventLog, search: Search, significant: bool, job: Jo
         threshold, found = _threshold_for(track, search, _BROWSABLE // 10, 1, job)
 
     if significant:
-        limit = "the test against chance allows" if threshold == floor else "can be tested quickly"
-        why = f"the lowest that {limit}"
+        why = f"the lowest that {'the test' if threshold == floor else 'time'} allows"
     else:
-        why = f"it leaves about {found:,} patterns beyond single events, few enough to browse"
+        why = "leaves few enough to browse"
     if over_cases:
         search = replace(search, min_sup=str(threshold))
-        return Suggestion(search, f"Suggested min_sup = {threshold:,}: {why}.")
+        return Suggestion(search, f"Suggested min_sup = {threshold:,} ({why}).")
     search = replace(search, min_fr=threshold)
-    return Suggestion(search, f"Suggested min_fr = {threshold:,}: {why}.")
+    return Suggestion(search, f"Suggested min_fr = {threshold:,} ({why}).")
 
 
 def _threshold_for(

@@ -1,0 +1,33 @@
+"""Opens the installed window on its example, and fails unless that shows the planted chains."""
+
+import sys
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from episode_studio.gui import theme, worker
+from episode_studio.gui.origin import Origin
+from episode_studio.gui.window import MainWindow
+
+PATIENCE_MS = 300_000
+
+application = QApplication([])
+window = MainWindow()
+window.show()
+window.document.open(Origin(example="chains"))
+
+
+def end_when_shown():
+    if window.is_ready and len(window.state.shown):
+        chains = set(window.state.result.texts(window.state.shown))
+        has_icon = (theme.RESOURCES / "episode-studio.svg").exists()
+        application.exit(0 if has_icon and {"L → M → N", "E → F → G → H"} <= chains else 1)
+
+
+timer = QTimer(interval=100)
+timer.timeout.connect(end_when_shown)
+timer.start()
+QTimer.singleShot(PATIENCE_MS, lambda: application.exit(1))
+status = application.exec()
+worker.join_all()
+sys.exit(status)
