@@ -1,6 +1,5 @@
 """The one way in which a function becomes a compiled kernel."""
 
-import inspect
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,7 +19,7 @@ def kernel(function: Function) -> Function:
     reference counting, and compiles several times faster.
     """
     # numba notices changes to a kernel's own file only, not to what it takes from its neighbours.
-    function.__qualname__ += "_" + source_digest(Path(inspect.getfile(function)).parent)
+    function.__qualname__ += "_" + kernel_digest()
     compiled = numba.njit(nogil=True, error_model="numpy", _nrt=False)(function)
     with suppress(RuntimeError):  # no folder is writable, so each start has to compile
         compiled.enable_caching()
@@ -34,6 +33,7 @@ def inner_kernel(function: Function) -> Function:
 
 
 @cache
-def source_digest(folder: Path) -> str:
-    sources = b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))
-    return f"{zlib.crc32(sources):08x}"
+def kernel_digest() -> str:
+    """A digest of every source file that a kernel can depend on."""
+    paths = [Path(__file__), *sorted(Path(__file__).with_name("mining").rglob("*.py"))]
+    return f"{zlib.crc32(b''.join(path.read_bytes() for path in paths)):08x}"

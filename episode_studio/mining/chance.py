@@ -10,13 +10,13 @@ from episode_studio.events.arrays import Floats, Ints, Longs
 from episode_studio.events.clock import LONGEST_GAP
 from episode_studio.job import Job
 from episode_studio.mining.counting import COUNTINGS
-from episode_studio.mining.finding import true_counts
-from episode_studio.mining.frontier import END
-from episode_studio.mining.lists import EVENT, Lists
 from episode_studio.mining.result import Columns, Result
+from episode_studio.mining.search.finding import true_counts
+from episode_studio.mining.search.frontier import END
+from episode_studio.mining.search.lists import EVENT, Lists
+from episode_studio.mining.search.threads import work_through
 from episode_studio.mining.settings import SIGNIFICANCE_LEVEL
 from episode_studio.mining.surrogates import Surrogates
-from episode_studio.mining.threads import work_through
 from episode_studio.mining.track import Track
 from episode_studio.mining.tree import ROOT, Tree, TreeBuilder, tree_of_all_parts
 

@@ -8,11 +8,11 @@ import numpy as np
 from episode_studio.errors import Cancelled
 from episode_studio.events.arrays import Floats, Ints, Longs
 from episode_studio.job import Job
-from episode_studio.mining.frontier import Frontier
-from episode_studio.mining.lists import Lists
-from episode_studio.mining.multisets import MultisetCounter
-from episode_studio.mining.parallel import multiset_rows
-from episode_studio.mining.threads import work_through
+from episode_studio.mining.search.frontier import Frontier
+from episode_studio.mining.search.lists import Lists
+from episode_studio.mining.search.multisets import MultisetCounter
+from episode_studio.mining.search.parallel import multiset_rows
+from episode_studio.mining.search.threads import work_through
 from episode_studio.mining.track import Track
 from episode_studio.mining.tree import Tree
 

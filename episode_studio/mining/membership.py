@@ -7,9 +7,9 @@ import numpy as np
 from episode_studio.events.arrays import Ints
 from episode_studio.job import Job
 from episode_studio.mining.counting import COUNTINGS
-from episode_studio.mining.finding import recount
 from episode_studio.mining.occurrences import find_occurrences, occurrences_on
 from episode_studio.mining.result import Result
+from episode_studio.mining.search.finding import recount
 from episode_studio.mining.selecting import narrow
 from episode_studio.mining.settings import Shape
 from episode_studio.mining.track import Track

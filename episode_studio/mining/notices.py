@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from episode_studio.job import Job
-from episode_studio.mining.finding import Searcher
 from episode_studio.mining.result import Result
+from episode_studio.mining.search.finding import Searcher
 from episode_studio.mining.settings import Search
 
 

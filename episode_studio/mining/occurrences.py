@@ -7,12 +7,12 @@ from episode_studio.events.arrays import Ints
 from episode_studio.events.log import EventLog
 from episode_studio.job import Job
 from episode_studio.mining.counting import COUNTINGS
-from episode_studio.mining.finding import true_counts
-from episode_studio.mining.parallel import parallel_occurrences
 from episode_studio.mining.pattern import Pattern
 from episode_studio.mining.plan import LARGEST_EPISODE, plan_search
 from episode_studio.mining.result import Result, items_of
-from episode_studio.mining.serial import selected_occurrences
+from episode_studio.mining.search.finding import true_counts
+from episode_studio.mining.search.parallel import parallel_occurrences
+from episode_studio.mining.search.serial import selected_occurrences
 from episode_studio.mining.settings import Search
 from episode_studio.mining.suggest import suggest_k
 from episode_studio.mining.track import Track

@@ -9,8 +9,8 @@ from episode_studio.errors import InputError
 from episode_studio.events.log import EventLog
 from episode_studio.job import Job
 from episode_studio.mining.delays import delay_scale
-from episode_studio.mining.finding import Searcher
 from episode_studio.mining.plan import plan_search
+from episode_studio.mining.search.finding import Searcher
 from episode_studio.mining.settings import Search
 from episode_studio.mining.track import Track
 
@@ -43,7 +43,7 @@ def suggest_k(log: EventLog, search: Search, job: Job) -> Suggestion:
     job.report("Looking at the delays")
     gap, stands_out = delay_scale(track)
     job.check()
-    why = "covers the delays that stand out" if stands_out else "a usual gap, since no delay stands out"
+    why = "covers the delays that stand out" if stands_out else "no delay stands out"
     if track.plan.min_gap is not None and gap.ticks <= track.plan.min_gap:
         raise InputError(f"The suggested k, {gap.text}, is within the minimum gap. Give k as well.")
     return Suggestion(replace(search, k=gap.text), f"Suggested k = {gap.text} ({why}).")

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numba
 
-from episode_studio.compiling import source_digest
+from episode_studio.compiling import kernel_digest
 from episode_studio.events.generator import Model, generate
 from episode_studio.job import Job
-from episode_studio.mining import lists
 from episode_studio.mining.mine import mine
 from episode_studio.mining.rules import find_rules
+from episode_studio.mining.search import lists
 from episode_studio.mining.selecting import narrow
 from episode_studio.mining.settings import Quality, Search, Shape
 
@@ -49,5 +49,5 @@ def _marker() -> Path | None:
     """A file beside the compiled code, if that is kept, named after all that it depends on."""
     setting = zlib.crc32(f"{numba.__version__} {sys.version} {platform.machine()}".encode())
     folder = lists.count_groups.stats.cache_path  # type: ignore[attr-defined]
-    name = f"compiled-{source_digest(Path(__file__).parent)}-{setting:08x}"
+    name = f"compiled-{kernel_digest()}-{setting:08x}"
     return Path(folder, name) if folder else None

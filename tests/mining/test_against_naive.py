@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from episode_studio.mining import lists, search
 from episode_studio.mining.exceptions import find_exceptions
 from episode_studio.mining.membership import patterns_at
 from episode_studio.mining.occurrences import find_occurrences
 from episode_studio.mining.pattern import Pattern, Rule
 from episode_studio.mining.rules import find_rules
+from episode_studio.mining.search import exploring, lists
 from episode_studio.mining.selecting import narrow, passing, select
 from episode_studio.mining.settings import Quality, Shape
 from tests import naive
@@ -36,7 +36,7 @@ def countings(draw):
 def batches(request, monkeypatch):
     """Small logs then also take the paths on which work is split and handed between threads."""
     if request.param == "tiny batches":
-        monkeypatch.setattr(search, "_TASK_WORK", 16)
+        monkeypatch.setattr(exploring, "_TASK_WORK", 16)
         monkeypatch.setattr(lists, "_FIRST_ROOM", 12)
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from episode_studio.mining.lists import Groups
+from episode_studio.mining.search.lists import Groups
+from episode_studio.mining.search.walking import Selection
 from episode_studio.mining.track import Track
-from episode_studio.mining.walking import Selection
 
 
 @dataclass(frozen=True)

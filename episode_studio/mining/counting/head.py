@@ -1,9 +1,9 @@
 """Head frequency: the distinct times at which an occurrence of at most a given span starts."""
 
 from episode_studio.mining.counting.base import Counting
-from episode_studio.mining.lists import Groups
+from episode_studio.mining.search.lists import Groups
+from episode_studio.mining.search.walking import Selection
 from episode_studio.mining.track import Track
-from episode_studio.mining.walking import Selection
 
 
 def _selection(track: Track) -> Selection:

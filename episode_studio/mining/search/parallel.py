@@ -9,10 +9,10 @@ import numpy as np
 from episode_studio.compiling import kernel
 from episode_studio.events.arrays import Bools, Ints, Longs
 from episode_studio.job import Job
-from episode_studio.mining.clusters import keep_full_stretches
-from episode_studio.mining.frontier import BEGIN, BOUND, COUNT, END, ITEM, WORK, Frontier
-from episode_studio.mining.lists import EVENT, Lists
-from episode_studio.mining.multisets import MultisetCounter
+from episode_studio.mining.search.clusters import keep_full_stretches
+from episode_studio.mining.search.frontier import BEGIN, BOUND, COUNT, END, ITEM, WORK, Frontier
+from episode_studio.mining.search.lists import EVENT, Lists
+from episode_studio.mining.search.multisets import MultisetCounter
 from episode_studio.mining.track import Track
 from episode_studio.mining.tree import Tree, TreeBuilder
 

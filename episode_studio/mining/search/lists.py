@@ -13,9 +13,18 @@ import numpy as np
 from episode_studio.compiling import kernel
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Ints, Longs
-from episode_studio.mining.frontier import BEGIN, COLUMNS, COUNT, END, ITEM, PARENT, WORK, Frontier
-from episode_studio.mining.memory import LOOK_AHEAD, prefetch
-from episode_studio.mining.threads import Scratch
+from episode_studio.mining.search.frontier import (
+    BEGIN,
+    COLUMNS,
+    COUNT,
+    END,
+    ITEM,
+    PARENT,
+    WORK,
+    Frontier,
+)
+from episode_studio.mining.search.memory import LOOK_AHEAD, prefetch
+from episode_studio.mining.search.threads import Scratch
 from episode_studio.mining.track import Track, Windows
 
 EVENT = 0x7FFFFFFF  # masks an entry's event; as an event, it marks the end of a list

@@ -10,7 +10,7 @@ import numpy as np
 
 from episode_studio.compiling import inner_kernel, kernel
 from episode_studio.events.arrays import Ints, Longs
-from episode_studio.mining.frontier import (
+from episode_studio.mining.search.frontier import (
     BEGIN,
     BOUND,
     COLUMNS,
@@ -21,7 +21,7 @@ from episode_studio.mining.frontier import (
     WORK,
     Frontier,
 )
-from episode_studio.mining.threads import Scratch
+from episode_studio.mining.search.threads import Scratch
 from episode_studio.mining.track import Track
 
 _LOW = 0xFFFFFFFF

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from episode_studio.events.arrays import Bools, Ints, Longs
-from episode_studio.mining.constraints import Constraints
-from episode_studio.mining.frontier import BOUND, COUNT, ITEM, NODE, Frontier
+from episode_studio.mining.search.constraints import Constraints
+from episode_studio.mining.search.frontier import BOUND, COUNT, ITEM, NODE, Frontier
 from episode_studio.mining.settings import RESULT_LIMIT
 from episode_studio.mining.tree import MISSING, ROOT, Tree, TreeBuilder
 

@@ -7,10 +7,10 @@ import numpy as np
 from episode_studio.compiling import inner_kernel, kernel
 from episode_studio.events.arrays import Bytes, Ints, Longs
 from episode_studio.job import Job
-from episode_studio.mining.clusters import clear_slots, find_stretches, give_slots
-from episode_studio.mining.frontier import BEGIN, END, Frontier
-from episode_studio.mining.lists import EVENT
-from episode_studio.mining.threads import Scratch
+from episode_studio.mining.search.clusters import clear_slots, find_stretches, give_slots
+from episode_studio.mining.search.frontier import BEGIN, END, Frontier
+from episode_studio.mining.search.lists import EVENT
+from episode_studio.mining.search.threads import Scratch
 from episode_studio.mining.track import Track
 
 _NOTHING = np.empty(0, np.int32)

@@ -5,10 +5,10 @@ import numpy as np
 from episode_studio.events.arrays import Ints
 from episode_studio.job import Job
 from episode_studio.mining.counting import COUNTINGS
-from episode_studio.mining.frontier import BOUND, COUNT, ITEM, Frontier
-from episode_studio.mining.lists import Lists, count_groups
+from episode_studio.mining.search.frontier import BOUND, COUNT, ITEM, Frontier
+from episode_studio.mining.search.lists import Lists, count_groups
+from episode_studio.mining.search.walking import Walker
 from episode_studio.mining.track import Track
-from episode_studio.mining.walking import Walker
 
 
 class SerialGrower:

@@ -7,8 +7,8 @@ import numpy as np
 
 from episode_studio.events.arrays import Bools
 from episode_studio.job import Job
-from episode_studio.mining.frontier import BOUND, WORK, Frontier, Grower
-from episode_studio.mining.threads import work_through
+from episode_studio.mining.search.frontier import BOUND, WORK, Frontier, Grower
+from episode_studio.mining.search.threads import work_through
 
 # Large enough to hide the cost of Python, small enough to stay in a core's cache.
 _TASK_WORK = 1 << 17

@@ -3,11 +3,11 @@
 import numpy as np
 
 from episode_studio.events.arrays import Bools, Ints
-from episode_studio.mining.frontier import BEGIN, END, ITEM, Frontier
-from episode_studio.mining.lists import EVENT
+from episode_studio.mining.search.frontier import BEGIN, END, ITEM, Frontier
+from episode_studio.mining.search.lists import EVENT
+from episode_studio.mining.search.walking import repeats_a_label
 from episode_studio.mining.settings import Search
 from episode_studio.mining.track import Track
-from episode_studio.mining.walking import repeats_a_label
 
 _NEVER = 30_000  # more steps than any episode has
 

@@ -6,14 +6,14 @@ import numpy as np
 
 from episode_studio.events.arrays import Bools, Ints, Longs
 from episode_studio.job import Job
-from episode_studio.mining.collecting import Finder, Found, Recounter
-from episode_studio.mining.constraints import Constraints
 from episode_studio.mining.counting import COUNTINGS
-from episode_studio.mining.frontier import COUNT, ITEM, Grower
-from episode_studio.mining.parallel import ParallelGrower, in_label_order
-from episode_studio.mining.projection import ProjectionGrower
-from episode_studio.mining.search import explore
-from episode_studio.mining.serial import SerialGrower
+from episode_studio.mining.search.collecting import Finder, Found, Recounter
+from episode_studio.mining.search.constraints import Constraints
+from episode_studio.mining.search.exploring import explore
+from episode_studio.mining.search.frontier import COUNT, ITEM, Grower
+from episode_studio.mining.search.parallel import ParallelGrower, in_label_order
+from episode_studio.mining.search.projection import ProjectionGrower
+from episode_studio.mining.search.serial import SerialGrower
 from episode_studio.mining.settings import Search
 from episode_studio.mining.track import Track
 from episode_studio.mining.tree import MISSING, Tree, tree_of_all_parts

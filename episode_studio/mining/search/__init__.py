@@ -1,0 +1,1 @@
+"""The search and its compiled kernels: growing, counting and collecting patterns."""
