@@ -33,10 +33,11 @@ EVENT_WORDS = _weights(
         "actividad activiteit событие 事件 イベント",
         5: "action alarm alert error failure fault concept neuron task operation template "
         "eventtype eventname symbol meldung",
-        4: "type item kind code signal icd",
+        4: "type item items kind code signal icd",
         3: "name message msg category page tag state status step diagnosis product command unit "
         "drug medication procedure",
-        2: "description text class component level cluster clusters channel url uri path method",
+        2: "description text class component level cluster clusters sensor channel url uri path "
+        "method",
     }
 )
 CASE_WORDS = _weights(
@@ -60,6 +61,7 @@ _WORD = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+")
 # As databases name their columns: `itemid`, `patientunitstayid`, `labresultoffset`.
 _GLUED = re.compile(
     f"^({'|'.join(EVENT_WORDS | CASE_WORDS)})(?:[a-z]{{4,}})?(id)$|^([a-z]+)(offset)$"
+    "|^(chart|event|log|start|end|create|admit)(time|date)$"
 )
 _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?([mnuµ]?s|sec|min|h)?")
 _TIME = re.compile(
@@ -73,7 +75,7 @@ _WORDS_IN_TIMES = re.compile(
 
 def words_of(name: str) -> list[str]:
     """`machineID`, `Machine_id` and `machineid` all give machine, id."""
-    words = (_GLUED.sub(r"\1\3 \2\4", word.lower()) for word in _WORD.findall(name))
+    words = (_GLUED.sub(r"\1\3\5 \2\4\6", word.lower()) for word in _WORD.findall(name))
     return " ".join(words).split()
 
 

@@ -7,6 +7,7 @@ from episode_studio.events.log import EventLog
 from episode_studio.reading.drafts import Draft
 from episode_studio.reading.one_clock import TimeColumn
 from episode_studio.reading.problems import BadRows, counted
+from episode_studio.reading.time_role import unused_parts
 
 _LIFECYCLE = "lifecycle:transition"
 
@@ -47,6 +48,10 @@ def _remarks(each: Draft, column: TimeColumn | None) -> Iterator[str]:
             yield "found no times, so went by the order of the rows"
     elif column.meaning not in ("dates", "numbers of no known unit"):
         yield f"read the times as {column.meaning}"
+    if "time" in each.guessed_roles and column is not None:
+        has_dates = column.is_date and column.lacks is None
+        for name in unused_parts(table.frame.columns, each.options.time, has_dates=has_dates):
+            yield f"left {name} out of the time"
     if _merges_lifecycle(each):
         yield f"did not tell start from complete (add {_LIFECYCLE} to the event for that)"
     if table.overlong and each.tolerates_surplus:

@@ -101,7 +101,8 @@ def _case_score(column: Profile) -> float:
     named = weight_of(column.heading, looks.CASE_WORDS)
     if column.look == "time" or column.words & looks.OTHER_WORDS:
         return 0
-    if column.filled < (0.9 if named < 6 else 0.5):
+    is_plainly_meant = named == 6 and column.words <= {"case", "id"}
+    if column.filled < 0.9 and not (is_plainly_meant and column.filled):
         return 0
     if column.variety == 1 and (named < 6 or len(column.values) >= 1000):
         return 0  # cases of one event hold no patterns

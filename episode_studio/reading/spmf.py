@@ -1,6 +1,7 @@
 """SPMF's sequences (`1 2 -1 3 -1 -2`, perhaps with `<time>`) and streams (`1 2|time`)."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from itertools import islice
 from typing import Literal
@@ -30,6 +31,11 @@ def spmf_form(head: str) -> Form | None:
     data = [found[0].strip() for found in islice(_DATA_LINE.finditer(head), 50)]
     if data and all(" #SUP: " in line for line in data):
         raise InputError("This is a list of patterns in SPMF's format, and not a log of events.")
+    if _are_transactions(data):
+        raise InputError(
+            "Each line is a list of items, which could be a sequence or a set at one time. End "
+            "each with |TIME for a stream, or put -1 after each item and -2 last for sequences."
+        )
     data = [line.partition(" SUtility:")[0].strip() for line in data]
     if not data:  # the names of the items fill the head
         return "sequences" if head.startswith("@CONVERTED_FROM_TEXT") else None
@@ -42,6 +48,13 @@ def spmf_form(head: str) -> Form | None:
         for line in data
     ]
     return "sequences" if 2 * sum(is_sequence) >= len(data) else None
+
+
+def _are_transactions(lines: list[str]) -> bool:
+    """Whole numbers alone, in lines of too many lengths for a table."""
+    lengths = Counter(len(line.split()) for line in lines)
+    is_ragged = len(lengths) > 2 and max(lengths.values()) < 0.7 * len(lines)
+    return is_ragged and all(re.fullmatch(r"[0-9 ]+", line) for line in lines)
 
 
 def read_spmf(text: Text, form: Form, job: Job, *, whole: bool) -> Table:

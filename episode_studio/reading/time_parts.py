@@ -2,16 +2,23 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 import polars as pl
 
 from episode_studio.reading import numbers
+from episode_studio.reading.dates import DAY_SECONDS
 from episode_studio.reading.looks import words_of
 from episode_studio.reading.table import all_match, tidy_text
-from episode_studio.reading.times_of_day import DAY_ZERO
+from episode_studio.reading.times_of_day import DAY_ZERO, are_most
 
 MIDNIGHT = r"[ T](0?0:00(:00(\.0+)?)?|12:00(:00)? AM)$"
-LOCAL_TIME = "^[^:]*[-/. ][^:]*:[0-9:.,]+( [AP]M)?$"
+DAY_COUNT = "^[0-9]{1,4}$"
+SECONDS = r"^[0-9]{1,5}(\.[0-9]+)? s$"
+SHARE_OF_DAY = "^0([.,][0-9]+)?$"
+PARTS_OF_DATES = ("year", "month", "day", "hour", "minute", "second")
+_SHORT_PARTS = {"yr": "year", "mon": "month", "hr": "hour", "min": "minute", "sec": "second"}
+_LOCAL_TIME = "^[^:]*[-/. ][^:]*:[0-9:.,]+( [AP]M)?$"
 _FRACTIONS = {
     3: "ms|msecs?|milli(s|tm|secs?|seconds?)?",
     6: "us|usecs?|micro(s|secs?|seconds?)",
@@ -20,16 +27,29 @@ _FRACTIONS = {
 
 
 def joined_times(columns: Sequence[pl.Series]) -> pl.Series:
-    joined, *others = columns
-    for index, column in enumerate(others):
-        texts = tidy_text(column)
+    joined = columns[0] if len(columns) == 1 else tidy_text(columns[0])
+    for previous, column in pairwise(columns):
+        texts, parts = tidy_text(column), (part_called(previous.name), part_called(column.name))
         if digits := fraction_digits(column.name):
-            joined = tidy_text(joined) + "." + texts.str.zfill(digits)
-        elif index == 0:
-            joined = _as_days(tidy_text(joined)) + " " + _as_clock(texts)
-        else:
+            joined = joined + "." + texts.str.strip_suffix(".0").str.zfill(digits)
+        elif parts in (("hour", "minute"), ("minute", "second")):
+            joined = joined + ":" + texts.str.zfill(2)
+        elif previous is not columns[0]:
             joined = joined + " " + texts
+        elif (
+            parts[0] == "day"
+            and all_match(joined, DAY_COUNT)
+            and (parts[1] == "hour" or are_most(texts.head(100)))
+        ):
+            joined = joined + " days " + texts
+        else:
+            joined = _as_days(joined) + " " + _as_clock(texts)
     return _with_offset_of(columns[0].name, joined)
+
+
+def part_called(heading: str) -> str | None:
+    word = _SHORT_PARTS.get(heading.lower(), heading.lower())
+    return word if word in (*PARTS_OF_DATES, "date", "time") else None
 
 
 def fraction_digits(heading: str) -> int:
@@ -45,14 +65,18 @@ def _with_offset_of(heading: str, cells: pl.Series) -> pl.Series:
     if zone is None or cells.dtype != pl.String:
         return cells
     offset = f"{zone[1]}{zone[2]:0>2}:{zone[3] or '00'}"
-    return tidy_text(cells).str.replace(LOCAL_TIME, "${0}" + offset)
+    return tidy_text(cells).str.replace(_LOCAL_TIME, "${0}" + offset)
 
 
 def _as_clock(texts: pl.Series) -> pl.Series:
-    if all_match(texts, r"^[0-9]{1,5}(\.[0-9]+)? s$"):  # a frame's durations since midnight
+    if all_match(texts, SECONDS):  # a frame's durations since midnight
         nanoseconds = numbers.scaled(texts.str.strip_suffix(" s"), 9).cast(pl.Int64, strict=False)
-        return nanoseconds.cast(pl.Time, strict=False).dt.to_string("%H:%M:%S%.f")
-    return _padded(_without(DAY_ZERO, texts), (4, 6))
+    elif all_match(texts, SHARE_OF_DAY) and not all_match(texts, "^0$"):
+        milliseconds = numbers.parse_excel_days(texts, 3)[0].cast(pl.Int64)
+        nanoseconds = milliseconds % (DAY_SECONDS * 1000) * 10**6
+    else:
+        return _padded(_without(DAY_ZERO, texts), (4, 6))
+    return nanoseconds.cast(pl.Time, strict=False).dt.to_string("%H:%M:%S%.f")
 
 
 def _without(pattern: str, texts: pl.Series) -> pl.Series:

@@ -2,24 +2,51 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from episode_studio.reading import looks, times_of_day
 from episode_studio.reading.columns import Profile
-from episode_studio.reading.date_spellings import MONTH_CALLED
+from episode_studio.reading.date_spellings import MONTH_CALLED, OFFSET_OF_ZONE
 from episode_studio.reading.looks import weight_of
-from episode_studio.reading.time_parts import MIDNIGHT, fraction_digits
+from episode_studio.reading.time_parts import (
+    DAY_COUNT,
+    MIDNIGHT,
+    PARTS_OF_DATES,
+    SECONDS,
+    SHARE_OF_DAY,
+    fraction_digits,
+    part_called,
+)
 
 _OFFSET = "^(UTC|GMT)?[+-][01][0-9]:(00|30|45)$"
-_PARTS_OF_DATES = ("year", "month", "day", "hour", "minute", "second")
-_SHORT_PARTS = {"yr": "year", "mon": "month", "hr": "hour", "min": "minute", "sec": "second"}
+_ZONE = f"{_OFFSET}|^({'|'.join(OFFSET_OF_ZONE)})$"
+# With dots, as a frame's durations are spelled, or as a spreadsheet's share of a day.
+_CLOCK_WITHOUT_COLONS = rf"^[0-2]?[0-9](\.[0-5][0-9]){{1,2}}$|{SECONDS}|{SHARE_OF_DAY}"
+_ON_A_DIAL = "^([^:]* )?(0?[1-9]|1[0-2]):[0-9:.,]+$"
 
 
 def guess_time(columns: Sequence[Profile]) -> tuple[str, ...]:
     """The columns that are joined to make the time; none if the rows have only their order."""
     # In XES and its CSV form, these describe the whole case.
     own = [column for column in columns if not column.name.startswith("case:")]
-    return _with_offset(_local_time(own, len(columns)), own)
+    return _with_zone(_local_time(own, len(columns)) or _spade_time(own), own)
+
+
+def unused_parts(names: Sequence[str], time: Sequence[str], *, has_dates: bool) -> list[str]:
+    """Columns beside the time's own whose names say that they hold a missing part of it."""
+    missing: set[str | None] = set()
+    if part_called(time[0]):  # rather than a whole timestamp
+        missing = {"time", *PARTS_OF_DATES[3:]} if has_dates else {"date", "time", *PARTS_OF_DATES}
+    others = (name for name in names if name not in time)
+    return [name for name in others if fraction_digits(name) or part_called(name) in missing]
+
+
+def _spade_time(columns: Sequence[Profile]) -> tuple[str, ...]:
+    """SPADE and R's arulesSequences call the time of an itemset its event id."""
+    names = {"".join(looks.words_of(column.heading)): column for column in columns}
+    step = names.get("eid") or names.get("eventid")
+    is_spade = names.keys() & {"sid", "sequenceid"} and names.keys() & {"item", "items"}
+    return (step.name,) if step and is_spade and step.look == "number" else ()
 
 
 def _local_time(columns: Sequence[Profile], count: int) -> tuple[str, ...]:
@@ -36,30 +63,46 @@ def _local_time(columns: Sequence[Profile], count: int) -> tuple[str, ...]:
     if days and clocks and (_is_day(best) or _is_clock(best)):
         day, clock = max(days, key=score), max(clocks, key=score)
         return (day.name, clock.name, *_fraction_after(clock, columns))
-    hours = [column.name for column in columns if column.words == {"hour"}]
-    return (
-        (best.name, *hours[:1]) if _is_day(best) else (best.name, *_fraction_after(best, columns))
-    )
+    named = _named_parts(columns)
+    clock_parts = [named[part].name for part in takewhile(named.get, PARTS_OF_DATES[3:])]
+    if _is_day(best):
+        return (best.name, *clock_parts)
+    counted_days = [named["day"].name] if "day" in named and named["day"].mostly(DAY_COUNT) else []
+    if best.name in clock_parts + counted_days and len(clock_parts) > 1:
+        return (*counted_days, *clock_parts)
+    if times_of_day.are_most(best.values):
+        return (*counted_days, best.name, *_fraction_after(best, columns))
+    return (best.name, *_fraction_after(best, columns))
 
 
-def _with_offset(time: tuple[str, ...], columns: Sequence[Profile]) -> tuple[str, ...]:
-    """Adds a column of UTC offsets to local times that have none of their own."""
-    offsets = [column.name for column in columns if column.mostly(_OFFSET) and column.filled == 1]
+def _named_parts(columns: Sequence[Profile]) -> dict[str, Profile]:
+    return {part: column for column in columns if (part := part_called(column.heading))}
+
+
+def _with_zone(time: tuple[str, ...], columns: Sequence[Profile]) -> tuple[str, ...]:
+    """Adds columns of AM and PM, and of UTC offsets, to local times that lack them."""
     parts = [column for column in columns if column.name in time]
+    full = [column for column in columns if column.filled == 1]
+    halves = [column.name for column in full if column.mostly("^[AP]M$")]
+    # WEST or UT is a zone only if its heading says so.
+    zones = [
+        column.name
+        for column in full
+        if column.mostly(_ZONE if column.words & {"zone", "timezone", "tz"} else _OFFSET)
+    ]
+    if any(part.values.str.contains(_ON_A_DIAL).all() for part in parts):
+        time = (*time, *halves[:1])
     is_local = any(part.mostly("^[^:]*:[0-9:.,]+( [AP]M)?$") for part in parts)
     has_day = not all(map(_is_clock, parts))
-    return (*time, *offsets[:1]) if is_local and has_day else time
+    return (*time, *zones[:1]) if is_local and has_day else time
 
 
 def _is_clock(column: Profile) -> bool:
     is_named = weight_of(column.heading, looks.TIME_WORDS) == 5
     if times_of_day.are_most(column.values):
         return True
-    # With dots, or as a frame's durations are spelled.
-    is_of_day = column.values.str.contains(
-        r"^[0-2]?[0-9](\.[0-5][0-9]){1,2}$|^[0-9]{1,5}(\.[0-9]+)? s$"
-    )
-    if is_named and not column.words & looks.OTHER_WORDS and len(is_of_day) and is_of_day.all():
+    is_of_day = column.values.str.contains(_CLOCK_WITHOUT_COLONS)
+    if is_named and len(column.words) == 1 and len(is_of_day) and is_of_day.all():
         return True
     # HHMMSS or HHMM, perhaps without its leading zeros. Plain seconds soon break the pattern.
     is_compact = column.values.str.contains(
@@ -69,22 +112,20 @@ def _is_clock(column: Profile) -> bool:
 
 
 def _is_day(column: Profile) -> bool:
-    if column.look == "time" and column.values.str.contains(MIDNIGHT).all():
-        return True
     if column.look == "time":
-        return not _is_clock(column) and not column.mostly(
-            r"[0-9]:[0-9]|T[0-9]|[0-9]{4}.*[ -][0-9]+\.[0-9]+\.[0-9]"
-        )
+        has_clock = column.mostly(r"[0-9][:h][0-9]|T[0-9]|[0-9]{4}.*[ -][0-9]+\.[0-9]+\.[0-9]")
+        return column.values.str.contains(MIDNIGHT).all() or not (has_clock or _is_clock(column))
     is_compact = column.mostly(r"^([0-9]{5,6}|[0-9]{8}|[0-9]{1,2}[-/.][0-9]{1,2})$")
     return bool(column.words & {"date", "datum"}) and is_compact
 
 
 def _fraction_after(whole: Profile, columns: Sequence[Profile]) -> tuple[str, ...]:
     """A next column that holds the milliseconds, say, of a time in whole seconds."""
+    has_seconds = whole.mostly("^[0-9]+$|:[0-9]+:[0-9]+$")
     for column, following in pairwise(columns):
-        if column is whole and not whole.mostly("[.,][0-9]+$"):
-            digits = fraction_digits(following.heading)
-            if digits and following.mostly(f"^[0-9]{{1,{digits}}}$"):
+        if column is whole and has_seconds and (digits := fraction_digits(following.heading)):
+            is_flag = digits > 3 and following.values.str.len_bytes().max() == 1  # such as `us`
+            if following.mostly(rf"^[0-9]{{1,{digits}}}(\.0)?$") and not is_flag:
                 return (following.name,)
     return ()
 
@@ -99,13 +140,10 @@ def _date_in_parts(columns: Sequence[Profile]) -> tuple[str, ...]:
         if is_month and day.mostly("^[0-9]{1,2}$") and times_of_day.are_most(clock.values):
             years = [column.name for column in columns if column.words == {"year"}]
             return (*years[:1], month.name, day.name, clock.name)
-    named = {
-        _SHORT_PARTS.get(column.heading.lower(), column.heading.lower()): column.name
-        for column in columns
-    }
+    named = {part: column.name for part, column in _named_parts(columns).items()}
     if "month" in named and "day" in named:
         clocks = [column.name for column in columns if times_of_day.are_most(column.values)][:1]
-        parts = _PARTS_OF_DATES[:3] if clocks else _PARTS_OF_DATES
+        parts = PARTS_OF_DATES[:3] if clocks else PARTS_OF_DATES
         if clocks or "year" in named:
             return (*(named[part] for part in parts if part in named), *clocks)
     for day, clock in pairwise(columns[:3]):

@@ -96,6 +96,8 @@ def _kind(sample: pl.Series, name: str, unit: str | None) -> str:
     is_compact = sample.str.contains(f"^{year}{day}{clock}$") & (sample.str.len_bytes() != 10)
     if is_compact.sum() >= 0.95 * as_numbers:
         return "year-first"
+    if times_of_day.are_compact(sample) and not says_date:
+        return "one-day"
     return "excel" if _are_day_numbers(sample, says_date) else "number"
 
 

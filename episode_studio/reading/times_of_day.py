@@ -1,5 +1,6 @@
 """Times read off a clock or a stopwatch, with no date."""
 
+import numpy as np
 import polars as pl
 
 from episode_studio.reading.dates import DAY_SECONDS, fraction_ticks, parse_typed
@@ -20,13 +21,28 @@ def are_most(texts: pl.Series) -> bool:
     return 2 * _with_colons(texts).str.contains(_TIME_OF_DAY).sum() > len(texts)
 
 
+def are_compact(texts: pl.Series) -> bool:
+    """HHMM or HHMMSS: unlike a count, many values over some stretch never end in 60 to 99."""
+    values = _compact_values(texts).to_numpy()
+    if len(values) < 0.95 * len(texts) or len(set(values % 100)) < 30:
+        return False
+    hours, minutes = divmod(values // 100 if values.max() >= 2400 else values, 100)
+    return bool(np.ptp(values) > 200 and hours.max() < 24 and max(*minutes, *values % 100) < 60)
+
+
 def time_column(cells: pl.Series, wanted: str | None) -> TimeColumn:
-    durations = _since_midnight(cells)
+    texts = tidy_text(cells)
+    if 2 * len(values := _compact_values(texts)) > texts.count():
+        pairs = 3 if (values >= 2400).any() else 2
+        colons = ":".join(f"${{{pair + 1}}}" for pair in range(pairs))
+        texts = texts.str.zfill(2 * pairs).str.replace(f"^{'([0-9]{2})' * pairs}$", colons)
+    durations = _since_midnight(texts)
     day = DAY_SECONDS * 10**9
     known = durations.to_physical().forward_fill()
     steps = known.diff().fill_null(0)
     passes_midnight = steps < -day // 2
-    if wanted is None and passes_midnight.any() and (passes_midnight | (steps >= 0)).all():
+    is_open = wanted is None and passes_midnight.any() and (known < day).all()
+    if is_open and (passes_midnight | (steps >= 0)).all():
         row = passes_midnight.arg_true()[0]
         raise AmbiguousTimes(
             f"The times have no date, and go back to {cells[row]!r} in row {row + 1}.",
@@ -37,9 +53,9 @@ def time_column(cells: pl.Series, wanted: str | None) -> TimeColumn:
     return TimeColumn(durations, parse_typed, "times of day", lacks="date")
 
 
-def _since_midnight(cells: pl.Series) -> pl.Series:
+def _since_midnight(texts: pl.Series) -> pl.Series:
     """`14:30`, `2:30:15.5 PM` or a stopwatch's `30:15.5` and `100:30:15`, as durations."""
-    parts = _with_colons(tidy_text(cells)).str.extract_groups(_TIME_OF_DAY).struct.unnest()
+    parts = _with_colons(texts).str.extract_groups(_TIME_OF_DAY).struct.unnest()
     days, first, second, third = (pl.col(name).cast(pl.Int64) for name in parts.columns[:4])
     half = pl.col("half").str.to_lowercase()
     hours = pl.when(half.is_null()).then(first).otherwise(first % 12 + 12 * (half == "p"))
@@ -53,6 +69,10 @@ def _since_midnight(cells: pl.Series) -> pl.Series:
     )
     nanoseconds = seconds * 10**9 + fraction_ticks(pl.col("fraction"), 9).cast(pl.Int64)
     return parts.select(nanoseconds.cast(pl.Duration("ns"))).to_series()
+
+
+def _compact_values(texts: pl.Series) -> pl.Series:
+    return texts.filter(texts.str.contains("^[0-9]{1,6}$")).cast(pl.Int64)
 
 
 def _with_colons(texts: pl.Series) -> pl.Series:

@@ -23,6 +23,8 @@ OTHERS = [
     b"Date;Time;Alarm\n13.01.26;10:00;A\n14.01.26;23:59:01,5;B\n",
     b"time   event    machine\n----   -----\n 1,5   Pump on  M 1\n   2   Off      M 2\n",
     b"Jun  9 15:16:01 combo su[1]: a b\nDec 31 15:16:02 combo su[2]: c\n",
+    b"Date,Time (UTC+2),ms,AM/PM,event\n2026-01-25 00:00,2:05:01,5,PM,A\n46047,0.5,5.0,AM,B\n",
+    b",day,hour,minute,event\n0,1,9,5,A\n1,2,23,59,B\n",
     b"1.5\t3\n2e3\t4\n",
     b'{"id":1,"events":[{"ts":1769349900123,"type":"a"}]}\n{"id":2,"events":[]}\n',
     b'{"columns":["t","e"],"data":[[1,"a"],[2,"b"]]}',

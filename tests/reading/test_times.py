@@ -365,6 +365,16 @@ def test_files_share_one_clock(read):
         ("Time (UTC+2)", "2026-01-25 14:05:00Z", "2026-01-25 14:05:00"),
         ("time", "2026-01-25 오후 2:05:00", "2026-01-25 14:05:00"),
         ("time", "2026/1/25 上午12:05", "2026-01-25 00:05:00"),
+        ("Date,Hour,Minute", "2026-01-25,14,5", "2026-01-25 14:05:00"),
+        ("hour,minute,second", "14,5,7.5", "14:05:07.5"),
+        ("day,time", "2,1:05", "49:05:00"),
+        ("Date,Time", "2026-01-25,0.586805556", "2026-01-25 14:05:00"),
+        ("Date,Time,AM/PM", "2026-01-25,2:05,PM", "2026-01-25 14:05:00"),
+        ("Date,Time,ms", "2026-01-25,14:05:00,5.0", "2026-01-25 14:05:00.005"),
+        ("Date,Time,Zone", "2026-01-25,14:05,CET", "2026-01-25 13:05:00"),
+        ("Date,Time,Region", "2026-01-25,14:05,WEST", "2026-01-25 14:05:00"),
+        ("date,wait_time", "2026-01-25,0.5", "2026-01-25 00:00:00"),
+        ("time,us", "7,1", "7"),
         ("when", "9pm", "21:00:00"),
     ],
 )
@@ -390,3 +400,22 @@ def test_decimals_are_exact_with_or_without_floats(wholes, decimals):
 def test_more_decimals_far_down_are_kept():
     parsed, found = parse_number(pl.Series(["0.5"] * 100 + ["0.125"]), 9)
     assert Decimal(parsed[-1]).scaleb(-found) == Decimal("0.125")
+
+
+def test_counted_days_leave_no_question_about_midnight(events):
+    assert events("day,time,event\n3,23:00,A\n1,1:00,B\n") == [("95:00:00", "A"), ("25:00:00", "B")]
+
+
+def test_a_part_that_is_not_joined_is_pointed_out(read):
+    assert "left second out" in read("minute,second,event\n1,5,A\n2,7,B\n").notices[0]
+    assert "left ms out" in read("timestamp,event,ms\n2026-01-25 14:05:00,A,7\n").notices[0]
+    assert "left" not in read("timestamp,event,day\n2026-01-25 14:05:00,A,25\n").notices[0]
+
+
+@pytest.mark.parametrize(("pattern", "step"), [("%H%M%S", 7), ("%H%M", 420)])
+def test_a_clock_without_colons_is_no_count(pattern, step, events):
+    moments = [datetime(2026, 1, 1, 9, 58) + timedelta(seconds=step * i) for i in range(60)]
+    content = "time,event\n" + "".join(f"{int(each.strftime(pattern))},A\n" for each in moments)
+    assert [time for time, _ in events(content)] == [f"{each:%H:%M:%S}" for each in moments]
+    assert events(content, time_format="number")[0][0] == moments[0].strftime(pattern).lstrip("0")
+    assert events("time,event\n" + "".join(f"{958 + 7 * i},A\n" for i in range(60)))[0][0] == "958"
