@@ -64,7 +64,7 @@ class Finder:
         self._lock = threading.Lock()
 
     def admit(self, patterns: Frontier) -> Frontier:
-        return patterns.take(self._constraints.may_lead_on(patterns, self.min_count, self.max_size))
+        return patterns.where(self._constraints.may_lead_on(patterns, self.min_count, self.max_size))
 
     def record(self, patterns: Frontier) -> Frontier:
         table = patterns.table
@@ -72,10 +72,10 @@ class Finder:
         if patterns.parent is not None:
             table[:, BOUND] = np.minimum(table[:, BOUND], patterns.of_parents(BOUND, 0))
         with self._lock:
-            patterns = patterns.take(table[:, BOUND] >= self.min_count)
+            patterns = patterns.where(table[:, BOUND] >= self.min_count)
             if len(patterns) == 0 or patterns.size > self.max_size:
                 return patterns.take(slice(0))
-            scores = patterns.table[:, [COUNT, BOUND]].min(axis=1)
+            scores = np.minimum(patterns.table[:, COUNT], patterns.table[:, BOUND])
             wanted = self._constraints.met_by(patterns) & (scores >= self.min_count)
             self._use_room(scores[wanted], len(patterns), patterns.size)
             patterns.table[:, NODE] = np.arange(self._recorded, self._recorded + len(patterns))
@@ -134,10 +134,10 @@ class Recounter:
         parents = patterns.of_parents(NODE, ROOT).astype(np.int32)
         nodes = self._tree.find_children(parents, patterns.table[:, ITEM].astype(np.int32))
         patterns.table[:, NODE] = nodes
-        return patterns.take(nodes != MISSING)
+        return patterns.where(nodes != MISSING)
 
     def record(self, patterns: Frontier) -> Frontier:
         nodes = patterns.table[:, NODE]
         self.counts[nodes] = patterns.table[:, COUNT]
         starts = self._tree.child_starts
-        return patterns.take(starts[nodes + 2] > starts[nodes + 1])
+        return patterns.where(starts[nodes + 2] > starts[nodes + 1])

@@ -48,7 +48,7 @@ def explore(
         return children.take(np.argsort(-children.table[:, BOUND], kind="stable"))
 
     def handle(task: _Task) -> list[_Task]:
-        parents = task.parents.take(_still_frequent(task.parents, collector))
+        parents = task.parents.where(_still_frequent(task.parents, collector))
         if len(parents) == 0:
             shares_done.append(task.share)
             return []

@@ -1,6 +1,6 @@
 """A batch of patterns of one size, with what a search needs to extend them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
@@ -30,13 +30,18 @@ class Frontier:
     def __len__(self) -> int:
         return len(self.table)
 
-    def take(self, rows: Bools | Longs | slice) -> "Frontier":
-        return replace(self, table=self.table[rows])
+    def take(self, rows: Longs | slice) -> "Frontier":
+        # `take` is several times faster than indexing with an array.
+        table = self.table[rows] if isinstance(rows, slice) else self.table.take(rows, axis=0)
+        return Frontier(self.parent, self.size, table, self.entries, self.aid)
+
+    def where(self, wanted: Bools) -> "Frontier":
+        return self if wanted.all() else self.take(wanted.nonzero()[0])
 
     def of_parents(self, column: int, at_root: int) -> Longs:
         if self.parent is None:
             return np.full(len(self), at_root)
-        return self.parent.table[:, column].take(self.table[:, PARENT])
+        return np.asarray(self.parent.table[self.table[:, PARENT], column])
 
     def label_rows(self) -> Ints:
         """Each pattern's labels, as a row."""

@@ -48,7 +48,7 @@ def selected_occurrences(track: Track, items: Ints, job: Job) -> Ints:
         if len(pattern):
             windows = track.joins if item & 1 else track.steps
             children, _ = lists.extend(pattern, windows, item & 1, 1)
-            pattern = children.take(children.table[:, ITEM] == item)
+            pattern = children.where(children.table[:, ITEM] == item)
     if len(pattern) == 0:
         return np.empty((0, len(items)), np.int32)
     selection = COUNTINGS[track.plan.counting].selection(track)
