@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import cast
 
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -33,12 +33,15 @@ MARK_WIDTH = 72  # the room that a mark of a horizontal axis wants
 class Plot(QWidget):
     """A widget that paints itself with `draw` and explains the point under the mouse."""
 
+    appeared = Signal()
+
     def __init__(self) -> None:
         super().__init__()
+        self.message = ""  # says why there is nothing to see
         theme.signals.changed.connect(self.update)
 
     def draw(self, painter: QPainter, rect: QRectF) -> None:
-        raise NotImplementedError
+        draw_message(painter, rect, self.message)
 
     def tip_at(self, point: QPointF) -> str:
         """Plain text to show in place of the widget's own tooltip, if any."""
@@ -56,6 +59,8 @@ class Plot(QWidget):
             if tip := self.tip_at(QPointF(asked.pos())):
                 QToolTip.showText(asked.globalPos(), theme.plain(tip), self)
                 return True
+        elif event.type() == QEvent.Type.Show:
+            self.appeared.emit()
         return super().event(event)
 
 
@@ -93,14 +98,16 @@ def text_width(painter: QPainter, text: str) -> float:
     return QFontMetricsF(painter.font()).horizontalAdvance(text) + 2
 
 
+def shortened_to(width: float, text: str, font: QFont) -> str:
+    """One line, which loses its middle if it is too long."""
+    line = " ".join(text.splitlines())
+    return QFontMetricsF(font).elidedText(line, Qt.TextElideMode.ElideMiddle, width)
+
+
 def draw_text(
     painter: QPainter, rect: QRectF, text: str, role: str = "muted", align: Qt.AlignmentFlag = LEFT
 ) -> None:
-    """One line, shortened in the middle if it does not fit."""
-    line = " ".join(text.splitlines())
-    line = QFontMetricsF(painter.font()).elidedText(
-        line, Qt.TextElideMode.ElideMiddle, rect.width()
-    )
+    line = shortened_to(rect.width(), text, painter.font())
     painter.setPen(theme.colour(role))
     painter.drawText(rect, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, line)
 
@@ -122,15 +129,8 @@ def draw_x_axis(painter: QPainter, area: QRectF, ticks: Ticks, strip: QRectF) ->
             draw_text(painter, QRectF(x - width / 2, strip.top(), width, strip.height()), text)
 
 
-def draw_titled_axis(
-    painter: QPainter, area: QRectF, ticks: Ticks, title: str, remark: str = ""
-) -> None:
-    """Takes two lines under `area`: the marks, then the title with the marks' unit."""
-    strip = QRectF(area.left() - 16, area.bottom(), area.width() + 32, LINE)
-    draw_x_axis(painter, area, ticks, strip)
-    line = QRectF(area.left(), strip.bottom() - 3, area.width(), LINE)
-    draw_text(painter, line, f"{title} ({ticks.title})" if ticks.title else title, "text", CENTRE)
-    draw_text(painter, line, remark, align=RIGHT)
+def axis_title(name: str, ticks: Ticks) -> str:
+    return f"{name} ({ticks.title})" if ticks.title else name
 
 
 def draw_y_axis(painter: QPainter, area: QRectF, ticks: Ticks, left: float) -> None:
@@ -141,12 +141,6 @@ def draw_y_axis(painter: QPainter, area: QRectF, ticks: Ticks, left: float) -> N
         painter.drawLine(QLineF(area.left(), y, area.right(), y))
         box = QRectF(left, y - LINE / 2, area.left() - left - 5, LINE)
         draw_text(painter, box, text, align=RIGHT)
-
-
-def draw_threshold(painter: QPainter, area: QRectF, x: float) -> None:
-    """A dashed upright line, such as k on an axis of time."""
-    painter.setPen(pen(theme.colour("text"), dashed=True))
-    painter.drawLine(QLineF(round(x), area.top(), round(x), area.bottom()))
 
 
 def draw_dot(painter: QPainter, centre: QPointF, radius: float, colour: QColor) -> None:

@@ -19,7 +19,7 @@ from episode_studio.events.log import EventLog
 from episode_studio.events.ticks import duration_ticks, number_ticks
 from episode_studio.gui import plots, theme
 from episode_studio.gui.inspector.measures import GRID, Alignment, align, steps_of
-from episode_studio.gui.inspector.page import NEVER_OCCURS, MeasuredPlot
+from episode_studio.gui.inspector.measuring import NEVER_OCCURS, Measuring
 from episode_studio.gui.plots import LINE
 from episode_studio.gui.state import MOST_HIGHLIGHTED, State
 from episode_studio.gui.widgets import described, text_label
@@ -40,19 +40,22 @@ def step_colours(log: EventLog, steps: list[Pattern]) -> list[QColor]:
     return colours
 
 
-class AlignedPlot(MeasuredPlot[Alignment]):
-    waits_until_shown = False  # its figure can be saved from any tab
-
+class AlignedPlot(plots.Plot):
     def __init__(self, state: State) -> None:
-        super().__init__(state)
-        self.anchor = 0
+        super().__init__()
+        self._state, self.anchor = state, 0
+        # Eager, since its figure can be saved from any tab.
+        self.alignment = Measuring(state, self, self._plan, eager=True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         tip = "A row for each occurrence, the shortest on top. Click one to see it in the timeline."
         described(self, "Aligned occurrences", tip)
         state.current_changed.connect(self.update)
-        self.refresh()
 
-    def measure(self) -> Callable[[Job], Alignment] | str:
+    @property
+    def value(self) -> Alignment | None:
+        return self.alignment.value
+
+    def _plan(self) -> Callable[[Job], Alignment] | str:
         log, pattern, found = self._state.log, self._state.selection[0], self._state.occurrences[0]
         if log is None or not len(found):
             return NEVER_OCCURS
@@ -61,7 +64,10 @@ class AlignedPlot(MeasuredPlot[Alignment]):
         anchor = self.anchor
         return lambda _: align(log, pattern, found, anchor)
 
-    def draw_value(self, painter: QPainter, rect: QRectF, value: Alignment) -> None:
+    def draw(self, painter: QPainter, rect: QRectF) -> None:
+        if (value := self.value) is None:
+            super().draw(painter, rect)
+            return
         area = self._area(rect)
         if (row := self._current_row()) is not None:
             band = QRectF(0, 0, area.width(), max(area.height() / len(value.order), 7))
@@ -185,7 +191,7 @@ class AlignedPage(QWidget):
 
     def _align_on(self, step: int) -> None:
         self.plot.anchor = step
-        self.plot.refresh()
+        self.plot.alignment.refresh()
 
 
 def _colours(value: Alignment) -> list[QColor]:
@@ -202,7 +208,10 @@ def _y(area: QRectF, value: Alignment, row: int) -> float:
 
 def _draw_alignment(painter: QPainter, area: QRectF, value: Alignment) -> None:
     ticks = duration_ticks(value.log.clock, value.low, value.high, area.width() / 40)
-    plots.draw_titled_axis(painter, area, ticks, f"Time from {value.steps[value.anchor]}")
+    strip = QRectF(area.left() - 10, area.bottom(), area.width() + 20, LINE)
+    plots.draw_x_axis(painter, area, ticks, strip)
+    title = plots.axis_title(f"Time from {value.steps[value.anchor]}", ticks)
+    plots.draw_text(painter, strip.translated(0, LINE - 3), title, "text", plots.CENTRE)
     if value.cells is not None:
         for cells, colour in zip(value.cells, _colours(value), strict=True):
             shades = np.ceil(np.sqrt(cells / cells.max()) * 255).astype(np.uint8)

@@ -3,15 +3,14 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF
-from PySide6.QtGui import QPainter, QPolygonF
+from PySide6.QtCore import QPointF
 
 from episode_studio.events.arrays import Longs
 from episode_studio.events.ticks import duration_ticks, number_ticks
-from episode_studio.gui import plots, theme
+from episode_studio.gui import theme
+from episode_studio.gui.charts import Chart, ChartPlot
 from episode_studio.gui.inspector.measures import steps_of
-from episode_studio.gui.inspector.page import MeasuredPlot
-from episode_studio.gui.plots import LINE
+from episode_studio.gui.inspector.measuring import Measuring
 from episode_studio.gui.state import State
 from episode_studio.gui.widgets import described
 from episode_studio.job import Job
@@ -21,13 +20,24 @@ Curve = tuple[Longs, Longs]  # k in ticks, and the count at each
 _COUNT_TITLES = {"fr": "Frequency", "sup": "Support"}
 
 
-class FrequencyPlot(MeasuredPlot[Curve]):
+class FrequencyPlot(ChartPlot):
     def __init__(self, state: State) -> None:
-        super().__init__(state)
+        super().__init__()
+        self._state = state
+        self.curve = Measuring(state, self, self._plan)
+        self.curve.changed.connect(self._show)
         tip = "The pattern's count at each k. Where the curve levels off, k is long enough."
         described(self, "Frequency against k", tip)
 
-    def measure(self) -> Callable[[Job], Curve] | str:
+    def tip_at(self, point: QPointF) -> str:
+        if self.curve.value is None or (result := self._state.result) is None:
+            return ""
+        ks, counts = self.curve.value
+        near = np.abs(ks / ks.max() - self.chart.share_at(point)).argmin()
+        k = result.log.clock.duration_text(int(ks[near]))
+        return f"{result.count_name} = {counts[near]:,} at k = {k}"
+
+    def _plan(self) -> Callable[[Job], Curve] | str:
         result, pattern = self._state.result, self._state.selection[0]
         if result is None or len(steps_of(pattern)) < 2:
             return "The count of a single step does not depend on k. Select a longer pattern."
@@ -39,45 +49,21 @@ class FrequencyPlot(MeasuredPlot[Curve]):
 
         return count
 
-    def draw_value(self, painter: QPainter, rect: QRectF, value: Curve) -> None:
-        result, (ks, counts) = self._state.result, value
-        assert result is not None
+    def _show(self) -> None:
+        self.chart.show_plot(self.curve.value and self._plot)
+
+    def _plot(self, chart: Chart) -> None:
+        if self.curve.value is None or (result := self._state.result) is None:
+            return
+        ks, counts = self.curve.value
         clock, k, least = result.log.clock, result.plan.k, result.plan.min_count
-        widest, top = max(float(ks.max()), 1), max(int(counts.max()), least) * 1.08
-        area = self._area(rect, counts)
-
-        def point(ticks: float, count: float) -> QPointF:
-            x = area.left() + ticks / widest * area.width()
-            return QPointF(x, area.bottom() - count / top * area.height())
-
-        plots.draw_y_axis(painter, area, number_ticks(0, top, area.height() / 24, 1), rect.left())
-        ticks = duration_ticks(clock, 0, widest, area.width() / 48)
-        plots.draw_titled_axis(painter, area, ticks, "Largest gap, k")
-        heading = QRectF(rect.left() + 6, rect.top(), rect.width() - 18, LINE + 2)
-        plots.draw_text(painter, heading, _COUNT_TITLES[result.count_name], "text")
-        threshold = f"min_{result.count_name} = {least:,}"
+        widest, top = int(ks.max()), max(int(counts.max()), least) * 1.08
+        across = duration_ticks(clock, 0, widest, chart.width() / 56)
+        chart.set_axes(across, number_ticks(0, top, chart.height() / 36, 1), "Largest gap, k")
         now = "" if k is None else f"k = {clock.duration_text(k)}, "
-        plots.draw_text(painter, heading, f"dashed: {now}{threshold}", align=plots.RIGHT)
-        painter.setPen(plots.pen(theme.colour("muted"), dashed=True))
-        painter.drawLine(QLineF(point(0, least), point(widest, least)))
-        if k is not None:
-            plots.draw_threshold(painter, area, point(k, 0).x())
-        points = list(map(point, ks.tolist(), counts.tolist()))
-        with plots.smooth(painter):
-            painter.setPen(plots.pen(theme.series_colour(0), 2))
-            painter.drawPolyline(QPolygonF(points))
-        for ticks_at, centre in zip(ks.tolist(), points, strict=True):
-            plots.draw_dot(painter, centre, 4 if ticks_at == k else 1.8, theme.series_colour(0))
-
-    def tip_at(self, point: QPointF) -> str:
-        if self.value is None or (result := self._state.result) is None:
-            return ""
-        ks, counts = self.value
-        area = self._area(QRectF(self.rect()), counts)
-        near = np.abs(ks - (point.x() - area.left()) / area.width() * ks.max()).argmin()
-        k = result.log.clock.duration_text(int(ks[near]))
-        return f"{result.count_name} = {counts[near]:,} at k = {k}"
-
-    def _area(self, rect: QRectF, counts: Longs) -> QRectF:
-        left = 16 + 7 * max(len(f"{counts.max():,}"), 3)
-        return rect.adjusted(left, LINE + 6, -16, -2 * LINE)
+        remark = f"dashed: {now}min_{result.count_name} = {least:,}"
+        chart.add_heading(_COUNT_TITLES[result.count_name], remark)
+        chart.add_line([0, 1], [least / top] * 2, "muted")
+        if k is not None and k <= widest:
+            chart.add_line([k / widest] * 2, [0, 1], "text")
+        chart.add_curve(ks / widest, counts / top, theme.series_colour(0), np.where(ks == k, 8, 4))

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from episode_studio.events.arrays import Floats, Ints, Longs
+from episode_studio.events.clock import Clock
 from episode_studio.events.log import EventLog
 from episode_studio.mining.pattern import Pattern
 
@@ -66,10 +67,19 @@ def align(log: EventLog, pattern: Pattern, occurrences: Ints, anchor: int) -> Al
 class Gaps:
     """A histogram for each gap, over the same bins; a bin holds its upper edge."""
 
+    clock: Clock
+    k: int | None
     names: list[str]
     medians: list[float]
     edges: Floats
     counts: Longs  # [gap, bin]
+    is_log: bool  # whether the bins are equally wide on a log scale; the first then holds 0 too
+
+    def share(self, ticks: int) -> float:
+        """Where a gap lies, from 0 at the first edge to 1 at the last."""
+        places = np.array([self.edges[0], self.edges[-1], ticks], np.float64)
+        low, high, at = np.log(places) if self.is_log else places
+        return float((at - low) / (high - low))
 
 
 def measure_gaps(log: EventLog, pattern: Pattern, occurrences: Ints, k: int | None) -> Gaps:
@@ -81,10 +91,14 @@ def measure_gaps(log: EventLog, pattern: Pattern, occurrences: Ints, k: int | No
         names = [f"{before} → {after}" for before, after in pairwise(steps_of(pattern))]
     top = max(k or 0, int(gaps.max()), 1)
     grain = int(np.gcd.reduce(gaps, axis=None, initial=top))
+    is_log = False
     if top // grain <= 1.5 * _BINS:  # few possible values: a bar is centred on each
         edges = (np.arange(top // grain + 2) - 0.5) * grain
+    elif is_log := bool(np.median(gaps, axis=0).min() < top / _BINS):  # one bar would hold most
+        shortest = min(int(gaps.min(where=gaps > 0, initial=top)), top // _BINS)
+        edges = np.geomspace(shortest * 0.9, top, _BINS + 1)
     else:
         edges = np.linspace(0, top, _BINS + 1)
     bins = edges[1:-1].searchsorted(gaps.T)
     counts = np.array([np.bincount(each, minlength=len(edges) - 1) for each in bins])
-    return Gaps(names, np.median(gaps, axis=0).tolist(), edges, counts)
+    return Gaps(log.clock, k, names, np.median(gaps, axis=0).tolist(), edges, counts, is_log)

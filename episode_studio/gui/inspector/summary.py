@@ -123,10 +123,7 @@ class Summary(QWidget):
         self._worker.run(work, self._show, self._show_refusal)
 
     def _fit_title(self) -> None:
-        metrics, name = self.title.fontMetrics(), " ".join(self._name.splitlines())
-        self.title.setText(
-            metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, self.title.width())
-        )
+        self.title.setText(plots.shortened_to(self.title.width(), self._name, self.title.font()))
 
     def _show(self, described: tuple[str, dict[str, float]]) -> None:
         sentence, values = described

@@ -39,11 +39,8 @@ class InspectorView(QWidget):
 
     def paint_figure(self, painter: QPainter, rect: QRectF) -> None:
         """The plot on show; under a table, the aligned occurrences."""
-        shown = next((plot for plot in (self.gaps, self.by_k) if plot.isVisible()), None)
-        if shown is None:
-            self.aligned.plot.paint_figure(painter, rect)
-        else:
-            shown.draw(painter, rect)
+        charts = (plot for plot in (self.gaps, self.by_k) if plot.isVisible())
+        next(charts, self.aligned.plot).paint_figure(painter, rect)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.summary.fit_into(self.height())

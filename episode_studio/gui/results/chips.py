@@ -1,7 +1,7 @@
 """Draws a pattern or a rule as its labels, each on a chip of its own colour."""
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, Qt
@@ -18,6 +18,7 @@ THEN, IMPLIES = "→", "⇒"
 _PADDING = 9
 _GAP_WIDTH = 18
 _NARROWEST = 60  # a label squeezed further says nothing
+_SQUEEZES = (float("inf"), 160, 110, 80)  # the widths to which labels are cut, in turn, to fit
 _LONGEST_LABEL = 80  # characters that are measured and drawn
 
 
@@ -44,32 +45,42 @@ def chip_widths(metrics: QFontMetricsF, chips: Sequence[Chip]) -> list[float]:
     ]
 
 
+def line_count(chips: Sequence[Chip], widths: list[float], room: float) -> int:
+    """Labels are shortened rather than given a third line, but none is left out."""
+    if sum(widths) <= room:
+        return 1
+    return max(len(_wrapped(chips, widths, room, _SQUEEZES[-1])), 2)
+
+
 def draw_chips(painter: QPainter, rect: QRectF, log: EventLog, chips: Sequence[Chip]) -> None:
     """On as many lines as they need and `rect` holds; after that the longest labels give way."""
     widths = chip_widths(QFontMetricsF(painter.font()), chips)
-    lines = _lines(chips, widths, rect.width(), int(rect.height() // LINE_HEIGHT))
-    top = round(rect.center().y() - len(lines) * LINE_HEIGHT / 2) + 1
+    most = max(int(rect.height() // LINE_HEIGHT), 1)
+    for widest in _SQUEEZES:
+        if len(starts := _wrapped(chips, widths, rect.width(), widest)) <= most:
+            break
+    edges = [*starts[:most], len(chips)]
+    top = round(rect.center().y() - (len(edges) - 1) * LINE_HEIGHT / 2) + 1
     with smooth(painter):
-        for line in lines:
+        for line in map(slice, edges, edges[1:]):
             box = QRectF(rect.left(), top, rect.width(), HEIGHT)
             _draw_line(painter, box, log, chips[line], widths[line])
             top += LINE_HEIGHT
 
 
-def _lines(chips: Sequence[Chip], widths: list[float], room: float, most: int) -> list[slice]:
-    """Lines of about equal length. They break before an arrow, or between the labels of a set."""
-    count = min(int(sum(widths) // max(room, 1)) + 1, most)
-    lefts = [0, *accumulate(widths)]
+def _wrapped(chips: Sequence[Chip], widths: list[float], room: float, widest: float) -> list[int]:
+    """Where lines start: before an arrow, or between the labels of a set."""
+    lefts = [0, *accumulate(min(width, widest) for width in widths)]
     breaks = [
         place
         for place, chip in enumerate(chips[1:], 1)
-        if (chip.is_label and chips[place - 1].is_label) or chip in (Chip(THEN), Chip(IMPLIES))
+        if (chips[place - 1].is_label if chip.is_label else chip.text in (THEN, IMPLIES))
     ]
-    starts = {0}
-    for line in range(1, count if breaks else 0):
-        starts.add(min(breaks, key=lambda place: abs(lefts[place] - lefts[-1] * line / count)))
-    edges = [*sorted(starts), len(chips)]
-    return list(map(slice, edges, edges[1:]))
+    starts = [0]
+    for place, end in pairwise([*breaks, len(chips)]):
+        if lefts[end] - lefts[starts[-1]] > room:
+            starts.append(place)
+    return starts
 
 
 def _draw_line(

@@ -1,21 +1,39 @@
 """How wide a grid's columns are, and how high its rows."""
 
+from typing import NamedTuple
+
 from PySide6.QtGui import QFontMetricsF
 
 from episode_studio.events.arrays import Ints
-from episode_studio.gui.results.chips import LINE_HEIGHT, chip_widths, chips_of
+from episode_studio.gui.results.chips import LINE_HEIGHT, Chip, chip_widths, chips_of, line_count
 from episode_studio.gui.results.listing import ITEM, Listing
 from episode_studio.gui.results.measures import INDEXES
 
 ROW_HEIGHT = 24
-TALL_ROW_HEIGHT = 2 * LINE_HEIGHT + 4
+_MOST_LINES = 5
+_PADDING = 7
 _LEAST_ITEM_SHARE = 0.42  # of the width, if the patterns need it
 _FOLDED_FIRST = ("size", "expected")  # the other columns tell them; after that the numbers scroll
 
 
-def item_widths(listing: Listing, ids: Ints, metrics: QFontMetricsF) -> list[float]:
-    """What each of these patterns or rules needs to stand on one line."""
-    return [sum(chip_widths(metrics, chips_of(listing.item(key)))) + 7 for key in ids.tolist()]
+class Measured(NamedTuple):
+    """A pattern or a rule, with the width of each of its chips."""
+
+    chips: list[Chip]
+    widths: list[float]
+
+    @property
+    def width(self) -> float:
+        return sum(self.widths) + _PADDING
+
+    def height(self, room: float) -> int:
+        lines = min(line_count(self.chips, self.widths, room - _PADDING), _MOST_LINES)
+        return max(lines * LINE_HEIGHT + 4, ROW_HEIGHT)
+
+
+def measure_items(listing: Listing, ids: Ints, metrics: QFontMetricsF) -> list[Measured]:
+    items = (chips_of(listing.item(key)) for key in ids.tolist())
+    return [Measured(chips, chip_widths(metrics, chips)) for chips in items]
 
 
 def column_widths(

@@ -17,12 +17,7 @@ from PySide6.QtWidgets import QFrame, QTableView
 from episode_studio.events.arrays import Ints
 from episode_studio.gui import theme
 from episode_studio.gui.plots import draw_message, pen
-from episode_studio.gui.results.fitting import (
-    ROW_HEIGHT,
-    TALL_ROW_HEIGHT,
-    column_widths,
-    item_widths,
-)
+from episode_studio.gui.results.fitting import ROW_HEIGHT, Measured, column_widths, measure_items
 from episode_studio.gui.results.grid_parts import Header, ListingModel
 from episode_studio.gui.results.listing import ITEM, Listing
 
@@ -45,7 +40,8 @@ class Grid(QTableView):
         self._picks_many, self._wraps = picks_many, wraps
         self._anchor = 0
         self._item_width = 0.0
-        self._row_widths: list[float] = []
+        self._sample: list[Measured] = []
+        self._first_rows: list[Measured] = []
         self._widths: dict[str, int] = {}
         self._model = ListingModel(self)
         self.header = Header(self._model)
@@ -79,7 +75,7 @@ class Grid(QTableView):
         if listing is None or old is None or listing.log is not old.log:
             self._item_width = 0
         self.message = message
-        self._row_widths = []
+        self._sample, self._first_rows = [], []
         self._model.show(listing)
         if self._wraps and listing is not None and len(listing.ids):
             self._measure(listing)
@@ -172,11 +168,12 @@ class Grid(QTableView):
 
     def _measure(self, listing: Listing) -> None:
         metrics, ids = QFontMetricsF(self.font()), listing.ids
-        sample = item_widths(listing, ids[:: len(ids) // _ROWS_SAMPLED + 1], metrics)
+        self._sample = measure_items(listing, ids[:: len(ids) // _ROWS_SAMPLED + 1], metrics)
         # It only grows, so that the columns stay put while a threshold is dragged.
-        self._item_width = max(self._item_width, float(np.percentile(sample, 80)))
+        usual = np.percentile([item.width for item in self._sample], 80)
+        self._item_width = max(self._item_width, float(usual))
         if len(ids) <= _MOST_UNEVEN_ROWS:
-            self._row_widths = item_widths(listing, ids[:_ROWS_FITTED], metrics)
+            self._first_rows = measure_items(listing, ids[:_ROWS_FITTED], metrics)
 
     def _fit(self) -> None:
         widths = self._widths = {}
@@ -187,13 +184,11 @@ class Grid(QTableView):
         for column, name in enumerate(self._model.names):
             self.setColumnHidden(column, name not in widths)
             self.setColumnWidth(column, widths.get(name, 0))
-
-        def height(width: float) -> int:
-            return TALL_ROW_HEIGHT if width > widths.get(ITEM, 0) else ROW_HEIGHT
-
-        self.verticalHeader().setDefaultSectionSize(height(self._item_width))
-        for row, width in enumerate(self._row_widths):
-            self.setRowHeight(row, height(width))
+        room = widths.get(ITEM, 0)
+        heights = [item.height(room) for item in self._sample] or [ROW_HEIGHT]
+        self.verticalHeader().setDefaultSectionSize(sorted(heights)[len(heights) * 9 // 10])
+        for row, item in enumerate(self._first_rows):
+            self.setRowHeight(row, item.height(room))
         self.fitted.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -53,7 +53,6 @@ class MapPlot(plots.Plot):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
-        self.message = ""
         self.picture: Picture | None = None
         self.hovered: int | None = None
         self._wanted: tuple[Result, str, str] | None = None
@@ -164,7 +163,8 @@ class MapPlot(plots.Plot):
             y = round(area.bottom() - share * area.height())
             painter.drawLine(QLineF(area.left(), y, area.right(), y))
         if (share := self.threshold(scatter.across)) is not None:
-            plots.draw_threshold(painter, area, area.left() + share * area.width())
+            x = round(area.left() + share * area.width())
+            painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
 
     def node_near(self, point: QPointF) -> int | None:
         if self.picture is None:

@@ -2,14 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from itertools import pairwise
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter
+import numpy as np
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent
 
 from episode_studio.events.ticks import Ticks
-from episode_studio.gui import plots, theme
-from episode_studio.gui.plots import LINE, faded, pen, smooth
+from episode_studio.gui import theme
+from episode_studio.gui.charts import Chart, ChartPlot
 
 
 @dataclass(frozen=True)
@@ -23,25 +23,24 @@ def line_colour(line: int) -> QColor:
     return theme.series_colour(line - 1) if line else theme.colour("muted")
 
 
-class SweepPlot(plots.Plot):
+class SweepPlot(ChartPlot):
     clicked = Signal(int)  # the place of a k
 
     def __init__(self) -> None:
         super().__init__()
         self.counts: Counts | None = None
-        self.message = ""
         self.current: int | None = None  # the place of the k in use
         self.setMinimumWidth(150)
 
-    @property
-    def area(self) -> QRectF:
-        return QRectF(self.rect()).adjusted(38, LINE + 10, -6, -LINE - 2)
+    def refresh(self) -> None:
+        self.chart.show_plot(self.counts and self._plot)
+        self.update()
 
     def place_at(self, point: QPointF) -> int | None:
         if self.counts is None:
             return None
         count = len(self.counts.ks)
-        place = math.floor((point.x() - self.area.left()) / self.area.width() * count)
+        place = math.floor(self.chart.share_at(point) * count)
         return place if 0 <= place < count else None
 
     def tip_at(self, point: QPointF) -> str:
@@ -56,43 +55,25 @@ class SweepPlot(plots.Plot):
         if place is not None and event.button() == Qt.MouseButton.LeftButton:
             self.clicked.emit(place)
 
-    def draw(self, painter: QPainter, rect: QRectF) -> None:
+    def _plot(self, chart: Chart) -> None:
         if (counts := self.counts) is None:
-            plots.draw_message(painter, rect, self.message)
             return
-        area, step = self.area, self.area.width() / len(counts.ks)
+        lines = np.array(list(counts.lines.values()), np.float64)
+        decades = len(f"{np.nanmax(lines):.0f}")
         # Zero has no logarithm, and stands half a decade below 1.
-        decades = len(str(max(max(n or 0 for n in line) for line in counts.lines.values())))
-        marks = [
-            (0.0, "0"),
-            *(((n + 0.5) / (decades + 0.5), _power(n)) for n in range(decades + 1)),
-        ]
+        heights = (np.log10(np.maximum(lines, 10**-0.5)) + 0.5) / (decades + 0.5)
+        powers = (((n + 0.5) / (decades + 0.5), _power(n)) for n in range(decades + 1))
+        step = 1 / len(counts.ks)
+        xs = (np.arange(len(counts.ks)) + 0.5) * step
+        every = math.ceil((max(map(chart.text_width, counts.ks)) + 12) / (step * chart.width()))
+        across = Ticks(tuple(zip(xs.tolist(), counts.ks, strict=True))[::every])
+        chart.set_axes(across, Ticks(((0, "0"), *powers)))
+        chart.add_heading("Patterns (log scale) by k")
         if self.current is not None:
-            band = QRectF(area.left() + self.current * step, area.top(), step, area.height())
-            painter.fillRect(band, theme.colour("selection", 150))
-        plots.draw_y_axis(painter, area, Ticks(tuple(marks)), rect.left())
-        title = QRectF(rect.left() + 8, rect.top() + 4, rect.width() - 8, LINE)
-        plots.draw_text(painter, title, "Patterns (log scale) by k")
-        every = math.ceil((max(plots.text_width(painter, k) for k in counts.ks) + 4) / step)
-        for place in range(0, len(counts.ks), every):
-            box = QRectF(0, area.bottom() + 1, step * every, LINE)
-            box.moveLeft(area.left() + (place + 0.5) * step - box.width() / 2)
-            plots.draw_text(painter, box, counts.ks[place], align=plots.CENTRE)
-
-        def point(place: int, count: int) -> QPointF:
-            share = (math.log10(count) + 0.5) / (decades + 0.5) if count else 0
-            return QPointF(
-                area.left() + (place + 0.5) * step, area.bottom() - share * area.height()
-            )
-
-        for index, line in enumerate(counts.lines.values()):
-            points = [point(place, count) for place, count in enumerate(line) if count is not None]
-            with smooth(painter):
-                painter.setPen(pen(faded(line_colour(index), 0.85), 1.4))
-                for start, end in pairwise(points):
-                    painter.drawLine(start, end)
-            for each in points:
-                plots.draw_dot(painter, each, 2.4, line_colour(index))
+            chart.add_bars(theme.colour("selection", 150), x=xs[self.current], width=step, height=1)
+        for index, line in enumerate(heights):
+            if not np.isnan(line).any():
+                chart.add_curve(xs, line, line_colour(index))
 
 
 def _power(exponent: int) -> str:

@@ -123,7 +123,7 @@ class SweepView(ResultView):
             self.ks.setText(", ".join(usual_ks(result)))
         self.plot.message = why_no_patterns(self.state) if result is None else _INVITATION
         self.plot.current = self._place_in_use()
-        self.plot.update()
+        self.plot.refresh()
         self.table.setVisible(counts is not None)
         if counts is not None:
             self._fill_table(counts)
@@ -208,6 +208,7 @@ class SweepView(ResultView):
     def _forget(self) -> None:
         self._swept, self.plot.counts, self._error = None, None, ""
         self._sweeper.cancel()
+        self.plot.refresh()
         self.invalidate()
 
     def _adopt_cell(self, _row: int, column: int) -> None:

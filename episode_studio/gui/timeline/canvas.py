@@ -6,7 +6,6 @@ from PySide6.QtCore import (
     QEasingCurve,
     QEvent,
     QLineF,
-    QPoint,
     QPointF,
     QRectF,
     Qt,
@@ -14,6 +13,7 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication
 
 from episode_studio.events.arrays import Ints
 from episode_studio.gui import plots, theme
@@ -47,8 +47,8 @@ class _Drag:
 
 class Canvas(plots.Plot):
     changed = Signal()  # anything that is on show
-    pointed = Signal(object)  # the events under the mouse, or None
-    clicked = Signal(object, QPoint)  # the events, and where
+    pointed = Signal()  # `pointed_at` has changed
+    clicked = Signal(object)  # the events
 
     def __init__(self) -> None:
         super().__init__()
@@ -60,10 +60,10 @@ class Canvas(plots.Plot):
         self.stop: Stop | None = None
         self.range: tuple[int, int] | None = None
         self.is_measuring = False
+        self.pointed_at: Ints | None = None  # by mouse or keys; they share a lane and a time
         self._lanes: Lanes | None = None
         self._gutter = 0
         self._drag: _Drag | None = None
-        self._hovered: Ints | None = None
         self._wheel_left = 0.0
         self._glide_from = self.viewport
         self._glide = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=_GLIDE_MS)
@@ -96,7 +96,7 @@ class Canvas(plots.Plot):
         return fit_lanes(self.scene, self._lanes, *place)
 
     def show_scene(self, scene: Scene | None) -> None:
-        self._hover(None)
+        self.point_at(None)
         before, self.scene, self._lanes = self.scene, scene, None
         if scene is not None and (before is None or before.log is not scene.log):
             self._gutter = painting.gutter_width(scene, self.font())
@@ -125,7 +125,7 @@ class Canvas(plots.Plot):
     def move_to(self, viewport: Viewport, *, glide: bool = False) -> None:
         self._glide.stop()
         self.viewport, self._glide_from = viewport.within(self.whole), self.shown
-        self._hover(None)
+        self.point_at(None)
         if glide and self.isVisible():
             self._glide.start()
         else:
@@ -141,6 +141,13 @@ class Canvas(plots.Plot):
         self.range = None if ends is None else (min(ends), max(ends))
         self.changed.emit()
 
+    def point_at(self, events: Ints | None) -> None:
+        first, before = (None if each is None else each[0] for each in (events, self.pointed_at))
+        if first != before:
+            self.pointed_at = events
+            self.pointed.emit()
+            self.update()
+
     def draw(self, painter: QPainter, rect: QRectF) -> None:
         if (frame := self.frame()) is None:
             return
@@ -153,11 +160,11 @@ class Canvas(plots.Plot):
         painter.drawLine(QLineF(0, area.top() - 1, rect.right(), area.top() - 1))
         if not len(frame.labels):
             plots.draw_message(painter, area, "No lane matches. Clear the search, or show all.")
-        is_linked = painting.draw_events(painter, frame, self.stop)
+        every = painting.draw_events(painter, frame, self.stop)
         footer = QRectF(6, area.bottom() + 1, rect.width() - 12, plots.LINE)
-        painting.draw_footer(painter, footer, frame.scene, is_linked)
-        if self._hovered is not None:
-            painting.draw_hover(painter, frame, self._hovered)
+        painting.draw_footer(painter, footer, frame.scene, every)
+        if self.pointed_at is not None:
+            painting.draw_hover(painter, frame, self.pointed_at)
         if self.range is not None:
             painting.draw_ruler(painter, frame, *self.range, area.adjusted(0, -AXIS_HEIGHT, 0, 0))
 
@@ -195,13 +202,13 @@ class Canvas(plots.Plot):
         point, drag = event.position(), self._drag
         if drag is None:
             events = frame.events_at(point)
-            self._hover(events if len(events) else None)
+            self.point_at(events if len(events) else None)
             self._set_cursor(point)
             return
         moved = point - drag.origin
         drag.has_moved |= moved.manhattanLength() > _CLICK_SLACK
         if drag.has_moved and drag.anchor is not None:
-            self._hover(None)
+            self.point_at(None)
             self.set_range((drag.anchor, frame.tick_at(point)))
         elif drag.has_moved:
             self.setCursor(Qt.CursorShape.ClosedHandCursor)
@@ -215,21 +222,25 @@ class Canvas(plots.Plot):
         if frame is None or drag is None or drag.has_moved:
             return
         if len(events := frame.events_at(event.position())):
-            self.clicked.emit(events, event.position().toPoint())
+            self.clicked.emit(events)
         else:
             self.set_range(None)
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._hover(None)
+        if QApplication.activePopupWidget() is None:  # else the event's own menu took the mouse
+            self.point_at(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, frame = Key(event.key()), self.frame()
         page = max(len(frame.labels) - frame.lanes.pinned - 1, 1) if frame else 0
         scrolls = {Key.Key_Up: -1, Key.Key_Down: 1, Key.Key_PageUp: -page, Key.Key_PageDown: page}
-        if key in scrolls:
+        if key in scrolls and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self.scroll_to(self.first_lane + scrolls[key])
-        elif key == Key.Key_Escape and self.range is not None:
+        elif key in (Key.Key_Return, Key.Key_Enter) and self.pointed_at is not None:
+            self.clicked.emit(self.pointed_at)
+        elif key == Key.Key_Escape and (self.range is not None or self.pointed_at is not None):
             self.set_range(None)
+            self.point_at(None)
         else:
             super().keyPressEvent(event)
 
@@ -238,16 +249,9 @@ class Canvas(plots.Plot):
         self.shown = self.viewport if arrived else self._glide_from.towards(self.viewport, progress)
         self.changed.emit()
 
-    def _hover(self, events: Ints | None) -> None:
-        first, before = (None if each is None else each[0] for each in (events, self._hovered))
-        if first != before:
-            self._hovered = events
-            self.pointed.emit(events)
-            self.update()
-
     def _set_cursor(self, point: QPointF) -> None:
         shape = Qt.CursorShape
         if self.is_measuring or point.y() < AXIS_HEIGHT:
             self.setCursor(shape.CrossCursor)
         else:
-            self.setCursor(shape.ArrowCursor if self._hovered is None else shape.PointingHandCursor)
+            self.setCursor(shape.ArrowCursor if self.pointed_at is None else shape.PointingHandCursor)

@@ -60,8 +60,10 @@ class LaneIndex:
         distances = np.abs(viewport.shares(neighbours) - share)
         if not (distances <= reach).any():
             return self.events[:0]
-        tick = neighbours[distances.argmin()]
-        events = self.events[self.starts[label] :]
+        return self.at(label, neighbours[distances.argmin()])
+
+    def at(self, label: int, tick: int) -> Ints:
+        lane, events = self.lane(label), self.events[self.starts[label] :]
         return events[lane.searchsorted(tick) : lane.searchsorted(tick, side="right")]
 
 

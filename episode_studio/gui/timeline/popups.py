@@ -3,8 +3,8 @@
 import html
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QObject, QPoint, QTimer
-from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QMenu, QToolTip
 
 from episode_studio.events.arrays import Ints
@@ -55,31 +55,37 @@ class Popups(QObject):
         super().__init__(canvas)
         self._state, self._canvas = state, canvas
         self._reader, self._finder = Worker(self), Worker(self)
-        self._pointed: Ints | None = None
         self._delay = QTimer(self, singleShot=True, interval=_HOVER_MS)
         self._delay.timeout.connect(self._read_row)
         self.menu = QMenu(canvas)
         self.menu.aboutToHide.connect(self._finder.cancel)
-        canvas.pointed.connect(self._point)
+        canvas.pointed.connect(self._hide_row)
+        canvas.pointed.connect(self._delay.start)
         canvas.clicked.connect(self._list_patterns)
         state.shown_changed.connect(self.menu.hide)
 
-    def _point(self, events: Ints | None) -> None:
-        self._pointed = events
+    def _hide_row(self) -> None:
+        self._delay.stop()
         self._reader.cancel()
         QToolTip.hideText()
-        self._delay.start()
 
     def _read_row(self) -> None:
-        scene, events = self._canvas.scene, self._pointed
+        scene, events = self._canvas.scene, self._canvas.pointed_at
         if scene is not None and events is not None:
-            self._reader.run(lambda _: event_tip(scene.log, events), self._show_row)
+            self._reader.run(lambda _: event_tip(scene.log, events), partial(self._show, events))
 
-    def _show_row(self, tip: str) -> None:
-        QToolTip.showText(QCursor.pos(), tip, self._canvas, msecShowTime=60_000)
+    def _show(self, events: Ints, tip: str) -> None:
+        QToolTip.showText(self._place_of(events), tip, self._canvas, msecShowTime=60_000)
 
-    def _list_patterns(self, events: Ints, place: QPoint) -> None:
-        self._point(None)
+    def _place_of(self, events: Ints) -> QPoint:
+        """On the screen. An event whose lane was scrolled away stands at the top."""
+        frame = self._canvas.frame()
+        assert frame is not None
+        x, y = np.nan_to_num(frame.points(events[:1])[0]).tolist()
+        return self._canvas.mapToGlobal(QPoint(round(x), round(y)))
+
+    def _list_patterns(self, events: Ints) -> None:
+        self._hide_row()
         result = self._state.result
         if result is None:
             self._fill("Mine first, to see the patterns that this event takes part in")
@@ -87,7 +93,7 @@ class Popups(QObject):
             self._fill("Looking for this event's patterns…")
             finding = partial(_patterns_at, result, self._state.shown, int(events[0]))
             self._finder.run(finding, partial(self._found, result, int(events[0])))
-        self.menu.popup(self._canvas.mapToGlobal(place))
+        self.menu.popup(self._place_of(events))
 
     def _found(self, result: Result, event: int, nodes: Ints) -> None:
         name = menu_text(result.log.label_names[result.log.labels[event]])

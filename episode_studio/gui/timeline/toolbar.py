@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QPushButton, QToolButton, QWidget
@@ -12,6 +13,7 @@ from episode_studio.gui.timeline.canvas import Canvas
 from episode_studio.gui.timeline.case_picker import CasePicker
 from episode_studio.gui.timeline.lane_menu import fill_lane_menu
 from episode_studio.gui.timeline.navigator import Navigator
+from episode_studio.gui.timeline.pointing import point_across, point_along
 from episode_studio.gui.widgets import described, icon_button, text_label
 
 _NOUNS = {
@@ -64,6 +66,13 @@ class Toolbar(QWidget):
         add("Zoom out", "magnify-minus-outline", "-", "Ctrl+-", lambda: canvas.zoom(0.5))
         add("Pan left", "arrow-left", "Left", "", lambda: canvas.pan(-0.2))
         add("Pan right", "arrow-right", "Right", "", lambda: canvas.pan(0.2))
+        for text, icon, key, move, by in (
+            ("Point at the previous event", "left", "Shift+Left", point_along, -1),
+            ("Point at the next event", "right", "Shift+Right", point_along, 1),
+            ("Point at the lane above", "up", "Shift+Up", point_across, -1),
+            ("Point at the lane below", "down", "Shift+Down", point_across, 1),
+        ):
+            add(text, f"menu-{icon}", key, "", partial(move, canvas, by))
         self._ruler = add("Measure or mark a range", "ruler", "R", "", self._toggle_ruler)
         self._ruler.setCheckable(True)
         add("Mark the time on show", "select", "M", "", self._mark_shown)

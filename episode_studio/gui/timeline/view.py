@@ -87,7 +87,10 @@ class TimelineView(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Single keys work while the timeline has the focus; the actions' shortcuts, anywhere."""
         key = QKeySequence(event.key()).toString()
-        action = self.toolbar.action_of_key.get(_OTHER_KEYS.get(key, key))
+        actions = self.toolbar.action_of_key
+        action = actions.get(_OTHER_KEYS.get(key, key))
+        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            action = actions.get(f"Shift+{key}", action)
         if action is None or event.modifiers() == Qt.KeyboardModifier.ControlModifier:
             super().keyPressEvent(event)
         else:

@@ -54,7 +54,7 @@ class Viewport:
     def panned(self, share: float) -> "Viewport":
         return Viewport(self.at(share), self.span)
 
-    def centred(self, tick: Fraction) -> "Viewport":
+    def centred(self, tick: int | Fraction) -> "Viewport":
         return Viewport(tick - Fraction(self.span / 2), self.span)
 
     def zoomed(self, factor: float, share: float, whole: "Viewport") -> "Viewport":
