@@ -14,7 +14,7 @@ from episode_studio.events.arrays import Ints
 from episode_studio.gui.dialogs import prompts
 from episode_studio.gui.dialogs.export import Choice, ExportDialog, Scope
 from episode_studio.gui.document import Document
-from episode_studio.gui.figures import Figure, save_figure
+from episode_studio.gui.figures import Figure, draw_figure
 from episode_studio.gui.selection import ManyPatterns
 from episode_studio.gui.state import State
 from episode_studio.gui.worker import Worker
@@ -36,7 +36,7 @@ class Exporter(QObject):
     def __init__(self, state: State, document: Document, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._state, self._document, self._workspace = state, document, workspace
-        self.writer, self._copier = Worker(self), Worker(self)
+        self.writer, self._copier, self._figure_writer = Worker(self), Worker(self), Worker(self)
 
     def export(self) -> None:
         if self.writer.busy:
@@ -68,11 +68,12 @@ class Exporter(QObject):
         def save(path: str) -> None:
             try:
                 check_writable(path, self._inputs())
-                save_figure(view, path)
+                write = draw_figure(view, path)
             except InputError as error:
                 prompts.tell(self._workspace, str(error))
             else:
-                self.said.emit(f"Saved {path}")
+                said = f"Saved {path}"
+                self._figure_writer.run(lambda _: write(), lambda _: self.said.emit(said))
 
         self._workspace.bring_up(view)  # a hidden view does not keep up with the result
         stem = self._stem(name.lower().replace(" ", "-"))

@@ -98,8 +98,14 @@ def text_width(painter: QPainter, text: str) -> float:
     return QFontMetricsF(painter.font()).horizontalAdvance(text) + 2
 
 
+def shortened(text: str, most: int) -> str:
+    """One line, without its middle if it has more than `most` characters."""
+    line = " ".join(text.splitlines())
+    return line if len(line) <= most else f"{line[: most // 2]}…{line[-most // 2 :]}"
+
+
 def shortened_to(width: float, text: str, font: QFont) -> str:
-    """One line, which loses its middle if it is too long."""
+    """One line, without its middle if it is wider than `width`."""
     line = " ".join(text.splitlines())
     return QFontMetricsF(font).elidedText(line, Qt.TextElideMode.ElideMiddle, width)
 

@@ -8,10 +8,9 @@ from PySide6.QtSvg import QSvgRenderer
 from episode_studio.errors import InputError
 from episode_studio.events.clock import Clock
 from episode_studio.gui import theme
-from episode_studio.gui.figures import save_figure
 from episode_studio.gui.inspector.view import InspectorView
 from episode_studio.gui.timeline.view import TimelineView
-from tests.gui.timeline.hands import is_near, pixels_of, serial, shown
+from tests.gui.timeline.hands import is_near, pixels_of, save_figure, serial, shown
 from tests.logs import log_of_columns
 
 MILLISECOND_DATES = Clock(decimals=3, origin=1_700_000_000_000, unit="s", is_date=True)
@@ -32,15 +31,19 @@ def words_of(path):
     return {text.strip() for text in ElementTree.parse(path).getroot().itertext()}
 
 
+def rendered(path):
+    image = QImage(1440, 840, QImage.Format.Format_RGB32)
+    with QPainter(image) as painter:
+        QSvgRenderer(str(path)).render(painter)
+    return pixels_of(image)
+
+
 def test_an_svg_has_its_legend_and_units_as_text_and_its_events_as_shapes(views, tmp_path):
     path = tmp_path / "figure.svg"
     save_figure(views[0], path)
     assert {"A → <B&>  (2)", "Time (UTC)", "22:20", "14 Nov 2023"} <= words_of(path)
     assert "<image" not in path.read_text()
-    image = QImage(1440, 840, QImage.Format.Format_RGB32)
-    with QPainter(image) as painter:
-        QSvgRenderer(str(path)).render(painter)
-    assert is_near(pixels_of(image)[100:, 300:], theme.series_colour(0)).sum() > 200
+    assert is_near(rendered(path)[100:, 300:], theme.series_colour(0)).sum() > 200
     save_figure(views[1], path)
     assert {"<B&>", "Time from A (s)", "2 occurrences, by length"} <= words_of(path)
 
@@ -53,7 +56,9 @@ def test_the_inspector_saves_the_plot_on_show(views, tmp_path, settle, tab, word
     views[1].tabs.setCurrentIndex(tab)
     settle()
     save_figure(views[1], tmp_path / "figure.svg")
-    assert words <= words_of(tmp_path / "figure.svg")
+    assert words | {"0"} <= words_of(tmp_path / "figure.svg")
+    assert "<image" not in (tmp_path / "figure.svg").read_text()
+    assert is_near(rendered(tmp_path / "figure.svg"), theme.series_colour(0)).sum() > 200
 
 
 def test_a_png_is_light_in_the_dark_theme(views, tmp_path):

@@ -50,7 +50,7 @@ class FrequencyPlot(ChartPlot):
         return count
 
     def _show(self) -> None:
-        self.chart.show_plot(self.curve.value and self._plot)
+        self.chart.show_plot(self._plot if self.curve.value else None)
 
     def _plot(self, chart: Chart) -> None:
         if self.curve.value is None or (result := self._state.result) is None:

@@ -43,7 +43,7 @@ class GapsPlot(ChartPlot):
     def _show(self) -> None:
         gaps = self.gaps.value
         self.setMinimumHeight(len(gaps.names) * _LOWEST_PANEL + 2 * LINE if gaps else 0)
-        self.chart.show_plot(gaps and partial(_plot, gaps))
+        self.chart.show_plot(partial(_plot, gaps) if gaps else None)
 
 
 def _plot(gaps: Gaps, chart: Chart) -> None:
@@ -76,7 +76,7 @@ def _plot(gaps: Gaps, chart: Chart) -> None:
 def _ticks(gaps: Gaps, most: float) -> Ticks:
     if not gaps.is_log:
         return duration_ticks(gaps.clock, gaps.edges[0], gaps.edges[-1], most)
-    marks: list[tuple[float, str]] = []
+    marks = [(0.5 / gaps.counts.shape[1], "0")] * gaps.has_zeros
     # 1 min before 10 min, and that before 5 min, wherever there is room.
     for gap in sorted(round_gaps(gaps.clock), key=lambda gap: _roughness(gap.text)):
         share = gaps.share(gap.ticks)

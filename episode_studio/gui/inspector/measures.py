@@ -73,7 +73,8 @@ class Gaps:
     medians: list[float]
     edges: Floats
     counts: Longs  # [gap, bin]
-    is_log: bool  # whether the bins are equally wide on a log scale; the first then holds 0 too
+    is_log: bool  # whether the bins are equally wide on a log scale
+    has_zeros: bool  # on a log scale, they have the first bin to themselves
 
     def share(self, ticks: int) -> float:
         """Where a gap lies, from 0 at the first edge to 1 at the last."""
@@ -89,16 +90,19 @@ def measure_gaps(log: EventLog, pattern: Pattern, occurrences: Ints, k: int | No
     else:
         gaps = np.diff(step_times(log, pattern, occurrences))
         names = [f"{before} → {after}" for before, after in pairwise(steps_of(pattern))]
+    medians: list[float] = np.median(gaps, axis=0).tolist()
     top = max(k or 0, int(gaps.max()), 1)
     grain = int(np.gcd.reduce(gaps, axis=None, initial=top))
-    is_log = False
+    is_log, has_zeros = False, bool((gaps == 0).any())
     if top // grain <= 1.5 * _BINS:  # few possible values: a bar is centred on each
         edges = (np.arange(top // grain + 2) - 0.5) * grain
-    elif is_log := bool(np.median(gaps, axis=0).min() < top / _BINS):  # one bar would hold most
+    elif is_log := min(medians) < top / _BINS:  # one bar would hold most
         shortest = min(int(gaps.min(where=gaps > 0, initial=top)), top // _BINS)
-        edges = np.geomspace(shortest * 0.9, top, _BINS + 1)
+        # Below the shortest, a few bins set the gaps of 0 apart.
+        spare = (top / shortest) ** (3 / _BINS) if has_zeros else 1.1
+        edges = np.geomspace(shortest / spare, top, _BINS + 1)
     else:
         edges = np.linspace(0, top, _BINS + 1)
     bins = edges[1:-1].searchsorted(gaps.T)
     counts = np.array([np.bincount(each, minlength=len(edges) - 1) for each in bins])
-    return Gaps(log.clock, k, names, np.median(gaps, axis=0).tolist(), edges, counts, is_log)
+    return Gaps(log.clock, k, names, medians, edges, counts, is_log, has_zeros)

@@ -55,6 +55,8 @@ class _Model(QAbstractTableModel):
         return self.listing.headers[section] if is_name else None
 
     def data(self, index: Index, role: int = 0) -> object:
+        if not index.isValid():
+            return None
         if role in _TEXT_ROLES:
             text = self.cells(index.row())[index.column()] or ""
             return theme.plain(text) if role == _TIP else text

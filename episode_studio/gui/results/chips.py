@@ -9,7 +9,7 @@ from PySide6.QtGui import QFontMetricsF, QPainter
 
 from episode_studio.events.log import EventLog
 from episode_studio.gui import theme
-from episode_studio.gui.plots import CENTRE, draw_text, faded, fair_width, smooth
+from episode_studio.gui.plots import CENTRE, draw_text, faded, fair_width, shortened, smooth
 from episode_studio.mining.pattern import Pattern, Rule
 
 HEIGHT = 17
@@ -40,7 +40,7 @@ def chips_of(item: Pattern | Rule) -> list[Chip]:
 
 def chip_widths(metrics: QFontMetricsF, chips: Sequence[Chip]) -> list[float]:
     return [
-        metrics.horizontalAdvance(_shortened(chip.text)) + (_PADDING + 2 if chip.is_label else 4)
+        metrics.horizontalAdvance(shortened(chip.text, _LONGEST_LABEL)) + (_PADDING + 2 if chip.is_label else 4)
         for chip in chips
     ]
 
@@ -120,9 +120,4 @@ def _draw_label(painter: QPainter, rect: QRectF, log: EventLog, name: str) -> No
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(faded(colour, 0.28 if theme.is_dark() else 0.2))
     painter.drawRoundedRect(rect, 4, 4)
-    draw_text(painter, rect.adjusted(3, 0, -3, 0), _shortened(name), "text", CENTRE)
-
-
-def _shortened(text: str) -> str:
-    half = _LONGEST_LABEL // 2
-    return text if len(text) <= _LONGEST_LABEL else f"{text[:half]}…{text[-half:]}"
+    draw_text(painter, rect.adjusted(3, 0, -3, 0), shortened(name, _LONGEST_LABEL), "text", CENTRE)

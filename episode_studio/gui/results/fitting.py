@@ -28,7 +28,7 @@ class Measured(NamedTuple):
 
     def height(self, room: float) -> int:
         lines = min(line_count(self.chips, self.widths, room - _PADDING), _MOST_LINES)
-        return max(lines * LINE_HEIGHT + 4, ROW_HEIGHT)
+        return ROW_HEIGHT + (lines - 1) * LINE_HEIGHT
 
 
 def measure_items(listing: Listing, ids: Ints, metrics: QFontMetricsF) -> list[Measured]:

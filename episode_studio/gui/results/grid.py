@@ -18,7 +18,8 @@ from episode_studio.events.arrays import Ints
 from episode_studio.gui import theme
 from episode_studio.gui.plots import draw_message, pen
 from episode_studio.gui.results.fitting import ROW_HEIGHT, Measured, column_widths, measure_items
-from episode_studio.gui.results.grid_parts import Header, ListingModel
+from episode_studio.gui.results.grid_header import Header
+from episode_studio.gui.results.grid_model import ListingModel
 from episode_studio.gui.results.listing import ITEM, Listing
 
 NO_IDS = np.empty(0, np.int32)
@@ -218,6 +219,9 @@ class Grid(QTableView):
                 painter.fillRect(QRectF(0, top, 3, height), theme.series_colour(series))
         elif row % 2:
             painter.fillRect(line, theme.colour("alternate"))
+        if height > ROW_HEIGHT:  # or its lines would run into those of its neighbours
+            for y in (top, top + height):
+                painter.fillRect(QRectF(0, y, line.width(), 1), theme.colour("grid"))
         listing.draw_row(painter, line.translated(-self.header.offset(), 0), row, self._widths)
         if self.hasFocus() and row == self.currentIndex().row():
             painter.setPen(pen(theme.colour("accent", 140)))

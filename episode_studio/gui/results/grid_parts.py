@@ -1,4 +1,4 @@
-"""The model and the header through which Qt sees a listing."""
+"""The model through which Qt sees a listing."""
 
 from dataclasses import replace
 from typing import Any
@@ -22,7 +22,6 @@ from episode_studio.gui.plots import CENTRE, LEFT, RIGHT, draw_text, pen, smooth
 from episode_studio.gui.results.listing import ITEM, STAR, Listing
 
 Index = QModelIndex | QPersistentModelIndex
-HEADER_HEIGHT = 25
 _TOP = QModelIndex()
 _DISPLAY = Qt.ItemDataRole.DisplayRole
 
@@ -47,9 +46,11 @@ class ListingModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.names)
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        if self.listing is not None and role == _DISPLAY:
+        if self.listing is None or not index.isValid():
+            return None
+        if role == _DISPLAY:
             return self.listing.text(index.row(), self.names[index.column()])
-        if self.listing is not None and role == Qt.ItemDataRole.ToolTipRole:
+        if role == Qt.ItemDataRole.ToolTipRole:
             return theme.plain(self.listing.tip(index.row()))
         return None
 
@@ -62,45 +63,3 @@ class ListingModel(QAbstractTableModel):
         return None
 
 
-class Header(QHeaderView):
-    """Marks the sorted column above its name, where the mark takes no width from narrow columns."""
-
-    def __init__(self, model: ListingModel) -> None:
-        super().__init__(Qt.Orientation.Horizontal)
-        self._model = model
-        self.order: tuple[str, bool] | None = None  # the column, and whether it descends
-        self.context = ""  # stands in for the heading of the patterns
-        self.setMinimumSectionSize(20)
-        self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-
-    def sizeHint(self) -> QSize:
-        return QSize(0, HEADER_HEIGHT if self._model.names else 0)
-
-    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
-        if (listing := self._model.listing) is None:
-            return
-        name, box = self._model.names[section], QRectF(rect)
-        painter.fillRect(rect, theme.colour("base"))
-        if name == ITEM and self.context:
-            draw_heading(painter, box, replace(listing, title=self.context), name, "text")
-            return
-        if self.order is None or self.order[0] != name:
-            draw_heading(painter, box, listing, name)
-            return
-        draw_heading(painter, box, listing, name, "accent")
-        half = painter.fontMetrics().horizontalAdvance(listing.heading(name)) / 2
-        x = {ITEM: box.left() + 6 + half, STAR: box.center().x()}.get(name, box.right() - 6 - half)
-        edge, tip = (2, 5) if self.order[1] else (5, 2)
-        with smooth(painter):
-            painter.setPen(pen(theme.colour("accent"), 1.2))
-            painter.drawPolyline([QPointF(x - 3, edge), QPointF(x, tip), QPointF(x + 3, edge)])
-
-
-def draw_heading(
-    painter: QPainter, rect: QRectF, listing: Listing, name: str, role: str = "muted"
-) -> None:
-    text = rect.adjusted(6 if name == ITEM else 0, 3, 0 if name == STAR else -6, 0)
-    align = {ITEM: LEFT, STAR: CENTRE}.get(name, RIGHT)
-    draw_text(painter, text.translated(name == STAR, 0), listing.heading(name), role, align)
-    line = QRectF(rect.left(), rect.bottom() - 1, rect.width(), 1)
-    painter.fillRect(line, theme.colour("border"))

@@ -149,8 +149,7 @@ class QualityPanel(QWidget):
         kind = "serial" if result is None else result.search.kind
         have = [index for index in INDEXES if result is None or index in result.columns]
         for index, threshold in self.thresholds.items():
-            threshold.setVisible(index in have or kind == "serial")
-            threshold.set_available(index in have)
+            threshold.setVisible(index in have)
             threshold.show_histogram(None)
         self.joining.setVisible(len(have) > 1)
         self.paper.setVisible(kind == "serial")
@@ -183,7 +182,7 @@ class QualityPanel(QWidget):
             and all(
                 getattr(quality, f"min_{index}") == _PAPER[f"min_{index}"]
                 for index, threshold in self.thresholds.items()
-                if threshold.switch.isEnabledTo(self)
+                if not threshold.isHidden()
             )
         )
         if quality.where != self._shown_where:
@@ -204,9 +203,9 @@ class QualityPanel(QWidget):
 
 
 def _unavailable_text(kind: str, have: list[str]) -> str:
-    if kind == "serial":
-        return ""
     lacking = ", ".join(index for index in INDEXES if index not in have)
+    if kind == "serial":
+        return lacking and f"Unavailable for this way of counting: {lacking}."
     what = "parallel episodes" if kind == "parallel" else "sequences"
     return f"Unavailable for {what}: {lacking} and the test against chance."
 

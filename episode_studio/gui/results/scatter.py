@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
 
 from episode_studio.events.arrays import Bytes, Floats, Ints
 from episode_studio.events.ticks import Ticks, number_ticks
-from episode_studio.gui.results.measures import INDEXES, full_name
+from episode_studio.gui.results.measures import COUNTS, INDEXES, full_name
 
 if TYPE_CHECKING:
     from episode_studio.mining.result import Result
@@ -64,7 +64,7 @@ class Axis:
                 ((math.log10(v) - self.low) / (self.high - self.low), f"{v:,.12g}") for v in values
             ]
         else:
-            most = min(most, self.high - self.low) if self.column in ("size", "fr", "sup") else most
+            most = min(most, self.high - self.low) if self.column in COUNTS else most
             marks = list(number_ticks(self.low, self.high, most).marks)
         inside = [(share, text) for share, text in marks if 0 <= share <= 1]
         return Ticks(tuple((_MARGIN + s * (1 - 2 * _MARGIN), text) for s, text in inside))

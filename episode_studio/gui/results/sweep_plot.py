@@ -33,7 +33,7 @@ class SweepPlot(ChartPlot):
         self.setMinimumWidth(150)
 
     def refresh(self) -> None:
-        self.chart.show_plot(self.counts and self._plot)
+        self.chart.show_plot(self._plot if self.counts else None)
         self.update()
 
     def place_at(self, point: QPointF) -> int | None:
@@ -66,7 +66,8 @@ class SweepPlot(ChartPlot):
         step = 1 / len(counts.ks)
         xs = (np.arange(len(counts.ks)) + 0.5) * step
         every = math.ceil((max(map(chart.text_width, counts.ks)) + 12) / (step * chart.width()))
-        across = Ticks(tuple(zip(xs.tolist(), counts.ks, strict=True))[::every])
+        first = (self.current or 0) % every
+        across = Ticks(tuple(zip(xs.tolist(), counts.ks, strict=True))[first::every])
         chart.set_axes(across, Ticks(((0, "0"), *powers)))
         chart.add_heading("Patterns (log scale) by k")
         if self.current is not None:

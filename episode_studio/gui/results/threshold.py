@@ -9,7 +9,7 @@ from episode_studio.events.arrays import Floats, Ints, Longs
 from episode_studio.gui import theme
 from episode_studio.gui.plots import draw_dot
 from episode_studio.gui.results.measures import MEASURES, full_name
-from episode_studio.gui.widgets import described, text_label
+from episode_studio.gui.widgets import described
 
 STEPS = 100
 BINS = 25
@@ -76,7 +76,7 @@ class ShareSlider(QSlider):
         if self.counts is None or not self.counts.any():
             return []
         # The square root keeps the few good patterns visible beside the many poor ones.
-        heights = np.ceil(np.sqrt(self.counts / self.counts.max()) * base)
+        heights = np.ceil(np.sqrt(self.counts / self.counts.max()) * (base - 3))
         edges = [round(self.x_of(edge / BINS)) for edge in range(BINS + 1)]
         return [
             QRectF(edges[at], base - height, edges[at + 1] - edges[at] - 1, height)
@@ -124,14 +124,12 @@ class Threshold(QWidget):
         self.number = described(_ShareBox(), f"Least {name.lower()}", tip)
         tip += " The bars show how it is spread over all the patterns found."
         self.slider = described(ShareSlider(), f"{name} slider", tip)
-        self.unavailable = text_label("unavailable for this way of counting", "muted")
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(0)
         grid.addWidget(self.switch, 0, 0, 1, 2)
         grid.addWidget(self.slider, 1, 0)
         grid.addWidget(self.number, 1, 1)
-        grid.addWidget(self.unavailable, 2, 0, 1, 2)
         self.switch.clicked.connect(self._switched)
         self.number.valueChanged.connect(self._set)
         self.slider.valueChanged.connect(self._slid)
@@ -142,12 +140,6 @@ class Threshold(QWidget):
         self.slider.show_share(value)
         with QSignalBlocker(self.number):
             self.number.setValue(value or 0)
-
-    def set_available(self, is_available: bool) -> None:
-        self.switch.setEnabled(is_available)
-        self.slider.setVisible(is_available)
-        self.number.setVisible(is_available)
-        self.unavailable.setVisible(not is_available)
 
     def show_histogram(self, counts: Longs | None) -> None:
         self.slider.counts = np.zeros(BINS, np.int64) if counts is None else counts

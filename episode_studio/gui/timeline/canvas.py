@@ -160,9 +160,9 @@ class Canvas(plots.Plot):
         painter.drawLine(QLineF(0, area.top() - 1, rect.right(), area.top() - 1))
         if not len(frame.labels):
             plots.draw_message(painter, area, "No lane matches. Clear the search, or show all.")
-        every = painting.draw_events(painter, frame, self.stop)
+        are_all_linked = painting.draw_events(painter, frame, self.stop)
         footer = QRectF(6, area.bottom() + 1, rect.width() - 12, plots.LINE)
-        painting.draw_footer(painter, footer, frame.scene, every)
+        painting.draw_footer(painter, footer, frame.scene, are_all_linked)
         if self.pointed_at is not None:
             painting.draw_hover(painter, frame, self.pointed_at)
         if self.range is not None:
@@ -254,4 +254,6 @@ class Canvas(plots.Plot):
         if self.is_measuring or point.y() < AXIS_HEIGHT:
             self.setCursor(shape.CrossCursor)
         else:
-            self.setCursor(shape.ArrowCursor if self.pointed_at is None else shape.PointingHandCursor)
+            self.setCursor(
+                shape.ArrowCursor if self.pointed_at is None else shape.PointingHandCursor
+            )

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QMenu
 
+from episode_studio.gui.plots import shortened
 from episode_studio.gui.timeline.canvas import Canvas
 from episode_studio.gui.timeline.lanes import LaneChoice, Sort
 
@@ -17,15 +18,9 @@ SORTS: dict[Sort, str] = {
 _LONGEST_ENTRY = 90
 
 
-def shortened(text: str, most: int) -> str:
-    """One line, without its middle if it is longer than `most`."""
-    text = " ".join(text.split())
-    return text if len(text) <= most else f"{text[: most // 2]}…{text[-most // 2 :]}"
-
-
 def menu_text(text: str) -> str:
     """Users' text for a menu, where & would mark a key and a tab a shortcut."""
-    return shortened(text, _LONGEST_ENTRY).replace("&", "&&")
+    return shortened(text, _LONGEST_ENTRY).replace("&", "&&").replace("\t", " ")
 
 
 def fill_lane_menu(menu: QMenu, canvas: Canvas, label: str | None = None) -> None:

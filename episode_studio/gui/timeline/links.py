@@ -12,6 +12,7 @@ from episode_studio.gui.timeline.frame import Frame
 from episode_studio.gui.timeline.scene import Chains, Highlight, heights_in_lane
 
 _MOST_NAMED = 40  # chains that may carry the name of their case
+_SAMPLED_LINKS = 300
 _CROWD = 60  # dots above which links are drawn thinner
 
 
@@ -31,17 +32,24 @@ def colour_of(highlight: Highlight) -> QColor:
 
 
 def draw_chains(painter: QPainter, frame: Frame, chains: Chains, seen: Longs, dim: bool) -> None:
-    events = chains.events[seen]
-    mixed = frame.scene.mixes_cases
-    points = frame.points(events, heights_in_lane(seen)[:, None] if mixed else 0.0)
+    events, points = chains.events[seen], _points(frame, chains, seen)
     colour, crowded = colour_of(chains.highlight), events.size > _CROWD
     radius = float(np.interp(events.size, (_CROWD / 2, 5 * _CROWD), (3.4, 1.9)))
     with plots.smooth(painter, frame.area):
         _draw_links(painter, frame, points, plots.faded(colour, 0.4 if dim else 0.75), crowded)
         dots = plots.faded(colour, 0.6 if dim else 1)
         _draw_dots(painter, frame, points, dots, radius, chains.highlight)
-        if mixed and len(seen) <= _MOST_NAMED:
+        if frame.scene.mixes_cases and len(seen) <= _MOST_NAMED:
             _name_cases(painter, frame, events[:, 0], points)
+
+
+def draw_sample(painter: QPainter, frame: Frame, chains: Chains, seen: Longs) -> None:
+    """The links of one chain in a power of two, so that the same ones stay while the view moves."""
+    wanted = len(seen) * (chains.events.shape[1] - 1) * len(frame.scene.chains)
+    every = 1 << (wanted // _SAMPLED_LINKS).bit_length()
+    points = _points(frame, chains, seen[seen & (every - 1) == 0])
+    with plots.smooth(painter, frame.area):
+        _draw_links(painter, frame, points, plots.faded(colour_of(chains.highlight), 0.5), True)
 
 
 def draw_stop(painter: QPainter, frame: Frame, stop: Stop, heights: float) -> None:
@@ -75,6 +83,11 @@ def draw_tag(painter: QPainter, centre: QPointF, text: str, within: QRectF) -> N
         painter.setBrush(theme.colour("base"))
         painter.drawRoundedRect(plate, 4, 4)
     plots.draw_text(painter, plate, text, "text", plots.CENTRE)
+
+
+def _points(frame: Frame, chains: Chains, seen: Longs) -> Floats:
+    heights = heights_in_lane(seen)[:, None] if frame.scene.mixes_cases else 0.0
+    return frame.points(chains.events[seen], heights)
 
 
 def _tag_case(painter: QPainter, frame: Frame, stop: Stop, start: QPointF) -> None:

@@ -20,7 +20,6 @@ GESTURES = (
     "Click an event for its patterns",
 )
 _MOST_DOTS = 700  # beyond this, links are a blur: highlights are bars, and a sample is linked
-_SAMPLED_DOTS = 200
 _NAMES_MEASURED = 50
 
 
@@ -70,8 +69,8 @@ def draw_lanes(painter: QPainter, frame: Frame, left: float) -> None:
         painter.drawLine(QLineF(left, y, area.right(), y))
 
 
-def draw_events(painter: QPainter, frame: Frame, stop: Stop | None) -> int:
-    """Returns n, where one occurrence in n has been drawn with its links."""
+def draw_events(painter: QPainter, frame: Frame, stop: Stop | None) -> bool:
+    """Returns whether the occurrences were few enough for all to be drawn with their links."""
     scene = frame.scene
     columns = bars.columns_of(painter, frame.area.width())
     counts = scene.events.index.density(frame.labels, frame.viewport, columns)
@@ -82,20 +81,17 @@ def draw_events(painter: QPainter, frame: Frame, stop: Stop | None) -> int:
 
     seen = [chains.seen_in(frame.viewport) for chains in scene.chains]
     dots = sum(len(s) * c.events.shape[1] for s, c in zip(seen, scene.chains, strict=True))
-    every = 1
-    if dots <= _MOST_DOTS:
-        for chains, indexes in zip(scene.chains, seen, strict=True):
+    are_all_linked = dots <= _MOST_DOTS
+    for chains, indexes in zip(scene.chains, seen, strict=True):
+        if are_all_linked:
             links.draw_chains(painter, frame, chains, indexes, dim=stop is not None)
-    else:
-        # A power of two, so that the same chains stay linked while the view pans and zooms.
-        every = 1 << (dots // _SAMPLED_DOTS).bit_length()
+        else:
+            links.draw_sample(painter, frame, chains, indexes)
+    if not are_all_linked:
         _draw_marks(painter, frame, columns, peaks)
-        for chains, indexes in zip(scene.chains, seen, strict=True):
-            sample = indexes[indexes & (every - 1) == 0]
-            links.draw_chains(painter, frame, chains, sample, dim=stop is not None)
     if stop is not None:
         _draw_stop(painter, frame, stop)
-    return every
+    return are_all_linked
 
 
 def draw_hover(painter: QPainter, frame: Frame, events: Ints) -> None:
@@ -121,14 +117,14 @@ def draw_ruler(painter: QPainter, frame: Frame, first: int, last: int, strip: QR
     links.draw_tag(painter, QPointF(band.center().x(), area.top() + 10), text, strip)
 
 
-def draw_footer(painter: QPainter, rect: QRectF, scene: Scene, every: int) -> None:
+def draw_footer(painter: QPainter, rect: QRectF, scene: Scene, are_all_linked: bool) -> None:
     """The legend or, while nothing is selected, as many of the gestures as fit."""
     if not scene.chains:
         lines = ("   ·   ".join(GESTURES[:count]) for count in range(len(GESTURES), 0, -1))
         fitting = (line for line in lines if plots.text_width(painter, line) <= rect.width())
         plots.draw_text(painter, rect, next(fitting, ""), align=plots.RIGHT)
-    elif every > 1:
-        hint = f"1 in {every:,} is linked; zoom in for all"
+    elif not are_all_linked:
+        hint = "A sample is linked; zoom in for all"
         plots.draw_text(painter, rect, hint, align=plots.RIGHT)
         rect = rect.adjusted(0, 0, -plots.text_width(painter, hint), 0)
     plots.draw_legend(painter, rect, legend(scene))

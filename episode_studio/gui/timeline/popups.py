@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QMenu, QToolTip
 from episode_studio.events.arrays import Ints
 from episode_studio.events.log import EventLog
 from episode_studio.gui import theme
+from episode_studio.gui.plots import shortened
 from episode_studio.gui.state import State
 from episode_studio.gui.timeline.canvas import Canvas
-from episode_studio.gui.timeline.lane_menu import menu_text, shortened
+from episode_studio.gui.timeline.lane_menu import menu_text
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
 from episode_studio.mining.result import Result
@@ -22,6 +23,7 @@ _TALLEST = 12  # cells; more are set in two columns
 _MOST_CELLS = 48
 _LONGEST_CELL = 60
 _MOST_LISTED = 20
+_CLEARANCE = QPoint(8, 6)  # so that the event stays in sight
 _UNWRAPPED = "<style>p, td { white-space: pre }</style>"
 
 
@@ -58,6 +60,7 @@ class Popups(QObject):
         self._delay = QTimer(self, singleShot=True, interval=_HOVER_MS)
         self._delay.timeout.connect(self._read_row)
         self.menu = QMenu(canvas)
+        self.menu.setStyleSheet("QMenu::item:disabled { color: palette(placeholder-text); }")
         self.menu.aboutToHide.connect(self._finder.cancel)
         canvas.pointed.connect(self._hide_row)
         canvas.pointed.connect(self._delay.start)
@@ -82,7 +85,7 @@ class Popups(QObject):
         frame = self._canvas.frame()
         assert frame is not None
         x, y = np.nan_to_num(frame.points(events[:1])[0]).tolist()
-        return self._canvas.mapToGlobal(QPoint(round(x), round(y)))
+        return self._canvas.mapToGlobal(QPoint(round(x), round(y)) + _CLEARANCE)
 
     def _list_patterns(self, events: Ints) -> None:
         self._hide_row()

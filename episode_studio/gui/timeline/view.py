@@ -5,13 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QPoint, QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter
-from PySide6.QtWidgets import (
-    QGridLayout,
-    QMenu,
-    QScrollBar,
-    QStackedLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QGridLayout, QMenu, QScrollBar, QStackedLayout, QWidget
 
 from episode_studio.gui.state import State
 from episode_studio.gui.timeline.canvas import Canvas
@@ -26,6 +20,7 @@ from episode_studio.gui.timeline.toolbar import Toolbar
 from episode_studio.gui.timeline.viewport import Viewport
 from episode_studio.gui.widgets import described, empty_state
 
+_MOST_BY_NAME = 200  # lanes; of more, the first few by name would say nothing about the log
 _OTHER_KEYS = {"W": "+", "=": "+", "S": "-", "A": "Left", "D": "Right"}
 
 
@@ -114,7 +109,8 @@ class TimelineView(QWidget):
     def _log_changed(self) -> None:
         if self._state.loaded is not self._loaded:
             self._loaded = self._state.loaded
-            self.canvas.choose(LaneChoice())
+            is_crowded = self._state.log and len(self._state.log.label_names) > _MOST_BY_NAME
+            self.canvas.choose(LaneChoice(sort="count" if is_crowded else "name"))
 
     def _follow_canvas(self) -> None:
         frame, is_open = self.canvas.frame(), self._state.log is not None

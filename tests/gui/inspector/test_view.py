@@ -138,8 +138,21 @@ def test_a_parallel_episode_aligns_by_label(view, inspect):
 def test_each_gap_has_a_histogram_against_k(view, inspect):
     inspect(serial("ABC"), "Gaps")
     assert {"A → B", "B → C", "median 3", "dashed: k = 10"} <= set(texts_of(view.gaps))
-    gaps = [np.repeat(np.arange(11), counts).tolist() for counts in view.gaps.value.counts]
+    gaps = [np.repeat(np.arange(11), counts).tolist() for counts in view.gaps.gaps.value.counts]
     assert gaps == [[1, 3, 8], [2, 3, 3]]
+
+
+def test_gaps_far_below_k_get_a_log_scale_and_names_stay_plain(view, inspect):
+    times = [0, 2, 10_000, 10_020, 20_000, 20_020, 30_000, 30_200]
+    log = log_of_columns(times, ["<b>x", "a & b"] * 4)
+    inspect(serial(["<b>x", "a & b"]), "Gaps", log, k="5000", min_fr=2)
+    assert {"Gap, log scale", "<b>x → a & b"} <= set(texts_of(view.gaps))
+    bars = is_near(pixels_of(view.gaps), theme.series_colour(0)).any(axis=0)
+    lefts = np.flatnonzero(np.diff(bars.astype(int)) == 1)
+    assert len(lefts) == 3 and abs(np.diff(lefts, 2)[0]) < 12  # 2, 20 and 200 are evenly spaced
+    theme.apply("dark")
+    assert pixels_of(view.gaps).mean() < 60
+    assert is_near(pixels_of(view.gaps), theme.series_colour(0)).any()
 
 
 def test_rows_show_every_column_and_follow_the_timeline(view, state, inspect):
@@ -205,7 +218,7 @@ def test_the_cut_of_a_rule_can_be_moved(view, state, inspect, settle):
 
 def test_frequency_against_k(view, inspect):
     inspect(serial("AB"), "By k")
-    curve = dict(zip(*(each.tolist() for each in view.by_k.value), strict=True))
+    curve = dict(zip(*(each.tolist() for each in view.by_k.curve.value), strict=True))
     assert (curve[1], curve[5], curve[10]) == (2, 3, 4)
     assert "dashed: k = 10, min_fr = 2" in texts_of(view.by_k)
     assert view.by_k.tip_at(QPointF(0, 50)) == "fr = 2 at k = 1"

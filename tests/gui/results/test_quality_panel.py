@@ -120,8 +120,8 @@ def test_chance_is_worked_out_when_it_is_asked_for(with_result, shown, settle, b
 def test_an_index_that_a_count_lacks_is_unavailable(with_result, shown):
     state = with_result(log_of(CHAIN), counting="head", max_span="3", min_fr=2)
     panel = shown(QualityPanel)
-    lacking = [name for name, each in panel.thresholds.items() if each.unavailable.isVisible()]
-    assert lacking == ["coh", "conf_b"]
+    assert [name for name, each in panel.thresholds.items() if each.isVisible()] == ["conf"]
+    assert panel.no_indexes.text() == "Unavailable for this way of counting: coh, conf_b."
     click(panel.paper)
     assert (state.quality, panel.paper.isChecked()) == (Quality(min_conf=0.8), True)
     retype(panel.condition, "coh > 0.5")

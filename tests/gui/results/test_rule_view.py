@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from PySide6.QtTest import QTest
 
-from episode_studio.gui.figures import save_figure
 from episode_studio.gui.results.branches import Question, grow, outline
 from episode_studio.gui.results.rule_view import RuleView
 from episode_studio.job import Job
@@ -23,6 +22,7 @@ from tests.gui.results.driving import (
     serial,
     slide,
 )
+from tests.gui.timeline.hands import save_figure
 from tests.logs import log_of, log_of_columns
 
 

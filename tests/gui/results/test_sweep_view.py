@@ -57,7 +57,7 @@ def test_a_click_or_enter_adopts_that_k(view, state, settle):
     press(view.table, Key.Key_Return)
     settle()
     assert state.result.search.k == "2"
-    QTest.mouseClick(view.plot, LEFT, PLAIN, QPoint(int(view.plot.area.left()) + 5, 80))
+    QTest.mouseClick(view.plot, LEFT, PLAIN, QPoint(int(view.plot.chart.area.left()) + 5, 80))
     settle()
     assert (state.search.k, len(state.passing)) == ("1", 4)
 

@@ -3,12 +3,15 @@
 from unittest.mock import patch
 
 import numpy as np
+from pyqtgraph import TextItem
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QImage, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from episode_studio.gui import plots
+from episode_studio.gui.charts import Chart
+from episode_studio.gui.figures import draw_figure
 from episode_studio.mining.pattern import Pattern
 
 LEFT = Qt.MouseButton.LeftButton
@@ -37,8 +40,9 @@ def shown(qtbot, widget, width, height):
 
 
 def texts_of(widget):
-    """Every text that the widget paints itself."""
-    texts = []
+    """Every text that the widget paints itself, or has in a chart."""
+    items = [item for chart in widget.findChildren(Chart) for item in chart.plotItem.items]
+    texts = [item.toPlainText() for item in items if isinstance(item, TextItem)]
     with (
         patch.object(plots, "draw_text", lambda _, __, text, *a, **k: texts.append(text)),
         patch.object(plots, "draw_message", lambda _, __, text: texts.append(text)),
@@ -57,6 +61,10 @@ def pixels_of(picture):
 
 def is_near(pixels, colour, slack=12):
     return (np.abs(pixels - colour.getRgb()[:3]) <= slack).all(axis=-1)
+
+
+def save_figure(view, path):
+    draw_figure(view, path)()
 
 
 def choose(menu, text):

@@ -82,15 +82,16 @@ def test_a_link_is_drawn_when_both_its_ends_are_far_out_of_view(timeline, with_r
     assert has_colour(timeline, between, theme.series_colour(0), slack=110)
 
 
-def test_crowded_occurrences_become_bars_until_zoomed(timeline, with_result):
+def test_crowded_occurrences_become_bars_and_a_sample_until_zoomed(timeline, with_result):
     state = with_result(log_of_columns(np.arange(4000), ["A", "B"] * 2000), k="1", min_fr=2000)
     state.select([serial("AB")])
     timeline.rest()
-    assert "Zoom in, or step to one, to see links" in timeline.texts
+    assert "A sample is linked; zoom in for all" in timeline.texts
     assert has_colour(timeline, timeline.at("B", 2000), theme.series_colour(0))
+    assert is_linked(timeline, ("A", 2048), ("B", 2049))
     turn_wheel(timeline.canvas, timeline.at("A", 2000), 120 * 10)
     timeline.rest()
-    assert "Zoom in, or step to one, to see links" not in timeline.texts
+    assert "A sample is linked; zoom in for all" not in timeline.texts
 
 
 def test_chains_of_two_cases_do_not_meet_and_carry_their_names(timeline, with_result):
@@ -178,6 +179,24 @@ def test_clicking_an_event_lists_its_episodes(mined, state):
     assert listed == {"B", "A → B", "B → C", "A → B → C"}
     choose(menu, "A → B → C")
     assert state.selection == (serial("ABC"),)
+
+
+def test_the_keys_point_at_events_and_list_their_episodes(mined, state, qtbot):
+    def point(key):
+        QTest.keyClick(mined.canvas, key, Qt.KeyboardModifier.ShiftModifier)
+
+    assert mined.lanes == ["A", "B", "C"]
+    turn_wheel(mined.canvas, mined.at("A", 200), 120 * 8)
+    mined.rest()
+    assert not mined.sees(600)
+    for _ in range(3):  # the lane's last event is the second
+        point(Key.Key_Right)
+    assert mined.sees(600)
+    point(Key.Key_Down)
+    qtbot.waitUntil(lambda: "<b>B</b> at 640" in QToolTip.text())
+    mined.press(Key.Key_Return)
+    choose(mined.view.popups.menu, "B → C")
+    assert state.selection == (serial("BC"),)
 
 
 def test_clicking_before_mining_says_to_mine(timeline, with_log):
