@@ -18,8 +18,8 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QListWidget, QListWidgetItem,
 from episode_studio.events.log import EventLog
 from episode_studio.events.ticks import duration_ticks, number_ticks
 from episode_studio.gui import plots, theme
+from episode_studio.gui.inspector.measure_worker import NEVER_OCCURS, MeasureWorker
 from episode_studio.gui.inspector.measures import GRID, Alignment, align, steps_of
-from episode_studio.gui.inspector.measuring import NEVER_OCCURS, Measuring
 from episode_studio.gui.plots import LINE
 from episode_studio.gui.state import MOST_HIGHLIGHTED, State
 from episode_studio.gui.widgets import described, text_label
@@ -45,7 +45,7 @@ class AlignedPlot(plots.Plot):
         super().__init__()
         self._state, self.anchor = state, 0
         # Eager, since its figure can be saved from any tab.
-        self.alignment = Measuring(state, self, self._plan, eager=True)
+        self.alignment = MeasureWorker(state, self, self._plan, eager=True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         tip = "A row for each occurrence, the shortest on top. Click one to see it in the timeline."
         described(self, "Aligned occurrences", tip)

@@ -9,8 +9,8 @@ from episode_studio.events.arrays import Longs
 from episode_studio.events.ticks import duration_ticks, number_ticks
 from episode_studio.gui import theme
 from episode_studio.gui.charts import Chart, ChartPlot
+from episode_studio.gui.inspector.measure_worker import MeasureWorker
 from episode_studio.gui.inspector.measures import steps_of
-from episode_studio.gui.inspector.measuring import Measuring
 from episode_studio.gui.state import State
 from episode_studio.gui.widgets import described
 from episode_studio.job import Job
@@ -24,7 +24,7 @@ class FrequencyPlot(ChartPlot):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
-        self.curve = Measuring(state, self, self._plan)
+        self.curve = MeasureWorker(state, self, self._plan)
         self.curve.changed.connect(self._show)
         tip = "The pattern's count at each k. Where the curve levels off, k is long enough."
         described(self, "Frequency against k", tip)

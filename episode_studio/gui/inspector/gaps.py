@@ -8,8 +8,8 @@ import numpy as np
 from episode_studio.events.ticks import Ticks, duration_ticks
 from episode_studio.gui import theme
 from episode_studio.gui.charts import Chart, ChartPlot
+from episode_studio.gui.inspector.measure_worker import NEVER_OCCURS, MeasureWorker
 from episode_studio.gui.inspector.measures import Gaps, measure_gaps, steps_of
-from episode_studio.gui.inspector.measuring import NEVER_OCCURS, Measuring
 from episode_studio.gui.plots import LINE
 from episode_studio.gui.state import State
 from episode_studio.gui.widgets import described
@@ -26,7 +26,7 @@ class GapsPlot(ChartPlot):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
-        self.gaps = Measuring(state, self, self._plan)
+        self.gaps = MeasureWorker(state, self, self._plan)
         self.gaps.changed.connect(self._show)
         tip = "How long each step took. Bars that pile up against k suggest a larger k."
         described(self, "Gaps", tip)

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 
 from episode_studio.errors import InputError
 from episode_studio.gui import plots, theme
-from episode_studio.gui.results.measures import MEASURES, full_name, value_text
+from episode_studio.gui.results.columns import MEASURES, full_name, value_text
 from episode_studio.gui.state import State
 from episode_studio.gui.widgets import described, icon_button, text_label
 from episode_studio.gui.worker import Worker

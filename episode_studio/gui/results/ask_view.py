@@ -13,10 +13,10 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QPushButton, QScrollArea, QSpli
 from episode_studio.errors import InputError
 from episode_studio.events.log import EventLog
 from episode_studio.gui.results.answer_card import AnswerCard
-from episode_studio.gui.results.base import ResultView, bar, noun, why_no_patterns
 from episode_studio.gui.results.grid import Grid
 from episode_studio.gui.results.label_edit import LabelEdit
 from episode_studio.gui.results.listing import Listing
+from episode_studio.gui.results.result_view import ResultView, bar, noun, why_no_patterns
 from episode_studio.gui.state import State
 from episode_studio.gui.widgets import described, empty_state, icon_button, text_label
 from episode_studio.gui.worker import Worker

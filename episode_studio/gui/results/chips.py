@@ -40,7 +40,8 @@ def chips_of(item: Pattern | Rule) -> list[Chip]:
 
 def chip_widths(metrics: QFontMetricsF, chips: Sequence[Chip]) -> list[float]:
     return [
-        metrics.horizontalAdvance(shortened(chip.text, _LONGEST_LABEL)) + (_PADDING + 2 if chip.is_label else 4)
+        metrics.horizontalAdvance(shortened(chip.text, _LONGEST_LABEL))
+        + (_PADDING + 2 if chip.is_label else 4)
         for chip in chips
     ]
 

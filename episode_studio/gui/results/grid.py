@@ -17,9 +17,9 @@ from PySide6.QtWidgets import QFrame, QTableView
 from episode_studio.events.arrays import Ints
 from episode_studio.gui import theme
 from episode_studio.gui.plots import draw_message, pen
-from episode_studio.gui.results.fitting import ROW_HEIGHT, Measured, column_widths, measure_items
 from episode_studio.gui.results.grid_header import Header
 from episode_studio.gui.results.grid_model import ListingModel
+from episode_studio.gui.results.grid_sizes import ROW_HEIGHT, Measured, column_widths, measure_items
 from episode_studio.gui.results.listing import ITEM, Listing
 
 NO_IDS = np.empty(0, np.int32)

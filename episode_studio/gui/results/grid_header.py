@@ -1,13 +1,8 @@
 """The headings of a grid."""
 
 from dataclasses import replace
-from typing import Any
 
 from PySide6.QtCore import (
-    QAbstractTableModel,
-    QModelIndex,
-    QObject,
-    QPersistentModelIndex,
     QPointF,
     QRect,
     QRectF,
@@ -19,9 +14,8 @@ from PySide6.QtWidgets import QHeaderView
 
 from episode_studio.gui import theme
 from episode_studio.gui.plots import CENTRE, LEFT, RIGHT, draw_text, pen, smooth
-from episode_studio.gui.results.listing import ITEM, STAR, Listing
-
 from episode_studio.gui.results.grid_model import ListingModel
+from episode_studio.gui.results.listing import ITEM, STAR, Listing
 
 _HEIGHT = 25
 

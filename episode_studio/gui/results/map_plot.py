@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QToolTip
 from episode_studio.events.arrays import Ints
 from episode_studio.gui import plots, theme
 from episode_studio.gui.plots import LINE, faded, pen, smooth
-from episode_studio.gui.results.measures import full_name, value_text
+from episode_studio.gui.results.columns import full_name, value_text
 from episode_studio.gui.results.scatter import Axis, Layer, Scatter
 from episode_studio.gui.state import MOST_HIGHLIGHTED, State
 from episode_studio.gui.worker import Worker

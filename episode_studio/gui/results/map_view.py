@@ -6,9 +6,9 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QComboBox
 
-from episode_studio.gui.results.base import Footer, ResultView, bar, why_no_patterns
+from episode_studio.gui.results.columns import full_name
 from episode_studio.gui.results.map_plot import MapPlot
-from episode_studio.gui.results.measures import full_name
+from episode_studio.gui.results.result_view import Footer, ResultView, bar, why_no_patterns
 from episode_studio.gui.state import State
 from episode_studio.gui.widgets import described, text_label
 

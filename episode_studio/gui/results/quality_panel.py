@@ -18,8 +18,8 @@ from PySide6.QtWidgets import (
 
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Longs
-from episode_studio.gui.results.base import pass_text
-from episode_studio.gui.results.measures import INDEXES
+from episode_studio.gui.results.columns import INDEXES
+from episode_studio.gui.results.result_view import pass_text
 from episode_studio.gui.results.threshold import Threshold, histogram
 from episode_studio.gui.state import State
 from episode_studio.gui.widgets import column_in, described, row_in, text_label

@@ -13,9 +13,9 @@ from episode_studio.events.arrays import Ints
 from episode_studio.gui import theme
 from episode_studio.gui.plots import LINE, draw_message, draw_text
 from episode_studio.gui.results.branches import Branches, Place, Question, grow, outline
-from episode_studio.gui.results.fitting import ROW_HEIGHT, column_widths
 from episode_studio.gui.results.grid import NO_IDS, Grid
 from episode_studio.gui.results.grid_header import draw_heading
+from episode_studio.gui.results.grid_sizes import ROW_HEIGHT, column_widths
 from episode_studio.gui.results.listing import ITEM, cells
 from episode_studio.gui.results.tree_listing import HANDLE_WIDTH, INDENT, TreeListing, tree_listing
 from episode_studio.gui.state import State

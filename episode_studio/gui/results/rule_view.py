@@ -13,11 +13,17 @@ from PySide6.QtWidgets import QComboBox, QSplitter
 
 from episode_studio.events.arrays import Ints, Longs
 from episode_studio.gui import theme
-from episode_studio.gui.results.base import Footer, ResultView, bar, toggle_button, why_no_patterns
 from episode_studio.gui.results.branches import Question, matching
 from episode_studio.gui.results.grid import NO_IDS
 from episode_studio.gui.results.label_edit import LabelEdit
 from episode_studio.gui.results.listing import ITEM, Listing
+from episode_studio.gui.results.result_view import (
+    Footer,
+    ResultView,
+    bar,
+    toggle_button,
+    why_no_patterns,
+)
 from episode_studio.gui.results.rule_tree import RuleTree
 from episode_studio.gui.results.sorted_grid import SortedGrid
 from episode_studio.gui.results.threshold import STEPS, ShareSlider

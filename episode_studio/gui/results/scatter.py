@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
 
 from episode_studio.events.arrays import Bytes, Floats, Ints
 from episode_studio.events.ticks import Ticks, number_ticks
-from episode_studio.gui.results.measures import COUNTS, INDEXES, full_name
+from episode_studio.gui.results.columns import COUNTS, INDEXES, full_name
 
 if TYPE_CHECKING:
     from episode_studio.mining.result import Result

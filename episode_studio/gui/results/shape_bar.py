@@ -8,8 +8,8 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from episode_studio.errors import InputError
-from episode_studio.gui.results.base import toggle_button
 from episode_studio.gui.results.label_edit import LabelEdit
+from episode_studio.gui.results.result_view import toggle_button
 from episode_studio.gui.state import State
 from episode_studio.gui.widgets import described, row_in, text_label
 from episode_studio.mining.pattern import label_text, parse_pattern

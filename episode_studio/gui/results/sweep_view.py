@@ -21,8 +21,8 @@ from PySide6.QtWidgets import (
 from episode_studio.errors import InputError
 from episode_studio.gui import theme
 from episode_studio.gui.plots import dot_icon
-from episode_studio.gui.results.base import Footer, ResultView, bar, why_no_patterns
-from episode_studio.gui.results.measures import INDEXES
+from episode_studio.gui.results.columns import INDEXES
+from episode_studio.gui.results.result_view import Footer, ResultView, bar, why_no_patterns
 from episode_studio.gui.results.sweep_plot import Counts, SweepPlot, line_colour
 from episode_studio.gui.state import State
 from episode_studio.gui.widgets import described, text_label

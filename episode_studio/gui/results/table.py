@@ -13,7 +13,9 @@ from PySide6.QtGui import QAction, QKeyEvent, QMouseEvent
 
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Bools, Ints
-from episode_studio.gui.results.base import (
+from episode_studio.gui.results.columns import INDEXES
+from episode_studio.gui.results.listing import ITEM, STAR, Listing, Ranks
+from episode_studio.gui.results.result_view import (
     Footer,
     ResultView,
     bar,
@@ -22,8 +24,6 @@ from episode_studio.gui.results.base import (
     toggle_button,
     why_no_patterns,
 )
-from episode_studio.gui.results.listing import ITEM, STAR, Listing, Ranks
-from episode_studio.gui.results.measures import INDEXES
 from episode_studio.gui.results.shape_bar import ShapeBar
 from episode_studio.gui.results.sorted_grid import SortedGrid
 from episode_studio.gui.selection import MOST_AS_OBJECTS

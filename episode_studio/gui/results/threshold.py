@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QSlider, Q
 from episode_studio.events.arrays import Floats, Ints, Longs
 from episode_studio.gui import theme
 from episode_studio.gui.plots import draw_dot
-from episode_studio.gui.results.measures import MEASURES, full_name
+from episode_studio.gui.results.columns import MEASURES, full_name
 from episode_studio.gui.widgets import described
 
 STEPS = 100

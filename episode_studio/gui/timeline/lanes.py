@@ -8,7 +8,7 @@ import polars as pl
 
 from episode_studio.events.arrays import Bools, Ints
 from episode_studio.events.log import EventLog
-from episode_studio.gui.timeline.index import LaneIndex
+from episode_studio.gui.timeline.lane_index import LaneIndex
 
 Sort = Literal["name", "count", "first"]
 

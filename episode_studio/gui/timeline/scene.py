@@ -8,7 +8,7 @@ import numpy as np
 
 from episode_studio.events.arrays import Floats, Ints, Longs
 from episode_studio.events.log import EventLog
-from episode_studio.gui.timeline.index import LaneIndex, profile
+from episode_studio.gui.timeline.lane_index import LaneIndex, profile
 from episode_studio.gui.timeline.lanes import LaneNames
 from episode_studio.gui.timeline.viewport import Viewport
 from episode_studio.job import Job

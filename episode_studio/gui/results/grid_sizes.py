@@ -6,8 +6,8 @@ from PySide6.QtGui import QFontMetricsF
 
 from episode_studio.events.arrays import Ints
 from episode_studio.gui.results.chips import LINE_HEIGHT, Chip, chip_widths, chips_of, line_count
+from episode_studio.gui.results.columns import INDEXES
 from episode_studio.gui.results.listing import ITEM, Listing
-from episode_studio.gui.results.measures import INDEXES
 
 ROW_HEIGHT = 24
 _MOST_LINES = 5
@@ -28,7 +28,7 @@ class Measured(NamedTuple):
 
     def height(self, room: float) -> int:
         lines = min(line_count(self.chips, self.widths, room - _PADDING), _MOST_LINES)
-        return ROW_HEIGHT + (lines - 1) * LINE_HEIGHT
+        return max(lines * LINE_HEIGHT + 4, ROW_HEIGHT)
 
 
 def measure_items(listing: Listing, ids: Ints, metrics: QFontMetricsF) -> list[Measured]:

@@ -5,7 +5,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from episode_studio.gui.timeline.index import LaneIndex
+from episode_studio.gui.timeline.lane_index import LaneIndex
 from episode_studio.gui.timeline.scene import Highlight, bare_scene, revised
 from episode_studio.gui.timeline.viewport import Viewport
 from episode_studio.job import Job

@@ -16,7 +16,7 @@ Value = TypeVar("Value")
 NEVER_OCCURS = "This pattern does not occur in the log."
 
 
-class Measuring(QObject, Generic[Value]):
+class MeasureWorker(QObject, Generic[Value]):
     """`plan` gives the work to do for the first selected pattern, or the reason that there is
     none, which becomes the plot's message. The work waits until the plot is shown, unless `eager`.
     """

@@ -1,6 +1,5 @@
 """The model through which Qt sees a listing."""
 
-from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import (
@@ -8,18 +7,11 @@ from PySide6.QtCore import (
     QModelIndex,
     QObject,
     QPersistentModelIndex,
-    QPointF,
-    QRect,
-    QRectF,
-    QSize,
     Qt,
 )
-from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QHeaderView
 
 from episode_studio.gui import theme
-from episode_studio.gui.plots import CENTRE, LEFT, RIGHT, draw_text, pen, smooth
-from episode_studio.gui.results.listing import ITEM, STAR, Listing
+from episode_studio.gui.results.listing import Listing
 
 Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()
@@ -61,5 +53,3 @@ class ListingModel(QAbstractTableModel):
             if role == Qt.ItemDataRole.ToolTipRole:
                 return theme.plain(self.listing.heading_tip(self.names[section]))
         return None
-
-
