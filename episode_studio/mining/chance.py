@@ -134,9 +134,14 @@ def _p_values(track: Track, tree: Tree, expected: Floats, probes: Ints, copies: 
 
 
 def _common_lift(counts: Ints, expected: Floats) -> float:
-    """The lift of the median pair. What all labels share is a rhythm, and no pattern."""
-    lifts = (counts / expected)[expected >= _LEAST_PROBE_COUNT]
-    return max(float(np.quantile(lifts, 0.5, method="lower")), 1.0) if len(lifts) > 2 else 1.0
+    """The lift that even the weak pairs have. What all labels share is a rhythm, and no pattern.
+
+    The lower quartile is little moved by real links. Noise alone puts it 0.67 deviations low, and
+    the square root of a count has a deviation of a half.
+    """
+    usable = expected >= _LEAST_PROBE_COUNT
+    lifts = (np.sqrt(counts[usable]) + 0.67 / 2) ** 2 / expected[usable]
+    return max(float(np.quantile(lifts, 0.25, method="lower")), 1.0) if len(lifts) > 2 else 1.0
 
 
 def _burstiness(track: Track) -> Floats:

@@ -64,7 +64,9 @@ class Finder:
         self._lock = threading.Lock()
 
     def admit(self, patterns: Frontier) -> Frontier:
-        return patterns.where(self._constraints.may_lead_on(patterns, self.min_count, self.max_size))
+        return patterns.where(
+            self._constraints.may_lead_on(patterns, self.min_count, self.max_size)
+        )
 
     def record(self, patterns: Frontier) -> Frontier:
         table = patterns.table
