@@ -6,8 +6,8 @@ from typing import Any
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QResizeEvent
-from PySide6.QtWidgets import QGraphicsItem
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QResizeEvent, QTransform
+from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem
 
 from episode_studio.events.ticks import Ticks
 from episode_studio.gui import plots, theme
@@ -68,10 +68,18 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
     def paint_figure(self, painter: QPainter, rect: QRectF) -> None:
         twin = Chart()
         twin.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        twin._pixel_ratio = painter.device().devicePixelRatioF()
+        twin._font, twin._pixel_ratio = painter.font(), painter.device().devicePixelRatioF()
         twin.resize(rect.size().toSize())
         twin.show_plot(self._plot)
-        twin.render(painter, rect)
+        twin.scene().prepareForPaint()
+        # Not `render`: under its clip, Qt's SVG writer cuts every shape to the last text's box.
+        corner = QTransform.fromTranslate(rect.left(), rect.top())
+        for item in twin.scene().items(Qt.SortOrder.AscendingOrder):
+            if item.isVisible():
+                painter.save()
+                painter.setTransform(item.sceneTransform() * corner, combine=True)
+                item.paint(painter, QStyleOptionGraphicsItem(), None)
+                painter.restore()
         twin.hide()
         twin.deleteLater()
 

@@ -14,6 +14,24 @@ def best_of(runs, function):
     return min(times), value
 
 
+def until_shown(action):
+    """Milliseconds until all that the action started in the window is shown, and the longest that
+    the GUI thread was kept from its events meanwhile."""
+    from PySide6.QtWidgets import QApplication
+
+    from episode_studio.gui import worker
+
+    began = last = time.perf_counter()
+    action()
+    stall, idle_rounds = 0.0, 0
+    while idle_rounds < 2:
+        QApplication.processEvents()
+        stall, last = max(stall, time.perf_counter() - last), time.perf_counter()
+        idle_rounds = idle_rounds + 1 if worker.all_idle() else 0
+        time.sleep(0.0005)
+    return (last - began) * 1000, stall * 1000
+
+
 def reset_peak_memory():
     Path("/proc/self/clear_refs").write_text("5")
 

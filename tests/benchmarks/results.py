@@ -9,7 +9,6 @@ A stall is the longest that the GUI thread was kept from its events meanwhile.
 import gc
 import os
 import sys
-import time
 from itertools import count
 
 import numpy as np
@@ -19,7 +18,7 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from episode_studio.gui import theme, worker
+from episode_studio.gui import theme
 from episode_studio.gui.results.map_view import MapView
 from episode_studio.gui.results.quality_panel import QualityPanel
 from episode_studio.gui.results.rule_view import RuleView
@@ -28,23 +27,11 @@ from episode_studio.gui.state import State
 from episode_studio.mining.mine import mine
 from episode_studio.mining.settings import Quality, Search
 from episode_studio.reading.load import Loaded
+from tests.benchmarks.clock import until_shown
+from tests.benchmarks.streams import uniform
 from tests.gui.results.driving import CONTROL, LEFT, Key, click, click_heading, press, slide
-from tests.logs import log_of_columns
 
 RUNS = 7
-
-
-def timed(action):
-    """Milliseconds until everything that the action started is shown, and the longest stall."""
-    began = last = time.perf_counter()
-    action()
-    stall, idle_rounds = 0.0, 0
-    while idle_rounds < 2:
-        QApplication.processEvents()
-        stall, last = max(stall, time.perf_counter() - last), time.perf_counter()
-        idle_rounds = idle_rounds + 1 if worker.all_idle() else 0
-        time.sleep(0.0005)
-    return (last - began) * 1000, stall * 1000
 
 
 def actions_of(view, panel):
@@ -88,16 +75,16 @@ def measure(result):
     state.set_loaded(Loaded(result.log, (), (), ()))
     panel = QualityPanel(state)
     panel.show()
-    timed(lambda: state.set_result(result))
+    until_shown(lambda: state.set_result(result))
     print(f"\n{f'{len(result):,} episodes':36}{'median':>8}{'worst':>8}{'stall':>8}  (ms)")
     for view_class in (PatternTable, RuleView, MapView):
         state.select([])
-        timed(lambda: state.set_quality(Quality()))
+        until_shown(lambda: state.set_quality(Quality()))
         view = view_class(state)
         view.resize(900, 500)
-        timed(view.show)
+        until_shown(view.show)
         for name, action in actions_of(view, panel):
-            times, stalls = np.transpose([timed(action) for _ in range(RUNS)])
+            times, stalls = np.transpose([until_shown(action) for _ in range(RUNS)])
             title = f"{view_class.__name__}: {name}"
             print(f"{title:36}{np.median(times):8.0f}{times.max():8.0f}{stalls.max():8.0f}")
         view.close()
@@ -109,7 +96,7 @@ def main():
     theme.apply("light")
     gc.disable()  # these two as in the application
     sys.setswitchinterval(0.0002)
-    log = log_of_columns(np.arange(3000), np.random.default_rng(0).integers(0, 10, 3000))
+    log = uniform(3000, labels=10)
     for size in (5, 6):
         measure(mine(log, Search(k="10", min_fr=1, max_size=size)))
     application.shutdown()

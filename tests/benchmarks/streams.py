@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from episode_studio.events.clock import Clock
 from tests.logs import log_of_columns
 
 
@@ -51,6 +52,27 @@ def simultaneous(events):
 
 def periodic(events):
     return log_of_columns(np.arange(events) * 1500, np.arange(events) % 7)
+
+
+def planted(events, labels, cases):
+    """A month of noise, in which 0 → 1 → 2 makes three events in ten."""
+    random = np.random.default_rng(0)
+    chains, noise = events // 10, events - events // 10 * 3
+    month = 30 * 86_400 * 10**9
+    planted = random.integers(0, month, chains)[:, None]
+    planted = planted + random.integers(10**7, 10**8, (chains, 3)).cumsum(axis=1)
+    times = np.concatenate([planted.ravel(), random.integers(0, month, noise)])
+    codes = np.concatenate([np.tile([0, 1, 2], chains), random.integers(0, labels, noise)])
+    owners = np.concatenate(
+        [random.integers(0, cases, chains).repeat(3), random.integers(0, cases, noise)]
+    )
+    dates = Clock(decimals=9, origin=1_700_000_000 * 10**9, unit="s", is_date=True)
+    return log_of_columns(times, codes, owners, clock=dates)
+
+
+def uniform(events, labels):
+    """One event a tick, so that nearly every short episode occurs."""
+    return log_of_columns(np.arange(events), np.random.default_rng(0).integers(0, labels, events))
 
 
 SHAPES = {

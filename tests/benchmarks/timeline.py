@@ -10,9 +10,9 @@ import gc
 import os
 import sys
 import time
+from functools import partial
 
 import numpy as np
-import polars as pl
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -20,8 +20,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from episode_studio.events.clock import Clock
-from episode_studio.gui import theme, worker
+from episode_studio.gui import theme
 from episode_studio.gui.inspector.view import InspectorView
 from episode_studio.gui.state import State
 from episode_studio.gui.timeline.view import TimelineView
@@ -29,38 +28,12 @@ from episode_studio.mining.mine import mine
 from episode_studio.mining.pattern import Pattern
 from episode_studio.mining.settings import Search
 from episode_studio.reading.load import Loaded
+from tests.benchmarks.clock import until_shown
+from tests.benchmarks.streams import planted
 from tests.gui.timeline.hands import turn_wheel
-from tests.logs import log_of_columns
 
-NANOSECOND_DATES = Clock(decimals=9, origin=1_700_000_000 * 10**9, unit="s", is_date=True)
 SHAPES = {"20 labels": (20, 1), "7,000 labels": (7_000, 1), "500,000 cases": (20, 500_000)}
 SIZE = (1400, 500)
-
-
-def planted_log(events, labels, cases):
-    """A month of noise, in which 0 → 1 → 2 makes three events in ten."""
-    random = np.random.default_rng(0)
-    chains, noise = events // 10, events - events // 10 * 3
-    month = 30 * 86_400 * 10**9
-    planted = random.integers(0, month, chains)[:, None]
-    planted = planted + random.integers(10**7, 10**8, (chains, 3)).cumsum(axis=1)
-    times = np.concatenate([planted.ravel(), random.integers(0, month, noise)])
-    codes = np.concatenate([np.tile([0, 1, 2], chains), random.integers(0, labels, noise)])
-    owners = np.concatenate(
-        [random.integers(0, cases, chains).repeat(3), random.integers(0, cases, noise)]
-    )
-    return log_of_columns(times, pl.Series(codes), pl.Series(owners), clock=NANOSECOND_DATES)
-
-
-def settle(application):
-    """Returns the longest that the GUI thread was kept from its events, in milliseconds."""
-    longest = 0.0
-    while not worker.all_idle():
-        start = time.perf_counter()
-        time.sleep(0.001)
-        application.processEvents()
-        longest = max(longest, time.perf_counter() - start)
-    return longest * 1000
 
 
 def frame_times(application, view):
@@ -83,27 +56,24 @@ def frame_times(application, view):
     return np.percentile(times, [50, 95, 100])
 
 
-def scroll_time(application, table):
+def scroll_time(table):
     """The 95th percentile of jumps through the inspector's rows, each to an unread page."""
-    bar, times = table.verticalScrollBar(), []
-    for place in np.linspace(0, bar.maximum(), 50):
-        start = time.perf_counter()
-        bar.setValue(int(place))
-        application.processEvents()
-        times.append((time.perf_counter() - start) * 1000)
-    return np.percentile(times, 95)
+    bar = table.verticalScrollBar()
+    places = np.linspace(0, bar.maximum(), 50, dtype=int).tolist()
+    return np.percentile([until_shown(partial(bar.setValue, place))[0] for place in places], 95)
 
 
 def main():
     events = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000_000
     application = QApplication([])
     theme.apply("light")
-    gc.disable()  # as in the application
+    gc.disable()  # these two as in the application
+    sys.setswitchinterval(0.0002)
     print(f"{events:,} events, {SIZE[0]} x {SIZE[1]} px, times in ms")
     print(f"{'':16}{'median':>8}{'95%':>8}{'worst':>8}", end="")
     print(f"{'until shown':>13}{'longest stall':>15}{'scroll rows':>14}")
     for name, shape in SHAPES.items():
-        log, state = planted_log(events, *shape), State()
+        log, state = planted(events, *shape), State()
         result = mine(log, Search(k="100ms", min_fr=events // 20, max_size=3))
         view = TimelineView(state)
         view.resize(*SIZE)
@@ -113,17 +83,12 @@ def main():
         inspector.resize(380, 330)
         inspector.show()
         application.processEvents()
-        start = time.perf_counter()
-        state.set_loaded(Loaded(log, (), (), ()))
-        stall = settle(application)
-        shown = (time.perf_counter() - start) * 1000
-        state.set_result(result)
-        settle(application)
-        state.select([Pattern.of("serial", "012")])
-        stall = max(stall, settle(application))
+        shown, stall = until_shown(partial(state.set_loaded, Loaded(log, (), (), ())))
+        until_shown(partial(state.set_result, result))
+        stall = max(stall, until_shown(partial(state.select, [Pattern.of("serial", "012")]))[1])
         assert len(view.canvas.scene.chains[0].events) >= events // 11
         median, high, worst = frame_times(application, view)
-        rows = scroll_time(application, inspector.rows)
+        rows = scroll_time(inspector.rows)
         print(
             f"{name:16}{median:8.1f}{high:8.1f}{worst:8.1f}{shown:13.0f}{stall:15.0f}{rows:14.1f}"
         )

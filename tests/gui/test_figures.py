@@ -58,6 +58,10 @@ def test_the_inspector_saves_the_plot_on_show(views, tmp_path, settle, tab, word
     save_figure(views[1], tmp_path / "figure.svg")
     assert words | {"0"} <= words_of(tmp_path / "figure.svg")
     assert "<image" not in (tmp_path / "figure.svg").read_text()
+    # Qt's own renderer passes over clips, but a browser does not.
+    clipped = ElementTree.parse(tmp_path / "figure.svg").findall(".//*[@clip-path]/*")
+    assert theme.series_colour(0).name() not in {group.get("fill") for group in clipped}
+    assert "Sans Serif" not in {group.get("font-family") for group in clipped}
     assert is_near(rendered(tmp_path / "figure.svg"), theme.series_colour(0)).sum() > 200
 
 

@@ -94,7 +94,7 @@ class StopTable(QTableView):
         self.verticalHeader().setDefaultSectionSize(plots.LINE)
         header = self.horizontalHeader()
         header.setFont(self.font())
-        header.setDefaultAlignment(plots.LEFT)
+        header.setDefaultAlignment(plots.LEFT | Qt.AlignmentFlag.AlignVCenter)
         header.setHighlightSections(False)
         header.setStretchLastSection(True)
         described(self, name, tip)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -165,16 +166,17 @@ class RuleTree(Grid):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         self._find_delays()
-        self._name_top_out_of_view()
-
-    def _name_top_out_of_view(self) -> None:
-        rows, first, context = self.rows, self.visible_rows().start, ""
-        if rows is not None and len(rows.ids) and rows.outline.depth[first]:
-            top = rows.result.pattern(int(rows.outline.top[first]))
-            context = f"… ⇒ {top}" if rows.backward else f"{top} ⇒ …"
-        if context != self.header.context:
+        if (context := self._top_out_of_view()) != self.header.context:
             self.header.context = context
             self.header.viewport().update()
+
+    def _top_out_of_view(self) -> str:
+        """The antecedent or the outcome of the first row on show, if that row is a rule."""
+        rows, first = self.rows, self.visible_rows().start
+        if rows is None or not len(rows.ids) or not rows.outline.depth[first]:
+            return ""
+        top = rows.result.pattern(int(rows.outline.top[first]))
+        return f"… ⇒ {top}" if rows.backward else f"{top} ⇒ …"
 
     def _find_delays(self) -> None:
         if (rows := self.rows) is None or self._timer.busy:
@@ -200,8 +202,9 @@ class RuleTree(Grid):
         widths = {name: width * 3 // 2 for name, width in widths.items() if name != ITEM}
         widths = {ITEM: int(rect.width()) - sum(widths.values())} | widths
         line = QRectF(rect.left(), rect.top(), rect.width(), ROW_HEIGHT)
+        named = replace(rows, title=self._top_out_of_view() or rows.title)
         for name, cell in cells(line, widths):
-            draw_heading(painter, cell, rows, name)
+            draw_heading(painter, cell, named, name)
         for row in range(first, last):
             line.translate(0, ROW_HEIGHT)
             if row % 2:

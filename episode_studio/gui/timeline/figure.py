@@ -21,7 +21,7 @@ def paint_timeline(canvas: Canvas, painter: QPainter, rect: QRectF) -> None:
     gutter, top = painting.gutter_width(scene, painter.font()), rect.top()
     per_line = len(entries) if len(entries) <= 4 else _LEGEND_COLUMNS
     for first in range(0, len(entries), max(per_line, 1)):
-        line = QRectF(rect.left() + gutter, top, rect.width() - gutter, LINE)
+        line = QRectF(rect.left() + gutter + 8, top + 4, rect.width() - gutter - 8, LINE)
         plots.draw_legend(painter, line, entries[first : first + per_line])
         top += LINE
     top = max(top, rect.top() + LINE)

@@ -22,7 +22,7 @@ _HOVER_MS = 120
 _TALLEST = 12  # cells; more are set in two columns
 _MOST_CELLS = 48
 _LONGEST_CELL = 60
-_MOST_LISTED = 20
+_MOST_LISTED = 15
 _CLEARANCE = QPoint(8, 6)  # so that the event stays in sight
 _UNWRAPPED = "<style>p, td { white-space: pre }</style>"
 
@@ -108,6 +108,8 @@ class Popups(QObject):
         for node in nodes[:_MOST_LISTED].tolist():
             text = f"{menu_text(str(result.pattern(node)))}\t{result.tree.count[node]:,}"
             self.menu.addAction(text, partial(self._state.select, [result.pattern(node)]))
+        if len(nodes) > _MOST_LISTED:
+            self.menu.addAction(f"and {len(nodes) - _MOST_LISTED:,} more").setEnabled(False)
         if len(nodes) > 1:
             self.menu.addSeparator()
             self.menu.addAction("Select them all", partial(self._state.select_nodes, nodes))
