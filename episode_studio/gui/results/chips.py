@@ -18,7 +18,8 @@ THEN, IMPLIES = "→", "⇒"
 _PADDING = 9
 _GAP_WIDTH = 18
 _NARROWEST = 60  # a label squeezed further says nothing
-_SQUEEZES = (float("inf"), 160, 110, 80)  # the widths to which labels are cut, in turn, to fit
+_READABLE = 110
+_SQUEEZES = (float("inf"), 160, _READABLE, 80)  # widths to which labels are cut, in turn
 _LONGEST_LABEL = 80  # characters that are measured and drawn
 
 
@@ -47,10 +48,10 @@ def chip_widths(metrics: QFontMetricsF, chips: Sequence[Chip]) -> list[float]:
 
 
 def line_count(chips: Sequence[Chip], widths: list[float], room: float) -> int:
-    """Labels are shortened rather than given a third line, but none is left out."""
+    """Long labels are shortened rather than given a third line, but none is left out."""
     if sum(widths) <= room:
         return 1
-    return max(len(_wrapped(chips, widths, room, _SQUEEZES[-1])), 2)
+    return max(len(_wrapped(chips, widths, room, _READABLE)), 2)
 
 
 def draw_chips(painter: QPainter, rect: QRectF, log: EventLog, chips: Sequence[Chip]) -> None:

@@ -89,6 +89,7 @@ class SweepView(ResultView):
         self._panes.addWidget(self.plot)
         self._panes.setStretchFactor(1, 1)
         self.controls = bar(text_label("Largest gaps, k", "muted"), self.ks, self.start)
+        self.setFocusProxy(self.ks)
         self.column.addWidget(self.controls)
         self.column.addWidget(self._panes, 1)
         self.column.addWidget(bar(self.summary))

@@ -155,7 +155,14 @@ def test_gaps_far_below_k_get_a_log_scale_and_names_stay_plain(view, inspect):
     assert is_near(pixels_of(view.gaps), theme.series_colour(0)).any()
 
 
-def test_rows_show_every_column_and_follow_the_timeline(view, state, inspect):
+def test_on_a_log_scale_gaps_of_zero_have_their_own_bar(view, inspect):
+    log = log_of("A0 B0 A5000 B5000 A10000 B10000 A20000 B20001 A30000 B30900")
+    inspect(Pattern.of("parallel", "AB"), "Gaps", log, kind="parallel", k="1000", min_fr=2)
+    gaps = view.gaps.gaps.value
+    assert gaps.is_log and gaps.counts[0, :4].tolist() == [3, 0, 1, 0]
+
+
+def test_rows_show_every_column_and_follow_the_timeline(view, state, inspect, qtmodeltester):
     log = log_of(LOG)
     table = pl.DataFrame({"Event": [f"<i>{n}" for n in range(len(log))], "empty": None})
     inspect(serial("AB"), "Rows", replace(log, source=Source((SourceFile("f", table),))))
@@ -169,6 +176,7 @@ def test_rows_show_every_column_and_follow_the_timeline(view, state, inspect):
     assert state.current == 2
     state.step(1)
     assert view.rows.currentIndex().row() == 6
+    qtmodeltester.check(view.rows.model())
 
 
 def test_a_million_rows_are_read_only_where_they_show(view, state, inspect, monkeypatch):

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtTest import QTest
 
+from episode_studio.gui.results import chips
 from episode_studio.gui.results.branches import Question, grow, outline
 from episode_studio.gui.results.rule_view import RuleView
 from episode_studio.job import Job
@@ -79,6 +80,22 @@ def test_the_slider_prunes_tree_and_list(view, state, settle):
     slide(view.slider, 0.9)
     settle()
     assert "Lower the slider" in view.tree.message
+
+
+def test_a_long_rule_wraps_and_loses_no_step(
+    with_result, shown, settle, monkeypatch, qtmodeltester
+):
+    names = [f"Pressure high in line {n}" for n in range(5)]
+    with_result(log_of_columns([*range(5), *range(10, 15)], names * 2), k="1", min_fr=2)
+    view = shown(RuleView, width=620)
+    QTest.keyClicks(view.search, f"{names[0]}, {names[4]}")
+    settle()
+    view.list.scrollToTop()
+    drawn = []
+    monkeypatch.setattr(chips, "draw_text", lambda _, __, text, *rest: drawn.append(text))
+    view.list.grab()
+    assert [text for text in drawn if text not in "→⇒"][:5] == names and "…" not in drawn
+    qtmodeltester.check(view.list.model())
 
 
 def test_a_search_opens_the_way_to_its_matches(view, settle):

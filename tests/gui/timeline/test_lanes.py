@@ -133,3 +133,9 @@ def test_the_view_is_saved_and_restored_with_a_project(timeline, with_log):
     for damaged in ({}, saved | {"pinned": 3}, saved | {"shown": ["x", None]}):
         timeline.view.restore_view(damaged)
     assert timeline.lanes == ["C", "B", "D"]
+
+
+def test_of_very_many_lanes_the_busiest_come_first(timeline, with_log):
+    with_log(log_of_columns(range(302), [*map(str, range(300)), "250", "250"]))
+    timeline.rest()
+    assert timeline.lanes[:3] == ["250", "0", "1"]
