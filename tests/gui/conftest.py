@@ -2,9 +2,12 @@
 
 import gc
 import threading
+from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QSettings
+from PySide6.QtGui import QFont, QFontDatabase
 
 from episode_studio.events.generator import generate
 from episode_studio.gui import theme, worker
@@ -20,6 +23,11 @@ def _dressed(qapp):
     qapp.setOrganizationName("episode-studio")
     qapp.setApplicationName("episode-studio")
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    # The same font everywhere, since tests measure whether text fits.
+    fonts = Path(find_spec("matplotlib").origin).parent / "mpl-data" / "fonts" / "ttf"
+    for name in ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf"):
+        QFontDatabase.addApplicationFont(str(fonts / name))
+    qapp.setFont(QFont("DejaVu Sans", 9))
     theme.apply("light")
 
 
