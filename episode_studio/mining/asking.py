@@ -52,8 +52,10 @@ def _indexes(result: Result, pattern: Pattern, job: Job) -> dict[str, float]:
 
 def _why_not_found(result: Result, pattern: Pattern, count: int) -> str:
     search, plan, labels = result.search, result.plan, pattern.labels
+    if count == 0:
+        return "It never occurs."
     if count < plan.min_count:
-        found = "It never occurs" if count == 0 else f"Its {result.count_name} is {count:,}"
+        found = f"Its {result.count_name} is {count:,}"
         if search.top is not None:
             return f"{found}, and the top {search.top:,} all reach {plan.min_count:,}."
         return f"{found}, below {threshold_name(search)} = {plan.min_count:,}."

@@ -66,7 +66,7 @@ def _bounds(result: Result, gaps: int) -> str:
 
 def _against_chance(values: Mapping[str, float]) -> str:
     p = values.get("p", math.nan)
-    if math.isnan(p):
+    if math.isnan(p) or values["fr"] == 0:
         return ""
     expected = values["expected"]
     about = "less than 1" if expected < 1 else f"about {expected:,.0f}"

@@ -154,3 +154,10 @@ def test_mining_shows_progress_and_can_be_stopped(at, qtbot, monkeypatch):
     user.click(progress.button)
     assert not user.state.result.complete
     assert not progress.isVisible()
+
+
+def test_a_typed_unit_shows_in_the_box_at_once(at):
+    user = at("A0 B90", clock=Clock(unit="s"), k="2d", min_fr=1)
+    user.type("Largest gap, k", "1h")
+    assert user.views.mining.fields["k"].unit.currentText() == "h"
+    assert user.state.search.k == "1h"

@@ -27,7 +27,7 @@ def serial(labels):
     [
         ("AB", Quality(), None),
         ("AD", Quality(), "Its fr is 1, below min_fr = 2."),
-        ("DA", Quality(), "It never occurs, below min_fr = 2."),
+        ("DA", Quality(), "It never occurs."),
         ("AZ", Quality(), "The log has no event 'Z'."),
         ("AB", Quality(min_conf=0.8), "Its conf is 0.75, below 0.8."),
         ("AB", Quality(where="fr > 3"), "It fails the condition fr > 3."),
@@ -69,6 +69,14 @@ def test_sentences():
         "A was followed by B, then C (within 2 at each step) in 2 of 4 times (50%)."
     )
     assert typical_delay(result, serial("AB")) == 1
+
+
+def test_what_never_occurs_is_not_compared_with_chance():
+    result = mine(LOG, Search(k="2", min_fr=2, chance=True))
+    answer = ask(result, Quality(), serial("DA"))
+    assert (
+        sentence(result, answer.pattern, answer.values) == "D, then A, occurred within 2, 0 times."
+    )
 
 
 def test_a_follower_that_was_already_counted_is_no_exception():

@@ -104,7 +104,9 @@ class DurationField(QWidget):
     def _announce(self) -> None:
         text = self.number.text().strip()
         parts = _parts(text)
-        if parts is not None and parts[1] is None and self._own_unit is not None:
+        if parts is not None and parts[1] is not None:
+            self.unit.setCurrentText(parts[1])
+        elif parts is not None and self._own_unit is not None:
             text += self.unit.currentText()
         self._value = text or None
         self.edited.emit(self._value)
