@@ -39,7 +39,7 @@ def features(log, folder):
         "non-overlapped": {"counting": "non-overlapped"},
         "head": {"counting": "head", "k": None, "max_span": "5000"},
         "top 100": {"min_fr": None, "top": 100, "min_size": 2},
-        "parallel, size 3": {"kind": "parallel", "max_size": 3},
+        "parallel, size 2": {"kind": "parallel", "max_size": 2},
     }.items():
         yield name, partial(mine, log, replace(usual, **changes))
     by_case = Search(kind="sequences", min_sup="1%", max_size=2)
@@ -66,15 +66,15 @@ def features(log, folder):
 
 def main(sizes):
     compile_kernels()
-    for events in sizes:
+    for shape, make in SHAPES.items():
         cells = {}
-        for make in SHAPES.values():
+        for events in sizes:
             with TemporaryDirectory() as folder:
                 for name, feature in features(make(events), Path(folder)):
                     reset_peak_memory()
                     seconds, _ = best_of(1, feature)
                     cells.setdefault(name, []).append(f"{seconds:.2f} / {peak_megabytes():.0f}")
-        print(f"\n| {events:,} events | {' | '.join(SHAPES)} |")
+        print(f"\n| {shape} | {' | '.join(f'{events:,}' for events in sizes)} |")
         for name, row in cells.items():
             print(f"| {name} | {' | '.join(row)} |", flush=True)
 
