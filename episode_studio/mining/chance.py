@@ -21,7 +21,7 @@ from episode_studio.mining.track import Track
 from episode_studio.mining.tree import ROOT, Tree, TreeBuilder, tree_of_all_parts
 
 _COPIES, _COPIES_OF_A_LARGE_LOG, _LARGE_LOG = 20, 8, 200_000
-_EVENTS_AT_ONCE = 10_000_000  # over all the copies that are being counted
+_EVENTS_AT_ONCE = 25_000_000  # over all the copies that are being counted
 _PROBE_LABELS = 12
 _LEAST_PROBE_COUNT = 5
 _PAIRS_PART = 0.8

@@ -2,12 +2,14 @@
 
 python -m tests.benchmarks.mining [EVENTS...]
 
-A cell is seconds / the process's peak MB. The threshold grows with the log, so that each size
+A cell is seconds / the peak MB of a process that also made the log.
+The threshold grows with the log, so that each size
 has about the same patterns. The last rows run the usual search through the other fronts.
 """
 
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -64,19 +66,25 @@ def features(log, folder):
     yield "command, from CSV", partial(subprocess.run, line, check=True, capture_output=True)
 
 
-def main(sizes):
+def measure(shape, events):
     compile_kernels()
-    for shape, make in SHAPES.items():
-        cells = {}
-        for events in sizes:
-            with TemporaryDirectory() as folder:
-                for name, feature in features(make(events), Path(folder)):
-                    reset_peak_memory()
-                    seconds, _ = best_of(1, feature)
-                    cells.setdefault(name, []).append(f"{seconds:.2f} / {peak_megabytes():.0f}")
-        print(f"\n| {shape} | {' | '.join(f'{events:,}' for events in sizes)} |")
-        for name, row in cells.items():
-            print(f"| {name} | {' | '.join(row)} |", flush=True)
+    cells = {}
+    with TemporaryDirectory() as folder:
+        for name, feature in features(SHAPES[shape](events), Path(folder)):
+            reset_peak_memory()
+            seconds, ended = best_of(1, feature)
+            is_command = isinstance(ended, subprocess.CompletedProcess)
+            cells[name] = f"{seconds:.2f}" + ("" if is_command else f" / {peak_megabytes():.0f}")
+    return cells
+
+
+def main(sizes):
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh_process:
+        for shape in SHAPES:
+            columns = list(fresh_process.map(partial(measure, shape), sizes))
+            print(f"\n| {shape} | {' | '.join(f'{events:,}' for events in sizes)} |")
+            for name in columns[0]:
+                print(f"| {name} | {' | '.join(each[name] for each in columns)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from episode_studio.compiling import inner_kernel, kernel
 from episode_studio.events.arrays import Ints, Longs
 from episode_studio.mining.search.frontier import BEGIN, END, ITEM
 from episode_studio.mining.search.lists import EVENT
+from episode_studio.mining.search.memory import LOOK_AHEAD, prefetch
 
 _UNROLLED = 6
 
@@ -94,6 +95,10 @@ def find_stretches(
         least_rank = ranks[table[row, ITEM] >> 1]
         place = table[row, BEGIN]
         while place < table[row, END]:
+            coming = anchors[np.uint64(min(place + LOOK_AHEAD, table[row, END]))] & EVENT
+            for side in (-_UNROLLED, _UNROLLED):
+                prefetch(labels, coming + side)
+                prefetch(last, coming + side)
             earliest = latest = anchors[np.uint64(place)] & EVENT
             place += 1
 

@@ -10,6 +10,7 @@ from episode_studio.job import Job
 from episode_studio.mining.search.clusters import clear_slots, find_stretches, give_slots
 from episode_studio.mining.search.frontier import BEGIN, END, Frontier
 from episode_studio.mining.search.lists import EVENT
+from episode_studio.mining.search.memory import LOOK_AHEAD, prefetch
 from episode_studio.mining.search.threads import Scratch
 from episode_studio.mining.track import Track
 
@@ -219,6 +220,9 @@ def _count(
             slot_count = give_slots(label_rows[row], slot_of, needs[row])
 
         for place in range(bounds[family], bounds[family + 1]):
+            coming = stretches[min(place + LOOK_AHEAD, bounds[family + 1] - 1)] & EVENT
+            prefetch(labels, coming)
+            prefetch(last, coming)
             begin, end = stretches[place] & EVENT, stretches[place] >> 32
             if end - begin < slot_count or stop[0]:
                 continue
