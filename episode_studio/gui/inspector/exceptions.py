@@ -8,7 +8,7 @@ from episode_studio.gui.inspector.listings import NO_LISTING, event_listing
 from episode_studio.gui.inspector.stop_table import StopTable
 from episode_studio.gui.state import State, Stepping
 from episode_studio.gui.widgets import described, empty_state, icon_button
-from episode_studio.mining.pattern import Rule
+from episode_studio.mining.pattern import Pattern, Rule
 
 _FIT = QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
 _KINDS: dict[Stepping, tuple[str, str]] = {
@@ -74,7 +74,7 @@ class ExceptionsPage(QWidget):
         rule, pattern = state.rule, next(iter(state.selection), None)
         rules = [Rule(pattern, cut) for cut in range(1, len(pattern.steps))] if pattern else []
         self.cuts.clear()
-        self.cuts.addItems([str(each) for each in rules])
+        self.cuts.addItems([_around_the_cut(each) for each in rules])
         self.cuts.setCurrentIndex((rule.cut if rule else len(rules)) - 1)
         self.cuts.setVisible(len(rules) > (rule is not None))
         self.show_button.setVisible(bool(rules) and rule is None)
@@ -116,3 +116,10 @@ class ExceptionsPage(QWidget):
             self._state.step(by)
         else:
             self._state.set_current(min(by, 0), self._kind)
+
+
+def _around_the_cut(rule: Rule) -> str:
+    """The box is narrow, and the cut is all that its rules differ in."""
+    steps, cut = rule.whole.steps, rule.cut
+    middle = Rule(Pattern(rule.whole.kind, steps[cut - 1 : cut + 1]), 1)
+    return f"{'… ' * (cut > 1)}{middle}{' …' * (cut + 1 < len(steps))}"

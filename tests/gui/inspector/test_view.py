@@ -218,7 +218,9 @@ def test_exceptions_are_told_apart_and_stepped_through(view, state, inspect, set
 
 def test_the_cut_of_a_rule_can_be_moved(view, state, inspect, settle):
     inspect(serial("ABC"), "Exceptions")
+    assert view.exceptions.cuts.currentText() == "… B ⇒ C"
     QTest.keyClick(view.exceptions.cuts, Qt.Key.Key_Up)
+    assert view.exceptions.cuts.currentText() == "A ⇒ B …"
     settle()
     assert str(state.rule) == "A ⇒ B → C"
     assert column(view.exceptions.table, "Time") == ["200", "50", "51"]
