@@ -98,6 +98,10 @@ def _flatten(
 def _text(value: Any) -> str | None:
     if value is None or isinstance(value, str):
         return value
+    level, inner = 0, [value]
+    while inner := [each for each in inner if isinstance(each, list | dict)]:
+        limits.NESTING.check(level := level + 1)
+        inner = [x for each in inner for x in (each.values() if isinstance(each, dict) else each)]
     return json.dumps(value, ensure_ascii=False)
 
 

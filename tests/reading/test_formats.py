@@ -284,6 +284,7 @@ UNREADABLE = {
     "cut parquet": (lambda folder: parquet(folder)[:-20], "truncated"),
     "cut workbook": (lambda f: workbook(f / "b", S=[[1]]).read_bytes()[:-99], "truncated"),
     "deep json": ("[" * 5000 + "]" * 5000, "nesting"),
+    "deep lists": ('{"event": "A", "tags": ' + "[" * 70 + "]" * 70 + "}", "nesting"),
     "deep fields": ('{"a":' * 70 + "1" + "}" * 70, "nesting"),
     "deep xes": ("<log>" + '<list key="a">' * 70, "nesting"),
     "wide": (",".join(map(str, range(3000))) + "\n", "2,000 columns"),
