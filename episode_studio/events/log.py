@@ -55,6 +55,16 @@ class EventLog:
     def label_counts(self) -> Longs:
         return np.bincount(self.labels, minlength=len(self.label_names))
 
+    @cached_property
+    def labels_by_count(self) -> Ints:
+        """The commonest label first; equal counts keep the order of their names."""
+        return np.argsort(-self.label_counts, kind="stable").astype(np.int32)
+
+    @cached_property
+    def label_ranks(self) -> Ints:
+        """By label, its place in `labels_by_count`."""
+        return np.argsort(self.labels_by_count).astype(np.int32)
+
     def label_index(self, name: str) -> int | None:
         index = bisect_left(self.label_names, name)
         return index if self.label_names[index : index + 1] == (name,) else None

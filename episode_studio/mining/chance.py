@@ -54,7 +54,7 @@ def chance_columns(track: Track, tree: Tree, seed: int, job: Job) -> Columns:
 
 def _with_probes(tree: Tree, track: Track) -> tuple[Tree, Ints, Ints]:
     """Add every pair of the commonest labels; also says where the old nodes and the pairs are."""
-    common = 2 * np.argsort(-track.log.label_counts, kind="stable")[:_PROBE_LABELS].astype(np.int32)
+    common = 2 * track.log.labels_by_count[:_PROBE_LABELS]
     extra_items = [np.repeat(common, len(common)), np.tile(common, len(common))]
     levels = [*tree.levels(), *[slice(0, 0)] * (2 - tree.depth)]
     builder = TreeBuilder()

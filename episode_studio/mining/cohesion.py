@@ -12,7 +12,7 @@ from episode_studio.mining.search.frontier import Frontier
 from episode_studio.mining.search.lists import Lists
 from episode_studio.mining.search.multisets import MultisetCounter
 from episode_studio.mining.search.parallel import multiset_rows
-from episode_studio.mining.search.threads import work_through
+from episode_studio.mining.search.threads import in_parts, work_through
 from episode_studio.mining.track import Track
 from episode_studio.mining.tree import Tree
 
@@ -64,15 +64,14 @@ def _count(track: Track, multisets: Ints, job: Job) -> Floats:
     rarest = label_sets[np.arange(len(label_sets)), ranks.argmax(axis=1)]
 
     blocks = _blocks(track)
-    work = np.cumsum(track.log.label_counts[rarest] * np.diff(families)) // len(blocks)
-    cuts = [0, *(np.flatnonzero(np.diff(work // _TASK_WORK)) + 1), len(label_sets)]
+    parts = in_parts(track.log.label_counts[rarest] * np.diff(families), _TASK_WORK * len(blocks))
     totals = np.zeros((2, len(multisets)), np.int64)  # occurrences, and blocks counted
     lock = threading.Lock()
 
     def handle(task: _Task) -> list[_Task]:
         if isinstance(task, range):
             anchors = lists.of_every_label(task).take(rarest)
-            return [(anchors, part) for part in map(slice, cuts, cuts[1:])]
+            return [(anchors, part) for part in parts]
         anchors, part = task
         starts = families[part.start : part.stop + 1]
         rows = slice(starts[0], starts[-1])

@@ -63,12 +63,12 @@ def _longest_sparse_gap(track: Track, anchors: Ints, ticks: Longs) -> int:
 
 def _delays_within(track: Track, anchors: Ints, edges: Longs) -> Floats:
     """By ordered pair of the commonest labels and by edge, the delays up to that edge."""
-    by_frequency = np.argsort(-track.log.label_counts, kind="stable")
-    ranks = np.argsort(by_frequency).astype(np.int32)
+    ranks = track.log.label_ranks
     labels = min(len(ranks), _MOST_LABELS)
     delays = np.zeros((labels, labels, len(edges)), np.int32)
-    times = np.require(track.log.times, np.int64, ["C", "W"])
-    _tally(times, track.labels, ranks, track.moment_end, track.case_end, anchors, edges, delays)
+    _tally(
+        track.times, track.labels, ranks, track.moment_end, track.case_end, anchors, edges, delays
+    )
     return np.cumsum(delays, axis=2, dtype=np.float64).reshape(labels * labels, -1)
 
 

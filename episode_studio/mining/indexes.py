@@ -35,4 +35,4 @@ def columns_of(track: Track, tree: Tree, wanted: Bools, job: Job) -> Columns:
 def share_of(tree: Tree, parts: Ints) -> Floats:
     """Each count over that of a part of its pattern; NaN for a part that is ROOT or MISSING."""
     with np.errstate(invalid="ignore"):
-        return tree.count / np.append(tree.count, [np.nan, np.nan])[parts]
+        return tree.count / tree.counts_at(parts)

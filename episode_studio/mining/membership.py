@@ -47,10 +47,9 @@ def patterns_at(
         pattern = result.pattern(node)
         if event - begin not in occurrences_on(track, pattern, job, int(tree.count[node])):
             continue
-        if may_be_capped and tree.repeats[node] and len(nearby) < len(log):
-            if event in find_occurrences(result, pattern, job):
-                holding.append(node)
-        else:
+        # The cap drops the last occurrences of the whole log, which the stretch cannot see.
+        is_certain = not (may_be_capped and tree.repeats[node] and len(nearby) < len(log))
+        if is_certain or event in find_occurrences(result, pattern, job):
             holding.append(node)
     return np.array(holding, np.int32)
 

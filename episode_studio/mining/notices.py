@@ -32,10 +32,14 @@ def threshold_name(search: Search) -> str:
     return "min_sup" if search.kind == "sequences" else "min_fr"
 
 
+def _bound_name(search: Search) -> str:
+    return "the largest span" if search.counting == "head" else "k"
+
+
 def _tighter(result: Result) -> str:
     search = result.search
     first = "ask for fewer top patterns" if search.top else f"raise {threshold_name(search)}"
-    bound = "the largest span" if search.counting == "head" else "k"
+    bound = _bound_name(search)
     verb = "lower" if search.k or search.max_span else "set"
     return f"{first}, {verb} {bound} or lower the max size"
 
@@ -63,7 +67,7 @@ def _what_is_in_the_way(result: Result, job: Job) -> str:
         return f"{opening}: in each case all events share one time. Order ties by row instead."
     if search.min_gap is not None and (first > result.track.after).any():
         return f"{opening}: no gap is above the minimum gap and within k. Widen that range."
-    bound = "the largest span" if search.counting == "head" else "k"
+    bound = _bound_name(search)
     return f"{opening}: no two events follow each other within {bound}. Raise {bound}."
 
 

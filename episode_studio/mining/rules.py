@@ -74,8 +74,7 @@ def find_rules(result: Result, quality: Quality, job: Job | None = None) -> Rule
     conf = counts / tree.count[pre]
     columns: Columns = {result.count_name: counts, "conf": conf}
     if result.search.kind == "sequences":
-        post_counts = np.append(tree.count, [np.nan, np.nan])[post]
-        columns["lift"] = conf / (post_counts / result.log.case_count)
+        columns["lift"] = conf / (tree.counts_at(post) / result.log.case_count)
     rules = Rules(result, pre, whole, columns, result.complete and not notices, notices, visited)
     keys = pl.DataFrame({"conf": conf, "count": counts})
     order = pl.arg_sort_by("conf", "count", descending=True, maintain_order=True)

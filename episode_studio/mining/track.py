@@ -28,6 +28,7 @@ class Track:
         self.plan = plan
         # A read-only array would make numba compile every kernel a second time.
         self.labels: Ints = np.require(log.labels, np.int32, ["C", "W"])
+        self.times: Longs = np.require(log.times, np.int64, ["C", "W"])
         self.label_count = len(log.label_names)
 
     def with_plan(self, plan: Plan) -> "Track":
@@ -39,8 +40,7 @@ class Track:
     def beyond(self, gap: int) -> Ints:
         """For each event, the first one more than `gap` later, or the end of its case."""
         ends = np.empty(len(self.labels), np.int32)
-        times = np.require(self.log.times, np.int64, ["C", "W"])
-        _find_first_beyond(times, np.array(self.log.case_starts, np.int64), gap, ends)
+        _find_first_beyond(self.times, np.array(self.log.case_starts, np.int64), gap, ends)
         return ends
 
     def unbroken_ends(self) -> Longs:

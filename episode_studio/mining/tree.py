@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from episode_studio.compiling import inner_kernel, kernel
-from episode_studio.events.arrays import Bools, Ints, Longs
+from episode_studio.events.arrays import Bools, Floats, Ints, Longs
 
 ROOT = -1
 MISSING = -2
@@ -72,6 +72,10 @@ class Tree:
         """The nodes of each size, smallest first."""
         starts = np.searchsorted(self.size, np.arange(1, self.depth + 2, dtype=np.int32))
         return map(slice, starts[:-1], starts[1:])
+
+    def counts_at(self, nodes: Ints) -> Floats:
+        """The nodes' counts, with NaN for ROOT and MISSING."""
+        return np.append(self.count.astype(np.float64), [np.nan, np.nan])[nodes]
 
     def children(self, node: int) -> Ints:
         return np.arange(self.child_starts[node + 1], self.child_starts[node + 2], dtype=np.int32)

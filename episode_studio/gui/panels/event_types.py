@@ -241,7 +241,7 @@ class EventTypesPanel(QWidget):
 
 
 def _commonest_first(log: EventLog, text: str) -> Longs:
-    order = np.argsort(-log.label_counts, kind="stable")
+    order = log.labels_by_count
     names = pl.Series(log.label_names, dtype=pl.String).str.to_lowercase()
     matches = names.str.contains(text.strip().lower(), literal=True).to_numpy()
     return np.compress(matches[order], order)

@@ -42,7 +42,7 @@ class Palette(Grid):
 
     def show_labels(self, log: EventLog) -> None:
         if self.listing is None or self.listing.log is not log:
-            ids = np.argsort(-log.label_counts, kind="stable").astype(np.int32)
+            ids = log.labels_by_count
 
             def single(label: int) -> Pattern:
                 return Pattern.of("serial", [log.label_names[label]])

@@ -8,7 +8,7 @@ import numpy as np
 from episode_studio.events.arrays import Bools
 from episode_studio.job import Job
 from episode_studio.mining.search.frontier import BOUND, WORK, Frontier, Grower
-from episode_studio.mining.search.threads import work_through
+from episode_studio.mining.search.threads import in_parts, work_through
 
 # Large enough to hide the cost of Python, small enough to stay in a core's cache.
 _TASK_WORK = 1 << 17
@@ -73,11 +73,10 @@ def _still_frequent(parents: Frontier, collector: Collector) -> Bools:
 def _split(patterns: Frontier, moves: int, share: float) -> list[_Task]:
     if len(patterns) == 0:
         return []
-    work_before = np.concatenate([[0], np.cumsum(patterns.table[:, WORK] + 1)])
-    cuts = [0, *(np.flatnonzero(np.diff(work_before[:-1] // _TASK_WORK)) + 1), len(patterns)]
-    shares = np.diff(work_before[cuts]) * (share / moves / work_before[-1])
+    work = patterns.table[:, WORK] + 1
+    share_of_work = share / moves / int(work.sum())
     return [
-        _Task(patterns.take(slice(begin, end)), move, part)
-        for begin, end, part in zip(cuts, cuts[1:], shares.tolist(), strict=False)
+        _Task(patterns.take(part), move, share_of_work * int(work[part].sum()))
+        for part in in_parts(work, _TASK_WORK)
         for move in range(moves)
     ]

@@ -39,8 +39,7 @@ class MultisetCounter:
         self._track = track
         self._job = job
         self._scratch = Scratch()
-        by_frequency = np.argsort(-track.log.label_counts, kind="stable")
-        self.ranks = np.argsort(by_frequency).astype(np.int32)  # the commonest label ranks first
+        self.ranks = track.log.label_ranks
 
     def slots(self) -> Ints:
         return np.full(self._track.label_count, -1, np.int32)

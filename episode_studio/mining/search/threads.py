@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from episode_studio.events.arrays import Longs
 from episode_studio.job import Job
 
 Task = TypeVar("Task")
@@ -26,6 +27,13 @@ class Scratch(threading.local):
         if name not in self._arrays or len(self._arrays[name]) < length:
             self._arrays[name] = np.zeros(length, dtype)
         return self._arrays[name]
+
+
+def in_parts(work: Longs, part_work: int) -> list[slice]:
+    """Cut a row of items into parts of about this much work, each of at least one item."""
+    before = np.cumsum(work) - work
+    cuts = [0, *(np.flatnonzero(np.diff(before // part_work)) + 1).tolist(), len(work)]
+    return list(map(slice, cuts, cuts[1:]))
 
 
 def work_through(
