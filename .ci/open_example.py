@@ -5,9 +5,10 @@ import sys
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from episode_studio.gui import theme, worker
+from episode_studio.gui import worker
 from episode_studio.gui.origin import Origin
 from episode_studio.gui.window import MainWindow
+from episode_studio.resource_files import RESOURCES
 
 PATIENCE_MS = 300_000
 
@@ -20,7 +21,7 @@ window.document.open(Origin(example="chains"))
 def end_when_shown():
     if window.is_ready and len(window.state.shown):
         chains = set(window.state.result.texts(window.state.shown))
-        has_icon = (theme.RESOURCES / "episode-studio.svg").exists()
+        has_icon = (RESOURCES / "episode-studio.svg").exists()
         application.exit(0 if has_icon and {"L → M → N", "E → F → G → H"} <= chains else 1)
 
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from episode_studio.events.clock import Clock
 from episode_studio.events.generator import Model, generate
+from episode_studio.mining.filters.quality import select
 from episode_studio.mining.mine import mine
-from episode_studio.mining.selecting import select
-from episode_studio.mining.settings import Quality, Search
+from episode_studio.model.settings import Quality, Search
 from tests.logs import log_of_columns
 
 DAY = 86_400

@@ -9,7 +9,7 @@ from textwrap import dedent
 import pytest
 
 from episode_studio.cli import COMMANDS, main
-from episode_studio.options import catalogue
+from episode_studio.model import catalogue
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

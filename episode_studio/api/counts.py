@@ -13,13 +13,13 @@ from episode_studio.api.terminal import printable_lines
 from episode_studio.events.arrays import Ints
 from episode_studio.events.log import EventLog
 from episode_studio.job import Job
-from episode_studio.mining import occurrences as counting
-from episode_studio.mining.pattern import Pattern, unknown_label
 from episode_studio.mining.plan import plan_search
-from episode_studio.mining.settings import Search
-from episode_studio.mining.suggest import suggest_k
-from episode_studio.options.catalogue import COUNTING, PARALLEL
-from episode_studio.options.group import refuse_unknown
+from episode_studio.mining.queries import occurrences as counting
+from episode_studio.mining.suggestion.suggest import suggest_k
+from episode_studio.model.catalogue import COUNTING, PARALLEL
+from episode_studio.model.pattern import Pattern, unknown_label
+from episode_studio.model.settings import Search
+from episode_studio.options import refuse_unknown
 from episode_studio.saving.occurrence_table import occurrence_table
 
 _NAMED = 10  # absent labels

@@ -16,8 +16,8 @@ from episode_studio.api.terminal import printable_lines
 from episode_studio.errors import InputError
 from episode_studio.events import generator, preparing
 from episode_studio.events.log import EventLog
-from episode_studio.options.catalogue import GENERATING, PREPARING, READING
-from episode_studio.options.group import listed, refuse_unknown
+from episode_studio.model.catalogue import GENERATING, PREPARING, READING
+from episode_studio.options import listed, refuse_unknown
 from episode_studio.reading import load as reading
 from episode_studio.reading.options import ReadOptions
 from episode_studio.saving.atomic import AnyPath

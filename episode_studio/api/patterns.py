@@ -4,8 +4,8 @@ from typing import Any
 
 from episode_studio.errors import InputError
 from episode_studio.events.log import EventLog
-from episode_studio.mining.pattern import Kind, Pattern, parse_pattern
-from episode_studio.options.group import listed
+from episode_studio.model.pattern import Kind, Pattern, parse_pattern
+from episode_studio.options import listed
 
 
 def as_pattern(value: Any, kind: Kind, log: EventLog, *, strict: bool = True) -> Pattern:

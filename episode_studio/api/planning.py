@@ -6,12 +6,12 @@ from typing import Any
 
 from episode_studio.errors import InputError
 from episode_studio.events.log import EventLog
-from episode_studio.mining.pattern import Kind
+from episode_studio.mining.filters.quality import check_quality, needs_chance
 from episode_studio.mining.plan import plan_search
-from episode_studio.mining.selecting import check_quality, needs_chance
-from episode_studio.mining.settings import Quality, Search, Shape
-from episode_studio.options.catalogue import THRESHOLDS, run_groups
-from episode_studio.options.group import refuse_unknown
+from episode_studio.model.catalogue import THRESHOLDS, run_groups
+from episode_studio.model.pattern import Kind
+from episode_studio.model.settings import Quality, Search, Shape
+from episode_studio.options import refuse_unknown
 from episode_studio.saving.project import Project
 
 

@@ -15,11 +15,11 @@ from episode_studio.api.terminal import printable_lines
 from episode_studio.errors import InputError
 from episode_studio.job import Job
 from episode_studio.mining import mine as mining
-from episode_studio.mining.occurrences import find_occurrences
-from episode_studio.mining.pattern import Kind, Pattern
+from episode_studio.mining.filters.quality import narrow, select
+from episode_studio.mining.queries.occurrences import find_occurrences
 from episode_studio.mining.rules import find_rules
-from episode_studio.mining.selecting import narrow, select
-from episode_studio.options.catalogue import QUALITY, SHAPE
+from episode_studio.model.catalogue import QUALITY, SHAPE
+from episode_studio.model.pattern import Kind, Pattern
 from episode_studio.saving import project as projects
 from episode_studio.saving.atomic import AnyPath, check_writable
 from episode_studio.saving.export import Export, write_export

@@ -10,10 +10,10 @@ from episode_studio.api.progress import with_progress
 from episode_studio.job import Job
 from episode_studio.mining import sweep as sweeping
 from episode_studio.mining.mine import mine
-from episode_studio.mining.settings import PAPER_QUALITY
-from episode_studio.mining.suggest import suggest
-from episode_studio.options.catalogue import COUNTING, SWEEP_SEARCH, THRESHOLDS
-from episode_studio.options.group import listed, refuse_unknown
+from episode_studio.mining.suggestion.suggest import suggest
+from episode_studio.model.catalogue import COUNTING, SWEEP_SEARCH, THRESHOLDS
+from episode_studio.model.settings import PAPER_QUALITY
+from episode_studio.options import listed, refuse_unknown
 
 
 def sweep(log: Any, k: Any = None, **keywords: Any) -> pl.DataFrame:

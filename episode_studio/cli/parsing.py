@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from episode_studio.errors import InputError
-from episode_studio.options.catalogue import (
+from episode_studio.model.catalogue import (
     COUNTING,
     GENERATING,
     PARALLEL,
@@ -20,7 +20,7 @@ from episode_studio.options.catalogue import (
     THRESHOLDS,
     run_groups,
 )
-from episode_studio.options.group import Group, Option
+from episode_studio.options import Group, Option
 
 _USAGE = {
     "mine": "FILE... [-k GAP] [--min-fr N] [options]\n       %(prog)s PROJECT [options]",

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QResizeEvent, QTransform
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem
 
-from episode_studio.events.ticks import Ticks
+from episode_studio.events.axis_marks import Ticks
 from episode_studio.gui import plots, theme
 from episode_studio.gui.plots import LINE
 from episode_studio.gui.widgets import column_in

@@ -20,7 +20,7 @@ from episode_studio.gui.origin import Origin
 from episode_studio.gui.recovery import Recovery, leftovers
 from episode_studio.gui.state import State
 from episode_studio.gui.worker import Worker
-from episode_studio.mining.settings import Search
+from episode_studio.model.settings import Search
 from episode_studio.reading.load import Loaded
 from episode_studio.saving.project import (
     PROJECT_SUFFIX,

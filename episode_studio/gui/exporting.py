@@ -20,9 +20,9 @@ from episode_studio.gui.state import State
 from episode_studio.gui.worker import Worker
 from episode_studio.gui.workspace import Workspace
 from episode_studio.job import Job
-from episode_studio.mining.pattern import Pattern, Rule
 from episode_studio.mining.rules import Rules, find_rules
-from episode_studio.mining.settings import Quality
+from episode_studio.model.pattern import Pattern, Rule
+from episode_studio.model.settings import Quality
 from episode_studio.saving.atomic import check_writable
 from episode_studio.saving.copy_as import as_command, as_python
 from episode_studio.saving.export import FORMATS, Export, clipboard_text, write_export

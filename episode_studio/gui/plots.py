@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from episode_studio.events.ticks import Ticks
+from episode_studio.events.axis_marks import Ticks
 from episode_studio.gui import theme
 
 LEFT, CENTRE, RIGHT = (

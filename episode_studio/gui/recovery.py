@@ -14,7 +14,7 @@ from episode_studio.gui.origin import Origin
 from episode_studio.gui.state import State
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
-from episode_studio.mining.pattern import Pattern
+from episode_studio.model.pattern import Pattern
 from episode_studio.saving.atomic import atomic_path
 from episode_studio.saving.checked_json import from_plain
 from episode_studio.saving.marks import marks_from_json, marks_to_json

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, overload
 
 from episode_studio.events.arrays import Ints
-from episode_studio.mining.pattern import Pattern
+from episode_studio.model.pattern import Pattern
 
 if TYPE_CHECKING:
     from episode_studio.mining.result import Result

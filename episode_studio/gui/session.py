@@ -10,8 +10,9 @@ from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from episode_studio.gui import theme, worker
+from episode_studio.gui import worker
 from episode_studio.gui.window import MainWindow
+from episode_studio.resource_files import RESOURCES
 
 _INTERRUPTED = 130
 _MS_BETWEEN_COLLECTIONS = 250
@@ -21,7 +22,7 @@ def run_session(application: QApplication, paths: list[str]) -> int:
     application.setOrganizationName("episode-studio")
     application.setApplicationName("episode-studio")
     application.setDesktopFileName("episode-studio")
-    application.setWindowIcon(QIcon(str(theme.RESOURCES / "episode-studio.svg")))
+    application.setWindowIcon(QIcon(str(RESOURCES / "episode-studio.svg")))
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     # A worker that runs Python would otherwise keep each of Qt's many calls waiting for 5 ms.
     sys.setswitchinterval(0.0002)

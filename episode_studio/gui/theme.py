@@ -4,7 +4,6 @@ import html
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from string import Template
 from typing import TYPE_CHECKING, Literal, cast
 from weakref import WeakKeyDictionary
@@ -14,13 +13,14 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
+from episode_studio.resource_files import RESOURCES
+
 if TYPE_CHECKING:
     from episode_studio.events.log import EventLog
     from episode_studio.events.source import Source
 
 Choice = Literal["system", "light", "dark"]
 
-RESOURCES = Path(__file__).parent.parent / "resources"
 
 _ROLES = {  # light, dark
     "window": ("#f3f4f7", "#1c1f25"),  # panels and bars

@@ -29,6 +29,7 @@ from episode_studio.gui.widgets import (
     set_role,
     text_label,
 )
+from episode_studio.resource_files import RESOURCES
 
 _WIDTH = 780
 _RECENT_SHOWN = 5
@@ -71,7 +72,7 @@ class Welcome(QScrollArea):
 
     def _lay_out(self) -> None:
         logo = QLabel()
-        logo.setPixmap(QIcon(str(theme.RESOURCES / "episode-studio.svg")).pixmap(60, 60))
+        logo.setPixmap(QIcon(str(RESOURCES / "episode-studio.svg")).pixmap(60, 60))
         words = column_in(spacing=0)
         words.addWidget(text_label("Episode Studio", "title"))
         words.addWidget(text_label("Find what keeps happening in a log of events.", "subtitle"))

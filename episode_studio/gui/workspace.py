@@ -26,7 +26,7 @@ from episode_studio.gui.results.table import PatternTable
 from episode_studio.gui.state import MOST_HIGHLIGHTED, State
 from episode_studio.gui.timeline.view import TimelineView
 from episode_studio.gui.widgets import column_in, push_button
-from episode_studio.mining.pattern import Rule
+from episode_studio.model.pattern import Rule
 from episode_studio.saving.marks import marks_from_json, marks_to_json
 
 _USUAL_SIZES = {"columns": (288, 992), "rows": (4_300, 5_700), "results": (6_300, 3_700)}

@@ -7,15 +7,15 @@ import numpy as np
 from episode_studio.errors import Cancelled
 from episode_studio.events.log import EventLog
 from episode_studio.job import Job
-from episode_studio.mining.chance import add_chance
-from episode_studio.mining.indexes import columns_of
+from episode_studio.mining.chance.significance import add_chance
+from episode_studio.mining.measures.indexes import columns_of
 from episode_studio.mining.notices import notices_for
 from episode_studio.mining.plan import plan_search
 from episode_studio.mining.result import Result
 from episode_studio.mining.search.finding import Searcher
-from episode_studio.mining.settings import CHANCE_COLUMNS, Search
-from episode_studio.mining.suggest import suggest
+from episode_studio.mining.suggestion.suggest import suggest
 from episode_studio.mining.track import Track
+from episode_studio.model.settings import CHANCE_COLUMNS, Search
 
 
 def mine(

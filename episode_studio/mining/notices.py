@@ -5,7 +5,7 @@ from dataclasses import replace
 from episode_studio.job import Job
 from episode_studio.mining.result import Result
 from episode_studio.mining.search.finding import Searcher
-from episode_studio.mining.settings import Search
+from episode_studio.model.settings import Search
 
 
 def notices_for(result: Result, whole_up_to: int | None, job: Job) -> tuple[str, ...]:

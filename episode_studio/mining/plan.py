@@ -10,8 +10,8 @@ from typing import get_args
 from episode_studio.errors import InputError
 from episode_studio.events.clock import LONGEST_GAP
 from episode_studio.events.log import EventLog
-from episode_studio.mining.pattern import Kind, unknown_label
-from episode_studio.mining.settings import DEFAULT_MAX_SIZE, CountingName, Search
+from episode_studio.model.pattern import Kind, unknown_label
+from episode_studio.model.settings import DEFAULT_MAX_SIZE, CountingName, Search
 
 LARGEST_EPISODE = 1_000
 LARGEST_LIMIT = 100_000_000

@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Bools, Floats, Ints
 from episode_studio.events.log import EventLog
-from episode_studio.mining.pattern import Pattern, unknown_label
 from episode_studio.mining.plan import Plan
-from episode_studio.mining.settings import Search
 from episode_studio.mining.spelling import Speller
 from episode_studio.mining.track import Track
 from episode_studio.mining.tree import Tree
+from episode_studio.model.pattern import Pattern, unknown_label
+from episode_studio.model.settings import Search
 
 Columns = dict[str, Ints | Floats]
 

@@ -10,11 +10,11 @@ from episode_studio.compiling import kernel
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Bools, Bytes, Ints, Longs
 from episode_studio.job import Job
-from episode_studio.mining.pattern import Rule
+from episode_studio.mining.filters.quality import check_quality, selected
 from episode_studio.mining.result import Columns, Result
-from episode_studio.mining.selecting import check_quality, selected
-from episode_studio.mining.settings import Quality
 from episode_studio.mining.tree import ROOT, Tree, find_child
+from episode_studio.model.pattern import Rule
+from episode_studio.model.settings import Quality
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from episode_studio.events.arrays import Ints, Longs
-from episode_studio.mining.pattern import Kind, Pattern, label_text
 from episode_studio.mining.tree import ROOT, Tree
+from episode_studio.model.pattern import Kind, Pattern, label_text
 
 
 class Speller:

@@ -9,17 +9,17 @@ import polars as pl
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Longs
 from episode_studio.events.log import EventLog
+from episode_studio.events.round_gaps import Gap, round_gaps
 from episode_studio.job import Job
+from episode_studio.mining.filters.quality import select, thresholds_of
 from episode_studio.mining.mine import mine
-from episode_studio.mining.occurrences import occurrences_on
-from episode_studio.mining.pattern import Pattern
 from episode_studio.mining.plan import plan_search
+from episode_studio.mining.queries.occurrences import occurrences_on
 from episode_studio.mining.result import Result
-from episode_studio.mining.round_gaps import Gap, round_gaps
-from episode_studio.mining.selecting import select, thresholds_of
-from episode_studio.mining.settings import PAPER_QUALITY, Quality, Search
-from episode_studio.mining.suggest import suggest
+from episode_studio.mining.suggestion.suggest import suggest
 from episode_studio.mining.track import Track
+from episode_studio.model.pattern import Pattern
+from episode_studio.model.settings import PAPER_QUALITY, Quality, Search
 
 # In the order of the paper's Table 1.
 COMBINATIONS = (

@@ -11,11 +11,11 @@ import numba
 from episode_studio.compiling import kernel_digest
 from episode_studio.events.generator import Model, generate
 from episode_studio.job import Job
+from episode_studio.mining.filters.quality import narrow
 from episode_studio.mining.mine import mine
 from episode_studio.mining.rules import find_rules
 from episode_studio.mining.search import lists
-from episode_studio.mining.selecting import narrow
-from episode_studio.mining.settings import Quality, Search, Shape
+from episode_studio.model.settings import Quality, Search, Shape
 
 
 def kernels_are_cached() -> bool:

@@ -7,8 +7,8 @@ import polars as pl
 
 from episode_studio.events.arrays import Bools
 from episode_studio.reading.drafts import Draft
-from episode_studio.reading.one_clock import Times
 from episode_studio.reading.problems import BadRows
+from episode_studio.reading.times.common_clock import Times
 
 _MOST_EXAMPLES = 1000
 _TOTALS = ("total", "totals", "grand total", "sum", "summe", "gesamt")

@@ -11,12 +11,12 @@ from episode_studio.errors import InputError
 from episode_studio.events.log import Ties
 from episode_studio.events.source import coded_text
 from episode_studio.job import Job
-from episode_studio.reading.columns import find_column, no_such_column
-from episode_studio.reading.formats import path_of, read_table
+from episode_studio.reading.formats.recognising import path_of, read_table
+from episode_studio.reading.formats.table import Table, tidy_text
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.problems import naming
-from episode_studio.reading.roles import ROLES, with_roles
-from episode_studio.reading.table import Table, tidy_text
+from episode_studio.reading.roles.choosing import ROLES, with_roles
+from episode_studio.reading.roles.columns import find_column, no_such_column
 
 
 @dataclass(frozen=True, eq=False)

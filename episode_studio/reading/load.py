@@ -17,17 +17,17 @@ from episode_studio.events.source import Source, SourceFile, coded_text
 from episode_studio.job import Job
 from episode_studio.reading import limits
 from episode_studio.reading.bad_rows import find_bad_rows
-from episode_studio.reading.columns import listed
-from episode_studio.reading.dates import settle_year
 from episode_studio.reading.drafts import Draft, draft, first_rows, with_all_rows
-from episode_studio.reading.formats import path_of
-from episode_studio.reading.looks import names_a_role
+from episode_studio.reading.formats.recognising import path_of
+from episode_studio.reading.formats.table import check_labels
 from episode_studio.reading.notices import notices_of
-from episode_studio.reading.one_clock import TimeColumn, Times, on_one_clock
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.problems import BadRows, BadRowsError, naming
-from episode_studio.reading.table import check_labels
-from episode_studio.reading.times import understand_times
+from episode_studio.reading.roles.clues import names_a_role
+from episode_studio.reading.roles.columns import listed
+from episode_studio.reading.times.common_clock import TimeColumn, Times, on_one_clock
+from episode_studio.reading.times.dates import settle_year
+from episode_studio.reading.times.interpreting import understand_times
 
 _GUESS_ALL = ReadOptions()
 

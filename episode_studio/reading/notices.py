@@ -5,9 +5,9 @@ from itertools import zip_longest
 
 from episode_studio.events.log import EventLog
 from episode_studio.reading.drafts import Draft
-from episode_studio.reading.one_clock import TimeColumn
 from episode_studio.reading.problems import BadRows, counted
-from episode_studio.reading.time_role import unused_parts
+from episode_studio.reading.roles.time_role import unused_parts
+from episode_studio.reading.times.common_clock import TimeColumn
 
 _LIFECYCLE = "lifecycle:transition"
 

@@ -9,9 +9,9 @@ from episode_studio.errors import InputError
 from episode_studio.events.clock import Clock
 from episode_studio.job import Job
 from episode_studio.reading.drafts import Draft, draft, first_rows
+from episode_studio.reading.formats.table import Table
 from episode_studio.reading.load import Loaded, load_drafts, time_column, times_of
 from episode_studio.reading.options import ReadOptions
-from episode_studio.reading.table import Table
 
 SHOWN_ROWS = 200
 

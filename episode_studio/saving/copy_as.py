@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from episode_studio.errors import InputError
-from episode_studio.options.catalogue import PREPARING, READING, SWITCHES, run_options
-from episode_studio.options.group import Option
+from episode_studio.model.catalogue import PREPARING, READING, SWITCHES, run_options
+from episode_studio.options import Option
 from episode_studio.saving.atomic import AnyPath
 from episode_studio.saving.project import Project
 

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 from episode_studio import __version__
 from episode_studio.events.log import EventLog
-from episode_studio.options.catalogue import PREPARING, run_options
-from episode_studio.options.group import Option
+from episode_studio.model.catalogue import PREPARING, run_options
+from episode_studio.options import Option
 
 if TYPE_CHECKING:  # `info` needs the facts of a log, and should not wait for the compiler
     from episode_studio.saving.listing import Listing

@@ -11,12 +11,12 @@ from episode_studio.errors import InputError
 from episode_studio.events.arrays import Ints, Longs
 from episode_studio.events.preparing import Preparation
 from episode_studio.job import Job
-from episode_studio.mining.asking import ask
-from episode_studio.mining.pattern import Pattern
+from episode_studio.mining.queries.asking import ask
+from episode_studio.mining.queries.sentences import rule_sentence, sentence
 from episode_studio.mining.result import Result
 from episode_studio.mining.rules import Rules
-from episode_studio.mining.sentences import rule_sentence, sentence
-from episode_studio.mining.settings import Quality, Shape
+from episode_studio.model.pattern import Pattern
+from episode_studio.model.settings import Quality, Shape
 from episode_studio.saving.atomic import AnyPath
 
 _PIECE = 100_000

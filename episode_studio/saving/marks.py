@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from episode_studio.errors import InputError
-from episode_studio.mining.pattern import Kind, Pattern
+from episode_studio.model.pattern import Kind, Pattern
 from episode_studio.saving.checked_json import Mismatch, from_plain
 
 

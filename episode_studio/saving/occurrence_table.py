@@ -7,7 +7,7 @@ import polars as pl
 
 from episode_studio.events.arrays import Ints
 from episode_studio.events.log import EventLog
-from episode_studio.mining.occurrences import find_occurrences
+from episode_studio.mining.queries.occurrences import find_occurrences
 from episode_studio.saving.listing import Listing
 
 _EVENTS_A_PIECE = 200_000

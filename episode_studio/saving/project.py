@@ -16,9 +16,9 @@ from episode_studio.errors import InputError
 from episode_studio.events.log import EventLog
 from episode_studio.events.preparing import Preparation
 from episode_studio.job import Job
-from episode_studio.mining.pattern import Pattern
-from episode_studio.mining.settings import Quality, Search, Shape
-from episode_studio.options.catalogue import Switches
+from episode_studio.model.catalogue import Switches
+from episode_studio.model.pattern import Pattern
+from episode_studio.model.settings import Quality, Search, Shape
 from episode_studio.reading.options import ReadOptions
 from episode_studio.saving.atomic import AnyPath, atomic_path
 from episode_studio.saving.checked_json import Mismatch, from_plain

@@ -1,20 +1,20 @@
 """One HTML page for a reader without the program. It has no scripts and loads nothing."""
 
 from collections.abc import Iterable, Iterator
-from importlib.resources import files
 from itertools import cycle
 from typing import Any, BinaryIO
 
 import numpy as np
 import polars as pl
 
+from episode_studio.drawing import charts as figures
+from episode_studio.drawing.markup import Markup, tag
 from episode_studio.events.arrays import Ints
-from episode_studio.mining.occurrences import find_occurrences
-from episode_studio.mining.pattern import Pattern
-from episode_studio.saving import report_figures as figures
+from episode_studio.mining.queries.occurrences import find_occurrences
+from episode_studio.model.pattern import Pattern
+from episode_studio.resource_files import RESOURCES
 from episode_studio.saving.facts import data_facts, setting_facts
 from episode_studio.saving.listing import Listing
-from episode_studio.saving.markup import Markup, tag
 from episode_studio.saving.tables import number_format
 
 MOST_LISTED = 5_000
@@ -60,7 +60,7 @@ def write_report(file: BinaryIO, listing: Listing) -> None:
         *_details(listing, detailed),
         tag("footer", "A pattern shows what tends to occur together. It does not show a cause."),
     ]
-    style = files(__package__).joinpath("report.css").read_text(encoding="utf-8")
+    style = (RESOURCES / "report.css").read_text(encoding="utf-8")
     head = tag("head", Markup(_HEAD), tag("title", title), tag("style", Markup(style)))
     file.write(f"<!DOCTYPE html>\n{tag('html', head, tag('body', body), lang='en')}\n".encode())
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from episode_studio.events.generator import generate
-from episode_studio.mining.chance import add_chance
+from episode_studio.mining.chance.significance import add_chance
 from episode_studio.mining.mine import mine
-from episode_studio.mining.settings import Search
+from episode_studio.model.settings import Search
 from tests import simulations
 from tests.benchmarks import streams
 from tests.benchmarks.clock import best_of

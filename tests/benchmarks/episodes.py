@@ -1,7 +1,7 @@
 """Serial episodes with cohesion, against the paper's plan, and at ten times the events."""
 
 from episode_studio.mining.mine import mine
-from episode_studio.mining.settings import Search
+from episode_studio.model.settings import Search
 from tests.benchmarks import papers_plan, streams
 from tests.benchmarks.clock import best_of, peak_megabytes, reset_peak_memory
 

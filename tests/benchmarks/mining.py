@@ -19,15 +19,15 @@ import numpy as np
 import polars as pl
 
 import episode_studio as es
-from episode_studio.mining.chance import add_chance
+from episode_studio.mining.chance.significance import add_chance
+from episode_studio.mining.filters.quality import select
 from episode_studio.mining.mine import mine
-from episode_studio.mining.occurrences import find_occurrences
+from episode_studio.mining.queries.occurrences import find_occurrences
 from episode_studio.mining.rules import find_rules
-from episode_studio.mining.selecting import select
-from episode_studio.mining.settings import Quality, Search
-from episode_studio.mining.suggest import suggest
+from episode_studio.mining.suggestion.suggest import suggest
 from episode_studio.mining.sweep import sweep
 from episode_studio.mining.warmup import compile_kernels
+from episode_studio.model.settings import Quality, Search
 from tests.benchmarks.clock import best_of, peak_megabytes, reset_peak_memory
 from tests.benchmarks.streams import SHAPES
 

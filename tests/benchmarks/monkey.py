@@ -29,9 +29,9 @@ from PySide6.QtWidgets import (
 from episode_studio.events.generator import Model, generate
 from episode_studio.gui import worker
 from episode_studio.gui.session import collecting_on_gui_thread
+from episode_studio.mining.filters.quality import by_strength, narrow, select
 from episode_studio.mining.mine import mine
-from episode_studio.mining.selecting import by_strength, narrow, select
-from episode_studio.mining.settings import Search
+from episode_studio.model.settings import Search
 from tests.gui.results.driving import CONTROL, LEFT, PLAIN, SHIFT, Key
 from tests.gui.timeline.hands import drag, turn_wheel
 from tests.gui.user import User

@@ -25,7 +25,7 @@ from episode_studio.gui.results.rule_view import RuleView
 from episode_studio.gui.results.table import PatternTable
 from episode_studio.gui.state import State
 from episode_studio.mining.mine import mine
-from episode_studio.mining.settings import Quality, Search
+from episode_studio.model.settings import Quality, Search
 from episode_studio.reading.load import Loaded
 from tests.benchmarks.clock import until_shown
 from tests.benchmarks.streams import uniform

@@ -16,7 +16,7 @@ import numpy as np
 from episode_studio.job import Job
 from episode_studio.mining.mine import mine
 from episode_studio.mining.rules import generate_rules
-from episode_studio.mining.settings import Search
+from episode_studio.model.settings import Search
 from episode_studio.reading.load import load
 from episode_studio.reading.options import ReadOptions
 from tests.benchmarks.clock import best_of

@@ -25,8 +25,8 @@ from episode_studio.gui.inspector.view import InspectorView
 from episode_studio.gui.state import State
 from episode_studio.gui.timeline.view import TimelineView
 from episode_studio.mining.mine import mine
-from episode_studio.mining.pattern import Pattern
-from episode_studio.mining.settings import Search
+from episode_studio.model.pattern import Pattern
+from episode_studio.model.settings import Search
 from episode_studio.reading.load import Loaded
 from tests.benchmarks.clock import until_shown
 from tests.benchmarks.streams import planted

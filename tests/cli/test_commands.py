@@ -14,9 +14,9 @@ import pytest
 from episode_studio import __version__
 from episode_studio.cli import COMMANDS
 from episode_studio.mining.mine import mine
-from episode_studio.mining.pattern import Pattern
-from episode_studio.mining.settings import Search
-from episode_studio.reading.times import TIME_FORMATS
+from episode_studio.model.pattern import Pattern
+from episode_studio.model.settings import Search
+from episode_studio.reading.times.interpreting import TIME_FORMATS
 from episode_studio.saving.project import Project, save_project
 from tests.logs import log_of
 

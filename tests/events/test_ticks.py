@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from episode_studio.events.axis_marks import duration_ticks, number_ticks, time_ticks
 from episode_studio.events.clock import Clock
-from episode_studio.events.ticks import duration_ticks, number_ticks, time_ticks
 
 DATES = Clock(unit="s", is_date=True)
 

@@ -13,7 +13,7 @@ from episode_studio.events.generator import generate
 from episode_studio.gui import theme, worker
 from episode_studio.gui.state import State
 from episode_studio.mining.mine import mine
-from episode_studio.mining.settings import Search
+from episode_studio.model.settings import Search
 from episode_studio.reading.load import Loaded
 from tests.gui import user as users
 

@@ -129,7 +129,7 @@ from PySide6.QtWidgets import QApplication
 from episode_studio.gui.origin import Origin
 from episode_studio.gui.recovery import Recovery
 from episode_studio.gui.state import State
-from episode_studio.mining.pattern import Pattern
+from episode_studio.model.pattern import Pattern
 
 app = QApplication(["episode-studio"])
 app.setOrganizationName("episode-studio")

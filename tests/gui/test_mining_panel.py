@@ -6,7 +6,7 @@ import pytest
 from episode_studio.events.clock import Clock
 from episode_studio.gui.panels.counting import PICTURED_EVENTS, WAYS
 from episode_studio.gui.state import steps
-from episode_studio.mining.settings import Search
+from episode_studio.model.settings import Search
 from episode_studio.saving.project import Project, save_project
 from tests.gui.results.driving import column
 from tests.gui.user import wait_until

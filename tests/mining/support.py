@@ -6,7 +6,7 @@ from pathlib import Path
 from hypothesis import strategies as st
 
 from episode_studio.mining.mine import mine
-from episode_studio.mining.settings import Search
+from episode_studio.model.settings import Search
 from tests import naive
 from tests.logs import log_of_rows
 

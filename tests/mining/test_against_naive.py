@@ -2,14 +2,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from episode_studio.mining.exceptions import find_exceptions
-from episode_studio.mining.membership import patterns_at
-from episode_studio.mining.occurrences import find_occurrences
-from episode_studio.mining.pattern import Pattern, Rule
+from episode_studio.mining.filters.quality import narrow, passing, select
+from episode_studio.mining.queries.membership import patterns_at
+from episode_studio.mining.queries.occurrences import find_occurrences
+from episode_studio.mining.queries.rule_exceptions import find_exceptions
 from episode_studio.mining.rules import find_rules
 from episode_studio.mining.search import exploring, lists
-from episode_studio.mining.selecting import narrow, passing, select
-from episode_studio.mining.settings import Quality, Shape
+from episode_studio.model.pattern import Pattern, Rule
+from episode_studio.model.settings import Quality, Shape
 from tests import naive
 from tests.mining.support import as_tuples, counts_by_labels, counts_by_steps, mined, rows, steps_of
 

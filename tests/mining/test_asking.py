@@ -4,15 +4,15 @@ from hypothesis import strategies as st
 
 from episode_studio.errors import InputError
 from episode_studio.events.generator import generate
-from episode_studio.mining.asking import ask
-from episode_studio.mining.exceptions import find_exceptions
+from episode_studio.mining.filters.quality import select
 from episode_studio.mining.mine import mine
-from episode_studio.mining.occurrences import typical_delay
-from episode_studio.mining.pattern import Pattern, Rule, parse_pattern
-from episode_studio.mining.selecting import select
-from episode_studio.mining.sentences import rule_sentence, sentence
-from episode_studio.mining.settings import Quality, Search
+from episode_studio.mining.queries.asking import ask
+from episode_studio.mining.queries.occurrences import typical_delay
+from episode_studio.mining.queries.rule_exceptions import find_exceptions
+from episode_studio.mining.queries.sentences import rule_sentence, sentence
 from episode_studio.mining.sweep import frequency_by_k, sweep, usual_ks
+from episode_studio.model.pattern import Pattern, Rule, parse_pattern
+from episode_studio.model.settings import Quality, Search
 from tests.logs import log_of
 
 LOG = log_of("A1 B2 C3 A10 B12 C13 A20 B21 A30 D31")

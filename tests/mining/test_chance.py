@@ -5,11 +5,11 @@ import pytest
 
 from episode_studio.events.clock import Clock
 from episode_studio.events.generator import Model, generate
-from episode_studio.mining.chance import _binomial_tail
+from episode_studio.mining.chance.significance import _binomial_tail
+from episode_studio.mining.chance.surrogates import Surrogates
 from episode_studio.mining.mine import mine
-from episode_studio.mining.pattern import Pattern
-from episode_studio.mining.settings import Search
-from episode_studio.mining.surrogates import Surrogates
+from episode_studio.model.pattern import Pattern
+from episode_studio.model.settings import Search
 from tests import simulations
 from tests.logs import log_of_columns
 

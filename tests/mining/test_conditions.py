@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from episode_studio.errors import InputError
-from episode_studio.mining.conditions import MAX_LENGTH, MAX_NESTING, parse_condition
+from episode_studio.mining.filters.conditions import MAX_LENGTH, MAX_NESTING, parse_condition
 
 COLUMNS = {
     "size": np.array([1, 2, 2, 3], np.int32),

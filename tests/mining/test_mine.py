@@ -10,14 +10,14 @@ import episode_studio as es
 from episode_studio.errors import InputError
 from episode_studio.events.generator import Model, generate
 from episode_studio.job import Job
-from episode_studio.mining import cohesion
+from episode_studio.mining.filters.quality import select
+from episode_studio.mining.measures import cohesion
 from episode_studio.mining.mine import mine
-from episode_studio.mining.occurrences import count, find_occurrences
-from episode_studio.mining.pattern import Pattern
+from episode_studio.mining.queries.occurrences import count, find_occurrences
 from episode_studio.mining.rules import find_rules
 from episode_studio.mining.search import exploring, finding
-from episode_studio.mining.selecting import select
-from episode_studio.mining.settings import Quality, Search
+from episode_studio.model.pattern import Pattern
+from episode_studio.model.settings import Quality, Search
 from tests import naive
 from tests.benchmarks import papers_plan, streams
 from tests.benchmarks.episodes import by_label_numbers

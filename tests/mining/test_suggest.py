@@ -5,10 +5,10 @@ from hypothesis import given
 from episode_studio.errors import InputError
 from episode_studio.events.clock import Clock
 from episode_studio.events.generator import Model, generate
-from episode_studio.mining.delays import _delays_within
 from episode_studio.mining.mine import mine
-from episode_studio.mining.settings import Search
-from episode_studio.mining.suggest import suggest
+from episode_studio.mining.suggestion.delays import _delays_within
+from episode_studio.mining.suggestion.suggest import suggest
+from episode_studio.model.settings import Search
 from tests.logs import log_of, log_of_columns
 from tests.mining.support import counts_by_labels, mined, rows
 from tests.simulations import CHAINS

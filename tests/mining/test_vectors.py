@@ -1,10 +1,10 @@
 import pytest
 
-from episode_studio.mining.occurrences import count
-from episode_studio.mining.pattern import Pattern
+from episode_studio.mining.filters.quality import select
+from episode_studio.mining.queries.occurrences import count
 from episode_studio.mining.rules import find_rules
-from episode_studio.mining.selecting import select
-from episode_studio.mining.settings import Quality, Search
+from episode_studio.model.pattern import Pattern
+from episode_studio.model.settings import Quality, Search
 from tests.logs import log_of
 from tests.mining.support import mined, vectors
 

@@ -10,7 +10,7 @@ import pytest
 import xlsxwriter
 
 from episode_studio.errors import InputError
-from episode_studio.reading import json_text, text_file
+from episode_studio.reading.formats import json_text, text_file
 from episode_studio.reading.problems import BadRowsError
 
 EVENTS = [("1.5", "A", "x"), ("2", "007", "x"), ("3", "A", "y")]

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from episode_studio.errors import InputError
-from episode_studio.reading import spmf, text_file
+from episode_studio.reading.formats import spmf, text_file
 from episode_studio.reading.problems import BadRowsError
 
 

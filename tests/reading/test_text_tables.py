@@ -5,7 +5,7 @@ import gzip
 import pytest
 
 from episode_studio.errors import InputError
-from episode_studio.reading import delimited, text_file, text_table
+from episode_studio.reading.formats import delimited, text_file, text_table
 from episode_studio.reading.problems import BadRowsError
 
 CLEAN = "time,event\n1.5,A\n2,B\n3.25,A\n4,C\n"

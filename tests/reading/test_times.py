@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from episode_studio.errors import InputError
 from episode_studio.events.clock import Clock
-from episode_studio.reading import one_clock
-from episode_studio.reading.numbers import parse_number
 from episode_studio.reading.problems import AmbiguousTimes, BadRowsError
+from episode_studio.reading.times import common_clock as one_clock
+from episode_studio.reading.times.numbers import parse_number
 
 
 def file_of(*times, heading="time"):

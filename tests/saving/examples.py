@@ -7,8 +7,8 @@ from episode_studio.events.clock import Clock
 from episode_studio.events.ordering import build_log
 from episode_studio.events.preparing import Preparation
 from episode_studio.events.source import Source, SourceFile
-from episode_studio.mining.pattern import Pattern
-from episode_studio.mining.settings import Quality, Search, Shape
+from episode_studio.model.pattern import Pattern
+from episode_studio.model.settings import Quality, Search, Shape
 from episode_studio.reading.options import ReadOptions
 from episode_studio.saving.project import Project
 

@@ -13,8 +13,8 @@ import episode_studio as es
 from episode_studio.cli import main
 from episode_studio.errors import InputError
 from episode_studio.events.preparing import Preparation
-from episode_studio.mining.settings import Quality, Search, Shape
-from episode_studio.options import catalogue
+from episode_studio.model import catalogue
+from episode_studio.model.settings import Quality, Search, Shape
 from episode_studio.reading.options import ReadOptions
 from episode_studio.saving import copy_as
 from episode_studio.saving.copy_as import as_command, as_python

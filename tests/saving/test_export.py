@@ -13,11 +13,11 @@ from polars.testing import assert_frame_equal
 import episode_studio as es
 from episode_studio.errors import Cancelled, InputError
 from episode_studio.job import Job
+from episode_studio.mining.filters.quality import select
 from episode_studio.mining.mine import mine
-from episode_studio.mining.pattern import Pattern, parse_pattern
 from episode_studio.mining.rules import find_rules
-from episode_studio.mining.selecting import select
-from episode_studio.mining.settings import Quality, Search
+from episode_studio.model.pattern import Pattern, parse_pattern
+from episode_studio.model.settings import Quality, Search
 from episode_studio.saving import listing, occurrence_table, workbook
 from episode_studio.saving.export import FORMATS, Export, clipboard_text, write_export
 from tests.logs import log_of, log_of_columns

@@ -4,11 +4,12 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+from episode_studio.drawing import charts as report_figures
 from episode_studio.events.clock import Clock
-from episode_studio.mining.pattern import Pattern
-from episode_studio.mining.sentences import sentence
-from episode_studio.mining.settings import Search
-from episode_studio.saving import report, report_figures
+from episode_studio.mining.queries.sentences import sentence
+from episode_studio.model.pattern import Pattern
+from episode_studio.model.settings import Search
+from episode_studio.saving import report
 from episode_studio.saving.export import write_export
 from tests.logs import log_of, log_of_columns
 from tests.saving.examples import AWKWARD

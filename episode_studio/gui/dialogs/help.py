@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 from episode_studio.gui import theme
 from episode_studio.gui.dialogs.fault import versions
 from episode_studio.gui.widgets import column_in
+from episode_studio.resource_files import RESOURCES
 
 
 class Page(QDialog):
@@ -31,7 +32,7 @@ class Page(QDialog):
 
 
 def essentials(parent: QWidget) -> Page:
-    html = (theme.RESOURCES / "essentials.html").read_text(encoding="utf-8")
+    html = (RESOURCES / "essentials.html").read_text(encoding="utf-8")
     return Page(parent, "Essentials", html, (660, 620))
 
 

@@ -6,8 +6,8 @@ from dataclasses import asdict, replace
 
 from PySide6.QtCore import QSettings
 
+from episode_studio.reading.formats.table import Table
 from episode_studio.reading.options import ReadOptions
-from episode_studio.reading.table import Table
 
 
 def key_of(table: Table | None) -> str | None:

@@ -16,8 +16,8 @@ from episode_studio.gui.importing.pickers import Choice, RolePicker, role_label
 from episode_studio.gui.widgets import described, text_label
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.preview import FilePreview
-from episode_studio.reading.roles import ROLES
-from episode_studio.reading.times import TIME_FORMATS
+from episode_studio.reading.roles.choosing import ROLES
+from episode_studio.reading.times.interpreting import TIME_FORMATS
 
 _UNITS = {
     "ns": "Nanoseconds",

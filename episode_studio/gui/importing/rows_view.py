@@ -12,7 +12,7 @@ from episode_studio.gui import theme
 from episode_studio.gui.widgets import described, text_label
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.preview import SHOWN_ROWS, FilePreview
-from episode_studio.reading.roles import ROLES
+from episode_studio.reading.roles.choosing import ROLES
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

@@ -15,8 +15,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QGridLayout, QListWidget, QListWidgetItem, QWidget
 
+from episode_studio.events.axis_marks import duration_ticks, number_ticks
 from episode_studio.events.log import EventLog
-from episode_studio.events.ticks import duration_ticks, number_ticks
 from episode_studio.gui import plots, theme
 from episode_studio.gui.inspector.measure_worker import NEVER_OCCURS, MeasureWorker
 from episode_studio.gui.inspector.measures import GRID, Alignment, align, steps_of
@@ -24,7 +24,7 @@ from episode_studio.gui.plots import LINE
 from episode_studio.gui.state import MOST_HIGHLIGHTED, State
 from episode_studio.gui.widgets import described, text_label
 from episode_studio.job import Job
-from episode_studio.mining.pattern import Pattern
+from episode_studio.model.pattern import Pattern
 
 _WIDEST_LIST = 0.36  # of the page
 _LEGEND_ENTRIES = 5  # in a line of a figure

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from episode_studio.events.arrays import Longs
-from episode_studio.events.ticks import duration_ticks, number_ticks
+from episode_studio.events.axis_marks import duration_ticks, number_ticks
 from episode_studio.gui import theme
 from episode_studio.gui.charts import Chart, ChartPlot
 from episode_studio.gui.inspector.measure_worker import MeasureWorker

@@ -8,7 +8,7 @@ from episode_studio.gui.inspector.listings import NO_LISTING, event_listing
 from episode_studio.gui.inspector.stop_table import StopTable
 from episode_studio.gui.state import State, Stepping
 from episode_studio.gui.widgets import described, empty_state, icon_button
-from episode_studio.mining.pattern import Pattern, Rule
+from episode_studio.model.pattern import Pattern, Rule
 
 _FIT = QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
 _KINDS: dict[Stepping, tuple[str, str]] = {

@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from episode_studio.events.ticks import Ticks, duration_ticks
+from episode_studio.events.axis_marks import Ticks, duration_ticks
+from episode_studio.events.round_gaps import round_gaps
 from episode_studio.gui import theme
 from episode_studio.gui.charts import Chart, ChartPlot
 from episode_studio.gui.inspector.measure_worker import NEVER_OCCURS, MeasureWorker
@@ -14,7 +15,6 @@ from episode_studio.gui.plots import LINE
 from episode_studio.gui.state import State
 from episode_studio.gui.widgets import described
 from episode_studio.job import Job
-from episode_studio.mining.round_gaps import round_gaps
 
 _LOWEST_PANEL = 36
 _WIDEST_BAR = 24

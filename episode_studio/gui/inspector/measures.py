@@ -8,7 +8,7 @@ import numpy as np
 from episode_studio.events.arrays import Floats, Ints, Longs
 from episode_studio.events.clock import Clock
 from episode_studio.events.log import EventLog
-from episode_studio.mining.pattern import Pattern
+from episode_studio.model.pattern import Pattern
 
 MOST_DOTS = 4_000
 GRID = (96, 160)  # rows and columns of the cells that stand in for more dots than that

@@ -26,12 +26,12 @@ from episode_studio.gui.state import State
 from episode_studio.gui.widgets import described, icon_button, text_label
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
-from episode_studio.mining.pattern import Pattern
-from episode_studio.mining.settings import Quality
+from episode_studio.model.pattern import Pattern
+from episode_studio.model.settings import Quality
 
 if TYPE_CHECKING:
-    from episode_studio.mining.pattern import Rule
     from episode_studio.mining.result import Result
+    from episode_studio.model.pattern import Rule
 
 _SENTENCE_SHARE = 0.24  # of the inspector's height; a longer sentence scrolls
 
@@ -165,8 +165,8 @@ class Summary(QWidget):
 def _describe(
     result: Result, pattern: Pattern, rule: Rule | None, job: Job
 ) -> tuple[str, dict[str, float]]:
-    from episode_studio.mining.asking import ask  # the miner is not loaded at start-up
-    from episode_studio.mining.sentences import rule_sentence, sentence
+    from episode_studio.mining.queries.asking import ask  # the miner is not loaded at start-up
+    from episode_studio.mining.queries.sentences import rule_sentence, sentence
 
     def values_of(wanted: Pattern) -> dict[str, float]:
         node = result.find(wanted)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QRadioButton, QWidget
 
 from episode_studio.gui import theme
 from episode_studio.gui.widgets import described, text_label
-from episode_studio.mining.settings import CountingName
+from episode_studio.model.settings import CountingName
 
 PICTURED_EVENTS = "AAABB"
 

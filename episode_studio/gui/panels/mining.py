@@ -18,9 +18,9 @@ from episode_studio.gui.panels.fields import (
 from episode_studio.gui.panels.section import Section
 from episode_studio.gui.state import State
 from episode_studio.gui.widgets import described, push_button, row_in, text_label
-from episode_studio.mining.pattern import Kind
 from episode_studio.mining.plan import support_count
-from episode_studio.mining.settings import DEFAULT_MAX_SIZE, CountingName, Search
+from episode_studio.model.pattern import Kind
+from episode_studio.model.settings import DEFAULT_MAX_SIZE, CountingName, Search
 
 _USUAL_TOP = 100
 _FOLDED = ("max_size", "min_gap", "starts_with", "ends_with", "no_repeats", "counting")

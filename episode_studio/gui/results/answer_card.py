@@ -10,7 +10,7 @@ from episode_studio.gui import plots
 from episode_studio.gui.results.chips import LINE_HEIGHT, chips_of, draw_chips
 from episode_studio.gui.results.columns import INDEXES, MEASURES, full_name, value_text
 from episode_studio.gui.results.listing import draw_share
-from episode_studio.mining.pattern import Pattern
+from episode_studio.model.pattern import Pattern
 
 _CHIPS_HEIGHT = 2 * LINE_HEIGHT
 _WIDEST_TILE = 72

@@ -21,11 +21,11 @@ from episode_studio.gui.state import State
 from episode_studio.gui.widgets import described, empty_state, icon_button, text_label
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
-from episode_studio.mining.pattern import Pattern, label_text, parse_pattern
-from episode_studio.mining.settings import Quality, Shape
+from episode_studio.model.pattern import Pattern, label_text, parse_pattern
+from episode_studio.model.settings import Quality, Shape
 
 if TYPE_CHECKING:
-    from episode_studio.mining.asking import Answer
+    from episode_studio.mining.queries.asking import Answer
     from episode_studio.mining.result import Result
 
 _TYPING_PAUSE_MS = 400
@@ -180,7 +180,7 @@ class AskView(ResultView):
         self.step.setVisible(self.answer is not None and len(self.answer.occurrences) > 0)
 
     def _show(self, result: Result, selects: bool, answer: Answer) -> None:
-        from episode_studio.mining.sentences import sentence
+        from episode_studio.mining.queries.sentences import sentence
 
         self.answer, count = answer, len(answer.occurrences)
         self.card.show_values(result.log, answer.pattern, answer.values)
@@ -239,8 +239,8 @@ class AskView(ResultView):
 
 
 def _answer(result: Result, quality: Quality, shape: Shape, text: str, job: Job) -> Answer:
-    from episode_studio.mining.asking import ask
-    from episode_studio.mining.selecting import narrow
+    from episode_studio.mining.filters.quality import narrow
+    from episode_studio.mining.queries.asking import ask
 
     pattern = parse_pattern(text, result.search.kind, result.log.label_names)
     answer = ask(result, quality, pattern, job)

@@ -11,7 +11,7 @@ import numpy as np
 from episode_studio.events.arrays import Bools, Ints
 from episode_studio.gui.results.label_edit import SEPARATOR, labels_holding
 from episode_studio.job import Job
-from episode_studio.mining.settings import Quality
+from episode_studio.model.settings import Quality
 
 if TYPE_CHECKING:
     from episode_studio.mining.result import Result
@@ -74,7 +74,7 @@ def matching(result: Result, search: str) -> Bools:
 
 
 def grow(question: Question, job: Job) -> Branches:
-    from episode_studio.mining.selecting import selected
+    from episode_studio.mining.filters.quality import selected
 
     result, tree = question.result, question.result.tree
     above = tree.suffix if question.backward else tree.prefix
@@ -89,7 +89,7 @@ def grow(question: Question, job: Job) -> Branches:
 
 def outline(branches: Branches, least: float, opened: Mapping[Place, bool], job: Job) -> Outline:
     """The rows that lead to a rule whose count is at least the share `least` of its top's."""
-    from episode_studio.mining.selecting import by_count
+    from episode_studio.mining.filters.quality import by_count
 
     result, is_search = branches.question.result, bool(branches.question.search)
     counts = result.tree.count

@@ -10,7 +10,7 @@ from PySide6.QtGui import QFontMetricsF, QPainter
 from episode_studio.events.log import EventLog
 from episode_studio.gui import theme
 from episode_studio.gui.plots import CENTRE, draw_text, faded, fair_width, shortened, smooth
-from episode_studio.mining.pattern import Pattern, Rule
+from episode_studio.model.pattern import Pattern, Rule
 
 HEIGHT = 17
 LINE_HEIGHT = HEIGHT + 2

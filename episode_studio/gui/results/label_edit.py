@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCompleter, QLineEdit
 
 from episode_studio.gui.state import State
 from episode_studio.gui.widgets import described
-from episode_studio.mining.pattern import label_text
+from episode_studio.model.pattern import label_text
 
 SEPARATOR = re.compile(r"->|[→⇒,{}]")
 _MOST_OFFERED = 50

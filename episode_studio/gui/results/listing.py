@@ -17,7 +17,7 @@ from episode_studio.gui import theme
 from episode_studio.gui.plots import RIGHT, draw_text, smooth
 from episode_studio.gui.results.chips import HEIGHT, chips_of, draw_chips
 from episode_studio.gui.results.columns import INDEXES, MEASURES, full_name, value_text
-from episode_studio.mining.pattern import Pattern, Rule
+from episode_studio.model.pattern import Pattern, Rule
 
 ITEM, STAR = "item", "star"  # the columns that hold no number
 

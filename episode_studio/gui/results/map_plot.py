@@ -18,7 +18,7 @@ from episode_studio.gui.results.scatter import Axis, Layer, Scatter
 from episode_studio.gui.state import MOST_HIGHLIGHTED, State
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
-from episode_studio.mining.settings import SIGNIFICANCE_LEVEL
+from episode_studio.model.settings import SIGNIFICANCE_LEVEL
 
 if TYPE_CHECKING:
     from episode_studio.mining.result import Result

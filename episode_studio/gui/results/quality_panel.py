@@ -25,8 +25,8 @@ from episode_studio.gui.state import State
 from episode_studio.gui.widgets import column_in, described, row_in, text_label
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
-from episode_studio.mining.conditions import MAX_LENGTH
-from episode_studio.mining.settings import PAPER_QUALITY, Quality
+from episode_studio.mining.filters.conditions import MAX_LENGTH
+from episode_studio.model.settings import PAPER_QUALITY, Quality
 
 if TYPE_CHECKING:
     from episode_studio.mining.result import Result
@@ -120,7 +120,7 @@ class QualityPanel(QWidget):
 
     def _apply_condition(self) -> None:
         """A condition that cannot be used is explained, and the last good one stays in force."""
-        from episode_studio.mining.selecting import check_quality
+        from episode_studio.mining.filters.quality import check_quality
 
         self._pause.stop()
         text, result = self.condition.text().strip(), self._state.result
@@ -137,7 +137,7 @@ class QualityPanel(QWidget):
 
     def _add_chance_if_read(self) -> None:
         if where := self._state.quality.where:
-            from episode_studio.mining.selecting import needs_chance
+            from episode_studio.mining.filters.quality import needs_chance
 
             with suppress(InputError):  # the state reports a condition that cannot be read
                 if needs_chance(Quality(where=where)):

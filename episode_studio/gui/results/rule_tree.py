@@ -22,7 +22,7 @@ from episode_studio.gui.results.tree_listing import HANDLE_WIDTH, INDENT, TreeLi
 from episode_studio.gui.state import State
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
-from episode_studio.mining.pattern import Rule
+from episode_studio.model.pattern import Rule
 
 if TYPE_CHECKING:
     from episode_studio.mining.result import Result
@@ -219,7 +219,7 @@ class RuleTree(Grid):
 
 
 def _delays(result: Result, nodes: list[int], backward: bool, job: Job) -> dict[int, float | None]:
-    from episode_studio.mining.occurrences import typical_delay
+    from episode_studio.mining.queries.occurrences import typical_delay
 
     return {
         node: typical_delay(result, result.pattern(node), job, at_start=backward) for node in nodes

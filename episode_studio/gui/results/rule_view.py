@@ -31,7 +31,7 @@ from episode_studio.gui.state import MOST_HIGHLIGHTED, State
 from episode_studio.gui.widgets import described, text_label
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
-from episode_studio.mining.settings import Quality
+from episode_studio.model.settings import Quality
 
 if TYPE_CHECKING:
     from episode_studio.mining.result import Result

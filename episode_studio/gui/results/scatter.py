@@ -12,7 +12,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
 
 from episode_studio.events.arrays import Bytes, Floats, Ints
-from episode_studio.events.ticks import Ticks, number_ticks
+from episode_studio.events.axis_marks import Ticks, number_ticks
 from episode_studio.gui.results.columns import COUNTS, INDEXES, full_name
 
 if TYPE_CHECKING:

@@ -12,8 +12,8 @@ from episode_studio.gui.results.label_edit import LabelEdit
 from episode_studio.gui.results.result_view import toggle_button
 from episode_studio.gui.state import State
 from episode_studio.gui.widgets import described, row_in, text_label
-from episode_studio.mining.pattern import label_text, parse_pattern
-from episode_studio.mining.settings import Shape
+from episode_studio.model.pattern import label_text, parse_pattern
+from episode_studio.model.settings import Shape
 
 _FIELDS = {
     "contains": ("Contains", "Keep the patterns that hold all these events, in any order."),

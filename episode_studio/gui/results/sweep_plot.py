@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent
 
-from episode_studio.events.ticks import Ticks
+from episode_studio.events.axis_marks import Ticks
 from episode_studio.gui import theme
 from episode_studio.gui.charts import Chart, ChartPlot
 

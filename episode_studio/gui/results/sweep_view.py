@@ -28,7 +28,7 @@ from episode_studio.gui.state import State
 from episode_studio.gui.widgets import described, text_label
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
-from episode_studio.mining.settings import PAPER_QUALITY, Quality, Search
+from episode_studio.model.settings import PAPER_QUALITY, Quality, Search
 
 if TYPE_CHECKING:
     from episode_studio.events.log import EventLog

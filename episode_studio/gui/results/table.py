@@ -31,8 +31,8 @@ from episode_studio.gui.state import MOST_HIGHLIGHTED, State
 from episode_studio.gui.widgets import described, icon_button
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
-from episode_studio.mining.pattern import Pattern
-from episode_studio.mining.settings import Quality, Shape
+from episode_studio.model.pattern import Pattern
+from episode_studio.model.settings import Quality, Shape
 
 if TYPE_CHECKING:
     from episode_studio.mining.result import Result
@@ -225,7 +225,7 @@ def _mask(result: Result, patterns: Iterable[Pattern]) -> Bools:
 
 def _count(result: Result, patterns: list[Pattern], job: Job) -> dict[Pattern, dict[str, float]]:
     """The values of each pattern, counted afresh if the result lacks it."""
-    from episode_studio.mining.asking import ask
+    from episode_studio.mining.queries.asking import ask
 
     values = {}
     for pattern in patterns:

@@ -15,7 +15,7 @@ from episode_studio.gui.plots import pen, smooth
 from episode_studio.gui.results.branches import Outline, Place
 from episode_studio.gui.results.chips import IMPLIES, THEN, Chip, chips_of, draw_chips
 from episode_studio.gui.results.listing import ITEM, Listing
-from episode_studio.mining.pattern import Pattern, Rule
+from episode_studio.model.pattern import Pattern, Rule
 
 if TYPE_CHECKING:
     from episode_studio.mining.result import Result

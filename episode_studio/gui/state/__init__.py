@@ -18,7 +18,7 @@ from episode_studio.gui.state import steps
 from episode_studio.gui.state.edits import Edit
 from episode_studio.gui.state.selecting import MOST_HIGHLIGHTED, Selecting, Stepping
 from episode_studio.gui.worker import Worker
-from episode_studio.mining.settings import Quality, Search, Shape
+from episode_studio.model.settings import Quality, Search, Shape
 from episode_studio.reading.load import Loaded
 from episode_studio.saving.project import Project
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QUndoStack
 
 from episode_studio.gui.state.edits import Edit
 from episode_studio.gui.worker import courier
-from episode_studio.mining.pattern import Pattern
+from episode_studio.model.pattern import Pattern
 
 MOST_STARRED_AT_ONCE = 2_000
 

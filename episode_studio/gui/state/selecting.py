@@ -16,9 +16,9 @@ from episode_studio.gui.state.marking import Marking
 from episode_studio.gui.worker import Worker
 
 if TYPE_CHECKING:
-    from episode_studio.mining.exceptions import Exceptions
-    from episode_studio.mining.pattern import Pattern, Rule
+    from episode_studio.mining.queries.rule_exceptions import Exceptions
     from episode_studio.mining.result import Result
+    from episode_studio.model.pattern import Pattern, Rule
 
 Stepping = Literal["occurrences", "not_followed", "already_counted"]
 

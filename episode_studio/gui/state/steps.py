@@ -15,12 +15,12 @@ from episode_studio.events.log import EventLog
 from episode_studio.events.preparing import Preparation
 from episode_studio.gui.warming import wait_for_kernels
 from episode_studio.job import Job
-from episode_studio.mining.settings import Quality, Search, Shape
+from episode_studio.model.settings import Quality, Search, Shape
 
 if TYPE_CHECKING:
-    from episode_studio.mining.exceptions import Exceptions
-    from episode_studio.mining.pattern import Pattern, Rule
+    from episode_studio.mining.queries.rule_exceptions import Exceptions
     from episode_studio.mining.result import Result
+    from episode_studio.model.pattern import Pattern, Rule
 
 
 def _no_nodes() -> Ints:
@@ -52,7 +52,7 @@ def mine(log: EventLog, search: Search, significant: bool, job: Job) -> Result:
 
 
 def add_chance(result: Result, job: Job) -> Result:
-    from episode_studio.mining import chance
+    from episode_studio.mining.chance import significance as chance
 
     return chance.add_chance(result, job)
 
@@ -74,7 +74,7 @@ def usable(quality: Quality, result: Result | None) -> Quality:
 def filter_result(
     result: Result, quality: Quality, shape: Shape, earlier: Filtered, job: Job
 ) -> Filtered:
-    from episode_studio.mining.selecting import by_strength, narrow, select
+    from episode_studio.mining.filters.quality import by_strength, narrow, select
 
     if quality.significant and "p" not in result.columns:
         return Filtered(result, quality, error="Chance has not been worked out yet.")
@@ -89,11 +89,11 @@ def filter_result(
 def locate(
     result: Result, patterns: tuple[Pattern, ...], rule: Rule | None, job: Job
 ) -> tuple[tuple[Ints, ...], Exceptions | None]:
-    from episode_studio.mining.occurrences import find_occurrences
+    from episode_studio.mining.queries.occurrences import find_occurrences
 
     occurrences = tuple(find_occurrences(result, pattern, job) for pattern in patterns)
     if rule is None:
         return occurrences, None
-    from episode_studio.mining.exceptions import find_exceptions
+    from episode_studio.mining.queries.rule_exceptions import find_exceptions
 
     return occurrences, find_exceptions(result, rule, job)

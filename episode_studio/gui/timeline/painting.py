@@ -5,7 +5,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from episode_studio.events.arrays import Ints
-from episode_studio.events.ticks import Ticks, time_ticks
+from episode_studio.events.axis_marks import Ticks, time_ticks
 from episode_studio.gui import plots, theme
 from episode_studio.gui.timeline import bars, links
 from episode_studio.gui.timeline.frame import NAMED_HEIGHT, Frame

@@ -121,6 +121,6 @@ class Popups(QObject):
 
 
 def _patterns_at(result: Result, nodes: Ints, event: int, job: Job) -> Ints:
-    from episode_studio.mining.membership import patterns_at  # not loaded at start-up
+    from episode_studio.mining.queries.membership import patterns_at  # not loaded at start-up
 
     return patterns_at(result, nodes, event, job)

@@ -9,8 +9,8 @@ import numpy as np
 from episode_studio.events.arrays import Bools, Ints, Longs
 from episode_studio.mining.search.constraints import Constraints
 from episode_studio.mining.search.frontier import BOUND, COUNT, ITEM, NODE, Frontier
-from episode_studio.mining.settings import RESULT_LIMIT
 from episode_studio.mining.tree import MISSING, ROOT, Tree, TreeBuilder
+from episode_studio.model.settings import RESULT_LIMIT
 
 # Patterns that only lead to wanted ones take memory too.
 _MOST_STEPPING_STONES = 10 * RESULT_LIMIT

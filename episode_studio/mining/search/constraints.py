@@ -6,8 +6,8 @@ from episode_studio.events.arrays import Bools, Ints
 from episode_studio.mining.search.frontier import BEGIN, END, ITEM, Frontier
 from episode_studio.mining.search.lists import EVENT
 from episode_studio.mining.search.walking import repeats_a_label
-from episode_studio.mining.settings import Search
 from episode_studio.mining.track import Track
+from episode_studio.model.settings import Search
 
 _NEVER = 30_000  # more steps than any episode has
 

@@ -14,9 +14,9 @@ from episode_studio.mining.search.frontier import COUNT, ITEM, Grower
 from episode_studio.mining.search.parallel import ParallelGrower, in_label_order
 from episode_studio.mining.search.projection import ProjectionGrower
 from episode_studio.mining.search.serial import SerialGrower
-from episode_studio.mining.settings import Search
 from episode_studio.mining.track import Track
 from episode_studio.mining.tree import MISSING, Tree, tree_of_all_parts
+from episode_studio.model.settings import Search
 
 
 class Searcher:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QLabel
 from episode_studio.events.source import Source, SourceFile
 from episode_studio.gui import theme
 from episode_studio.gui.inspector.view import InspectorView
-from episode_studio.mining.pattern import Pattern, Rule
+from episode_studio.model.pattern import Pattern, Rule
 from tests.gui.timeline.hands import LEFT, is_near, pixels_of, serial, shown, texts_of
 from tests.logs import log_of, log_of_columns
 

@@ -13,7 +13,7 @@ from episode_studio.gui.results.quality_panel import QualityPanel
 from episode_studio.gui.results.rule_view import RuleView
 from episode_studio.gui.results.table import PatternTable
 from episode_studio.mining.rules import find_rules
-from episode_studio.mining.settings import Search
+from episode_studio.model.settings import Search
 from tests.gui.results.driving import CONTROL, LEFT, PLAIN, SHIFT, Key, click, press, slide
 
 SEARCHES = [

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtTest import QTest
 
 from episode_studio.gui.results.ask_view import AskView
-from episode_studio.mining.settings import Quality, Shape
+from episode_studio.model.settings import Quality, Shape
 from tests.gui.results.driving import CHAIN, Key, click, click_row, press, retype, serial
 from tests.logs import log_of
 

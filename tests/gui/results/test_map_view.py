@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from episode_studio.gui import theme
 from episode_studio.gui.results.map_view import MapView
 from episode_studio.gui.results.scatter import Axis
-from episode_studio.mining.settings import Quality
+from episode_studio.model.settings import Quality
 from tests.gui.results.driving import CHAIN, CONTROL, LEFT, PLAIN, Key, press, serial
 from tests.gui.timeline.hands import save_figure
 from tests.logs import log_of

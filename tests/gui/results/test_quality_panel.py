@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from episode_studio.gui.results.quality_panel import QualityPanel
-from episode_studio.mining.settings import PAPER_QUALITY, Quality
+from episode_studio.model.settings import PAPER_QUALITY, Quality
 from tests.gui.results.driving import CHAIN, LEFT, PLAIN, Key, click, press, retype, slide
 from tests.logs import log_of
 

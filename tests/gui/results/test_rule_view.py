@@ -7,9 +7,9 @@ from episode_studio.gui.results.branches import Question, grow, outline
 from episode_studio.gui.results.rule_view import RuleView
 from episode_studio.job import Job
 from episode_studio.mining.mine import mine
-from episode_studio.mining.pattern import Rule
 from episode_studio.mining.rules import find_rules
-from episode_studio.mining.settings import Quality, Search
+from episode_studio.model.pattern import Rule
+from episode_studio.model.settings import Quality, Search
 from tests.gui.results.driving import (
     CHAIN,
     CONTROL,

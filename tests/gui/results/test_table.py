@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 from episode_studio.gui import theme, worker
 from episode_studio.gui.results.table import PatternTable
 from episode_studio.mining.result import Result
-from episode_studio.mining.settings import Quality, Shape
+from episode_studio.model.settings import Quality, Shape
 from tests.gui.results.driving import (
     CHAIN,
     CONTROL,

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from episode_studio.gui import plots
 from episode_studio.gui.charts import Chart
 from episode_studio.gui.figures import draw_figure
-from episode_studio.mining.pattern import Pattern
+from episode_studio.model.pattern import Pattern
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier

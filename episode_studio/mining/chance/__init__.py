@@ -1,0 +1,1 @@
+"""What chance alone would give, and what stands out from it."""

@@ -1,0 +1,1 @@
+"""Which of a result's patterns are listed."""

@@ -1,0 +1,1 @@
+"""Questions about one pattern, rule or event of a result."""

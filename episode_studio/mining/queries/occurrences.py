@@ -1,0 +1,80 @@
+"""Where a pattern occurs, worked out on demand for any pattern, frequent or not."""
+
+import numpy as np
+
+from episode_studio.errors import InputError
+from episode_studio.events.arrays import Ints
+from episode_studio.events.log import EventLog
+from episode_studio.job import Job
+from episode_studio.mining.counting import COUNTINGS
+from episode_studio.mining.plan import LARGEST_EPISODE, plan_search
+from episode_studio.mining.result import Result, items_of
+from episode_studio.mining.search.finding import true_counts
+from episode_studio.mining.search.parallel import parallel_occurrences
+from episode_studio.mining.search.serial import selected_occurrences
+from episode_studio.mining.suggestion.suggest import suggest_k
+from episode_studio.mining.track import Track
+from episode_studio.mining.tree import Tree, TreeBuilder, tree_of_all_parts
+from episode_studio.model.pattern import Pattern
+from episode_studio.model.settings import Search
+
+
+def find_occurrences(result: Result, pattern: Pattern, job: Job | None = None) -> Ints:
+    """A row of events for each counted occurrence, in the log's order.
+
+    Column j is an event of `pattern.labels[j]`; a parallel episode's are in time order instead.
+    Sequences give the earliest occurrence in each case. A label that the log lacks gives none.
+    """
+    if any(result.log.label_index(name) is None for name in pattern.labels):
+        return np.empty((0, len(pattern)), np.int32)
+    node = result.find(pattern)
+    count = None if node is None else int(result.tree.count[node])
+    return occurrences_on(result.track, pattern, job or Job(), count)
+
+
+def count(log: EventLog, search: Search, pattern: Pattern, job: Job | None = None) -> Ints:
+    """The pattern's occurrences under a search's way of counting, without mining."""
+    job = job or Job()
+    search, _ = suggest_k(log, search, job)
+    return occurrences_on(Track(log, plan_search(log, search)), pattern, job)
+
+
+def occurrences_on(
+    track: Track, pattern: Pattern, job: Job, known_count: int | None = None
+) -> Ints:
+    if pattern.kind != track.plan.kind:
+        raise InputError(f"A {pattern.kind} pattern cannot be counted in a {track.plan.kind} run.")
+    if pattern.kind != "sequences" and len(pattern) > LARGEST_EPISODE:
+        raise InputError(f"An episode can have at most {LARGEST_EPISODE:,} events.")
+    items = items_of(track.log, pattern)
+    if pattern.kind == "parallel":
+        return parallel_occurrences(track, items >> 1, job)
+    taken = selected_occurrences(track, items, job)
+    may_be_capped = COUNTINGS[track.plan.counting].is_capped and len(set(items)) < len(items)
+    if known_count is None and may_be_capped and len(taken):
+        parts, node = counted_parts(track, items, job)
+        known_count = int(parts.count[node])
+    return taken[:known_count]
+
+
+def counted_parts(track: Track, items: Ints, job: Job) -> tuple[Tree, int]:
+    """A tree of an ordered pattern's contiguous parts with their true counts, and its own node."""
+    builder = TreeBuilder()
+    builder.add_rows(items.reshape(1, -1))
+    parts, moved = tree_of_all_parts(builder.finish())
+    parts.count[:] = true_counts(track, parts, job)
+    job.check()
+    return parts, int(moved[-1])
+
+
+def typical_delay(
+    result: Result, pattern: Pattern, job: Job | None = None, *, at_start: bool = False
+) -> float | None:
+    """The median ticks between the last two steps, or the first two, if the pattern occurs."""
+    if len(pattern.steps) < 2:
+        return None
+    events = find_occurrences(result, pattern, job)
+    times = result.log.times
+    later = len(pattern.steps[0]) if at_start else len(pattern) - len(pattern.steps[-1])
+    delays = times[events[:, later]] - times[events[:, later - 1]]
+    return float(np.median(delays)) if len(delays) else None

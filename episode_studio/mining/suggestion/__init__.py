@@ -1,0 +1,1 @@
+"""Settings that suit a log, for those that the user left open."""

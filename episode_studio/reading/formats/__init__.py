@@ -1,0 +1,1 @@
+"""From bytes to a table of rows and columns: one module a format."""

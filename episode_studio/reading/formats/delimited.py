@@ -1,0 +1,218 @@
+"""Text whose cells lie between commas, semicolons, tabs or bars."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+import numpy as np
+import polars as pl
+
+from episode_studio.reading import limits
+from episode_studio.reading.formats.header import find_top, is_rule
+
+# In order of preference: a file with semicolons often has decimal commas in every row.
+DELIMITERS = ("\t", ";", "|", ",")
+_DECLARED = re.compile(r'"?sep=(.)"?\s*$', re.IGNORECASE)
+_LENIENT_BYTES = 256 * 1024
+
+csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES.most))
+
+
+@dataclass(frozen=True)
+class Cut:
+    """A block of text, cut into cells."""
+
+    frame: pl.DataFrame
+    damaged: dict[int, tuple[str, str]] = field(default_factory=dict)
+    overlong: list[int] = field(default_factory=list)
+
+    def __add__(self, following: "Cut") -> "Cut":
+        height = self.frame.height
+        return Cut(
+            pl.concat([self.frame, following.frame]),
+            self.damaged | {height + row: why for row, why in following.damaged.items()},
+            self.overlong + [height + row for row in following.overlong],
+        )
+
+
+class Delimited:
+    """A way of cutting lines into cells, and the top of the file that follows from it."""
+
+    name = "delimited text"
+
+    def __init__(self, lines: Sequence[str], delimiter: str, header_row: int | None) -> None:
+        self.delimiter = delimiter
+        between = re.escape(delimiter)
+        has_single = any(re.fullmatch(f"'.*'{between}'.*'", line) for line in lines[:5])
+        self._quote = "'" if has_single else '"'
+        # One entry a line, so that rows and lines have the same numbers.
+        self._rows: list[list[str]] = []
+        for cells, line_count, _ in _records(lines, delimiter, self._quote):
+            self._rows += [cells, *[[]] * (line_count - 1)]
+        if _DECLARED.match(lines[0]):
+            self._rows[0] = []
+        self.top = find_top(self._rows, header_row)
+        self.first_line = self.top.data_index
+        while self.first_line < len(lines) and not self._rows[self.first_line]:
+            self.first_line += 1
+        self._data = [row for row in self._rows[self.first_line :] if row and not is_rule(row)]
+
+    @property
+    def fit(self) -> tuple[bool, float, bool]:
+        """Greater for a delimiter that explains the file better."""
+        widths = Counter(len(row) for row in self._data if not row[0].startswith("#"))
+        if self.top.width < 2 or 2 * widths[1] > widths.total():
+            return False, 0, False
+        filled = {sum(map(bool, row)) for row in self._data}
+        if (
+            self.delimiter == "\t"
+            and len(widths) > 1
+            and len(filled) == 1
+            and "" in self.top.header[1:]
+        ):
+            return False, 0, False  # runs of tabs that line the columns up
+        agreeing = max(widths.values(), default=1) / max(widths.total(), 1)
+        has_header = len(self.top.header) > 1
+        return self.top.is_convincing, 1 if has_header else round(agreeing, 1), has_header
+
+    def cut(self, block: bytes, names: list[str]) -> Cut:
+        frame = self._cut_quickly(block, names)
+        if frame is not None:
+            return Cut(frame)
+        # Halving keeps the slow way to the stretch that needs it.
+        middle = end_of_records(block[: block.find(b"\n", len(block) // 2) + 1])
+        if len(block) > _LENIENT_BYTES and len(block) // 4 < middle < len(block) * 3 // 4:
+            return self.cut(block[:middle], names) + self.cut(block[middle:], names)
+        return self._cut_leniently(block, names)
+
+    def is_cut_short(self, last_block: bytes) -> bool:
+        """Whether the file ends in the middle of a row, when all rows at its start are full."""
+        if last_block.endswith(b"\n") or len(self._data) <= 10:
+            return False
+        last_line = last_block[last_block.rfind(b"\n") + 1 :].decode()
+        is_short = last_line.count(self.delimiter) + 1 < min(map(len, self._data[:-1]))
+        return is_short and last_line.count(self._quote) % 2 == 0
+
+    def _cut_quickly(self, block: bytes, names: list[str]) -> pl.DataFrame | None:
+        """None if the block is not strictly well formed."""
+        delimiter = self.delimiter.encode()
+        has_quotes = self._quote.encode() in block
+        if len(delimiter) > 1 or (has_quotes and _has_loose_quotes(block, delimiter)):
+            return None
+        widest = max(map(len, self._data), default=0)
+        # For the empty cells that follow a delimiter at the end of each line.
+        spare = [f"\n{index}" for index in range(min(widest - len(names), 50))]
+        try:
+            frame = pl.read_csv(
+                # polars would take a block that starts with `x^` for a packed one.
+                b"\n" + block if block.startswith(b"x") else block,
+                has_header=False,
+                separator=self.delimiter,
+                quote_char=self._quote if has_quotes else None,
+                schema=dict.fromkeys(names + spare, pl.String),
+                missing_columns="insert",
+            )
+        except pl.exceptions.PolarsError:
+            return None
+        return None if any(frame[name].count() for name in spare) else frame.drop(spare)
+
+    def _cut_leniently(self, block: bytes, names: list[str]) -> Cut:
+        width = len(names)
+        rows: list[list[str]] = []
+        damaged, overlong = {}, []
+        for cells, _, is_open in _records(lines_of(block.decode()), self.delimiter, self._quote):
+            if is_open:
+                damaged[len(rows)] = ("a quote is never closed", self.delimiter.join(cells))
+            while len(cells) > width and not cells[-1].strip():
+                cells.pop()
+            if len(cells) > width:
+                overlong.append(len(rows))
+                cells[width - 1 :] = [self.delimiter.join(cells[width - 1 :])]
+            rows.append(cells + [""] * (width - len(cells)))
+        frame = pl.DataFrame(rows, dict.fromkeys(names, pl.String), orient="row")
+        return Cut(frame.select(pl.all().replace("", None)), damaged, overlong)
+
+
+def lines_of(text: str) -> list[str]:
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+
+
+def end_of_records(block: bytes) -> int:
+    """Where a block of whole lines can end without cutting through a quoted cell."""
+    if b'"' not in block or np.count_nonzero(np.frombuffer(block, np.uint8) == ord('"')) % 2 == 0:
+        return len(block)
+    end, quotes = len(block), 0
+    for _ in range(limits.LINES_IN_A_CELL):
+        start = block.rfind(b"\n", 0, max(end - 1, 0)) + 1
+        quotes += block.count(b'"', start, end)
+        if quotes % 2:
+            return start
+        end = start
+    return len(block)  # the odd quote is a stray one, further up
+
+
+def best_delimited(lines: Sequence[str], header_row: int | None) -> Delimited | None:
+    """None if no delimiter makes a table of the lines."""
+    if declared := _DECLARED.match(lines[0]):
+        return Delimited(lines, declared[1], header_row)
+    present = [each for each in DELIMITERS if any(each in line for line in lines)]
+    if _commas_are_decimal(lines):
+        present = [each for each in present if each != ","]
+    tried = [Delimited(lines, delimiter, header_row) for delimiter in present]
+    return max((each for each in tried if each.fit[1] > 0), key=lambda each: each.fit, default=None)
+
+
+def _commas_are_decimal(lines: Sequence[str]) -> bool:
+    """As in `1,5 Alarm`, `Alarm   1,5` and `10:00:00,123 INFO`, with no commas in a header."""
+    with_comma = [line for line in lines if "," in line and not line.startswith("#")]
+    pattern = re.compile(r"^[^,]*\d,\d+\]?\s+[^\s,]|^[^,]*(\s\s|[^\d\s]\s)[-\d]+,\d+\s*$")
+    is_decimal = [bool(pattern.match(line)) for line in with_comma]
+    has_header = bool(with_comma) and not re.search(r"\d", with_comma[0])
+    return sum(is_decimal) > 0.9 * len(with_comma) and not has_header
+
+
+def _has_loose_quotes(block: bytes, delimiter: bytes) -> bool:
+    """A space before an opening quote, or a backslash before an inner one."""
+    pattern = rf'(?m)(^|{re.escape(delimiter.decode())}) +"|\\"'
+    return bool(pl.Series([block]).cast(pl.String).str.contains(pattern)[0])
+
+
+def _records(
+    lines: Sequence[str], delimiter: str, quote: str
+) -> Iterator[tuple[list[str], int, bool]]:
+    """Each record's cells, the lines it takes, and whether it leaves a quote open.
+
+    An open quote costs its own line alone, rather than swallowing those that follow.
+    """
+    index = 0
+    while index < len(lines):
+        line = lines[index].replace("\r", " ")
+        if quote not in line:
+            yield line.split(delimiter) if line else [], 1, False
+            index += 1
+            continue
+        following = (f"{lines[i]}\n" for i in range(index, len(lines)))
+        reader = csv.reader(
+            islice(following, limits.LINES_IN_A_CELL),
+            delimiter=delimiter,
+            quotechar=quote,
+            skipinitialspace=True,
+            strict=True,
+        )
+        try:
+            cells, line_count, is_open = next(reader), reader.line_num, False
+        except csv.Error:
+            loose = csv.reader(
+                [line.replace('\\"', '""') + "\n"],
+                delimiter=delimiter,
+                quotechar=quote,
+                skipinitialspace=True,
+            )
+            cells, line_count = next(loose), 1
+            is_open = cells[-1].endswith("\n")
+            cells[-1] = cells[-1].removesuffix("\n")
+        yield cells, line_count, is_open
+        index += line_count

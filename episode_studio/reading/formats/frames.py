@@ -1,0 +1,122 @@
+"""Parquet files and pandas or polars frames, whose columns come with types."""
+
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from episode_studio.errors import InputError
+from episode_studio.job import Job
+from episode_studio.reading.formats.nesting import lists_of_events
+from episode_studio.reading.formats.table import (
+    Pieces,
+    Table,
+    check_size,
+    compact_schema,
+    distinct_names,
+)
+from episode_studio.reading.options import ReadOptions
+from episode_studio.reading.times.common_clock import DECIMALS_OF_SECOND
+
+_FIRST_ROWS = 5000
+_ROWS_A_PIECE = 2_000_000
+
+
+def read_parquet(path: Path, options: ReadOptions, job: Job, *, whole: bool) -> Table:
+    pieces = Pieces()
+    try:
+        scan = pl.scan_parquet(path.resolve(), glob=False, hive_partitioning=False)
+        height = scan.select(pl.len()).collect().item()
+        check_size(height, len(scan.collect_schema()))
+        first = scan.head(_FIRST_ROWS).collect()
+        spread = _lists_to_spread(first, options)
+        first = _flat(first, spread)
+        if not whole or height <= _FIRST_ROWS:
+            return Table(first, "Parquet", is_whole=height <= _FIRST_ROWS)
+        schema = compact_schema(first, options)
+        for start in range(0, height, _ROWS_A_PIECE):
+            job.check()
+            job.report(f"Reading {path.name}", start / height)
+            pieces.add(_flat(scan.slice(start, _ROWS_A_PIECE).collect(), spread).cast(schema))
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        reason = str(error).splitlines()[0]
+        raise InputError(f"The Parquet file is truncated or damaged ({reason}).") from None
+    return Table(pieces.joined(), "Parquet")
+
+
+def read_frame(frame: Any, options: ReadOptions) -> Table:
+    if isinstance(frame, pl.LazyFrame):
+        frame = frame.collect()
+    elif hasattr(frame, "reset_index"):
+        frame = _from_pandas(frame.to_frame() if frame.ndim == 1 else frame)
+    elif not isinstance(frame, pl.DataFrame):
+        raise InputError(
+            f"Expected a path, or a pandas or polars frame; got {type(frame).__name__}."
+        )
+    frame = _flat(frame, _lists_to_spread(frame, options))
+    check_size(frame.height, frame.width)
+    return Table(frame, "frame")
+
+
+def _from_pandas(frame: Any) -> pl.DataFrame:
+    """Column by column, since polars' own conversion needs pyarrow and refuses mixed columns."""
+    if frame.index.dtype.kind == "f" and frame.index.name is None:
+        frame = frame.rename_axis("t")  # unlike whole numbers, these do not count the rows
+    if any(frame.index.names) or frame.index.dtype.kind in "Mm":
+        frame = frame.reset_index(allow_duplicates=True)
+    columns = []
+    for name, (_, cells) in zip(
+        distinct_names(map(str, frame.columns)), frame.items(), strict=True
+    ):
+        if getattr(cells.dtype, "tz", None) is not None:
+            cells = cells.dt.tz_convert(None)
+        array = cells.to_numpy()
+        if array.dtype.kind in "iub" or (cells.dtype.kind in "fMm" and array.dtype.kind != "O"):
+            is_in_seconds = array.dtype.str.endswith("[s]")  # a unit that polars lacks
+            array = array.astype(f"{array.dtype.kind}8[ms]") if is_in_seconds else array
+            columns.append(pl.Series(name, array, nan_to_null=True))
+            continue
+        values = cells.astype(object).where(cells.notna(), None).tolist()
+        if any(isinstance(value, list | dict) for value in values[:100]):
+            columns.append(pl.Series(name, values, strict=False))
+        else:
+            texts = [None if value is None else str(value) for value in values]
+            columns.append(pl.Series(name, texts, pl.String))
+    return pl.DataFrame(columns)
+
+
+def _lists_to_spread(frame: pl.DataFrame, options: ReadOptions) -> set[str]:
+    is_nested = any(kind.is_nested() for kind in frame.dtypes)
+    return lists_of_events(frame.head(100).to_dicts(), options) if is_nested else set()
+
+
+def _flat(frame: pl.DataFrame, spread: set[str]) -> pl.DataFrame:
+    while True:
+        structs = [name for name, kind in frame.schema.items() if isinstance(kind, pl.Struct)]
+        lists = [cells.name for cells in frame if cells.name in spread and cells.dtype.is_nested()]
+        if structs:
+            frame = frame.unnest(structs, separator=".")
+        elif lists:
+            frame = frame.explode(lists, empty_as_null=False)
+            spread = spread - set(lists)
+        else:
+            names = distinct_names(frame.columns)
+            return pl.DataFrame([_plain(c).alias(n) for c, n in zip(frame, names, strict=True)])
+
+
+def _plain(cells: pl.Series) -> pl.Series:
+    """The column in a type that can be shown as text."""
+    if cells.dtype.is_nested() or cells.dtype == pl.Object:
+        texts = [None if cell is None else str(cell) for cell in cells.to_list()]
+        return pl.Series(texts, dtype=pl.String)
+    if isinstance(cells.dtype, pl.Duration):
+        per_second = 10 ** DECIMALS_OF_SECOND[cells.dtype.time_unit]
+        seconds = pl.select(pl.lit(cells.to_physical()).cast(pl.Decimal(38, 9)) / per_second)
+        return (
+            seconds.to_series().cast(pl.String).str.strip_chars_end("0").str.strip_suffix(".")
+            + " s"
+        )
+    if cells.dtype == pl.Binary:
+        texts = [cell and cell.decode(errors="backslashreplace") for cell in cells]
+        return pl.Series([text or None for text in texts], dtype=pl.String)
+    return cells.fill_nan(None) if cells.dtype.is_float() else cells

@@ -1,0 +1,254 @@
+"""Tells titles, the header, rules and comments from the data, in text and in workbooks."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise, zip_longest
+
+import polars as pl
+
+from episode_studio.errors import InputError
+from episode_studio.events.clock import unit_called
+from episode_studio.reading import limits
+from episode_studio.reading.formats.table import distinct_names, tidy_text
+from episode_studio.reading.problems import counted
+from episode_studio.reading.roles.clues import TIME_WORDS, look_of, names_a_role, weight_of
+
+TOP_ROWS = 300  # the header is looked for among these
+RULE = r"^[-=+_|:~─━═┼┬┴├┤┌┐└┘│ ]*[-=_─━═]{2}[-=+_|:~─━═┼┬┴├┤┌┐└┘│ ]*$|^```[a-z]*$"
+_COMMENT_MARK = re.compile(r"^(#\s*fields:?\s*|#+\s*|%\s+|//\s*)(?=\w|$)", re.IGNORECASE)
+
+Row = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Top:
+    """What comes before the data."""
+
+    header: tuple[str, ...]  # empty if there is none
+    header_row: int  # from 1; 0 if there is none
+    data_index: int
+    width: int
+    title_count: int
+    is_commented: bool  # the header starts with #, and so no row of data does
+    is_typed: bool  # some column holds numbers or times
+
+    def names_for(self, width: int) -> list[str]:
+        return distinct_names([*self.header, *[""] * width][:width])
+
+    @property
+    def roles_named(self) -> int:
+        return sum(map(names_a_role, self.header))
+
+    @property
+    def is_convincing(self) -> bool:
+        return self.is_typed or self.roles_named > 0
+
+    def notices(self, comment_count: int) -> tuple[str, ...]:
+        passed = [
+            counted(count, noun)
+            for count, noun in ((self.title_count, "title row"), (comment_count, "comment"))
+            if count
+        ]
+        return (f"passed over {' and '.join(passed)}",) if passed else ()
+
+
+def find_top(rows: Sequence[Row], header_row: int | None = None) -> Top:
+    """`header_row` counts the given rows from 1; 0 means no header, and None is to guess."""
+    cells = {index: _trimmed(row) for index, row in enumerate(rows)}
+    cells = {index: row for index, row in cells.items() if row and not is_rule(row)}
+    if not cells:
+        raise InputError("The file is empty: it has no rows.")
+    body = [row for row in cells.values() if not row[0].startswith("#")] or list(cells.values())
+    body = body[len(body) // 2 :][-40:]
+    limits.COLUMNS.check(max(map(len, body)))
+    typed = _typed_columns(body)
+    if header_row is None:
+        header_index = _header_index(cells, body, typed)
+    elif header_row == 0 or header_row - 1 in cells:
+        header_index = header_row - 1 if header_row else None
+    else:
+        raise InputError(f"--header-row is {header_row}, but that row is empty or too far down.")
+    if header_index is None:
+        header: list[str] = []
+        titles = [] if header_row == 0 else _titles(cells, body)
+        data_index = titles[-1] + 1 if titles else 0
+    else:
+        header = _headings(cells[header_index], body)
+        titles = [index for index in cells if index < header_index]
+        data_index = header_index + 1
+        if _gives_units(cells.get(data_index, [])):
+            titles.append(data_index)
+            data_index += 1
+    widths = sorted(len(row) for index, row in cells.items() if index >= data_index) or [0]
+    # A header sets the width unless most rows are wider. Without one, a rare long row does not.
+    width = max(1, len(header), widths[(len(widths) - 1) // 2 if header else len(widths) * 9 // 10])
+    limits.COLUMNS.check(width)
+    is_commented = header_index is not None and bool(
+        re.match("(?i)#fields|# ", cells[header_index][0])
+    )
+    return Top(
+        tuple(header),
+        0 if header_index is None else header_index + 1,
+        data_index,
+        width,
+        len(titles),
+        is_commented,
+        bool(typed),
+    )
+
+
+def is_rule(row: Row) -> bool:
+    return bool(re.match(RULE, " ".join(row)))
+
+
+def rows_without_data(frame: pl.DataFrame, top: Top) -> tuple[pl.Series, int]:
+    """Marks blank rows, rules, comments and repeats of the header; also counts the comments."""
+    first, starts = pl.nth(0), frame.to_series()
+    # A quick look at the first cell clears nearly every row.
+    if not (starts.has_nulls() or (starts < "0").any() or (starts >= ":").any()):
+        return pl.repeat(False, frame.height, eager=True), 0
+    is_suspect = first.str.contains(r"^([^\w]|__|$)").fill_null(True)
+    if top.header:
+        is_suspect |= first == top.header[0]
+    suspects = frame.select(is_suspect).to_series()
+    if not suspects.any():
+        return suspects, 0
+    cells = pl.DataFrame([tidy_text(column) for column in frame.filter(suspects)])
+    line = pl.concat_str(pl.all(), separator=" ", ignore_nulls=True)
+    # `#12` may well be a label, so beside other cells a comment needs a space after its mark.
+    is_alone = (line == first) & (frame.width > 1)
+    is_remark = first.str.contains(r"^(# |\([0-9]+ rows?( affected)?\)$|\x1a$)") | (
+        (is_alone | top.is_commented) & first.str.contains("^(#|//)")
+    )
+    header = " ".join(cell for cell in top.header if cell)
+    is_other = (line == "") | line.str.contains(RULE) | ((line == header) & (frame.width > 1))
+    marks = cells.select(remark=is_remark.fill_null(False), other=is_other)
+    dropped = marks["remark"] | marks["other"]
+    return suspects.scatter(suspects.arg_true(), dropped), int(marks["remark"].sum())
+
+
+def _gives_units(row: Row) -> bool:
+    """A second line of the header, such as `s` or `[ms]` under `time`."""
+    is_unit = [re.fullmatch(r"-?|\(\D+\)|\[\D+\]", cell) or unit_called(cell) for cell in row]
+    return bool(row) and all(is_unit)
+
+
+def _trimmed(row: Row) -> list[str]:
+    cells = [cell.strip() for cell in row]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _filled(row: Row) -> int:
+    return sum(map(bool, row))
+
+
+def _is_value(cell: str) -> bool:
+    return look_of(cell) in ("number", "time")
+
+
+def _typed_columns(body: Sequence[Row]) -> list[int]:
+    columns = enumerate(zip_longest(*(row[:60] for row in body), fillvalue=""))
+    return [index for index, column in columns if 2 * sum(map(_is_value, column)) >= len(body)]
+
+
+def _usual_filled(body: Sequence[Row]) -> int:
+    return Counter(map(_filled, body)).most_common(1)[0][0]
+
+
+def _headings(row: Row, body: Sequence[Row]) -> list[str]:
+    headings = [_COMMENT_MARK.sub("", row[0]), *row[1:]]
+    width = Counter(map(len, body)).most_common(1)[0][0]
+    if row[0].startswith("#") and not headings[0]:
+        return headings[1:] if len(row) > width else list(row)
+    return ["", *headings] if _lacks_heading_of_row_numbers(row, body) else headings
+
+
+def _lacks_heading_of_row_numbers(header: Row, body: Sequence[Row]) -> bool:
+    """As R writes its tables."""
+    if not all(len(row) == len(header) + 1 and re.fullmatch("[0-9]{1,9}", row[0]) for row in body):
+        return False
+    times = [index for index, name in enumerate(header) if weight_of(name, TIME_WORDS) >= 4]
+    is_counting = all(int(b[0]) == int(a[0]) + 1 for a, b in pairwise(body))
+    return is_counting and all(_is_value(body[0][index + 1]) for index in times)
+
+
+def _header_index(cells: dict[int, list[str]], body: Sequence[Row], typed: list[int]) -> int | None:
+    usual = _usual_filled(body)
+    best: tuple[int, int, int] | None = None
+    data_run = 0
+    for index, row in cells.items():
+        headings = _headings(row, body)
+        values = sum(_is_value(headings[column]) for column in typed if column < len(headings))
+        if row[0].lower().startswith("#fields"):  # web servers and Zeek
+            return index
+        if index == 0 and _numbers_the_columns(row, cells.values()):
+            return index
+        named = sum(map(names_a_role, headings))
+        # pandas leaves the heading of its index empty.
+        has_index = named > 0 and not headings[0] and len(headings) == usual
+        is_full = _filled(headings) + has_index >= max(min(2, usual), usual / 2)
+        is_data = 2 * values > len(typed) or (values and not named)
+        data_run = data_run + 1 if is_data and is_full else 0
+        if data_run >= (3 if best else 12):  # a few rows such as `Rows: 120` may be titles
+            break
+        if is_data or not is_full or (row[0].startswith("#") and not named):
+            continue
+        if best and row == cells[best[-1]]:
+            break
+        if _recurs(index, cells) and named < min(2, len(row)):
+            if not typed:
+                break
+            continue
+        if not typed:
+            return index if named or len(row) > 1 else None
+        has_headings = has_index or any(
+            headings[column] for column in typed if column < len(headings)
+        )
+        if named >= 2 or (has_headings and not _follows_data(index, cells, typed, usual)):
+            score = (_filled(headings) >= usual, min(named, 2), index)
+            best = max(best or score, score)
+    return best[-1] if best else None
+
+
+def _numbers_the_columns(row: Row, rows: Iterable[Row]) -> bool:
+    """As pandas heads columns that have no names: 0, 1, 2... after its index, or above text."""
+    numbers = row if row[0] else row[1:]
+    if len(numbers) < 2 or any(cell != str(index) for index, cell in enumerate(numbers)):
+        return False
+    columns = zip(*(other for other in rows if other is not row), strict=False)
+    return not row[0] or any(not any(map(str.isdigit, column)) for column in columns)
+
+
+def _recurs(index: int, cells: dict[int, list[str]]) -> bool:
+    """Whether the row shares a cell with a later one, as data does and a header does not."""
+    row = cells[index]
+    later = (other for position, other in cells.items() if position > index and other != row)
+    shapes = [re.sub("[0-9]+", "0", cell) for cell in row]  # `m1` is much like `m2`
+    shares = any(
+        a and a == re.sub("[0-9]+", "0", b)
+        for other in later
+        for a, b in zip(shapes, other, strict=False)
+    )
+    return shares or (len(row) == 1 and list(cells.values()).count(row) > 1)
+
+
+def _follows_data(index: int, cells: dict[int, list[str]], typed: list[int], usual: int) -> bool:
+    above = cells.get(index - 1, [])
+    return _filled(above) >= usual and all(
+        _is_value(above[column]) for column in typed if column < len(above)
+    )
+
+
+def _titles(cells: dict[int, list[str]], body: Sequence[Row]) -> list[int]:
+    """In a file with no header: the first rows, if they are comments or lone cells of text."""
+    titles = []
+    for index, row in cells.items():
+        is_lone = _filled(row) == 1 < _usual_filled(body) and row[0] and not _is_value(row[0])
+        if not (row[0].startswith("# ") or (is_lone and not _recurs(index, cells))):
+            break
+        titles.append(index)
+    return titles

@@ -1,0 +1,190 @@
+"""JSON and JSON Lines."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+from episode_studio.errors import InputError
+from episode_studio.job import Job
+from episode_studio.reading import limits
+from episode_studio.reading.formats.header import TOP_ROWS, find_top
+from episode_studio.reading.formats.nesting import Row, lists_of_events, rows_of
+from episode_studio.reading.formats.table import Pieces, Table, distinct_names, frame_of_records
+from episode_studio.reading.formats.text_file import SMALL_BLOCK_BYTES, Text
+from episode_studio.reading.options import ReadOptions
+from episode_studio.reading.roles.clues import names_a_role
+
+_START = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*([{\]]|$|\[\s*[-\d"\[\]]|"[^"\n]*"\s*[,\]]))')
+_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"?|[\[\]{},]')
+_REMARKS = ("//", "#", "```")
+_BETWEEN_VALUES = re.compile(r"(?:[\s,]+|(?://|#|```).*)*+")
+_RECORDS_A_PIECE = 20_000
+
+
+class _Broken(str):
+    """A line that is not JSON."""
+
+
+def is_json(head: str) -> bool:
+    return bool(_START.match(head, _after_remarks(head, 0)))
+
+
+def read_json(text: Text, options: ReadOptions, job: Job, *, whole: bool) -> Table:
+    whole = whole or text.is_short
+
+    # Numbers stay as they are written. The hook lets other threads run, and this one stop.
+    def checked(record: dict[str, Any]) -> dict[str, Any]:
+        job.check()
+        return record
+
+    decoder = json.JSONDecoder(
+        parse_int=str,
+        parse_float=str,
+        parse_constant=lambda _: None,
+        object_hook=checked,
+        strict=False,
+    )
+    try:
+        is_lines = _is_lines(text.head_lines, decoder)
+        if is_lines:
+            records = _lines(text.line_blocks(SMALL_BLOCK_BYTES, job, whole=whole), decoder)
+        else:
+            records = iter(_records_of(_document(text, decoder, job, whole)))
+        first = list(islice(records, TOP_ROWS))
+        name = "JSON Lines" if is_lines else "JSON"
+        return _table(first, records, options, job, name, whole)
+    except RecursionError:
+        raise limits.NESTING.error() from None
+    except UnicodeError:
+        raise InputError("The JSON holds a \\u escape that stands for no character.") from None
+
+
+def _table(
+    first: list[Any], rest: Iterator[Any], options: ReadOptions, job: Job, name: str, whole: bool
+) -> Table:
+    names: list[str] = []
+    has_header = True
+    if first and isinstance(first[0], list):  # rows of cells, perhaps under a header
+        rows = [[str(cell or "") for cell in row] if isinstance(row, list) else [] for row in first]
+        top = find_top(rows, options.header_row)
+        if top.is_convincing:
+            names, has_header = top.names_for(max(map(len, rows))), bool(top.header)
+            first = first[top.data_index :]
+        else:  # a list of labels for each case
+            rest = (
+                {"case": str(n), "events": each} for n, each in enumerate(chain(first, rest), 1)
+            )
+            first = list(islice(rest, TOP_ROWS))
+    spread = lists_of_events(first, options)
+    pieces, damaged = Pieces(), {}
+    records = chain(first, rest)
+    while batch := list(islice(records, _RECORDS_A_PIECE)):
+        job.check()
+        flat: list[Row] = []
+        for record in batch:
+            if isinstance(record, _Broken):
+                damaged[pieces.height + len(flat)] = ("not valid JSON", str(record))
+                flat.append({})
+            elif isinstance(record, list):
+                flat += rows_of(dict(zip(names, record, strict=False)), spread)
+            else:
+                flat += rows_of(record if isinstance(record, dict) else {"event": record}, spread)
+        pieces.add(frame_of_records(flat))
+    frame = pieces.joined()
+    frame.columns = distinct_names(frame.columns)
+    return Table(frame, name, is_whole=whole, has_header=has_header, damaged=damaged)
+
+
+def _is_lines(head: str, decoder: json.JSONDecoder) -> bool:
+    """Whether there are several lines, of which the first, and most others, stand alone."""
+    lines = [line.strip() for line in head.split("\n", 50)[:50]]
+    lines = [line for line in lines if line and not line.startswith(_REMARKS)]
+    is_whole = [not isinstance(each, _Broken) for each in _lines(map(str.encode, lines), decoder)]
+    if lines and lines[0].rstrip().endswith("["):  # a document with a record on each line
+        return False
+    return len(lines) > 1 and (is_whole[0] or (lines[0][0] == "{" and all(is_whole[1:])))
+
+
+def _lines(blocks: Iterable[bytes], decoder: json.JSONDecoder) -> Iterator[Any]:
+    for block in blocks:
+        for line in block.decode().split("\n"):
+            if (line := line.strip()) and not line.startswith(_REMARKS):
+                try:
+                    yield decoder.decode(line.removesuffix(","))
+                except json.JSONDecodeError:
+                    yield _Broken(line)
+
+
+def _document(text: Text, decoder: json.JSONDecoder, job: Job, whole: bool) -> Any:
+    if whole:
+        content = bytearray()
+        for block in text.blocks(SMALL_BLOCK_BYTES, job):
+            content += block
+            limits.DOCUMENT_BYTES.check(len(content))
+        source = content.decode().rstrip()
+    else:
+        source = _closed(text.head)
+    values, position = [], 0
+    job.report(f"Reading {text.path.name}")
+    try:
+        # Several values may follow one another.
+        while (position := _after_remarks(source, position)) < len(source):
+            value, position = decoder.raw_decode(source, position)
+            values.append(value)
+    except json.JSONDecodeError as error:
+        is_cut = error.pos >= len(source) or error.msg.startswith("Unterminated")
+        cause = "truncated: it ends too early" if is_cut else f"not valid: {error.msg}"
+        raise InputError(
+            f"The JSON is {cause} (line {error.lineno}, column {error.colno})."
+        ) from None
+    return values[0] if len(values) == 1 else values
+
+
+def _after_remarks(source: str, position: int) -> int:
+    found = _BETWEEN_VALUES.match(source, position)
+    return found.end() if found else position
+
+
+def _closed(head: str) -> str:
+    """The start of a document up to its last complete record, with its brackets closed."""
+    closers = ""
+    after_record = after_value = (0, "")
+    for token in _TOKEN.finditer(head):
+        if token[0] in ("[", "{"):
+            closers = {"[": "]", "{": "}"}[token[0]] + closers
+            limits.NESTING.check(len(closers))
+        elif token[0] in ("]", "}"):
+            closers = closers[1:]
+            if closers[:1] != "}":
+                after_record = (token.end(), closers)
+        elif token[0] == ",":
+            after_value = (token.start(), closers)
+    end, closers = after_record if after_record[0] > len(head) // 2 else after_value
+    return head[:end] + closers
+
+
+def _records_of(document: Any) -> list[Any]:
+    """The records of a document, in any of the ways in which programs lay a table out."""
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
+        names = distinct_names(map(str, document["columns"]))
+        return [
+            dict(zip(names, row, strict=False)) for row in document["data"] if isinstance(row, list)
+        ]
+    values = list(document.values())
+    keys_are_names = any(map(names_a_role, islice(document, 50))) and not any(
+        re.search(r"\d", key) for key in islice(document, 50)
+    )
+    if len(values) > 1 and all(isinstance(value, dict) for value in values):
+        if not keys_are_names and values[0].keys() == values[-1].keys():
+            return [{"key": key, **value} for key, value in document.items()]
+        if all(key.isdecimal() for value in values for key in islice(value, 5)):
+            return [{name: cells.get(key) for name, cells in document.items()} for key in values[0]]
+    if len(values) > 1 and all(isinstance(value, list) for value in values) and not keys_are_names:
+        kinds = {frozenset(v[0]) if isinstance(v[0], dict) else None for v in values if v}
+        if len(kinds) == 1:  # a list of events under the name of each case
+            return [{"case": key, "events": value} for key, value in document.items()]
+    return [document]

@@ -1,0 +1,133 @@
+"""Turns nested records into rows: fields get dotted paths, and lists of events are spread out."""
+
+import json
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import zip_longest
+from typing import Any
+
+from episode_studio.reading import limits
+from episode_studio.reading.options import ReadOptions
+from episode_studio.reading.roles.clues import TIME_WORDS, weight_of, words_of
+
+Row = dict[str, str | None]
+
+_LISTS_OF_LABELS = {
+    *("events", "event", "activities", "actions", "items", "labels"),
+    *("sequence", "trace", "steps", "path"),
+}
+
+
+def lists_of_events(records: Sequence[Any], options: ReadOptions) -> set[str]:
+    """The paths of the lists that hold events, as opposed to an event's tags or details."""
+    named = [name.casefold() for name in options.time + options.event]
+    paths: set[str] = set()
+    prefix, level = "", 0
+    while records:
+        level += 1
+        limits.NESTING.check(level)
+        scalars, lists = _fields(records, prefix)
+        asked = [p for p in lists if any(f"{n}.".startswith(f"{p.casefold()}.") for n in named)]
+        has_time = any(map(_is_time, scalars))
+        of_records = {p: items for p, items in lists.items() if isinstance(items[0], dict)}
+        of_values = [path for path in lists if path not in of_records]
+        candidates = [
+            path
+            for path, items in of_records.items()
+            if not has_time
+            or _last_word(path) in _LISTS_OF_LABELS - {"items", "labels"}
+            or _promise(items)[0]
+        ]
+        candidates = [path for path in asked if path in of_records] or candidates
+        if not candidates:
+            # Parallel lists, such as of times and of labels, are spread out side by side.
+            spread = [
+                path
+                for path in of_values
+                if path in asked
+                or (not has_time and (_is_time(path) or _last_word(path) in _LISTS_OF_LABELS))
+            ]
+            lengths = {len(lists[path]) for path in spread}
+            return paths | {path for path in of_values if len(lists[path]) in lengths}
+        path = max(candidates, key=lambda each: _promise(lists[each]))
+        paths.add(path)
+        records, prefix = lists[path][:200], f"{path}."
+    return paths
+
+
+def rows_of(record: Mapping[str, Any], spread: Collection[str], prefix: str = "") -> list[Row]:
+    """A row for the record, or one for each item of its lists at the `spread` paths."""
+    shared: Row = {}
+    lists: dict[str, list[Any]] = {}
+    _flatten(record, prefix, spread, shared, lists, 1)
+    if not lists:
+        return [shared]
+    rows = []
+    for items in zip_longest(*lists.values()):
+        row, inner = dict(shared), [Row()]
+        for path, item in zip(lists, items, strict=True):
+            if isinstance(item, dict):
+                inner = rows_of(item, spread, f"{path}.")
+            elif isinstance(item, list):  # a pair such as [time, label]
+                row |= {f"{path}.{number}": _text(each) for number, each in enumerate(item, 1)}
+            else:
+                row[path] = _text(item)
+        rows += [row | each for each in inner]
+    return rows
+
+
+def _flatten(
+    record: Mapping[str, Any],
+    prefix: str,
+    spread: Collection[str],
+    row: Row,
+    lists: dict[str, list[Any]],
+    level: int,
+) -> None:
+    limits.NESTING.check(level)
+    for key, value in record.items():
+        if type(value) is str:
+            row[prefix + key] = value
+        elif isinstance(value, dict):
+            _flatten(value, f"{prefix}{key}.", spread, row, lists, level + 1)
+        elif isinstance(value, list) and prefix + key in spread:
+            lists[prefix + key] = value
+        elif value is not None or prefix + key not in spread:
+            row[prefix + key] = _text(value)
+
+
+def _text(value: Any) -> str | None:
+    if value is None or isinstance(value, str):
+        return value
+    level, inner = 0, [value]
+    while inner := [each for each in inner if isinstance(each, list | dict)]:
+        limits.NESTING.check(level := level + 1)
+        inner = [x for each in inner for x in (each.values() if isinstance(each, dict) else each)]
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _fields(records: Iterable[Any], prefix: str) -> tuple[set[str], dict[str, list[Any]]]:
+    """The paths of single values, and all items of each list that has any."""
+    scalars: set[str] = set()
+    lists: dict[str, list[Any]] = {}
+    pending = [(prefix, record) for record in records if isinstance(record, dict)]
+    for start, record in pending:  # grows as it is walked
+        for key, value in record.items():
+            if isinstance(value, dict):
+                pending.append((f"{start}{key}.", value))
+            elif not isinstance(value, list):
+                scalars.add(start + key)
+            elif value:
+                lists.setdefault(start + key, []).extend(value)
+    return scalars, lists
+
+
+def _promise(items: Sequence[Any]) -> tuple[bool, int]:
+    return any(map(_is_time, _fields(items[:50], "")[0])), len(items)
+
+
+def _last_word(path: str) -> str:
+    return "".join(words_of(path)[-1:])
+
+
+def _is_time(path: str) -> bool:
+    return weight_of(path.rpartition(".")[2], TIME_WORDS) >= 3

@@ -1,0 +1,131 @@
+"""Reads a text file of rows and columns, a block at a time."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import accumulate
+
+import numpy as np
+import polars as pl
+
+from episode_studio.errors import InputError
+from episode_studio.events.threads import in_threads
+from episode_studio.job import Job
+from episode_studio.reading import limits
+from episode_studio.reading.formats.aligned import Aligned
+from episode_studio.reading.formats.delimited import (
+    Cut,
+    Delimited,
+    best_delimited,
+    end_of_records,
+    lines_of,
+)
+from episode_studio.reading.formats.header import TOP_ROWS, rows_without_data
+from episode_studio.reading.formats.table import Pieces, Table, check_labels, compact_schema
+from episode_studio.reading.formats.text_file import BLOCK_BYTES, HEAD_BYTES, Text
+from episode_studio.reading.options import ReadOptions
+
+_MOST_CELLS_A_BLOCK = 8 * BLOCK_BYTES
+_DELIMITER_CALLED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", " ": "space"}
+
+
+def read_text_table(text: Text, options: ReadOptions, job: Job, *, whole: bool) -> Table:
+    lines = lines_of(text.head_lines or text.head)[: TOP_ROWS + (options.header_row or 0)]
+    layout = _layout(lines, options)
+    top = layout.top
+    schema = pl.Schema(dict.fromkeys(top.names_for(top.width), pl.String))
+    if whole and not text.is_short:
+        _check_length(text, job)
+        head = _after_lines(text.head_lines.encode(), layout.first_line)
+        schema = compact_schema(layout.cut(head, schema.names()).frame, options)
+    pieces, comment_count = Pieces(), 0
+    damaged: dict[int, tuple[str, str]] = {}
+    overlong: list[int] = []
+    blocks = _data_blocks(text, layout.first_line, job, whole)
+    for cut, comments in in_threads(partial(_data_rows, layout, schema), blocks):
+        comment_count += comments
+        damaged |= {pieces.height + row: why for row, why in cut.damaged.items()}
+        overlong += [pieces.height + row for row in cut.overlong]
+        pieces.add(cut.frame)
+        if whole and options.event and options.event[0] in schema:
+            check_labels(cut.frame[options.event[0]])
+    delimiter = "tab" if layout.delimiter == "\t" else layout.delimiter
+    return Table(
+        pieces.joined(),
+        layout.name,
+        ReadOptions(delimiter=delimiter, header_row=top.header_row),
+        is_whole=whole or text.is_short,
+        has_header=bool(top.header),
+        damaged=damaged,
+        overlong=overlong,
+        notices=top.notices(comment_count),
+    )
+
+
+def _check_length(text: Text, job: Job) -> None:
+    """Counts the lines first if the head suggests too many, which is far quicker."""
+    if text.path.stat().st_size / HEAD_BYTES * text.head.count("\n") > limits.LINES.most:
+        for count in accumulate(block.count(b"\n") for block in text.blocks(BLOCK_BYTES, job)):
+            limits.LINES.check(count)
+
+
+def _data_rows(layout: Delimited | Aligned, schema: pl.Schema, block: bytes) -> tuple[Cut, int]:
+    """The block's rows of data, and how many comments lie among them."""
+    if len(schema) > 8 and block.count(b"\n") * len(schema) > _MOST_CELLS_A_BLOCK:
+        raise InputError(f"Nearly all rows are far shorter than the {len(schema):,} headings.")
+    cut = layout.cut(block, schema.names())
+    if isinstance(layout, Delimited) and layout.is_cut_short(block):
+        cut.damaged.setdefault(cut.frame.height - 1, ("the file ends in the middle of it", ""))
+    dropped, comment_count = rows_without_data(cut.frame, layout.top)
+    if dropped.any():
+        is_kept = ~dropped.to_numpy()
+        index = np.cumsum(is_kept) - 1
+        cut = Cut(
+            cut.frame.filter(is_kept),
+            {int(index[row]): why for row, why in cut.damaged.items() if is_kept[row]},
+            [int(index[row]) for row in cut.overlong if is_kept[row]],
+        )
+    frame = pl.DataFrame([cells.cast(schema[cells.name]) for cells in cut.frame])
+    return replace(cut, frame=frame), comment_count
+
+
+def _layout(lines: list[str], options: ReadOptions) -> Delimited | Aligned:
+    given, header_row = options.delimiter, options.header_row
+    delimiter = _DELIMITER_CALLED.get(given or "", given)
+    if delimiter == "space":
+        return Aligned(lines, header_row)
+    if delimiter is not None:
+        if len(delimiter) != 1 or delimiter in '"\r\n':
+            raise InputError(f"--delimiter takes one character, tab or space; got {given!r}.")
+        return Delimited(lines, delimiter, header_row)
+    delimited = best_delimited(lines, header_row)
+    if delimited is not None and delimited.top.is_convincing and delimited.fit[1] >= 0.9:
+        return delimited
+    aligned = Aligned(lines, header_row)
+    if delimited is not None and (delimited.top.is_convincing or not aligned.top.is_typed):
+        return delimited
+    if (aligned.top.is_typed or aligned.top.roles_named >= 2) and aligned.top.width > 1:
+        return aligned
+    # One column, perhaps with an empty one after it.
+    trailing = [each for each in ",;" if all(line.endswith(each) for line in lines if line)]
+    return Delimited(lines, trailing[0] if trailing else "\t", header_row)
+
+
+def _data_blocks(text: Text, first_line: int, job: Job, whole: bool) -> Iterator[bytes]:
+    """Blocks that start with a row of data, and do not end inside a quoted cell."""
+    rest = b""
+    for index, lines in enumerate(text.line_blocks(BLOCK_BYTES, job, whole=whole)):
+        block = rest + lines if index else _after_lines(lines, first_line)
+        end = end_of_records(block)
+        rest = block[end:]
+        if end and not block.isspace():
+            yield block[:end]
+    if rest and (whole or text.is_short):
+        yield rest
+
+
+def _after_lines(block: bytes, count: int) -> bytes:
+    start = 0
+    for _ in range(count):
+        start = block.find(b"\n", start) + 1 or len(block)
+    return block[start:]

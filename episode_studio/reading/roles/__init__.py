@@ -1,0 +1,1 @@
+"""Which columns hold the time, the event and the case."""

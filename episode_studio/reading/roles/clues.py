@@ -1,0 +1,102 @@
+"""What a column's name and its cells suggest, before anything is parsed."""
+
+import re
+from typing import Literal
+
+from episode_studio.reading.times.date_spellings import MONTH_CALLED
+
+Look = Literal["blank", "number", "time", "text"]
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _weights(words_by_weight: dict[int, str]) -> dict[str, int]:
+    return {word: weight for weight, words in words_by_weight.items() for word in words.split()}
+
+
+# How strongly a word in a column's name points to each role.
+TIME_WORDS = _weights(
+    {
+        5: "time timestamp datetime ts timestamps times zeit zeitstempel zeitpunkt uhrzeit tijd "
+        "temps horodatage heure tiempo hora tempo czas время 时间 時間 時刻 日時",
+        4: "date t when epoch datum fecha occurred onset дата 日期 日付 stamp tstamp",
+        3: "at created start started logged seconds sec secs ms millis milliseconds tick ticks "
+        "elapsed clock utc minutes hours days",
+        2: "day hour minute second step frame position pos seq year week month offset",
+    }
+)
+EVENT_WORDS = _weights(
+    {
+        6: "event events activity activities label ereignis aktivität événement evento activité "
+        "actividad activiteit событие 事件 イベント",
+        5: "action alarm alert error failure fault concept neuron task operation template "
+        "eventtype eventname symbol meldung",
+        4: "type item items kind code signal icd",
+        3: "name message msg category page tag state status step diagnosis product command unit "
+        "drug medication procedure",
+        2: "description text class component level cluster clusters sensor channel url uri path "
+        "method",
+    }
+)
+CASE_WORDS = _weights(
+    {
+        6: "case trace session fall caso",
+        5: "sequence patient machine device visit trial subject encounter maschine sid",
+        4: "user customer client visitor ticket order incident account vehicle asset "
+        "equipment turbine student player participant",
+        3: "host hostname node station",
+    }
+)
+# Words that make a column something else: `end_time`, `error_count`, `user_agent`.
+OTHER_WORDS = _words(
+    "end ended stop finish finished duration birth updated modified due zone timezone count total "
+    "amount price value age agent cost score size length delta diff response variant"
+)
+REMARK_WORDS = _words("comment comments note notes remark remarks")
+ID_WORDS = _words("id uuid guid no nr num number key index idx")
+
+_WORD = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+")
+# As databases name their columns: `itemid`, `patientunitstayid`, `labresultoffset`.
+_GLUED = re.compile(
+    f"^({'|'.join(EVENT_WORDS | CASE_WORDS)})(?:[a-z]{{4,}})?(id)$|^([a-z]+)(offset)$"
+    "|^(chart|event|log|start|end|create|admit)(time|date)$"
+)
+_NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?([mnuµ]?s|sec|min|h)?")
+_TIME = re.compile(
+    r"\d:\d\d|^\d\d?(h\d\d| ?[apAP][mM])$|\d[-/.年]\d\d?[-/.月]\d|\d{8}T\d{4}|^\d{4}-\d\d$"
+)
+_WORDS_IN_TIMES = re.compile(
+    r"(mon|tue|wed|thu|fri|sat|sun).*|.|[ap]m|st|nd|rd|th|at|of|de|um|uhr|days?|utc|gmt|.{1,3}[tz]"
+    r"|[上下]午|午[前後]|오[전후]"
+)
+
+
+def words_of(name: str) -> list[str]:
+    """`machineID`, `Machine_id` and `machineid` all give machine, id."""
+    words = (_GLUED.sub(r"\1\3\5 \2\4\6", word.lower()) for word in _WORD.findall(name))
+    return " ".join(words).split()
+
+
+def weight_of(name: str, weights: dict[str, int]) -> int:
+    return max((weights.get(word, 0) for word in words_of(name)), default=0)
+
+
+def names_a_role(name: str) -> bool:
+    is_short = len(words_of(name)) <= 4
+    return is_short and any(weight_of(name, each) for each in (TIME_WORDS, EVENT_WORDS, CASE_WORDS))
+
+
+def look_of(cell: str) -> Look:
+    cell = cell.strip()
+    if not cell:
+        return "blank"
+    if len(cell) > 80:
+        return "text"
+    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[\dZ])(\[.*\]| \(.*\))$", "", cell).lower())
+    others = [word for word in words if word not in MONTH_CALLED]
+    has_month = len(others) < len(words) and any(letter.isdigit() for letter in cell)
+    if (has_month or _TIME.search(cell)) and all(map(_WORDS_IN_TIMES.fullmatch, others)):
+        return "time"
+    return "number" if _NUMBER.fullmatch(cell) else "text"

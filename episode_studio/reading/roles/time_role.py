@@ -1,0 +1,188 @@
+"""Guesses which columns hold the time."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise, takewhile
+
+from episode_studio.reading.roles import clues as looks
+from episode_studio.reading.roles.clues import weight_of
+from episode_studio.reading.roles.columns import Profile
+from episode_studio.reading.times import times_of_day
+from episode_studio.reading.times.date_spellings import MONTH_CALLED, OFFSET_OF_ZONE
+from episode_studio.reading.times.time_parts import (
+    DAY_COUNT,
+    MIDNIGHT,
+    PARTS_OF_DATES,
+    SECONDS,
+    SHARE_OF_DAY,
+    fraction_digits,
+    part_called,
+)
+
+_OFFSET = "^(UTC|GMT)?[+-][01][0-9]:(00|30|45)$"
+_ZONE = f"{_OFFSET}|^({'|'.join(OFFSET_OF_ZONE)})$"
+# With dots, as a frame's durations are spelled, or as a spreadsheet's share of a day.
+_CLOCK_WITHOUT_COLONS = rf"^[0-2]?[0-9](\.[0-5][0-9]){{1,2}}$|{SECONDS}|{SHARE_OF_DAY}"
+_ON_A_DIAL = "^([^:]* )?(0?[1-9]|1[0-2]):[0-9:.,]+$"
+
+
+def guess_time(columns: Sequence[Profile]) -> tuple[str, ...]:
+    """The columns that are joined to make the time; none if the rows have only their order."""
+    # In XES and its CSV form, these describe the whole case.
+    own = [column for column in columns if not column.name.startswith("case:")]
+    return _with_zone(_local_time(own, len(columns)) or _spade_time(own), own)
+
+
+def unused_parts(names: Sequence[str], time: Sequence[str], *, has_dates: bool) -> list[str]:
+    """Columns beside the time's own whose names say that they hold a missing part of it."""
+    missing: set[str | None] = set()
+    if part_called(time[0]):  # rather than a whole timestamp
+        missing = {"time", *PARTS_OF_DATES[3:]} if has_dates else {"date", "time", *PARTS_OF_DATES}
+    others = (name for name in names if name not in time)
+    return [name for name in others if fraction_digits(name) or part_called(name) in missing]
+
+
+def _spade_time(columns: Sequence[Profile]) -> tuple[str, ...]:
+    """SPADE and R's arulesSequences call the time of an itemset its event id."""
+    names = {"".join(looks.words_of(column.heading)): column for column in columns}
+    step = names.get("eid") or names.get("eventid")
+    is_spade = names.keys() & {"sid", "sequenceid"} and names.keys() & {"item", "items"}
+    return (step.name,) if step and is_spade and step.look == "number" else ()
+
+
+def _local_time(columns: Sequence[Profile], count: int) -> tuple[str, ...]:
+    if parts := _date_in_parts(columns):
+        return parts
+    # Something has to be left for the event.
+    candidates = [c for c in columns if count > 1 or weight_of(c.heading, looks.TIME_WORDS)]
+    score = partial(_time_score, column_count=count)
+    best = max(candidates, key=score, default=None)
+    if best is None or score(best) <= 0:
+        return ()
+    clocks = [column for column in columns if _is_clock(column)]
+    days = [column for column in columns if _is_day(column)]
+    if days and clocks and (_is_day(best) or _is_clock(best)):
+        day, clock = max(days, key=score), max(clocks, key=score)
+        return (day.name, clock.name, *_fraction_after(clock, columns))
+    named = _named_parts(columns)
+    clock_parts = [named[part].name for part in takewhile(named.get, PARTS_OF_DATES[3:])]
+    if _is_day(best):
+        return (best.name, *clock_parts)
+    counted_days = [named["day"].name] if "day" in named and named["day"].mostly(DAY_COUNT) else []
+    if best.name in clock_parts + counted_days and len(clock_parts) > 1:
+        return (*counted_days, *clock_parts)
+    if times_of_day.are_most(best.values):
+        return (*counted_days, best.name, *_fraction_after(best, columns))
+    return (best.name, *_fraction_after(best, columns))
+
+
+def _named_parts(columns: Sequence[Profile]) -> dict[str, Profile]:
+    return {part: column for column in columns if (part := part_called(column.heading))}
+
+
+def _with_zone(time: tuple[str, ...], columns: Sequence[Profile]) -> tuple[str, ...]:
+    """Adds columns of AM and PM, and of UTC offsets, to local times that lack them."""
+    parts = [column for column in columns if column.name in time]
+    full = [column for column in columns if column.filled == 1]
+    halves = [column.name for column in full if column.mostly("^[AP]M$")]
+    # WEST or UT is a zone only if its heading says so.
+    zones = [
+        column.name
+        for column in full
+        if column.mostly(_ZONE if column.words & {"zone", "timezone", "tz"} else _OFFSET)
+    ]
+    if any(part.values.str.contains(_ON_A_DIAL).all() for part in parts):
+        time = (*time, *halves[:1])
+    is_local = any(part.mostly("^[^:]*:[0-9:.,]+( [AP]M)?$") for part in parts)
+    has_day = not all(map(_is_clock, parts))
+    return (*time, *zones[:1]) if is_local and has_day else time
+
+
+def _is_clock(column: Profile) -> bool:
+    is_named = weight_of(column.heading, looks.TIME_WORDS) == 5
+    if times_of_day.are_most(column.values):
+        return True
+    is_of_day = column.values.str.contains(_CLOCK_WITHOUT_COLONS)
+    if is_named and len(column.words) == 1 and len(is_of_day) and is_of_day.all():
+        return True
+    # HHMMSS or HHMM, perhaps without its leading zeros. Plain seconds soon break the pattern.
+    is_compact = column.values.str.contains(
+        "^([0-2]?[0-9]([0-5][0-9]){1,2}|[0-5]?[0-9]([0-5][0-9])?)$"
+    )
+    return is_named and column.mostly("^[0-9]{3,6}$") and is_compact.sum() > 0.98 * len(is_compact)
+
+
+def _is_day(column: Profile) -> bool:
+    if column.look == "time":
+        has_clock = column.mostly(r"[0-9][:h][0-9]|T[0-9]|[0-9]{4}.*[ -][0-9]+\.[0-9]+\.[0-9]")
+        return column.values.str.contains(MIDNIGHT).all() or not (has_clock or _is_clock(column))
+    is_compact = column.mostly(r"^([0-9]{5,6}|[0-9]{8}|[0-9]{1,2}[-/.][0-9]{1,2})$")
+    return bool(column.words & {"date", "datum"}) and is_compact
+
+
+def _fraction_after(whole: Profile, columns: Sequence[Profile]) -> tuple[str, ...]:
+    """A next column that holds the milliseconds, say, of a time in whole seconds."""
+    has_seconds = whole.mostly("^[0-9]+$|:[0-9]+:[0-9]+$")
+    for column, following in pairwise(columns):
+        if column is whole and has_seconds and (digits := fraction_digits(following.heading)):
+            is_flag = digits > 3 and following.values.str.len_bytes().max() == 1  # such as `us`
+            if following.mostly(rf"^[0-9]{{1,{digits}}}(\.0)?$") and not is_flag:
+                return (following.name,)
+    return ()
+
+
+def _date_in_parts(columns: Sequence[Profile]) -> tuple[str, ...]:
+    """Month + day + time, year + month + day + hour..., or YYMMDD + HHMMSS with no header."""
+    if any(column.look == "time" and not _is_clock(column) for column in columns):
+        return ()
+    for index, month in enumerate(columns[:-2]):
+        day, clock = columns[index + 1 : index + 3]
+        is_month = month.mostly(f"(?i)^({'|'.join(MONTH_CALLED)})$")
+        if is_month and day.mostly("^[0-9]{1,2}$") and times_of_day.are_most(clock.values):
+            years = [column.name for column in columns if column.words == {"year"}]
+            return (*years[:1], month.name, day.name, clock.name)
+    named = {part: column.name for part, column in _named_parts(columns).items()}
+    if "month" in named and "day" in named:
+        clocks = [column.name for column in columns if times_of_day.are_most(column.values)][:1]
+        parts = PARTS_OF_DATES[:3] if clocks else PARTS_OF_DATES
+        if clocks or "year" in named:
+            return (*(named[part] for part in parts if part in named), *clocks)
+    for day, clock in pairwise(columns[:3]):
+        is_day = day.mostly("^([0-9]{2}){1,2}(0[1-9]|1[0-2])[0-3][0-9]$") and not day.heading
+        if is_day and clock.mostly("^[0-2][0-9]([0-5][0-9]){2}$"):
+            return day.name, clock.name
+    return ()
+
+
+def _time_score(column: Profile, column_count: int) -> float:
+    """Above 0 if the column may be the time."""
+    named = weight_of(column.heading, looks.TIME_WORDS)
+    is_other = bool(column.words & looks.OTHER_WORDS)
+    # One value throughout is more likely the day of an export than the time of its events.
+    weight = column.filled * (0.3 if column.values.n_unique() == 1 else 1)
+    if column.look == "time":
+        is_address = column.mostly(r"^[0-9]+(\.[0-9]+){3}(:[0-9]+)?$")
+        is_event = not named and weight_of(column.heading, looks.EVENT_WORDS) >= 5
+        if is_address or is_event or column.mostly(_OFFSET):
+            return 0
+        if not named and column.mostly(r"^[A-Za-z]?[0-9]{1,2}(\.[0-9]{1,2}){2}$"):
+            return 0  # a version
+        return (10 + named - 6 * is_other - 2 * _is_day(column)) * weight
+    if column.look != "number":
+        # Better to report its cells as unreadable than to go by row order without a word.
+        return 0.5 if named >= 4 and len(column.words) == 1 else 0
+    numbers = column.numbers
+    rises = int((numbers.diff() >= 0).sum()) / max(len(numbers) - 1, 1)
+    content = column.variety + rises / 2 + column.has_fractions / 2
+    is_epoch = column.mostly(r"^1[0-9]{9}([0-9]{3}){0,3}(\.|$)")
+    if named and not (is_other and named < 5) and not column.words & looks.ID_WORDS:
+        return (named + content + 8 * is_epoch - 3 * is_other) * weight
+    if looks.names_a_role(column.heading) or column.words & (looks.ID_WORDS | looks.OTHER_WORDS):
+        return 0
+    is_row_number = bool((numbers.diff() == 1).all()) and column_count > 2
+    if is_row_number:
+        return 0 if column.heading else 0.1
+    # Sorted ids rise too, but mostly stand still.
+    advances = rises > 0.95 and (column.variety > 0.5 or column.has_fractions)
+    is_likely = is_epoch or not column.heading or column_count == 2 or advances
+    return (content + is_epoch) * is_likely
