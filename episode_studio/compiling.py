@@ -1,13 +1,16 @@
 """The one way in which a function becomes a compiled kernel."""
 
+import sys
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import TypeVar, cast
+from types import ModuleType
+from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -19,10 +22,10 @@ def kernel(function: Function) -> Function:
     reference counting, and compiles several times faster.
     """
     # numba notices changes to a kernel's own file only, not to what it takes from its neighbours.
-    function.__qualname__ += "_" + kernel_digest()
+    function.__qualname__ += f"_{_digest(function.__module__):08x}"
     compiled = numba.njit(nogil=True, error_model="numpy", _nrt=False)(function)
     with suppress(RuntimeError):  # no folder is writable, so each start has to compile
-        compiled.enable_caching()
+        compiled._cache = _DispensableCache(function)
     return cast(Function, compiled)
 
 
@@ -32,8 +35,45 @@ def inner_kernel(function: Function) -> Function:
     return cast(Function, numba.njit(error_model="numpy", _nrt=False, **options)(function))
 
 
+class _DispensableCache(FunctionCache):  # type: ignore[misc]
+    """A cache that is damaged, full or read-only only costs the time to compile."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling a damaged file can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):  # saving reads the index first, which may still be damaged
+            super().save_overload(signature, compiled)
+
+
+@cache
+def _digest(module_name: str) -> int:
+    """Of a module's source, and of the constants, kernels and named tuples that it imports."""
+    names = vars(sys.modules[module_name])
+    parts: list[object] = [Path(names["__file__"]).read_bytes(), Path(__file__).read_bytes()]
+    for value in list(names.values()):
+        if isinstance(value, int | float):
+            parts.append(value)
+        elif (home := _home_of_compilable(value)) != module_name and home.startswith(__package__):
+            parts.append(_digest(home))
+    return zlib.crc32(repr(parts).encode())
+
+
+def _home_of_compilable(value: object) -> str:
+    """The module of a value whose code or layout can end up inside a kernel, or else ""."""
+    if isinstance(value, ModuleType):
+        return value.__name__
+    is_named_tuple = isinstance(value, type) and issubclass(value, tuple)
+    return value.__module__ if is_named_tuple or type(value).__module__.startswith("numba") else ""
+
+
 @cache
 def kernel_digest() -> str:
-    """A digest of every source file that a kernel can depend on."""
-    paths = [Path(__file__), *sorted(Path(__file__).with_name("mining").rglob("*.py"))]
-    return f"{zlib.crc32(b''.join(path.read_bytes() for path in paths)):08x}"
+    """A digest of every source file that defines a kernel."""
+    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    return f"{zlib.crc32(b''.join(each for each in sources if b'kernel' in each)):08x}"
