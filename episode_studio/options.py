@@ -14,6 +14,7 @@ from functools import cache
 from typing import Any, Generic, Literal, TypeVar, get_args, get_origin, get_type_hints
 
 from episode_studio.errors import InputError
+from episode_studio.wording import flag_of, setting
 
 Settings = TypeVar("Settings")
 
@@ -31,7 +32,7 @@ class Option:
 
     @property
     def flag(self) -> str:
-        return "-k" if self.keyword == "k" else "--" + self.keyword.replace("_", "-")
+        return flag_of(self.keyword)
 
     @property
     def kind(self) -> Any:
@@ -106,7 +107,7 @@ class Option:
         raise self._refusal(self.placeholder, value)
 
     def _refusal(self, wanted: str, value: object) -> InputError:
-        return InputError(f"{self.flag} must be {wanted}; got {repr(value)[:60]}.")
+        return InputError(f"{setting(self.keyword)} must be {wanted}; got {repr(value)[:60]}.")
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,11 @@ from episode_studio.api.terminal import printable_lines
 from episode_studio.errors import InputError
 from episode_studio.events import generator, preparing
 from episode_studio.events.log import EventLog
-from episode_studio.model.catalogue import GENERATING, PREPARING, READING
+from episode_studio.events.preparing import PREPARING
+from episode_studio.model.catalogue import GENERATING
 from episode_studio.options import listed, refuse_unknown
 from episode_studio.reading import load as reading
+from episode_studio.reading.flags import READING
 from episode_studio.reading.options import ReadOptions
 from episode_studio.saving.atomic import AnyPath
 from episode_studio.saving.project import Project, is_project, open_project

@@ -10,6 +10,7 @@ from episode_studio import __version__
 from episode_studio.cli.streams import discard, replace_missing_streams, say
 from episode_studio.errors import InputError
 from episode_studio.saving.atomic import remove_unfinished
+from episode_studio.wording import spoken_by
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 COMMANDS = {
@@ -72,7 +73,8 @@ def _dispatch(words: list[str]) -> int:
 
         from episode_studio.cli.commands import run
 
-        return run(words[0], request)
+        with spoken_by("command"):
+            return run(words[0], request)
     if words[:1] in (["-h"], ["--help"], ["help"]):
         print(_HELP.format(commands="\n".join(f"  {a:<11} {b}" for a, b in COMMANDS.items())))
         return 0
@@ -93,4 +95,5 @@ def _open_window(paths: list[str]) -> int:
 
     from episode_studio.gui.app import run
 
-    return run(paths)
+    with spoken_by("window"):
+        return run(paths)

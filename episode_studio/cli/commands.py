@@ -14,7 +14,8 @@ from episode_studio.cli.readable import show_table
 from episode_studio.cli.streams import output, say
 from episode_studio.cli.table_output import check_table_path, give, suffix_of
 from episode_studio.errors import InputError
-from episode_studio.model.catalogue import COUNTING, PREPARING, SWEEP_SEARCH, run_groups
+from episode_studio.events.preparing import PREPARING
+from episode_studio.model.catalogue import COUNTING, SWEEP_SEARCH, run_groups
 from episode_studio.model.settings import Search
 from episode_studio.options import Group
 from episode_studio.saving.atomic import check_writable

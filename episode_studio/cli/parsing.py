@@ -10,17 +10,17 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from episode_studio.errors import InputError
+from episode_studio.events.preparing import PREPARING
 from episode_studio.model.catalogue import (
     COUNTING,
     GENERATING,
     PARALLEL,
-    PREPARING,
-    READING,
     SWEEP_SEARCH,
     THRESHOLDS,
     run_groups,
 )
 from episode_studio.options import Group, Option
+from episode_studio.reading.flags import READING
 
 _USAGE = {
     "mine": "FILE... [-k GAP] [--min-fr N] [options]\n       %(prog)s PROJECT [options]",

@@ -72,19 +72,29 @@ class EventLog:
     def cases_of(self, events: Ints | Longs) -> Longs:
         return np.searchsorted(self.case_starts, events, side="right") - 1
 
-    def keep(self, wanted: Bools) -> "EventLog":
-        """The log of the wanted events alone, on the same clock and source."""
-        labels = self.labels[wanted]
-        label_is_left = np.bincount(labels, minlength=len(self.label_names)) > 0
+    def subset(self, wanted: Bools) -> "EventLog":
+        """The wanted events under the same label numbers, so that a result can be recounted.
+
+        Unlike in any other log, a label may have no event. Cases that are emptied go.
+        """
         starts = np.searchsorted(np.flatnonzero(wanted), self.case_starts)
         return replace(
             self,
             times=self.times[wanted],
-            labels=(np.cumsum(label_is_left, dtype=np.int32) - 1)[labels],
+            labels=self.labels[wanted],
             rows=self.rows[wanted],
             case_starts=np.unique(starts),
-            label_names=tuple(self.label_names[index] for index in np.flatnonzero(label_is_left)),
             case_names=self.case_names.filter(np.diff(starts) > 0),
+        )
+
+    def keep(self, wanted: Bools) -> "EventLog":
+        """The log of the wanted events alone. Labels that are left are numbered anew."""
+        kept = self.subset(wanted)
+        label_is_left = kept.label_counts > 0
+        return replace(
+            kept,
+            labels=(np.cumsum(label_is_left, dtype=np.int32) - 1)[kept.labels],
+            label_names=tuple(self.label_names[index] for index in np.flatnonzero(label_is_left)),
         )
 
     def describe(self, events: Ints | Longs) -> pl.DataFrame:

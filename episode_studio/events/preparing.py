@@ -17,6 +17,7 @@ from episode_studio.events.clock import SECONDS_IN
 from episode_studio.events.log import EventLog
 from episode_studio.events.ordering import in_order, reordered, sort_ties
 from episode_studio.job import Job
+from episode_studio.options import Group
 
 _NUMBER = re.compile(r"[+-]?[0-9]{1,30}(\.[0-9]{1,30})?")
 _DATE = re.compile(r"([0-9]{4}-)?[0-9]{2}-[0-9]{2}")
@@ -36,6 +37,19 @@ class Preparation:
     cases: tuple[str, ...] = ()  # none: all
     rename: tuple[tuple[str, str], ...] = ()  # (old, new) pairs; equal new names merge
     collapse: str | None = None  # drop an event this soon after the last one with its label
+
+
+PREPARING = Group.of(
+    "preparing the log",
+    Preparation,
+    keep_rows=("COL=VALUE", "keep only the rows with this value; repeat for more"),
+    leave_out=("LABEL", "leave out this event type; repeat for more"),
+    start=("TIME", "keep events from this time on: a number, or 2026-01-31 14:30 (UTC)"),
+    end=("TIME", "keep events up to this time"),
+    cases=("CASE", "keep only this case; repeat for more"),
+    rename=("OLD=NEW", "rename an event type; equal new names merge; repeat for more"),
+    collapse=("GAP", "drop an event that comes this soon after the last one of its type"),
+)
 
 
 def prepare(log: EventLog, preparation: Preparation, job: Job | None = None) -> EventLog:

@@ -4,12 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from episode_studio.events.generator import Model
-from episode_studio.events.preparing import Preparation
 from episode_studio.model.pattern import Kind
 from episode_studio.model.settings import RESULT_LIMIT, Quality, Search, Shape
 from episode_studio.options import Group, Option
-from episode_studio.reading.options import ReadOptions
-from episode_studio.reading.times.interpreting import TIME_FORMATS
 
 
 @dataclass(frozen=True)
@@ -20,34 +17,6 @@ class Switches:
     rules: bool = False
 
 
-READING = Group.of(
-    "reading (what is left out is guessed)",
-    ReadOptions,
-    time=("COL", "the time column: a name, a dotted path or a number from 1; repeat to combine"),
-    event=("COL", "the column that names the event; repeat to combine"),
-    case=("COL", "the machine, patient or visit; not guessed once --time and --event are given"),
-    no_time=("", "go by the order of the rows"),
-    no_case=("", "treat the whole log as one case"),
-    time_format=("F", f"a pattern such as '%d/%m/%Y %H:%M', or one of {', '.join(TIME_FORMATS)}"),
-    time_unit=("UNIT", "the unit of numeric times: ns, us, ms, s, min, h or d"),
-    ties=("RULE", "events at the same time are simultaneous (default) or follow in row-order"),
-    sheet=("NAME", "the sheet of a workbook, by name or by number from 1"),
-    encoding=("NAME", "the text encoding, such as utf-8 or cp1252"),
-    delimiter=("CHAR", "one character, tab, or space for aligned columns"),
-    header_row=("N", "the line that holds the column names; 0 if there is none"),
-    skip_bad_rows=("", "load the rest if some rows have no readable time or label"),
-)
-PREPARING = Group.of(
-    "preparing the log",
-    Preparation,
-    keep_rows=("COL=VALUE", "keep only the rows with this value; repeat for more"),
-    leave_out=("LABEL", "leave out this event type; repeat for more"),
-    start=("TIME", "keep events from this time on: a number, or 2026-01-31 14:30 (UTC)"),
-    end=("TIME", "keep events up to this time"),
-    cases=("CASE", "keep only this case; repeat for more"),
-    rename=("OLD=NEW", "rename an event type; equal new names merge; repeat for more"),
-    collapse=("GAP", "drop an event that comes this soon after the last one of its type"),
-)
 SWITCHES = Group.of(
     "what to find",
     Switches,

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from episode_studio.errors import InputError
-from episode_studio.model.catalogue import PREPARING, READING, SWITCHES, run_options
+from episode_studio.events.preparing import PREPARING
+from episode_studio.model.catalogue import SWITCHES, run_options
 from episode_studio.options import Option
+from episode_studio.reading.flags import READING
 from episode_studio.saving.atomic import AnyPath
 from episode_studio.saving.project import Project
 

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 from episode_studio import __version__
 from episode_studio.events.log import EventLog
-from episode_studio.model.catalogue import PREPARING, run_options
+from episode_studio.events.preparing import PREPARING
+from episode_studio.model.catalogue import run_options
 from episode_studio.options import Option
 
 if TYPE_CHECKING:  # `info` needs the facts of a log, and should not wait for the compiler
