@@ -6,8 +6,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from episode_studio.gui import worker
-from episode_studio.gui.origin import Origin
-from episode_studio.gui.window import MainWindow
+from episode_studio.gui.app.origin import Origin
+from episode_studio.gui.app.window import MainWindow
 from episode_studio.resource_files import RESOURCES
 
 PATIENCE_MS = 300_000

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication
 DOCS = Path(__file__).parent
 sys.path.insert(0, str(DOCS.parent))
 
-from tests.gui.results.driving import retype  # noqa: E402
+from tests.gui.driving import retype  # noqa: E402
 from tests.gui.user import User  # noqa: E402
 
 TRIP = "Oil low → Vibration → Motor hot → Pump tripped"

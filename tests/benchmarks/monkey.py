@@ -28,11 +28,11 @@ from PySide6.QtWidgets import (
 
 from episode_studio.events.generator import Model, generate
 from episode_studio.gui import worker
-from episode_studio.gui.session import collecting_on_gui_thread
+from episode_studio.gui.app.session import collecting_on_gui_thread
 from episode_studio.mining.filters.quality import by_strength, narrow, select
 from episode_studio.mining.mine import mine
 from episode_studio.model.settings import Search
-from tests.gui.results.driving import CONTROL, LEFT, PLAIN, SHIFT, Key
+from tests.gui.driving import CONTROL, LEFT, PLAIN, SHIFT, Key
 from tests.gui.timeline.hands import drag, turn_wheel
 from tests.gui.user import User
 
@@ -201,7 +201,7 @@ def run_monkey(actions, seed, folder):
     threads = set(threading.enumerate())
     with (
         patch("sys.excepthook", record),
-        patch("episode_studio.gui.document.Search", partial(Search, limit=LIMIT)),
+        patch("episode_studio.gui.app.document.Search", partial(Search, limit=LIMIT)),
     ):
         monkey = Monkey(seed, folder)
         try:

@@ -19,17 +19,17 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from episode_studio.gui import theme
-from episode_studio.gui.results.map_view import MapView
-from episode_studio.gui.results.quality_panel import QualityPanel
-from episode_studio.gui.results.rule_view import RuleView
-from episode_studio.gui.results.table import PatternTable
+from episode_studio.gui.panels.quality import QualityPanel
 from episode_studio.gui.state import State
+from episode_studio.gui.tabs.episodes.map_view import MapView
+from episode_studio.gui.tabs.episodes.table import PatternTable
+from episode_studio.gui.tabs.rules.view import RuleView
 from episode_studio.mining.mine import mine
 from episode_studio.model.settings import Quality, Search
 from episode_studio.reading.load import Loaded
 from tests.benchmarks.clock import until_shown
 from tests.benchmarks.streams import uniform
-from tests.gui.results.driving import CONTROL, LEFT, Key, click, click_heading, press, slide
+from tests.gui.driving import CONTROL, LEFT, Key, click, click_heading, press, slide
 
 RUNS = 7
 

@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 def session(window, path):
     """Yields each step's name, having started it."""
     from episode_studio.gui import theme
-    from episode_studio.gui.origin import Origin
+    from episode_studio.gui.app.origin import Origin
 
     state = window.state
     yield "import, build and compile"
@@ -84,7 +84,7 @@ def watch(window, path):
 
 def child(launched, path):
     from episode_studio.gui.app import run
-    from episode_studio.gui.window import MainWindow
+    from episode_studio.gui.app.window import MainWindow
 
     def first_paint(window, event):
         if window.property("is_watched"):

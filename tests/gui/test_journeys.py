@@ -6,7 +6,7 @@ import json
 import pytest
 
 from episode_studio.model.pattern import Pattern, Rule
-from tests.gui.results.driving import Key, column, press, retype
+from tests.gui.driving import Key, column, press, retype
 
 CHAINS = {"L → M → N", "E → F → G → H"}
 

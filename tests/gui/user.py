@@ -17,8 +17,8 @@ from PySide6.QtWidgets import (
 )
 
 from episode_studio.gui import worker
-from episode_studio.gui.window import MainWindow
-from tests.gui.results.driving import CONTROL, LEFT, PLAIN, Key, click_row, column
+from episode_studio.gui.app.window import MainWindow
+from tests.gui.driving import CONTROL, LEFT, PLAIN, Key, click_row, column
 
 PATIENCE = 120  # seconds; the first job may compile kernels, on a busy machine
 

@@ -19,8 +19,8 @@ from episode_studio.errors import InputError
 from episode_studio.events.clock import SECONDS_IN, split_duration
 from episode_studio.events.generator import Model, generate
 from episode_studio.events.log import EventLog
-from episode_studio.gui.progress import Progress
 from episode_studio.gui.widgets import described, text_label
+from episode_studio.gui.widgets.progress import Progress
 from episode_studio.gui.worker import Worker
 
 _FIELDS = {

@@ -17,12 +17,12 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QListWidget, QListWidgetItem,
 
 from episode_studio.events.axis_marks import duration_ticks, number_ticks
 from episode_studio.events.log import EventLog
-from episode_studio.gui import plots, theme
+from episode_studio.gui import theme
 from episode_studio.gui.inspector.measure_worker import NEVER_OCCURS, MeasureWorker
 from episode_studio.gui.inspector.measures import GRID, Alignment, align, steps_of
-from episode_studio.gui.plots import LINE
 from episode_studio.gui.state import MOST_HIGHLIGHTED, State
-from episode_studio.gui.widgets import described, text_label
+from episode_studio.gui.widgets import described, paint, text_label
+from episode_studio.gui.widgets.paint import LINE
 from episode_studio.job import Job
 from episode_studio.model.pattern import Pattern
 
@@ -40,7 +40,7 @@ def step_colours(log: EventLog, steps: list[Pattern]) -> list[QColor]:
     return colours
 
 
-class AlignedPlot(plots.Plot):
+class AlignedPlot(paint.Plot):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state, self.anchor = state, 0
@@ -77,29 +77,29 @@ class AlignedPlot(plots.Plot):
         if row is not None:
             for colour, offset in zip(_colours(value), value.offsets[row].tolist(), strict=True):
                 centre = QPointF(_x(area, value, offset), _y(area, value, row))
-                plots.draw_dot(painter, centre, 5, theme.colour("text"))
-                plots.draw_dot(painter, centre, 3.6, colour)
+                paint.draw_dot(painter, centre, 5, theme.colour("text"))
+                paint.draw_dot(painter, centre, 3.6, colour)
 
     def paint_figure(self, painter: QPainter, rect: QRectF) -> None:
         if (value := self.value) is None:
-            plots.draw_message(painter, rect, self.message or "No pattern is selected.")
+            paint.draw_message(painter, rect, self.message or "No pattern is selected.")
             return
         entries = list(zip(_colours(value), map(str, value.steps), strict=True))
         area = rect.adjusted(70, 0, -8, -2 * LINE)
         for first in range(0, len(entries), _LEGEND_ENTRIES):
             line = QRectF(area.left(), area.top(), area.width(), LINE)
-            plots.draw_legend(painter, line, entries[first : first + _LEGEND_ENTRIES])
+            paint.draw_legend(painter, line, entries[first : first + _LEGEND_ENTRIES])
             area.setTop(line.bottom())
         area.setTop(area.top() + 4)
         marks = number_ticks(0.5, len(value.order) + 0.5, area.height() / 40, finest=1).marks
         for share, text in marks:
             box = QRectF(rect.left(), area.top() + share * area.height() - LINE / 2, 64, LINE)
-            plots.draw_text(painter, box, text, align=plots.RIGHT)
+            paint.draw_text(painter, box, text, align=paint.RIGHT)
         painter.save()
         painter.translate(rect.left(), area.bottom())
         painter.rotate(-90)
         title = f"{len(value.order):,} occurrences, by length"
-        plots.draw_text(painter, QRectF(0, 0, area.height(), LINE), title, "text", plots.CENTRE)
+        paint.draw_text(painter, QRectF(0, 0, area.height(), LINE), title, "text", paint.CENTRE)
         painter.restore()
         _draw_alignment(painter, area, value)
 
@@ -148,7 +148,7 @@ class AlignedPage(QWidget):
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.steps.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.steps.setIconSize(QSize(10, 10))
-        self.steps.setFont(plots.plot_font(self.font()))
+        self.steps.setFont(paint.plot_font(self.font()))
         described(self.steps, "Align on", "The step that every occurrence is lined up on.")
         self._heading = text_label("Align on", "muted")
         self._heading.setFont(self.steps.font())
@@ -182,7 +182,7 @@ class AlignedPage(QWidget):
         with QSignalBlocker(self.steps):
             self.steps.clear()
             for step, colour in zip(steps, step_colours(log, steps) if log else [], strict=True):
-                item = QListWidgetItem(plots.dot_icon(colour), str(step), self.steps)
+                item = QListWidgetItem(paint.dot_icon(colour), str(step), self.steps)
                 item.setToolTip(theme.plain(f"Align on {step}"))
             self.steps.setCurrentRow(self.plot.anchor)
         for part in (self._heading, self.steps):
@@ -209,22 +209,22 @@ def _y(area: QRectF, value: Alignment, row: int) -> float:
 def _draw_alignment(painter: QPainter, area: QRectF, value: Alignment) -> None:
     ticks = duration_ticks(value.log.clock, value.low, value.high, area.width() / 40)
     strip = QRectF(area.left() - 10, area.bottom(), area.width() + 20, LINE)
-    plots.draw_x_axis(painter, area, ticks, strip)
-    title = plots.axis_title(f"Time from {value.steps[value.anchor]}", ticks)
-    plots.draw_text(painter, strip.translated(0, LINE - 3), title, "text", plots.CENTRE)
+    paint.draw_x_axis(painter, area, ticks, strip)
+    title = paint.axis_title(f"Time from {value.steps[value.anchor]}", ticks)
+    paint.draw_text(painter, strip.translated(0, LINE - 3), title, "text", paint.CENTRE)
     if value.cells is not None:
         for cells, colour in zip(value.cells, _colours(value), strict=True):
             shades = np.ceil(np.sqrt(cells / cells.max()) * 255).astype(np.uint8)
             image = QImage(shades.data, GRID[1], GRID[0], GRID[1], QImage.Format.Format_Indexed8)
             image.setColorTable(
-                [plots.faded(colour, n and 0.25 + n / 340).rgba() for n in range(256)]
+                [paint.faded(colour, n and 0.25 + n / 340).rgba() for n in range(256)]
             )
             painter.drawImage(area, image)
         return
     radius = min(max(area.height() / len(value.order) * 0.45, 1.3), 3.5)
-    with plots.smooth(painter):
+    with paint.smooth(painter):
         if radius > 2:
-            painter.setPen(plots.pen(theme.colour("border")))
+            painter.setPen(paint.pen(theme.colour("border")))
             for row, offsets in enumerate(value.offsets.tolist()):
                 left, right, y = min(offsets), max(offsets), _y(area, value, row)
                 painter.drawLine(QLineF(_x(area, value, left), y, _x(area, value, right), y))

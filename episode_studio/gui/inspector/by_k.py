@@ -8,11 +8,11 @@ from PySide6.QtCore import QPointF
 from episode_studio.events.arrays import Longs
 from episode_studio.events.axis_marks import duration_ticks, number_ticks
 from episode_studio.gui import theme
-from episode_studio.gui.charts import Chart, ChartPlot
 from episode_studio.gui.inspector.measure_worker import MeasureWorker
 from episode_studio.gui.inspector.measures import steps_of
 from episode_studio.gui.state import State
 from episode_studio.gui.widgets import described
+from episode_studio.gui.widgets.chart import Chart, ChartPlot
 from episode_studio.job import Job
 
 Curve = tuple[Longs, Longs]  # k in ticks, and the count at each

@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from episode_studio.gui.inspector.listings import NO_LISTING, event_listing
-from episode_studio.gui.inspector.stop_table import StopTable
+from episode_studio.gui.inspector.event_rows import NO_LISTING, event_listing
+from episode_studio.gui.inspector.event_table import StopTable
 from episode_studio.gui.state import State, Stepping
 from episode_studio.gui.widgets import described, empty_state, icon_button
 from episode_studio.model.pattern import Pattern, Rule

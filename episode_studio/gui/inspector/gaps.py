@@ -8,12 +8,12 @@ import numpy as np
 from episode_studio.events.axis_marks import Ticks, duration_ticks
 from episode_studio.events.round_gaps import round_gaps
 from episode_studio.gui import theme
-from episode_studio.gui.charts import Chart, ChartPlot
 from episode_studio.gui.inspector.measure_worker import NEVER_OCCURS, MeasureWorker
 from episode_studio.gui.inspector.measures import Gaps, measure_gaps, steps_of
-from episode_studio.gui.plots import LINE
 from episode_studio.gui.state import State
 from episode_studio.gui.widgets import described
+from episode_studio.gui.widgets.chart import Chart, ChartPlot
+from episode_studio.gui.widgets.paint import LINE
 from episode_studio.job import Job
 
 _LOWEST_PANEL = 36

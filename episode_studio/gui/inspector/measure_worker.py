@@ -6,8 +6,8 @@ from typing import Generic, TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from episode_studio.errors import InputError
-from episode_studio.gui.plots import Plot
 from episode_studio.gui.state import State
+from episode_studio.gui.widgets.paint import Plot
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
 

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QStackedLayout, QTabWidget, Q
 from episode_studio.gui import theme
 from episode_studio.gui.inspector.aligned import AlignedPage
 from episode_studio.gui.inspector.by_k import FrequencyPlot
+from episode_studio.gui.inspector.event_rows import NO_LISTING, case_listing, event_listing
+from episode_studio.gui.inspector.event_table import StopTable
 from episode_studio.gui.inspector.exceptions import ExceptionsPage
 from episode_studio.gui.inspector.gaps import GapsPlot
-from episode_studio.gui.inspector.listings import NO_LISTING, case_listing, event_listing
-from episode_studio.gui.inspector.stop_table import StopTable
-from episode_studio.gui.inspector.summary import Summary
+from episode_studio.gui.inspector.heading import Summary
 from episode_studio.gui.state import State
 from episode_studio.gui.widgets import empty_state
 from episode_studio.gui.worker import Worker

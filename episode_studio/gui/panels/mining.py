@@ -8,16 +8,16 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWid
 
 from episode_studio.errors import InputError
 from episode_studio.gui.panels.counting import CountingChoice
-from episode_studio.gui.panels.fields import (
+from episode_studio.gui.panels.section import Section
+from episode_studio.gui.state import State
+from episode_studio.gui.widgets import described, push_button, row_in, text_label
+from episode_studio.gui.widgets.fields import (
     CountField,
     DurationField,
     LabelField,
     Switch,
     TextField,
 )
-from episode_studio.gui.panels.section import Section
-from episode_studio.gui.state import State
-from episode_studio.gui.widgets import described, push_button, row_in, text_label
 from episode_studio.mining.plan import support_count
 from episode_studio.model.pattern import Kind
 from episode_studio.model.settings import DEFAULT_MAX_SIZE, CountingName, Search

@@ -10,8 +10,8 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from episode_studio.events.arrays import Ints
-from episode_studio.gui.selection import MOST_AS_OBJECTS, ManyPatterns
 from episode_studio.gui.state import steps
+from episode_studio.gui.state.many_patterns import MOST_AS_OBJECTS, ManyPatterns
 from episode_studio.gui.state.marking import Marking
 from episode_studio.gui.worker import Worker
 

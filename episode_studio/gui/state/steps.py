@@ -13,7 +13,7 @@ from episode_studio.events import preparing
 from episode_studio.events.arrays import Ints
 from episode_studio.events.log import EventLog
 from episode_studio.events.preparing import Preparation
-from episode_studio.gui.warming import wait_for_kernels
+from episode_studio.gui.state.kernel_loading import wait_for_kernels
 from episode_studio.job import Job
 from episode_studio.model.settings import Quality, Search, Shape
 

@@ -16,7 +16,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheel
 from PySide6.QtWidgets import QApplication
 
 from episode_studio.events.arrays import Ints
-from episode_studio.gui import plots, theme
+from episode_studio.gui import theme
 from episode_studio.gui.timeline import painting
 from episode_studio.gui.timeline.frame import USUAL_HEIGHT, Frame, fit_lanes
 from episode_studio.gui.timeline.lanes import LaneChoice, Lanes, arrange
@@ -24,6 +24,7 @@ from episode_studio.gui.timeline.links import Stop
 from episode_studio.gui.timeline.painting import AXIS_HEIGHT
 from episode_studio.gui.timeline.scene import Scene
 from episode_studio.gui.timeline.viewport import Viewport
+from episode_studio.gui.widgets import paint
 
 Key = Qt.Key
 
@@ -45,7 +46,7 @@ class _Drag:
     has_moved: bool = False
 
 
-class Canvas(plots.Plot):
+class Canvas(paint.Plot):
     changed = Signal()  # anything that is on show
     pointed = Signal()  # `pointed_at` has changed
     clicked = Signal(object)  # the events
@@ -83,7 +84,7 @@ class Canvas(plots.Plot):
     @property
     def area(self) -> QRectF:
         """Where the events are drawn."""
-        return QRectF(self.rect()).adjusted(self._gutter, AXIS_HEIGHT, 0, -plots.LINE - 2)
+        return QRectF(self.rect()).adjusted(self._gutter, AXIS_HEIGHT, 0, -paint.LINE - 2)
 
     @property
     def is_marking(self) -> bool:
@@ -153,15 +154,15 @@ class Canvas(plots.Plot):
             return
         area, ticks = frame.area, painting.axis_ticks(frame)
         painting.draw_lanes(painter, frame, 0)
-        plots.draw_x_axis(painter, area, ticks, QRectF(area.left(), 0, area.width(), AXIS_HEIGHT))
+        paint.draw_x_axis(painter, area, ticks, QRectF(area.left(), 0, area.width(), AXIS_HEIGHT))
         corner = QRectF(8, 0, area.left() - 12, AXIS_HEIGHT)
-        plots.draw_text(painter, corner, ticks.context or ticks.title, "text")
-        painter.setPen(plots.pen(theme.colour("accent" if self.hasFocus() else "border")))
+        paint.draw_text(painter, corner, ticks.context or ticks.title, "text")
+        painter.setPen(paint.pen(theme.colour("accent" if self.hasFocus() else "border")))
         painter.drawLine(QLineF(0, area.top() - 1, rect.right(), area.top() - 1))
         if not len(frame.labels):
-            plots.draw_message(painter, area, "No lane matches. Clear the search, or show all.")
+            paint.draw_message(painter, area, "No lane matches. Clear the search, or show all.")
         are_all_linked = painting.draw_events(painter, frame, self.stop)
-        footer = QRectF(6, area.bottom() + 1, rect.width() - 12, plots.LINE)
+        footer = QRectF(6, area.bottom() + 1, rect.width() - 12, paint.LINE)
         painting.draw_footer(painter, footer, frame.scene, are_all_linked)
         if self.pointed_at is not None:
             painting.draw_hover(painter, frame, self.pointed_at)

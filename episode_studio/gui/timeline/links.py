@@ -7,9 +7,10 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from episode_studio.events.arrays import Floats, Ints, Longs
-from episode_studio.gui import plots, theme
+from episode_studio.gui import theme
 from episode_studio.gui.timeline.frame import Frame
 from episode_studio.gui.timeline.scene import Chains, Highlight, heights_in_lane
+from episode_studio.gui.widgets import paint
 
 _MOST_NAMED = 40  # chains that may carry the name of their case
 _SAMPLED_LINKS = 300
@@ -35,9 +36,9 @@ def draw_chains(painter: QPainter, frame: Frame, chains: Chains, seen: Longs, di
     events, points = chains.events[seen], _points(frame, chains, seen)
     colour, crowded = colour_of(chains.highlight), events.size > _CROWD
     radius = float(np.interp(events.size, (_CROWD / 2, 5 * _CROWD), (3.4, 1.9)))
-    with plots.smooth(painter, frame.area):
-        _draw_links(painter, frame, points, plots.faded(colour, 0.4 if dim else 0.75), crowded)
-        dots = plots.faded(colour, 0.6 if dim else 1)
+    with paint.smooth(painter, frame.area):
+        _draw_links(painter, frame, points, paint.faded(colour, 0.4 if dim else 0.75), crowded)
+        dots = paint.faded(colour, 0.6 if dim else 1)
         _draw_dots(painter, frame, points, dots, radius, chains.highlight)
         if frame.scene.mixes_cases and len(seen) <= _MOST_NAMED:
             _name_cases(painter, frame, events[:, 0], points)
@@ -48,8 +49,8 @@ def draw_sample(painter: QPainter, frame: Frame, chains: Chains, seen: Longs) ->
     wanted = len(seen) * (chains.events.shape[1] - 1) * len(frame.scene.chains)
     every = 1 << (wanted // _SAMPLED_LINKS).bit_length()
     points = _points(frame, chains, seen[seen & (every - 1) == 0])
-    with plots.smooth(painter, frame.area):
-        _draw_links(painter, frame, points, plots.faded(colour_of(chains.highlight), 0.5), True)
+    with paint.smooth(painter, frame.area):
+        _draw_links(painter, frame, points, paint.faded(colour_of(chains.highlight), 0.5), True)
 
 
 def draw_stop(painter: QPainter, frame: Frame, stop: Stop, heights: float) -> None:
@@ -57,16 +58,16 @@ def draw_stop(painter: QPainter, frame: Frame, stop: Stop, heights: float) -> No
     points, colour = frame.points(stop.events, heights), colour_of(stop.highlight)
     log = frame.scene.log
     times = log.times[stop.events].tolist()
-    with plots.smooth(painter, frame.area):
+    with paint.smooth(painter, frame.area):
         if stop.remark:
             _draw_wait(painter, frame, stop, times[-1])
-        painter.setPen(plots.pen(colour, 2.4))
+        painter.setPen(paint.pen(colour, 2.4))
         painter.drawLines(_clipped_links(frame, points[None]))
         _draw_dots(painter, frame, points, theme.colour("base"), 6.5, None)
         _draw_dots(painter, frame, points, colour, 5, stop.highlight)
         for step, (x, y) in enumerate(((points[:-1] + points[1:]) / 2).tolist()):
             text = log.clock.duration_text(times[step + 1] - times[step])
-            fits = points[step + 1, 0] - points[step, 0] > plots.text_width(painter, text) + 22
+            fits = points[step + 1, 0] - points[step, 0] > paint.text_width(painter, text) + 22
             if fits and frame.area.contains(x, y):
                 draw_tag(painter, QPointF(x, y), text, frame.area)
         if log.case_count > 1 and frame.area.contains(*points[0].tolist()):
@@ -75,14 +76,14 @@ def draw_stop(painter: QPainter, frame: Frame, stop: Stop, heights: float) -> No
 
 def draw_tag(painter: QPainter, centre: QPointF, text: str, within: QRectF) -> None:
     """A short text on a plate, moved as needed to stay inside `within`."""
-    width = min(plots.text_width(painter, text) + 10, within.width())
+    width = min(paint.text_width(painter, text) + 10, within.width())
     left = min(max(centre.x() - width / 2, within.left()), within.right() - width)
     plate = QRectF(left, centre.y() - 8, width, 16)
-    with plots.smooth(painter):
-        painter.setPen(plots.pen(theme.colour("border")))
+    with paint.smooth(painter):
+        painter.setPen(paint.pen(theme.colour("border")))
         painter.setBrush(theme.colour("base"))
         painter.drawRoundedRect(plate, 4, 4)
-    plots.draw_text(painter, plate, text, "text", plots.CENTRE)
+    paint.draw_text(painter, plate, text, "text", paint.CENTRE)
 
 
 def _points(frame: Frame, chains: Chains, seen: Longs) -> Floats:
@@ -94,7 +95,7 @@ def _tag_case(painter: QPainter, frame: Frame, stop: Stop, start: QPointF) -> No
     """Left of the first event or, where there is no room, right of it."""
     log = frame.scene.log
     text = f"Case {log.case_names[int(log.cases_of(stop.events)[0])][:40]}"
-    shift = QPointF(plots.text_width(painter, text) / 2 + 16, 0)
+    shift = QPointF(paint.text_width(painter, text) / 2 + 16, 0)
     fits_left = start.x() - 2 * shift.x() > frame.area.left()
     draw_tag(painter, start - shift if fits_left else start + shift, text, frame.area)
 
@@ -104,14 +105,14 @@ def _draw_wait(painter: QPainter, frame: Frame, stop: Stop, since: int) -> None:
     left, right = frame.x(since), frame.x(since + stop.wait) if stop.wait else area.right()
     band = QRectF(left, area.top(), right - left, area.height()).intersected(area)
     if not band.isEmpty():
-        painter.fillRect(band, plots.faded(colour_of(stop.highlight), 0.1))
+        painter.fillRect(band, paint.faded(colour_of(stop.highlight), 0.1))
         draw_tag(painter, QPointF(band.center().x(), area.bottom() - 12), stop.remark, area)
 
 
 def _draw_links(
     painter: QPainter, frame: Frame, points: Floats, colour: QColor, crowded: bool
 ) -> None:
-    line = plots.pen(colour, 1 if crowded else 1.5)
+    line = paint.pen(colour, 1 if crowded else 1.5)
     if crowded and painter.device().devicePixelRatioF() > 1:
         line.setWidthF(1 / painter.device().devicePixelRatioF())  # wider is ten times slower
     painter.setPen(line)
@@ -140,7 +141,7 @@ def _draw_dots(
 ) -> None:
     """Exceptions are rings, so that they differ from occurrences by more than colour."""
     is_ring = highlight is not None and not isinstance(highlight.look, int)
-    painter.setPen(plots.pen(colour, 1.6) if is_ring else Qt.PenStyle.NoPen)
+    painter.setPen(paint.pen(colour, 1.6) if is_ring else Qt.PenStyle.NoPen)
     painter.setBrush(theme.colour("base") if is_ring else colour)
     points = points.reshape(-1, 2)
     seen = np.abs(points[:, 0] - frame.area.center().x()) < frame.area.width() / 2 + radius
@@ -155,8 +156,8 @@ def _name_cases(painter: QPainter, frame: Frame, firsts: Ints, points: Floats) -
     for case, (x, y) in zip(log.cases_of(firsts).tolist(), points[:, 0].tolist(), strict=True):
         name = log.case_names[case]
         name = f"case {name}" if name.isdigit() else name
-        width = min(plots.text_width(painter, name), 90)
+        width = min(paint.text_width(painter, name), 90)
         box = QRectF(x - width - 5, y - 6, width, 12)
         if not np.isnan(y) and frame.area.contains(box) and not any(map(box.intersects, taken)):
             taken.append(box.adjusted(-4, 0, 0, 0))
-            plots.draw_text(painter, box, name, align=plots.RIGHT)
+            paint.draw_text(painter, box, name, align=paint.RIGHT)

@@ -5,16 +5,16 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QWheelEvent
 
 from episode_studio.events.arrays import Longs
-from episode_studio.gui import plots, theme
+from episode_studio.gui import theme
 from episode_studio.gui.timeline import bars, links, painting
 from episode_studio.gui.timeline.canvas import Canvas, wheel_zoom
-from episode_studio.gui.widgets import described
+from episode_studio.gui.widgets import described, paint
 
 _HEIGHT = 36
 _THINNEST_WINDOW = 5
 
 
-class Overview(plots.Plot):
+class Overview(paint.Plot):
     def __init__(self, canvas: Canvas) -> None:
         super().__init__()
         self._canvas = canvas
@@ -53,16 +53,16 @@ class Overview(plots.Plot):
             if len(scene.chains) > 1:  # a thin band has no room for heights
                 counts = np.sign(counts)
             bars.draw_bars(painter, band, counts, counts.max(), links.colour_of(chains.highlight))
-        with plots.smooth(painter):
-            painter.setPen(plots.pen(theme.colour("accent"), 1.5))
+        with paint.smooth(painter):
+            painter.setPen(paint.pen(theme.colour("accent"), 1.5))
             painter.drawRoundedRect(window.adjusted(0.75, 0.75, -0.75, -0.75), 2, 2)
 
     def _draw_caption(self, painter: QPainter, line: QRectF, scope: str) -> None:
         assert self._canvas.scene is not None
         span = self._canvas.scene.log.clock.duration_text(self._canvas.shown.span)
-        plots.draw_text(painter, line, scope or "Overview", "text")
-        fits = plots.text_width(painter, f"{span} shown") <= line.width()
-        plots.draw_text(painter, line.translated(0, 15), f"{span} shown" if fits else span)
+        paint.draw_text(painter, line, scope or "Overview", "text")
+        fits = paint.text_width(painter, f"{span} shown") <= line.width()
+        paint.draw_text(painter, line.translated(0, 15), f"{span} shown" if fits else span)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         window = self.window_rect()

@@ -6,11 +6,12 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from episode_studio.events.arrays import Ints
 from episode_studio.events.axis_marks import Ticks, time_ticks
-from episode_studio.gui import plots, theme
+from episode_studio.gui import theme
 from episode_studio.gui.timeline import bars, links
 from episode_studio.gui.timeline.frame import NAMED_HEIGHT, Frame
 from episode_studio.gui.timeline.links import Stop
 from episode_studio.gui.timeline.scene import Scene, heights_in_lane
+from episode_studio.gui.widgets import paint
 
 AXIS_HEIGHT = 22
 GESTURES = (
@@ -25,7 +26,7 @@ _NAMES_MEASURED = 50
 
 def gutter_width(scene: Scene, font: QFont) -> int:
     """Room for the longest names and the largest count, within reason."""
-    metrics = QFontMetricsF(plots.plot_font(font, bold=True))
+    metrics = QFontMetricsF(paint.plot_font(font, bold=True))
     longest = sorted(scene.log.label_names, key=len)[-_NAMES_MEASURED:]
     names = max((metrics.horizontalAdvance(name[:60]) for name in longest), default=0)
     count = metrics.horizontalAdvance(f"{scene.everything.index.counts.max(initial=0):,}")
@@ -34,7 +35,7 @@ def gutter_width(scene: Scene, font: QFont) -> int:
 
 def axis_ticks(frame: Frame) -> Ticks:
     view = frame.viewport
-    most = frame.area.width() / plots.MARK_WIDTH
+    most = frame.area.width() / paint.MARK_WIDTH
     return time_ticks(frame.scene.log.clock, view.start, view.end, most)
 
 
@@ -51,18 +52,18 @@ def draw_lanes(painter: QPainter, frame: Frame, left: float) -> None:
         if row % 2 == 0:
             painter.fillRect(lane, theme.colour("alternate"))
         colour, middle = theme.label_colour(log, label), QPointF(left + 10, lane.center().y())
-        plots.draw_dot(painter, middle, 3, colour)
+        paint.draw_dot(painter, middle, 3, colour)
         if label in pinned:
             painter.fillRect(QRectF(left, lane.top(), 3, lane.height()), theme.colour("accent"))
         box = QRectF(left + 18, lane.top(), area.left() - left - 24, lane.height())
         count = f"{counts[label]:,}"
-        plots.draw_text(painter, box, count, align=plots.RIGHT)
-        box.setWidth(box.width() - plots.text_width(painter, count) - 4)
-        painter.setFont(plots.plot_font(font, bold=label in selected))
+        paint.draw_text(painter, box, count, align=paint.RIGHT)
+        box.setWidth(box.width() - paint.text_width(painter, count) - 4)
+        painter.setFont(paint.plot_font(font, bold=label in selected))
         role = "muted" if selected and label not in selected else "text"
-        plots.draw_text(painter, box, log.label_names[label], role)
+        paint.draw_text(painter, box, log.label_names[label], role)
         painter.setFont(font)
-    painter.setPen(plots.pen(theme.colour("border")))
+    painter.setPen(paint.pen(theme.colour("border")))
     painter.drawLine(QLineF(area.left() - 1, area.top(), area.left() - 1, area.bottom()))
     if 0 < (leading := _leading_rows(frame)) < len(frame.labels):
         y = float(frame.tops[leading])
@@ -98,8 +99,8 @@ def draw_hover(painter: QPainter, frame: Frame, events: Ints) -> None:
     log = frame.scene.log
     if (row := frame.row_of(log.labels[events[0]])) is not None:
         lane, x = frame.lane_rect(row), frame.x(int(log.times[events[0]]))
-        with plots.smooth(painter, frame.area):
-            painter.setPen(plots.pen(theme.colour("text"), 1.2))
+        with paint.smooth(painter, frame.area):
+            painter.setPen(paint.pen(theme.colour("text"), 1.2))
             painter.drawRoundedRect(QRectF(x - 5, lane.top() + 1, 11, lane.height() - 2), 3, 3)
 
 
@@ -121,13 +122,13 @@ def draw_footer(painter: QPainter, rect: QRectF, scene: Scene, are_all_linked: b
     """The legend or, while nothing is selected, as many of the gestures as fit."""
     if not scene.chains:
         lines = ("   ·   ".join(GESTURES[:count]) for count in range(len(GESTURES), 0, -1))
-        fitting = (line for line in lines if plots.text_width(painter, line) <= rect.width())
-        plots.draw_text(painter, rect, next(fitting, ""), align=plots.RIGHT)
+        fitting = (line for line in lines if paint.text_width(painter, line) <= rect.width())
+        paint.draw_text(painter, rect, next(fitting, ""), align=paint.RIGHT)
     elif not are_all_linked:
         hint = "A sample is linked; zoom in for all"
-        plots.draw_text(painter, rect, hint, align=plots.RIGHT)
-        rect = rect.adjusted(0, 0, -plots.text_width(painter, hint), 0)
-    plots.draw_legend(painter, rect, legend(scene))
+        paint.draw_text(painter, rect, hint, align=paint.RIGHT)
+        rect = rect.adjusted(0, 0, -paint.text_width(painter, hint), 0)
+    paint.draw_legend(painter, rect, legend(scene))
 
 
 def dimmed() -> QColor:

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QMenu, QToolTip
 from episode_studio.events.arrays import Ints
 from episode_studio.events.log import EventLog
 from episode_studio.gui import theme
-from episode_studio.gui.plots import shortened
 from episode_studio.gui.state import State
 from episode_studio.gui.timeline.canvas import Canvas
 from episode_studio.gui.timeline.lane_menu import menu_text
+from episode_studio.gui.widgets.paint import shortened
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
 from episode_studio.mining.result import Result

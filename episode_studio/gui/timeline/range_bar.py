@@ -5,11 +5,10 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton
 
-from episode_studio.gui import plots
 from episode_studio.gui.state import State
 from episode_studio.gui.timeline.canvas import Canvas
 from episode_studio.gui.timeline.viewport import Viewport
-from episode_studio.gui.widgets import described, icon_button, text_label
+from episode_studio.gui.widgets import described, icon_button, paint, text_label
 
 _MARGIN = 6
 
@@ -27,7 +26,7 @@ class RangeBar(QFrame):
         self.zoom = icon_button("magnify-plus-outline", "Zoom to the range", "Zoom to the range")
         self.clear = icon_button("close", "Clear the range", "Clear the range (Esc)")
         self.ends = text_label(role="muted")
-        self.ends.setFont(plots.plot_font(self.font()))
+        self.ends.setFont(paint.plot_font(self.font()))
         self.ends.setContentsMargins(4, 0, 6, 0)
         self._named: tuple[int, int] | None = None
         row = QHBoxLayout(self)

@@ -9,9 +9,8 @@ from PySide6.QtGui import QImage, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from episode_studio.gui import plots
-from episode_studio.gui.charts import Chart
-from episode_studio.gui.figures import draw_figure
+from episode_studio.gui.app.figures import draw_figure
+from episode_studio.gui.widgets.chart import Chart
 from episode_studio.model.pattern import Pattern
 
 LEFT = Qt.MouseButton.LeftButton

@@ -1,1 +1,0 @@
-"""The views of a result: table, quality panel, rules, map, sweep and ask."""

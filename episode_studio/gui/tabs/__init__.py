@@ -1,0 +1,1 @@
+"""The views of what was found, a tab for each question."""

@@ -1,0 +1,1 @@
+"""The rules, as a tree and as a list."""

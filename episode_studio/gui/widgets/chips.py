@@ -1,0 +1,132 @@
+"""Draws a pattern or a rule as its labels, each on a chip of its own colour."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter
+
+from episode_studio.events.log import EventLog
+from episode_studio.gui import theme
+from episode_studio.gui.widgets.paint import (
+    CENTRE,
+    draw_text,
+    faded,
+    fair_width,
+    shortened,
+    smooth,
+)
+from episode_studio.model.pattern import Pattern, Rule
+
+HEIGHT = 17
+LINE_HEIGHT = HEIGHT + 2
+THEN, IMPLIES = "→", "⇒"
+_PADDING = 9
+_GAP_WIDTH = 18
+_NARROWEST = 60  # a label squeezed further says nothing
+_READABLE = 110
+_SQUEEZES = (float("inf"), 160, _READABLE, 80)  # widths to which labels are cut, in turn
+_LONGEST_LABEL = 80  # characters that are measured and drawn
+
+
+class Chip(NamedTuple):
+    text: str
+    is_label: bool = False
+
+
+def chips_of(item: Pattern | Rule) -> list[Chip]:
+    pattern, cut = (item.whole, item.cut) if isinstance(item, Rule) else (item, 0)
+    chips = []
+    for place, step in enumerate(pattern.steps):
+        if place:
+            chips.append(Chip(IMPLIES if place == cut else THEN))
+        labels = [Chip(label, True) for label in step]
+        chips += labels if len(step) == 1 else [Chip("{"), *labels, Chip("}")]
+    return chips
+
+
+def chip_widths(metrics: QFontMetricsF, chips: Sequence[Chip]) -> list[float]:
+    return [
+        metrics.horizontalAdvance(shortened(chip.text, _LONGEST_LABEL))
+        + (_PADDING + 2 if chip.is_label else 4)
+        for chip in chips
+    ]
+
+
+def line_count(chips: Sequence[Chip], widths: list[float], room: float) -> int:
+    """Long labels are shortened rather than given a third line, but none is left out."""
+    if sum(widths) <= room:
+        return 1
+    return max(len(_wrapped(chips, widths, room, _READABLE)), 2)
+
+
+def draw_chips(painter: QPainter, rect: QRectF, log: EventLog, chips: Sequence[Chip]) -> None:
+    """On as many lines as they need and `rect` holds; after that the longest labels give way."""
+    widths = chip_widths(QFontMetricsF(painter.font()), chips)
+    most = max(int(rect.height() // LINE_HEIGHT), 1)
+    for widest in _SQUEEZES:
+        if len(starts := _wrapped(chips, widths, rect.width(), widest)) <= most:
+            break
+    edges = [*starts[:most], len(chips)]
+    top = round(rect.center().y() - (len(edges) - 1) * LINE_HEIGHT / 2) + 1
+    with smooth(painter):
+        for line in map(slice, edges, edges[1:]):
+            box = QRectF(rect.left(), top, rect.width(), HEIGHT)
+            _draw_line(painter, box, log, chips[line], widths[line])
+            top += LINE_HEIGHT
+
+
+def _wrapped(chips: Sequence[Chip], widths: list[float], room: float, widest: float) -> list[int]:
+    """Where lines start: before an arrow, or between the labels of a set."""
+    lefts = [0, *accumulate(min(width, widest) for width in widths)]
+    breaks = [
+        place
+        for place, chip in enumerate(chips[1:], 1)
+        if (chips[place - 1].is_label if chip.is_label else chip.text in (THEN, IMPLIES))
+    ]
+    starts = [0]
+    for place, end in pairwise([*breaks, len(chips)]):
+        if lefts[end] - lefts[starts[-1]] > room:
+            starts.append(place)
+    return starts
+
+
+def _draw_line(
+    painter: QPainter, rect: QRectF, log: EventLog, chips: Sequence[Chip], widths: list[float]
+) -> None:
+    widest = max(fair_width(widths, rect.width()), _NARROWEST)
+    parts = [(chip, min(width, widest)) for chip, width in zip(chips, widths, strict=True)]
+    if (excess := sum(width for _, width in parts) - rect.width()) > 1:
+        parts = _without_middle(parts, excess + _GAP_WIDTH)
+    x = rect.left()
+    for chip, width in parts:
+        box = QRectF(x, rect.top(), width, HEIGHT)
+        if chip.is_label:
+            _draw_label(painter, box.adjusted(1, 0, -1, 0), log, chip.text)
+        else:
+            draw_text(painter, box, chip.text, "text" if chip.text == IMPLIES else "muted", CENTRE)
+        x += width
+
+
+def _without_middle(parts: list[tuple[Chip, float]], excess: float) -> list[tuple[Chip, float]]:
+    """How a pattern starts and ends says the most."""
+    start = end = len(parts) // 2
+    while excess > 0 and end - start < len(parts):
+        if start > len(parts) - end:
+            start -= 1
+            excess -= parts[start][1]
+        else:
+            excess -= parts[end][1]
+            end += 1
+    cut = [part for part in parts[start:end] if part[0] == Chip(IMPLIES)]
+    return [*parts[:start], (Chip("…"), _GAP_WIDTH), *cut, *parts[end:]]
+
+
+def _draw_label(painter: QPainter, rect: QRectF, log: EventLog, name: str) -> None:
+    label = log.label_index(name)
+    colour = theme.colour("disabled") if label is None else theme.label_colour(log, label)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(faded(colour, 0.28 if theme.is_dark() else 0.2))
+    painter.drawRoundedRect(rect, 4, 4)
+    draw_text(painter, rect.adjusted(3, 0, -3, 0), shortened(name, _LONGEST_LABEL), "text", CENTRE)

@@ -1,0 +1,1 @@
+"""A table of findings that stays quick with millions of rows."""

@@ -1,0 +1,229 @@
+"""A table for millions of rows. Qt's selection makes an object for each range and asks about every
+row, so the grid keeps its own, as an array."""
+
+import numpy as np
+from PySide6.QtCore import QItemSelectionModel, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QFontMetricsF,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QFrame, QTableView
+
+from episode_studio.events.arrays import Ints
+from episode_studio.gui import theme
+from episode_studio.gui.widgets.grid.header import Header
+from episode_studio.gui.widgets.grid.model import ListingModel
+from episode_studio.gui.widgets.grid.rows import ITEM, Listing
+from episode_studio.gui.widgets.grid.sizes import ROW_HEIGHT, Measured, column_widths, measure_items
+from episode_studio.gui.widgets.paint import draw_message, pen
+
+NO_IDS = np.empty(0, np.int32)
+_SHIFT, _CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
+_ROW_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+_ROWS_SAMPLED = 24
+# The first rows get a height of their own, unless Qt would have to keep one for very many.
+_ROWS_FITTED, _MOST_UNEVEN_ROWS = 320, 50_000
+
+
+class Grid(QTableView):
+    picked = Signal(object)  # the ids that the user has now chosen, in the order of choosing
+    fitted = Signal()  # the columns have been given their widths
+
+    def __init__(self, *, picks_many: bool = True, wraps: bool = True) -> None:
+        super().__init__()
+        self.message = ""  # shown while there are no rows
+        self.chosen: Ints = NO_IDS
+        self._picks_many, self._wraps = picks_many, wraps
+        self._anchor = 0
+        self._item_width = 0.0
+        self._sample: list[Measured] = []
+        self._first_rows: list[Measured] = []
+        self._widths: dict[str, int] = {}
+        self._model = ListingModel(self)
+        self.header = Header(self._model)
+        self.setHorizontalHeader(self.header)
+        self.setModel(self._model)
+        self.verticalHeader().hide()
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
+        self.setTabKeyNavigation(False)
+        self.setShowGrid(False)
+
+    @property
+    def listing(self) -> Listing | None:
+        return self._model.listing
+
+    @property
+    def ids(self) -> Ints:
+        return NO_IDS if self.listing is None else self.listing.ids
+
+    @property
+    def folded(self) -> list[str]:
+        """The columns that have given way to long patterns."""
+        return [name for name in self._model.names if name not in self._widths]
+
+    def show_listing(self, listing: Listing | None, message: str = "") -> None:
+        old = self.listing
+        if listing is None or old is None or listing.item != old.item:
+            self.chosen = NO_IDS
+        if listing is None or old is None or listing.log is not old.log:
+            self._item_width = 0
+        self.message = message
+        self._sample, self._first_rows = [], []
+        self._model.show(listing)
+        if self._wraps and listing is not None and len(listing.ids):
+            self._measure(listing)
+        self._fit()
+        self.updateGeometries()
+
+    def set_chosen(self, ids: Ints, *, reveal: bool = False) -> None:
+        """Mark these rows, and put the keyboard's cursor on the first unless it is on one."""
+        self.chosen = ids
+        row = self.currentIndex().row()
+        if len(ids) and (row < 0 or self.ids[row] not in ids):
+            for row in np.flatnonzero(self.ids == ids[0]).tolist():
+                self._anchor = row
+                self.move_cursor(row, reveal=reveal)
+        self.viewport().update()
+
+    def move_cursor(self, row: int, *, reveal: bool = True) -> None:
+        index = self._model.index(row, max(self.currentIndex().column(), 0))
+        self.setAutoScroll(reveal)
+        self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
+        self.setAutoScroll(True)
+
+    def visible_rows(self) -> range:
+        return range(
+            max(self.rowAt(0), 0), self.rowAt(self.viewport().height()) + 1 or len(self.ids)
+        )
+
+    def name_at(self, x: float) -> str | None:
+        column = self.columnAt(int(x))
+        return self._model.names[column] if column >= 0 else None
+
+    # Choosing
+
+    def pick(
+        self, row: int, modifiers: Qt.KeyboardModifier = Qt.KeyboardModifier.NoModifier
+    ) -> None:
+        ids = self.ids[row : row + 1]
+        if self._picks_many and modifiers & _SHIFT:
+            anchor = min(self._anchor, len(self.ids) - 1)
+            ids = self.ids[anchor : row + 1] if anchor <= row else self.ids[row : anchor + 1][::-1]
+        else:
+            self._anchor = row
+            if self._picks_many and modifiers & _CONTROL:
+                others = self.chosen[self.chosen != ids[0]]
+                ids = others if len(others) < len(self.chosen) else np.append(others, ids)
+        self._announce(ids)
+
+    def selectAll(self) -> None:
+        if self._picks_many:
+            self._announce(self.ids)
+
+    def _announce(self, ids: Ints) -> None:
+        self.chosen = ids
+        self.viewport().update()
+        self.picked.emit(ids)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if (row := self.rowAt(int(event.position().y()))) < 0:
+            return
+        self.move_cursor(row)
+        if event.button() == Qt.MouseButton.LeftButton or self.ids[row] not in self.chosen:
+            self.pick(row, event.modifiers())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, ends = event.key(), {Qt.Key.Key_Home: 0, Qt.Key.Key_End: len(self.ids) - 1}
+        if not len(self.ids):
+            event.ignore()
+        elif event.matches(QKeySequence.StandardKey.SelectAll):
+            self.selectAll()
+        elif key == Qt.Key.Key_Escape:
+            self._announce(NO_IDS)
+        elif key == Qt.Key.Key_Space:
+            self.pick(max(self.currentIndex().row(), 0), event.modifiers())
+        elif key in ends or key in _ROW_KEYS:
+            if key in ends:
+                self.move_cursor(ends[Qt.Key(key)])
+            else:
+                super().keyPressEvent(event)
+            if not event.modifiers() & _CONTROL:
+                self.pick(self.currentIndex().row(), event.modifiers())
+        elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            super().keyPressEvent(event)
+        else:
+            event.ignore()  # Qt would search every row for the typed letter
+
+    # Layout and painting
+
+    def _measure(self, listing: Listing) -> None:
+        metrics, ids = QFontMetricsF(self.font()), listing.ids
+        self._sample = measure_items(listing, ids[:: len(ids) // _ROWS_SAMPLED + 1], metrics)
+        # It only grows, so that the columns stay put while a threshold is dragged.
+        usual = np.percentile([item.width for item in self._sample], 80)
+        self._item_width = max(self._item_width, float(usual))
+        if len(ids) <= _MOST_UNEVEN_ROWS:
+            self._first_rows = measure_items(listing, ids[:_ROWS_FITTED], metrics)
+
+    def _fit(self) -> None:
+        widths = self._widths = {}
+        if self.listing is not None:
+            metrics, kept = QFontMetricsF(self.font()), self.header.order and self.header.order[0]
+            room = self.viewport().width()
+            widths |= column_widths(self.listing, metrics, room, self._item_width, kept)
+        for column, name in enumerate(self._model.names):
+            self.setColumnHidden(column, name not in widths)
+            self.setColumnWidth(column, widths.get(name, 0))
+        room = widths.get(ITEM, 0)
+        heights = [item.height(room) for item in self._sample] or [ROW_HEIGHT]
+        self.verticalHeader().setDefaultSectionSize(sorted(heights)[len(heights) * 9 // 10])
+        for row, item in enumerate(self._first_rows):
+            self.setRowHeight(row, item.height(room))
+        self.fitted.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+        super().resizeEvent(event)
+
+    def stripe(self, key: int) -> int | None:
+        """The number of the colour in which the timeline shows this chosen row, if it does."""
+        return None
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            if self.listing is None or not len(self.ids):
+                draw_message(painter, QRectF(self.viewport().rect()), self.message)
+                return
+            rows = self.visible_rows()
+            are_chosen = np.isin(self.ids[rows.start : rows.stop], self.chosen, kind="table")
+            for row, is_chosen in zip(rows, are_chosen, strict=True):
+                self._paint_row(painter, self.listing, row, is_chosen)
+
+    def _paint_row(self, painter: QPainter, listing: Listing, row: int, is_chosen: bool) -> None:
+        top, height = self.rowViewportPosition(row), self.rowHeight(row)
+        line = QRectF(0, top, self.viewport().width(), height)
+        if is_chosen:
+            painter.fillRect(line, theme.colour("selection"))
+            if (series := self.stripe(int(self.ids[row]))) is not None:
+                painter.fillRect(QRectF(0, top, 3, height), theme.series_colour(series))
+        elif row % 2:
+            painter.fillRect(line, theme.colour("alternate"))
+        if height > ROW_HEIGHT:  # or its lines would run into those of its neighbours
+            for y in (top, top + height):
+                painter.fillRect(QRectF(0, y, line.width(), 1), theme.colour("grid"))
+        listing.draw_row(painter, line.translated(-self.header.offset(), 0), row, self._widths)
+        if self.hasFocus() and row == self.currentIndex().row():
+            painter.setPen(pen(theme.colour("accent", 140)))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(line.adjusted(0, 0, -1, -1))

@@ -1,0 +1,162 @@
+"""Projects, prompts and recovery: nothing is lost."""
+
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QMessageBox
+
+from episode_studio.events.preparing import Preparation
+from episode_studio.gui.app.origin import recent
+from episode_studio.gui.app.recovery import leftovers
+from episode_studio.saving.project import open_project, save_project
+from tests.gui.driving import serial
+from tests.gui.user import wait_until
+
+CHAIN = serial("LMN")
+
+
+def star_and_note(user):
+    user.pick(str(CHAIN))
+    user.press("Ctrl+D")
+    user.click("Write a note")
+    user.type(user.views.inspector.summary.note, "ask Q")
+    user.views.table.grid.setFocus()
+    user.settle()
+
+
+def test_stars_and_notes_outlive_the_result_and_can_be_undone(at_example):
+    user = at_example
+    star_and_note(user)
+    user.mine(min_fr="100")
+    assert str(CHAIN) not in user.rows
+    assert (user.state.stars, user.state.notes) == ({CHAIN}, {CHAIN: "ask Q"})
+    user.views.table.grid.setFocus()
+    for _ in range(2):
+        user.press("Ctrl+Z")
+    assert (user.state.stars, user.state.notes) == ({CHAIN}, {})
+    assert user.window.menus.actions["undo"].text() == "&Undo: star"
+    user.press("Ctrl+Y")
+    assert user.state.notes == {CHAIN: "ask Q"}
+
+
+def test_a_project_brings_back_the_work_and_the_view(at_example, new_user, tmp_path):
+    user = at_example
+    user.state.set_preparation(Preparation(leave_out=("A",)))
+    user.click("Maximal")
+    user.click("Only significant")
+    star_and_note(user)
+    user.type("Find lanes", "M")
+    rows = user.rows
+    user.press("Ctrl+2")
+    user.pick("L ⇒ M → N", user.views.rules.list)
+    user.press("Ctrl+S")
+    user.name_file(tmp_path / "work")
+    assert not user.window.isWindowModified()
+    user.press("Ctrl+Q")
+
+    again = new_user()
+    again.click("Open work.episodes")
+    for name in ("search", "quality", "preparation", "stars", "notes", "selection", "rule"):
+        assert getattr(again.state, name) == getattr(user.state, name)
+    assert again.views.shows_rules
+    assert again.find("Find lanes").text() == "M"
+    again.press("Ctrl+1")
+    assert again.rows == rows
+    assert not again.window.isWindowModified()
+
+
+def test_closing_with_unsaved_work_asks_first(at_example, tmp_path):
+    user = at_example
+    star_and_note(user)
+    user.press("Ctrl+Q")
+    user.click("Cancel")
+    assert user.window.isVisible()
+    user.press("Ctrl+Q")
+    user.click("Save")
+    user.name_file(tmp_path / "work.episodes")
+    assert not user.window.isVisible()
+    assert open_project(tmp_path / "work.episodes").notes == {CHAIN: "ask Q"}
+    assert leftovers() == []
+
+
+def test_opening_another_log_asks_first(at_example):
+    user = at_example
+    star_and_note(user)
+    user.menu("examples", "Pump alarms")
+    assert user.state.stars
+    user.click(user.dialog.button(QMessageBox.StandardButton.Discard))
+    assert (user.state.log.case_count, user.state.stars) == (12, frozenset())
+    user.press("Ctrl+W")
+    assert user.window.welcome.isVisible()
+
+
+def test_a_failed_save_keeps_the_window_and_the_work(at_example, tmp_path, monkeypatch):
+    def full_disk(*_):
+        raise OSError(28, "No space left on device")
+
+    user = at_example
+    star_and_note(user)
+    monkeypatch.setattr("os.fsync", full_disk)
+    user.press("Ctrl+Q")
+    user.click("Save")
+    user.name_file(tmp_path / "work.episodes")
+    assert "No space left" in user.dialog.text()
+    assert user.window.isVisible()
+    assert user.window.isWindowModified()
+
+
+def test_a_damaged_project_is_refused_and_a_damaged_view_passed_over(at_example, tmp_path):
+    user, path = at_example, tmp_path / "work.episodes"
+    view = {"tab": "x", "selection": 3, "timeline": {"shown": []}, "table": [], "map": {"x": 1}}
+    save_project(replace(user.window.document.project(), view=view), path)
+    user.state.undo_stack.setClean()
+    user.drop(path)
+    assert str(CHAIN) in user.rows
+    path.write_bytes(path.read_bytes()[:500])
+    user.drop(path)
+    assert "is damaged" in user.dialog.text()
+    assert str(CHAIN) in user.rows
+    assert [origin.title for origin in recent()] == ["work.episodes"]
+
+
+CRASH = """
+import os, sys
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
+from episode_studio.gui.app.origin import Origin
+from episode_studio.gui.app.recovery import Recovery
+from episode_studio.gui.state import State
+from episode_studio.model.pattern import Pattern
+
+app = QApplication(["episode-studio"])
+app.setOrganizationName("episode-studio")
+QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, sys.argv[1])
+state = State()
+recovery = Recovery(state, state)
+recovery.start(Origin(example="chains"))
+state.toggle_stars([Pattern.of("serial", "LMN")])
+state.set_note(Pattern.of("serial", "LMN"), "ask Q")
+recovery.finish()
+os._exit(9)
+"""
+
+
+def test_stars_and_notes_are_recovered_after_a_crash(new_user):
+    home = Path(QSettings().fileName()).parents[1]
+    crash = subprocess.run([sys.executable, "-c", CRASH, home], cwd=Path(__file__).parents[2])
+    assert crash.returncode == 9
+    user = new_user()
+    user.click("Recover")
+    assert (user.state.stars, user.state.notes) == ({CHAIN}, {CHAIN: "ask Q"})
+    assert user.window.isWindowModified()
+
+
+def test_marks_are_kept_as_they_change_but_not_offered_to_another_window(at_example):
+    folder = Path(QSettings().fileName()).parent / "recovery"
+    star_and_note(at_example)
+    wait_until(lambda: any("ask Q" in path.read_text() for path in folder.glob("[!.]*.json")))
+    assert leftovers() == []

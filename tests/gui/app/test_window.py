@@ -1,0 +1,237 @@
+"""The window as a whole: its look, its reach by keyboard, and its start and end."""
+
+import os
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QHeaderView,
+    QLineEdit,
+    QPlainTextEdit,
+    QSlider,
+    QTabBar,
+    QWidget,
+)
+
+from episode_studio.gui import app, theme, worker
+from episode_studio.gui.app.commands import COMMANDS
+from episode_studio.gui.state import kernel_loading as warming
+from episode_studio.gui.state import steps
+from tests.benchmarks.monkey import run_monkey
+from tests.gui.user import User, wait_until
+
+ROOT = Path(__file__).parents[2]
+CONTROLS = (
+    QAbstractButton | QAbstractItemView | QAbstractSpinBox | QComboBox | QLineEdit | QSlider
+) | QPlainTextEdit
+
+
+def controls_of(top):
+    """The visible controls, less the inner parts of each."""
+    for widget in top.findChildren(QWidget):
+        is_part = isinstance(widget, QHeaderView) or isinstance(widget.parent(), CONTROLS | QTabBar)
+        is_own = widget.window() is top and not widget.objectName().startswith("qt_")
+        if isinstance(widget, CONTROLS) and widget.isVisible() and is_own and not is_part:
+            yield widget
+
+
+def screens(user):
+    """The welcome page, then each tab and inspector page with a rule selected."""
+    yield
+    user.click("Pump alarms")
+    user.click("More options")
+    user.press("Ctrl+2")
+    user.pick("Oil low ⇒ Vibration", user.views.rules.list)
+    for tabs in (user.views.tabs, user.views.inspector.tabs):
+        for index in range(tabs.count()):
+            tabs.setCurrentIndex(index)
+            user.settle()
+            yield
+
+
+def test_every_control_has_a_name_a_tooltip_and_a_way_in_by_keyboard(user):
+    lacking = set()
+    for _ in screens(user):
+        for control in controls_of(user.window):
+            in_group = isinstance(control, QAbstractButton) and (
+                control.group() or control.autoExclusive()  # the arrow keys lead to it
+            )
+            by_keyboard = in_group or control.focusPolicy() & Qt.FocusPolicy.TabFocus
+            if not (control.accessibleName() and control.toolTip() and by_keyboard):
+                lacking.add(
+                    f"{type(control.parent()).__name__}: {control.accessibleName()} {control}"
+                )
+    assert lacking == set()
+
+
+def test_the_tab_key_goes_round_the_whole_window(at_example):
+    user, reached = at_example, []
+    user.views.mining.mine.setFocus()
+    for _ in range(120):
+        user.press("Tab", wait=False)
+        reached.append(QApplication.focusWidget())
+    views = user.views
+    stops = [views.event_types.table, views.timeline.canvas, views.table.grid]
+    stops += [views.mining.fields["k"].number, views.mining.fields["min_fr"], views.mining.mine]
+    assert sorted(stops, key=reached.index) == stops
+
+
+def test_nothing_is_clipped_on_a_small_screen(user):
+    for _ in screens(user):
+        assert user.window.minimumSizeHint().width() <= 1280
+        assert user.window.minimumSizeHint().height() <= 720 - 60  # a title bar and a task bar
+        assert user.views.sidebar.horizontalScrollBar().maximum() == 0
+        for button in controls_of(user.window):
+            if isinstance(button, QAbstractButton) and button.text():
+                assert button.width() >= button.minimumSizeHint().width(), button.text()
+
+
+def test_the_theme_and_the_layout_are_remembered(at_example, new_user):
+    user = at_example
+    user.menu("theme", "Dark")
+    assert user.window.grab().toImage().pixelColor(3, 300).lightness() < 60
+    user.click("Event types")
+    user.views.timeline.parent().setSizes([200, 470])
+    height = user.views.timeline.height()
+    user.state.undo_stack.setClean()
+    user.press("Ctrl+Q")
+    theme.apply("light")
+
+    again = new_user()
+    again.click("Two chains in noise")
+    assert theme.is_dark()
+    assert not again.views.event_types.isVisible()
+    assert again.views.timeline.height() == height
+    again.window.menus.actions["reset_layout"].trigger()
+    assert again.views.event_types.isVisible()
+
+
+@pytest.mark.parametrize("shade", ["light", "dark"])
+def test_text_is_readable_on_every_background(shade):
+    def luminance(role):
+        parts = theme.colour(role).getRgbF()[:3]
+        linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in parts]
+        return 0.05 + 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
+
+    theme.apply(shade)
+    inks = ("text", "muted", "accent", "warning", "danger")
+    pairs = [(ink, paper) for ink in inks for paper in ("window", "base")]
+    for pair in [*pairs, ("on_accent", "accent"), ("text", "selection"), ("text", "warning_base")]:
+        darker, lighter = sorted(map(luminance, pair))
+        assert lighter / darker >= 4.5, pair
+
+
+def test_every_key_is_unique_and_is_on_the_sheet_and_in_the_manual(user):
+    user.press("Ctrl+/")
+    sheet = next(d for d in user.window.findChildren(QDialog) if d.isVisible()).text.toPlainText()
+    manual = (ROOT / "docs" / "window.md").read_text(encoding="utf-8")
+    rows = [row for rows in user.window.menus.keys().values() for row in rows]
+    keys = [key for row in rows for key in row[0]]
+    assert len(keys) == len(set(keys)) > sum(bool(each.keys) for each in COMMANDS.values())
+    assert [key for key in keys if key not in sheet or f"`{key}`" not in manual] == []
+
+
+def test_help_opens_inside_the_program(user):
+    user.press("F1")
+    page = next(each for each in user.window.findChildren(QDialog) if each.isVisible())
+    assert "Serial episode" in page.text.toPlainText()
+
+
+def test_closing_in_the_middle_of_a_job_ends_it(user, monkeypatch):
+    started = threading.Event()
+
+    def endless(log, search, significant, job):
+        started.set()
+        while True:
+            job.check()
+
+    user.click("Two chains in noise")
+    monkeypatch.setattr(steps, "mine", endless)
+    user.press("F5", wait=False)
+    started.wait()
+    user.press("Ctrl+Q", wait=False)
+    assert not user.window.isVisible()
+    assert not [each for each in threading.enumerate() if "worker" in each.name]
+
+
+def test_random_actions_break_nothing(tmp_path):
+    assert run_monkey(actions=150, seed=0, folder=tmp_path) == []
+
+
+def python(code, **environment):
+    kept = {k: v for k, v in os.environ.items() if "DISPLAY" not in k and k != "QT_QPA_PLATFORM"}
+    line = [sys.executable, "-c", f"import sys\n{code}"]
+    return subprocess.run(
+        line, cwd=ROOT, env=kept | environment, capture_output=True, text=True, timeout=120
+    )
+
+
+RUN = "from episode_studio.gui.app import run\nsys.exit(run())"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+@pytest.mark.parametrize(
+    ("before", "environment", "cause"),
+    [
+        ("", {}, "there is no display"),
+        ("", {"QT_QPA_PLATFORM": "nonsense"}, "Check QT_QPA_PLATFORM"),
+        ("sys.modules['PySide6.QtWidgets'] = None\n", {"QT_QPA_PLATFORM": "offscreen"}, "apt"),
+    ],
+)
+def test_it_says_why_it_cannot_start(before, environment, cause):
+    ended = python(before + RUN, **environment)
+    assert ended.returncode == 2
+    assert cause in ended.stderr
+    assert "Traceback" not in ended.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the plugin is that of X11")
+def test_the_loader_names_the_library_that_is_missing(tmp_path, monkeypatch):
+    monkeypatch.delenv("QT_QPA_PLATFORM")
+    assert "libqxcb.so: cannot open" in app._why_no_platform(tmp_path, ["xcb-cursor0 is needed"])
+
+
+def test_mining_waits_for_the_compiling_child_and_closing_ends_that(new_user, monkeypatch):
+    monkeypatch.setattr("episode_studio.mining.warmup.kernels_are_cached", lambda: False)
+    monkeypatch.setattr(warming, "_COMPILE", "import time; time.sleep(600)")
+    monkeypatch.setattr(User, "settle", lambda _: None)
+    user = new_user()
+    user.click("Two chains in noise")
+    wait_until(lambda: "only the first start" in user.views.notices.progress.stage.text())
+    user.press("Ctrl+Q")
+    assert worker.all_idle()
+
+
+FAULT = """
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+from episode_studio.gui.app.window import MainWindow
+
+def fail(window):
+    print("numba" in sys.modules)
+    QTimer.singleShot(0, lambda: look(window))
+    raise RuntimeError("on purpose")
+
+def look(window):
+    window.fault.copy.click()
+    print(window.isVisible(), window.fault.isVisible(), "on purpose" in app.clipboard().text())
+    window.close()
+
+app = QApplication()
+MainWindow._get_ready = fail
+"""
+
+
+def test_it_appears_without_the_miner_and_outlives_a_fault(tmp_path):
+    ended = python(FAULT + RUN, QT_QPA_PLATFORM="offscreen", XDG_CONFIG_HOME=str(tmp_path))
+    assert (ended.returncode, ended.stdout.split()) == (0, ["False", "True", "True", "True"])

@@ -1,0 +1,163 @@
+import threading
+from dataclasses import replace
+
+import pytest
+
+from episode_studio.events.clock import Clock
+from episode_studio.gui.panels.counting import PICTURED_EVENTS, WAYS
+from episode_studio.gui.state import steps
+from episode_studio.model.settings import Search
+from episode_studio.saving.project import Project, save_project
+from tests.gui.driving import column
+from tests.gui.user import wait_until
+from tests.logs import log_of
+
+
+@pytest.fixture
+def at(user, tmp_path):
+    """`at("A1 B2", k="2", min_fr=1)` gives the user at that log, with every option unfolded."""
+
+    def open_log(text, clock=None, **search):
+        save_project(
+            Project(log_of(text, clock=clock), search=Search(**search)), tmp_path / "log.episodes"
+        )
+        user.drop(tmp_path / "log.episodes")
+        user.click(user.views.mining.more.header)
+        return user
+
+    return open_log
+
+
+def counts(user, name="fr"):
+    return dict(zip(user.rows, map(int, column(user.views.table.grid, name)), strict=True))
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_each_counting_counts_as_its_picture_shows(at, way):
+    events = " ".join(f"{label}{time}" for time, label in enumerate(PICTURED_EVENTS))
+    user = at(events, k="3", min_fr=1)
+    user.click(user.views.mining.counting.buttons[way])
+    user.mine()
+    assert counts(user)["A → B"] == len(WAYS[way].links)
+    assert ("coh" in user.views.table.grid.listing.names) == (way == "non-redundant")
+    user.pick("A → B")
+    assert tuple(map(tuple, user.state.occurrences[0].tolist())) == WAYS[way].links
+
+
+def test_the_rarer_settings_reach_the_miner(at):
+    user = at("A1 B2 C4 A11 B13 C15 A21 A22", k="2", min_fr=1)
+    user.mine(min_gap="1")
+    assert counts(user)["A → B"] == 1
+    user.mine(min_gap="", starts_with="A", ends_with="C")
+    assert user.rows == ["A → B → C"]
+    assert user.views.mining.more.header.text() == "More options (2 set)"
+    user.click(user.views.mining.no_repeats)
+    user.mine(ends_with="", max_size="2")
+    assert user.rows == ["A → B", "A"]
+
+
+def test_top_n_takes_the_place_of_the_threshold(at):
+    user = at("A1 B2 C3 A11 B12 A21 B22 C23", k="1", min_fr=1)
+    user.choose("Keep", "The top N")
+    assert not user.views.mining.fields["min_fr"].isVisible()
+    user.mine(top="1")
+    assert counts(user) == {"A → B": 3}
+
+
+def test_changing_the_kind_drops_what_it_lacks_and_keeps_the_quality_for_later(at):
+    user = at("A1 B2 | B1 A2 | A1 B9", k="2", min_fr=1, min_gap="0", starts_with="A")
+    user.click(user.views.quality.thresholds["conf"].switch)
+    user.click("Parallel")
+    user.mine()
+    assert counts(user)["{A, B}"] == 2
+    user.click("Serial")
+    user.mine()
+    assert user.state.quality.min_conf == 0.8
+    user.click(user.views.quality.thresholds["conf"].switch)
+    user.click("Cases")
+    user.mine(min_sup="2")
+    assert counts(user, "sup")["A → B"] == 2
+    user.click("Occurrences")
+    assert (user.state.search.k, user.state.search.min_fr) == ("2", 1)
+
+
+def test_k_has_a_unit_only_if_the_log_has_one(at):
+    user = at("A0 B90", clock=Clock(unit="s"), k="2", min_fr=1)
+    user.choose("Unit of Largest gap, k", "min")
+    user.press("Ctrl+Return")
+    assert user.state.result.plan.k == 120
+    user.mine(k="1.5 h")
+    assert user.state.result.plan.k == 5400
+
+
+def test_a_result_is_marked_stale_until_the_settings_match_again(at):
+    user = at("A1 B3", k="2", min_fr=1)
+    assert not user.views.mining.fields["k"].unit.isVisible()
+    user.type("Largest gap, k", "1")
+    assert user.notice.startswith("Out of date")
+    user.click("Mine again")
+    assert user.rows == ["A", "B"]
+    user.state.undo_stack.undo()
+    assert (user.find("Largest gap, k").text(), user.state.is_stale) == ("2", True)
+    user.state.undo_stack.redo()
+    assert not user.state.is_stale
+
+
+def test_the_old_result_stays_stale_until_the_new_one_is_shown(at, monkeypatch):
+    user, filter_result, may_go_on = (
+        at("A1 B3", k="2", min_fr=1),
+        steps.filter_result,
+        threading.Event(),
+    )
+    monkeypatch.setattr(
+        steps, "filter_result", lambda *args: may_go_on.wait() and filter_result(*args)
+    )
+    user.type("Largest gap, k", "1")
+    user.press("F5", wait=False)
+    wait_until(lambda: not user.state.miner.busy)
+    meanwhile = ("A → B" in user.rows, user.state.is_stale)
+    may_go_on.set()
+    user.settle()
+    assert meanwhile == (True, True)
+    assert ("A → B" in user.rows, user.state.is_stale) == (False, False)
+
+
+def test_a_bad_setting_is_explained_in_place(at):
+    user = at("A1 B3", k="2", min_fr=1)
+    user.mine(k="soon")
+    assert "The largest gap, k, must be a number" in user.notice
+    assert "earlier settings" in user.notice
+    user.mine(k="3")
+    assert user.notice == "3 frequent episodes."
+
+
+def test_a_result_cut_short_says_what_to_change(at):
+    user = at("A1 B2 C3 D4 E5 F6", k="9", min_fr=1, limit=10)
+    assert user.notice.startswith("Incomplete")
+    assert "min_fr" in user.notice
+    assert user.views.notices.property("role") == "warning"
+
+
+def test_mining_shows_progress_and_can_be_stopped(at, qtbot, monkeypatch):
+    user, mine = at("A1 B3", k="2", min_fr=1), steps.mine
+
+    def slow(log, search, significant, job):
+        job.report("Growing", 0.5)
+        while not job.cancelled:
+            threading.Event().wait(0.002)
+        return replace(mine(log, search, significant, type(job)()), complete=False)
+
+    monkeypatch.setattr(steps, "mine", slow)
+    progress = user.views.notices.progress
+    user.click(user.views.mining.mine, wait=False)
+    qtbot.waitUntil(lambda: progress.isVisible() and progress.stage.text() == "Growing")
+    user.click(progress.button)
+    assert not user.state.result.complete
+    assert not progress.isVisible()
+
+
+def test_a_typed_unit_shows_in_the_box_at_once(at):
+    user = at("A0 B90", clock=Clock(unit="s"), k="2d", min_fr=1)
+    user.type("Largest gap, k", "1h")
+    assert user.views.mining.fields["k"].unit.currentText() == "h"
+    assert user.state.search.k == "1h"

@@ -1,0 +1,115 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF
+from PySide6.QtTest import QTest
+
+from episode_studio.gui import theme
+from episode_studio.gui.tabs.episodes.map_points import Axis
+from episode_studio.gui.tabs.episodes.map_view import MapView
+from episode_studio.model.settings import Quality
+from tests.gui.driving import CHAIN, CONTROL, LEFT, PLAIN, Key, press, serial
+from tests.gui.timeline.hands import save_figure
+from tests.logs import log_of
+
+
+@pytest.fixture
+def view(with_result, shown, settle):
+    with_result(log_of(CHAIN), k="2", min_fr=2)
+    view = shown(MapView)
+    view.restore_view({"across": "conf", "up": "size"})
+    settle()
+    return view
+
+
+def at(plot, x, y):
+    """The point of the widget for a value on each axis."""
+    scatter, area = plot.picture.scatter, plot.area
+    across, up = scatter.across.shares(np.array([x]))[0], scatter.up.shares(np.array([y]))[0]
+    return QPointF(
+        area.left() + across * area.width(), area.bottom() - up * area.height()
+    ).toPoint()
+
+
+def lasso(plot, corners):
+    points = [at(plot, *corner) for corner in corners]
+    QTest.mousePress(plot, LEFT, PLAIN, points[0])
+    for point in points[1:]:
+        QTest.mouseMove(plot, point)
+    QTest.mouseRelease(plot, LEFT, PLAIN, points[-1])
+
+
+def test_empty_it_says_what_to_do(shown, tmp_path):
+    view = shown(MapView)
+    QTest.mouseClick(view.plot, LEFT)
+    press(view.plot, Key.Key_Right)
+    save_figure(view, tmp_path / "map.png")
+    assert "Open a log" in view.plot.message
+
+
+def test_hovering_names_a_point_and_clicking_selects_it(view, state, settle):
+    plot = view.plot
+    QTest.mouseMove(plot, at(plot, 0.3, 2))
+    QTest.mouseMove(plot, at(plot, 0.755, 2))
+    assert state.result.pattern(plot.hovered) == serial("AB")
+    assert "Confidence, conf: 0.75" in plot.tip_at(QPointF(at(plot, 0.75, 2)))
+    QTest.mouseClick(plot, LEFT, PLAIN, at(plot, 0.75, 2))
+    QTest.mouseClick(plot, LEFT, CONTROL, at(plot, 0.67, 3))
+    settle()
+    assert state.selection == (serial("AB"), serial("ABC"))
+    assert plot.grab().toImage().pixelColor(at(plot, 0.75, 2)) == theme.series_colour(1)
+    QTest.mouseClick(plot, LEFT, PLAIN, at(plot, 0.1, 2))
+    assert state.selection == ()
+
+
+def test_the_keys_step_through_the_points(view, state):
+    press(view.plot, Key.Key_Left)
+    assert state.selection == (serial("AB"),)
+    press(view.plot, Key.Key_Up)
+    assert state.selection == (serial("ABC"),)
+
+
+@pytest.mark.parametrize("k", ["0.02", "0.05"])  # drawn as dots, and as a picture
+def test_the_lasso_selects_the_shown_points_inside_it(with_result, shown, settle, k):
+    state = with_result(k=k)
+    state.set_quality(Quality(min_conf_b=0.3))
+    plot = shown(MapView).plot
+    assert (plot.picture.shown.opacity is None) == (k == "0.02")
+    lasso(plot, [(0.1, 0.1), (0.95, 0.1), (0.95, 0.95)])
+    conf, coh = (state.result.columns[name][state.shown] for name in ("conf", "coh"))
+    depth = np.min([conf - coh, 0.95 - conf, coh - 0.1], axis=0)
+    assert set(state.shown[depth > 0.01]) <= set(state.selected_nodes)
+    assert set(state.selected_nodes) <= set(state.shown[depth > -0.01])
+    assert len(state.selection) > 20
+
+
+def test_a_threshold_is_drawn_and_greys_what_fails(view, state, settle):
+    def ink():
+        image, point = view.plot.grab().toImage(), at(view.plot, 0.7, 2.5)
+        return sum(image.pixelColor(point.x(), point.y() + dy).red() < 99 for dy in range(12))
+
+    assert ink() == 0
+    state.set_quality(Quality(min_conf=0.7))
+    settle()
+    assert ink() > 4
+    assert (len(view.plot.picture.shown.nodes), len(view.plot.picture.hidden.nodes)) == (1, 2)
+
+
+def test_the_axes_are_chosen_among_what_exists(view, with_result, settle, tmp_path):
+    press(view.boxes["up"], Key.Key_Down)
+    settle()
+    save_figure(view, tmp_path / "map.svg")
+    drawing = (tmp_path / "map.svg").read_text(encoding="utf-8")
+    assert all(text in drawing for text in ("Confidence, conf", "Frequency, fr", "3 in the table"))
+    with_result(log_of(CHAIN), kind="parallel", k="2", min_fr=2)
+    assert [box.currentData() for box in view.boxes.values()] == ["fr", "size"]
+
+
+@pytest.mark.parametrize(
+    "values", [[0, 1e-300, 1], [0, 0], [5], [1, np.inf], [np.nan], [3, 4e9], [0.04, 1]]
+)
+def test_any_values_fit_on_an_axis_with_marks(values):
+    values = np.array(values, float)
+    axis = Axis.of("lift", values)
+    shares = axis.shares(values[~np.isnan(values)])
+    assert ((shares > 0) & (shares < 1)).all()
+    assert 2 <= len(axis.ticks(6).marks) <= 9
