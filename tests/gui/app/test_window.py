@@ -30,7 +30,7 @@ from episode_studio.gui.state import steps
 from tests.benchmarks.monkey import run_monkey
 from tests.gui.user import User, wait_until
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 CONTROLS = (
     QAbstractButton | QAbstractItemView | QAbstractSpinBox | QComboBox | QLineEdit | QSlider
 ) | QPlainTextEdit

@@ -43,8 +43,8 @@ def texts_of(widget):
     items = [item for chart in widget.findChildren(Chart) for item in chart.plotItem.items]
     texts = [item.toPlainText() for item in items if isinstance(item, TextItem)]
     with (
-        patch.object(plots, "draw_text", lambda _, __, text, *a, **k: texts.append(text)),
-        patch.object(plots, "draw_message", lambda _, __, text: texts.append(text)),
+        patch.object(paint, "draw_text", lambda _, __, text, *a, **k: texts.append(text)),
+        patch.object(paint, "draw_message", lambda _, __, text: texts.append(text)),
     ):
         widget.grab()
     return texts
