@@ -147,7 +147,7 @@ os._exit(9)
 
 def test_stars_and_notes_are_recovered_after_a_crash(new_user):
     home = Path(QSettings().fileName()).parents[1]
-    crash = subprocess.run([sys.executable, "-c", CRASH, home], cwd=Path(__file__).parents[2])
+    crash = subprocess.run([sys.executable, "-c", CRASH, home], cwd=Path(__file__).parents[3])
     assert crash.returncode == 9
     user = new_user()
     user.click("Recover")

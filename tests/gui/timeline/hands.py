@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from episode_studio.gui.app.figures import draw_figure
+from episode_studio.gui.widgets import paint
 from episode_studio.gui.widgets.chart import Chart
 from episode_studio.model.pattern import Pattern
 
