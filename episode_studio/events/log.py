@@ -32,6 +32,9 @@ class EventLog:
     clock: Clock
     ties: Ties
     source: Source
+    # Each event's last tick, if any event lasts. One without a length ends at its own time.
+    ends: Longs | None = None
+    empty_cases: int = 0  # cases that the file lists with no events
 
     def __len__(self) -> int:
         return len(self.times)
@@ -45,6 +48,11 @@ class EventLog:
     @property
     def case_count(self) -> int:
         return len(self.case_names)
+
+    @property
+    def all_case_count(self) -> int:
+        """With the empty cases: the whole that a share of the cases is taken of."""
+        return self.case_count + self.empty_cases
 
     @cached_property
     def time_range(self) -> tuple[int, int]:
@@ -72,6 +80,10 @@ class EventLog:
     def cases_of(self, events: Ints | Longs) -> Longs:
         return np.searchsorted(self.case_starts, events, side="right") - 1
 
+    def event_cases(self) -> Ints:
+        """The case of every event."""
+        return np.repeat(np.arange(self.case_count, dtype=np.int32), np.diff(self.case_starts))
+
     def subset(self, wanted: Bools) -> "EventLog":
         """The wanted events under the same label numbers, so that a result can be recounted.
 
@@ -85,6 +97,8 @@ class EventLog:
             rows=self.rows[wanted],
             case_starts=np.unique(starts),
             case_names=self.case_names.filter(np.diff(starts) > 0),
+            ends=None if self.ends is None else self.ends[wanted],
+            empty_cases=0,
         )
 
     def keep(self, wanted: Bools) -> "EventLog":

@@ -1,6 +1,7 @@
 """Builds a log from columns in any order."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar, cast
 
@@ -27,10 +28,12 @@ def build_log(
     clock: Clock,
     ties: Ties,
     source: Source,
+    ends: Longs | None = None,
 ) -> EventLog:
     """Number the names and sort the events.
 
     `times` are ticks of `clock`, none negative. Without them, each case is timed 1, 2, 3...
+    `ends` holds a tick for each row of the source.
     """
     label_names, label_codes, _ = _numbered(labels)
     keys: list[Ints | Longs] = [rows] if times is None else [times, rows]
@@ -66,6 +69,21 @@ def build_log(
         clock=clock,
         ties=ties,
         source=source,
+        ends=None if ends is None else ends.take(rows),
+    )
+
+
+def in_log_order(log: EventLog, cases: Ints) -> EventLog:
+    """A log whose events were changed, sorted again. `cases` indexes `log.case_names`."""
+    tie_breaks = [log.labels, log.rows] if log.ties == "simultaneous" else [log.rows]
+    order = in_order([cases, log.times, *tie_breaks])
+    return replace(
+        log,
+        times=reordered(log.times, order),
+        labels=reordered(log.labels, order),
+        rows=reordered(log.rows, order),
+        case_starts=np.concatenate([[0], np.cumsum(np.bincount(cases))]),
+        ends=None if log.ends is None else reordered(log.ends, order),
     )
 
 

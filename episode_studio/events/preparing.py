@@ -1,33 +1,27 @@
 """Tidying a loaded log before it is mined."""
 
 import math
-import re
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
 from difflib import get_close_matches
-from fractions import Fraction
+from typing import Protocol
 
 import numpy as np
+import polars as pl
 
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Bools
-from episode_studio.events.clock import SECONDS_IN
+from episode_studio.events.lengths import with_ends_as_events
 from episode_studio.events.log import EventLog
-from episode_studio.events.ordering import in_order, reordered, sort_ties
+from episode_studio.events.ordering import in_log_order, in_order, reordered, sort_ties
+from episode_studio.events.typed_times import tick_at
 from episode_studio.job import Job
 from episode_studio.options import Group
-
-_NUMBER = re.compile(r"[+-]?[0-9]{1,30}(\.[0-9]{1,30})?")
-_DATE = re.compile(r"([0-9]{4}-)?[0-9]{2}-[0-9]{2}")
-_TIME_OF_DAY = re.compile(r"([0-9]{1,9}):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]{1,30})?))?")
-_FRACTION_OF_SECOND = re.compile(r"(?<=:[0-9]{2})[.,]([0-9]{1,30})")
 
 
 @dataclass(frozen=True)
 class Preparation:
-    """The steps, in the order in which they apply. Labels are named as they were loaded."""
+    """The steps, in the order in which they apply. Up to `rename`, labels are named as loaded."""
 
     # (column, value) pairs. A row stays if each named column holds one of its values.
     keep_rows: tuple[tuple[str, str], ...] = ()
@@ -37,6 +31,13 @@ class Preparation:
     cases: tuple[str, ...] = ()  # none: all
     rename: tuple[tuple[str, str], ...] = ()  # (old, new) pairs; equal new names merge
     collapse: str | None = None  # drop an event this soon after the last one with its label
+    ends_as_events: bool = False
+    split_at: str | None = None  # a longer gap starts a new case
+    # Each text is a label or a pattern. A case stays if it has all of the first and none of these.
+    keep_cases_with: tuple[str, ...] = ()
+    leave_out_cases_with: tuple[str, ...] = ()
+    pattern_gap: str | None = None  # the largest gap between the steps of those patterns
+    residue: bool = False  # keep only the events that the summary does not explain
 
 
 PREPARING = Group.of(
@@ -49,28 +50,95 @@ PREPARING = Group.of(
     cases=("CASE", "keep only this case; repeat for more"),
     rename=("OLD=NEW", "rename an event type; equal new names merge; repeat for more"),
     collapse=("GAP", "drop an event that comes this soon after the last one of its type"),
+    ends_as_events=("", "add an event 'A (end)' at the end of each A that lasts"),
+    split_at=("GAP", "start a new case after a longer pause than this"),
+    keep_cases_with=("PATTERN", "keep the cases that have this label or pattern; repeat for more"),
+    leave_out_cases_with=("PATTERN", "leave out the cases that have this; repeat for more"),
+    pattern_gap=("GAP", "the largest gap between the steps of those patterns (default: any)"),
+    residue=("", "keep only the events that the summary does not explain"),
 )
 
 
-def prepare(log: EventLog, preparation: Preparation, job: Job | None = None) -> EventLog:
-    """The log after every step, on the same clock and source."""
+class Finder(Protocol):
+    """What the last steps need from the mining, which lies in a layer above this one."""
+
+    def cases_with(self, log: EventLog, pattern: str, gap: str | None, job: Job) -> Bools:
+        """For each case, whether it holds the pattern with at most `gap` between its steps."""
+
+    def residue(self, log: EventLog, job: Job) -> Bools:
+        """For each event, whether no motif of the log's summary holds it."""
+
+
+def prepare(
+    log: EventLog, preparation: Preparation, job: Job | None = None, finder: Finder | None = None
+) -> EventLog:
+    """The log after every step, on the same clock. Patterns and the residue need a `finder`."""
     if preparation == Preparation():
         return log
     job = job or Job()
     job.report("Preparing the log")
-    new_names = {_label(log, old): new.strip() for old, new in preparation.rename}
-    wanted = _wanted(log, preparation)
-    if not wanted.any():
-        raise InputError("The preparation leaves no events. Keep more rows, labels, time or cases.")
+    new_names = {log.label_names[_label(log, old)]: new.strip() for old, new in preparation.rename}
+    kept = _keep(log, _wanted(log, preparation))
     job.check()
-    kept = log if wanted.all() else log.keep(wanted)
     if new_names:
-        kept = _renamed(kept, {log.label_names[old]: new for old, new in new_names.items()})
+        kept = _renamed(kept, new_names)
     job.check()
     if preparation.collapse is not None:
         gap = log.clock.ticks_in(preparation.collapse, "The time for collapsing repeats")
         kept = kept.keep(~_repeats(kept, gap))
-    return kept
+    if preparation.ends_as_events:
+        kept = with_ends_as_events(kept)
+    if preparation.split_at is not None:
+        kept = _split(kept, log.clock.ticks_in(preparation.split_at, "The pause that splits cases"))
+    job.check()
+    if preparation.keep_cases_with or preparation.leave_out_cases_with:
+        kept = _keep(kept, _in_wanted_cases(kept, preparation, job, finder))
+    if preparation.residue:
+        assert finder is not None
+        kept = _keep(kept, finder.residue(kept, job))
+    # An empty case has no row, name or pattern by which it could be chosen.
+    chooses_cases = preparation.keep_rows or preparation.cases or preparation.keep_cases_with
+    return replace(kept, empty_cases=0 if chooses_cases else log.empty_cases)
+
+
+def _keep(log: EventLog, wanted: Bools) -> EventLog:
+    if not wanted.any():
+        raise InputError("The preparation leaves no events. Keep more rows, labels, time or cases.")
+    return log if wanted.all() else log.keep(wanted)
+
+
+def _in_wanted_cases(
+    log: EventLog, preparation: Preparation, job: Job, finder: Finder | None
+) -> Bools:
+    cases = log.event_cases()
+
+    def cases_with(text: str) -> Bools:
+        if finder is not None and log.label_index(text) is None:
+            return finder.cases_with(log, text, preparation.pattern_gap, job)
+        return np.bincount(cases[log.labels == _label(log, text)], minlength=log.case_count) > 0
+
+    wanted = np.ones(log.case_count, np.bool_)
+    for text in preparation.keep_cases_with:
+        wanted &= cases_with(text)
+    for text in preparation.leave_out_cases_with:
+        wanted &= ~cases_with(text)
+    return wanted[cases]
+
+
+def _split(log: EventLog, pause: int) -> EventLog:
+    """A new case after each gap longer than `pause`. The parts of `x` are `x #1`, `x #2`..."""
+    is_first = np.ones(len(log), np.bool_)
+    is_first[1:] = np.diff(log.times) > pause
+    is_first[log.case_starts[:-1]] = True
+    starts = np.flatnonzero(is_first)
+    whole = log.cases_of(starts)
+    numbers = np.arange(len(starts)) - np.searchsorted(whole, whole) + 1
+    # With leading zeros, names sort as their parts follow each other.
+    suffixes = "#" + pl.Series(numbers).cast(pl.String).str.zfill(len(str(numbers.max())))
+    names = (log.case_names.gather(whole) + " " + suffixes).str.strip_prefix(" ")
+    ranks = (names.rank("dense") - 1).cast(pl.Int32).to_numpy()
+    renamed = replace(log, case_names=names.unique().sort())
+    return in_log_order(renamed, ranks[np.cumsum(is_first) - 1])
 
 
 def _wanted(log: EventLog, preparation: Preparation) -> Bools:
@@ -81,9 +149,9 @@ def _wanted(log: EventLog, preparation: Preparation) -> Bools:
         values = [value for name, value in preparation.keep_rows if name == column]
         wanted &= _rows_holding(log, column, values)[log.rows]
     if preparation.start is not None:
-        wanted &= log.times >= math.ceil(_tick(log, preparation.start, is_end=False))
+        wanted &= log.times >= math.ceil(tick_at(log, preparation.start, is_end=False))
     if preparation.end is not None:
-        wanted &= log.times <= math.floor(_tick(log, preparation.end, is_end=True))
+        wanted &= log.times <= math.floor(tick_at(log, preparation.end, is_end=True))
     if preparation.cases:
         case_is_wanted = log.case_names.is_in(preparation.cases)
         for name in sorted(set(preparation.cases) - set(log.case_names.filter(case_is_wanted))):
@@ -118,53 +186,6 @@ def _rows_holding(log: EventLog, column: str, values: list[str]) -> Bools:
     return holds
 
 
-def _tick(log: EventLog, text: str, *, is_end: bool) -> Fraction:
-    clock, text = log.clock, text.strip()
-    # Beside dates, 2026 or 20260131 is no count of seconds.
-    if _NUMBER.fullmatch(text) and (len(text) > 8 or not clock.is_date):
-        time = Fraction(text)
-    elif clock.is_date and clock.unit is not None:
-        time = _seconds(log, text) / SECONDS_IN[clock.unit]
-        if is_end and _DATE.fullmatch(text):  # to the end of that day
-            time += SECONDS_IN["d"] / SECONDS_IN[clock.unit] - clock.tick / 2
-    else:
-        raise InputError(f"The log's times are plain numbers, and {text[:60]!r} is not one.")
-    return time / clock.tick - clock.origin
-
-
-def _seconds(log: EventLog, text: str) -> Fraction:
-    """Since 1970, of a time that is written as the log shows it."""
-    clock = log.clock
-    if clock.lacks == "date":
-        if parts := _TIME_OF_DAY.fullmatch(text):
-            return int(parts[1]) * 3600 + int(parts[2]) * 60 + Fraction(parts[3] or 0)
-        raise InputError(f"The log has no dates, so write a time as 14:30:00; got {text[:60]!r}.")
-    if clock.lacks is None:
-        return _epoch_seconds(text)
-    # The log lies in a stand-in year, and the reading nearest to it is meant.
-    middle = (clock.origin + sum(log.time_range) // 2) * clock.tick
-    readings = []
-    for each in range(1970, 1973):
-        with suppress(InputError):
-            readings.append(_epoch_seconds(f"{each}-{text}"))
-    if not readings:
-        raise InputError(f"The log has no year, so write a time as 01-31 14:30; got {text[:60]!r}.")
-    return min(readings, key=lambda seconds: abs(seconds - middle))
-
-
-def _epoch_seconds(text: str) -> Fraction:
-    # Python's datetime stops at microseconds, so the fraction is added apart.
-    digits = _FRACTION_OF_SECOND.search(text)
-    try:
-        moment = datetime.fromisoformat(_FRACTION_OF_SECOND.sub("", text))
-    except ValueError:
-        raise InputError(
-            f"Write a time as 2026-01-31 or 2026-01-31 14:30:00 (UTC); got {text[:60]!r}."
-        ) from None
-    since = moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.fromtimestamp(0, UTC)
-    return since // timedelta(seconds=1) + Fraction(f"0.{digits[1] if digits else 0}")
-
-
 def _renamed(log: EventLog, new_names: dict[str, str]) -> EventLog:
     if "" in new_names.values():
         raise InputError("An event type cannot be renamed to nothing. Leave it out instead.")
@@ -172,19 +193,21 @@ def _renamed(log: EventLog, new_names: dict[str, str]) -> EventLog:
     names = tuple(sorted(set(renamed)))
     index_of = {name: index for index, name in enumerate(names)}
     labels = np.array([index_of[name] for name in renamed], np.int32)[log.labels]
-    rows = log.rows
-    if log.ties == "simultaneous":
-        labels, rows = sort_ties(log.times, log.case_starts, labels, rows)
-    return replace(log, labels=labels, rows=rows, label_names=names)
+    log = replace(log, labels=labels, label_names=names)
+    if log.ties == "row-order":
+        return log
+    if log.ends is not None:
+        return in_log_order(log, log.event_cases())
+    labels, rows = sort_ties(log.times, log.case_starts, labels, log.rows)
+    return replace(log, labels=labels, rows=rows)
 
 
 def _repeats(log: EventLog, gap: int) -> Bools:
     """Marks each event that comes at most `gap` after the previous one of its label and case."""
     by_label = in_order([log.labels])
-    cases = np.repeat(np.arange(log.case_count, dtype=np.int32), np.diff(log.case_starts))
     follows = np.zeros(len(log), np.bool_)
     follows[1:] = np.diff(reordered(log.times, by_label)) <= gap
-    for column in (log.labels, cases):
+    for column in (log.labels, log.event_cases()):
         follows[1:] &= np.diff(reordered(column, by_label)) == 0
     repeats = np.empty_like(follows)
     repeats[slice(None) if by_label is None else by_label] = follows

@@ -72,7 +72,7 @@ def first_rows(source: Any, options: ReadOptions, job: Job) -> Table:
 
 def draft(source: Any, table: Table, given: ReadOptions, elsewhere: Sequence[Table] = ()) -> Draft:
     """A column that is named for a role may be missing here if one of the other files has it."""
-    if given.ties not in get_args(Ties):
+    if given.ties not in (None, *get_args(Ties)):
         raise InputError(f"--ties takes {' or '.join(get_args(Ties))}; got {given.ties!r}.")
     for role in ("time", "case"):
         if getattr(given, role) and getattr(given, f"no_{role}"):

@@ -176,7 +176,8 @@ def _build(
         SourceFile(each.name.encode(errors="replace").decode(), each.table.frame, each.options.time)
         for each in drafts
     )
-    ties = drafts[0].options.ties
+    own = {each.options.ties or each.table.found.ties for each in drafts}
+    ties = drafts[0].options.ties or (own.pop() if len(own) == 1 else None) or "simultaneous"
     return build_log(
         ticks, labels, cases, rows=rows, clock=clock, ties=ties, source=Source(tuple(files))
     )

@@ -44,6 +44,9 @@ class Previewer:
 
     def _table(self, path: str, options: ReadOptions, job: Job) -> Table:
         layout = ReadOptions(
+            layout=options.layout,
+            templates=options.templates,
+            no_templates=options.no_templates,
             sheet=options.sheet,
             encoding=options.encoding,
             delimiter=options.delimiter,

@@ -1,12 +1,40 @@
 """Errors that a front can turn into a question."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
 from episode_studio.errors import InputError
+from episode_studio.wording import setting
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One way to read a file."""
+
+    title: str  # "Day first"
+    gives: str  # "1 February 2026"
+    options: Mapping[str, Any]  # the fields of ReadOptions that choose it
+
+    def settings(self) -> str:
+        return " ".join(
+            setting(field, each)
+            for field, value in self.options.items()
+            for each in (value if isinstance(value, tuple) else [value])
+        )
+
+
+class AmbiguousReading(InputError):
+    """A file can be read in several ways, and nothing in it tells which is meant."""
+
+    def __init__(self, question: str, candidates: Sequence[Candidate]) -> None:
+        lines = "".join(f"\n  {each.settings()}  ({each.gives})" for each in candidates)
+        super().__init__(f"{question} Choose one:{lines}")
+        self.question = question
+        self.candidates = tuple(candidates)
 
 
 class AmbiguousTimes(InputError):

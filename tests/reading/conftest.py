@@ -24,7 +24,9 @@ def read(write):
             write(each, f"log{index or ''}.csv") if isinstance(each, str | bytes) else each
             for index, each in enumerate(contents)
         ]
-        for role in {"time", "event", "case"} & set(options):
+        for role in {"time", "event", "case", "end_time", "duration", "state", "sheet"} & set(
+            options
+        ):
             options[role] = (options[role],) if isinstance(options[role], str) else options[role]
         return load(sources, ReadOptions(**options))
 

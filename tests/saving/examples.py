@@ -74,7 +74,7 @@ def full_project():
     return Project(
         log,
         paths=("/logs/alarms.csv", "/logs/faults.xlsx"),
-        read_options=(reading, ReadOptions(sheet="2026", no_time=True, no_case=True)),
+        read_options=(reading, ReadOptions(sheet=("2026",), no_time=True, no_case=True)),
         preparation=Preparation(
             keep_rows=(("machine", "NA"),),
             leave_out=("007",),

@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 
 from PySide6.QtCore import QSettings
 
+from episode_studio.reading.flags import READING
 from episode_studio.reading.formats.table import Table
 from episode_studio.reading.options import ReadOptions
 
@@ -29,7 +30,6 @@ def remember(key: str, options: ReadOptions) -> None:
 def recall(key: str) -> ReadOptions | None:
     try:
         fields = json.loads(str(QSettings().value(key)))
-        roles = {role: tuple(fields[role]) for role in ("time", "event", "case")}
-        return ReadOptions(**fields | roles)
-    except (ValueError, TypeError, KeyError):  # nothing is stored, or by another version
+        return READING.take(fields)
+    except (ValueError, TypeError):  # nothing is stored, or by another version
         return None

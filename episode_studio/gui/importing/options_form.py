@@ -95,8 +95,10 @@ class OptionsForm(QWidget):
             _UNITS if guessed_unit else {None: "Not known", **_UNITS},
             given.time_unit or guessed_unit,
         )
-        self.ties.offer(_TIES, given.ties)
-        self.sheet.offer({name: name for name in table.sheets} if table else {}, found.sheet)
+        self.ties.offer(_TIES, given.ties or found.ties or "simultaneous")
+        self.sheet.offer(
+            {name: name for name in table.sheets} if table else {}, next(iter(found.sheet), None)
+        )
         self.delimiter.offer(_DELIMITERS, given.delimiter or found.delimiter)
         encoding = given.encoding or found.encoding or "UTF-8"
         encoding = (
@@ -137,7 +139,7 @@ class OptionsForm(QWidget):
         kept = ReadOptions(ties=given.ties, encoding=given.encoding, sheet=given.sheet)
         if field != "sheet":
             kept = replace(kept, delimiter=given.delimiter, header_row=given.header_row)
-        self._announce(replace(kept, **{field: value}))
+        self._announce(replace(kept, **{field: (value,) if field == "sheet" else value}))
 
     def _change_role(self, role: str, names: tuple[str, ...]) -> None:
         """The other roles stay as they are shown, unless this one takes their column."""

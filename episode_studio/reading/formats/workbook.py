@@ -28,7 +28,7 @@ def read_workbook(path: Path, options: ReadOptions, job: Job) -> Table:
         _check_archive(path)
         # As bytes, so that the content tells the kind of workbook, and not the name.
         book = fastexcel.read_excel(path.read_bytes())
-        sheet, cells = _chosen_sheet(book, options.sheet, job)
+        sheet, cells = _chosen_sheet(book, next(iter(options.sheet), None), job)
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error) as error:
         reason = str(error).splitlines()[0]
         raise InputError(f"The workbook is truncated, damaged or encrypted ({reason}).") from None
@@ -45,7 +45,7 @@ def read_workbook(path: Path, options: ReadOptions, job: Job) -> Table:
     return Table(
         pl.DataFrame([_as_shown(column) for column in frame.filter(~dropped)]),
         "workbook",
-        ReadOptions(sheet=sheet, header_row=top.header_row),
+        ReadOptions(sheet=(sheet,), header_row=top.header_row),
         has_header=bool(top.header),
         sheets=tuple(book.sheet_names),
         notices=several + top.notices(comment_count),
