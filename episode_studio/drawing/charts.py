@@ -1,18 +1,16 @@
 """The report's figures, as inline SVG. Their colours and fonts come from its style sheet."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
 
 from episode_studio.drawing.markup import Markup, tag
+from episode_studio.drawing.plot import AXES_HEIGHT, HALF, PAGE, PIXELS_A_MARK, Plot
 from episode_studio.events.arrays import Floats, Ints, Longs
 from episode_studio.events.axis_marks import Ticks, duration_ticks, number_ticks, time_ticks
 from episode_studio.events.log import EventLog
 
-_LEFT, _RIGHT, _TOP, _BOTTOM = 52, 22, 10, 42
-_PAGE, _HALF = 880, 430
-_PIXELS_A_MARK = 85
 MOST_ALIGNED = 30
 
 
@@ -20,8 +18,8 @@ def over_time(log: EventLog, times: Longs, noun: str) -> Markup:
     """How many of the given times fall in each part of the log's span."""
     first, last = log.time_range
     counts, low, high = _binned(times - first, last - first, 120)
-    marks = time_ticks(log.clock, first + low, first + high, _PAGE / _PIXELS_A_MARK)
-    return _histogram(counts, marks, noun, _PAGE, 130)
+    marks = time_ticks(log.clock, first + low, first + high, PAGE / PIXELS_A_MARK)
+    return _histogram(counts, marks, noun, PAGE, 130)
 
 
 def gaps(log: EventLog, lengths: Longs, k: int | None) -> Markup:
@@ -29,10 +27,10 @@ def gaps(log: EventLog, lengths: Longs, k: int | None) -> Markup:
     longest = int(lengths.max())
     reach = k if k is not None and k <= 20 * longest else longest  # a far k would hide the shape
     counts, low, high = _binned(lengths, max(reach, longest), 40)
-    marks = duration_ticks(log.clock, float(low), float(high), _HALF / _PIXELS_A_MARK)
+    marks = duration_ticks(log.clock, float(low), float(high), HALF / PIXELS_A_MARK)
     title = _with_unit("Gap", marks)
     k_line = [] if k != reach else [(float((reach - low) / (high - low)), "k")]
-    return _histogram(counts, Ticks(marks.marks, title), "Occurrences", _HALF, 150, k_line)
+    return _histogram(counts, Ticks(marks.marks, title), "Occurrences", HALF, 150, k_line)
 
 
 def aligned(log: EventLog, occurrences: Ints, colours: dict[str, str]) -> Markup:
@@ -43,7 +41,7 @@ def aligned(log: EventLog, occurrences: Ints, colours: dict[str, str]) -> Markup
     since = times - times.min(axis=1, keepdims=True)
     order = np.argsort(since.max(axis=1), kind="stable")
     span = max(int(since.max()), 1)
-    plot = _Plot(_PAGE, _TOP + _BOTTOM + max(7 * len(events), 70))
+    plot = Plot(PAGE, AXES_HEIGHT + max(7 * len(events), 70))
     shapes = []
     for place, row in enumerate(order):
         y, xs = plot.y(1 - (place + 0.5) / len(order)), [plot.x(t / span) for t in since[row]]
@@ -53,7 +51,7 @@ def aligned(log: EventLog, occurrences: Ints, colours: dict[str, str]) -> Markup
             tag("circle", cx=x, cy=y, r=3, class_=colours[name])
             for x, name in zip(xs, names, strict=True)
         ]
-    marks = duration_ticks(log.clock, 0, span, _PAGE / _PIXELS_A_MARK)
+    marks = duration_ticks(log.clock, 0, span, PAGE / PIXELS_A_MARK)
     title = _with_unit("Time since the first event", marks)
     return plot.svg(shapes, Ticks(marks.marks, title), Ticks((), "Occurrences"))
 
@@ -80,7 +78,7 @@ def _histogram(
     height: int,
     lines: Sequence[tuple[float, str]] = (),
 ) -> Markup:
-    plot, top = _Plot(width, height), max(int(counts.max()), 1)
+    plot, top = Plot(width, height), max(int(counts.max()), 1)
     edges: Floats = np.linspace(0, 1, len(counts) + 1)
     bars = "".join(
         f"M{plot.x(left) + 0.5:.1f} {plot.y(0):.1f}V{min(plot.y(count / top), plot.y(0) - 1):.1f}"
@@ -94,34 +92,3 @@ def _histogram(
         shapes.append(tag("line", x1=x, x2=x, y1=plot.y(0), y2=plot.y(1), class_="limit"))
         shapes.append(tag("text", name, x=x + 9, y=plot.y(1) + 9))
     return plot.svg(shapes, marks, Ticks(number_ticks(0, top, 4, Fraction(1)).marks, noun))
-
-
-class _Plot:
-    def __init__(self, width: int, height: int) -> None:
-        self._width, self._height = width, height
-
-    def x(self, share: float) -> float:
-        return _LEFT + share * (self._width - _LEFT - _RIGHT)
-
-    def y(self, share: float) -> float:
-        return _TOP + (1 - share) * (self._height - _TOP - _BOTTOM)
-
-    def svg(self, shapes: Iterable[Markup], across: Ticks, up: Ticks) -> Markup:
-        left, right, bottom = self.x(0), self.x(1), self.y(0)
-        axes = [tag("line", x1=left, x2=right, y1=bottom, y2=bottom, class_="axis")]
-        for share, text in across.marks:
-            x = self.x(share)
-            axes.append(tag("line", x1=x, x2=x, y1=bottom, y2=bottom + 4, class_="axis"))
-            axes.append(tag("text", text, x=x, y=bottom + 17))
-        for share, text in up.marks:
-            y = self.y(share)
-            axes.insert(0, tag("line", x1=left, x2=right, y1=y, y2=y, class_="grid"))
-            axes.append(tag("text", text, x=left - 7, y=y + 4, class_="end"))
-        title = across.title + (f", from {across.context}" if across.context else "")
-        axes.append(tag("text", title, x=self.x(0.5), y=bottom + 35))
-        # Long numbers need the room of the axis's title; the caption names what is counted.
-        if all(len(text) <= 5 for _, text in up.marks):
-            turn = f"translate(10 {self.y(0.5):.1f}) rotate(-90)"
-            axes.append(tag("text", up.title, transform=turn))
-        box = f"0 0 {self._width} {self._height}"
-        return tag("svg", axes, shapes, viewBox=box, role="img", aria_label=f"{up.title}: {title}")

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import islice
@@ -10,7 +10,8 @@ from typing import Literal
 
 from episode_studio.errors import InputError
 
-Kind = Literal["serial", "parallel", "sequences"]
+Kind = Literal["serial", "parallel", "sequences"]  # what a search can be for
+PatternKind = Literal["serial", "parallel", "sequences", "motif"]
 
 _LONGEST_TEXT = 100_000
 _MOST_LABELS_COMPARED = 5_000
@@ -24,7 +25,7 @@ class Pattern:
     A serial episode has one label in each step, and a parallel episode has a single step.
     """
 
-    kind: Kind
+    kind: PatternKind
     steps: tuple[tuple[str, ...], ...]
 
     @staticmethod
@@ -37,6 +38,12 @@ class Pattern:
     @property
     def labels(self) -> tuple[str, ...]:
         return tuple(label for step in self.steps for label in step)
+
+    def renamed(self, new_names: Mapping[str, str]) -> "Pattern":
+        """With these labels replaced. Only a parallel episode holds a label twice in one step."""
+        steps = ([new_names.get(label, label) for label in step] for step in self.steps)
+        gather = list if self.kind == "parallel" else set
+        return Pattern(self.kind, tuple(tuple(sorted(gather(step))) for step in steps))
 
     def contains(self, other: "Pattern") -> bool:
         """Whether the other is a subsequence of this one, contiguous or not."""

@@ -60,7 +60,7 @@ def write_report(file: BinaryIO, listing: Listing) -> None:
         *_details(listing, detailed),
         tag("footer", "A pattern shows what tends to occur together. It does not show a cause."),
     ]
-    style = (RESOURCES / "report.css").read_text(encoding="utf-8")
+    style = "".join((RESOURCES / name).read_text("utf-8") for name in ("report.css", "figure.css"))
     head = tag("head", Markup(_HEAD), tag("title", title), tag("style", Markup(style)))
     file.write(f"<!DOCTYPE html>\n{tag('html', head, tag('body', body), lang='en')}\n".encode())
 

@@ -1,0 +1,28 @@
+"""The questions that can be put to a log. Each is one module or package, and one entry here."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from episode_studio.analyses.base import Analysis
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What is known of an analysis without importing it, which would import the compiler."""
+
+    name: str  # its command, its tab, and its key in a project
+    title: str
+    purpose: str  # follows its command in the help
+    module: str  # holds its `ANALYSIS`
+    function: str | None = None  # its own function in the API, if `es.analyse` is not the only one
+
+    @property
+    def analysis(self) -> "Analysis[Any]":
+        analysis: Analysis[Any] = import_module(f"{__name__}.{self.module}").ANALYSIS
+        return analysis
+
+
+# In the order of the help and of a report.
+ANALYSES = {entry.name: entry for entry in list[Entry]()}
