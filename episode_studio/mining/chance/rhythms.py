@@ -1,0 +1,210 @@
+"""What each label does by itself: whether it comes in bursts, and whether it runs on a timer.
+
+Two bursts that meet once, or two timers that drift into step, give dozens of coincidences for a
+single stroke of luck. Every test against chance therefore counts a burst or a steady beat once.
+"""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from episode_studio.compiling import kernel
+from episode_studio.events.arrays import Bools, Floats, Ints, Longs
+from episode_studio.events.log import EventLog
+
+_FEWEST_GAPS = 5  # for a label to show either habit
+_FEWEST_BURSTS = 3  # or else the label has only begun late or ended early
+_BINS_PER_DOUBLING = 2
+_BURST_CONTRAST = 10  # a pause is this many times the gap within a burst, in time and in events
+_BURST_EVIDENCE = 8  # the log likelihood that two rates must gain over one
+_BEAT_SLACK = 0.15  # of the period
+_MOST_SKIPPED_BEATS = 8
+_ON_BEAT_SHARE = 0.35  # twice that of a label that comes at random
+_MISSES_TO_LOSE_BEAT = 3
+
+
+class Timers(NamedTuple):
+    """By label, in ticks; 0 for a label that is no timer."""
+
+    period: Floats
+    jitter: Floats  # how far a gap usually is from a whole number of periods
+
+
+class _Gaps(NamedTuple):
+    """Between events of one label that follow each other in one case."""
+
+    labels: Ints
+    ticks: Longs
+    later: Ints  # the event that ends the gap
+    earlier: Ints
+
+
+class Rhythms:
+    """Worked out from each label's own gaps, part by part as it is asked for."""
+
+    def __init__(self, log: EventLog) -> None:
+        self.log = log
+
+    @cached_property
+    def by_label(self) -> Ints:
+        """The events in the order of label, case and time."""
+        narrow = np.min_scalar_type(len(self.log.label_names))  # which sorts in linear time
+        return np.argsort(self.log.labels.astype(narrow), kind="stable").astype(np.int32)
+
+    @cached_property
+    def cases(self) -> Ints:
+        """By event, its case."""
+        lengths = np.diff(self.log.case_starts)
+        return np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+
+    @cached_property
+    def burst_gap(self) -> Longs:
+        """By label, the longest gap within one of its bursts; 0 if it has no bursts.
+
+        The gaps are split into short and long ones where two rates describe them best. The long
+        ones must also hold more events of other labels, or else the whole log has merely paused.
+        """
+        log, gaps = self.log, self._own_gaps
+        apart = gaps.ticks > 0
+        labels, ticks = gaps.labels[apart], gaps.ticks[apart]
+        longest = np.zeros(len(log.label_names), np.int64)
+        usable = np.bincount(labels, minlength=len(longest)) >= _FEWEST_GAPS
+        if not usable.any():
+            return longest
+        bins = (np.log2(ticks) * _BINS_PER_DOUBLING).astype(np.int64)
+        width = int(bins.max()) + 1
+        cells = np.cumsum(usable)[labels] * usable[labels] * width + bins
+
+        def up_to_each_bin(weights: Longs | Ints | None) -> Floats:
+            sums = np.bincount(cells, weights, (usable.sum() + 1) * width).reshape(-1, width)
+            return np.cumsum(sums[1:], axis=1, dtype=np.float64)
+
+        short, short_time = up_to_each_bin(None), up_to_each_bin(ticks)
+        short_others = up_to_each_bin((gaps.later - gaps.earlier - 1)[apart])
+        # What comes before a label's first event in a case and after its last is one more pause.
+        cases, time, events = (total[usable, None] for total in self._extent_of_its_cases())
+        count, others = short[:, -1:] + cases, events - log.label_counts[usable, None]
+        long, long_time, long_others = count - short, time - short_time, others - short_others
+        with np.errstate(divide="ignore", invalid="ignore"):
+            gain = short * np.log(short / count * (short / short_time) / (count / time))
+            gain += long * np.log(long / count * (long / long_time) / (count / time))
+            stands_out = (gain > _BURST_EVIDENCE) & (long >= _FEWEST_BURSTS)
+            stands_out &= long_time / long >= _BURST_CONTRAST * short_time / short
+            stands_out &= long_others / long >= _BURST_CONTRAST * short_others / short
+        best = np.where(np.isfinite(gain), gain, 0).argmax(axis=1)
+        edges = np.ceil(2.0 ** np.minimum((best + 1) / _BINS_PER_DOUBLING, 62)) - 1
+        longest[usable] = edges * stands_out[np.arange(len(best)), best]
+        return longest
+
+    @cached_property
+    def opens_burst(self) -> Bools:
+        """By event, whether it is the first of a burst or stands alone."""
+        gaps = self._own_gaps
+        opens = np.ones(len(self.log), np.bool_)
+        opens[gaps.later] = gaps.ticks > self.burst_gap[gaps.labels]
+        return opens
+
+    @cached_property
+    def timers(self) -> Timers:
+        """The labels whose events, or bursts, mostly come a whole number of periods apart."""
+        label_count = len(self.log.label_names)
+        labels, ticks, *_ = self._gaps_between(self.by_label[self.opens_burst[self.by_label]])
+        guess = _commonest_gaps(labels, ticks, label_count)
+        beats = np.rint(ticks / guess[labels])
+        on_beat = np.abs(ticks / guess[labels] - beats) <= _BEAT_SLACK
+        on_beat &= (beats >= 1) & (beats <= _MOST_SKIPPED_BEATS)
+        count = np.bincount(labels, minlength=label_count)
+        labels, ticks, beats = labels[on_beat], ticks[on_beat], beats[on_beat]
+
+        def total(values: Floats | Longs | None) -> Floats:
+            return np.bincount(labels, values, label_count).astype(np.float64)
+
+        period = total(ticks) / np.maximum(total(beats), 1)
+        squares = total((ticks - beats * period[labels]) ** 2)
+        is_timer = (count >= _FEWEST_GAPS) & (total(None) >= _ON_BEAT_SHARE * count + count**0.5)
+        is_timer &= period > 1.5 * clock_step(self.log)  # every gap is a whole number of those
+        return Timers(period * is_timer, np.sqrt(squares / np.maximum(total(None), 1)) * is_timer)
+
+    def opens_run(self, k: int) -> Bools:
+        """By event, whether it is fresh evidence about delays of up to k ticks.
+
+        The others carry on their label's run: they are in the same burst, or within k of the
+        run's start, or their timer has not yet drifted by k from the beat that it had then.
+        """
+        period, jitter = self.timers
+        drift = np.minimum(np.maximum(float(k), 3 * jitter), period / 4)
+        events = self.by_label[self.opens_burst[self.by_label]]
+        opens = np.zeros(len(self.log), np.bool_)
+        columns = self.log.times[events], self.log.labels[events], self.cases[events]
+        _mark_runs(events, *columns, period, drift, k, opens)
+        return opens
+
+    @cached_property
+    def _own_gaps(self) -> _Gaps:
+        return self._gaps_between(self.by_label)
+
+    def _gaps_between(self, events: Ints) -> _Gaps:
+        labels = self.log.labels[events]
+        goes_on = (labels[1:] == labels[:-1]) & (np.diff(self.cases[events]) == 0)
+        ticks = np.diff(self.log.times[events])[goes_on]
+        return _Gaps(labels[1:][goes_on], ticks, events[1:][goes_on], events[:-1][goes_on])
+
+    def _extent_of_its_cases(self) -> list[Floats]:
+        """By label, how many cases hold it, how long they last and how many events they have."""
+        log, starts = self.log, self.log.case_starts
+        is_first = np.ones(len(log), np.bool_)
+        is_first[self._own_gaps.later] = False
+        labels, cases = log.labels[is_first], self.cases[is_first]
+        spans = log.times[starts[cases + 1] - 1] - log.times[starts[cases]]
+        return [
+            np.bincount(labels, weights, len(log.label_names)).astype(np.float64)
+            for weights in (None, spans, np.diff(starts)[cases])
+        ]
+
+
+def clock_step(log: EventLog) -> int:
+    """The ticks by which the log's times really move: 60 if a clock of seconds shows minutes."""
+    return max(int(np.gcd.reduce(log.times - log.time_range[0])), 1)
+
+
+def _commonest_gaps(labels: Ints, ticks: Longs, label_count: int) -> Floats:
+    """By label, the middle one of the most gaps that are all about equally long."""
+    # On one axis of logarithms, each label has a range of its own.
+    places = np.sort(labels * 64.0 + np.log2(ticks))
+    alike = np.searchsorted(places, places + np.log2(1 + 2 * _BEAT_SLACK)) - np.arange(len(places))
+    owners = (places / 64).astype(np.int64)
+    most = np.zeros(label_count, np.int64)
+    np.maximum.at(most, owners, alike)
+    firsts = np.flatnonzero(alike == most[owners])
+    firsts = firsts[np.diff(owners[firsts], prepend=-1) > 0]
+    gaps = np.ones(label_count)
+    gaps[owners[firsts]] = 2 ** (places[firsts + alike[firsts] // 2] % 64)
+    return gaps
+
+
+@kernel
+def _mark_runs(
+    events: Ints,
+    times: Longs,
+    labels: Ints,
+    cases: Ints,
+    periods: Floats,
+    drifts: Floats,
+    k: int,
+    opens: Bools,
+) -> None:
+    start = misses = 0
+    for at in range(len(events)):
+        label, since = labels[at], times[at] - times[start]
+        if at == 0 or label != labels[start] or cases[at] != cases[start]:
+            is_new = True
+        elif periods[label] > 0:
+            off_beat = abs(since - periods[label] * np.rint(since / periods[label]))
+            misses = misses + 1 if off_beat > drifts[label] else 0
+            is_new = misses == _MISSES_TO_LOSE_BEAT
+        else:
+            is_new = since > k
+        if is_new:
+            opens[events[at]] = True
+            start, misses = at, 0
