@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import combinations, combinations_with_replacement, product
 from math import inf
+from statistics import mean
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,9 @@ class Log:
         gap = self.gap(first, second)
         return gap is not None and (gap > 0 or self.row_order)
 
+    def is_with(self, first, second):
+        return self.gap(first, second) == 0 and not self.row_order
+
     def follows(self, first, second):
         gap = self.gap(first, second)
         wide_enough = self.min_gap is None or (gap or 0) > self.min_gap
@@ -44,12 +48,14 @@ class Log:
 
 @cache
 def serial_occurrences(log, labels):
-    """All of them, in dictionary order."""
-    ends = [place for place, event in enumerate(log.events) if event[0] == labels[-1]]
+    """All of them, in dictionary order. A step is a label, or a tuple of simultaneous ones."""
+    step = labels[-1] if isinstance(labels[-1], tuple) else labels[-1:]
+    places = ([at for at, event in enumerate(log.events) if event[0] == label] for label in step)
+    ends = [end for end in product(*places) if all(log.is_with(end[0], at) for at in end[1:])]
     if len(labels) == 1:
-        return [(end,) for end in ends]
+        return ends
     starts = serial_occurrences(log, labels[:-1])
-    return [(*start, end) for start in starts for end in ends if log.follows(start[-1], end)]
+    return [(*start, *end) for start in starts for end in ends if log.follows(start[-1], end[0])]
 
 
 def parallel_occurrences(log, labels):
@@ -131,18 +137,41 @@ def sequences(log, min_sup, max_size):
         itemsets.setdefault((case, time, place * log.row_order), set()).add(label)
     cases_with = {}
 
-    def grow(pattern, room, after):
+    def grow(pattern, room, start, after):
         for moment, labels in itemsets.items():
             case, time, _ = moment
             if after and not (case == after[0] and moment > after and time - after[1] <= log.k):
                 continue
+            if after and log.min_gap is not None and time - after[1] <= log.min_gap:
+                continue
+            if after and time - start[1] > log.max_span:
+                continue
             for size in range(1, room + 1):
                 for step in combinations(sorted(labels), size):
                     cases_with.setdefault((*pattern, step), set()).add(case)
-                    grow((*pattern, step), room - size, moment)
+                    grow((*pattern, step), room - size, start or moment, moment)
 
-    grow((), max_size, None)
+    grow((), max_size, None, None)
     return {pattern: len(cases) for pattern, cases in cases_with.items() if len(cases) >= min_sup}
+
+
+def chance_of_step(log, before, step):
+    """How often independent labels would put the step after the steps before it, over cases."""
+    itemsets = {}
+    for place, (label, time, case) in enumerate(log.events):
+        itemsets.setdefault((case, time, place * log.row_order), {})[label] = place
+    share = sum(set(step) <= labels.keys() for labels in itemsets.values()) / len(itemsets)
+    places_by_case = {}
+    for start, *rest in serial_occurrences(log, before):
+        _, began, case = log.events[start]
+        end = [start, *rest][-1]
+        if log.events[end][1] - began <= log.max_span:
+            places_by_case.setdefault(case, set()).update(
+                moment
+                for moment, labels in itemsets.items()
+                if log.follows(end, min(labels.values())) and moment[1] - began <= log.max_span
+            )
+    return mean(1 - (1 - share) ** len(places) for places in places_by_case.values())
 
 
 def contains(whole, part):

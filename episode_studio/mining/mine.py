@@ -9,7 +9,7 @@ from episode_studio.events.log import EventLog
 from episode_studio.job import Job
 from episode_studio.mining.chance.significance import add_chance
 from episode_studio.mining.measures.indexes import columns_of
-from episode_studio.mining.notices import notices_for
+from episode_studio.mining.notices import notices_for, percentage_notices
 from episode_studio.mining.plan import plan_search
 from episode_studio.mining.result import Result
 from episode_studio.mining.search.finding import Searcher
@@ -44,7 +44,7 @@ def mine(
         complete=searcher.whole_up_to is None and not job.cancelled,
         notices=(),
     )
-    notices = notices_for(result, searcher.whole_up_to, job)
+    notices = (*notices_for(result, searcher.whole_up_to, job), *percentage_notices(result))
     result = replace(result, notices=(reason, *notices) if reason else notices)
     if not search.chance:
         return result

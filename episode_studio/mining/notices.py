@@ -6,6 +6,7 @@ from episode_studio.job import Job
 from episode_studio.mining.result import Result
 from episode_studio.mining.search.finding import Searcher
 from episode_studio.model.settings import Search
+from episode_studio.wording import counted
 
 
 def notices_for(result: Result, whole_up_to: int | None, job: Job) -> tuple[str, ...]:
@@ -28,17 +29,23 @@ def notices_for(result: Result, whole_up_to: int | None, job: Job) -> tuple[str,
     return ()
 
 
-def threshold_name(search: Search) -> str:
-    return "min_sup" if search.kind == "sequences" else "min_fr"
+def percentage_notices(result: Result) -> tuple[str, ...]:
+    """The count that a threshold given as a percentage comes to."""
+    typed = result.search.min_sup
+    if result.search.kind != "sequences" or typed is None or "%" not in typed:
+        return ()
+    cases = counted(result.log.all_case_count, "case")
+    return (f"min_sup = {typed.strip()} comes to {result.plan.min_count:,} of {cases}.",)
 
 
 def _bound_name(search: Search) -> str:
-    return "the largest span" if search.counting == "head" else "k"
+    bounds = {"k": search.k, "the largest span": search.max_span}
+    return " or ".join(name for name, value in bounds.items() if value is not None) or "k"
 
 
 def _tighter(result: Result) -> str:
     search = result.search
-    first = "ask for fewer top patterns" if search.top else f"raise {threshold_name(search)}"
+    first = "ask for fewer top patterns" if search.top else f"raise {result.threshold_name}"
     bound = _bound_name(search)
     verb = "lower" if search.k or search.max_span else "set"
     return f"{first}, {verb} {bound} or lower the max size"
@@ -46,11 +53,15 @@ def _tighter(result: Result) -> str:
 
 def _what_is_in_the_way(result: Result, job: Job) -> str:
     search = result.search
-    name, threshold = threshold_name(search), result.plan.min_count
-    opening = "Only single events are frequent" if len(result) else "Nothing was found"
+    name, threshold = result.threshold_name, result.plan.min_count
+    opening = "Only single events were found" if len(result) else "Nothing was found"
     size = max(search.min_size, 2 if len(result) else 1)
     if best := _best_count(result, replace(search, min_size=size), job):
         what = "pattern" if size == 1 else f"pattern of {size} events"
+        if search.starts_with or search.ends_with or search.no_repeats:
+            what += " that meets the constraints"
+        if best >= threshold:  # head counting admits only frequent labels
+            return f"{opening}: each {what} has a label or a count below {name}. Lower {name}."
         return (
             f"{opening}: {name} is {threshold:,}, but the best {what} reaches {best:,}. "
             f"Lower {name}{', or raise k' if size > 1 and search.k else ''}."
@@ -59,15 +70,16 @@ def _what_is_in_the_way(result: Result, job: Job) -> str:
     if free != replace(search, min_size=size) and _best_count(result, free, job):
         return f"{opening}: no pattern meets the constraints on its labels. Loosen them."
     if size > 2:
-        return f"{opening}: no pattern has {size} events. Lower the min size, or raise k."
-    first, _ = result.track.steps
+        wider = f", or raise {_bound_name(search)}" if search.k or search.max_span else ""
+        return f"{opening}: no pattern has {size} events. Lower the min size{wider}."
     if search.kind != "parallel" and (result.track.after == result.track.case_end).all():
         if result.log.case_count == len(result.log):
             return f"{opening}: every case has a single event. Choose another case column, or none."
         return f"{opening}: in each case all events share one time. Order ties by row instead."
-    if search.min_gap is not None and (first > result.track.after).any():
-        return f"{opening}: no gap is above the minimum gap and within k. Widen that range."
     bound = _bound_name(search)
+    if search.min_gap is not None:
+        within = f" and within {bound}" if search.k or search.max_span else ""
+        return f"{opening}: no gap is above the minimum gap{within}. Widen that range."
     return f"{opening}: no two events follow each other within {bound}. Raise {bound}."
 
 

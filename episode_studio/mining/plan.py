@@ -10,8 +10,10 @@ from typing import get_args
 from episode_studio.errors import InputError
 from episode_studio.events.clock import LONGEST_GAP
 from episode_studio.events.log import EventLog
+from episode_studio.model.kinds import Method, column_names, method_of, why_not
 from episode_studio.model.pattern import Kind, unknown_label
-from episode_studio.model.settings import DEFAULT_MAX_SIZE, CountingName, Search
+from episode_studio.model.settings import CountingName, Search
+from episode_studio.wording import setting
 
 LARGEST_EPISODE = 1_000
 LARGEST_LIMIT = 100_000_000
@@ -22,6 +24,9 @@ _SUPPORT = re.compile(r"([0-9]{1,18})|([0-9]{0,3}[.,]?[0-9]{1,12})\s*%")
 
 @dataclass(frozen=True)
 class Plan:
+    """`search` keeps the settings as they were typed."""
+
+    search: Search
     kind: Kind
     counting: str  # a key of `counting.COUNTINGS`
     k: int | None
@@ -32,9 +37,22 @@ class Plan:
     threads: int
 
     @property
+    def method(self) -> Method:
+        return method_of(self.search)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return column_names(self.search)
+
+    @property
     def reach(self) -> int:
         """The longest gap that an occurrence can have."""
         return min(LONGEST_GAP if gap is None else gap for gap in (self.k, self.max_span))
+
+    @property
+    def bounds_time(self) -> bool:
+        """Whether an occurrence depends on when its events are, and not only on their order."""
+        return any(bound is not None for bound in (self.k, self.min_gap, self.max_span))
 
 
 def plan_search(log: EventLog, search: Search) -> Plan:
@@ -60,13 +78,16 @@ def plan_search(log: EventLog, search: Search) -> Plan:
             f"No gap in this log can be above the minimum gap, {search.min_gap}, "
             f"and within k, {search.k}."
         )
-    max_size = search.max_size or DEFAULT_MAX_SIZE[search.kind] or _UNBOUNDED
+    max_size = search.max_size or method_of(search).default_max_size or _UNBOUNDED
     if search.min_size > max_size:
         raise InputError(f"The min size, {search.min_size}, is above the max size, {max_size}.")
     min_count = search.min_fr or 1
     if search.kind == "sequences":
-        min_count = 1 if search.min_sup is None else support_count(search.min_sup, log.case_count)
+        min_count = support_count(
+            "1" if search.min_sup is None else search.min_sup, log.all_case_count
+        )
     return Plan(
+        search=search,
         kind=search.kind,
         counting="cases" if search.kind == "sequences" else search.counting,
         k=k,
@@ -117,19 +138,9 @@ def _check_combination(search: Search) -> None:
         raise InputError(f"The counting must be one of {names}; got {search.counting!r}.")
     if search.top is not None and (search.min_fr is not None or search.min_sup is not None):
         raise InputError("Give either the number of top patterns or a threshold, not both.")
-    if search.kind != "serial":
-        what = "Parallel episodes" if search.kind == "parallel" else "Sequences over cases"
-        for given, name in (
-            (search.counting != "non-redundant", f"{search.counting} counting"),
-            (search.min_gap is not None, "minimum gap"),
-            (search.max_span is not None, "largest span"),
-            (search.chance, "test against chance"),
-        ):
-            if given:
-                raise InputError(f"{what} have no {name}: that is for serial episodes.")
-    if search.kind == "parallel" and (search.starts_with or search.ends_with):
-        raise InputError("Parallel episodes have no order, so none starts or ends with a label.")
+    for keyword in ("counting", "min_gap", "max_span", "chance", "starts_with", "ends_with"):
+        is_given = getattr(search, keyword) != getattr(Search, keyword)
+        if is_given and (reason := why_not(search, keyword)):
+            raise InputError(reason)
     if search.counting == "head" and search.max_span is None:
-        raise InputError("Head counting needs a largest span (--max-span).")
-    if search.counting != "head" and search.max_span is not None:
-        raise InputError("A largest span applies only to head counting (--counting head).")
+        raise InputError(f"Head counting needs a largest span ({setting('max_span')}).")

@@ -14,6 +14,7 @@ from episode_studio.mining.plan import Plan
 from episode_studio.mining.spelling import Speller
 from episode_studio.mining.track import Track
 from episode_studio.mining.tree import Tree
+from episode_studio.model.columns import COLUMNS
 from episode_studio.model.pattern import Pattern, unknown_label
 from episode_studio.model.settings import Search
 
@@ -43,11 +44,15 @@ class Result:
 
     @property
     def count_name(self) -> str:
-        return "sup" if self.search.kind == "sequences" else "fr"
+        return self.plan.method.count_name
+
+    @property
+    def threshold_name(self) -> str:
+        return self.plan.method.threshold_name
 
     @property
     def has_rules(self) -> bool:
-        return self.search.kind != "parallel"
+        return "rules" not in self.plan.method.lacks
 
     @cached_property
     def nodes(self) -> Ints:
@@ -89,7 +94,7 @@ class Result:
     def frame(self, nodes: ArrayLike) -> pl.DataFrame:
         """A row for each node, under the names that JSON uses; missing values are null."""
         rows = np.asarray(nodes, np.int32)
-        key = "itemsets" if self.search.kind == "sequences" else "events"
+        key = self.plan.method.labels_key
         frame = pl.DataFrame(
             {key: self.speller.lists(rows)}
             | {name: column[rows] for name, column in self.columns.items() if name != "size"},
@@ -97,9 +102,10 @@ class Result:
         )
         if self.search.kind == "sequences":
             return frame
-        indexes = ("conf", "coh", "conf_b")
+        # Episodes have the same keys however they are counted.
+        indexes = [name for name, column in COLUMNS.items() if column.measure]
         absent = [pl.lit(None, pl.Float64).alias(name) for name in indexes if name not in frame]
-        leading = (key, "fr", *indexes)
+        leading = (key, self.count_name, *indexes)
         return frame.with_columns(absent).select(*leading, pl.exclude(leading))
 
 

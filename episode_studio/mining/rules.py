@@ -1,5 +1,6 @@
 """Rules from the prefix tree, generated with IMSR_PreTree's pruning."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,11 +11,16 @@ from episode_studio.compiling import kernel
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Bools, Bytes, Ints, Longs
 from episode_studio.job import Job
-from episode_studio.mining.filters.quality import check_quality, selected
+from episode_studio.mining.filters.conditions import Condition, parse_condition
+from episode_studio.mining.filters.quality import selected, with_both_counts
+from episode_studio.mining.measures.independence import log_chances
 from episode_studio.mining.result import Columns, Result
 from episode_studio.mining.tree import ROOT, Tree, find_child
 from episode_studio.model.pattern import Rule
 from episode_studio.model.settings import Quality
+from episode_studio.wording import setting
+
+_RULES_AT_ONCE = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +30,7 @@ class Rules:
     result: Result
     pre: Ints
     whole: Ints
+    post: Ints  # the node of the steps that follow `pre`, or MISSING
     columns: Columns
     complete: bool
     notices: tuple[str, ...]
@@ -35,7 +42,9 @@ class Rules:
     def take(self, indexes: ArrayLike) -> "Rules":
         rows = np.asarray(indexes, np.int64)
         columns: Columns = {name: column[rows] for name, column in self.columns.items()}
-        return replace(self, pre=self.pre[rows], whole=self.whole[rows], columns=columns)
+        return replace(
+            self, pre=self.pre[rows], whole=self.whole[rows], post=self.post[rows], columns=columns
+        )
 
     def rule(self, index: int) -> Rule:
         cut = len(self.result.pattern(self.pre[index]).steps)
@@ -55,30 +64,73 @@ class Rules:
 def find_rules(result: Result, quality: Quality, job: Job | None = None) -> Rules:
     """The rules, most confident first.
 
-    `quality.min_conf` is the rule's own confidence; the rest of it selects the whole pattern.
+    `quality.min_conf`, and `conf` and `lift` in its condition, read the rule's own columns. The
+    rest of the quality selects the whole pattern.
     """
     if not result.has_rules:
         raise InputError("Parallel episodes have no rules: their counts can rise with size.")
     job = job or Job()
     job.report("Generating rules")
-    check_quality(result.plan, quality)
     tree, limit = result.tree, result.search.limit
-    wholes = selected(result, replace(quality, min_conf=None), job)
-    found, visited = generate_rules(tree, wholes, quality.min_conf or 0.0, limit + 1, job)
+    wholes = selected(result, quality, job, rules=True)
+    columns_of = _RuleColumns(result, wholes, job)
+    found, visited = np.empty((0, 3), np.int32), 0
+    condition = condition_on_rules(result, quality)
+    for some in [wholes] if condition is None else _in_batches(tree, wholes):
+        most = limit + 1 if condition is None else int(tree.size[some].sum())
+        batch, seen = generate_rules(tree, some, quality.min_conf or 0.0, most, job)
+        if condition is not None:
+            of_wholes: Columns = {name: each[batch[:, 1]] for name, each in result.columns.items()}
+            batch = batch[condition.holds(with_both_counts(of_wholes | columns_of(batch)))]
+        found, visited = np.concatenate([found, batch]) if len(found) else batch, visited + seen
+        if len(found) > limit:
+            break
     notices: tuple[str, ...] = ()
     if len(found) > limit:
-        notices = (f"Incomplete: stopped at the limit of {limit:,} rules. Raise min_conf.",)
+        remedy = f"Raise {setting('min_conf')}."
+        notices = (f"Incomplete: stopped at the limit of {limit:,} rules. {remedy}",)
 
     pre, whole, post = found[:limit].T
-    counts = tree.count[whole]
-    conf = counts / tree.count[pre]
-    columns: Columns = {result.count_name: counts, "conf": conf}
-    if result.search.kind == "sequences":
-        columns["lift"] = conf / (tree.counts_at(post) / result.log.case_count)
-    rules = Rules(result, pre, whole, columns, result.complete and not notices, notices, visited)
-    keys = pl.DataFrame({"conf": conf, "count": counts})
+    columns = columns_of(found[:limit])
+    complete = result.complete and not notices
+    rules = Rules(result, pre, whole, post, columns, complete, notices, visited)
+    keys = pl.DataFrame({"conf": columns["conf"], "count": columns[result.count_name]})
     order = pl.arg_sort_by("conf", "count", descending=True, maintain_order=True)
     return rules.take(keys.select(order).to_series().to_numpy())
+
+
+def condition_on_rules(result: Result, quality: Quality) -> Condition | None:
+    """The quality's condition, if it can tell apart the rules that cut one pattern."""
+    condition = parse_condition(quality.where) if quality.where else None
+    own = set(result.plan.method.rule_columns)
+    return condition if condition is not None and condition.names & own else None
+
+
+def _in_batches(tree: Tree, wholes: Bools) -> Iterator[Bools]:
+    """The patterns in parts, so that rules which will fail a condition never fill the memory."""
+    batch = np.cumsum(tree.size * wholes, dtype=np.int64) // _RULES_AT_ONCE
+    return (wholes & (batch == number) for number in np.unique(batch[wholes]))
+
+
+class _RuleColumns:
+    """Works out the columns of rules that cut these patterns."""
+
+    def __init__(self, result: Result, wholes: Bools, job: Job) -> None:
+        self._result = result
+        self._log_chances = None
+        if result.search.kind == "sequences" and result.plan.bounds_time:
+            self._log_chances = log_chances(result.track, result.tree, wholes, job)
+
+    def __call__(self, rules: Ints) -> Columns:
+        result, (pre, whole, post) = self._result, rules.T
+        counts = result.tree.count[whole]
+        conf = counts / result.tree.count[pre]
+        columns: Columns = {result.count_name: counts, "conf": conf}
+        if self._log_chances is not None:
+            columns["lift"] = conf * np.exp(self._log_chances[pre] - self._log_chances[whole])
+        elif result.search.kind == "sequences":
+            columns["lift"] = conf / (result.tree.counts_at(post) / result.log.all_case_count)
+        return columns
 
 
 def generate_rules(

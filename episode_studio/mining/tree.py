@@ -77,6 +77,11 @@ class Tree:
         """The nodes' counts, with NaN for ROOT and MISSING."""
         return np.append(self.count.astype(np.float64), [np.nan, np.nan])[nodes]
 
+    def shares_of(self, parts: Ints) -> Floats:
+        """Each count over that of a part of its pattern; NaN for a part that is ROOT or MISSING."""
+        with np.errstate(invalid="ignore"):
+            return self.count / self.counts_at(parts)
+
     def children(self, node: int) -> Ints:
         return np.arange(self.child_starts[node + 1], self.child_starts[node + 2], dtype=np.int32)
 
@@ -129,6 +134,13 @@ class Tree:
         closed = nodes.copy()
         for level in list(self.levels())[1:]:
             closed[level] |= closed[self.parent[level]]
+        return closed
+
+    def with_rest_of_step(self, nodes: Bools) -> Bools:
+        """These nodes, and the descendants that only add to their last step."""
+        closed = nodes.copy()
+        for level in self.levels() if self.joins.any() else ():
+            closed[level] |= closed[self.parent[level]] & self.joins[level]
         return closed
 
     def keep(self, nodes: Bools) -> "Tree":

@@ -21,6 +21,8 @@ class Method:
     threshold_name: str = "min_fr"
     default_max_size: int | None = 10
     needs_k: bool = True
+    # The columns in which a rule has a value of its own, and not that of its whole pattern.
+    rule_columns: tuple[str, ...] = ("conf",)
 
 
 _SERIAL = "Serial episodes: events in a given order"
@@ -41,6 +43,7 @@ METHODS = {
             "Parallel episodes: events close together in any order",
             _OF_SEQUENCES | _OF_ORDER | {"counting", "max_span"},
             default_max_size=5,
+            rule_columns=(),
         ),
         Method(
             "sequences",
@@ -53,9 +56,12 @@ METHODS = {
             threshold_name="min_sup",
             default_max_size=None,
             needs_k=False,
+            rule_columns=("conf", "lift"),
         ),
     )
 }
+# A condition may call the count by any of these names.
+COUNT_NAMES = ("fr", "sup")
 _COLUMN_READ_BY = {
     "min_conf": "conf",
     "min_coh": "coh",
@@ -79,6 +85,17 @@ def column_names(search: Search) -> tuple[str, ...]:
     )
 
 
+def why_no_column(search: Search, name: str) -> str | None:
+    """Why a condition cannot read this column of a search's patterns."""
+    method = method_of(search)
+    if name in column_names(search) or name in COUNT_NAMES:
+        return None
+    if name in method.rule_columns:
+        return f"With {method.title}, only rules have a {name}."
+    way = "a minimum gap" if method.name in COLUMNS[name].methods else method.title
+    return f"There is no {name} with {way}."
+
+
 def why_not(search: Search, keyword: str) -> str | None:
     """Why a setting does not apply to a search. The API refuses it, and the window hides it."""
     method = method_of(search)
@@ -87,6 +104,8 @@ def why_not(search: Search, keyword: str) -> str | None:
         return None
     if column is not None and method.name in COLUMNS[column].methods:
         return f"There is no {column} with a minimum gap, so {setting(keyword)} does not apply."
+    if keyword == "max_span" and search.kind == "serial":
+        return f"For episodes, {setting(keyword)} applies only to {setting('counting', 'head')}."
     if search.kind == "parallel":
         return (
             f"{setting('parallel')} cannot be used with {setting(keyword)}. Parallel episodes have "

@@ -22,7 +22,8 @@ _TOKEN = re.compile(r'"(?:[^"]|"")*+"|->|[→⇒,{}]|(?:(?!->)[^→⇒,{}"])+|"'
 class Pattern:
     """Steps that follow each other, each step being the labels that occur together.
 
-    A serial episode has one label in each step, and a parallel episode has a single step.
+    A mined serial episode has one label in each step, though one that is asked for may have
+    several. A parallel episode has a single step.
     """
 
     kind: PatternKind
@@ -115,7 +116,7 @@ def parse_pattern(
                     steps.append([label])
     if in_braces:
         raise InputError("The braces do not match.")
-    return _pattern_of_steps(kind, [step for step in steps if step])
+    return pattern_of_steps(kind, [step for step in steps if step])
 
 
 def _labels_in(words: str, known: frozenset[str], strict: bool) -> list[str]:
@@ -137,11 +138,11 @@ def unknown_label(label: str, known: Iterable[str], typed: str | None = None) ->
     return InputError(f"The log has no event {label!r}.")
 
 
-def _pattern_of_steps(kind: Kind, steps: list[list[str]]) -> Pattern:
+def pattern_of_steps(kind: Kind, steps: Sequence[Sequence[str]]) -> Pattern:
     if not steps:
         raise InputError("Name at least one event.")
-    if kind == "sequences":
-        return Pattern(kind, tuple(tuple(sorted(set(step))) for step in steps))
-    if kind == "serial" and any(len(step) > 1 for step in steps):
-        raise InputError("A serial episode has one event in each step; leave out the braces.")
-    return Pattern.of(kind, (label for step in steps for label in step))
+    if kind == "parallel":
+        return Pattern.of(kind, (label for step in steps for label in step))
+    if kind == "serial" and any(len(set(step)) < len(step) for step in steps):
+        raise InputError("A step of a serial episode can hold a label only once.")
+    return Pattern(kind, tuple(tuple(sorted(set(step))) for step in steps))

@@ -1,35 +1,39 @@
+from math import prod
+
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from episode_studio.mining.filters.quality import narrow, passing, select
+from episode_studio.mining.mine import mine
+from episode_studio.mining.queries.asking import ask
 from episode_studio.mining.queries.membership import patterns_at
 from episode_studio.mining.queries.occurrences import find_occurrences
+from episode_studio.mining.queries.recounting import counts_on, recount
 from episode_studio.mining.queries.rule_exceptions import find_exceptions
 from episode_studio.mining.rules import find_rules
 from episode_studio.mining.search import exploring, lists
 from episode_studio.model.pattern import Pattern, Rule
 from episode_studio.model.settings import Quality, Shape
 from tests import naive
-from tests.mining.support import as_tuples, counts_by_labels, counts_by_steps, mined, rows, steps_of
+from tests.mining.support import (
+    any_search,
+    as_tuples,
+    countings,
+    counts_by_labels,
+    counts_by_steps,
+    gaps,
+    mined,
+    rows,
+    sequence_bounds,
+    stepped_episodes,
+    steps_of,
+)
 
-gaps = st.integers(0, 6)
 thresholds = st.integers(1, 3)
 episodes = st.text("ABCD", min_size=1, max_size=5).map(tuple)
 shares = st.none() | st.sampled_from([0.3, 0.5, 0.75, 1.0])
-
-
-@st.composite
-def countings(draw):
-    counting = draw(st.sampled_from(sorted(naive.COUNTINGS)))
-    options = {"counting": counting, "k": draw(st.integers(1, 6))}
-    options["min_gap"] = draw(st.none() | st.integers(0, options["k"] - 1))
-    if counting == "head":
-        options |= {
-            "max_span": draw(st.integers(0, 8)),
-            "k": draw(st.sampled_from([None, options["k"]])),
-        }
-    return options
 
 
 @pytest.fixture(params=["large batches", "tiny batches"])
@@ -100,9 +104,10 @@ def test_maximal_comes_after_quality(rows, k, min_fr, conf, coh, conf_b, any_of)
     assert steps_of(result, select(result, quality)) == naive.maximal(passed)
 
 
-@given(rows(most=18, cases="abcd", latest=5), st.booleans(), st.none() | gaps, thresholds, shares)
-def test_sequences(batches, rows, row_order, k, min_sup, min_conf):
-    result, twin = mined(rows, row_order, kind="sequences", k=k, min_sup=str(min_sup), max_size=4)
+@given(rows(most=18, cases="abcd", latest=5), st.booleans(), sequence_bounds(), thresholds, shares)
+def test_sequences(batches, rows, row_order, bounds, min_sup, min_conf):
+    options = {"kind": "sequences", "min_sup": str(min_sup), "max_size": 4}
+    result, twin = mined(rows, row_order, **options, **bounds)
     counts = naive.sequences(twin, min_sup, 4)
     assert counts_by_steps(result) == counts
     assert steps_of(result, select(result, Quality(maximal=True))) == naive.maximal(counts)
@@ -116,14 +121,72 @@ def test_sequences(batches, rows, row_order, k, min_sup, min_conf):
         rule = rules.rule(index)
         conf = expected[rule.pre.steps, rule.post.steps]
         assert rules.columns["conf"][index] == conf
-        lift = conf / (counts[rule.post.steps] / result.log.case_count)
-        assert rules.columns["lift"][index] == pytest.approx(lift)
+        steps = rule.whole.steps
+        chance = counts[rule.post.steps] / result.log.case_count
+        if set(bounds.values()) != {None}:
+            cuts = range(rule.cut, len(steps))
+            chance = prod(naive.chance_of_step(twin, steps[:cut], steps[cut]) for cut in cuts)
+        assert rules.columns["lift"][index] == pytest.approx(conf / chance)
 
     for node in result.nodes[-3:]:
         pattern = result.pattern(node)
         events = find_occurrences(result, pattern)
         assert len(set(result.log.cases_of(events[:, 0]))) == len(events) == counts[pattern.steps]
         assert all(tuple(twin.events[e][0] for e in row) == pattern.labels for row in events)
+        assert set(as_tuples(events)) <= set(naive.serial_occurrences(twin, pattern.steps))
+        assert (np.ptp(result.log.times[events], axis=1) <= twin.max_span).all()
+
+
+@given(rows(most=16, cases="abc", latest=3), sequence_bounds(), st.integers(1, 2), st.data())
+def test_a_sequence_starts_or_ends_with_any_label_of_its_itemset(rows, bounds, min_sup, data):
+    ends = st.none() | st.sampled_from(sorted({row[0] for row in rows}))
+    shape = {"starts_with": data.draw(ends), "ends_with": data.draw(ends)}
+    options = {"kind": "sequences", "min_sup": str(min_sup), "max_size": 4} | bounds
+    whole, _ = mined(rows, **options)
+    narrowed, _ = mined(rows, **shape, **options)
+    nodes = [
+        node
+        for node in whole.nodes
+        if shape["starts_with"] in (None, *whole.pattern(node).steps[0])
+        and shape["ends_with"] in (None, *whole.pattern(node).steps[-1])
+    ]
+    assert narrowed.frame(narrowed.nodes).rows() == whole.frame(nodes).rows()
+    assert narrow(whole, whole.nodes, Shape(**shape)).tolist() == nodes
+
+
+@settings(max_examples=300)
+@given(rows(latest=5), countings(), stepped_episodes)
+def test_an_episode_with_steps_of_simultaneous_labels(rows, options, steps):
+    result, twin = mined(rows, min_fr=1, max_size=1, **options)
+    count = naive.COUNTINGS[options["counting"]]
+    answer = ask(result, Quality(), Pattern("serial", steps))
+    assert as_tuples(answer.occurrences) == count(twin, steps)
+    assert answer.values["fr"] == len(count(twin, steps))
+    if len(steps) > 1 and answer.values["fr"]:
+        assert answer.values["conf"] == len(count(twin, steps)) / len(count(twin, steps[:-1]))
+
+
+@given(rows(cases="abc", latest=8), any_search(), st.data())
+def test_a_recount_on_a_subset_gives_what_mining_it_gives(rows, options, data):
+    result, _ = mined(rows, max_size=3, **options)
+    kept = np.array(data.draw(st.lists(st.booleans(), min_size=len(rows), max_size=len(rows))))
+    again = recount(result, result.log.subset(kept))
+    assert counts_on(result, result.log.subset(kept)).tolist() == again.tree.count.tolist()
+    occurring = again.nodes[again.tree.count[again.nodes] > 0]
+    if kept.any():
+        fresh = mine(result.log.keep(kept), result.search)
+        fresh_rows = fresh.frame(
+            [n for n in fresh.nodes if result.find(fresh.pattern(n)) is not None]
+        )
+        assert again.frame(occurring).rows() == fresh_rows.rows()
+    else:
+        assert len(occurring) == 0
+
+
+def test_a_recount_refuses_a_log_whose_labels_were_renumbered():
+    result, _ = mined([("A", 1, ""), ("B", 2, "")], k=1, min_fr=1)
+    with pytest.raises(ValueError, match="subset"):
+        recount(result, result.log.keep(np.array([False, True])))
 
 
 def has_shape(labels, first, last, no_repeats, min_size):

@@ -122,7 +122,7 @@ def test_typed_episodes(text, labels):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("", "at least one"), ("{A", "braces"), ("{A, B}", "one event"), ("ER Triag", "'ER Triage'")],
+    [("", "at least one"), ("{A", "braces"), ("{A, A}", "only once"), ("ER Triag", "'ER Triage'")],
 )
 def test_mistyped_episodes(text, message):
     with pytest.raises(InputError, match=message):

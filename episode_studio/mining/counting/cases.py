@@ -1,10 +1,24 @@
 """Support: the cases that contain the pattern."""
 
+import numpy as np
+
 from episode_studio.mining.counting.base import Counting
 from episode_studio.mining.search.lists import Groups
 from episode_studio.mining.search.walking import Selection
+from episode_studio.mining.track import Track
 
-CASES = Counting(
-    selection=lambda track: Selection(resume=track.case_end),
-    groups=lambda track: Groups(track.case_end - 1, track.case_end),
-)
+
+def _selection(track: Track) -> Selection:
+    if track.plan.max_span is None:
+        return Selection(resume=track.case_end)
+    return Selection(resume=track.case_end, span_end=track.within_span)
+
+
+def case_groups(track: Track) -> Groups:
+    if track.plan.max_span is None:
+        return Groups(track.case_end - 1, track.case_end)
+    starts = np.arange(len(track.labels), dtype=np.int32)
+    return Groups(starts, track.within_span, case_end=track.case_end)
+
+
+CASES = Counting(_selection, case_groups)

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Bools
+from episode_studio.model.columns import COLUMNS
 
-NAMES = ("fr", "sup", "size", "conf", "coh", "conf_b", "expected", "lift", "p")
+NAMES = tuple(name for name, column in COLUMNS.items() if column.methods)
 MAX_LENGTH = 1000
 MAX_NESTING = 20
 
@@ -51,6 +52,11 @@ class Condition:
                 f"It has {', '.join(columns)}."
             )
         return self._test(columns)[0]
+
+    def may_hold(self, columns: Columns, unknown: Iterable[str]) -> Bools:
+        """Where the other columns leave it open, whatever the values of the unknown ones."""
+        blank = np.full(len(columns["size"]), np.nan)
+        return ~self._test({**columns, **dict.fromkeys(unknown, blank)})[1]
 
 
 def parse_condition(text: str) -> Condition:

@@ -1,5 +1,7 @@
 """Filters a result at once, without mining again: Q_f, then maximal or closed, then shape."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from episode_studio.errors import InputError
@@ -7,51 +9,70 @@ from episode_studio.events.arrays import Bools, Ints
 from episode_studio.job import Job
 from episode_studio.mining.filters.conditions import parse_condition
 from episode_studio.mining.filters.maximal import closed, maximal
-from episode_studio.mining.measures.indexes import index_names
 from episode_studio.mining.plan import Plan
 from episode_studio.mining.result import Columns, Result
-from episode_studio.model.settings import CHANCE_COLUMNS, SIGNIFICANCE_LEVEL, Quality, Shape
+from episode_studio.mining.tree import ROOT
+from episode_studio.model.columns import COLUMNS
+from episode_studio.model.kinds import COUNT_NAMES, method_of, why_no_column, why_not
+from episode_studio.model.settings import CHANCE_COLUMNS, SIGNIFICANCE_LEVEL, Quality, Search, Shape
 
 
 def thresholds_of(quality: Quality) -> dict[str, float]:
-    given = {"conf": quality.min_conf, "coh": quality.min_coh, "conf_b": quality.min_conf_b}
+    """By column, the least value that the quality asks for."""
+    given = {name: getattr(quality, f"min_{name}", None) for name in COLUMNS}
     return {name: value for name, value in given.items() if value is not None}
 
 
-def needs_chance(quality: Quality) -> bool:
+def _names_in_condition(quality: Quality) -> frozenset[str]:
+    return parse_condition(quality.where).names if quality.where else frozenset()
+
+
+def needs_chance(quality: Quality, search: Search | None = None) -> bool:
     """Whether the quality refers to a column that only the test against chance gives."""
-    names = parse_condition(quality.where).names if quality.where else ()
-    return quality.significant or any(name in CHANCE_COLUMNS for name in names)
+    own = () if search is None else method_of(search).rule_columns
+    names = _names_in_condition(quality).difference(own)
+    return quality.significant or not names.isdisjoint(CHANCE_COLUMNS)
 
 
-def check_quality(plan: Plan, quality: Quality) -> None:
-    """Refuse a quality that no result of this plan could be held to."""
-    for name, value in thresholds_of(quality).items():
+def check_quality(plan: Plan, quality: Quality, *, rules: bool = False) -> None:
+    """Refuse a quality that no patterns of this plan, or none of their rules, could be held to."""
+    thresholds = thresholds_of(quality)
+    for name, value in thresholds.items():
         if not 0 <= value <= 1:
             raise InputError(f"The threshold for {name} must be from 0 to 1; got {value}.")
-    if quality.closed and plan.kind != "sequences":
-        raise InputError("Closed patterns exist only for sequences over cases.")
-    names = [*thresholds_of(quality), *(["p"] if quality.significant else [])]
-    names += parse_condition(quality.where).names if quality.where else []
-    known = ["fr", "sup", "size", *index_names(plan)]
-    for name in names:
-        if name in known or (name in CHANCE_COLUMNS and plan.kind == "serial"):
-            continue
-        what = "test against chance" if name in CHANCE_COLUMNS else name
-        if plan.kind == "parallel":
-            raise InputError(f"Parallel episodes have no {what}: their counts can rise with size.")
-        if plan.kind == "sequences":
-            raise InputError(f"Sequences over cases have no {what}.")
-        way = "a minimum gap" if plan.counting == "non-redundant" else f"{plan.counting} counting"
-        raise InputError(f"There is no {what} with {way}.")
+    keywords = [f"min_{name}" for name in thresholds]
+    keywords += [name for name in ("closed", "significant") if getattr(quality, name)]
+    names = _names_in_condition(quality).difference(plan.method.rule_columns if rules else ())
+    reasons = [why_not(plan.search, keyword) for keyword in keywords]
+    reasons += [why_no_column(plan.search, name) for name in sorted(names)]
+    for reason in filter(None, reasons):
+        raise InputError(reason)
 
 
-def passing(result: Result, quality: Quality) -> Bools:
-    """By node, whether it was found and passes Q_f."""
-    check_quality(result.plan, quality)
-    if needs_chance(quality) and "p" not in result.columns:
+def passing(result: Result, quality: Quality, *, rules: bool = False) -> Bools:
+    """By node, whether it was found and passes Q_f.
+
+    With `rules`, whether a rule that cuts it could pass, given the right values of its own.
+    """
+    check_quality(result.plan, quality, rules=rules)
+    if needs_chance(quality, result.search) and "p" not in result.columns:
         raise InputError("This result has not been tested against chance.")
-    return result.wanted & meets(result.columns, quality)
+    if not rules:
+        return result.wanted & meets(result.columns, quality)
+    passes = result.wanted & meets(result.columns, replace(quality, min_conf=None, where=None))
+    if quality.where:
+        condition, own = parse_condition(quality.where), result.plan.method.rule_columns
+        columns = with_both_counts(result.columns)
+        if condition.names.isdisjoint(own):
+            return passes & condition.holds(columns)
+        return passes & condition.may_hold(columns, own)
+    return passes
+
+
+def with_both_counts(columns: Columns) -> Columns:
+    """The columns, with the count under each name that a condition may use for it."""
+    count = next(columns[name] for name in COUNT_NAMES if name in columns)
+    return columns | dict.fromkeys(COUNT_NAMES, count)
 
 
 def meets(columns: Columns, quality: Quality) -> Bools:
@@ -59,16 +80,15 @@ def meets(columns: Columns, quality: Quality) -> Bools:
     if tests := [columns[name] >= value for name, value in thresholds_of(quality).items()]:
         passes &= np.any(tests, axis=0) if quality.any else np.all(tests, axis=0)
     if quality.where:
-        count = columns["fr"] if "fr" in columns else columns["sup"]
-        passes &= parse_condition(quality.where).holds(columns | {"fr": count, "sup": count})
+        passes &= parse_condition(quality.where).holds(with_both_counts(columns))
     if quality.significant:
         passes &= columns["p"] <= SIGNIFICANCE_LEVEL
     return passes
 
 
-def selected(result: Result, quality: Quality, job: Job) -> Bools:
+def selected(result: Result, quality: Quality, job: Job, *, rules: bool = False) -> Bools:
     """By node, whether it passes Q_f and is then maximal or closed, if that is asked."""
-    chosen = passing(result, quality)
+    chosen = passing(result, quality, rules=rules)
     if quality.closed:
         chosen &= closed(result.tree, result.wanted, result.plan.k is not None, job)
     return maximal(result.tree, chosen, job) if quality.maximal else chosen
@@ -86,7 +106,10 @@ def by_count(result: Result, nodes: np.ndarray) -> Ints:
 
 
 def by_strength(result: Result, nodes: Ints) -> Ints:
-    """The same nodes with long, frequent, reliable chains first, and single events last."""
+    """The same nodes with long, frequent, reliable chains first, and single events last.
+
+    Those that chance explains, if that was tested, come after all that it does not.
+    """
     tree = result.tree
     strength = tree.count[nodes] * (tree.size[nodes] - 1.0)
     for name in ("conf", "coh"):
@@ -94,7 +117,11 @@ def by_strength(result: Result, nodes: Ints) -> Ints:
             strength *= np.nan_to_num(result.columns[name][nodes], nan=1.0)
     # Else a chattering label would fill the top with ever longer runs of itself.
     strength /= np.where(tree.repeats[nodes], tree.size[nodes], 1)
-    return nodes[np.argsort(-strength, kind="stable")]
+    order = np.argsort(-strength, kind="stable")
+    if "p" in result.columns:
+        by_chance = (result.columns["p"][nodes] > SIGNIFICANCE_LEVEL) | (strength == 0)
+        order = order[np.argsort(by_chance[order], kind="stable")]
+    return nodes[order]
 
 
 def narrow(result: Result, nodes: Ints, shape: Shape) -> Ints:
@@ -110,9 +137,10 @@ def narrow(result: Result, nodes: Ints, shape: Shape) -> Ints:
     for name in shape.contains:
         nodes = nodes[tree.with_descendants(is_label(name))[nodes]]
     if shape.starts_with is not None:
-        nodes = nodes[tree.with_descendants(is_label(shape.starts_with) & (tree.size == 1))[nodes]]
+        in_first_step = is_label(shape.starts_with) & (tree.prefix == ROOT)
+        nodes = nodes[tree.with_descendants(in_first_step)[nodes]]
     if shape.ends_with is not None:
-        nodes = nodes[is_label(shape.ends_with)[nodes]]
+        nodes = nodes[tree.with_rest_of_step(is_label(shape.ends_with))[nodes]]
     if shape.no_repeats:
         nodes = nodes[~tree.repeats[nodes]]
     return nodes

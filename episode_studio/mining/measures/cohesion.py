@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from episode_studio.errors import Cancelled
-from episode_studio.events.arrays import Floats, Ints, Longs
+from episode_studio.events.arrays import Bools, Floats, Ints, Longs
 from episode_studio.job import Job
 from episode_studio.mining.search.frontier import Frontier
 from episode_studio.mining.search.lists import Lists
@@ -14,7 +14,7 @@ from episode_studio.mining.search.multisets import MultisetCounter
 from episode_studio.mining.search.parallel import multiset_rows
 from episode_studio.mining.search.threads import in_parts, work_through
 from episode_studio.mining.track import Track
-from episode_studio.mining.tree import Tree
+from episode_studio.mining.tree import ROOT, Tree
 
 _LARGEST_NUMBER = 1 << 62
 _BLOCK = 1 << 16
@@ -24,16 +24,17 @@ _TASK_WORK = 1 << 20
 _Task = range | tuple[Frontier, slice]
 
 
-def cohesion(track: Track, tree: Tree, nodes: Ints, job: Job) -> Floats:
-    """By node: NaN for single events, for nodes not asked for, and for any that a cancel left."""
+def measure(track: Track, tree: Tree, wanted: Bools, job: Job) -> Floats:
+    """By node: NaN for single steps, for nodes not asked for, and for any that a cancel left."""
     values = np.full(len(tree), np.nan)
-    nodes = nodes[(tree.size[nodes] > 1) & (tree.count[nodes] > 0)]
+    nodes = np.flatnonzero(wanted & (tree.prefix != ROOT) & (tree.count > 0)).astype(np.int32)
     if len(nodes) and not job.cancelled:
         job.report("Counting cohesion", 0.0)
         with suppress(Cancelled):
             multisets, of_node = _distinct(multiset_rows(tree, nodes), job)
             counts = tree.count[nodes]
-            values[nodes] = counts / np.maximum(counts, _count(track, multisets, job)[of_node])
+            in_any_order = parallel_counts(track, multisets, job)[of_node]
+            values[nodes] = counts / np.maximum(counts, in_any_order)
     return values
 
 
@@ -53,8 +54,8 @@ def _distinct(rows: Ints, job: Job) -> tuple[Ints, Longs]:
     return rows[examples], places
 
 
-def _count(track: Track, multisets: Ints, job: Job) -> Floats:
-    """The parallel frequency of each multiset, added up over blocks of the log."""
+def parallel_counts(track: Track, multisets: Ints, job: Job) -> Floats:
+    """The parallel frequency of each multiset of two labels or more, summed over blocks."""
     counter, lists = MultisetCounter(track, job), Lists(track)
     label_sets, family_of = _distinct(_without_repeats(multisets), job)
     order = np.argsort(family_of, kind="stable")

@@ -50,7 +50,7 @@ def occurrences_on(
     if pattern.kind == "parallel":
         return parallel_occurrences(track, items >> 1, job)
     taken = selected_occurrences(track, items, job)
-    may_be_capped = COUNTINGS[track.plan.counting].is_capped and len(set(items)) < len(items)
+    may_be_capped = COUNTINGS[track.plan.counting].is_capped and len(set(items >> 1)) < len(items)
     if known_count is None and may_be_capped and len(taken):
         parts, node = counted_parts(track, items, job)
         known_count = int(parts.count[node])

@@ -8,7 +8,7 @@ from episode_studio.events.arrays import Bools, Ints
 from episode_studio.job import Job
 from episode_studio.mining.counting import COUNTINGS
 from episode_studio.mining.queries.occurrences import find_occurrences
-from episode_studio.mining.result import Result
+from episode_studio.mining.result import Result, items_of
 from episode_studio.model.pattern import Pattern, Rule
 
 
@@ -17,6 +17,8 @@ class Exceptions(NamedTuple):
 
     not_followed: Ints
     already_counted: Ints  # the consequent follows, but was counted for another occurrence
+    pre_count: int  # the antecedent's occurrences, exceptions or not
+    whole_count: int
 
 
 def find_exceptions(result: Result, rule: Rule, job: Job | None = None) -> Exceptions:
@@ -24,25 +26,28 @@ def find_exceptions(result: Result, rule: Rule, job: Job | None = None) -> Excep
     whole = find_occurrences(result, rule.whole, job)
     groups = COUNTINGS[result.plan.counting].groups
     if groups is not None:
-        group_of = groups(result.track).of_event
+        over_cases = result.search.kind == "sequences"
+        group_of = result.track.case_end if over_cases else groups(result.track).of_event
         followed = np.isin(group_of[before[:, 0]], group_of[whole[:, 0]])
-        return Exceptions(before[~followed], before[:0])
+        return Exceptions(before[~followed], before[:0], len(before), len(whole))
 
     followed = _is_followed_by(result, before[:, -1], rule.post)
     counted = np.zeros(len(result.log), np.bool_)
     counted[whole[:, : before.shape[1]]] = True
-    return Exceptions(before[~followed], before[followed & ~counted[before].any(axis=1)])
+    lost_out = followed & ~counted[before].any(axis=1)
+    return Exceptions(before[~followed], before[lost_out], len(before), len(whole))
 
 
 def _is_followed_by(result: Result, events: Ints, episode: Pattern) -> Bools:
     """Whether any events at all continue from each of these through the episode."""
     track = result.track
-    first, last = track.steps
-    labels = [result.log.label_index(name) for name in episode.labels]
-    starts = [events, *(track.events_of(-1 if label is None else label) for label in labels)]
-    onward = starts.pop()
-    goes_on = np.empty(0, np.bool_)
-    for earlier in reversed(starts):
+    if any(result.log.label_index(name) is None for name in episode.labels):
+        return np.zeros(len(events), np.bool_)
+    items = items_of(result.log, episode)
+    candidates = [events, *(track.events_of(item >> 1) for item in items)]
+    onward = candidates.pop()
+    for earlier, item in zip(reversed(candidates), items[::-1], strict=True):
+        first, last = track.joins if item & 1 else track.steps
         goes_on = np.searchsorted(onward, last[earlier]) > np.searchsorted(onward, first[earlier])
         onward = earlier[goes_on]
-    return goes_on
+    return np.asarray(goes_on)

@@ -1,67 +1,99 @@
-"""A pattern or a rule in plain words."""
+"""A pattern or a rule in plain words. A sentence looks at the events, so it can be slow."""
 
 import math
 from collections.abc import Mapping, Sequence
 
+from episode_studio.job import Job
+from episode_studio.mining.queries.rule_exceptions import find_exceptions
 from episode_studio.mining.result import Result
+from episode_studio.model.columns import percent_text
 from episode_studio.model.pattern import Pattern, Rule
 from episode_studio.model.settings import SIGNIFICANCE_LEVEL
+from episode_studio.wording import counted
+
+# What keeps a count below the number of places at which the pattern can be seen.
+_COUNTED_WITH = {"non-redundant": "no event used twice", "non-overlapped": "no overlap"}
 
 
-def sentence(result: Result, pattern: Pattern, values: Mapping[str, float]) -> str:
+def sentence(
+    result: Result, pattern: Pattern, values: Mapping[str, float], job: Job | None = None
+) -> str:
     """`values` are the pattern's, from `Result.values` or from asking."""
     count = int(values[result.count_name])
-    conf = values.get("conf", math.nan)
-    if conf > 0:
-        text = _followed(result, Rule(pattern, len(pattern.steps) - 1), count, round(count / conf))
+    if count and len(pattern.steps) > 1:
+        text = _followed(result, Rule(pattern, len(pattern.steps) - 1), job)
     else:
         text = _occurred(result, pattern, count)
     return f"{text} {_against_chance(values)}".strip()
 
 
-def rule_sentence(result: Result, rule: Rule) -> str:
-    whole, pre = result.find_any(rule.whole), result.find_any(rule.pre)
-    if whole is None or pre is None:
-        return (
-            f"{_words(rule.pre)} is not often enough followed by {_words(rule.post)} to be listed."
-        )
-    text = _followed(result, rule, int(result.tree.count[whole]), int(result.tree.count[pre]))
-    return f"{text} {_against_chance(result.values(whole))}".strip()
+def rule_sentence(result: Result, rule: Rule, job: Job | None = None) -> str:
+    node = result.find_any(rule.whole)
+    chance = "" if node is None else _against_chance(result.values(node))
+    return f"{_followed(result, rule, job)} {chance}".strip()
 
 
-def _followed(result: Result, rule: Rule, count: int, of: int) -> str:
-    unit = "case" if result.search.kind == "sequences" else "time"
+def _followed(result: Result, rule: Rule, job: Job | None) -> str:
+    """How often the one part followed the other, and the count as well if that differs."""
+    exceptions = find_exceptions(result, rule, job)
+    of, count = exceptions.pre_count, exceptions.whole_count
+    if of == 0:
+        return _occurred(result, rule.pre, 0)
+    followed = of - len(exceptions.not_followed)
     pre = _words(rule.pre) + ("," if len(rule.pre.steps) > 1 else "")
-    return (
-        f"{pre} was followed by {_words(rule.post)}{_bounds(result, len(rule.whole.steps) - 1)} "
-        f"in {count:,} of {_counted(of, unit)} ({count / of:.0%})."
+    share = f"its {counted(of, 'case')}" if rule.whole.kind == "sequences" else counted(of, "time")
+    text = (
+        f"{pre} was followed by {_words(rule.post)}{_bounds(result, rule.whole)} "
+        f"in {followed:,} of {share} ({percent_text(followed / of)})."
     )
+    if count < followed:
+        text += f" With {_COUNTED_WITH[result.plan.counting]}, fr is {count:,}"
+    elif count > followed:
+        text += f" With other events chosen for its first steps, fr is {count:,}"
+    return text if count == followed else f"{text} (conf {percent_text(count / of)})."
 
 
 def _occurred(result: Result, pattern: Pattern, count: int) -> str:
     if pattern.kind == "parallel" and len(pattern) > 1:
-        gap = result.log.clock.duration_text(result.plan.reach)
+        gap = _exact_duration(result, result.plan.reach, result.search.k)
         what = f"{_listed(pattern.labels)} occurred in any order, each within {gap} of the next,"
     else:
         comma = "," if len(pattern.steps) > 1 else ""
-        what = f"{_words(pattern)}{comma} occurred{_bounds(result, len(pattern.steps) - 1)}{comma}"
+        bounds = _bounds(result, pattern)
+        what = f"{_words(pattern)}{comma} occurred{bounds}{comma if bounds else ''}"
     if pattern.kind == "sequences":
-        return f"{what} in {count:,} of {_counted(result.log.case_count, 'case')}."
-    return f"{what} {_counted(count, 'time')}."
+        return f"{what} in {count:,} of {counted(result.log.all_case_count, 'case')}."
+    label = result.log.label_index(pattern.labels[0])
+    if (
+        len(pattern) == 1
+        and label is not None
+        and count < (events := result.log.label_counts[label])
+    ):
+        return f"{what} {events:,} times. With simultaneous ones counted once, fr is {count:,}."
+    reuse = ", with no event used twice" if pattern.kind == "parallel" and len(pattern) > 1 else ""
+    return f"{what} {counted(count, 'time')}{reuse if count else ''}."
 
 
-def _bounds(result: Result, gaps: int) -> str:
-    plan, duration = result.plan, result.log.clock.duration_text
+def _bounds(result: Result, pattern: Pattern) -> str:
+    plan, search, gaps = result.plan, result.search, len(pattern.steps) - 1
     limits = []
     if plan.min_gap is not None:
-        limits.append(f"after more than {duration(plan.min_gap)}")
+        limits.append(f"after more than {_exact_duration(result, plan.min_gap, search.min_gap)}")
     if plan.k is not None:
-        limits.append(f"within {duration(plan.k)}")
+        limits.append(f"within {_exact_duration(result, plan.k, search.k)}")
     if limits and gaps > 1:
         limits = [f"({' and '.join(limits)} at each step)"]
     if plan.max_span is not None:
-        limits.append(f"within {duration(plan.max_span)} of the start")
+        span = _exact_duration(result, plan.max_span, search.max_span)
+        limits.append(f"within {span} of the start")
     return " " + " and ".join(limits) if limits and gaps else ""
+
+
+def _exact_duration(result: Result, ticks: int, typed: str | None) -> str:
+    """The readable form of a bound, unless its rounding would make it another bound."""
+    clock = result.log.clock
+    text = clock.duration_text(ticks)
+    return text if typed is None or clock.ticks_in(text.replace(",", "")) == ticks else typed
 
 
 def _against_chance(values: Mapping[str, float]) -> str:
@@ -84,7 +116,3 @@ def _words(pattern: Pattern) -> str:
 
 def _listed(labels: Sequence[str]) -> str:
     return f"{', '.join(labels[:-1])} and {labels[-1]}"
-
-
-def _counted(count: int, unit: str) -> str:
-    return f"{count:,} {unit}{'' if count == 1 else 's'}"

@@ -20,6 +20,7 @@ class Constraints:
             None if name is None else track.log.label_index(name)
             for name in (search.starts_with, search.ends_with)
         )
+        self._has_itemsets = search.kind == "sequences" and track.has_itemsets
         self._steps_to_end = None
         if self._last_label is not None and search.kind == "serial":
             self._steps_to_end = _steps_to(track, self._last_label)
@@ -27,13 +28,22 @@ class Constraints:
     def met_by(self, patterns: Frontier) -> Bools:
         """Of patterns that `may_lead_on` let through, those that the search is for."""
         met = np.full(len(patterns), patterns.size >= self._min_size)
-        if self._last_label is not None:
+        if self._first_label is not None and self._has_itemsets:
+            met &= _step_holds(patterns.item_rows(), self._first_label, last=False)
+        if self._last_label is not None and self._has_itemsets:
+            met &= _step_holds(patterns.item_rows(), self._last_label, last=True)
+        elif self._last_label is not None:
             met &= patterns.table[:, ITEM] >> 1 == self._last_label
         return met
 
     def may_lead_on(self, patterns: Frontier, min_count: int, max_size: int) -> Bools:
         possible = np.ones(len(patterns), np.bool_)
-        if self._first_label is not None and patterns.size == 1:
+        if self._first_label is not None and self._has_itemsets:
+            # An itemset grows in the order of its labels, so the label may yet join the first.
+            items = patterns.item_rows()
+            may_join = (items[:, 1:] & 1).all(axis=1) & (items[:, -1] >> 1 < self._first_label)
+            possible &= may_join | _step_holds(items, self._first_label, last=False)
+        elif self._first_label is not None and patterns.size == 1:
             possible &= patterns.table[:, ITEM] >> 1 == self._first_label
         if self._no_repeats:
             possible &= ~repeats_a_label(patterns.label_rows())
@@ -45,6 +55,13 @@ class Constraints:
             near_before = np.concatenate([[0], np.cumsum(near)])
             possible &= near_before[table[:, END]] - near_before[table[:, BEGIN]] >= min_count
         return possible
+
+
+def _step_holds(item_rows: Ints, label: int, *, last: bool) -> Bools:
+    """Whether each pattern's first step, or its last, holds the label."""
+    steps = np.cumsum(~item_rows & 1, axis=1)
+    in_step = steps == (steps[:, -1:] if last else 1)
+    return np.asarray((in_step & (item_rows >> 1 == label)).any(axis=1))
 
 
 def _steps_to(track: Track, label: int) -> Ints:

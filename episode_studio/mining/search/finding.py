@@ -15,7 +15,7 @@ from episode_studio.mining.search.parallel import ParallelGrower, in_label_order
 from episode_studio.mining.search.projection import ProjectionGrower
 from episode_studio.mining.search.serial import SerialGrower
 from episode_studio.mining.track import Track
-from episode_studio.mining.tree import MISSING, Tree, tree_of_all_parts
+from episode_studio.mining.tree import MISSING, ROOT, Tree, tree_of_all_parts
 from episode_studio.model.settings import Search
 
 
@@ -125,7 +125,7 @@ class Searcher:
         if self._search.kind == "parallel":
             return Found(*in_label_order(tree, wanted), min_count)
         counting = COUNTINGS[self._track.plan.counting]
-        if self._search.starts_with is not None and "conf_b" in counting.indexes:
+        if self._search.starts_with is not None and "conf_b" in self._track.plan.columns:
             found = self._with_suffixes(_trimmed(found, wanted))
         if counting.is_capped:
             tree = replace(
@@ -154,7 +154,8 @@ def true_counts(track: Track, tree: Tree, job: Job) -> Ints:
 def recount(track: Track, tree: Tree, job: Job) -> Ints:
     """How many occurrences of each node the counting selects in this log, before any cap."""
     recounter = Recounter(tree)
-    explore(SerialGrower(track, job), recounter, track.plan.threads, job, lambda done: None)
+    grower = SerialGrower(track, job, joins=bool(tree.joins.any()))
+    explore(grower, recounter, track.plan.threads, job, lambda done: None)
     return recounter.counts
 
 
@@ -166,9 +167,9 @@ def capped(tree: Tree, taken: Ints, cancelled: bool = False) -> Ints:
     """
     counts = taken.copy()
     for level in list(tree.levels())[1:]:
-        suffixes = tree.suffix[level]
+        prefixes, suffixes = tree.prefix[level], tree.suffix[level]
         cap = np.where(suffixes == MISSING, 0, counts[np.maximum(suffixes, 0)])
-        cap = np.minimum(cap, counts[tree.parent[level]])
+        cap = np.where(prefixes == ROOT, counts[level], np.minimum(cap, counts[prefixes]))
         if cancelled:
             cap = np.where(tree.repeats[level], cap, counts[level])
         np.minimum(counts[level], cap, out=counts[level])
@@ -186,15 +187,15 @@ def _trimmed(found: Found, frequent: Bools) -> Found:
 def _grower(track: Track, job: Job, max_size: int) -> Grower:
     if track.plan.kind == "parallel":
         return ParallelGrower(track, job, max_size)
-    if track.plan.kind == "sequences" and track.plan.k is None:
+    if track.plan.kind == "sequences" and not track.plan.bounds_time:
         return ProjectionGrower(track)
-    return SerialGrower(track, job)
+    return SerialGrower(track, job, joins=track.plan.kind == "sequences")
 
 
 def _label_bounds(track: Track, job: Job) -> Longs:
     if track.plan.counting != "head":
         return track.log.label_counts
-    grower = SerialGrower(track, job)
+    grower = SerialGrower(track, job, joins=False)
     singles = grower.seed(1)
     grower.count(singles)
     return singles.table[:, COUNT].take(np.argsort(singles.table[:, ITEM]))

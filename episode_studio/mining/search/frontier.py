@@ -43,15 +43,18 @@ class Frontier:
             return np.full(len(self), at_root)
         return np.asarray(self.parent.table[self.table[:, PARENT], column])
 
-    def label_rows(self) -> Ints:
-        """Each pattern's labels, as a row."""
-        labels = np.empty((len(self), self.size), np.int32)
+    def item_rows(self) -> Ints:
+        """Each pattern's items, as a row."""
+        items = np.empty((len(self), self.size), np.int32)
         frontier: Frontier | None = self
         rows = np.arange(len(self))
         while frontier is not None:
-            labels[:, frontier.size - 1] = frontier.table[rows, ITEM] >> 1
+            items[:, frontier.size - 1] = frontier.table[rows, ITEM]
             rows, frontier = frontier.table[rows, PARENT], frontier.parent
-        return labels
+        return items
+
+    def label_rows(self) -> Ints:
+        return self.item_rows() >> 1
 
 
 class Grower(Protocol):

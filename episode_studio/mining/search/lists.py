@@ -42,6 +42,9 @@ class Groups(NamedTuple):
     # Given where a group's earliest end serves for all its ends, as it does with no largest gap:
     # for each event, the last before it with the same label.
     previous_alike: Ints = np.empty(0, np.int32)
+    # Given where groups are starts but cases are counted: for each event, the end of its case.
+    # An event is then listed under its latest start alone, which leaves the most room after it.
+    case_end: Ints = np.empty(0, np.int32)
 
 
 class Candidates(NamedTuple):
@@ -83,10 +86,11 @@ class Lists:
         while True:
             entries, labels, bounds = candidates = self.room_for(room, len(parents))
             shared = (parents.table, parents.entries, self._track.labels, *windows, *candidates)
-            if self._groups is None:
+            if (groups := self._groups) is None:
                 done = _gather_chained(*shared)
             else:
-                done = _gather_grouped(*shared, self._groups.end, self._groups.previous_alike)
+                latest_only = len(groups.case_end) > 0
+                done = _gather_grouped(*shared, groups.end, groups.previous_alike, latest_only)
             if done:
                 children = self.bucket(
                     parents, Candidates(entries, labels, bounds[: done + 1]), min_length
@@ -176,6 +180,7 @@ def _gather_grouped(
     bounds: Longs,
     group_ends: Ints,
     previous_alike: Ints,
+    latest_only: bool,
 ) -> int:
     """As `_gather_chained`, but windows merge only within a group, and stop at its end."""
     filled = 0
@@ -195,6 +200,8 @@ def _gather_grouped(
             group = entry >> 32
             low = max(first[np.uint64(entry & EVENT)], covered)
             high = group_ends[np.uint64(group)]
+            if latest_only and place + 1 < end:
+                high = min(high, first[np.uint64(entries[np.uint64(place + 1)] & EVENT)])
             covered = max(low, high if earliest_only else min(high, last[np.uint64(entry & EVENT)]))
             if filled + covered - low > len(candidates):
                 return row
@@ -257,9 +264,15 @@ def _bucket(
 
 
 @kernel
-def count_groups(table: Longs, entries: Longs) -> None:
+def count_groups(table: Longs, entries: Longs, case_end: Ints) -> None:
+    """Count the groups in each list or, if `case_end` is given, the cases."""
     for row in range(len(table)):
         count = 1
-        for place in range(np.uint64(table[row, BEGIN] + 1), np.uint64(table[row, END])):
-            count += entries[place] >> 32 != entries[place - np.uint64(1)] >> 32
+        places = range(np.uint64(table[row, BEGIN] + 1), np.uint64(table[row, END]))
+        if len(case_end):
+            for place in places:
+                count += entries[place] & EVENT >= case_end[entries[place - np.uint64(1)] & EVENT]
+        else:
+            for place in places:
+                count += entries[place] >> 32 != entries[place - np.uint64(1)] >> 32
         table[row, COUNT] = count

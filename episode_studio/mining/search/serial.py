@@ -12,18 +12,19 @@ from episode_studio.mining.track import Track
 
 
 class SerialGrower:
-    def __init__(self, track: Track, job: Job) -> None:
+    def __init__(self, track: Track, job: Job, *, joins: bool) -> None:
+        """With `joins`, a step may also take further labels of the same itemset."""
         counting = COUNTINGS[track.plan.counting]
         self._windows = [track.steps]
-        if track.plan.kind == "sequences" and track.has_itemsets:
+        if joins and track.has_itemsets:
             self._windows.append(track.joins)
         self.moves = len(self._windows)
-        if counting.groups is None:
-            self._lists = Lists(track)
-            self._walker: Walker | None = Walker(track, counting.selection(track), job)
-        else:
-            self._lists = Lists(track, counting.groups(track))
-            self._walker = None
+        groups = None if counting.groups is None else counting.groups(track)
+        if groups is not None and joins:  # a join needs every end, not just the earliest
+            groups = groups._replace(previous_alike=np.empty(0, np.int32))
+        self._groups = groups
+        self._lists = Lists(track, groups)
+        self._walker = Walker(track, counting.selection(track), job)
 
     def seed(self, min_count: int) -> Frontier:
         return self._lists.seed(min_count)
@@ -32,10 +33,10 @@ class SerialGrower:
         return self._lists.extend(parents, self._windows[move], move, min_count)
 
     def count(self, patterns: Frontier) -> None:
-        if self._walker is None:
-            count_groups(patterns.table, patterns.entries)
-        else:
+        if self._groups is None:
             self._walker.count(patterns)
+        else:
+            count_groups(patterns.table, patterns.entries, self._groups.case_end)
         patterns.table[:, BOUND] = patterns.table[:, COUNT]
 
 

@@ -1,0 +1,10 @@
+"""Confidence: a pattern's count as a share of that of all its steps but the last."""
+
+from episode_studio.events.arrays import Bools, Floats
+from episode_studio.job import Job
+from episode_studio.mining.track import Track
+from episode_studio.mining.tree import Tree
+
+
+def measure(track: Track, tree: Tree, wanted: Bools, job: Job) -> Floats:
+    return tree.shares_of(tree.prefix)
