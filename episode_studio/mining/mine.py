@@ -32,14 +32,14 @@ def mine(
     search, reason = suggest(log, search, job, significant=significant)
     track = Track(log, plan_search(log, search))
     searcher = Searcher(track, search, job)
-    tree, wanted, min_count = searcher.find()
+    tree, is_found, min_count = searcher.find()
     track = track.with_plan(replace(track.plan, min_count=min_count))
-    columns = columns_of(track, tree, wanted, job)
+    columns = columns_of(track, tree, is_found, job)
     result = Result(
         search=search,
         track=track,
         tree=tree,
-        wanted=wanted,
+        is_found=is_found,
         columns=columns,
         complete=searcher.whole_up_to is None and not job.cancelled,
         notices=(),

@@ -89,5 +89,5 @@ def _best_count(result: Result, search: Search, job: Job) -> int:
     if search.ends_with is not None and search.starts_with not in (None, search.ends_with):
         size = max(size, 2)
     track = result.track.with_plan(replace(result.plan, min_count=1, max_size=size))
-    tree, wanted, _ = Searcher(track, replace(search, top=1), job).find()
-    return int(tree.count[wanted].max(initial=0))
+    tree, is_found, _ = Searcher(track, replace(search, top=1), job).find()
+    return int(tree.count[is_found].max(initial=0))

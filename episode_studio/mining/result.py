@@ -26,7 +26,7 @@ class Result:
     search: Search  # with any suggested values filled in
     track: Track
     tree: Tree
-    wanted: Bools  # by node; the others only lead to these, or serve their indexes
+    is_found: Bools  # by node; the other nodes are only prefixes or suffixes of these
     columns: Columns  # by node, in display order; NaN where a value is missing
     complete: bool
     notices: tuple[str, ...]
@@ -57,7 +57,7 @@ class Result:
     @cached_property
     def nodes(self) -> Ints:
         """Every pattern found, smallest first."""
-        return np.flatnonzero(self.wanted).astype(np.int32)
+        return np.flatnonzero(self.is_found).astype(np.int32)
 
     @cached_property
     def text_ranks(self) -> Ints:
@@ -74,7 +74,7 @@ class Result:
     def find(self, pattern: Pattern) -> int | None:
         """The pattern's node, if it is among those found."""
         node = self.find_any(pattern)
-        return node if node is not None and self.wanted[node] else None
+        return node if node is not None and self.is_found[node] else None
 
     def find_any(self, pattern: Pattern) -> int | None:
         """The pattern's node, even if it only leads to those found."""

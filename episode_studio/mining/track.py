@@ -44,7 +44,7 @@ class Track:
         return ends
 
     def unbroken_ends(self) -> Longs:
-        """The ends of the stretches that no occurrence can leave, for lack of an event in reach."""
+        """The places that no occurrence can cross, because no event there has the next in reach."""
         reach = self.within_k
         if self.plan.max_span is not None:
             reach = np.minimum(reach, self.within_span)

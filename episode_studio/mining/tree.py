@@ -218,10 +218,10 @@ def find_child(items: Ints, child_starts: Ints, parent: int, item: int) -> int:
 
 @kernel
 def _find_children(
-    items: Ints, child_starts: Ints, parents: Ints, wanted: Ints, found: Ints
+    items: Ints, child_starts: Ints, parents: Ints, items_sought: Ints, found: Ints
 ) -> None:
     for index in range(len(parents)):
-        found[index] = find_child(items, child_starts, parents[index], wanted[index])
+        found[index] = find_child(items, child_starts, parents[index], items_sought[index])
 
 
 @kernel

@@ -13,7 +13,7 @@ from episode_studio.mining.queries.occurrences import find_occurrences
 from episode_studio.mining.queries.recounting import counts_on, recount
 from episode_studio.mining.queries.rule_exceptions import find_exceptions
 from episode_studio.mining.rules import find_rules
-from episode_studio.mining.search import exploring, lists
+from episode_studio.mining.search import depth_first, lists
 from episode_studio.model.pattern import Pattern, Rule
 from episode_studio.model.settings import Quality, Shape
 from tests import naive
@@ -40,7 +40,7 @@ shares = st.none() | st.sampled_from([0.3, 0.5, 0.75, 1.0])
 def batches(request, monkeypatch):
     """Small logs then also take the paths on which work is split and handed between threads."""
     if request.param == "tiny batches":
-        monkeypatch.setattr(exploring, "_TASK_WORK", 16)
+        monkeypatch.setattr(depth_first, "_TASK_WORK", 16)
         monkeypatch.setattr(lists, "_FIRST_ROOM", 12)
 
 

@@ -15,7 +15,7 @@ from episode_studio.mining.measures import cohesion
 from episode_studio.mining.mine import mine
 from episode_studio.mining.queries.occurrences import count, find_occurrences
 from episode_studio.mining.rules import find_rules
-from episode_studio.mining.search import exploring, finding
+from episode_studio.mining.search import depth_first, finding
 from episode_studio.model.pattern import Pattern
 from episode_studio.model.settings import Quality, Search
 from tests import naive
@@ -47,7 +47,7 @@ def test_decimal_times_in_shuffled_rows(rows, k, seed):
 
 @pytest.mark.parametrize("threads", [1, 2, 7])
 def test_a_larger_log_agrees_with_the_papers_plan_on_any_threads(threads, monkeypatch):
-    monkeypatch.setattr(exploring, "_TASK_WORK", 500)
+    monkeypatch.setattr(depth_first, "_TASK_WORK", 500)
     monkeypatch.setattr(cohesion, "_BLOCK", 1000)
     monkeypatch.setattr(cohesion, "_TASK_WORK", 1000)
     log = streams.usual(8_000, labels=6)
@@ -58,7 +58,7 @@ def test_a_larger_log_agrees_with_the_papers_plan_on_any_threads(threads, monkey
 
 @pytest.mark.parametrize("kind", ["serial", "sequences"])
 def test_a_cancel_keeps_only_true_numbers(kind, monkeypatch):
-    monkeypatch.setattr(exploring, "_TASK_WORK", 200)
+    monkeypatch.setattr(depth_first, "_TASK_WORK", 200)
     made = np.random.default_rng(0)
     log = log_of_columns(np.arange(900), made.integers(0, 4, 900), np.arange(900) // 15)
     options = {"k": "4", "min_fr": 3} if kind == "serial" else {"min_sup": "6"}

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from episode_studio.mining.search.lists import Groups
-from episode_studio.mining.search.walking import Selection
+from episode_studio.mining.search.picking import Picking
 from episode_studio.mining.track import Track
 
 
 @dataclass(frozen=True)
 class Counting:
     # Which occurrences count. This defines the count, and gives the highlights.
-    selection: Callable[[Track], Selection]
+    picking: Callable[[Track], Picking]
     # Where that equals the number of groups with an occurrence, the search counts those.
     groups: Callable[[Track], Groups] | None = None
     indexes: tuple[str, ...] = ("conf", "conf_b")

@@ -4,14 +4,14 @@ import numpy as np
 
 from episode_studio.mining.counting.base import Counting
 from episode_studio.mining.search.lists import Groups
-from episode_studio.mining.search.walking import Selection
+from episode_studio.mining.search.picking import Picking
 from episode_studio.mining.track import Track
 
 
-def _selection(track: Track) -> Selection:
+def _picking(track: Track) -> Picking:
     if track.plan.max_span is None:
-        return Selection(resume=track.case_end)
-    return Selection(resume=track.case_end, span_end=track.within_span)
+        return Picking(resume=track.case_end)
+    return Picking(resume=track.case_end, span_end=track.within_span)
 
 
 def case_groups(track: Track) -> Groups:
@@ -21,4 +21,4 @@ def case_groups(track: Track) -> Groups:
     return Groups(starts, track.within_span, case_end=track.case_end)
 
 
-CASES = Counting(_selection, case_groups)
+CASES = Counting(_picking, case_groups)

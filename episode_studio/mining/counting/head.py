@@ -2,12 +2,12 @@
 
 from episode_studio.mining.counting.base import Counting
 from episode_studio.mining.search.lists import Groups
-from episode_studio.mining.search.walking import Selection
+from episode_studio.mining.search.picking import Picking
 from episode_studio.mining.track import Track
 
 
-def _selection(track: Track) -> Selection:
-    return Selection(resume=track.moment_end, span_end=track.within_span)
+def _picking(track: Track) -> Picking:
+    return Picking(resume=track.moment_end, span_end=track.within_span)
 
 
 def _groups(track: Track) -> Groups:
@@ -16,4 +16,4 @@ def _groups(track: Track) -> Groups:
     return groups._replace(previous_alike=track.previous_alike) if k_is_idle else groups
 
 
-HEAD = Counting(_selection, _groups, indexes=("conf",))
+HEAD = Counting(_picking, _groups, indexes=("conf",))

@@ -1,6 +1,6 @@
 """Laxman's count: the most occurrences such that each starts after the last one ended."""
 
 from episode_studio.mining.counting.base import Counting
-from episode_studio.mining.search.walking import Selection
+from episode_studio.mining.search.picking import Picking
 
-NON_OVERLAPPED = Counting(selection=lambda track: Selection(resume=track.after, after_last=True))
+NON_OVERLAPPED = Counting(picking=lambda track: Picking(resume=track.after, after_last=True))

@@ -1,8 +1,8 @@
 """Fminevent's count: occurrences that share no event, though they may interleave."""
 
 from episode_studio.mining.counting.base import Counting
-from episode_studio.mining.search.walking import Selection
+from episode_studio.mining.search.picking import Picking
 
 NON_REDUNDANT = Counting(
-    selection=lambda track: Selection(), indexes=("conf", "coh", "conf_b"), is_capped=True
+    picking=lambda track: Picking(), indexes=("conf", "coh", "conf_b"), is_capped=True
 )

@@ -58,8 +58,8 @@ def passing(result: Result, quality: Quality, *, rules: bool = False) -> Bools:
     if needs_chance(quality, result.search) and "p" not in result.columns:
         raise InputError("This result has not been tested against chance.")
     if not rules:
-        return result.wanted & meets(result.columns, quality)
-    passes = result.wanted & meets(result.columns, replace(quality, min_conf=None, where=None))
+        return result.is_found & meets(result.columns, quality)
+    passes = result.is_found & meets(result.columns, replace(quality, min_conf=None, where=None))
     if quality.where:
         condition, own = parse_condition(quality.where), result.plan.method.rule_columns
         columns = with_both_counts(result.columns)
@@ -90,7 +90,7 @@ def selected(result: Result, quality: Quality, job: Job, *, rules: bool = False)
     """By node, whether it passes Q_f and is then maximal or closed, if that is asked."""
     chosen = passing(result, quality, rules=rules)
     if quality.closed:
-        chosen &= closed(result.tree, result.wanted, result.plan.k is not None, job)
+        chosen &= closed(result.tree, result.is_found, result.plan.k is not None, job)
     return maximal(result.tree, chosen, job) if quality.maximal else chosen
 
 

@@ -24,10 +24,10 @@ _TASK_WORK = 1 << 20
 _Task = range | tuple[Frontier, slice]
 
 
-def measure(track: Track, tree: Tree, wanted: Bools, job: Job) -> Floats:
+def measure(track: Track, tree: Tree, is_found: Bools, job: Job) -> Floats:
     """By node: NaN for single steps, for nodes not asked for, and for any that a cancel left."""
     values = np.full(len(tree), np.nan)
-    nodes = np.flatnonzero(wanted & (tree.prefix != ROOT) & (tree.count > 0)).astype(np.int32)
+    nodes = np.flatnonzero(is_found & (tree.prefix != ROOT) & (tree.count > 0)).astype(np.int32)
     if len(nodes) and not job.cancelled:
         job.report("Counting cohesion", 0.0)
         with suppress(Cancelled):

@@ -6,5 +6,5 @@ from episode_studio.mining.track import Track
 from episode_studio.mining.tree import Tree
 
 
-def measure(track: Track, tree: Tree, wanted: Bools, job: Job) -> Floats:
+def measure(track: Track, tree: Tree, is_found: Bools, job: Job) -> Floats:
     return tree.shares_of(tree.prefix)

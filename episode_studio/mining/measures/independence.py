@@ -13,8 +13,8 @@ from episode_studio.compiling import kernel
 from episode_studio.events.arrays import Bools, Floats, Ints, Longs
 from episode_studio.job import Job
 from episode_studio.mining.counting.cases import case_groups
-from episode_studio.mining.search.collecting import Recounter
-from episode_studio.mining.search.exploring import explore
+from episode_studio.mining.search.collectors import Recounter
+from episode_studio.mining.search.depth_first import explore
 from episode_studio.mining.search.finding import recount
 from episode_studio.mining.search.frontier import BEGIN, COUNT, END, NODE, Frontier
 from episode_studio.mining.search.lists import EVENT

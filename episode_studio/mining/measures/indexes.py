@@ -1,7 +1,7 @@
 """The columns of a result: the count, and those indexes that exist for the way of counting.
 
-A declared column names its module in this package. That module's `measure(track, tree, wanted,
-job)` gives a value by node, which may be NaN for nodes that are not `wanted`.
+A declared column names its module in this package. That module's `measure(track, tree, is_found,
+job)` gives a value by node, which may be NaN for nodes outside `is_found`.
 """
 
 from importlib import import_module
@@ -14,11 +14,11 @@ from episode_studio.mining.tree import Tree
 from episode_studio.model.columns import COLUMNS
 
 
-def columns_of(track: Track, tree: Tree, wanted: Bools, job: Job) -> Columns:
+def columns_of(track: Track, tree: Tree, is_found: Bools, job: Job) -> Columns:
     columns: Columns = {"size": tree.size, track.plan.method.count_name: tree.count}
     for name in track.plan.columns:
         if module := COLUMNS[name].measure:
             columns[name] = import_module(f"{__package__}.{module}").measure(
-                track, tree, wanted, job
+                track, tree, is_found, job
             )
     return columns

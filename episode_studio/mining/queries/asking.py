@@ -135,7 +135,7 @@ def _why_not_selected(result: Result, quality: Quality, node: int, job: Job) -> 
         return f"Its {' and its '.join(failed)}."
     if quality.maximal and (longer := _container(result, node, chosen)):
         return f"It is not maximal: it is contained in {longer}."
-    as_frequent = result.wanted & (result.tree.count == result.tree.count[node])
+    as_frequent = result.is_found & (result.tree.count == result.tree.count[node])
     return f"It is not closed: {_container(result, node, as_frequent)} is in as many cases."
 
 

@@ -52,7 +52,7 @@ def why_no_rules(result: Result, quality: Quality, search: str = "", job: Job | 
         if reason := _why_label_is_absent(result, word, labels, job):
             return reason
     which = " that fits the search" if search else ""
-    if not (matches & result.wanted & (result.tree.prefix != ROOT)).any():
+    if not (matches & result.is_found & (result.tree.prefix != ROOT)).any():
         return f"No pattern of two steps{which} was found. {_how_to_find_more(result)}"
     return f"No rule{which} passes. {_remedy(quality, has_rows)}"
 

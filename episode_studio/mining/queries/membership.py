@@ -22,7 +22,7 @@ def patterns_at(
     job = job or Job()
     log, tree = result.log, result.tree
     nodes = narrow(result, nodes, Shape(contains=(log.label_names[log.labels[event]],)))
-    begin, end = _unbroken_stretch(result, event)
+    begin, end = _unbroken_part(result, event)
     # The same labels, so that the tree's nodes keep their meaning.
     nearby = replace(
         log,
@@ -47,14 +47,14 @@ def patterns_at(
         pattern = result.pattern(node)
         if event - begin not in occurrences_on(track, pattern, job, int(tree.count[node])):
             continue
-        # The cap drops the last occurrences of the whole log, which the stretch cannot see.
+        # The cap drops the last occurrences of the whole log, which this part cannot see.
         is_certain = not (may_be_capped and tree.repeats[node] and len(nearby) < len(log))
         if is_certain or event in find_occurrences(result, pattern, job):
             holding.append(node)
     return np.array(holding, np.int32)
 
 
-def _unbroken_stretch(result: Result, event: int) -> tuple[int, int]:
+def _unbroken_part(result: Result, event: int) -> tuple[int, int]:
     """The events around this one up to the nearest gaps that no occurrence can cross."""
     over_cases = result.search.kind == "sequences"
     ends = result.log.case_starts[1:] if over_cases else result.track.unbroken_ends()

@@ -11,7 +11,7 @@ from episode_studio.mining.plan import LARGEST_EPISODE, plan_search
 from episode_studio.mining.result import Result, items_of
 from episode_studio.mining.search.finding import true_counts
 from episode_studio.mining.search.parallel import parallel_occurrences
-from episode_studio.mining.search.serial import selected_occurrences
+from episode_studio.mining.search.serial import picked_occurrences
 from episode_studio.mining.suggestion.suggest import suggest_k
 from episode_studio.mining.track import Track
 from episode_studio.mining.tree import Tree, TreeBuilder, tree_of_all_parts
@@ -49,7 +49,7 @@ def occurrences_on(
     items = items_of(track.log, pattern)
     if pattern.kind == "parallel":
         return parallel_occurrences(track, items >> 1, job)
-    taken = selected_occurrences(track, items, job)
+    taken = picked_occurrences(track, items, job)
     may_be_capped = COUNTINGS[track.plan.counting].is_capped and len(set(items >> 1)) < len(items)
     if known_count is None and may_be_capped and len(taken):
         parts, node = counted_parts(track, items, job)

@@ -31,7 +31,7 @@ def recount(result: Result, log: EventLog, job: Job | None = None) -> Result:
     track = _track_on(result, log)
     parts, nodes = _counted_parts(result, track, job)
     listed = np.zeros(len(parts), np.bool_)
-    listed[nodes] = result.wanted
+    listed[nodes] = result.is_found
     columns = columns_of(track, parts, listed, job)
     job.check()
     return replace(

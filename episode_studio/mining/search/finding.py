@@ -7,9 +7,9 @@ import numpy as np
 from episode_studio.events.arrays import Bools, Ints, Longs
 from episode_studio.job import Job
 from episode_studio.mining.counting import COUNTINGS
-from episode_studio.mining.search.collecting import Finder, Found, Recounter
+from episode_studio.mining.search.collectors import Finder, FoundPatterns, Recounter
 from episode_studio.mining.search.constraints import Constraints
-from episode_studio.mining.search.exploring import explore
+from episode_studio.mining.search.depth_first import explore
 from episode_studio.mining.search.frontier import COUNT, ITEM, Grower
 from episode_studio.mining.search.parallel import ParallelGrower, in_label_order
 from episode_studio.mining.search.projection import ProjectionGrower
@@ -30,16 +30,16 @@ class Searcher:
         # Set if the limit cut the result short: the size up to which it is whole.
         self.whole_up_to: int | None = None
 
-    def find(self) -> Found:
+    def find(self) -> FoundPatterns:
         """The frequent patterns, or the top ones. After a cancel, those that are certain."""
         top = self._search.top
         if top is None:
             return self._find_frequent(self._track.plan.min_count)
-        found = self._made_true(self.find_top().found())
+        found = self._with_final_counts(self.find_top().found())
         # The threshold may have risen on counts that the cap has since lowered, or past a tie.
-        while found.wanted.sum() < top and found.min_count > 1 and self._may_go_on():
+        while found.is_found.sum() < top and found.min_count > 1 and self._may_go_on():
             found = self._find_frequent(found.min_count - max(1, found.min_count // 50))
-        counts = found.tree.count[found.wanted]
+        counts = found.tree.count[found.is_found]
         # Under head counting a higher threshold would also shut labels out.
         if len(counts) <= top or not self._may_go_on() or self._track.plan.counting == "head":
             return found
@@ -71,20 +71,20 @@ class Searcher:
     def _may_go_on(self) -> bool:
         return self.whole_up_to is None and not self._job.cancelled
 
-    def _find_frequent(self, min_count: int) -> Found:
+    def _find_frequent(self, min_count: int) -> FoundPatterns:
         limit = self._search.limit
         finder = self._run(self._stage, min_count, self._track.plan.max_size, None, limit, 1)
         if not finder.overflowed or self._job.cancelled:
-            return self._made_true(finder.found())
+            return self._with_final_counts(finder.found())
         del finder
-        return self._made_true(self._find_smallest(min_count))
+        return self._with_final_counts(self._find_smallest(min_count))
 
-    def _find_smallest(self, min_count: int) -> Found:
+    def _find_smallest(self, min_count: int) -> FoundPatterns:
         """Fill the limit with the smallest patterns, so that every part of each is among them."""
         limit = self._search.limit
-        best: Found | None = None
+        best: FoundPatterns | None = None
         for size in range(1, self._track.plan.max_size + 1):
-            room = limit - (0 if best is None else int(best.wanted.sum()))
+            room = limit - (0 if best is None else int(best.is_found.sum()))
             stage = f"Over the limit; keeping the smallest patterns (size {size})"
             finder = self._run(stage, min_count, size, None, room, size)
             if self._job.cancelled and best is not None:
@@ -92,7 +92,7 @@ class Searcher:
             best = finder.found()
             if finder.overflowed or self._job.cancelled:
                 self.whole_up_to = size - 1
-                return best._replace(wanted=best.wanted & (np.cumsum(best.wanted) <= limit))
+                return best._replace(is_found=best.is_found & (np.cumsum(best.is_found) <= limit))
             if best.tree.depth < size and size >= self._search.min_size and self._is_monotone():
                 break
         assert best is not None
@@ -120,13 +120,13 @@ class Searcher:
         explore(grower, finder, self._track.plan.threads, job, lambda done: job.report(stage, done))
         return finder
 
-    def _made_true(self, found: Found) -> Found:
-        tree, wanted, min_count = found
+    def _with_final_counts(self, found: FoundPatterns) -> FoundPatterns:
+        tree, is_found, min_count = found
         if self._search.kind == "parallel":
-            return Found(*in_label_order(tree, wanted), min_count)
+            return FoundPatterns(*in_label_order(tree, is_found), min_count)
         counting = COUNTINGS[self._track.plan.counting]
         if self._search.starts_with is not None and "conf_b" in self._track.plan.columns:
-            found = self._with_suffixes(_trimmed(found, wanted))
+            found = self._with_suffixes(_trimmed(found, is_found))
         if counting.is_capped:
             tree = replace(
                 found.tree, count=capped(found.tree, found.tree.count, self._job.cancelled)
@@ -134,15 +134,15 @@ class Searcher:
             found = found._replace(tree=tree)
         return _trimmed(found, found.tree.count >= min_count)
 
-    def _with_suffixes(self, found: Found) -> Found:
+    def _with_suffixes(self, found: FoundPatterns) -> FoundPatterns:
         parts, moved = tree_of_all_parts(found.tree)
         self._job.report("Counting the suffixes")
         parts.count[:] = recount(self._track, parts, self._job)
         if self._job.cancelled:
             return found
-        wanted = np.zeros(len(parts), np.bool_)
-        wanted[moved] = found.wanted
-        return Found(parts, wanted, found.min_count)
+        is_found = np.zeros(len(parts), np.bool_)
+        is_found[moved] = found.is_found
+        return FoundPatterns(parts, is_found, found.min_count)
 
 
 def true_counts(track: Track, tree: Tree, job: Job) -> Ints:
@@ -176,12 +176,12 @@ def capped(tree: Tree, taken: Ints, cancelled: bool = False) -> Ints:
     return counts
 
 
-def _trimmed(found: Found, frequent: Bools) -> Found:
-    """Keep the frequent wanted nodes, with their ancestors and any frequent suffixes."""
-    tree, wanted, min_count = found
-    wanted = wanted & frequent
+def _trimmed(found: FoundPatterns, frequent: Bools) -> FoundPatterns:
+    """Keep the found nodes that are frequent, with their ancestors and any frequent suffixes."""
+    tree, is_found, min_count = found
+    is_found = is_found & frequent
     kept = tree.with_ancestors(frequent)
-    return Found(tree.keep(kept), wanted[kept], min_count)
+    return FoundPatterns(tree.keep(kept), is_found[kept], min_count)
 
 
 def _grower(track: Track, job: Job, max_size: int) -> Grower:

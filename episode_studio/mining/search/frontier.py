@@ -25,7 +25,7 @@ class Frontier:
     size: int
     table: Longs
     entries: Longs  # their meaning is the grower's
-    aid: Ints | None = None  # whatever else the grower needs to read the entries
+    tokens: Ints | None = None  # for projection alone: the items that its entries point into
 
     def __len__(self) -> int:
         return len(self.table)
@@ -33,10 +33,10 @@ class Frontier:
     def take(self, rows: Longs | slice) -> "Frontier":
         # `take` is several times faster than indexing with an array.
         table = self.table[rows] if isinstance(rows, slice) else self.table.take(rows, axis=0)
-        return Frontier(self.parent, self.size, table, self.entries, self.aid)
+        return Frontier(self.parent, self.size, table, self.entries, self.tokens)
 
-    def where(self, wanted: Bools) -> "Frontier":
-        return self if wanted.all() else self.take(wanted.nonzero()[0])
+    def where(self, kept: Bools) -> "Frontier":
+        return self if kept.all() else self.take(kept.nonzero()[0])
 
     def of_parents(self, column: int, at_root: int) -> Longs:
         if self.parent is None:
@@ -60,13 +60,14 @@ class Frontier:
 class Grower(Protocol):
     """What differs between the kinds of pattern that one search finds."""
 
-    moves: int  # 2 if steps and joins are separate extensions, else 1
+    # The ways to extend a pattern: 0 adds a step and 1, if there are two, joins the last step.
+    moves: int
 
     def seed(self, min_count: int) -> Frontier:
         """The patterns of one label."""
 
     def extend(self, parents: Frontier, move: int, min_count: int) -> tuple[Frontier, int]:
-        """The possible children of the leading parents, and how many parents that dealt with."""
+        """The possible children of the first n parents, and n, which is as many as fit a batch."""
 
     def count(self, patterns: Frontier) -> None:
         """Fill in COUNT and BOUND."""

@@ -23,7 +23,7 @@ from episode_studio.mining.search.frontier import (
     WORK,
     Frontier,
 )
-from episode_studio.mining.search.memory import LOOK_AHEAD, prefetch
+from episode_studio.mining.search.intrinsics import LOOK_AHEAD, prefetch
 from episode_studio.mining.search.threads import Scratch
 from episode_studio.mining.track import Track, Windows
 
@@ -81,7 +81,7 @@ class Lists:
     def extend(
         self, parents: Frontier, windows: Windows, joins: int, min_length: int
     ) -> tuple[Frontier, int]:
-        """The lists of the leading parents' children, and how many parents that dealt with."""
+        """The lists of the children of the first n parents, and n: as many as fit a batch."""
         room = _FIRST_ROOM
         while True:
             entries, labels, bounds = candidates = self.room_for(room, len(parents))

@@ -1,4 +1,4 @@
-"""Counts parallel episodes: within each stretch, the earliest chains that share no event."""
+"""Counts parallel episodes: within each neighbourhood, the earliest chains that share no event."""
 
 from typing import NamedTuple
 
@@ -7,17 +7,17 @@ import numpy as np
 from episode_studio.compiling import inner_kernel, kernel
 from episode_studio.events.arrays import Bytes, Ints, Longs
 from episode_studio.job import Job
-from episode_studio.mining.search.clusters import clear_slots, find_stretches, give_slots
 from episode_studio.mining.search.frontier import BEGIN, END, Frontier
+from episode_studio.mining.search.intrinsics import LOOK_AHEAD, prefetch
 from episode_studio.mining.search.lists import EVENT
-from episode_studio.mining.search.memory import LOOK_AHEAD, prefetch
+from episode_studio.mining.search.neighbourhoods import clear_slots, find_neighbourhoods, give_slots
 from episode_studio.mining.search.threads import Scratch
 from episode_studio.mining.track import Track
 
 _NOTHING = np.empty(0, np.int32)
 _MEMO_SIZE = 1 << 16
 _LARGEST_CODE = 1 << 52
-# The columns kept for each member of a stretch...
+# The columns kept for each member of a neighbourhood...
 _EVENT, _SLOT, _REACH, _LATER, _USED = range(5)
 # ...for each slot, whose row also serves the step of that number in the chain being built...
 _HELD, _LEFT, _WEIGHT, _CHAIN = range(4)
@@ -25,10 +25,10 @@ _HELD, _LEFT, _WEIGHT, _CHAIN = range(4)
 _CODE, _TRIED = range(2)
 
 
-class Stretches(NamedTuple):
-    """Those of row r are stretches[bounds[r]:bounds[r + 1]]."""
+class Neighbourhoods(NamedTuple):
+    """Those of row r are neighbourhoods[bounds[r]:bounds[r + 1]]."""
 
-    stretches: Longs
+    neighbourhoods: Longs
     bounds: Longs
 
 
@@ -44,15 +44,15 @@ class MultisetCounter:
     def slots(self) -> Ints:
         return np.full(self._track.label_count, -1, np.int32)
 
-    def stretches(
+    def neighbourhoods(
         self, anchors: Frontier, label_rows: Ints, sizes: Longs, bridges: int = 0
-    ) -> Stretches:
+    ) -> Neighbourhoods:
         table = anchors.table
-        found = Stretches(
+        found = Neighbourhoods(
             np.empty(int((table[:, END] - table[:, BEGIN]).sum()), np.int64),
             np.zeros(len(table) + 1, np.int64),
         )
-        find_stretches(
+        find_neighbourhoods(
             *(self._track.labels, self._track.within_k, self.ranks, bridges),
             *(label_rows, sizes, table, anchors.entries),
             *(self.slots(), np.empty(label_rows.shape[1], np.int32), *found),
@@ -65,12 +65,12 @@ class MultisetCounter:
         """Count the rows families[f]:families[f + 1] around the anchors of row f.
 
         A family's episodes have the same distinct labels in the same order, so they share their
-        stretches. With `taken`, the occurrences of a lone episode are written to it.
+        neighbourhoods. With `taken`, the occurrences of a lone episode are written to it.
         """
         sizes = (label_rows >= 0).sum(axis=1)
         largest = np.maximum.reduceat(sizes, families[:-1])
-        found = self.stretches(anchors, label_rows[families[:-1]], largest)
-        lengths = (found.stretches >> 32) - (found.stretches & EVENT)
+        found = self.neighbourhoods(anchors, label_rows[families[:-1]], largest)
+        lengths = (found.neighbourhoods >> 32) - (found.neighbourhoods & EVENT)
         longest = int(lengths[: found.bounds[-1]].max(initial=0))
         counts = np.zeros(len(label_rows), np.int64)
         _count(
@@ -99,7 +99,7 @@ def _finish_chain(
 
     Chains that have used up the same labels try their next member in ascending order, also from
     one start to the next, so one pointer for each such part of the episode remembers every dead
-    end. The pointers count from an offset, kept in the last row, that grows with each stretch.
+    end. The pointers count from an offset, kept in the last row, that grows with each call.
     """
     offset = memo[_MEMO_SIZE, _TRIED]
     depth = code = 0
@@ -152,7 +152,7 @@ def _take_chains(
     taken_before: int,
     stop: Bytes,
 ) -> int:
-    """Select one episode's occurrences, `most` at the most, among the members of one stretch."""
+    """Select one episode's occurrences, `most` at the most, within one neighbourhood."""
     weight = 1
     for slot in range(len(needs)):
         slots[slot, _LEFT], slots[slot, _WEIGHT] = needs[slot], weight
@@ -200,7 +200,7 @@ def _count(
     label_rows: Ints,
     sizes: Longs,
     families: Longs,
-    stretches: Longs,
+    neighbourhoods: Longs,
     bounds: Longs,
     slot_of: Ints,
     needs: Ints,
@@ -219,10 +219,10 @@ def _count(
             slot_count = give_slots(label_rows[row], slot_of, needs[row])
 
         for place in range(bounds[family], bounds[family + 1]):
-            coming = stretches[min(place + LOOK_AHEAD, bounds[family + 1] - 1)] & EVENT
+            coming = neighbourhoods[min(place + LOOK_AHEAD, bounds[family + 1] - 1)] & EVENT
             prefetch(labels, coming)
             prefetch(last, coming)
-            begin, end = stretches[place] & EVENT, stretches[place] >> 32
+            begin, end = neighbourhoods[place] & EVENT, neighbourhoods[place] >> 32
             if end - begin < slot_count or stop[0]:
                 continue
             for index in range(slot_count + 1):
@@ -243,7 +243,7 @@ def _count(
                     most = min(most, np.uint32(slots[index, _HELD]) // np.uint32(needs[row, index]))
                 if most == 0:
                     continue
-                # A stretch is one unbroken chain, so these need no search.
+                # A neighbourhood is one unbroken chain, so these need no search.
                 if len(taken) == 0 and (
                     member_count == size or last[begin] >= end or (size == 2 and most == 1)
                 ):

@@ -1,7 +1,7 @@
 """Grows parallel episodes, whose counts can rise with size.
 
-Labels are added from the commonest to the rarest. An episode keeps the stretches in which it
-could be part of a larger one, and the number of copies that these hold bounds every such count.
+Labels are added from the commonest to the rarest. An episode keeps the neighbourhoods in which it
+could be part of a larger one. No larger one can occur more often than these hold all its labels.
 """
 
 import numpy as np
@@ -9,16 +9,16 @@ import numpy as np
 from episode_studio.compiling import kernel
 from episode_studio.events.arrays import Bools, Ints, Longs
 from episode_studio.job import Job
-from episode_studio.mining.search.clusters import keep_full_stretches
 from episode_studio.mining.search.frontier import BEGIN, BOUND, COUNT, END, ITEM, WORK, Frontier
 from episode_studio.mining.search.lists import EVENT, Lists
 from episode_studio.mining.search.multisets import MultisetCounter
+from episode_studio.mining.search.neighbourhoods import keep_full_neighbourhoods
 from episode_studio.mining.track import Track
 from episode_studio.mining.tree import Tree, TreeBuilder
 
 
 class ParallelGrower:
-    """A frontier's entries are anchors until it is counted, and stretches from then on."""
+    """A frontier's entries are anchors until it is counted, and neighbourhoods from then on."""
 
     moves = 1
 
@@ -46,27 +46,27 @@ class ParallelGrower:
         table[:, BOUND] = table[:, COUNT]
         if bridges := self._max_size - patterns.size:
             sizes = np.full(len(rows), self._max_size)
-            stretches, bounds = self._counter.stretches(patterns, rows, sizes, bridges)
+            neighbourhoods, bounds = self._counter.neighbourhoods(patterns, rows, sizes, bridges)
             needs, held = np.empty((2, patterns.size + 1), np.int32)
             kept, copies, lengths = np.zeros((3, len(rows) + 1), np.int64)
-            keep_full_stretches(
-                *(self._track.labels, rows, stretches, bounds, self._counter.slots()),
+            keep_full_neighbourhoods(
+                *(self._track.labels, rows, neighbourhoods, bounds, self._counter.slots()),
                 *(needs, held, kept, copies, lengths),
             )
-            patterns.entries[: kept[-1]] = stretches[: kept[-1]]
+            patterns.entries[: kept[-1]] = neighbourhoods[: kept[-1]]
             table[:, BEGIN], table[:, END] = kept[:-1], kept[1:]
             table[:, BOUND], table[:, WORK] = copies[:-1], lengths[:-1]
 
 
-def in_label_order(tree: Tree, wanted: Bools) -> tuple[Tree, Bools]:
-    """The wanted episodes of a search's tree, each as one step of labels in their own order."""
-    rows = multiset_rows(tree, np.flatnonzero(wanted).astype(np.int32))
+def in_label_order(tree: Tree, is_found: Bools) -> tuple[Tree, Bools]:
+    """The episodes found in a search's tree, each as one step of labels in their own order."""
+    rows = multiset_rows(tree, np.flatnonzero(is_found).astype(np.int32))
     items = 2 * rows + 1
     items[:, :1] -= 1
     builder = TreeBuilder()
     nodes = builder.add_rows(items)
     ordered = builder.finish()
-    ordered.count[nodes] = tree.count[wanted]
+    ordered.count[nodes] = tree.count[is_found]
     return ordered, ordered.count > 0
 
 
@@ -91,7 +91,7 @@ def _gather(
     labels: Ints,
     ranks: Ints,
     table: Longs,
-    stretches: Longs,
+    neighbourhoods: Longs,
     candidates: Longs,
     their_labels: Ints,
     bounds: Longs,
@@ -100,7 +100,7 @@ def _gather(
     for row in range(len(table)):
         least_rank = ranks[table[row, ITEM] >> 1]
         for place in range(table[row, BEGIN], table[row, END]):
-            for event in range(stretches[place] & EVENT, stretches[place] >> 32):
+            for event in range(neighbourhoods[place] & EVENT, neighbourhoods[place] >> 32):
                 candidates[filled], their_labels[filled] = event, labels[event]
                 filled += ranks[labels[event]] >= least_rank
         bounds[row + 1] = filled

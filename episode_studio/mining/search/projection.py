@@ -53,7 +53,7 @@ class ProjectionGrower:
         return self._project(None, root, entries, tokens, min_count)
 
     def extend(self, parents: Frontier, move: int, min_count: int) -> tuple[Frontier, int]:
-        table, entries, tokens = parents.table, parents.entries, parents.aid
+        table, entries, tokens = parents.table, parents.entries, parents.tokens
         assert tokens is not None
         if self._has_itemsets:
             table = table.copy()

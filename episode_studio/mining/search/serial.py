@@ -7,7 +7,7 @@ from episode_studio.job import Job
 from episode_studio.mining.counting import COUNTINGS
 from episode_studio.mining.search.frontier import BOUND, COUNT, ITEM, Frontier
 from episode_studio.mining.search.lists import Lists, count_groups
-from episode_studio.mining.search.walking import Walker
+from episode_studio.mining.search.picking import Picker
 from episode_studio.mining.track import Track
 
 
@@ -24,7 +24,7 @@ class SerialGrower:
             groups = groups._replace(previous_alike=np.empty(0, np.int32))
         self._groups = groups
         self._lists = Lists(track, groups)
-        self._walker = Walker(track, counting.selection(track), job)
+        self._picker = Picker(track, counting.picking(track), job)
 
     def seed(self, min_count: int) -> Frontier:
         return self._lists.seed(min_count)
@@ -34,13 +34,13 @@ class SerialGrower:
 
     def count(self, patterns: Frontier) -> None:
         if self._groups is None:
-            self._walker.count(patterns)
+            self._picker.count(patterns)
         else:
             count_groups(patterns.table, patterns.entries, self._groups.case_end)
         patterns.table[:, BOUND] = patterns.table[:, COUNT]
 
 
-def selected_occurrences(track: Track, items: Ints, job: Job) -> Ints:
+def picked_occurrences(track: Track, items: Ints, job: Job) -> Ints:
     """The occurrences of one pattern that its counting selects, before any cap."""
     lists = Lists(track)
     pattern = lists.seed(1, track.events_of(items[0] >> 1))
@@ -52,5 +52,5 @@ def selected_occurrences(track: Track, items: Ints, job: Job) -> Ints:
             pattern = children.where(children.table[:, ITEM] == item)
     if len(pattern) == 0:
         return np.empty((0, len(items)), np.int32)
-    selection = COUNTINGS[track.plan.counting].selection(track)
-    return Walker(track, selection, job).occurrences(pattern)
+    picking = COUNTINGS[track.plan.counting].picking(track)
+    return Picker(track, picking, job).occurrences(pattern)

@@ -40,7 +40,7 @@ class Picture:
 
 def picture_of(scatter: Scatter, shown: Ints, selected: Ints, size: QSize) -> Picture:
     width, height = max(size.width(), 1), max(size.height(), 1)
-    is_hidden = scatter.result.wanted.copy()
+    is_hidden = scatter.result.is_found.copy()
     is_hidden[shown] = False
     hidden = np.flatnonzero(is_hidden).astype(np.int32)
     layers = [Layer.of(scatter, nodes, width, height) for nodes in (hidden, shown, selected)]

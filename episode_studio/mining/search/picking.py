@@ -1,7 +1,21 @@
-"""Picks occurrences out of chained lists, walking back from the last list, the short one.
+"""Picks the occurrences that count out of chained lists (see `lists`).
 
-The windows never fall, so the earliest occurrence in dictionary order is also the earliest in
-each of its steps. One pointer for each step finds it, and no pointer ever has to move back.
+A pattern has a list for each of its prefixes: the events at which that prefix can end, each
+linked to the earliest entry of the list before that can precede it. For A → B → C with k = 3 in
+the log `A1 A2 B3 B4 C5 C6`:
+
+    A            A1        A2
+    A → B        B3 (A1)   B4 (A1)
+    A → B → C    C5 (B3)   C6 (B3)
+
+Each list has one pointer. Start in the last list, which is usually the shortest, and follow the
+links: C5, B3, A1. That is the first occurrence, and every pointer moves past it. C6 links to B3,
+which is behind the pointer, so the entry under the pointer stands in: B4 does come before C6. In
+the same way A2 stands in for A1, which gives A2 B4 C6. Had the stand-in come too late, the later
+list's pointer would have moved on instead.
+
+A later event never has an earlier window, so the first occurrence in dictionary order is also the
+earliest in each of its steps. No pointer ever moves back, and the work is linear in the lists.
 """
 
 from typing import NamedTuple
@@ -12,8 +26,8 @@ from episode_studio.compiling import inner_kernel, kernel
 from episode_studio.events.arrays import Bools, Bytes, Ints, Longs
 from episode_studio.job import Job
 from episode_studio.mining.search.frontier import BEGIN, COUNT, END, ITEM, Frontier
+from episode_studio.mining.search.intrinsics import LOOK_AHEAD, entries_at, prefetch
 from episode_studio.mining.search.lists import EVENT
-from episode_studio.mining.search.memory import LOOK_AHEAD, entries_at, prefetch
 from episode_studio.mining.search.threads import Scratch
 from episode_studio.mining.track import Track
 
@@ -21,7 +35,7 @@ _NOTHING = np.empty(0, np.int32)
 _LAST_STAMP = 255
 
 
-class Selection(NamedTuple):
+class Picking(NamedTuple):
     """Which occurrences count. By default, each that shares no event with an earlier one."""
 
     # In place of that: after an occurrence, the next may start no earlier than resume[event]...
@@ -32,26 +46,26 @@ class Selection(NamedTuple):
     span_end: Ints = _NOTHING
 
 
-class Walker:
-    def __init__(self, track: Track, selection: Selection, job: Job) -> None:
+class Picker:
+    def __init__(self, track: Track, picking: Picking, job: Job) -> None:
         self._track = track
-        self._selection = selection
+        self._picking = picking
         self._job = job
         self._scratch = Scratch()
 
     def count(self, patterns: Frontier) -> None:
-        self._walk(patterns, _NOTHING)
+        self._pick(patterns, _NOTHING)
 
     def occurrences(self, pattern: Frontier) -> Ints:
         """The events of a frontier's only pattern, a row for each occurrence."""
         row = pattern.table[0]
-        starts = len(self._track.labels) if len(self._selection.span_end) else row[END] - row[BEGIN]
+        starts = len(self._track.labels) if len(self._picking.span_end) else row[END] - row[BEGIN]
         taken = np.empty(starts * pattern.size, np.int32)
-        self._walk(pattern, taken)
+        self._pick(pattern, taken)
         self._job.check()
         return taken[: row[COUNT] * pattern.size].reshape(-1, pattern.size).copy()
 
-    def _walk(self, patterns: Frontier, taken: Ints) -> None:
+    def _pick(self, patterns: Frontier, taken: Ints) -> None:
         if len(patterns) == 0:
             return
         addresses = np.empty(patterns.size, np.int64)
@@ -61,15 +75,16 @@ class Walker:
             addresses[frontier.size - 1] = frontier.entries.ctypes.data
             joins[frontier.size - 1] = frontier.table[0, ITEM] & 1
             frontier = frontier.parent
-        # One more byte holds the stamp that was used last.
+        # An event is used if its byte holds the pattern's stamp, which saves clearing the array
+        # for each pattern. One more byte holds the latest stamp.
         used = self._scratch.get("used", len(self._track.labels) + 1, np.uint8)
-        _select(
+        _pick_occurrences(
             patterns.table,
             repeats_a_label(patterns.label_rows()),
             addresses,
             joins,
             self._track.steps.first,
-            *self._selection,
+            *self._picking,
             np.empty(patterns.size, np.int64),
             used,
             taken,
@@ -99,7 +114,7 @@ def _fetch_ahead(addresses: Longs, place: int, end: int, used: Bytes, stamp: int
 
 
 @inner_kernel
-def _settle(
+def _advance(
     addresses: Longs, joins: Bools, first: Ints, at: Longs, floor: int, used: Bytes, stamp: int
 ) -> bool:
     """Move the pointers on to the earliest occurrence of unused events from `floor` on, if any."""
@@ -131,7 +146,7 @@ def _settle(
 
 
 @kernel
-def _select(
+def _pick_occurrences(
     table: Longs,
     repeats: Bools,
     addresses: Longs,
@@ -159,7 +174,7 @@ def _select(
         at[size - 1] = table[row, BEGIN]
         count = floor = 0
 
-        while not stop[0] and _settle(addresses, joins, first, at, floor, used, stamp):
+        while not stop[0] and _advance(addresses, joins, first, at, floor, used, stamp):
             _fetch_ahead(addresses, at[size - 1], table[row, END], used, stamp)
             if len(resume):
                 start = entries_at(addresses[0])[at[0]] & EVENT

@@ -52,12 +52,12 @@ def explore(
         if len(parents) == 0:
             shares_done.append(task.share)
             return []
-        children, dealt_with = grower.extend(parents, task.move, collector.min_count)
-        share = task.share * dealt_with / len(parents)
+        children, extended = grower.extend(parents, task.move, collector.min_count)
+        share = task.share * extended / len(parents)
         tasks = _split(settle(children), grower.moves, share * 0.75)
         shares_done.append(share * 0.25 if tasks else share)
-        if dealt_with < len(parents):
-            rest = parents.take(slice(dealt_with, None))
+        if extended < len(parents):
+            rest = parents.take(slice(extended, None))
             tasks.append(_Task(rest, task.move, task.share - share))
         return tasks
 

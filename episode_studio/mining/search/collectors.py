@@ -12,13 +12,13 @@ from episode_studio.mining.search.frontier import BOUND, COUNT, ITEM, NODE, Fron
 from episode_studio.mining.tree import MISSING, ROOT, Tree, TreeBuilder
 from episode_studio.model.settings import RESULT_LIMIT
 
-# Patterns that only lead to wanted ones take memory too.
-_MOST_STEPPING_STONES = 10 * RESULT_LIMIT
+# Patterns that only lead to those that the search is for take memory too.
+_MOST_UNLISTED = 10 * RESULT_LIMIT
 
 
-class Found(NamedTuple):
+class FoundPatterns(NamedTuple):
     tree: Tree
-    wanted: Bools  # the other nodes only lead to these, or serve their indexes
+    is_found: Bools  # the other nodes only lead to these, or serve their indexes
     min_count: int
 
 
@@ -28,7 +28,7 @@ class _Batch(NamedTuple):
     items: Ints
     counts: Ints
     bounds: Ints
-    wanted: Bools
+    is_found: Bools
 
 
 class Finder:
@@ -60,7 +60,7 @@ class Finder:
         self._label_bounds = label_bounds
         self._best_counts = np.empty(0, np.int64)
         self._batches: defaultdict[int, list[_Batch]] = defaultdict(list)
-        self._recorded = self.in_room = self._stepping_stones = 0
+        self._recorded = self.in_room = self._unlisted = 0
         self._lock = threading.Lock()
 
     def admit(self, patterns: Frontier) -> Frontier:
@@ -78,20 +78,20 @@ class Finder:
             if len(patterns) == 0 or patterns.size > self.max_size:
                 return patterns.take(slice(0))
             scores = np.minimum(patterns.table[:, COUNT], patterns.table[:, BOUND])
-            wanted = self._constraints.met_by(patterns) & (scores >= self.min_count)
-            self._use_room(scores[wanted], len(patterns), patterns.size)
+            is_found = self._constraints.met_by(patterns) & (scores >= self.min_count)
+            self._use_room(scores[is_found], len(patterns), patterns.size)
             patterns.table[:, NODE] = np.arange(self._recorded, self._recorded + len(patterns))
             self._recorded += len(patterns)
             numbers, items, counts, bounds = patterns.table.T[[NODE, ITEM, COUNT, BOUND]].astype(
                 np.int32
             )
             parents = patterns.of_parents(NODE, ROOT).astype(np.int32)
-            batch = _Batch(numbers, parents, items, counts, bounds, wanted)
+            batch = _Batch(numbers, parents, items, counts, bounds, is_found)
             self._batches[patterns.size].append(batch)
         return patterns if patterns.size < self.max_size else patterns.take(slice(0))
 
     def _use_room(self, scores: Longs, recorded: int, size: int) -> None:
-        self._stepping_stones += recorded - len(scores)
+        self._unlisted += recorded - len(scores)
         if self._top is not None:
             best = np.concatenate([self._best_counts, scores])
             if len(best) >= self._top:
@@ -100,11 +100,11 @@ class Finder:
             self.in_room = len(self._best_counts)
         elif size >= self._room_from_size:
             self.in_room += len(scores)
-        if self.in_room > self._room or self._stepping_stones > _MOST_STEPPING_STONES:
+        if self.in_room > self._room or self._unlisted > _MOST_UNLISTED:
             self.overflowed = True
             self.max_size = min(self.max_size, self._room_from_size - 1)
 
-    def found(self) -> Found:
+    def found(self) -> FoundPatterns:
         builder = TreeBuilder()
         nodes = np.full(self._recorded + 1, ROOT, np.int32)
         levels = []
@@ -115,11 +115,11 @@ class Finder:
             nodes[level.numbers] = builder.add_level(nodes[level.parents], level.items)
             levels.append(level)
         tree = builder.finish()
-        wanted = np.zeros(len(tree), np.bool_)
+        is_found = np.zeros(len(tree), np.bool_)
         for level in levels:
             tree.count[nodes[level.numbers]] = level.counts
-            wanted[nodes[level.numbers]] = level.wanted & (level.counts >= self.min_count)
-        return Found(tree, wanted, self.min_count)
+            is_found[nodes[level.numbers]] = level.is_found & (level.counts >= self.min_count)
+        return FoundPatterns(tree, is_found, self.min_count)
 
 
 class Recounter:

@@ -1,7 +1,9 @@
-"""Finds the stretches of the log in which a parallel episode can occur, from one of its labels.
+"""Finds the runs of events in which a parallel episode can occur: its neighbourhoods.
 
-The events of that label are the anchors. A stretch is its first event, with its end in the high
-half. A label's slot is its place among the episode's distinct labels, or -1.
+Every occurrence holds an event of the episode's rarest label, an anchor, so only the events around
+anchors need a look. A neighbourhood is one number: its first event, with its end in the high half.
+A label's slot is its place among the episode's distinct labels, or -1. A bridge is an event of a
+label that the episode lacks, but that a larger episode could use to cross a gap.
 """
 
 import numpy as np
@@ -9,8 +11,8 @@ import numpy as np
 from episode_studio.compiling import inner_kernel, kernel
 from episode_studio.events.arrays import Ints, Longs
 from episode_studio.mining.search.frontier import BEGIN, END, ITEM
+from episode_studio.mining.search.intrinsics import LOOK_AHEAD, prefetch
 from episode_studio.mining.search.lists import EVENT
-from episode_studio.mining.search.memory import LOOK_AHEAD, prefetch
 
 _UNROLLED = 6
 
@@ -68,7 +70,7 @@ def _hop_forward(labels: Ints, last: Ints, roles: Ints, least: int, start: int) 
 
 
 @kernel
-def find_stretches(
+def find_neighbourhoods(
     labels: Ints,
     last: Ints,
     ranks: Ints,
@@ -79,10 +81,10 @@ def find_stretches(
     anchors: Longs,
     slot_of: Ints,
     needs: Ints,
-    stretches: Longs,
+    neighbourhoods: Longs,
     bounds: Longs,
 ) -> None:
-    """For each row, the disjoint stretches that no chain of its size through an anchor leaves.
+    """For each row, the disjoint neighbourhoods that no chain of its size through an anchor leaves.
 
     A chain passes through the row's labels, and through at most `bridges` other events, which
     must rank no lower than the anchor.
@@ -123,20 +125,20 @@ def find_stretches(
                     place += 1
                     hops_left, bridges_left = hops, bridges
 
-            while filled > bounds[row] and earliest < stretches[filled - 1] >> 32:
+            while filled > bounds[row] and earliest < neighbourhoods[filled - 1] >> 32:
                 filled -= 1
-                earliest = min(earliest, stretches[filled] & EVENT)
-            stretches[filled] = (latest + 1) << 32 | earliest
+                earliest = min(earliest, neighbourhoods[filled] & EVENT)
+            neighbourhoods[filled] = (latest + 1) << 32 | earliest
             filled += (latest > earliest) | (bridges > 0) | (hops == 0)
         bounds[row + 1] = filled
         clear_slots(label_rows[row], slot_of)
 
 
 @kernel
-def keep_full_stretches(
+def keep_full_neighbourhoods(
     labels: Ints,
     label_rows: Ints,
-    stretches: Longs,
+    neighbourhoods: Longs,
     bounds: Longs,
     slot_of: Ints,
     needs: Ints,
@@ -145,12 +147,12 @@ def keep_full_stretches(
     copies: Longs,
     lengths: Longs,
 ) -> None:
-    """Keep the stretches that hold a row's labels, and add up their copies and lengths."""
+    """Keep the neighbourhoods that hold a row's labels, and add up their copies and lengths."""
     filled = 0
     for row in range(len(label_rows)):
         slots = give_slots(label_rows[row], slot_of, needs)
         for place in range(bounds[row], bounds[row + 1]):
-            begin, end = stretches[place] & EVENT, stretches[place] >> 32
+            begin, end = neighbourhoods[place] & EVENT, neighbourhoods[place] >> 32
             for slot in range(slots + 1):
                 held[slot] = 0
             for event in range(begin, end):
@@ -159,7 +161,7 @@ def keep_full_stretches(
             for slot in range(slots):
                 most = min(most, held[slot + 1] // needs[slot])
             if most:
-                stretches[filled] = stretches[place]
+                neighbourhoods[filled] = neighbourhoods[place]
                 filled += 1
                 copies[row] += most
                 lengths[row] += end - begin
