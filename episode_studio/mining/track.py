@@ -32,7 +32,7 @@ class Track:
         self.label_count = len(log.label_names)
 
     def with_plan(self, plan: Plan) -> "Track":
-        """The same track under other thresholds; the plan's gaps must be the same."""
+        """The same log under other thresholds; the bounds on time must be the same."""
         track = copy(self)
         track.plan = plan
         return track

@@ -3,6 +3,10 @@
 import pytest
 
 import episode_studio as es
+from episode_studio.mining.mine import mine
+from episode_studio.mining.queries.asking import ask
+from episode_studio.model.pattern import Pattern
+from episode_studio.model.settings import Quality, Search
 
 PCIC = {"time": "start_timestamp", "event": "alarm_id", "case": "device_id"}
 PDM_LINKS = {
@@ -39,6 +43,20 @@ def test_pdm(pdm):
     found = counts(es.mine(pdm, k="24h", min_fr=50, max_size=6))
     assert (len(found), sum(found.values())) == (14, 5_680)
     assert PDM_LINKS.items() <= found.items()
+
+
+def test_two_errors_together_always_precede_the_failure(pdm):
+    result = mine(pdm.events, Search(k="24h", min_fr=50))
+    answer = ask(result, Quality(), Pattern("serial", (("error2", "error3"), ("comp2",))))
+    assert len(answer.occurrences) == 256
+    assert "in 256 of 256 times (100%)." in answer.sentence
+
+
+def test_being_followed_is_told_from_being_counted(data):
+    log = es.load(data / "logs/pcic_18V_Alarm.csv", **PCIC).events
+    result = mine(log, Search(k="150", min_fr=300, max_size=2))
+    said = ask(result, Quality(), Pattern.of("serial", ["14", "10"])).sentence
+    assert "in 640 of 2,541 times (25%). With no event used twice, fr is 387 (conf 15%)." in said
 
 
 @pytest.mark.parametrize("significant", [False, True])

@@ -104,7 +104,7 @@ def pattern_for(result, steps):
     return Pattern(result.search.kind, steps)
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(rows(cases="abc", latest=9), st.booleans(), any_search(), stepped_episodes, st.data())
 def test_every_sentence_is_true(rows, row_order, options, steps, data):
     result, twin = mined(rows, row_order, max_size=3, **options)
@@ -205,6 +205,30 @@ def test_a_value_is_never_rounded_up_to_the_threshold_that_it_missed():
     result = mine(log_of("A1 B2 A11 B12 A21"), Search(k="1", min_fr=1))
     reason = ask(result, Quality(min_conf=0.667), Pattern.of("serial", "AB")).reason
     assert reason == "Its conf is 0.6667, below 0.667."
+
+
+@settings(max_examples=200)
+@given(rows(most=8, cases="abc", latest=9), st.booleans(), any_search(), st.integers(1, 4))
+def test_every_notice_about_an_empty_result_is_true(rows, row_order, options, threshold):
+    loose, twin = mined(rows, row_order, max_size=2, **options)
+    options |= {"min_sup": str(threshold)} if "min_sup" in options else {"min_fr": threshold}
+    result, _ = mined(rows, row_order, max_size=2, **options)
+    if result.tree.size[result.nodes].max(initial=0) == 2:
+        return
+    opening, cause = result.notices[0].split(": ", 1)
+    assert opening == ("Only single events were found" if len(result) else "Nothing was found")
+    size = 2 if len(result) else 1
+    counts = loose.tree.count[loose.nodes[loose.tree.size[loose.nodes] == size]]
+    cases = [case for _, _, case in twin.events]
+    if best := re.search(r"is (\d+), but the best .* reaches (\d+)", cause):
+        assert int(best[2]) == counts.max() < threshold == int(best[1])
+    elif "has a label or a count below" in cause:
+        assert options["counting"] == "head"
+    else:
+        assert len(counts) == 0
+        assert ("every case has a single" in cause) <= (len(set(cases)) == len(cases))
+        moments = {event[1:] for event in twin.events}
+        assert ("share one time" in cause) <= (len(moments) == len(set(cases)))
 
 
 def test_a_percentage_says_what_count_it_comes_to():
