@@ -35,7 +35,7 @@ def needs_chance(quality: Quality, search: Search | None = None) -> bool:
 
 
 def check_quality(plan: Plan, quality: Quality, *, rules: bool = False) -> None:
-    """Refuse a quality that no patterns of this search, or none of their rules, could be held to."""
+    """Refuse a quality that the patterns of this search, or their rules, cannot be held to."""
     thresholds = thresholds_of(quality)
     for name, value in thresholds.items():
         if not 0 <= value <= 1:
