@@ -25,9 +25,9 @@ from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.problems import BadRows, BadRowsError, naming
 from episode_studio.reading.roles.clues import names_a_role
 from episode_studio.reading.roles.columns import listed
-from episode_studio.reading.times.common_clock import TimeColumn, Times, on_one_clock
-from episode_studio.reading.times.dates import settle_year
+from episode_studio.reading.times.common_clock import TimeColumn, Times
 from episode_studio.reading.times.interpreting import understand_times
+from episode_studio.reading.times.zones import times_of
 
 _GUESS_ALL = ReadOptions()
 
@@ -90,11 +90,6 @@ def load_drafts(drafts: Sequence[Draft], job: Job) -> Loaded:
 def time_column(each: Draft) -> TimeColumn:
     with naming(each.name):
         return understand_times(each.table.frame, each.options)
-
-
-def times_of(columns: Sequence[TimeColumn], job: Job) -> Times:
-    times = on_one_clock(columns, job)
-    return settle_year(times) if times.clock.lacks == "year" else times
 
 
 def _check_roles(drafts: Sequence[Draft]) -> None:

@@ -1,6 +1,8 @@
-from datetime import datetime, timedelta
+import random
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
+from zoneinfo import ZoneInfo
 
 import polars as pl
 import pytest
@@ -9,7 +11,7 @@ from hypothesis import strategies as st
 
 from episode_studio.errors import InputError
 from episode_studio.events.clock import Clock
-from episode_studio.reading.problems import AmbiguousTimes, BadRowsError
+from episode_studio.reading.problems import AmbiguousReading, BadRowsError
 from episode_studio.reading.times import common_clock as one_clock
 from episode_studio.reading.times.numbers import parse_number
 
@@ -91,7 +93,7 @@ def test_usual_spellings(written, times):
 
 def test_spellings_may_be_mixed(times):
     mixed = [each for each in SPELLINGS_OF_ONE_MOMENT if not each.startswith(("1/", "01/"))]
-    assert set(times(*mixed)) == {"2026-01-25 14:05:00"}
+    assert set(times(*mixed, time_zone="UTC")) == {"2026-01-25 14:05:00"}
 
 
 @pytest.mark.parametrize(
@@ -124,6 +126,8 @@ def test_spellings_may_be_mixed(times):
         ("39761.123456789", "39761.123456789"),
         ("15 ms", "15"),
         ("2026-01-25 24:00:00", "2026-01-26 00:00:00"),
+        ("2026-01-25T24:00:00.000+01:00", "2026-01-25 23:00:00"),
+        ("10:00:01:5", "10:00:01.005"),
         ("20260125-0:1:9:6", "2026-01-25 00:01:09.006"),
         ("45:10", "00:45:10"),
         ("-1.5", "-1.5"),
@@ -220,9 +224,9 @@ def test_dates_come_back_as_written(read, moments, pattern):
     ],
 )
 def test_ambiguous_times_are_asked_about(written, readings, times):
-    with pytest.raises(AmbiguousTimes, match=f"--time-format {next(iter(readings))}") as caught:
+    with pytest.raises(AmbiguousReading, match=f"time_format='{next(iter(readings))}'") as caught:
         times(*written)
-    assert list(caught.value.choices) == list(readings)
+    assert [each.options["time_format"] for each in caught.value.candidates] == list(readings)
     assert {name: times(*written, time_format=name)[0] for name in readings} == readings
 
 
@@ -232,6 +236,72 @@ def test_milliseconds_after_a_colon_are_a_count(times):
 
 def test_times_of_day_may_pass_midnight(times):
     assert times("23:59", "00:01", time_format="running-days")[1] == "24:01:00"
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("23:59:51 23:59:50 00:00:05", "23:59:51 23:59:50 24:00:05"),
+        ("23:59:58 00:00:01 23:59:59 00:00:02", "23:59:58 24:00:01 23:59:59 24:00:02"),
+        ("09:00:00 17:00:00 09:10:00", "09:00:00 17:00:00 33:10:00"),
+        ("00:03:00 00:02:00 00:01:00 23:59:00", "24:03:00 24:02:00 24:01:00 23:59:00"),
+    ],
+    ids=["a late row", "a late row across midnight", "office hours", "newest first"],
+)
+def test_midnight_is_noticed(written, meant, times):
+    with pytest.raises(AmbiguousReading, match="running-days"):
+        times(*written.split())
+    assert times(*written.split(), time_format="running-days") == meant.split()
+
+
+def test_a_new_case_or_shuffled_rows_are_no_midnight(events, times):
+    content = "case,time,event\nx,08:00,A\nx,22:00,B\ny,07:00,A\ny,09:00,B\n"
+    assert events(content, case="case")[2][0] == "07:00:00"
+    hours = [f"{hour % 24:02}:00:00" for hour in random.Random(0).sample(range(96), 96)]
+    assert times(*hours) == hours
+
+
+@pytest.mark.parametrize(
+    ("heading", "meant"),
+    [("Time (mm:ss)", "00:12:30"), ("time [min:s]", "00:12:30"), ("Time (hh:mm)", "12:30:00")],
+)
+def test_a_heading_tells_minutes_from_hours(heading, meant, times):
+    assert times("12:30", heading=heading) == [meant]
+
+
+@pytest.mark.parametrize("zone", ["Europe/Berlin", "America/New_York", "Australia/Sydney"])
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_year_of_local_times_comes_back_in_utc(zone, step, times):
+    start = datetime(2026, 1, 1, tzinfo=UTC)
+    moments = [start + timedelta(minutes=25 * index) for index in range(21_000)][::step]
+    written = [f"{each.astimezone(ZoneInfo(zone)):%F %T}" for each in moments]
+    with pytest.raises(AmbiguousReading, match=zone):
+        times(*written)
+    assert times(*written, time_zone=zone.lower()) == [f"{each:%F %T}" for each in moments]
+
+
+def test_a_step_back_on_another_night_is_only_disorder(times):
+    assert len(times("2026-10-18 02:59:50", "2026-10-18 02:00:05", "2026-10-18 02:10:00")) == 3
+
+
+def test_a_time_that_the_clocks_skip_is_a_bad_row(times):
+    with pytest.raises(BadRowsError, match="row 2: unreadable time"):
+        times("2026-03-29 01:59", "2026-03-29 02:30", time_zone="Europe/Berlin")
+
+
+@pytest.mark.parametrize("zone", ["Europe/Berlin", "+02:00"])
+def test_local_times_beside_times_with_an_offset(zone, read):
+    written = ["2026-06-01 10:00:00+02:00", "2026-06-01 10:00:05.5"]
+    for content in (file_of(*written), [file_of(each) for each in written]):
+        with pytest.raises(AmbiguousReading, match=r"time_zone='\+02:00'"):
+            read(content)
+        assert read(content, time_zone=zone).log.times.tolist() == [0, 55]
+
+
+@pytest.mark.parametrize(("written", "zone"), [("2026-06-01 10:00", "Berlin"), ("10:00", "UTC")])
+def test_a_zone_that_cannot_be_used_is_refused(written, zone, times):
+    with pytest.raises(InputError, match="time_zone"):
+        times(written, time_zone=zone)
 
 
 def test_one_row_anywhere_settles_the_order(times):
@@ -291,6 +361,8 @@ def test_a_column_of_milliseconds(events):
         (["Feb,28", "Mar,1"], 1),
         (["Feb,28", "Feb,29", "Mar,1"], 2),
         (["Dec,31", "Jan,2"], 2),
+        (["Jan,14", "Feb,3", "Oct,1"], 260),
+        (["Mar,1", "Jul,1", "Nov,1", "Feb,1", "Apr,1"], 396),
         (["Dec,31", "Feb,29"], 60),
     ],
 )
@@ -309,6 +381,7 @@ def test_dates_without_a_year(days, apart, read):
         ("2026-01-02 10:00Z", "%Y-%m-%d %H:%M%z", "2026-01-02 10:00:00"),
         ("2026-032 10", "%Y-%j %H", "2026-02-01 10:00:00"),
         ("100005", "%H%M%S", "10:00:05"),
+        ("12:30", "%M:%S", "00:12:30"),
         ("86400", "epoch", "1970-01-02 00:00:00"),
         ("1769349900", "number", "1769349900"),
     ],
@@ -321,7 +394,7 @@ def test_a_given_format(written, pattern, meant, times):
     "options", [{"time_format": "iso"}, {"time_format": "%Q"}, {"time_unit": "weeks"}]
 )
 def test_a_wrong_format_or_unit_is_refused(options, times):
-    with pytest.raises(InputError, match=r"--time-|time format"):
+    with pytest.raises(InputError, match=r"time.format|time_unit"):
         times("5", **options)
 
 
@@ -341,7 +414,7 @@ def test_what_is_no_number_is_a_bad_row(written, times):
 
 
 def test_files_share_one_clock(read):
-    log = read([file_of("2026-01-25 14:05:01"), file_of("1769349900250")]).log
+    log = read([file_of("2026-01-25 14:05:01Z"), file_of("1769349900250")]).log
     assert (log.times.tolist(), log.clock) == ([0, 75], Clock(2, 176934990025, "s", True))
     with pytest.raises(InputError, match="cannot share one clock"):
         read([file_of("2026-01-25"), file_of("5")])

@@ -12,6 +12,7 @@ from episode_studio.events.arrays import Bools, Longs
 from episode_studio.events.clock import LONGEST_GAP, Clock, Lacking
 from episode_studio.events.threads import in_threads
 from episode_studio.job import Job
+from episode_studio.wording import setting
 
 FINEST_DECIMALS = 9
 DECIMALS_OF_SECOND = {"s": 0, "ms": 3, "us": 6, "ns": 9}
@@ -32,6 +33,10 @@ class TimeColumn:
     unit: str | None = "s"
     is_date: bool = True
     lacks: Lacking = None
+    # Whether all cells, or which, are dates and times of day with no offset from UTC.
+    is_local: bool | pl.Series = False
+    zone: str | None = None  # of the local ones, if the user named it
+    cases: pl.Series | None = None  # of the rows, if known
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +115,8 @@ def _common_unit(columns: Sequence[TimeColumn]) -> tuple[str | None, list[int]]:
     meanings = "; ".join(dict.fromkeys(column.meaning for column in columns))
     raise InputError(
         f"The files' times cannot share one clock: {meanings}. "
-        "Say what the numbers mean with --time-unit or --time-format epoch."
+        f"Say what the numbers mean with {setting('time_unit')} "
+        f"or {setting('time_format', 'epoch')}."
     )
 
 

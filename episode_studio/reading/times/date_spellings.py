@@ -64,6 +64,7 @@ _REWRITES: tuple[Rewrite, ...] = (
     (r"^(\d{4}):(\d\d):(\d\d) ", "${1}-${2}-${3} "),  # cameras
     (r"([-/A-Za-z]\d{4}):", "${1} "),  # web servers and SAS
     (r"^(\d{4}-\d\d)$", "${1}-01"),
+    (r"^(\d\d)(\d\d) (\d\d:\d\d:)", "${1}-${2} ${3}"),  # Google's logs
     (r"^(\d{14})(\d{3})$", "${1}.${2}"),
     (r"^(\d{8})(\d{4})", "${1} ${2}"),
     (_DAY + r"(\d\d)(\d\d)(\d\d)", "${1} ${2}:${3}:${4}"),
@@ -81,6 +82,7 @@ _REWRITES: tuple[Rewrite, ...] = (
     (r"([+-]\d\d:?\d\d) [A-Z]{3,5}$", "${1}"),
     (r"(:\d\d[.\d]* ?[+-])(\d(:\d\d)?)$", "${1}0${2}"),
 )
+_END_OF_DAY: Rewrite = (r"([ T])24:00((?::00(?:\.0+)?)?)($|[ Z+-])", "${1}00:00${2}${3}")
 _CLOCK = re.compile(
     r"(?<!\d)\d\d?:\d\d?(?P<seconds>:\d\d?(\.\d+)?)?(?P<half> [AP]M)?"
     r"(?:(?P<space> ?)(?P<offset>[Zz]|[+-]\d\d(?::?\d\d)?))?(?![\d:])"
@@ -146,9 +148,10 @@ def spelling_of(example: str, order: str) -> Spelling | None:
         if rewritten != text:
             text = rewritten
             needed.append((old, new))
-    if midnight := re.search("[ T]24:00(:00)?$", text):  # the end of the day
-        pattern = _pattern(text[: midnight.start()], order)
-        return None if pattern is None else Spelling(pattern + midnight[0], tuple(needed), -1440)
+    if re.search(_END_OF_DAY[0], text):
+        pattern = _pattern(re.sub(_END_OF_DAY[0], r"\g<1>00:00\2\3", text), order)
+        only = (r"[ T]([01]?\d|2[0-3]):.*", "?")  # any other hour must not get a day added
+        return None if pattern is None else Spelling(pattern, (*needed, only, _END_OF_DAY), -1440)
     pattern = _pattern(text, order)
     return None if pattern is None else Spelling(pattern, tuple(needed))
 

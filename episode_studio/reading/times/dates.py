@@ -2,20 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
-from datetime import date
 from itertools import islice
 
-import numpy as np
 import polars as pl
 
 from episode_studio.errors import InputError
 from episode_studio.reading.formats.table import tidy_text
-from episode_studio.reading.times.common_clock import DECIMALS_OF_SECOND, Times
+from episode_studio.reading.times.common_clock import DECIMALS_OF_SECOND
 from episode_studio.reading.times.date_spellings import (
     DECIMAL_COMMA,
     OFFSET_OF_ZONE,
-    STAND_IN_YEAR,
     Rewrite,
     Spelling,
     narrow_spelling_of,
@@ -87,6 +83,9 @@ def typed_spelling(pattern: str) -> Spelling:
         has_month = re.search("%-?[mbB]", ours)
         rewrites.append(("^", "01 " if has_month else "01 01 "))
         ours = ("%d " if has_month else "%d %m ") + ours
+    if "%M" in ours and not re.search("%-?[HIkl]", ours):
+        rewrites.append(("$", " 00"))
+        ours += " %H"
     if re.search("%-?[HI]", ours) and "%M" not in ours:
         rewrites.append(("$", " 00"))
         ours += " %M"
@@ -110,25 +109,6 @@ def parse_typed(cells: pl.Series, _decimals: int) -> tuple[pl.Series, int]:
         return cells.to_physical().cast(pl.Int64) * DAY_SECONDS, 0
     unit = getattr(cells.dtype, "time_unit", "ns")
     return cells.to_physical(), DECIMALS_OF_SECOND[unit]
-
-
-def settle_year(times: Times) -> Times:
-    """Dates without a year: drops the leap day if no event is on it, and finds New Year."""
-    clock = times.clock
-    day = DAY_SECONDS * 10**clock.decimals
-    new_year = (date(STAND_IN_YEAR, 1, 1) - date(1970, 1, 1)).days * day
-    ticks = times.ticks + (clock.origin - new_year)
-    days_in_year = 366
-    if not (ticks[times.readable] // day == 59).any():
-        days_in_year = 365
-        ticks[ticks >= 60 * day] -= day
-        new_year -= days_in_year * day
-    # Half a year without events lies outside the log, so what follows it came first.
-    days = np.unique(ticks[times.readable] // day)
-    for last_day in days[:-1][np.diff(days) > 183]:
-        ticks[ticks // day > last_day] -= days_in_year * day
-    first = int(ticks[times.readable].min()) if len(days) else 0
-    return Times(ticks - first, times.readable, replace(clock, origin=new_year + first))
 
 
 def _with_all_digits(moments: pl.Series, texts: pl.Series, decimals: int) -> tuple[pl.Series, int]:

@@ -13,12 +13,13 @@ from episode_studio.errors import InputError
 from episode_studio.events.clock import SECONDS_IN, Clock, Lacking, unit_called
 from episode_studio.reading.formats.table import all_match, tidy_text
 from episode_studio.reading.options import ReadOptions
-from episode_studio.reading.problems import AmbiguousTimes
+from episode_studio.reading.problems import AmbiguousReading, Candidate
 from episode_studio.reading.roles.clues import words_of
-from episode_studio.reading.times import dates, numbers, times_of_day
+from episode_studio.reading.times import dates, numbers, times_of_day, zones
 from episode_studio.reading.times.common_clock import DECIMALS_OF_SECOND, Parser, TimeColumn
 from episode_studio.reading.times.date_spellings import ORDERS, STAND_IN_YEAR
 from episode_studio.reading.times.time_parts import joined_times
+from episode_studio.wording import setting
 
 # What `time_format` may be, apart from a pattern.
 TIME_FORMATS = {
@@ -42,10 +43,19 @@ _SAMPLE_ROWS = 2000
 
 def understand_times(frame: pl.DataFrame, options: ReadOptions) -> TimeColumn:
     """`options.time` holds names of the frame's columns."""
-    cells, wanted = joined_times([frame[name] for name in options.time]), options.time_format
-    name = options.time[0]
+    cases = frame.select(pl.struct(options.case)).to_series() if options.case else None
+    column = _time_column(joined_times([frame[name] for name in options.time]), options, cases)
+    column = replace(column, cases=cases)
+    if column.lacks or re.search(r"(?i)(?<![a-z])(utc|gmt)(?![a-z])", options.time[0]):
+        column = replace(column, is_local=False)
+    return column if options.time_zone is None else zones.in_zone(column, options.time_zone)
+
+
+def _time_column(cells: pl.Series, options: ReadOptions, cases: pl.Series | None) -> TimeColumn:
+    name, wanted = options.time[0], options.time_format
     if isinstance(cells.dtype, pl.Datetime | pl.Date):
-        return TimeColumn(cells, dates.parse_typed, "dates")
+        is_local = isinstance(cells.dtype, pl.Datetime) and cells.dtype.time_zone is None
+        return TimeColumn(cells, dates.parse_typed, "dates", is_local=is_local)
     if cells.dtype == pl.Time:
         return TimeColumn(cells, dates.parse_typed, "times of day", lacks="date")
     if wanted is not None and wanted not in TIME_FORMATS:
@@ -58,7 +68,7 @@ def understand_times(frame: pl.DataFrame, options: ReadOptions) -> TimeColumn:
     if kind == "excel":
         return TimeColumn(cells, numbers.parse_excel_days, "spreadsheet day numbers")
     if kind in ("one-day", "running-days"):
-        return times_of_day.time_column(cells, wanted)
+        return times_of_day.time_column(cells, name, wanted, cases)
     if kind in ORDERS:
         return _dates(cells, sample, wanted)
     return _numbers(cells, sample, options)
@@ -114,7 +124,7 @@ def _by_pattern(cells: pl.Series, options: ReadOptions, pattern: str) -> TimeCol
         return _numbers(cells, _sample(cells), replace(options, time_format="epoch"))
     if "%" not in pattern:
         raise InputError(
-            "--time-format takes a pattern such as '%d/%m/%Y %H:%M:%S', or one of "
+            f"{setting('time_format')} takes a pattern such as '%d/%m/%Y %H:%M:%S', or one of "
             f"{', '.join(TIME_FORMATS)}; got {pattern[:60]!r}."
         )
     spelling = dates.typed_spelling(pattern)
@@ -122,7 +132,8 @@ def _by_pattern(cells: pl.Series, options: ReadOptions, pattern: str) -> TimeCol
     lacks: Lacking = "year" if spelling.lacks_year else None
     if not re.search(dates.DATE_CODES, pattern):
         lacks = "date"
-    return TimeColumn(cells, parse, f"dates as {pattern}", lacks=lacks)
+    is_local = "%#z" not in spelling.pattern
+    return TimeColumn(cells, parse, f"dates as {pattern}", lacks=lacks, is_local=is_local)
 
 
 def _dates(cells: pl.Series, sample: pl.Series, order: str | None) -> TimeColumn:
@@ -137,15 +148,14 @@ def _dates(cells: pl.Series, sample: pl.Series, order: str | None) -> TimeColumn
         _drop_unusual_orders(readings, open_ones[0])
         order = _only_one(readings, "dates", _day_text)
     meaning = "dates" + (f", {order.replace('-', ' ')}" if order and open_ones else "")
-    with_offset = {"%#z" in each.pattern for each in spellings}
-    if True in with_offset:
-        meaning += ", converted to UTC" + (
-            " (those with no offset taken as UTC)" * len(with_offset - {True})
-        )
-    if lacks_year:
-        meaning += ", with no year"
+    with_offset = {"%#z" in each.pattern for each in spellings if ":" in each.pattern}
+    meaning += ", converted to UTC" * (True in with_offset) + ", with no year" * lacks_year
     return TimeColumn(
-        cells, parsers[order or ORDERS[0]], meaning, lacks="year" if lacks_year else None
+        cells,
+        parsers[order or ORDERS[0]],
+        meaning,
+        lacks="year" if lacks_year else None,
+        is_local=zones.lack_offsets(cells) if len(with_offset) > 1 else with_offset == {False},
     )
 
 
@@ -188,9 +198,16 @@ def _only_one(readings: pl.DataFrame, what: str, show: Callable[[int], str]) -> 
         return first
     example = differing.row(0, named=True)
     text = example.pop("text")
-    raise AmbiguousTimes(
+    raise AmbiguousReading(
         f"The {what} are ambiguous: nothing in the file tells how to read {text!r}.",
-        {name: "unreadable" if time is None else show(time) for name, time in example.items()},
+        [
+            Candidate(
+                TIME_FORMATS[name],
+                "unreadable" if time is None else show(time),
+                {"time_format": name},
+            )
+            for name, time in example.items()
+        ],
     )
 
 
@@ -213,7 +230,8 @@ def _numbers(cells: pl.Series, sample: pl.Series, options: ReadOptions) -> TimeC
         unit = unit_called(options.time_unit)
         if unit is None:
             raise InputError(
-                f"--time-unit takes one of {', '.join(SECONDS_IN)}; got {options.time_unit[:60]!r}."
+                f"{setting('time_unit')} takes one of {', '.join(SECONDS_IN)}; "
+                f"got {options.time_unit[:60]!r}."
             )
     # A few zeros that stand for "unknown" do not hide an epoch.
     early = parse(sample, 0)[0].cast(pl.Float64).quantile(0.1) or 0

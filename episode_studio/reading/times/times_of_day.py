@@ -1,18 +1,22 @@
 """Times read off a clock or a stopwatch, with no date."""
 
+import re
+
 import numpy as np
 import polars as pl
 
 from episode_studio.reading.formats.table import tidy_text
-from episode_studio.reading.problems import AmbiguousTimes
+from episode_studio.reading.problems import AmbiguousReading, Candidate
 from episode_studio.reading.times.common_clock import TimeColumn
 from episode_studio.reading.times.dates import DAY_SECONDS, fraction_ticks, parse_typed
+from episode_studio.reading.times.row_order import turns
 
 # Where Excel, Access and pandas put a time of day when they need a date for it.
-DAY_ZERO = "^(1899-12-3[01]|1900-01-01|12/30/1899|30[./]12[./]1899)[ T]"
+DAY_ZERO = "^(1899-12-3[01]|190[04]-01-01|12/30/1899|30[./]12[./]1899)[ T]"
+_SAYS_MINUTES = re.compile(r"(?i)(?<![:a-z])(mm?|mins?|minutes)[:_](ss?|secs?|seconds)\b")
 _TIME_OF_DAY = (
     r"(?i)^\[?(?:(?P<days>[0-9]{1,4}) days?,? )?(?P<first>[0-9]{1,5}):(?P<second>[0-5]?[0-9])"
-    r"(?::(?P<third>[0-5]?[0-9]))?(?:[.,:](?P<fraction>[0-9]+))?"
+    r"(?::(?P<third>[0-5]?[0-9]))?(?:(?P<point>[.,:])(?P<fraction>[0-9]+))?"
     r"(?:\s?(?P<half>[ap])\.?m\.?)?\]?$"
 )
 
@@ -30,30 +34,37 @@ def are_compact(texts: pl.Series) -> bool:
     return bool(np.ptp(values) > 200 and hours.max() < 24 and max(*minutes, *values % 100) < 60)
 
 
-def time_column(cells: pl.Series, wanted: str | None) -> TimeColumn:
+def time_column(
+    cells: pl.Series, heading: str, wanted: str | None, cases: pl.Series | None
+) -> TimeColumn:
     texts = tidy_text(cells)
     if 2 * len(values := _compact_values(texts)) > texts.count():
         pairs = 3 if (values >= 2400).any() else 2
         colons = ":".join(f"${{{pair + 1}}}" for pair in range(pairs))
         texts = texts.str.zfill(2 * pairs).str.replace(f"^{'([0-9]{2})' * pairs}$", colons)
-    durations = _since_midnight(texts)
+    durations = _since_midnight(texts, has_minutes_first=bool(_SAYS_MINUTES.search(heading)))
     day = DAY_SECONDS * 10**9
-    known = durations.to_physical().forward_fill()
-    steps = known.diff().fill_null(0)
-    passes_midnight = steps < -day // 2
-    is_open = wanted is None and passes_midnight.any() and (known < day).all()
-    if is_open and (passes_midnight | (steps >= 0)).all():
-        row = passes_midnight.arg_true()[0]
-        raise AmbiguousTimes(
-            f"The times have no date, and go back to {cells[row]!r} in row {row + 1}.",
-            {"running-days": "a new day starts there", "one-day": "all on the same day"},
-        )
-    if wanted == "running-days":
-        durations += (passes_midnight.cum_sum().cast(pl.Int64) * day).cast(pl.Duration("ns"))
+    nanoseconds = durations.to_physical()
+    if wanted != "one-day" and (nanoseconds < day).all():
+        # A quarter of a day: from the end of one day's work back to the start of the next.
+        days = turns(nanoseconds, cases, back=day // 4, forth=day * 23 // 24, is_sure=bool(wanted))
+        if days is not None and days.any() and wanted is None:
+            row = int(np.flatnonzero(days != days[0])[0])
+            raise AmbiguousReading(
+                f"The times have no date, and jump to {cells[row]!r} in row {row + 1}.",
+                [
+                    Candidate(
+                        "Running days", "midnight passes there", {"time_format": "running-days"}
+                    ),
+                    Candidate("One day", "all on the same day", {"time_format": "one-day"}),
+                ],
+            )
+        if days is not None:
+            durations += pl.Series(days * day).cast(pl.Duration("ns"))
     return TimeColumn(durations, parse_typed, "times of day", lacks="date")
 
 
-def _since_midnight(texts: pl.Series) -> pl.Series:
+def _since_midnight(texts: pl.Series, *, has_minutes_first: bool) -> pl.Series:
     """`14:30`, `2:30:15.5 PM` or a stopwatch's `30:15.5` and `100:30:15`, as durations."""
     parts = _with_colons(texts).str.extract_groups(_TIME_OF_DAY).struct.unnest()
     days, first, second, third = (pl.col(name).cast(pl.Int64) for name in parts.columns[:4])
@@ -61,13 +72,15 @@ def _since_midnight(texts: pl.Series) -> pl.Series:
     hours = pl.when(half.is_null()).then(first).otherwise(first % 12 + 12 * (half == "p"))
     is_stopwatch = (third.is_null() & (pl.col("fraction").is_not_null() | (first > 24))).any()
     seconds = (
-        pl.when(third.is_null() & is_stopwatch)
+        pl.when(third.is_null() & (is_stopwatch | has_minutes_first))
         .then(first * 60 + second)
         .otherwise(
             days.fill_null(0) * DAY_SECONDS + hours * 3600 + second * 60 + third.fill_null(0)
         )
     )
-    nanoseconds = seconds * 10**9 + fraction_ticks(pl.col("fraction"), 9).cast(pl.Int64)
+    digits = pl.col("fraction")  # after a colon, a count of milliseconds
+    fraction = pl.when(pl.col("point") == ":").then(digits.str.zfill(3)).otherwise(digits)
+    nanoseconds = seconds * 10**9 + fraction_ticks(fraction, 9).cast(pl.Int64)
     return parts.select(nanoseconds.cast(pl.Duration("ns"))).to_series()
 
 
