@@ -10,8 +10,11 @@ import pytest
 import xlsxwriter
 
 from episode_studio.errors import InputError
+from episode_studio.job import Job
 from episode_studio.reading.formats import json_text, text_file
-from episode_studio.reading.problems import BadRowsError
+from episode_studio.reading.formats.recognising import read_table
+from episode_studio.reading.options import ReadOptions
+from episode_studio.reading.problems import AmbiguousReading, BadRowsError
 
 EVENTS = [("1.5", "A", "x"), ("2", "007", "x"), ("3", "A", "y")]
 RECORDS = [{"time": json.loads(t), "event": e, "case": c} for t, e, c in EVENTS]
@@ -95,6 +98,16 @@ def test_json_lists_of_labels_are_cases(events):
     assert events('[["A", "B"], ["B"]]') == [("1", "A", "1"), ("2", "B", "1"), ("1", "B", "2")]
 
 
+@pytest.mark.parametrize("as_source", [lines, pl.DataFrame])
+def test_a_second_list_of_events_is_read_too(as_source, events):
+    clicks, orders = [{"t": 1, "event": "A"}], [{"t": 2, "event": "Buy", "sum": 5}]
+    records = [{"session": 1, "clicks": clicks * 2, "orders": orders}]
+    records += [{"session": 2, "clicks": clicks, "orders": []}]
+    expected = [("1", "A", "1"), ("1", "A", "1"), ("1", "A", "2"), ("2", "Buy", "1")]
+    assert sorted(events(as_source(records), event="event", case="session")) == expected
+    assert events(as_source(records), event="list", case="session")[0][1] == "clicks"
+
+
 def test_a_broken_json_line_is_a_bad_row(read):
     with pytest.raises(BadRowsError, match="row 4: not valid JSON"):
         read(lines(RECORDS) + '{"time": 4, "ev')
@@ -152,6 +165,49 @@ def test_xes_with_a_classifier_and_without_traces_or_times(events):
     assert events(content.format("B", "A")) == [("1", "B go"), ("2", "A go")]
 
 
+def xes(*traces, top=""):
+    def attribute(name):
+        return "" if name is None else f'<string key="concept:name" value="{name}"/>'
+
+    time = '<date key="time:timestamp" value="2026-01-25T00:00:00Z"/>'
+    return "<log>{}{}</log>".format(
+        top,
+        "".join(
+            f"<trace>{attribute(name)}"
+            + "".join(f"<event>{attribute(label)}{time}</event>" for label in labels)
+            + "</trace>"
+            for name, labels in traces
+        ),
+    )
+
+
+def test_xes_keeps_its_order_at_equal_times(read):
+    assert read(xes(("x", "CAB"))).log.ties == "row-order"
+    assert read(xes(("x", "CAB")), ties="simultaneous").log.ties == "simultaneous"
+
+
+def test_a_made_up_name_of_a_trace_meets_no_real_one(read):
+    names = ["a", "a", "a (2)", None, "trace 4", "a"]
+    assert read(xes(*((name, "A") for name in names))).log.case_count == 6
+
+
+def test_empty_traces_and_sequences_are_counted(write):
+    for content in (xes(("x", "A"), ("y", ""), ("z", "")), "1 -1 -2\n-2\n-2\n"):
+        assert read_table(write(content), ReadOptions(), Job(), whole=True).empty_cases == 2
+
+
+def test_a_global_default_fills_in_a_label(read):
+    top = '<global scope="event"><string key="concept:name" value="?"/></global>'
+    assert read(xes(("x", ["A", None]), top=top)).log.label_names == ("?", "A")
+
+
+def test_a_classifier_with_a_space_in_its_key(read):
+    content = xes(("x", "AB"), top='<classifier name="c" keys="Task name"/>')
+    assert read(
+        content.replace('<event><string key="concept:name', '<event><string key="Task name')
+    ).log.label_names == ("A", "B")
+
+
 def workbook(path, **sheets):
     book = openpyxl.Workbook()
     book.remove(book.active)
@@ -184,7 +240,7 @@ def test_a_workbook(tmp_path, events, read):
         ("2026-01-04 00:00:00", "7.5", "1"),
     ]
     assert events(path, header_row=3) == events(path)
-    assert "read the sheet 'Log'" in read(path).notices[0]
+    assert "read the sheet Log, and not Notes, Split" in read(path).notices[0]
     assert events(path, sheet="split") == events(path, sheet="3") == [("2026-01-02 03:04:05", "A")]
     with pytest.raises(InputError, match="The sheets are: Notes, Log, Split"):
         read(path, sheet="Other")
@@ -198,6 +254,93 @@ def test_numbers_and_durations_in_a_workbook(tmp_path, events):
     )
     assert [t for t, _ in events(path, sheet="1")] == ["0.07", "0.000000001", "123456.789012345"]
     assert [t for t, _ in events(path, sheet="2")] == ["01:00:00", "25:00:01"]
+
+
+@pytest.mark.parametrize("is_from_1904", [False, True])
+def test_times_of_day_and_long_durations_from_either_day_zero(is_from_1904, tmp_path, events):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx", {"date_1904": is_from_1904}) as book:
+        day, clock, hours = (
+            book.add_format({"num_format": f}) for f in ("d/m/yy", "h:mm", "[h]:mm")
+        )
+        sheet = book.add_worksheet()
+        sheet.write_row("B1", ["Date", "Time", "Event", "Running"])
+        for row, days in enumerate([0.5, 59.25, 60.25, 400], 1):
+            sheet.write_datetime(row, 1, date(2026, 1, row), day)
+            sheet.write_number(row, 2, 0.375, clock)
+            sheet.write_string(row, 3, "A")
+            sheet.write_number(row, 4, days, hours)
+    path = tmp_path / "a.xlsx"
+    assert events(path, time=("Date", "Time"), no_case=True)[1][0] == "2026-01-02 09:00:00"
+    hours = [time for time, _ in events(path, time="Running", no_case=True)]
+    assert hours == ["12:00:00", "1422:00:00", "1446:00:00", "9600:00:00"]
+
+
+def test_merged_cells_are_filled_down_and_blank_ones_are_not(tmp_path, events):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        book.add_worksheet("Cover")
+        sheet = book.add_worksheet()
+        sheet.merge_range("B2:D2", "Visits")
+        sheet.write_row("B3", ["Patient", "Time", "Event"])
+        sheet.merge_range("B4:B6", "P1")
+        for row in range(3, 7):
+            sheet.write_row(row, 2, [row, "A"])
+    assert [case for *_, case in events(tmp_path / "a.xlsx", case="Patient")] == ["P1"] * 3 + [""]
+
+
+def month(first):
+    return [["time", "event"], [first, "A"], [first + 1, "B"]]
+
+
+def test_sheets_with_one_header_are_one_table(tmp_path, read):
+    path = workbook(
+        tmp_path / "a.xlsx", Jan=month(1), Key=[["A", "on"]], Feb=month(3), Mar=month(5)
+    )
+    loaded = read(path, no_case=True)
+    assert loaded.log.times.tolist() == [1, 2, 3, 4, 5, 6]
+    assert "read the sheets Jan, Feb, Mar, and not Key" in loaded.notices[0]
+    assert read(path, sheet=("Jan", "4"), case="sheet").log.case_names.to_list() == ["Jan", "Mar"]
+
+
+def test_a_sheet_that_repeats_another_is_asked_about(tmp_path, read):
+    path = workbook(tmp_path / "a.xlsx", All=month(1) + month(3)[1:], Filtered=month(3))
+    with pytest.raises(AmbiguousReading, match="sheet='All'"):
+        read(path)
+
+
+def archive(path, members):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as packed:
+        for name, content in members.items():
+            packed.writestr(name, content)
+    return path
+
+
+def test_an_archive_of_one_file_in_any_format(tmp_path, events):
+    book = workbook(tmp_path / "b", S=[list(RECORDS[0]), *map(list, EVENTS)]).read_bytes()
+    for content in (
+        lines(RECORDS),
+        gzip.compress(lines(RECORDS).encode()),
+        parquet(tmp_path),
+        book,
+    ):
+        members = {"data/log.x": content, "README.txt": "?" * 9999, "__MACOSX/._log.x": "?"}
+        assert events(archive(tmp_path / "a.zip", members)) == EVENTS
+
+
+def test_an_archive_of_several_files(tmp_path, read):
+    members = {"a.csv": "time,event\n1,A\n", "b.csv": "time,event\n2,B\n", "a.png": "?"}
+    loaded = read(archive(tmp_path / "a.zip", members), no_case=True)
+    assert loaded.log.label_names == ("A", "B")
+    assert "read the files a.csv, b.csv, and not a.png" in loaded.notices[0]
+    path = archive(tmp_path / "a.zip", members | {"c.csv": "code,meaning\n1,on\n"})
+    with pytest.raises(AmbiguousReading, match="different tables"):
+        read(path)
+    assert read(path, sheet=("b.csv",)).log.label_names == ("B",)
+
+
+def test_parquet_with_an_offset_for_a_zone_and_an_extension_column(tmp_path, events):
+    frame = pd.DataFrame({"time": pd.to_datetime(["2026-01-25 14:05+05:30"]), "event": ["A"]})
+    frame.assign(month=pd.Period("2026-01"), tags=[["x"]]).to_parquet(tmp_path / "a")
+    assert events(tmp_path / "a", no_case=True) == [("2026-01-25 08:35:00", "A")]
 
 
 @pytest.mark.parametrize("records", [RECORDS, SESSIONS])
@@ -245,7 +388,7 @@ def test_pandas_with_an_index_gaps_and_mixed_columns(events):
 
 def zipped(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
-        archive.writestr("log.csv", "time,event\n")
+        archive.writestr("README.md", "Nothing here")
     return (tmp_path / "a.zip").read_bytes()
 
 
@@ -273,7 +416,13 @@ UNREADABLE = {
     "html": (b"<!DOCTYPE html><html></html>", "not XES"),
     "stray cell": (with_a_stray_cell, "furthest filled row"),
     "quoted rows": (b'"time,event"\n"1,A"\n"2,B"\n', "single cell"),
-    "zip": (zipped, "zip archive"),
+    "zip": (zipped, "holds no data"),
+    "sqlite": (b"SQLite format 3\0" + bytes(200), "SQLite"),
+    "ocel 1": ('{"ocel:global-log": {}, "ocel:events": {"e0": {}}}', "OCEL"),
+    "ocel 2": ('{"objectTypes": [], "eventTypes": [], "events": []}', "OCEL"),
+    "ocel 2 in xml": ('<?xml version="1.0"?>\n<log>\n<object-types>', "OCEL"),
+    "tar": (b"a.csv".ljust(257, b"\0") + b"ustar\0" + bytes(300), "tar archive"),
+    "evtx": (b"ElfFile\0" + bytes(99), "EVTX"),
     "cut gzip": (gzip.compress(lines(RECORDS).encode())[:-12], "truncated"),
     "damaged gzip": (b"\x1f\x8b" + b"x" * 40, "damaged"),
     "cut json": (json.dumps(RECORDS)[:-9], "truncated"),

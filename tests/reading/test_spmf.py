@@ -69,11 +69,6 @@ def test_utilities_and_dimensions_are_no_items(content, events, read):
     assert "passed over the utilities or dimensions" in read(content).notices[0]
 
 
-def test_bare_lists_of_items_are_not_read_as_columns(read):
-    with pytest.raises(InputError, match="a sequence or a set"):
-        read("1 3 4\n2 3 5\n1 2 3 5\n2 5\n1 2 3 5\n")
-
-
 def test_patterns_are_no_log(read):
     with pytest.raises(InputError, match="a list of patterns"):
         read("1 -1 1 2 -1 #SUP: 2\n1 -1 #SUP: 4\n")

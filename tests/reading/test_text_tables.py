@@ -1,6 +1,8 @@
 """Text files as people save and type them."""
 
+import bz2
 import gzip
+import lzma
 
 import pytest
 
@@ -37,6 +39,10 @@ SAME_AS_CLEAN = {
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "utf-16 without a bom": CLEAN.encode("utf-16-le"),
     "gzip": gzip.compress(CLEAN.encode()),
+    "bzip2": bz2.compress(CLEAN.encode()),
+    "xz": lzma.compress(CLEAN.encode()),
+    "header among the data": CLEAN.replace("time,event\n1.5,A", "1.5,A\ntime,event"),
+    "aligned, with spaces in headings": "Start time\t\tEvent name\n" + BODY.replace(",", " \t\t"),
     "title": "Alarms of line 3\nExported 2026-01-05, 10:00\n\n" + CLEAN,
     "padded title": "Alarms,\n,\n" + CLEAN,
     "settings above": "Plant,North\nRows,4\nRate,100\n" + CLEAN,
@@ -98,9 +104,14 @@ def test_an_encoding_that_shows_only_far_down(read):
     assert read(content.encode("cp1252")).log.label_names == ("A", "Störung der Kühlung")
 
 
+def test_a_rare_code_page_does_not_win_over_a_common_one(read):
+    content = "time,event\n" + "1,Operator’s stop\n2,Pump stop\n" * 100
+    assert read(content.encode("cp1252")).log.label_names[0] == "Operator’s stop"
+
+
 def test_a_named_encoding_wins(events):
     assert events("time,event\n1,č\n".encode("cp1250"), encoding="cp1250") == [("1", "č")]
-    with pytest.raises(InputError, match=r"not valid utf-8.*--encoding"):
+    with pytest.raises(InputError, match=r"not valid utf-8.*name its encoding"):
         events("time,event\n1,č\n".encode("cp1250"), encoding="utf-8")
 
 
@@ -156,31 +167,6 @@ def test_aligned_columns_without_a_header(events):
     ]
 
 
-def test_a_raw_syslog(events):
-    content = (
-        "Jun  9 15:16:01 combo sshd[19939]: check pass; user unknown\n"
-        "Jun 14 15:16:02 combo su[21416]: session opened for user cyrus, by root\n"
-        "Jun 14 15:16:04 combo kernel: restart\n"
-    )
-    assert events(content, event="5") == [
-        ("06-09 15:16:01", "sshd[19939]:"),
-        ("06-14 15:16:02", "su[21416]:"),
-        ("06-14 15:16:04", "kernel:"),
-    ]
-
-
-def test_a_raw_application_log(events):
-    content = (
-        "2026-01-05 10:00:00,120 INFO started the pump\n"
-        "2026-01-05 10:00:01,500 ERROR pump stopped, no flow\n"
-        "2026-01-05 10:00:02,000 INFO idle\n"
-    )
-    assert [time for time, _ in events(content)][:2] == [
-        "2026-01-05 10:00:00.12",
-        "2026-01-05 10:00:01.5",
-    ]
-
-
 @pytest.mark.parametrize("header", ["", "event\n"])
 def test_one_column_is_timed_by_its_order(header, events, read):
     content = header + "Pump on\nValve shut\nPump on\n"
@@ -198,6 +184,27 @@ def test_the_layout_can_be_given(events):
 def test_a_bad_first_row_is_not_taken_for_a_title(header, first, read):
     with pytest.raises(BadRowsError, match="row 1:"):
         read(f"{header}{first}\n{BODY}")
+
+
+def test_a_row_that_starts_like_a_comment_is_an_event_if_it_has_a_time(events):
+    rows = "# 1 Pump trip,1\nOpen,2\n# checked, all well\n# 2 Pump trip,3\nOpen,4\n"
+    for header in ("alarm,time\n", ""):
+        assert [time for time, _ in events(header + rows)] == ["1", "2", "3", "4"]
+
+
+def test_a_first_event_is_not_a_line_of_units(events):
+    assert [label for _, label in events("event\nD\nC\nS\n")] == ["D", "C", "S"]
+
+
+def test_two_stray_quotes_swallow_no_rows(read):
+    content = 'time,event,query\n1,A,"red\n2,B,x\n3,C,y\n4,D,tv 55"\n5,E,z\n'
+    assert len(read(content.replace(",", "\t")).log) == 5
+    with pytest.raises(BadRowsError, match=r"1 of 5 rows.*\n.*row 1: a quote is never closed"):
+        read(content)
+
+
+def test_a_cell_of_several_lines_may_hold_delimiters(read):
+    assert len(read('time,event,note\n1,A,"one\ntwo, three, four"\n2,B,x\n3,C,y\n').log) == 3
 
 
 def test_an_open_quote_costs_one_row(read):

@@ -1,4 +1,4 @@
-"""Text whose cells are set apart by spaces: aligned tables, and logs such as syslog's."""
+"""Text whose cells are set apart by spaces."""
 
 import re
 from collections import Counter
@@ -9,6 +9,7 @@ import polars as pl
 
 from episode_studio.reading.formats.delimited import Cut
 from episode_studio.reading.formats.header import RULE, find_top
+from episode_studio.reading.formats.text_file import lines_in
 from episode_studio.reading.roles.clues import look_of, names_a_role
 from episode_studio.reading.times.date_spellings import MONTH_CALLED
 
@@ -44,7 +45,7 @@ class Aligned:
         self._has_message = most is not None
 
     def cut(self, block: bytes, names: list[str]) -> Cut:
-        lines = pl.Series("line", [block]).cast(pl.String).str.split("\n").explode()
+        lines = lines_in(block)
         line, width = pl.col("line"), len(names)
         is_odd, overlong = pl.lit(False), pl.lit(False)
         if self._pattern is None:
@@ -122,7 +123,7 @@ def _steady_pattern(body: Sequence[str], header: str | None) -> str | None:
     patterns = [_WORD, _WORD_OR_DATE, _BETWEEN_GAPS]
     if header is None and starts_with_month:
         patterns.pop()  # the gap is only the padding of `Jun  4`
-    elif header is None and not any(re.search(r"(^|  )[-\d.,]+\]? [^\d\s]", line) for line in body):
+    elif not any(re.search(r"(^|\s\s)[-\d.,:]+\]? [^\d\s]|:\d\d \w{3}", line) for line in body):
         # No number has a word close behind it, so single spaces may well be inside cells.
         patterns.insert(0, patterns.pop())
     for pattern in patterns:

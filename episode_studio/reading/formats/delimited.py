@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from episode_studio.reading import limits
-from episode_studio.reading.formats.header import find_top, is_rule
+from episode_studio.reading.formats.header import find_top, is_event, is_rule
 
 # In order of preference: a file with semicolons often has decimal commas in every row.
 DELIMITERS = ("\t", ";", "|", ",")
@@ -50,7 +50,7 @@ class Delimited:
         self._quote = "'" if has_single else '"'
         # One entry a line, so that rows and lines have the same numbers.
         self._rows: list[list[str]] = []
-        for cells, line_count, _ in _records(lines, delimiter, self._quote):
+        for cells, line_count, _ in _records(lines, delimiter, self._quote, _are_alike):
             self._rows += [cells, *[[]] * (line_count - 1)]
         if _DECLARED.match(lines[0]):
             self._rows[0] = []
@@ -117,13 +117,35 @@ class Delimited:
             )
         except pl.exceptions.PolarsError:
             return None
-        return None if any(frame[name].count() for name in spare) else frame.drop(spare)
+        if any(frame[name].count() for name in spare) or (
+            has_quotes and self._may_hide_rows(frame, block)
+        ):
+            return None
+        return frame.drop(spare)
+
+    def _may_hide_rows(self, frame: pl.DataFrame, block: bytes) -> bool:
+        """Whether lines are missing, or a cell of several lines has the delimiters of a row."""
+        line_ends = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+        inner = line_ends + (not block.endswith(b"\n")) - frame.height
+        for cells in frame if inner else ():
+            long = cells.filter(cells.str.contains("\n", literal=True))
+            if (long.str.count_matches(self.delimiter, literal=True) >= self.top.width - 1).any():
+                return True
+            inner -= int(long.str.count_matches("\n", literal=True).sum())
+        return inner != 0
+
+    def _are_rows(self, rows: list[list[str]]) -> bool:
+        if not self.top.typed:
+            return _are_alike(rows)
+        full = [row for row in rows[1:] if len(row) == len(rows[0]) >= self.top.width]
+        return any(is_event([cell.strip('"') for cell in row], self.top.typed) for row in full)
 
     def _cut_leniently(self, block: bytes, names: list[str]) -> Cut:
         width = len(names)
         rows: list[list[str]] = []
         damaged, overlong = {}, []
-        for cells, _, is_open in _records(lines_of(block.decode()), self.delimiter, self._quote):
+        lines = lines_of(block.decode())
+        for cells, _, is_open in _records(lines, self.delimiter, self._quote, self._are_rows):
             if is_open:
                 damaged[len(rows)] = ("a quote is never closed", self.delimiter.join(cells))
             while len(cells) > width and not cells[-1].strip():
@@ -142,16 +164,17 @@ def lines_of(text: str) -> list[str]:
 
 def end_of_records(block: bytes) -> int:
     """Where a block of whole lines can end without cutting through a quoted cell."""
-    if b'"' not in block or np.count_nonzero(np.frombuffer(block, np.uint8) == ord('"')) % 2 == 0:
-        return len(block)
-    end, quotes = len(block), 0
-    for _ in range(limits.LINES_IN_A_CELL):
+    end = len(block)
+    for _ in range(limits.LINES_IN_A_CELL if b'"' in block else 0):
         start = block.rfind(b"\n", 0, max(end - 1, 0)) + 1
-        quotes += block.count(b'"', start, end)
-        if quotes % 2:
-            return start
+        if block.count(b'"', start, end) % 2:
+            # Stray quotes further up may have upset the count, so the line's own look comes first.
+            before, _, after = block[start:end].replace(b'""', b"").rpartition(b'"')
+            is_clear = before[-1:].isalnum() or after[:1].isalnum()
+            opens = after[:1].isalnum() if is_clear else block.count(b'"') % 2
+            return start if opens else len(block)
         end = start
-    return len(block)  # the odd quote is a stray one, further up
+    return len(block)
 
 
 def best_delimited(lines: Sequence[str], header_row: int | None) -> Delimited | None:
@@ -180,12 +203,19 @@ def _has_loose_quotes(block: bytes, delimiter: bytes) -> bool:
     return bool(pl.Series([block]).cast(pl.String).str.contains(pattern)[0])
 
 
+def _are_alike(rows: list[list[str]]) -> bool:
+    """Whether nearly all lines, cut at every delimiter, have as many cells as the first."""
+    widths = [len(row) for row in rows if row != [""]]
+    return len(widths) > 1 and widths[0] > 1 and widths.count(widths[0]) > 0.5 * len(widths)
+
+
 def _records(
-    lines: Sequence[str], delimiter: str, quote: str
+    lines: Sequence[str], delimiter: str, quote: str, are_rows: Callable[[list[list[str]]], bool]
 ) -> Iterator[tuple[list[str], int, bool]]:
     """Each record's cells, the lines it takes, and whether it leaves a quote open.
 
-    An open quote costs its own line alone, rather than swallowing those that follow.
+    A quote is a stray one if it is never closed, or if the lines up to the next are rows. It then
+    costs its own line alone, and not even that between tabs, where quotes are often plain text.
     """
     index = 0
     while index < len(lines):
@@ -204,7 +234,11 @@ def _records(
         )
         try:
             cells, line_count, is_open = next(reader), reader.line_num, False
+            spanned = lines[index : index + line_count]
+            is_sound = line_count == 1 or not are_rows([each.split(delimiter) for each in spanned])
         except csv.Error:
+            is_sound = False
+        if not is_sound:
             loose = csv.reader(
                 [line.replace('\\"', '""') + "\n"],
                 delimiter=delimiter,
@@ -214,5 +248,7 @@ def _records(
             cells, line_count = next(loose), 1
             is_open = cells[-1].endswith("\n")
             cells[-1] = cells[-1].removesuffix("\n")
+            if is_open and delimiter == "\t":
+                cells, is_open = line.split(delimiter), False
         yield cells, line_count, is_open
         index += line_count

@@ -1,13 +1,14 @@
 """Parquet files and pandas or polars frames, whose columns come with types."""
 
-from pathlib import Path
+import os
 from typing import Any
 
 import polars as pl
 
 from episode_studio.errors import InputError
 from episode_studio.job import Job
-from episode_studio.reading.formats.nesting import lists_of_events
+from episode_studio.reading.formats.files import File
+from episode_studio.reading.formats.nesting import LIST_NAME, Spread, lists_of_events
 from episode_studio.reading.formats.table import (
     Pieces,
     Table,
@@ -21,11 +22,15 @@ from episode_studio.reading.times.common_clock import DECIMALS_OF_SECOND
 _FIRST_ROWS = 5000
 _ROWS_A_PIECE = 2_000_000
 
+# Or else polars refuses a zone such as +05:30. The times are stored in UTC whatever their zone.
+os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
 
-def read_parquet(path: Path, options: ReadOptions, job: Job, *, whole: bool) -> Table:
+
+def read_parquet(file: File, options: ReadOptions, job: Job, *, whole: bool) -> Table:
     pieces = Pieces()
     try:
-        scan = pl.scan_parquet(path.resolve(), glob=False, hive_partitioning=False)
+        source = file.path.resolve() if file.path else file.content()
+        scan = pl.scan_parquet(source, glob=False, hive_partitioning=False)
         height = scan.select(pl.len()).collect().item()
         check_size(height, len(scan.collect_schema()))
         first = scan.head(_FIRST_ROWS).collect()
@@ -36,7 +41,7 @@ def read_parquet(path: Path, options: ReadOptions, job: Job, *, whole: bool) -> 
         schema = compact_schema(first, options)
         for start in range(0, height, _ROWS_A_PIECE):
             job.check()
-            job.report(f"Reading {path.name}", start / height)
+            job.report(f"Reading {file.name}", start / height)
             pieces.add(_flat(scan.slice(start, _ROWS_A_PIECE).collect(), spread).cast(schema))
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         reason = str(error).splitlines()[0]
@@ -51,7 +56,7 @@ def read_frame(frame: Any, options: ReadOptions) -> Table:
         frame = _from_pandas(frame.to_frame() if frame.ndim == 1 else frame)
     elif not isinstance(frame, pl.DataFrame):
         raise InputError(
-            f"Expected a path, or a pandas or polars frame; got {type(frame).__name__}."
+            f"Expected a path, a frame or a list of lists; got {type(frame).__name__}."
         )
     frame = _flat(frame, _lists_to_spread(frame, options))
     check_size(frame.height, frame.width)
@@ -69,7 +74,9 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
         distinct_names(map(str, frame.columns)), frame.items(), strict=True
     ):
         if getattr(cells.dtype, "tz", None) is not None:
-            cells = cells.dt.tz_convert(None)
+            moments = cells.dt.tz_convert(None).dt.as_unit("ns" if cells.dt.unit == "ns" else "us")
+            columns.append(pl.Series(name, moments.to_numpy()).dt.replace_time_zone("UTC"))
+            continue
         array = cells.to_numpy()
         if array.dtype.kind in "iub" or (cells.dtype.kind in "fMm" and array.dtype.kind != "O"):
             is_in_seconds = array.dtype.str.endswith("[s]")  # a unit that polars lacks
@@ -85,20 +92,32 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-def _lists_to_spread(frame: pl.DataFrame, options: ReadOptions) -> set[str]:
-    is_nested = any(kind.is_nested() for kind in frame.dtypes)
-    return lists_of_events(frame.head(100).to_dicts(), options) if is_nested else set()
+def _lists_to_spread(frame: pl.DataFrame, options: ReadOptions) -> Spread:
+    if not any(kind.is_nested() for kind in frame.dtypes):
+        return {}
+    first = pl.DataFrame([c if c.dtype.is_nested() else _plain(c) for c in frame.head(100)])
+    return lists_of_events(first.to_dicts(), options)
 
 
-def _flat(frame: pl.DataFrame, spread: set[str]) -> pl.DataFrame:
+def _flat(frame: pl.DataFrame, spread: Spread) -> pl.DataFrame:
     while True:
         structs = [name for name, kind in frame.schema.items() if isinstance(kind, pl.Struct)]
         lists = [cells.name for cells in frame if cells.name in spread and cells.dtype.is_nested()]
         if structs:
             frame = frame.unnest(structs, separator=".")
+        elif any(spread[name] != name for name in lists):
+            target, others = spread[lists[0]], frame.drop(lists)
+            each = [
+                others.with_columns(
+                    frame[name].alias(target), pl.lit(name).alias(f"{target}.{LIST_NAME}")
+                )
+                for name in lists
+            ]
+            inner = {path: to for path, to in spread.items() if to != target} | {target: target}
+            return pl.concat([_flat(one, inner) for one in each], how="diagonal_relaxed")
         elif lists:
-            frame = frame.explode(lists, empty_as_null=False)
-            spread = spread - set(lists)
+            frame = frame.explode(lists, empty_as_null=False, keep_nulls=False)
+            spread = {path: to for path, to in spread.items() if path not in lists}
         else:
             names = distinct_names(frame.columns)
             return pl.DataFrame([_plain(c).alias(n) for c, n in zip(frame, names, strict=True)])
@@ -106,6 +125,10 @@ def _flat(frame: pl.DataFrame, spread: set[str]) -> pl.DataFrame:
 
 def _plain(cells: pl.Series) -> pl.Series:
     """The column in a type that can be shown as text."""
+    if isinstance(cells.dtype, pl.BaseExtension):
+        return _plain(cells.ext.storage())
+    if isinstance(cells.dtype, pl.Datetime) and cells.dtype.time_zone:
+        return cells.to_physical().cast(pl.Datetime(cells.dtype.time_unit, "UTC"))
     if cells.dtype.is_nested() or cells.dtype == pl.Object:
         texts = [None if cell is None else str(cell) for cell in cells.to_list()]
         return pl.Series(texts, dtype=pl.String)

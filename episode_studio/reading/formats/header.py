@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
@@ -11,9 +11,9 @@ import polars as pl
 from episode_studio.errors import InputError
 from episode_studio.events.clock import unit_called
 from episode_studio.reading import limits
-from episode_studio.reading.formats.table import distinct_names, tidy_text
-from episode_studio.reading.problems import counted
+from episode_studio.reading.formats.table import distinct_names, passed_over, tidy_text
 from episode_studio.reading.roles.clues import TIME_WORDS, look_of, names_a_role, weight_of
+from episode_studio.wording import setting
 
 TOP_ROWS = 300  # the header is looked for among these
 RULE = r"^[-=+_|:~─━═┼┬┴├┤┌┐└┘│ ]*[-=_─━═]{2}[-=+_|:~─━═┼┬┴├┤┌┐└┘│ ]*$|^```[a-z]*$"
@@ -32,7 +32,11 @@ class Top:
     width: int
     title_count: int
     is_commented: bool  # the header starts with #, and so no row of data does
-    is_typed: bool  # some column holds numbers or times
+    typed: Sequence[int]  # the columns that hold numbers or times
+
+    @property
+    def is_typed(self) -> bool:
+        return bool(self.typed)
 
     def names_for(self, width: int) -> list[str]:
         return distinct_names([*self.header, *[""] * width][:width])
@@ -45,13 +49,8 @@ class Top:
     def is_convincing(self) -> bool:
         return self.is_typed or self.roles_named > 0
 
-    def notices(self, comment_count: int) -> tuple[str, ...]:
-        passed = [
-            counted(count, noun)
-            for count, noun in ((self.title_count, "title row"), (comment_count, "comment"))
-            if count
-        ]
-        return (f"passed over {' and '.join(passed)}",) if passed else ()
+    def notices(self, counts: Mapping[str, int]) -> tuple[str, ...]:
+        return passed_over({"title row": self.title_count, **counts})
 
 
 def find_top(rows: Sequence[Row], header_row: int | None = None) -> Top:
@@ -69,18 +68,23 @@ def find_top(rows: Sequence[Row], header_row: int | None = None) -> Top:
     elif header_row == 0 or header_row - 1 in cells:
         header_index = header_row - 1 if header_row else None
     else:
-        raise InputError(f"--header-row is {header_row}, but that row is empty or too far down.")
+        raise InputError(
+            f"{setting('header_row')} is {header_row}, but that row is empty or too far down."
+        )
     if header_index is None:
         header: list[str] = []
-        titles = [] if header_row == 0 else _titles(cells, body)
+        titles = [] if header_row == 0 else _titles(cells, body, typed)
         data_index = titles[-1] + 1 if titles else 0
     else:
         header = _headings(cells[header_index], body)
         titles = [index for index in cells if index < header_index]
         data_index = header_index + 1
-        if _gives_units(cells.get(data_index, [])):
+        if typed and _gives_units(cells.get(data_index, [])):
             titles.append(data_index)
             data_index += 1
+        # Sorting a file, or joining two, leaves the header among the data.
+        while header_row is None and titles and _is_like(cells[titles[-1]], body, typed):
+            data_index = titles.pop()
     widths = sorted(len(row) for index, row in cells.items() if index >= data_index) or [0]
     # A header sets the width unless most rows are wider. Without one, a rare long row does not.
     width = max(1, len(header), widths[(len(widths) - 1) // 2 if header else len(widths) * 9 // 10])
@@ -95,7 +99,7 @@ def find_top(rows: Sequence[Row], header_row: int | None = None) -> Top:
         width,
         len(titles),
         is_commented,
-        bool(typed),
+        typed,
     )
 
 
@@ -103,30 +107,53 @@ def is_rule(row: Row) -> bool:
     return bool(re.match(RULE, " ".join(row)))
 
 
-def rows_without_data(frame: pl.DataFrame, top: Top) -> tuple[pl.Series, int]:
-    """Marks blank rows, rules, comments and repeats of the header; also counts the comments."""
+def rows_without_data(frame: pl.DataFrame, top: Top) -> tuple[pl.Series, Counter[str]]:
+    """Marks blank rows, rules, comments and repeats of the header; also counts the last two."""
     first, starts = pl.nth(0), frame.to_series()
     # A quick look at the first cell clears nearly every row.
     if not (starts.has_nulls() or (starts < "0").any() or (starts >= ":").any()):
-        return pl.repeat(False, frame.height, eager=True), 0
+        return pl.repeat(False, frame.height, eager=True), Counter()
     is_suspect = first.str.contains(r"^([^\w]|__|$)").fill_null(True)
     if top.header:
         is_suspect |= first == top.header[0]
     suspects = frame.select(is_suspect).to_series()
     if not suspects.any():
-        return suspects, 0
+        return suspects, Counter()
     cells = pl.DataFrame([tidy_text(column) for column in frame.filter(suspects)])
     line = pl.concat_str(pl.all(), separator=" ", ignore_nulls=True)
     # `#12` may well be a label, so beside other cells a comment needs a space after its mark.
     is_alone = (line == first) & (frame.width > 1)
-    is_remark = first.str.contains(r"^(# |\([0-9]+ rows?( affected)?\)$|\x1a$)") | (
+    starts_as_remark = first.str.contains(r"^(# |\([0-9]+ rows?( affected)?\)$|\x1a$)") | (
         (is_alone | top.is_commented) & first.str.contains("^(#|//)")
     )
     header = " ".join(cell for cell in top.header if cell)
-    is_other = (line == "") | line.str.contains(RULE) | ((line == header) & (frame.width > 1))
-    marks = cells.select(remark=is_remark.fill_null(False), other=is_other)
-    dropped = marks["remark"] | marks["other"]
-    return suspects.scatter(suspects.arg_true(), dropped), int(marks["remark"].sum())
+    is_remark, is_header, is_empty = cells.select(
+        remark=starts_as_remark.fill_null(False),
+        header=(line == header) & (line != "") & (frame.width > 1),
+        empty=(line == "") | line.str.contains(RULE),
+    )
+    if is_remark.any() and not top.is_commented:
+        remarks = cells.filter(is_remark).fill_null("").rows()
+        is_remark.scatter(is_remark.arg_true(), [not is_event(row, top.typed) for row in remarks])
+    counts = Counter({"comment": int(is_remark.sum()), "repeated header": int(is_header.sum())})
+    return suspects.scatter(suspects.arg_true(), is_remark | is_header | is_empty), counts
+
+
+def is_event(row: Row, typed: Sequence[int]) -> bool:
+    """Whether the row has values where rows of data do, whatever it starts with."""
+    has_values = all(column < len(row) and _is_value(row[column]) for column in typed)
+    return len(row) > 1 and (has_values if typed else all(row))
+
+
+def _is_like(row: Row, body: Sequence[Row], typed: Sequence[int]) -> bool:
+    """Whether the row is written just as some row of data is, but for its digits."""
+    shape = [re.sub("[0-9]+", "0", cell) for cell in row]
+    shapes = ([re.sub("[0-9]+", "0", cell) for cell in other] for other in body)
+    has_times = any(look_of(row[column]) == "time" for column in typed if column < len(row))
+    is_data = bool(typed) and is_event(row, typed) and _filled(row) >= _usual_filled(body)
+    return is_data and (
+        shape in shapes or (has_times and not any(c.endswith(":") for c in row) and 0 in typed)
+    )
 
 
 def _gives_units(row: Row) -> bool:
@@ -243,12 +270,13 @@ def _follows_data(index: int, cells: dict[int, list[str]], typed: list[int], usu
     )
 
 
-def _titles(cells: dict[int, list[str]], body: Sequence[Row]) -> list[int]:
+def _titles(cells: dict[int, list[str]], body: Sequence[Row], typed: list[int]) -> list[int]:
     """In a file with no header: the first rows, if they are comments or lone cells of text."""
     titles = []
     for index, row in cells.items():
         is_lone = _filled(row) == 1 < _usual_filled(body) and row[0] and not _is_value(row[0])
-        if not (row[0].startswith("# ") or (is_lone and not _recurs(index, cells))):
+        is_comment = row[0].startswith("# ") and not (typed and is_event(row, typed))
+        if not (is_comment or (is_lone and not _recurs(index, cells))):
             break
         titles.append(index)
     return titles

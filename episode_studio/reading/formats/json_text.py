@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
@@ -11,7 +12,14 @@ from episode_studio.job import Job
 from episode_studio.reading import limits
 from episode_studio.reading.formats.header import TOP_ROWS, find_top
 from episode_studio.reading.formats.nesting import Row, lists_of_events, rows_of
-from episode_studio.reading.formats.table import Pieces, Table, distinct_names, frame_of_records
+from episode_studio.reading.formats.sequences import read_lists
+from episode_studio.reading.formats.table import (
+    Pieces,
+    Table,
+    distinct_names,
+    frame_of_records,
+    passed_over,
+)
 from episode_studio.reading.formats.text_file import SMALL_BLOCK_BYTES, Text
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.roles.clues import names_a_role
@@ -65,18 +73,17 @@ def _table(
     first: list[Any], rest: Iterator[Any], options: ReadOptions, job: Job, name: str, whole: bool
 ) -> Table:
     names: list[str] = []
-    has_header = True
+    has_header, empty = True, 0
+    notices: tuple[str, ...] = ()
     if first and isinstance(first[0], list):  # rows of cells, perhaps under a header
         rows = [[str(cell or "") for cell in row] if isinstance(row, list) else [] for row in first]
         top = find_top(rows, options.header_row)
-        if top.is_convincing:
-            names, has_header = top.names_for(max(map(len, rows))), bool(top.header)
-            first = first[top.data_index :]
-        else:  # a list of labels for each case
-            rest = (
-                {"case": str(n), "events": each} for n, each in enumerate(chain(first, rest), 1)
-            )
-            first = list(islice(rest, TOP_ROWS))
+        is_ragged = len({len(row) for row in rows[top.data_index :]}) > 1 and not top.header
+        is_table = options.layout or (top.is_convincing and not is_ragged)
+        if options.layout == "lines" or not is_table:
+            return replace(read_lists([*first, *rest]), format_name=name, is_whole=whole)
+        names, has_header = top.names_for(max(map(len, rows))), bool(top.header)
+        first, notices = first[top.data_index :], top.notices({})
     spread = lists_of_events(first, options)
     pieces, damaged = Pieces(), {}
     records = chain(first, rest)
@@ -87,14 +94,20 @@ def _table(
             if isinstance(record, _Broken):
                 damaged[pieces.height + len(flat)] = ("not valid JSON", str(record))
                 flat.append({})
-            elif isinstance(record, list):
-                flat += rows_of(dict(zip(names, record, strict=False)), spread)
-            else:
-                flat += rows_of(record if isinstance(record, dict) else {"event": record}, spread)
+                continue
+            if isinstance(record, list):
+                names += [f"column {n + 1}" for n in range(len(names), len(record))]
+                record = dict(zip(names, record, strict=False))
+            own = rows_of(record if isinstance(record, dict) else {"event": record}, spread)
+            empty += not own
+            flat += own
         pieces.add(frame_of_records(flat))
     frame = pieces.joined()
     frame.columns = distinct_names(frame.columns)
-    return Table(frame, name, is_whole=whole, has_header=has_header, damaged=damaged)
+    notices += passed_over({"empty list": empty})
+    return Table(
+        frame, name, is_whole=whole, has_header=has_header, damaged=damaged, notices=notices
+    )
 
 
 def _is_lines(head: str, decoder: json.JSONDecoder) -> bool:
@@ -127,7 +140,7 @@ def _document(text: Text, decoder: json.JSONDecoder, job: Job, whole: bool) -> A
     else:
         source = _closed(text.head)
     values, position = [], 0
-    job.report(f"Reading {text.path.name}")
+    job.report(f"Reading {text.file.name}")
     try:
         # Several values may follow one another.
         while (position := _after_remarks(source, position)) < len(source):

@@ -1,7 +1,7 @@
 """Turns nested records into rows: fields get dotted paths, and lists of events are spread out."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
 
@@ -10,6 +10,9 @@ from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.roles.clues import TIME_WORDS, weight_of, words_of
 
 Row = dict[str, str | None]
+# For the path of each list that is spread out, the path under which its items' fields go.
+Spread = Mapping[str, str]
+LIST_NAME = "list"  # the field that tells the items of several lists apart
 
 _LISTS_OF_LABELS = {
     *("events", "event", "activities", "actions", "items", "labels"),
@@ -17,10 +20,10 @@ _LISTS_OF_LABELS = {
 }
 
 
-def lists_of_events(records: Sequence[Any], options: ReadOptions) -> set[str]:
-    """The paths of the lists that hold events, as opposed to an event's tags or details."""
+def lists_of_events(records: Sequence[Any], options: ReadOptions) -> Spread:
+    """The lists that hold events, as opposed to an event's tags or details."""
     named = [name.casefold() for name in options.time + options.event]
-    paths: set[str] = set()
+    paths: dict[str, str] = {}
     prefix, level = "", 0
     while records:
         level += 1
@@ -37,8 +40,8 @@ def lists_of_events(records: Sequence[Any], options: ReadOptions) -> set[str]:
             or _last_word(path) in _LISTS_OF_LABELS - {"items", "labels"}
             or _promise(items)[0]
         ]
-        candidates = [path for path in asked if path in of_records] or candidates
-        if not candidates:
+        wanted = [path for path in asked if path in of_records] or candidates
+        if not wanted:
             # Parallel lists, such as of times and of labels, are spread out side by side.
             spread = [
                 path
@@ -47,14 +50,19 @@ def lists_of_events(records: Sequence[Any], options: ReadOptions) -> set[str]:
                 or (not has_time and (_is_time(path) or _last_word(path) in _LISTS_OF_LABELS))
             ]
             lengths = {len(lists[path]) for path in spread}
-            return paths | {path for path in of_values if len(lists[path]) in lengths}
-        path = max(candidates, key=lambda each: _promise(lists[each]))
-        paths.add(path)
+            return paths | {path: path for path in of_values if len(lists[path]) in lengths}
+        path = max(wanted, key=lambda each: _promise(lists[each]))
+        # Such as `clicks` and `orders`: further lists whose items have times, or the same fields.
+        fields = _fields(lists[path][:50], "")[0]
+        for other, items in of_records.items():
+            has_times = _promise(items)[0] and _promise(lists[path])[0]
+            if has_times or _fields(items[:50], "")[0] == fields:
+                paths[other] = path
         records, prefix = lists[path][:200], f"{path}."
     return paths
 
 
-def rows_of(record: Mapping[str, Any], spread: Collection[str], prefix: str = "") -> list[Row]:
+def rows_of(record: Mapping[str, Any], spread: Spread, prefix: str = "") -> list[Row]:
     """A row for the record, or one for each item of its lists at the `spread` paths."""
     shared: Row = {}
     lists: dict[str, list[Any]] = {}
@@ -78,7 +86,7 @@ def rows_of(record: Mapping[str, Any], spread: Collection[str], prefix: str = ""
 def _flatten(
     record: Mapping[str, Any],
     prefix: str,
-    spread: Collection[str],
+    spread: Spread,
     row: Row,
     lists: dict[str, list[Any]],
     level: int,
@@ -90,7 +98,12 @@ def _flatten(
         elif isinstance(value, dict):
             _flatten(value, f"{prefix}{key}.", spread, row, lists, level + 1)
         elif isinstance(value, list) and prefix + key in spread:
-            lists[prefix + key] = value
+            target = spread[prefix + key]
+            if list(spread.values()).count(target) > 1:
+                value = [
+                    {LIST_NAME: key, **(v if isinstance(v, dict) else {key: v})} for v in value
+                ]
+            lists.setdefault(target, []).extend(value)
         elif value is not None or prefix + key not in spread:
             row[prefix + key] = _text(value)
 

@@ -1,23 +1,28 @@
 """Knows a format by its content, and hands it to its reader."""
 
 import os
+import zipfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from episode_studio.errors import InputError
 from episode_studio.job import Job
+from episode_studio.reading.formats.files import File, file_at, refuse_other_formats
 from episode_studio.reading.formats.frames import read_frame, read_parquet
 from episode_studio.reading.formats.json_text import is_json, read_json
+from episode_studio.reading.formats.parts import ZIP_ERRORS, read_archive
+from episode_studio.reading.formats.periods import with_a_row_for_each_period
+from episode_studio.reading.formats.sequences import read_lists
 from episode_studio.reading.formats.spmf import read_spmf, spmf_form
 from episode_studio.reading.formats.table import Table
 from episode_studio.reading.formats.text_file import Text
 from episode_studio.reading.formats.text_table import read_text_table
 from episode_studio.reading.formats.workbook import read_workbook
 from episode_studio.reading.formats.xes import is_xml, read_xes
-from episode_studio.reading.options import ReadOptions
-
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+from episode_studio.reading.options import Layout, ReadOptions
+from episode_studio.wording import setting
 
 
 def path_of(source: Any) -> Path | None:
@@ -27,44 +32,60 @@ def path_of(source: Any) -> Path | None:
 def read_table(source: Any, options: ReadOptions, job: Job, *, whole: bool) -> Table:
     """Unless `whole`, a large file's first rows may be all that is read."""
     if (options.header_row or 0) < 0:
-        raise InputError("--header-row counts from 1, or is 0 if there is no header.")
-    path = path_of(source)
-    try:
-        table = read_frame(source, options) if path is None else _read(path, options, job, whole)
-    except OSError as error:
-        raise InputError(f"The file cannot be read: {error.strerror or error}.") from None
+        raise InputError(f"{setting('header_row')} counts from 1, or is 0 if there is no header.")
+    if options.layout not in (None, *get_args(Layout)):
+        layouts = ", ".join(get_args(Layout))
+        raise InputError(f"{setting('layout')} takes one of {layouts}; got {options.layout!r}.")
+    if (path := path_of(source)) is not None:
+        try:
+            table = _read(file_at(path), options, job, whole)
+        except OSError as error:
+            raise InputError(f"The file cannot be read: {error.strerror or error}.") from None
+    elif isinstance(source, list | tuple):
+        table = read_lists(source)
+    else:
+        table = read_frame(source, options)
+    table = with_a_row_for_each_period(table, options)
     if table.frame.is_empty():
         below = " under the header" if table.found.header_row else ""
         raise InputError(f"There are no events: the {table.format_name} has no rows{below}.")
     return table
 
 
-def _read(path: Path, options: ReadOptions, job: Job, whole: bool) -> Table:
-    if path.is_dir():
-        raise InputError("This is a folder. Choose the files in it.")
-    if not path.exists():
-        raise InputError(f"The file does not exist in {path.absolute().parent}.")
-    if not path.is_file():
-        raise InputError("This is a pipe or a device. Save its content to a file first.")
-    with path.open("rb") as file:
-        start = file.read(5)
-    if start.startswith(_WORKBOOKS):
-        return read_workbook(path, options, job)
-    if start.startswith(b"PAR1") and not start[4:].decode("latin-1").isprintable():
-        return read_parquet(path, options, job, whole=whole)
-    text = Text(path, options.encoding)
+def _read(file: File, options: ReadOptions, job: Job, whole: bool) -> Table:
+    if file.start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return _read_zip(file, options, job, whole)
+    if file.start.startswith(b"\xd0\xcf\x11\xe0"):
+        return read_workbook(file, None, options, job)
+    if file.start.startswith(b"PAR1") and not file.start[4:5].decode("latin-1").isprintable():
+        return read_parquet(file, options, job, whole=whole)
+    text = Text(file, options.encoding)
     table = _read_text(text, options, job, whole)
     return replace(table, found=replace(table.found, encoding=text.encoding))
 
 
+def _read_zip(file: File, options: ReadOptions, job: Job, whole: bool) -> Table:
+    try:
+        with file.open() as stream, zipfile.ZipFile(stream) as archive:
+            if any(name.startswith(("xl/", "content.xml")) for name in archive.namelist()):
+                return read_workbook(file, archive, options, job)
+            if file.path is None:
+                raise InputError("An archive within an archive is not read. Unpack it first.")
+            read = partial(_read, options=replace(options, sheet=()), job=job, whole=whole)
+            return read_archive(archive, options.sheet, read, whole=whole)
+    except ZIP_ERRORS as error:
+        raise InputError(f"The workbook or archive is truncated or damaged ({error}).") from None
+
+
 def _read_text(text: Text, options: ReadOptions, job: Job, whole: bool) -> Table:
+    refuse_other_formats(text.raw_head)
     if is_xml(text.raw_head):
         return read_xes(text, job, whole=whole)
     if not text.head.strip():
         raise InputError("The file is empty.")
-    if options.delimiter is None:
+    if options.delimiter is None and options.layout != "log":
         if is_json(text.head):
             return read_json(text, options, job, whole=whole)
-        if form := spmf_form(text.head):
+        if options.layout != "lines" and (form := spmf_form(text.head)):
             return read_spmf(text, form, job, whole=whole)
     return read_text_table(text, options, job, whole=whole)

@@ -1,7 +1,6 @@
 """SPMF's sequences (`1 2 -1 3 -1 -2`, perhaps with `<time>`) and streams (`1 2|time`)."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 from itertools import islice
 from typing import Literal
@@ -13,9 +12,8 @@ from episode_studio.errors import InputError
 from episode_studio.events.source import coded_text
 from episode_studio.job import Job
 from episode_studio.reading.formats.table import Pieces, Table
-from episode_studio.reading.formats.text_file import BLOCK_BYTES, Text
+from episode_studio.reading.formats.text_file import BLOCK_BYTES, Text, lines_in
 from episode_studio.reading.options import ReadOptions
-from episode_studio.reading.problems import counted
 
 Form = Literal["sequences", "stream"]
 
@@ -31,11 +29,6 @@ def spmf_form(head: str) -> Form | None:
     data = [found[0].strip() for found in islice(_DATA_LINE.finditer(head), 50)]
     if data and all(" #SUP: " in line for line in data):
         raise InputError("This is a list of patterns in SPMF's format, and not a log of events.")
-    if _are_transactions(data):
-        raise InputError(
-            "Each line is a list of items, which could be a sequence or a set at one time. End "
-            "each with |TIME for a stream, or put -1 after each item and -2 last for sequences."
-        )
     data = [line.partition(" SUtility:")[0].strip() for line in data]
     if not data:  # the names of the items fill the head
         return "sequences" if head.startswith("@CONVERTED_FROM_TEXT") else None
@@ -48,13 +41,6 @@ def spmf_form(head: str) -> Form | None:
         for line in data
     ]
     return "sequences" if 2 * sum(is_sequence) >= len(data) else None
-
-
-def _are_transactions(lines: list[str]) -> bool:
-    """Whole numbers alone, in lines of too many lengths for a table."""
-    lengths = Counter(len(line.split()) for line in lines)
-    is_ragged = len(lengths) > 2 and max(lengths.values()) < 0.7 * len(lines)
-    return is_ragged and all(re.fullmatch(r"[0-9 ]+", line) for line in lines)
 
 
 def read_spmf(text: Text, form: Form, job: Job, *, whole: bool) -> Table:
@@ -83,9 +69,7 @@ class _Reader:
         return self._pieces.height > 0
 
     def add(self, block: bytes) -> None:
-        lines = (
-            pl.Series("line", [block]).cast(pl.String).str.split("\n").explode().str.strip_chars()
-        )
+        lines = lines_in(block).str.strip_chars()
         is_comment = lines.str.contains("^[#%@]")
         if is_comment.any():
             named = lines.filter(is_comment).str.extract_groups("^@ITEM=([^=]+)=(.+)$")
@@ -121,8 +105,8 @@ class _Reader:
             damaged=dict.fromkeys(self._open_rows if self._has_end_marks else (), cut_short),
             counts_steps=not is_timed,
             counts_cases=True,
-            notices=(f"passed over {counted(empty, 'sequence')} with no items",) * (empty > 0)
-            + ("passed over the utilities or dimensions",) * self._has_extras,
+            empty_cases=empty,
+            notices=("passed over the utilities or dimensions",) * self._has_extras,
         )
 
     def _stream(self, lines: pl.Series) -> pl.DataFrame:

@@ -8,6 +8,7 @@ import polars as pl
 from episode_studio.events.source import coded_text
 from episode_studio.reading import limits
 from episode_studio.reading.options import ReadOptions
+from episode_studio.wording import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,13 +19,21 @@ class Table:
     found: ReadOptions = field(default_factory=ReadOptions)
     is_whole: bool = True  # False: only the first rows
     has_header: bool = True
-    sheets: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()  # all that the workbook or the archive has
+    part_column: str | None = None  # added to say which of several sheets or files a row is from
     # Rows that are damaged whatever their roles, by index: (the problem, the text concerned).
     damaged: Mapping[int, tuple[str, str]] = field(default_factory=dict)
     overlong: Sequence[int] = ()  # rows whose surplus cells were put into the last column
     counts_steps: bool = False  # the time column is only 1, 2, 3...
     counts_cases: bool = False  # the case column is only 1, 2, 3...
+    empty_cases: int = 0  # that the file lists, but that have no rows
     notices: tuple[str, ...] = ()
+
+
+def passed_over(counts: Mapping[str, int]) -> tuple[str, ...]:
+    """The notice, if one is due, of how many lines of each kind are no part of any event."""
+    kinds = [counted(count, noun) for noun, count in counts.items() if count]
+    return (f"passed over {' and '.join(kinds)}",) if kinds else ()
 
 
 class Pieces:

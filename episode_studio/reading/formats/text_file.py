@@ -1,28 +1,43 @@
 """A text file, packed or not and in any encoding, as blocks of UTF-8."""
 
+import bz2
 import codecs
 import gzip
+import lzma
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from pathlib import Path
+from typing import IO, Any
+
+import polars as pl
 
 from episode_studio.errors import InputError
 from episode_studio.job import Job
 from episode_studio.reading import limits
+from episode_studio.reading.formats.files import File
+from episode_studio.wording import setting
 
 HEAD_BYTES = 256 * 1024
 BLOCK_BYTES = 8 * 1024 * 1024
 # For readers that work in Python, so that they notice a cancel soon.
 SMALL_BLOCK_BYTES = 1024 * 1024
 
-_BEYOND_ASCII = re.compile(rb"[^\x01-\x7f]")
+# Rare code pages would win over these on files with few accented letters.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1250", "cp1251", "cp932", "gb18030", "big5", "cp949"),
+)
+_PACKINGS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9]1AY&": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
 
 
 class Text:
-    def __init__(self, path: Path, encoding: str | None) -> None:
-        self.path = path
+    def __init__(self, file: File, encoding: str | None) -> None:
+        self.file = file
         self.encoding = encoding  # if not given, None for as long as only ASCII was seen
         self._is_given = encoding is not None
         try:
@@ -52,20 +67,21 @@ class Text:
         return self.head if self.is_short else self.head[: self.head.rfind("\n") + 1]
 
     def raw_blocks(self, size: int, job: Job) -> Iterator[bytes]:
-        total, unpacked = self.path.stat().st_size, 0
+        total, unpacked = self.file.size, 0
         limits.TEXT_BYTES.check(total)
-        with self.path.open("rb") as file:
-            stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+        packings = (unpack for mark, unpack in _PACKINGS.items() if re.match(mark, self.file.start))
+        with self.file.open() as file:
+            stream = next((unpack(file) for unpack in packings), file)
             try:
                 while block := stream.read(size):
                     unpacked += len(block)
                     limits.TEXT_BYTES.check(unpacked)
                     job.check()
-                    job.report(f"Reading {self.path.name}", file.tell() / max(total, 1))
+                    job.report(f"Reading {self.file.name}", file.tell() / max(total, 1))
                     yield block
             except EOFError:
                 raise InputError("The packed file is truncated: it ends too early.") from None
-            except (gzip.BadGzipFile, zlib.error) as error:
+            except (gzip.BadGzipFile, zlib.error, lzma.LZMAError) as error:
                 raise InputError(f"The packed file is damaged ({error}).") from None
 
     def blocks(self, size: int, job: Job) -> Iterator[bytes]:
@@ -106,18 +122,20 @@ class Text:
             state = "is not" if self._is_given else "starts as, but is not throughout,"
             raise InputError(
                 f"The text {state} valid {self.encoding}. If the file is not truncated or "
-                "damaged, name its encoding with --encoding."
+                f"damaged, name its encoding with {setting('encoding')}."
             ) from None
+
+
+def lines_in(block: bytes) -> pl.Series:
+    # polars would take a block that starts with `x^` for a packed one.
+    is_misleading = block.startswith(b"x") or not block
+    return pl.read_lines(b"\n" * is_misleading + block).to_series().slice(is_misleading)
 
 
 def _encoding_of(block: bytes) -> str:
     import chardet
 
-    # The lines of plain ASCII that come first tell nothing.
-    telling = _BEYOND_ASCII.search(block)
-    start = block.rfind(b"\n", 0, telling.start() if telling else 0) + 1
-    sample = block[start if start > 1000 else 0 :]
-    encoding = chardet.detect(sample, prefer_superset=True)["encoding"]
-    if encoding is None:
+    found = chardet.detect(block, max_bytes=len(block), include_encodings=_ENCODINGS)["encoding"]
+    if found is None:
         raise InputError("This is a binary file, and not a workbook or a Parquet file.")
-    return encoding
+    return found

@@ -1,5 +1,6 @@
-"""Reads a text file of rows and columns, a block at a time."""
+"""Finds how a text file is laid out, and reads one of rows and columns a block at a time."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -21,29 +22,51 @@ from episode_studio.reading.formats.delimited import (
     lines_of,
 )
 from episode_studio.reading.formats.header import TOP_ROWS, rows_without_data
+from episode_studio.reading.formats.log_lines import UNTIMED, line_format
+from episode_studio.reading.formats.raw_log import read_raw_log
+from episode_studio.reading.formats.sequences import lines_of_labels, read_lines
 from episode_studio.reading.formats.table import Pieces, Table, check_labels, compact_schema
 from episode_studio.reading.formats.text_file import BLOCK_BYTES, HEAD_BYTES, Text
 from episode_studio.reading.options import ReadOptions
+from episode_studio.wording import setting
 
+_LOG_LINES = 600
 _MOST_CELLS_A_BLOCK = 8 * BLOCK_BYTES
 _DELIMITER_CALLED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", " ": "space"}
 
 
 def read_text_table(text: Text, options: ReadOptions, job: Job, *, whole: bool) -> Table:
     lines = lines_of(text.head_lines or text.head)[: TOP_ROWS + (options.header_row or 0)]
-    layout = _layout(lines, options)
+    delimiter = _delimiter(options.delimiter)
+    is_open = not (options.layout or options.header_row)
+    if options.layout == "log" or (is_open and delimiter is None):
+        form = line_format(lines_of(text.head_lines)[:_LOG_LINES])
+        if options.layout or (form and form.is_certain):
+            return read_raw_log(text, form or UNTIMED, job, whole=whole)
+    if options.layout == "lines" or (
+        is_open and {*options.time, *options.event} <= {"step", "event"}
+    ):
+        sequences = lines_of_labels(lines, delimiter, options)
+        if sequences is not None:
+            return read_lines(text, sequences, job, whole=whole)
+    return _read_rows(text, _layout(lines, delimiter, options.header_row), options, job, whole)
+
+
+def _read_rows(
+    text: Text, layout: Delimited | Aligned, options: ReadOptions, job: Job, whole: bool
+) -> Table:
     top = layout.top
     schema = pl.Schema(dict.fromkeys(top.names_for(top.width), pl.String))
     if whole and not text.is_short:
         _check_length(text, job)
         head = _after_lines(text.head_lines.encode(), layout.first_line)
         schema = compact_schema(layout.cut(head, schema.names()).frame, options)
-    pieces, comment_count = Pieces(), 0
+    pieces, passed = Pieces(), Counter[str]()
     damaged: dict[int, tuple[str, str]] = {}
     overlong: list[int] = []
     blocks = _data_blocks(text, layout.first_line, job, whole)
-    for cut, comments in in_threads(partial(_data_rows, layout, schema), blocks):
-        comment_count += comments
+    for cut, counts in in_threads(partial(_data_rows, layout, schema), blocks):
+        passed += counts
         damaged |= {pieces.height + row: why for row, why in cut.damaged.items()}
         overlong += [pieces.height + row for row in cut.overlong]
         pieces.add(cut.frame)
@@ -58,25 +81,27 @@ def read_text_table(text: Text, options: ReadOptions, job: Job, *, whole: bool) 
         has_header=bool(top.header),
         damaged=damaged,
         overlong=overlong,
-        notices=top.notices(comment_count),
+        notices=top.notices(passed),
     )
 
 
 def _check_length(text: Text, job: Job) -> None:
     """Counts the lines first if the head suggests too many, which is far quicker."""
-    if text.path.stat().st_size / HEAD_BYTES * text.head.count("\n") > limits.LINES.most:
+    if text.file.size / HEAD_BYTES * text.head.count("\n") > limits.LINES.most:
         for count in accumulate(block.count(b"\n") for block in text.blocks(BLOCK_BYTES, job)):
             limits.LINES.check(count)
 
 
-def _data_rows(layout: Delimited | Aligned, schema: pl.Schema, block: bytes) -> tuple[Cut, int]:
-    """The block's rows of data, and how many comments lie among them."""
+def _data_rows(
+    layout: Delimited | Aligned, schema: pl.Schema, block: bytes
+) -> tuple[Cut, Counter[str]]:
+    """The block's rows of data, and how many lines of other kinds lie among them."""
     if len(schema) > 8 and block.count(b"\n") * len(schema) > _MOST_CELLS_A_BLOCK:
         raise InputError(f"Nearly all rows are far shorter than the {len(schema):,} headings.")
     cut = layout.cut(block, schema.names())
     if isinstance(layout, Delimited) and layout.is_cut_short(block):
         cut.damaged.setdefault(cut.frame.height - 1, ("the file ends in the middle of it", ""))
-    dropped, comment_count = rows_without_data(cut.frame, layout.top)
+    dropped, counts = rows_without_data(cut.frame, layout.top)
     if dropped.any():
         is_kept = ~dropped.to_numpy()
         index = np.cumsum(is_kept) - 1
@@ -86,17 +111,26 @@ def _data_rows(layout: Delimited | Aligned, schema: pl.Schema, block: bytes) -> 
             [int(index[row]) for row in cut.overlong if is_kept[row]],
         )
     frame = pl.DataFrame([cells.cast(schema[cells.name]) for cells in cut.frame])
-    return replace(cut, frame=frame), comment_count
+    return replace(cut, frame=frame), counts
 
 
-def _layout(lines: list[str], options: ReadOptions) -> Delimited | Aligned:
-    given, header_row = options.delimiter, options.header_row
+def _delimiter(given: str | None) -> str | None:
     delimiter = _DELIMITER_CALLED.get(given or "", given)
+    if (
+        delimiter is not None
+        and delimiter != "space"
+        and (len(delimiter) != 1 or delimiter in '"\r\n')
+    ):
+        raise InputError(
+            f"{setting('delimiter')} takes one character, tab or space; got {given!r}."
+        )
+    return delimiter
+
+
+def _layout(lines: list[str], delimiter: str | None, header_row: int | None) -> Delimited | Aligned:
     if delimiter == "space":
         return Aligned(lines, header_row)
     if delimiter is not None:
-        if len(delimiter) != 1 or delimiter in '"\r\n':
-            raise InputError(f"--delimiter takes one character, tab or space; got {given!r}.")
         return Delimited(lines, delimiter, header_row)
     delimited = best_delimited(lines, header_row)
     if delimited is not None and delimited.top.is_convincing and delimited.fit[1] >= 0.9:

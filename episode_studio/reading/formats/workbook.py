@@ -2,112 +2,181 @@
 
 import re
 import zipfile
-import zlib
-from pathlib import Path
+from dataclasses import replace
 from typing import TYPE_CHECKING
+from xml.etree import ElementTree
 
 import polars as pl
 
 from episode_studio.errors import InputError
 from episode_studio.job import Job
 from episode_studio.reading import limits
-from episode_studio.reading.formats.header import TOP_ROWS, find_top, rows_without_data
+from episode_studio.reading.formats.files import File
+from episode_studio.reading.formats.header import TOP_ROWS, Top, find_top, rows_without_data
+from episode_studio.reading.formats.parts import belongs_with, named, one_of, stacked
 from episode_studio.reading.formats.table import Table, check_size
 from episode_studio.reading.options import ReadOptions
-from episode_studio.reading.roles.columns import find_column
 
 if TYPE_CHECKING:
     from fastexcel import ExcelReader
 
+# Times of day and durations come as dates, counted from a day 0 in 1899 or 1904.
+_DAY_ZERO = "^(1899-12-3[01]|1904-01-01) "
+_SOON_AFTER_DAY_ZERO = "^(1899|190[0-6])-"
 
-def read_workbook(path: Path, options: ReadOptions, job: Job) -> Table:
+
+def read_workbook(
+    file: File, archive: zipfile.ZipFile | None, options: ReadOptions, job: Job
+) -> Table:
+    """`archive` is the same file opened as a zip archive, which the old `.xls` is not."""
     import fastexcel
 
-    job.report(f"Reading {path.name}")
+    job.report(f"Reading {file.name}")
     try:
-        _check_archive(path)
+        merged = {} if archive is None else _merged_cells(archive, job)
         # As bytes, so that the content tells the kind of workbook, and not the name.
-        book = fastexcel.read_excel(path.read_bytes())
-        sheet, cells = _chosen_sheet(book, next(iter(options.sheet), None), job)
-    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error) as error:
+        book = fastexcel.read_excel(file.content())
+        wanted = named(options.sheet, book.sheet_names, "sheet")
+        sheets, logs = {}, []
+        for name in wanted or book.sheet_names:
+            job.check()
+            if found := _sheet(book, name, merged.get(name, []), options):
+                sheets[name], is_log = found
+                logs += [name] * is_log
+    except (fastexcel.FastExcelError, ElementTree.ParseError, KeyError) as error:
         reason = str(error).splitlines()[0]
         raise InputError(f"The workbook is truncated, damaged or encrypted ({reason}).") from None
+    if not sheets:
+        raise InputError("The workbook is empty: it has no rows.")
+    first = sheets[logs[0]] if logs else max(sheets.values(), key=lambda each: each.frame.height)
+    chosen = {
+        name: sheet
+        for name, sheet in sheets.items()
+        if wanted or (belongs_with(first, sheet) and (name in logs or not logs))
+    }
+    if (
+        not wanted
+        and len(chosen) > 1
+        and _overlap([s.frame[first.frame.columns] for s in chosen.values()])
+    ):
+        raise one_of("The sheets have the same columns, but one repeats another's rows.", chosen)
+    table = stacked(chosen, "sheet", [name for name in sheets if name not in chosen])
+    found_options = replace(table.found, sheet=tuple(chosen))
+    return replace(table, found=found_options, sheets=tuple(book.sheet_names))
+
+
+def _overlap(frames: list[pl.DataFrame]) -> bool:
+    counts = [frame.n_unique() for frame in frames if frame.height]
+    return 2 * (sum(counts) - pl.concat(frames).n_unique()) > min(counts, default=0)
+
+
+def _sheet(
+    book: "ExcelReader", name: str, merged: list[tuple[int, int, int]], options: ReadOptions
+) -> tuple[Table, bool] | None:
+    """The sheet's table, if it has any, and whether that is visible and looks like a log."""
+    sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+    cells = sheet.to_polars()
     check_size(cells.height, cells.width)
-    top_rows = cells.head(TOP_ROWS + (options.header_row or 0)).fill_null("").rows()
-    top = find_top(top_rows, options.header_row)
-    frame = cells.slice(top.data_index)
-    filled = [index + 1 for index, column in enumerate(frame) if column.count()]
-    width = max([top.width, *filled])
-    frame = frame[:, :width]
+    rows = cells.head(TOP_ROWS + (options.header_row or 0)).fill_null("").rows()
+    if not any(map(any, rows)):
+        return None
+    try:
+        top: Top = find_top(rows, options.header_row)
+    except InputError:
+        if options.sheet or len(book.sheet_names) == 1:
+            raise
+        top = find_top(rows, 0)  # a cover sheet need not have the row that the header is in
+    columns = []
+    for column, info in zip(cells, sheet.selected_columns, strict=True):
+        if _are_long_durations(column):
+            one = book.load_sheet(
+                name,
+                header_row=None,
+                skip_rows=0,
+                dtypes="duration",
+                use_columns=[info.absolute_index],
+            )
+            column = _as_stopwatch(one.to_polars().to_series()).fill_null(column).alias(column.name)
+        below = [
+            (row, first)
+            for index, first, last in merged
+            if index == info.absolute_index and first >= top.data_index
+            for row in range(first + 1, min(last + 1, len(column)))
+        ]
+        if below:
+            column = column.scatter([row for row, _ in below], column.gather([f for _, f in below]))
+        columns.append(column.slice(top.data_index))
+    width = max([top.width, *(index + 1 for index, column in enumerate(columns) if column.count())])
+    frame = pl.DataFrame(columns[:width])
     frame.columns = top.names_for(width)
-    dropped, comment_count = rows_without_data(frame, top)
-    several = (f"read the sheet {sheet!r}",) * (len(book.sheet_names) > 1 and not options.sheet)
-    return Table(
+    dropped, counts = rows_without_data(frame, top)
+    table = Table(
         pl.DataFrame([_as_shown(column) for column in frame.filter(~dropped)]),
         "workbook",
-        ReadOptions(sheet=(sheet,), header_row=top.header_row),
+        ReadOptions(header_row=top.header_row),
         has_header=bool(top.header),
-        sheets=tuple(book.sheet_names),
-        notices=several + top.notices(comment_count),
+        notices=top.notices(counts),
     )
+    return table, sheet.visible == "visible" and top.is_typed and top.roles_named >= 2
 
 
-def _check_archive(path: Path) -> None:
-    with path.open("rb") as file:
-        if file.read(2) != b"PK":
-            return
-    with zipfile.ZipFile(path) as archive:
-        members = archive.infolist()
-        if not any(each.filename.startswith(("xl/", "content.xml")) for each in members):
-            raise InputError("This is a zip archive, and not a workbook. Unpack it first.")
-        limits.DOCUMENT_BYTES.check(sum(each.file_size for each in members))
-        for member in members:
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member.filename):
-                _check_extent(archive, member)
+def _merged_cells(archive: zipfile.ZipFile, job: Job) -> dict[str, list[tuple[int, int, int]]]:
+    """For each sheet, the column and the first and last row, from 0, of cells that are merged.
+
+    Also checks the sheets' sizes: the library fills the whole rectangle up to a stray cell, and
+    aborts if memory runs out.
+    """
+    limits.DOCUMENT_BYTES.check(sum(each.file_size for each in archive.infolist()))
+    if "xl/workbook.xml" not in archive.namelist():
+        return {}
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    paths = {link.get("Id"): link.get("Target", "").rpartition("xl/")[2] for link in links}
+    merged = {}
+    for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet"):
+        job.check()
+        link = next((value for key, value in sheet.items() if key.endswith("}id")), None)
+        xml = archive.read(f"xl/{paths[link]}")
+        stated = re.findall(rb'dimension ref="\w+:([A-Z]+)([0-9]+)"', xml[:4096])
+        if not stated or _area(stated) > limits.SHEET_CELLS.most:
+            # The stated extent also takes in cells that are only formatted.
+            filled = re.findall(rb'<c r="([A-Z]+)([0-9]+)"[^>]*(?<!/)>', xml)
+            limits.SHEET_CELLS.check(_area(filled))
+        ranges = re.findall(
+            rb'mergeCell ref="([A-Z]{1,3})([0-9]{1,7}):[A-Z]+([0-9]{1,7})"',
+            xml[xml.rfind(b"sheetData") :],
+        )
+        spans = [
+            (_number(letters) - 1, int(first) - 1, int(last) - 1) for letters, first, last in ranges
+        ]
+        limits.SHEET_CELLS.check(sum(last - first for _, first, last in spans if last > first))
+        merged[sheet.get("name", "")] = spans
+    return merged
 
 
-def _check_extent(archive: zipfile.ZipFile, sheet: zipfile.ZipInfo) -> None:
-    """The library fills the whole rectangle up to a stray cell, and aborts if memory runs out."""
-    with archive.open(sheet) as xml:
-        stated = re.findall(rb'dimension ref="\w+:([A-Z]+)([0-9]+)"', xml.read(4096))
-    if not stated or _area(stated) > limits.SHEET_CELLS.most:
-        # The stated extent also takes in cells that are only formatted.
-        filled = re.findall(rb'<c r="([A-Z]+)([0-9]+)"[^>]*(?<!/)>', archive.read(sheet))
-        limits.SHEET_CELLS.check(_area(filled))
+def _number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))
 
 
 def _area(cells: list[tuple[bytes, bytes]]) -> int:
-    letters = max((column for column, _ in cells), key=lambda each: (len(each), each), default=b"")
-    width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))
+    width = max(map(_number, {letters[:9] for letters, _ in cells}), default=0)
     return width * max((int(row[:9]) for _, row in cells), default=0)
 
 
-def _chosen_sheet(book: "ExcelReader", wanted: str | None, job: Job) -> tuple[str, pl.DataFrame]:
-    """The wanted sheet, or else the first that looks like a log, or else the longest."""
-    names = book.sheet_names
-    if wanted is not None:
-        name = find_column(wanted, names)
-        if name is None:
-            raise InputError(f"There is no sheet {wanted!r}. The sheets are: {', '.join(names)}.")
-        names = [name]
-    sheets = {}
-    for name in names:
-        job.check()
-        sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-        sheets[name] = cells = sheet.to_polars()
-        rows = cells.head(TOP_ROWS).fill_null("").rows()
-        if len(names) > 1 and sheet.visible == "visible" and any(map(any, rows)):
-            top = find_top(rows)
-            if top.is_typed and top.roles_named >= 2:
-                return name, cells
-    return max(sheets.items(), key=lambda sheet: sheet[1].height)
+def _are_long_durations(cells: pl.Series) -> bool:
+    dates = cells.filter(cells.str.contains("^[0-9]{4}-..-.. ..:"))
+    return (
+        not dates.str.contains(_DAY_ZERO).all() and dates.str.contains(_SOON_AFTER_DAY_ZERO).all()
+    )
+
+
+def _as_stopwatch(durations: pl.Series) -> pl.Series:
+    """Such as `769:30:00.5`."""
+    minutes = (durations.dt.total_nanoseconds() % (3600 * 10**9)).cast(pl.Time)
+    return durations.dt.total_hours().cast(pl.String) + minutes.dt.to_string(":%M:%S%.f")
 
 
 def _as_shown(cells: pl.Series) -> pl.Series:
     """Dates without a time of day, and times of day without a date, as the sheet shows them."""
-    # Times of day and durations count from a day 0, the last of 1899.
-    cells = cells.str.replace("^1899-12-3[01] ", "")
-    if not cells.str.contains("^(19[1-9]|2)[0-9]*-").any():
-        cells = cells.str.replace("^1900-01-([0-9]{2}) ", "${1} days ")
+    cells = cells.str.replace(_DAY_ZERO, "")
     is_days = cells.str.contains(r"^[0-9-]{10} 00:00:00$").all()
     return cells.str.strip_suffix(" 00:00:00") if is_days else cells

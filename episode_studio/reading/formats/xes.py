@@ -13,8 +13,11 @@ from episode_studio.reading.formats.nesting import Row
 from episode_studio.reading.formats.table import Pieces, Table, distinct_names, frame_of_records
 from episode_studio.reading.formats.text_file import HEAD_BYTES, SMALL_BLOCK_BYTES, Text
 from episode_studio.reading.options import ReadOptions
+from episode_studio.wording import setting
 
 _NAME, _TIME, _CASE = "concept:name", "time:timestamp", "case:concept:name"
+_LIFECYCLE = "lifecycle:transition"
+_TRACE = "\0trace"  # the number of an event's trace, under a key that XML cannot hold
 _CUT_SHORT = {3, 5, 6}  # expat's codes: no element found, unclosed token, partial character
 
 
@@ -50,20 +53,52 @@ def read_xes(text: Text, job: Job, *, whole: bool) -> Table:
     except InputError:
         raise
     except (LookupError, ValueError) as error:  # an encoding that expat lacks
-        raise InputError(f"The XES file cannot be read ({error}). Try --encoding.") from None
+        raise InputError(
+            f"The XES file cannot be read ({error}). Try {setting('encoding')}."
+        ) from None
     frame = pieces.joined()
+    names, has_namesakes = _case_names(handler.trace_names)
+    if _TRACE in frame:
+        cases = pl.Series(_CASE, names, pl.String).gather(frame[_TRACE].cast(pl.UInt32))
+        frame = frame.drop(_TRACE).with_columns(cases)
     frame.columns = distinct_names(frame.columns)
-    labels = (_NAME,) if _NAME in frame else handler.classifier
+    labels = (_NAME,) if _NAME in frame else _classifier_keys(handler.classifier, frame.columns)
     found = ReadOptions(
         time=(_TIME,) * (_TIME in frame),
-        event=tuple(key for key in labels if key in frame),
+        event=labels,
         case=(_CASE,) * (_CASE in frame),
+        state=(_LIFECYCLE,) * (_LIFECYCLE in frame and _LIFECYCLE not in labels),
+        ties="row-order",
     )
     frame = frame.select(
         *found.case, *found.event, *found.time, pl.exclude(found.case + found.event + found.time)
     )
-    notices = ("told traces with the same name apart by a number",) * handler.has_namesakes
-    return Table(frame, "XES", found, is_whole=whole, notices=notices)
+    notices = ("told traces with the same name apart by a number",) * has_namesakes
+    return Table(
+        frame, "XES", found, is_whole=whole, empty_cases=handler.empty_traces, notices=notices
+    )
+
+
+def _case_names(given: list[str | None]) -> tuple[list[str], bool]:
+    """A name of its own for each trace, and whether any had to be changed."""
+    taken, uses, names = set(given), Counter[str](), []
+    for number, own in enumerate(given, 1):
+        name = stem = own or f"trace {number}"
+        uses[stem] += 1
+        if not own or uses[stem] > 1:
+            while name in taken:
+                name = f"{stem} ({uses[stem]})"
+                uses[stem] += name in taken
+        taken.add(name)
+        names.append(name)
+    return names, any(own and own != name for own, name in zip(given, names, strict=True))
+
+
+def _classifier_keys(keys: str, known: list[str]) -> tuple[str, ...]:
+    """Spaces part the keys, but a key may hold spaces too, with or without single quotes."""
+    longest_first = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
+    found = re.findall(rf"(?<![^\s'])(?:{longest_first})(?![^\s'])", keys)
+    return tuple(dict.fromkeys(filter(None, found)))
 
 
 def _refuse_entity(*_: object) -> None:
@@ -73,18 +108,19 @@ def _refuse_entity(*_: object) -> None:
 class _Handler:
     """Collects a row an event: its attributes, and its trace's under `case:`.
 
-    The log's own attributes and the `global` declarations describe no event, so they are passed
-    over. An attribute within another gets a dotted path.
+    The log's own attributes describe no event, so they are passed over. A `global` declaration
+    fills in what an event lacks, except its time: that default is a mere stand-in, such as 1970.
+    An attribute within another gets a dotted path.
     """
 
     def __init__(self) -> None:
         self.rows: list[Row] = []
         self.events: list[Row] = []  # of the open trace, whose attributes may yet follow
-        self.classifier: tuple[str, ...] = ()
-        self.has_namesakes = False
+        self.classifier = ""
+        self.trace_names: list[str | None] = []
+        self.empty_traces = 0
         self._trace: Row | None = None
-        self._trace_count = 0
-        self._names: Counter[str] = Counter()
+        self._defaults: Row = {}
         # For each open element: the row that attributes within it go to, and their prefix.
         self._open: list[tuple[Row | None, str]] = []
 
@@ -118,15 +154,14 @@ class _Handler:
 
     def end_trace(self) -> None:
         """Also ends an event that lies outside any trace, as the standard allows."""
+        self._defaults.pop(_TIME, None)
+        self._defaults.pop(_CASE, None)
+        shared = self._trace or {}
         if self._trace is not None:
-            name = self._trace.get(_CASE) or f"trace {self._trace_count}"
-            self._names[name] += 1
-            if self._names[name] > 1:
-                name, self.has_namesakes = f"{name} ({self._names[name]})", True
-            self._trace[_CASE] = name
-            for event in self.events:
-                event.update(self._trace)
-        self.rows += self.events
+            shared[_TRACE] = str(len(self.trace_names))
+            self.trace_names.append(shared.pop(_CASE, None))
+            self.empty_traces += not self.events
+        self.rows += [{**self._defaults, **event, **shared} for event in self.events]
         self.events, self._trace = [], None
 
     def _start_part(self, tag: str, attributes: dict[str, str]) -> tuple[Row, str] | None:
@@ -135,10 +170,10 @@ class _Handler:
             return self.events[-1], ""
         if tag == "trace":
             self._trace = {}
-            self._trace_count += 1
             return self._trace, "case:"
-        if tag == "classifier" and attributes.get("scope", "event") == "event":
-            # A key with spaces in it stands between single quotes.
-            keys = re.findall(r"'([^']*)'|(\S+)", attributes.get("keys", ""))
-            self.classifier = self.classifier or tuple(map("".join, keys))
+        is_of_events = attributes.get("scope", "event") == "event"
+        if tag == "global":
+            return self._defaults, "" if is_of_events else "case:"
+        if tag == "classifier" and is_of_events:
+            self.classifier = self.classifier or attributes.get("keys", "")
         return None

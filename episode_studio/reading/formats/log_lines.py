@@ -1,0 +1,173 @@
+"""Works out how a program writes the lines of its log: where the time is, and what follows it."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from episode_studio.reading.formats.header import RULE
+from episode_studio.reading.formats.templates import templates_of
+from episode_studio.reading.roles.clues import names_a_role
+from episode_studio.reading.times.date_spellings import OFFSET_OF_ZONE
+
+# These patterns must mean the same to Python and to polars, and treat all digits alike.
+_MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
+_WEEKDAY = "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? "
+_CLOCK = r"\d\d?:(?:\d\d?:\d\d?(?:[.,:]\d+)?|\d\d)(?: ?[AP]M)?"
+_ZONE = rf"(?:Z|[+-]\d\d(?::?\d\d)?| [+-]\d\d:?\d\d| (?:{'|'.join(OFFSET_OF_ZONE)})\b)?"
+_DATE = rf"\d{{1,4}}[-/.](?:\d\d?|{_MONTH})[-/.]\d{{1,4}}"
+_TIMES = [  # the more complete first
+    pattern.replace(r"\d", "[0-9]")
+    for pattern in (
+        rf"(?:{_WEEKDAY})?{_DATE}(?:[T_:-]|,? +){_CLOCK}{_ZONE}",
+        rf"{_DATE}[T_ -]\d\d[-.]\d\d[-.]\d\d(?:\.\d+)?",
+        rf"{_WEEKDAY}{_MONTH} +\d\d? {_CLOCK}{_ZONE} \d{{4}}",
+        rf"(?:{_WEEKDAY})?(?:{_MONTH} +\d\d?,?|\d\d? {_MONTH})(?: \d{{4}},?)? {_CLOCK}{_ZONE}",
+        rf"(?:\d{{8}}|\d{{6}})(?:[T-]| +)(?:{_CLOCK}|\d{{6}}(?:\.\d+)?){_ZONE}",
+        rf"\d\d[-/.]?\d\d {_CLOCK}",
+        r"\d\d?:\d\d:\d\d(?:[.,:]\d+)?(?: ?[AP]M)?",
+        r"\d{10}(?:\.\d+|\d{3})?",
+        r"\d+\.\d{6}",  # seconds since the machine started
+    )
+]
+_WORD = r"(?:\[(?:[^\[\]]|\[[^\]]*\])*\][^ \t|\[]*|[^ \t|]+)"  # brackets may hold spaces
+_GAP = r"[ \t|]"
+# `[`, `<13>`, `time="`, `audit(`, or the letter of a level.
+_BEFORE_TIME = r"""(?:[^ \t]*?[\[(>="] *|[IWEF])?"""
+_AFTER_TIME = rf"""(?:[\])"][,:]?{_GAP}*|(?:[,:]| ?[#:][0-9]+[\])]:?)?(?:{_GAP}+|$)|:[A-Z]+:)"""
+_LEVEL = re.compile(
+    r"(?i)\W*(\w+[=:])?(trace|debug|dbg|info|inf|information|notice|note|warn|warning|wrn|error"
+    r"|err|severe|fatal|crit|critical|alert|emerg|fine|verbose|log)\W*$|(?-i:[VDIWEF])(/.*)?$"
+)
+_SYSLOG = (
+    r"(?P<host>[^ ]+)( *)(?:(?P<source>[^ :\[][^:\[]{0,60}?)"
+    r"(?:(\[)(?P<process>[0-9]+)(\][^:]{0,80}))?(:(?: |$)))?"
+)
+_WEB_CLIENT = r"((?:[^ ]+ )??)(?P<client>[^ ]+)( [^ ]+ )(?P<user>[^ ]+)( \[)"
+_WEB_REQUEST = r'(\] ")(?P<message>(?:[^"\\]|\\.)*)(" )(?P<status>[0-9]{3})( )(?P<bytes>[^ ]+)'
+_SOURCES = (
+    r"(?:(?P<source>[^ :]+(?:::[^ :]+)*)( *:(?: +|$)))?",
+    r"(?:(?P<source>[^ ]+(?: [^ ]+)?)( - ))?",
+)
+_MOST = 0.85  # of the lines, that must agree
+
+
+@dataclass(frozen=True)
+class LineFormat:
+    """Matches the first line of each event. Its groups leave no gap and do not nest."""
+
+    pattern: str
+    is_certain: bool  # rather than perhaps a table without a header
+
+    @property
+    def is_web(self) -> bool:
+        return "<client>" in self.pattern
+
+
+UNTIMED = LineFormat(r"^(?P<message>[^ \t].*)", is_certain=False)
+
+
+def line_format(lines: Sequence[str]) -> LineFormat | None:
+    """None if the lines hold no times."""
+    lines = [line[:1000] for line in lines if line.strip()]
+    found = _start_with_time(lines)
+    if found is None:
+        return None
+    before, time = found
+    start = f"^{before}({_BEFORE_TIME})(?P<time>{time})({_AFTER_TIME})"
+    matches = [match for line in lines if (match := re.match(start, line))]
+    if not matches:
+        return None
+    rests = [match.string[match.end() :] for match in matches]
+    above = [line for line in lines[: lines.index(matches[0].string)] if not re.match(RULE, line)]
+    has_header = any(map(_is_header, above[-2:]))
+    web = f"^{_WEB_CLIENT}(?P<time>{time}){_WEB_REQUEST}"
+    if _most([match.string for match in matches], re.compile(web).match):
+        return LineFormat(web, is_certain=True)
+    rows = [re.findall(f"({_WORD})({_GAP}*)", rest)[:12] for rest in rests]
+    places = [[row[i] if i < len(row) else ("", "") for row in rows] for i in range(10)]
+    levels = [i for i in range(6) if _most([word for word, _ in places[i]], _LEVEL.match)]
+    has_processes = any(re.match(r"[^ ]+ ([^ ]+\[[0-9]+\]|kernel): ", rest) for rest in rests)
+    if has_processes and not levels and not has_header:
+        return LineFormat(f"{start}{_SYSLOG}(?P<message>.*)", is_certain=True)
+    count = levels[0] + 1 if levels else 0
+    while count < 8 and _is_field(places[count]) and _most(places[count + 1], any):
+        if count and _most(places[count - 1], lambda each: re.search(r"\w:$", each[0])):
+            break
+        count += 1
+    fields = f"^{_fields(places[:count], levels[:1])}"
+    messages = [re.sub(fields, "", rest, count=1) for rest in rests]
+    has_level = bool(levels) or _most(
+        [match.string[: match.start("time")] for match in matches],
+        lambda prefix: any(map(_LEVEL.match, prefix.split())),
+    )
+    # Without a level, `Door: open` is better kept whole.
+    sources = [each for each in _SOURCES[not has_level :] if _most(messages, _source_by(each))]
+    pattern = f"{start}{fields[1:]}{''.join(sources[:1])}(?P<message>.*)"
+    is_table = _most(rows, lambda row: sum(gap.strip(" ") != "" for _, gap in row) > 1) or _most(
+        rests, lambda rest: rest.count(", ") == rests[0].count(", ") > 0
+    )
+    is_timed = 2 * len(matches) > sum(not line[0].isspace() for line in lines)
+    is_certain = (has_level and not is_table) or (is_timed and _carry_values(messages))
+    return LineFormat(pattern, is_certain and not has_header and _most(messages, bool))
+
+
+def _is_header(line: str) -> bool:
+    words = re.findall(r"\w+", line)
+    is_spaced = bool(re.search(r"\w *(\t|\||  ) *\w", line)) or sum(map(names_a_role, words)) > 1
+    return is_spaced and not line[0].isspace() and not any(map(str.isdigit, words))
+
+
+def _start_with_time(lines: Sequence[str]) -> tuple[str, str] | None:
+    """The pattern of the words before the time, and the time's own, that most lines match."""
+    best, most = None, 0.0
+    for before in ("", rf"(?P<prefix>{_WORD}(?:{_GAP}+{_WORD}){{0,4}}?)({_GAP}+)"):
+        for time in _TIMES[:-1] if before else _TIMES:
+            opening = _BEFORE_TIME if time != _TIMES[-1] else r"\[ *"
+            count = sum(
+                map(bool, map(re.compile(before + opening + time + _AFTER_TIME).match, lines))
+            )
+            # Further lines, too, may mention a time, but hardly start with one.
+            if count > (5 if before and best and not best[0] else 1.2) * most:
+                best, most = (before, time), count
+            if 1.2 * most >= len(lines):
+                return best
+    return best if most > 1 else None
+
+
+def _most(items: Sequence[object], test: Callable[..., object]) -> bool:
+    return sum(bool(test(item)) for item in items) >= _MOST * len(items)
+
+
+def _is_field(words: Sequence[tuple[str, str]]) -> bool:
+    """Whether they are in brackets, numbers, marks or dotted names, or end at a bar or a tab."""
+    return _most(
+        words,
+        lambda each: (
+            re.match(r"\[|[^A-Za-z]+$|.*\]$|\w+(\.\w+){2,}$", each[0]) or each[1].strip(" ")
+        ),
+    )
+
+
+def _fields(places: Sequence[Sequence[tuple[str, str]]], level: list[int]) -> str:
+    pattern = ""
+    for index, words in enumerate(places):
+        is_mark = not any(re.search(r"\w", word) for word, _ in words)
+        name = "?P<level>" if index in level else "" if is_mark else f"?P<field_{index + 1}>"
+        pattern += f"({name}{_WORD})({_GAP}*)"
+    return f"(?:{pattern})?" if pattern else ""
+
+
+def _source_by(pattern: str) -> Callable[[str], object]:
+    return lambda message: (match := re.match(pattern, message)) and match["source"]
+
+
+def _carry_values(messages: Sequence[str]) -> bool:
+    """Whether they are sentences that mostly differ in their values, and so are no labels."""
+    texts = pl.Series(messages, dtype=pl.String)
+    templates = templates_of(texts).cast(pl.String)
+    are_sentences = 2 * templates.str.contains(r"[a-z]{2}.* .*\pL{2}|[a-z]{4}.*<\*>").sum() > len(
+        texts
+    )
+    return are_sentences and texts.n_unique() > max(2 * templates.n_unique(), len(texts) / 5)

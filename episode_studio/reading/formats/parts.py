@@ -1,0 +1,124 @@
+"""Makes one table of the sheets of a workbook, or of the files in a zip archive."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import PurePosixPath
+
+import polars as pl
+
+from episode_studio.errors import InputError
+from episode_studio.events.source import coded_text
+from episode_studio.reading import limits
+from episode_studio.reading.formats.files import File
+from episode_studio.reading.formats.raw_log import with_shared_templates
+from episode_studio.reading.formats.table import Table, check_size, distinct_names
+from episode_studio.reading.problems import AmbiguousReading, Candidate, naming
+from episode_studio.reading.roles.columns import find_column
+from episode_studio.wording import counted
+
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError)
+_HIDDEN = re.compile(r"(^|/)(\.|__MACOSX)|/$")
+_ABOUT_THE_DATA = re.compile(r"(?i)(^|/)(read_?me|licen[cs]e)[^/]*$")
+_FIRST_ROWS = 5000
+
+
+def read_archive(
+    archive: zipfile.ZipFile, wanted: Sequence[str], read: Callable[[File], Table], *, whole: bool
+) -> Table:
+    """The wanted files, or else all of the kind that the largest is."""
+    members = {m.filename: m for m in archive.infolist() if not _HIDDEN.search(m.filename)}
+    limits.TEXT_BYTES.check(sum(member.file_size for member in members.values()))
+    data = sorted(name for name in members if not _ABOUT_THE_DATA.search(name))
+    if not data:
+        raise InputError("The zip archive holds no data.")
+    kind = _kind(max(data, key=lambda name: members[name].file_size))
+    names = named(wanted, list(members), "file") or [name for name in data if _kind(name) == kind]
+    tables: dict[str, Table] = {}
+    height = 0
+    for name in names:
+        if members[name].flag_bits & 1:
+            raise InputError("The zip archive is encrypted. Unpack it first.")
+        with naming(name):
+            tables[name] = read(File(name, members[name].file_size, partial(archive.open, name)))
+        limits.EVENTS.check(height := height + tables[name].frame.height)
+        if not whole and height > _FIRST_ROWS and len(tables) > 1:
+            break
+    first = tables[names[0]]
+    if not all(belongs_with(first, table) for table in tables.values()):
+        raise one_of("The files in the archive hold different tables.", tables)
+    table = stacked(
+        tables, "file", [] if wanted else [name for name in members if name not in names]
+    )
+    return replace(
+        table, is_whole=table.is_whole and len(tables) == len(names), sheets=tuple(members)
+    )
+
+
+def named(wanted: Sequence[str], names: Sequence[str], noun: str) -> list[str]:
+    found = [find_column(each, names) for each in wanted]
+    if None in found:
+        missing = wanted[found.index(None)]
+        raise InputError(f"There is no {noun} {missing!r}. The {noun}s are: {_listed(names, 20)}.")
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def belongs_with(first: Table, other: Table) -> bool:
+    """Whether the other has all the columns of the first, and cases that can be told apart."""
+    has_columns = set(first.frame.columns) <= set(other.frame.columns)
+    return other is first or (has_columns and not first.counts_cases)
+
+
+def one_of(question: str, tables: Mapping[str, Table]) -> AmbiguousReading:
+    candidates = [
+        Candidate(name, _listed(table.frame.columns, 5), {"sheet": (name,)})
+        for name, table in list(tables.items())[:10]
+    ]
+    return AmbiguousReading(question, candidates)
+
+
+def stacked(tables: Mapping[str, Table], noun: str, unread: Sequence[str]) -> Table:
+    """One below another, with a column that says where each row comes from."""
+    first = next(iter(tables.values()))
+    notices = [f"read the {noun}{'s' * (len(tables) > 1)} {_listed(list(tables), 5)}"]
+    notices[0] += f", and not {_listed(unread, 5)}" if unread else ""
+    if len(tables) == 1:
+        return replace(first, notices=(*notices * bool(unread), *first.notices))
+    columns = list(dict.fromkeys(c for table in tables.values() for c in table.frame.columns))
+    check_size(sum(table.frame.height for table in tables.values()), len(columns))
+    origin = distinct_names([*columns, noun])[-1]
+    frames, height = [], 0
+    damaged: dict[int, tuple[str, str]] = {}
+    overlong: list[int] = []
+    for name, table in zip(tables, with_shared_templates(list(tables.values())), strict=True):
+        texts = table.frame.with_columns(pl.selectors.categorical().cast(pl.String))
+        frames.append(texts.with_columns(pl.lit(name).alias(origin)))
+        damaged |= {height + row: why for row, why in table.damaged.items()}
+        overlong += [height + row for row in table.overlong]
+        notices += [f"in {name}, {notice}" for notice in table.notices]
+        height += texts.height
+    if len(notices) > 6:
+        notices[5:] = [f"{counted(len(notices) - 5, 'more remark')} of these kinds"]
+    return replace(
+        first,
+        frame=pl.concat(frames, how="diagonal_relaxed").cast({origin: coded_text()}),
+        is_whole=all(table.is_whole for table in tables.values()),
+        damaged=damaged,
+        overlong=overlong,
+        empty_cases=sum(table.empty_cases for table in tables.values()),
+        part_column=origin,
+        notices=tuple(notices),
+    )
+
+
+def _kind(name: str) -> str:
+    """`.log` for `app.log` and for `app.log.2.gz`."""
+    return PurePosixPath(re.sub(r"(\.[0-9]+)?(\.gz)?$", "", name.lower())).suffix
+
+
+def _listed(names: Sequence[str], most: int) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

@@ -1,0 +1,127 @@
+"""A table with a row for each case and a column for each period, whose cells are the labels."""
+
+import re
+from dataclasses import replace
+from itertools import groupby, pairwise
+
+import polars as pl
+
+from episode_studio.errors import InputError
+from episode_studio.reading.formats.table import Table, check_size, distinct_names, tidy_text
+from episode_studio.reading.options import ReadOptions
+from episode_studio.reading.problems import AmbiguousReading, Candidate
+from episode_studio.reading.roles.clues import TIME_WORDS, look_of, weight_of
+from episode_studio.reading.roles.columns import find_column
+from episode_studio.reading.times.date_spellings import MONTH_CALLED
+
+# Judged by no more rows than any head holds, so that the preview and the whole file agree.
+_FIRST_ROWS = 100
+_FEWEST_PERIODS = 3
+
+
+def with_a_row_for_each_period(table: Table, options: ReadOptions) -> Table:
+    """The table itself, unless it has a column for each period."""
+    is_given = options.layout == "wide"
+    named = [find_column(name, table.frame.columns) for name in options.time + options.event]
+    is_settled = options.layout or table.found.event or (named and all(named))
+    if not is_given and (is_settled or not table.has_header):
+        return table
+    periods = _numbered_alike(table.frame.columns)
+    if is_given and len(periods) < 2:
+        periods = [name for name in table.frame.columns[1:] if name not in options.case]
+        if not periods:
+            raise InputError("A table with a column for each period needs several columns.")
+    if is_given or _holds_labels(table.frame.head(_FIRST_ROWS), periods):
+        return _unpivoted(table, periods)
+    return table
+
+
+def _numbered_alike(names: list[str]) -> list[str]:
+    """The most headings that differ only in numbers and months, such as `Jan.21` and `Feb.21`."""
+
+    def stem(name: str) -> str:
+        return re.sub(
+            r"[0-9]+|[^\W\d_]+",
+            lambda word: "0" if word[0].isdigit() or word[0].lower() in MONTH_CALLED else word[0],
+            name,
+        )
+
+    return max(
+        (list(run) for _, run in groupby(sorted(names, key=stem), stem)), key=len, default=[]
+    )
+
+
+def _holds_labels(frame: pl.DataFrame, periods: list[str]) -> bool:
+    if len(periods) < _FEWEST_PERIODS:
+        return False
+    for other in frame.drop(periods):
+        values = tidy_text(other).drop_nulls()
+        has_times = values.n_unique() > 1 and look_of(values[0]) == "time"
+        if (has_times or weight_of(other.name, TIME_WORDS) > 3) and len(periods) < frame.width / 2:
+            return False
+        if weight_of(other.name, TIME_WORDS) > 4:
+            return False
+    labels = [set(tidy_text(frame[name]).drop_nulls()) for name in periods]
+    every = set().union(*labels)
+    looks = set(map(look_of, every))
+    is_shared = 2 * sum(bool(a & b) for a, b in pairwise(labels)) >= len(labels) - 1
+    if not is_shared or "time" in looks or len(every) < 2:
+        return False
+    if looks == {"number"}:
+        if len(every) > 30 or not all(map(str.isdigit, every)):
+            return False
+        raise AmbiguousReading(
+            f"The numbers under {periods[0]} to {periods[-1]} could be a state for each period.",
+            [
+                Candidate("A column for each period", "a case in each row", {"layout": "wide"}),
+                Candidate("A row for each event", "a label in one column", {"layout": "rows"}),
+            ],
+        )
+    return True
+
+
+def _unpivoted(table: Table, periods: list[str]) -> Table:
+    frame = table.frame
+    check_size(frame.height * len(periods), frame.width - len(periods) + 4)
+    others = frame.drop(periods)
+    row, step, period, event = distinct_names([*others.columns, "row", "step", "period", "event"])[
+        -4:
+    ]
+    cells = (
+        pl.concat(
+            tidy_text(frame[name])
+            .to_frame(event)
+            .with_row_index(row, offset=1)
+            .select(row, pl.lit(number).alias(step), pl.lit(name).alias(period), event)
+            for number, name in enumerate(periods, 1)
+        )
+        .drop_nulls()
+        .sort(row, maintain_order=True)
+    )
+    rows = cells[row] - 1
+    # The first column names the cases if it can. The rows' numbers always can.
+    first = others[:, :1].head(_FIRST_ROWS).drop_nulls().unique()
+    has_names = first.height == min(frame.height, _FIRST_ROWS) and frame.columns[0] in first
+    case = frame.columns[0] if has_names else row
+    problems = dict.fromkeys(table.overlong, (f"more than {frame.width} cells", "")) | dict(
+        table.damaged
+    )
+    return replace(
+        table,
+        frame=cells.hstack(others[rows]) if others.width else cells,
+        found=replace(
+            table.found,
+            time=(step,),
+            event=(event,),
+            case=(case,),
+            no_end=True,
+            no_state=True,
+            layout="wide",
+        ),
+        damaged={at: problems[rows[at]] for at in rows.is_in(list(problems)).arg_true()},
+        overlong=(),
+        counts_steps=True,
+        counts_cases=not has_names,
+        empty_cases=frame.height - rows.n_unique(),
+        notices=(*table.notices, f"read {periods[0]} to {periods[-1]} as a column for each period"),
+    )

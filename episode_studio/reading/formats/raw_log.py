@@ -1,0 +1,149 @@
+"""A program's log: a line for each event, perhaps with further lines such as a stack trace.
+
+Patterns are slow, and most lines differ only in their digits. So every digit is set to 0, which
+leaves a line's *shape*, and only the distinct shapes are matched. That tells where the fields lie
+in every line of the shape, and what its template is.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from episode_studio.events.source import coded_text
+from episode_studio.events.threads import in_threads
+from episode_studio.job import Job
+from episode_studio.reading import limits
+from episode_studio.reading.formats.log_lines import LineFormat
+from episode_studio.reading.formats.table import Table, passed_over
+from episode_studio.reading.formats.templates import MASK, templates_of
+from episode_studio.reading.formats.text_file import BLOCK_BYTES, Text, lines_in
+from episode_studio.reading.options import ReadOptions
+from episode_studio.wording import counted
+
+_NAME = "raw log"
+_SHAPES_A_SLICE = 20_000
+
+
+def read_raw_log(text: Text, form: LineFormat, job: Job, *, whole: bool) -> Table:
+    shape_type = coded_text()
+    pieces, count = [], 0
+    blocks = text.line_blocks(BLOCK_BYTES, job, whole=whole)
+    for piece in in_threads(partial(_with_shapes, shape_type), blocks):
+        pieces.append(piece)
+        limits.LINES.check(count := count + piece.height)
+    shapes = shape_type.categories.to_series()
+    lines = pl.concat(pieces).with_columns(pl.col("shape").to_physical())
+    slices = (shapes.slice(at, _SHAPES_A_SLICE) for at in range(0, len(shapes), _SHAPES_A_SLICE))
+    matched = []
+    for piece in in_threads(partial(_matched, form.pattern), slices):
+        job.check()
+        matched.append(piece)
+    of_shape = pl.concat(matched)
+    starts_event = of_shape["message"].is_not_null().gather(lines["shape"])
+    events, notices = _with_further_lines(lines, starts_event)
+    labels = _requests(of_shape["message"]) if form.is_web else _labels(of_shape)
+    frame = pl.DataFrame(
+        [
+            *_fields(events, of_shape),
+            labels.gather(events["shape"]).alias("template"),
+            events["text"],
+        ]
+    )
+    frame = frame.select(pl.col("^time$"), "template", pl.exclude("time", "template"))
+    has_hosts = "host" in frame and (frame["host"] != frame["host"].first()).any()
+    case = ("client",) if form.is_web else ("host",) * has_hosts
+    found = ReadOptions(
+        time=("time",) * ("time" in frame),
+        event=("template",),
+        case=case,
+        no_time="time" not in frame,
+        no_case=not case,
+        no_end=True,
+        no_state=True,
+        layout="log",
+        ties="row-order",
+    )
+    name = "web server log" if form.is_web else _NAME
+    return Table(frame, name, found, is_whole=whole or text.is_short, notices=notices)
+
+
+def with_shared_templates(tables: Sequence[Table]) -> list[Table]:
+    """Which words vary depends on all the messages, so files that are read together must agree."""
+    logs = [table for table in tables if table.format_name == _NAME]
+    if len(logs) < 2:
+        return list(tables)
+    templates = _labels(pl.concat(table.frame.select("message") for table in logs))
+    shared, start = {}, 0
+    for table in logs:
+        own = templates.slice(start, table.frame.height)
+        shared[table] = replace(table, frame=table.frame.with_columns(template=own))
+        start += len(own)
+    return [shared.get(table, table) for table in tables]
+
+
+def _with_shapes(shape_type: pl.Categorical, block: bytes) -> pl.DataFrame:
+    codes = np.frombuffer(block, np.uint8).copy()
+    for start in range(0, len(codes), 2**16):  # in parts that fit the processor's cache
+        part = codes[start : start + 2**16]
+        digits = part - np.uint8(ord("0"))
+        part -= digits * (digits < 10).view(np.uint8)
+    shapes = lines_in(codes.tobytes()).cast(shape_type)
+    return pl.DataFrame({"text": lines_in(block), "shape": shapes})
+
+
+def _matched(pattern: str, shapes: pl.Series) -> pl.DataFrame:
+    """Each shape's message, and where each of its fields starts and how long it is."""
+    groups = shapes.str.extract_groups(pattern).struct.unnest()
+    columns, start = [groups["message"]], pl.zeros(len(shapes), pl.UInt32, eager=True)
+    for group in groups:
+        length = group.str.len_chars()
+        if not group.name.isdigit():
+            columns.append(
+                pl.DataFrame({"start": start, "length": length}).to_struct(f"@{group.name}")
+            )
+        start += length.fill_null(0)
+    return pl.DataFrame(columns)
+
+
+def _fields(events: pl.DataFrame, of_shape: pl.DataFrame) -> list[pl.Series]:
+    fields = []
+    for places in of_shape.drop("message"):
+        start, length = (each.gather(events["shape"]) for each in places.struct.unnest())
+        cells = events["text"].str.slice(start, length.fill_null(0))
+        fields.append(cells.alias(places.name[1:].replace("_", " ")))
+    return fields
+
+
+def _with_further_lines(
+    lines: pl.DataFrame, starts_event: pl.Series
+) -> tuple[pl.DataFrame, tuple[str, ...]]:
+    """A row for each event, whose text takes in the lines up to the next."""
+    if starts_event.all():
+        return lines, ()
+    events = lines.filter(starts_event)
+    further = (
+        lines.with_columns(event=starts_event.cum_sum().cast(pl.Int64) - 1)
+        .filter(~starts_event)
+        .filter(pl.col("text").str.contains(r"\S"))
+    )
+    titles = int((further["event"] < 0).sum())
+    tails = further.slice(titles).group_by("event").agg(pl.col("text").str.join("\n"))
+    texts = events["text"].gather(tails["event"]) + "\n" + tails["text"]
+    joined = further.height - titles
+    notices = (f"kept {counted(joined, 'further line')} with the event above",) * (joined > 0)
+    events = events.with_columns(events["text"].scatter(tails["event"], texts))
+    return events, notices + passed_over({"title row": titles})
+
+
+def _labels(lines: pl.DataFrame) -> pl.Series:
+    messages = lines["message"].str.strip_chars().replace("", "(no message)")
+    return templates_of(messages)
+
+
+def _requests(requests: pl.Series) -> pl.Series:
+    """`GET /items/58?page=2 HTTP/1.1` as `GET /items/<*>`."""
+    paths = requests.str.replace(r"(\?.*| HTTP/.*)$", "").replace("", "-")
+    return paths.str.replace_all("[^/ .]*[0-9][^/ .]*", MASK).cast(coded_text())

@@ -1,0 +1,92 @@
+"""Every line of a file is an event, part of one, or reported. Files are generated with every kind
+of line that could be mistaken for another."""
+
+import json
+import random
+import re
+
+import pytest
+
+from episode_studio.reading.formats import delimited, raw_log, text_file, text_table
+
+LABELS = ["Pump on", "D", "s", "# 1 trip", "#2", "// cut", "-x-", "time", "Total flow", "é"]
+NOTES = ["", "ok", '5" pipe', '"red', 'tv 55"', "'", "# no", '"one\ntwo"', '"a ""b"""']
+
+
+@pytest.fixture(autouse=True)
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(text_file, "HEAD_BYTES", 1500)
+    monkeypatch.setattr(delimited, "_LENIENT_BYTES", 300)
+    for reader in (text_table, raw_log):
+        monkeypatch.setattr(reader, "BLOCK_BYTES", 900)
+
+
+def accounted_for(loaded):
+    """The lines in rows, which are events or listed as bad, and the lines that notices count."""
+    table = loaded.log.source.files[0].table
+    assert len(loaded.log) + (loaded.skipped.count if loaded.skipped else 0) == table.height
+    inner = sum(str(cell).count("\n") for row in table.iter_rows() for cell in row)
+    passed = re.findall(r"passed over ([^;]*)", " ".join(loaded.notices))
+    counts = re.findall(r"(\d+) (?:title row|comment|repeated header)", " ".join(passed))
+    return table.height + inner + sum(map(int, counts))
+
+
+def times_read(loaded):
+    return {int(text) for text in loaded.log.clock.time_texts(loaded.log.times)}
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_delimited_text(seed, read):
+    draw = random.Random(seed)
+    between, order = draw.choice(",;\t|"), draw.choice([(0, 1, 2), (1, 0, 2), (1, 2, 0)])
+
+    def row(*cells):
+        return between.join(str(cells[index]) for index in order)
+
+    header = row("time", "event", "note")
+    lines = [*draw.sample(["Line 3", "# exported", f"Rows{between}4"], draw.randint(0, 3)), header]
+    notes, sound = draw.sample(NOTES, 3) + ["x"] * 9, set()
+    for time in range(draw.choice([8, 40, 200])):
+        note = draw.choice(notes)
+        lines.append(row(time, draw.choice(LABELS), note))
+        sound |= {time} if note != '"red' else set()
+        lines += draw.choice([[""], ["# restart"], [header], [row("?", "A", "")], *[[]] * 30])
+    content = "\n".join(lines)
+    loaded = read(content, time="time", event="event", no_case=True, skip_bad_rows=True)
+    assert times_read(loaded) >= sound
+    assert accounted_for(loaded) == len(re.findall("(?m)^.+", content)) - 1
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_raw_logs(seed, read):
+    draw = random.Random(seed)
+    lines = ["Starting"] * draw.randint(0, 2)
+    further = [
+        "",
+        "\tat a.B(B.java:1)",
+        "# note",
+        "2026-03-14 08:0",
+        'said "',
+        "Caused by: 10:00:00",
+    ]
+    for second in range(draw.choice([10, 59])):
+        lines.append(f"2026-03-14 08:00:{second:02} INFO {draw.choice(LABELS + NOTES[:7])}")
+        lines += draw.sample(further, draw.choice([0, 0, 0, 1, 4]))
+    loaded = read("\n".join(lines))
+    assert len(loaded.log) == second + 1
+    assert accounted_for(loaded) == sum(map(bool, lines))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_json_lines_with_several_lists(seed, read):
+    draw, times = random.Random(seed), iter(range(10**6))
+    lines = []
+    for session in range(draw.choice([3, 60])):
+        lists = {
+            name: [{"t": next(times), "event": "A"} for _ in range(draw.randint(not session, 3))]
+            for name in draw.sample(["clicks", "orders", "mails"], 3)
+        }
+        lines += [json.dumps({"session": session, **lists}), *["{broken"] * (draw.random() < 0.05)]
+    loaded = read("\n".join(lines), time="t", event="event", skip_bad_rows=True)
+    assert times_read(loaded) == set(range(next(times)))
+    assert (loaded.skipped.count if loaded.skipped else 0) == lines.count("{broken")

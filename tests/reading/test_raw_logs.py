@@ -1,0 +1,171 @@
+"""Programs' logs, in the styles in which the usual servers and libraries write them."""
+
+import os
+import random
+import re
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from episode_studio.job import Job
+from episode_studio.reading.formats import raw_log, text_file
+from episode_studio.reading.formats.log_lines import line_format
+from episode_studio.reading.formats.raw_log import with_shared_templates
+from episode_studio.reading.formats.recognising import read_table
+from episode_studio.reading.formats.templates import templates_of
+from episode_studio.reading.options import ReadOptions
+
+# strftime's codes, and {l}evel, its initial {i}, {p}rocess, {s}ource and {m}essage.
+STYLES = {
+    "syslog": "%b %e %T box {s}[{p}]: {m}",
+    "syslog with a priority": "<13>%b %e %T box {s}[{p}]: {m}",
+    "journal": "%FT%T+0000 box {s}[{p}]: {m}",
+    "log4j": "%F %T,000 {l} [pool {p}] org.shop.{s}: {m}",
+    "logback": "%T.000 [pool-{p}] {l:5} org.shop.{s} - {m}",
+    "spring": "%F %T.000 {l:>5} {p} --- [{p:>9}] o.s.{s:12} : {m}",
+    "python": "%F %T,000 - {s} - {l} - {m}",
+    "level first": "{l:5} [worker {p}] %F %T,000 {s}.java:{p} - {m}",
+    "brackets": "[%F %T] [{l}] [{s}] {m}",
+    "brackets in a row": "[%FT%T,000][{l:5}][o.e.{s}] {m}",
+    "logcat": "%m-%d %T.000 {p:5} {p:5} {i} {s:8}: {m}",
+    "logcat by time": "%m-%d %T.000 {i}/{s}({p:5}): {m}",
+    "glog": "{i}%m%d %T.000000 {p:7} {s}.go:{p}] {m}",
+    "apache errors": "[%a %b %d %T.000000 %Y] [{s}:error] [pid {p}] {m}",
+    "nginx errors": "%Y/%m/%d %T [error] {p}#{p}: {m}",
+    "postgres": "%F %T.000 UTC [{p}] LOG:  {m}",
+    "ruby": "{i}, [%FT%T.000000 #{p}] {l:>5} -- : {m}",
+    "windows": "%F %T, {l:20} {m}",
+    "tomcat": "%d-%b-%Y %T.000 {l} [main] org.{s}.log {m}",
+    "redis": "{p}:M %d %b %Y %T.000 * {m}",
+    "bars": "%Y%m%d-%T:000|{s}|{p}|{m}",
+    "bars and spaces": "%F %T.000 | {l:8} | {s}:run:{p} - {m}",
+    "tabs": "%FT%T.000Z\t{l}\t{s}\t{m}",
+    "compact": "%y%m%d %H%M%S {p} {l} dfs.{s}: {m}",
+    "bare": "%F %T {m}",
+}
+MESSAGES = {
+    "Opened file <*> for <*> clients": "Opened file /var/x{0}/data.bin for {0} clients",
+    "connection from <*> closed": "connection from 10.0.{0}.7:80{0} closed",
+    "cache is full": "cache is full",
+    "retry <*> of job=<*>, giving up": "retry {0} of job=ab{0}f, giving up",
+}
+START = datetime(2026, 3, 14, 8, 5)
+
+
+def written(style, count=60):
+    draw = random.Random(0)
+    lines, labels = [], draw.choices(list(MESSAGES), k=count)
+    for index, label in enumerate(labels):
+        level = draw.choice(["INFO", "WARN", "ERROR"])
+        line = (START + timedelta(seconds=index)).strftime(style)
+        message = MESSAGES[label].format(draw.randint(1, 200))
+        source = draw.choice(["Cart", "Stock"])
+        lines.append(line.format(l=level, i=level[0], p=draw.randint(1, 9999), s=source, m=message))
+    return lines, labels
+
+
+def table_of(path, **options):
+    return read_table(path, ReadOptions(**options), Job(), whole=True)
+
+
+@pytest.mark.parametrize("style", STYLES.values(), ids=STYLES)
+def test_each_line_gets_its_time_and_its_template(style, events):
+    lines, labels = written(style)
+    read = events("\n".join(lines))
+    assert [label for _, label in read] == labels
+    assert [time[-8:] for time, _ in read] == [f"08:05:{second:02}" for second in range(60)]
+
+
+def test_seconds_since_the_machine_started(events):
+    content = "".join(f"[{n * 7.5:12.6f}] usb {n}: new device found\n" for n in range(1, 30))
+    assert events(content)[2] == ("22.5", "usb <*>: new device found")
+
+
+def test_further_lines_stay_with_their_event(read, monkeypatch):
+    monkeypatch.setattr(text_file, "HEAD_BYTES", 3000)
+    monkeypatch.setattr(raw_log, "BLOCK_BYTES", 500)
+    lines, _ = written(STYLES["log4j"])
+    trace = "\nshop.Empty: since 2026-03-14 08:00:00 é" + "\n\tat shop.Cart.add(Cart.java:12)" * 9
+    texts = [line + trace * (index % 3 == 0) for index, line in enumerate(lines)]
+    loaded = read("Starting up\n" + "\n".join(texts).replace("\n", "\r\n"))
+    assert loaded.log.source.files[0].table["text"].to_list() == texts
+    assert "kept 200 further lines with the event above; passed over 1 title" in loaded.notices[0]
+
+
+@pytest.mark.parametrize("style", ["syslog", "log4j", "logcat", "bars", "level first"])
+def test_fields_found_by_shape_are_those_of_a_plain_match(style, write):
+    lines = [line.replace("Cart", "Käse7") for line in written(STYLES[style])[0]]
+    pattern = line_format(lines).pattern
+    rows = table_of(write("\n".join(lines))).frame.drop("template", "text").to_dicts()
+    for line, row in zip(lines, rows, strict=True):
+        assert row == {
+            k.replace("_", " "): v for k, v in re.match(pattern, line).groupdict().items()
+        }
+
+
+def test_a_web_server_log(events):
+    line = '{} - - [14/Mar/2026:08:05:0{} +0100] "{}" 200 {} "-" "Toy/2.0 (Desk; 2)"\n'
+    visits = [("10.0.0.1", 1, "GET /pots/58?x=1 HTTP/1.1", 5), ("::1", 2, "POST / HTTP/2", "-")]
+    assert events("".join(line.format(*each) for each in visits)) == [
+        ("2026-03-14 07:05:01", "GET /pots/<*>", "10.0.0.1"),
+        ("2026-03-14 07:05:02", "POST /", "::1"),
+    ]
+
+
+def test_each_of_several_hosts_is_a_case(events):
+    content = "Jun  9 15:16:01 ash su[19]: check pass\nJun 14 15:16:04 oak kernel: restart\n"
+    assert events(content) == [
+        ("06-09 15:16:01", "check pass", "ash"),
+        ("06-14 15:16:04", "restart", "oak"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "{time} Pump {n} trip",
+        "{time} E{n} on",
+        "{time},WARN,Pump {n} trip,M1",
+        "{time}\tWARN\tPump {n} trip\tM1",
+    ],
+)
+def test_a_table_without_a_header_keeps_its_numbers(row, write):
+    rows = [row.format(time=START + timedelta(seconds=i), n=i % 5) for i in range(100)]
+    assert "template" not in table_of(write("\n".join(rows))).frame
+
+
+def test_a_log_without_times_is_read_when_asked_for(events):
+    content = "opened 5 files\n  a.txt\nclosed 4 files\n"
+    assert events(content, layout="log") == [("1", "opened <*> files"), ("2", "closed <*> files")]
+
+
+NAMES = ["ann", "bob", "cy", "di", "ed", "flo"]
+
+
+def test_many_words_in_one_place_are_masked_and_a_few_are_not():
+    messages = [f"login of {name} failed" for name in NAMES] + ["valve is open", "valve is shut"]
+    assert templates_of(pl.Series([*messages, None])).to_list() == [
+        *["login of <*> failed"] * 6,
+        *messages[6:],
+        None,
+    ]
+
+
+def test_files_that_are_read_together_agree_on_templates(write):
+    tables = [
+        table_of(write("".join(f"{START} INFO login of {name} failed\n" for name in names), name))
+        for name, names in [("a", NAMES), ("b", NAMES[:2])]
+    ]
+    assert with_shared_templates(tables)[1].frame["template"][0] == "login of <*> failed"
+
+
+@pytest.mark.skipif("EPISODE_STUDIO_DATA" not in os.environ, reason="needs the public logs")
+@pytest.mark.parametrize("name", ["HDFS", "Hadoop", "Linux", "OpenSSH", "Proxifier", "Zookeeper"])
+def test_grouping_accuracy_on_public_logs(name):
+    folder = Path(os.environ["EPISODE_STUDIO_DATA"]) / "raw"
+    frame = table_of(folder / f"{name}.log.gz").frame
+    frame = frame.with_columns(kind=pl.Series((folder / f"{name}.kinds.txt").read_text().split()))
+    sizes = [pl.len().over(by) for by in ("kind", "template", ["kind", "template"])]
+    assert frame.select(((sizes[0] == sizes[2]) & (sizes[1] == sizes[2])).mean()).item() >= 0.85
