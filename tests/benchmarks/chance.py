@@ -1,5 +1,9 @@
-"""The whole simulations behind the test against chance, and what the test costs."""
+"""The whole simulations behind the test against chance, and what the test costs.
 
+An argument gives the number of seeds for each family of independent labels.
+"""
+
+import sys
 from dataclasses import replace
 
 from episode_studio.events.generator import generate
@@ -9,14 +13,25 @@ from episode_studio.model.settings import Search
 from tests import simulations
 from tests.benchmarks import streams
 from tests.benchmarks.clock import best_of
+from tests.planted import noise
+
+
+def false_alarms(seeds):
+    """Pairs are enough: a longer episode is significant only if its pairs are."""
+    ks = (None, "1", "10", "100", "1000")
+    print(f"Of {seeds} logs, those with a significant episode of two different labels, by k:")
+    print(" " * 20, *(f"{k or 'suggested':>9}" for k in ks))
+    for family in noise.FAMILIES:
+        logs = [noise.noise_log(family, seed) for seed in range(seeds)]
+        alarms = (
+            sum(simulations.raises_an_alarm(log, k=k, min_fr=1, max_size=2) for log in logs)
+            for k in ks
+        )
+        print(f"{family:20}", *(f"{count:9}" for count in alarms), flush=True)
 
 
 def main():
-    for k in (None, "1min", "10min", "1h"):
-        alarms = simulations.false_alarms(range(100), k=k, max_size=3)
-        print(
-            f"k = {k or 'suggested'}: {alarms} of 100 independent logs have a significant episode"
-        )
+    false_alarms(int(sys.argv[1]) if sys.argv[1:] and sys.argv[1].isdigit() else 5)
     for k in ("0.02", "0.03"):
         for min_fr in (20, None):
             seeds, strays = simulations.on_the_example(range(20), k=k, min_fr=min_fr)

@@ -1,29 +1,90 @@
 import math
+from itertools import groupby
 
 import numpy as np
 import pytest
+from hypothesis import given
+from scipy.stats import hypergeom
 
 from episode_studio.events.clock import Clock
 from episode_studio.events.generator import Model, generate
-from episode_studio.mining.chance.significance import _binomial_tail
-from episode_studio.mining.chance.surrogates import Surrogates
+from episode_studio.job import Job
+from episode_studio.mining.chance import significance
+from episode_studio.mining.chance.copies import Copies
+from episode_studio.mining.chance.meetings import meeting_sizes
+from episode_studio.mining.chance.rhythms import Rhythms, Timers
+from episode_studio.mining.chance.verdict import against_chance
 from episode_studio.mining.mine import mine
+from episode_studio.mining.queries.asking import ask
+from episode_studio.mining.queries.occurrences import find_occurrences
 from episode_studio.model.pattern import Pattern
-from episode_studio.model.settings import Search
+from episode_studio.model.settings import CHANCE_COLUMNS, Quality, Search
 from tests import simulations
 from tests.logs import log_of_columns
+from tests.mining.support import mined, rows
+from tests.planted import noise
 
 
-@pytest.mark.parametrize("k", [None, "10min"])
-def test_independent_labels_seldom_raise_an_alarm(k):
-    assert simulations.false_alarms(range(10), k=k, min_fr=10, max_size=3) <= 1
+def alarms(logs, k):
+    return sum(simulations.raises_an_alarm(log, k=k, max_size=2) for log in logs)
+
+
+@pytest.mark.parametrize("family", noise.FAMILIES)
+def test_independent_labels_raise_no_alarm(family):
+    assert not any(
+        alarms([noise.noise_log(family, seed)], k) for seed, k in enumerate((None, "20"))
+    )
+
+
+def two_shifts(rng):
+    """A sparse log in which half of the labels come in even hours, and half in odd ones."""
+    hours = rng.integers(0, 600, 6000)
+    labels = 2 * rng.integers(0, 2, 6000) + hours % 2
+    return zip(labels, 3600 * (hours + rng.random(6000)), 0 * hours, strict=True)
+
+
+NO_BURSTS = property(lambda self: 0 * self.log.label_counts)
+NO_TIMERS = property(lambda self: Timers(*np.zeros((2, len(self.log.label_names)))))
+SAFEGUARDS = {
+    "bursts": (noise.chatter_in_a_crowd, "1", (Rhythms, "burst_gap", NO_BURSTS)),
+    "timers": (noise.schedules, "20", (Rhythms, "timers", NO_TIMERS)),
+    "shuffling": (noise.clumped_pair, "20", (Copies, "shuffled", Copies.shifted)),
+    "shifting": (two_shifts, "20", (Copies, "shifted", Copies.shuffled)),
+    "common lift": (noise.roll_calls, "20", (significance._StepTest, "_common_lift", lambda *_: 1)),
+    "least lift": (noise.clumped_pair, "5000", (significance, "_LEAST_LIFT", 1)),
+}
+
+
+@pytest.mark.parametrize("safeguard", SAFEGUARDS)
+def test_each_safeguard_stops_alarms_that_no_other_does(safeguard, monkeypatch):
+    family, k, removal = SAFEGUARDS[safeguard]
+    logs = [noise.log_of_seconds(family(np.random.default_rng(seed))) for seed in range(4)]
+    assert alarms(logs, k) == 0
+    monkeypatch.setattr(*removal)
+    assert alarms(logs, k) > 0
 
 
 @pytest.mark.parametrize("k", ["0.02", "0.03"])
 def test_the_planted_chains_are_significant_and_little_else(k):
-    seeds, strays = simulations.on_the_example(range(20), k=k, min_fr=20)
+    seeds, strays = simulations.on_the_example(range(20), k=k, min_fr=20, max_size=4)
     assert seeds >= 18
     assert strays <= 0.05
+
+
+@pytest.mark.parametrize("leader", ["chatter", "timer", "cycle"])
+def test_a_real_follower_of_a_burst_or_a_timer_is_found(leader):
+    rng = np.random.default_rng(0)
+    if leader == "chatter":
+        starts = rng.uniform(0, noise.LENGTH, 40)
+        leaders, causes = (starts[:, None] + np.arange(0, 50, 5)).ravel(), starts + 45
+    else:
+        jitter = 0.05 if leader == "cycle" else 0
+        leaders = np.cumsum(300 * rng.uniform(1 - jitter, 1 + jitter, 300))
+        causes = leaders if leader == "cycle" else rng.choice(leaders, 40, replace=False)
+    followers = causes + rng.uniform(1, 2, len(causes))
+    events = [*(("A", t, 0) for t in leaders), *(("B", t, 0) for t in followers)]
+    log = noise.log_of_seconds([*events, *noise.steady(rng)])
+    assert ("A", "B") in simulations.significant(log, k="2", max_size=2)
 
 
 def test_an_unrelated_event_on_either_end_or_inside_earns_no_place():
@@ -38,16 +99,26 @@ def test_an_unrelated_event_on_either_end_or_inside_earns_no_place():
     assert math.isnan(values["L"]["p"])
 
 
-def test_bursts_that_meet_by_chance_are_no_pattern():
-    alarms = 0
-    for seed in range(10):
-        random = np.random.default_rng(seed)
-        starts, labels = random.integers(0, 300_000, 400), random.integers(0, 8, 400)
-        times = (starts[:, None] + random.integers(0, 30, (400, 10))).ravel()
-        log = log_of_columns(times, labels.repeat(10))
-        found = simulations.significant(log, k="60", min_fr=5, max_size=2)
-        alarms += any(first != second for first, second in found)
-    assert alarms <= 1
+def test_an_episode_has_the_same_values_whatever_else_is_sought():
+    pattern, search = Pattern.of("serial", "EFGH"), {"k": "0.02", "chance": True}
+    results = [
+        mine(generate(), Search(**search, **options))
+        for options in ({"min_fr": 45}, {"min_fr": 5}, {"top": 3}, {"starts_with": "E"})
+    ]
+    answers = [ask(result, Quality(), pattern).values for result in results]
+    assert len({tuple(values[name] for name in CHANCE_COLUMNS) for values in answers}) == 1
+    assert 0 < answers[0]["p"] < 0.05
+
+
+def test_lift_is_a_bound_where_no_copy_has_the_episode_and_has_few_digits_elsewhere():
+    times = (np.arange(19)[:, None] ** 2 * 1000 + np.arange(7)).ravel()
+    log = log_of_columns([*times, 10**6], [*"ABCDEFG" * 19, "Z"])
+    result = mine(log, Search(k="1", min_fr=19, chance=True))
+    whole, pair = (result.values(result.find(Pattern.of("serial", x))) for x in ("ABCDEFG", "AB"))
+    assert (whole["expected"], whole["lift"]) == (0, 60)  # 19 over 3 in 10 copies, rounded down
+    assert "never occurred in the random copies of the log (lift above 60)" in against_chance(whole)
+    assert pair["lift"] == float(f"{19 / pair['expected']:.2g}")
+    assert f"about {pair['expected']:g} (lift {pair['lift']:g})" in against_chance(pair)
 
 
 def test_a_shuffled_log_without_times_has_no_pattern():
@@ -72,30 +143,41 @@ def test_the_seed_alone_decides():
     assert expected(threads=1) == expected(threads=3) != expected(seed=1)
 
 
-def test_copies_keep_each_case_its_span_its_labels_and_its_steps_of_time():
+@pytest.mark.parametrize("kind", [Copies.shifted, Copies.shuffled])
+def test_copies_keep_each_case_its_span_its_labels_and_its_steps_of_time(kind):
     random = np.random.default_rng(0)
-    columns = (
-        random.integers(0, 500, 300) * 60,
-        random.integers(0, 4, 300),
-        random.integers(0, 5, 300),
-    )
-    log = log_of_columns(*columns)
-    copy = Surrogates(log, 120).draw(random)
-    moved = copy.times + log.time_range[0]
-    assert (moved % 60 == 0).all()
-    assert 0 < np.abs(moved - log.times).max() < 8 * 120
+    times, labels, cases = random.integers(0, [[500], [4], [5]], (3, 300))
+    log = log_of_columns(times * 60, labels, cases)
+    copy = kind(Copies(log, 120), random)
+    assert (copy.times % 60 == 0).all()
+    assert (copy.labels != log.labels).any()
+    assert np.abs(copy.times - log.times).max() < (8 * 120 if kind is Copies.shifted else 1)
     for case in map(slice, log.case_starts, log.case_starts[1:]):
+        moved = copy.times[case]
         assert sorted(copy.labels[case]) == sorted(log.labels[case])
-        assert moved[case].tolist() == sorted(moved[case])
-        assert log.times[case][0] <= moved[case][0] <= moved[case][-1] <= log.times[case][-1]
+        assert moved.tolist() == sorted(moved)
+        assert log.times[case][0] <= moved[0] <= moved[-1] <= log.times[case][-1]
+
+
+@given(rows(most=40))
+def test_meetings_are_the_counted_occurrences_grouped_by_their_runs(rows):
+    result, _ = mined(rows, k=3, min_fr=1, max_size=1)
+    log = result.log
+    opens = Rhythms(log).opens_run(3)
+    runs = [(x, opens[: e + 1][log.labels[: e + 1] == x].sum()) for e, x in enumerate(log.labels)]
+    for pair in np.argwhere(~np.eye(len(log.label_names), dtype=bool)).astype(np.int32):
+        pattern = Pattern.of("serial", [log.label_names[label] for label in pair])
+        meetings = [(runs[a], runs[b]) for a, b in find_occurrences(result, pattern)]
+        sizes = np.array([len(list(same)) for _, same in groupby(meetings)] or [1])
+        (size,) = meeting_sizes(result.track, pair[:1], pair[1:], Job())
+        assert size == pytest.approx((sizes**2).sum() / sizes.sum())
 
 
 @pytest.mark.parametrize(
-    ("hits", "trials", "rate"), [(30, 50, 0.3), (12, 1000, 0.002), (9, 40, 0.2)]
+    ("hits", "trials", "in_copies"), [(20, 50, 45), (30, 50, 150), (12, 1000, 20), (9, 9, 11)]
 )
-def test_the_tail_is_close_to_the_exact_binomial(hits, trials, rate):
-    exact = sum(
-        math.comb(trials, n) * rate**n * (1 - rate) ** (trials - n) for n in range(hits, trials + 1)
-    )
-    (tail,) = _binomial_tail(*(np.array([each]) for each in (hits, trials, rate, 1.0)))
-    assert tail == pytest.approx(exact, rel=0.1)
+def test_the_tail_is_close_to_fishers_exact_test(hits, trials, in_copies):
+    exact = hypergeom.sf(hits - 1, 11 * trials, hits + in_copies, trials)
+    columns = (np.array([each], float) for each in (hits, trials, in_copies / trials / 10))
+    (tail,) = significance._tail(*columns, copies=10)
+    assert exact / 1.5 < tail < exact * 3

@@ -133,11 +133,33 @@ def coarse_clock(rng):
     return [(label, time // 60 * 60, case) for label, time, case in rows]
 
 
+def chatter_in_a_crowd(rng):
+    """Chatter at several paces, among so many steady events that its neighbours are others."""
+
+    def waits():
+        return np.full(rng.geometric(0.05), rng.choice([7, 9, 11, 13]))
+
+    crowd = [(f"s{rng.integers(4)}", t, 0) for t in rng.uniform(0, LENGTH / 10, 10_000)]
+    return crowd + each_label(lambda: bursts(rng.uniform(0, LENGTH / 10, 6), waits))
+
+
+def clumped_pair(rng):
+    """Clumps with only two labels, so that there are no other pairs to compare with."""
+    return [(f"e{rng.integers(2)}", t, 0) for t in np.cumsum(rng.lognormal(1, 2.5, 4000))]
+
+
+def roll_calls(rng):
+    """Storms in which every label comes exactly once."""
+    starts = rng.uniform(0, LENGTH, 300)
+    return each_label(lambda: starts + rng.uniform(0, 10, 300))
+
+
 FAMILIES = {
     family.__name__.replace("_", "-"): family
     for family in (
         *(steady, daily, bursty, chatter, loose_chatter, timers, storms, clumped, short_cases),
         *(schedules, timed_bursts, chatter_in_storms, heavy_bursts, uneven_cases, coarse_clock),
+        *(chatter_in_a_crowd, clumped_pair, roll_calls),
     )
 }
 

@@ -15,7 +15,7 @@ from episode_studio.events.log import EventLog
 from episode_studio.mining.chance.rhythms import clock_step
 
 STRETCH = 8  # events move within stretches of this many k
-NEIGHBOURS = 16  # labels are shuffled among about this many events, or a stretch if it has more
+NEIGHBOURS = 64  # labels are shuffled among about this many events, or a stretch if it has more
 _WIDEST = 1 << 62
 
 
@@ -44,7 +44,7 @@ class Copies:
         into, is_first = self._cut(random)
         back = np.minimum(into, self._since_case_began)
         lengths = back + np.minimum(self._width - 1 - into, self._until_case_ends) + 1
-        stretches = np.cumsum(is_first)
+        stretches = np.cumsum(is_first, dtype=np.int64)
         # The product of two random numbers serves as one for each pair of a stretch and a label.
         shifts = random.integers(1 << 32, size=stretches[-1] + 1, dtype=np.uint32)[stretches]
         shifts *= random.integers(1 << 32, size=len(log.label_names), dtype=np.uint32)[log.labels]

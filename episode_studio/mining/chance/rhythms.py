@@ -12,6 +12,7 @@ import numpy as np
 from episode_studio.compiling import kernel
 from episode_studio.events.arrays import Bools, Floats, Ints, Longs
 from episode_studio.events.log import EventLog
+from episode_studio.job import Job
 
 _FEWEST_GAPS = 5  # for a label to show either habit
 _FEWEST_BURSTS = 3  # or else the label has only begun late or ended early
@@ -43,8 +44,9 @@ class _Gaps(NamedTuple):
 class Rhythms:
     """Worked out from each label's own gaps, part by part as it is asked for."""
 
-    def __init__(self, log: EventLog) -> None:
+    def __init__(self, log: EventLog, job: Job | None = None) -> None:
         self.log = log
+        self._job = job or Job()
 
     @cached_property
     def by_label(self) -> Ints:
@@ -72,11 +74,13 @@ class Rhythms:
         usable = np.bincount(labels, minlength=len(longest)) >= _FEWEST_GAPS
         if not usable.any():
             return longest
+        self._job.check()
         bins = (np.log2(ticks) * _BINS_PER_DOUBLING).astype(np.int64)
         width = int(bins.max()) + 1
         cells = np.cumsum(usable)[labels] * usable[labels] * width + bins
 
         def up_to_each_bin(weights: Longs | Ints | None) -> Floats:
+            self._job.check()
             sums = np.bincount(cells, weights, (usable.sum() + 1) * width).reshape(-1, width)
             return np.cumsum(sums[1:], axis=1, dtype=np.float64)
 
@@ -110,7 +114,8 @@ class Rhythms:
         """The labels whose events, or bursts, mostly come a whole number of periods apart."""
         label_count = len(self.log.label_names)
         labels, ticks, *_ = self._gaps_between(self.by_label[self.opens_burst[self.by_label]])
-        guess = _commonest_gaps(labels, ticks, label_count)
+        guess = _commonest_gaps(labels, ticks, label_count, self._job)
+        self._job.check()
         beats = np.rint(ticks / guess[labels])
         on_beat = np.abs(ticks / guess[labels] - beats) <= _BEAT_SLACK
         on_beat &= (beats >= 1) & (beats <= _MOST_SKIPPED_BEATS)
@@ -118,26 +123,28 @@ class Rhythms:
         labels, ticks, beats = labels[on_beat], ticks[on_beat], beats[on_beat]
 
         def total(values: Floats | Longs | None) -> Floats:
+            self._job.check()
             return np.bincount(labels, values, label_count).astype(np.float64)
 
         period = total(ticks) / np.maximum(total(beats), 1)
         squares = total((ticks - beats * period[labels]) ** 2)
-        is_timer = (count >= _FEWEST_GAPS) & (total(None) >= _ON_BEAT_SHARE * count + count**0.5)
-        is_timer &= period > 1.5 * clock_step(self.log)  # every gap is a whole number of those
+        # On a coarse clock, many gaps are a whole number of short periods anyway.
+        share = np.maximum(_ON_BEAT_SHARE, 1.5 * clock_step(self.log) / np.maximum(period, 1))
+        is_timer = (count >= _FEWEST_GAPS) & (total(None) >= share * count + count**0.5)
         return Timers(period * is_timer, np.sqrt(squares / np.maximum(total(None), 1)) * is_timer)
 
     def opens_run(self, k: int) -> Bools:
         """By event, whether it is fresh evidence about delays of up to k ticks.
 
-        The others carry on their label's run: they are in the same burst, or within k of the
-        run's start, or their timer has not yet drifted by k from the beat that it had then.
+        The others carry on their label's run: they are in the same burst, or their timer has not
+        yet drifted by k from the beat that it had at the run's start.
         """
         period, jitter = self.timers
         drift = np.minimum(np.maximum(float(k), 3 * jitter), period / 4)
         events = self.by_label[self.opens_burst[self.by_label]]
         opens = np.zeros(len(self.log), np.bool_)
         columns = self.log.times[events], self.log.labels[events], self.cases[events]
-        _mark_runs(events, *columns, period, drift, k, opens)
+        _mark_runs(events, *columns, period, drift, opens)
         return opens
 
     @cached_property
@@ -145,9 +152,12 @@ class Rhythms:
         return self._gaps_between(self.by_label)
 
     def _gaps_between(self, events: Ints) -> _Gaps:
+        self._job.check()
         labels = self.log.labels[events]
         goes_on = (labels[1:] == labels[:-1]) & (np.diff(self.cases[events]) == 0)
+        self._job.check()
         ticks = np.diff(self.log.times[events])[goes_on]
+        self._job.check()
         return _Gaps(labels[1:][goes_on], ticks, events[1:][goes_on], events[:-1][goes_on])
 
     def _extent_of_its_cases(self) -> list[Floats]:
@@ -168,11 +178,13 @@ def clock_step(log: EventLog) -> int:
     return max(int(np.gcd.reduce(log.times - log.time_range[0])), 1)
 
 
-def _commonest_gaps(labels: Ints, ticks: Longs, label_count: int) -> Floats:
+def _commonest_gaps(labels: Ints, ticks: Longs, label_count: int, job: Job) -> Floats:
     """By label, the middle one of the most gaps that are all about equally long."""
     # On one axis of logarithms, each label has a range of its own.
     places = np.sort(labels * 64.0 + np.log2(ticks))
+    job.check()
     alike = np.searchsorted(places, places + np.log2(1 + 2 * _BEAT_SLACK)) - np.arange(len(places))
+    job.check()
     owners = (places / 64).astype(np.int64)
     most = np.zeros(label_count, np.int64)
     np.maximum.at(most, owners, alike)
@@ -191,7 +203,6 @@ def _mark_runs(
     cases: Ints,
     periods: Floats,
     drifts: Floats,
-    k: int,
     opens: Bools,
 ) -> None:
     start = misses = 0
@@ -204,7 +215,7 @@ def _mark_runs(
             misses = misses + 1 if off_beat > drifts[label] else 0
             is_new = misses == _MISSES_TO_LOSE_BEAT
         else:
-            is_new = since > k
+            is_new = True
         if is_new:
             opens[events[at]] = True
             start, misses = at, 0

@@ -1,31 +1,44 @@
-"""How often each serial episode would occur by chance, and whether every step earns its place."""
+"""Whether every step of a serial episode is beyond chance.
 
-import math
+Say that 40 of 100 As are followed by a B, among 8 labels:
+
+1. In ten copies of each kind (see `copies`), 5% and 9% of the As are. The higher rate is the one
+   to beat, raised by the lift that all pairs share: say to 10%.
+2. The 40 come from 20 meetings of two bursts, 2 from each (see `meetings`). So the evidence is
+   20 of 50, against 50 of 500 in the copies, for which p is 4e-7.
+3. Any of 8 × 8 pairs might have been the lucky one, so p becomes 2e-5 (Bonferroni).
+
+A → B → C must pass this as A → B, as B → C, with C as the follower of A → B, and with A as the
+leader of B → C; those two are corrected for the 8 labels that could take the place. Its p is the
+largest of the four. An unrelated label thus gets into an episode only if it gets into a pair, and
+correcting for the pairs covers a search of any size.
+"""
+
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Floats, Ints, Longs
-from episode_studio.events.clock import LONGEST_GAP
 from episode_studio.job import Job
-from episode_studio.mining.chance.surrogates import Surrogates
-from episode_studio.mining.counting import COUNTINGS
+from episode_studio.mining.chance.expectation import (
+    STAGE,
+    InCopies,
+    count_in_copies,
+    expected_and_lift,
+)
+from episode_studio.mining.chance.meetings import meeting_sizes
 from episode_studio.mining.result import Columns, Result
 from episode_studio.mining.search.finding import true_counts
-from episode_studio.mining.search.frontier import END
-from episode_studio.mining.search.lists import EVENT, Lists
-from episode_studio.mining.search.threads import work_through
 from episode_studio.mining.track import Track
 from episode_studio.mining.tree import ROOT, Tree, TreeBuilder, tree_of_all_parts
-from episode_studio.model.settings import SIGNIFICANCE_LEVEL
+from episode_studio.model.settings import CHANCE_COLUMNS
 
-_COPIES, _COPIES_OF_A_LARGE_LOG, _LARGE_LOG = 20, 8, 200_000
-_EVENTS_AT_ONCE = 25_000_000  # over all the copies that are being counted
-_PROBE_LABELS = 12
-_LEAST_PROBE_COUNT = 5
-_PAIRS_PART = 0.8
+LEAST_TESTABLE = 5  # a label with fewer events is not tried, and so needs no correction
 _PRIOR_WEIGHT = 20  # occurrences of a pair that its chance rate is worth for a longer episode
+_PROBE_LABELS, _LEAST_PROBE_COUNT = 12, 5
+_LEAST_LIFT = 1.05  # no copy is perfect, and a large log would make a finding of the difference
 
 
 def add_chance(result: Result, job: Job | None = None) -> Result:
@@ -38,141 +51,138 @@ def add_chance(result: Result, job: Job | None = None) -> Result:
 
 
 def chance_columns(track: Track, tree: Tree, seed: int, job: Job) -> Columns:
-    """By node; NaN for single events. `p` is corrected for a search among the tree's nodes."""
-    job.report("Testing against chance", 0.0)
+    """By node; NaN for single events. An episode gets the same values in any tree."""
+    if tree.depth < 2:
+        return dict.fromkeys(CHANCE_COLUMNS, np.full(len(tree), np.nan))
+    job.report(STAGE, 0.0)
     parts, moved = tree_of_all_parts(tree)
-    parts, moved_again, probes = _with_probes(parts, track)
-    nodes = moved_again[moved]
+    parts, moved_again, probes = _with_pairs_of(track.log.labels_by_count[:_PROBE_LABELS], parts)
     parts.count[:] = true_counts(track, parts, job)
-    copies = _COPIES if len(track.log) < _LARGE_LOG else _COPIES_OF_A_LARGE_LOG
-    # Half an occurrence is added, since none in a few copies does not mean never.
-    expected = (_total_in_copies(track, parts, copies, seed, job) + 0.5) / copies
-    p = _p_values(track, parts, expected, probes, copies)
-    expected[parts.size == 1] = p[parts.size == 1] = np.nan
-    return {"expected": expected[nodes], "lift": tree.count / expected[nodes], "p": p[nodes]}
+    found = count_in_copies(track, parts, seed, job)
+    expected, lift = expected_and_lift(parts, found)
+    p = _StepTest(track, parts, found).p_values(probes, job)
+    nodes = moved_again[moved]
+    columns = {"expected": expected, "lift": lift, "p": p}
+    return {name: np.where(tree.size > 1, each[nodes], np.nan) for name, each in columns.items()}
 
 
-def _with_probes(tree: Tree, track: Track) -> tuple[Tree, Ints, Ints]:
-    """Add every pair of the commonest labels; also says where the old nodes and the pairs are."""
-    common = 2 * track.log.labels_by_count[:_PROBE_LABELS]
-    extra_items = [np.repeat(common, len(common)), np.tile(common, len(common))]
-    levels = [*tree.levels(), *[slice(0, 0)] * (2 - tree.depth)]
+def _with_pairs_of(labels: Ints, tree: Tree) -> tuple[Tree, Ints, Ints]:
+    """Add each pair of two of these labels; also says where the old nodes and the pairs are."""
+    leaders, followers = np.nonzero(~np.eye(len(labels), dtype=np.bool_))
+    extra_items = [2 * labels[leaders], 2 * labels[followers]]
     builder = TreeBuilder()
     moved = np.full(len(tree) + 1, ROOT, np.int32)
-    probes = np.full(len(common) ** 2, ROOT, np.int32)
-    for level in levels:
+    pairs = np.full(len(leaders), ROOT, np.int32)
+    for level in tree.levels():
         parents, items = moved[tree.parent[level]], tree.item[level]
         if extra_items:
-            nodes = builder.add_level(
-                np.append(parents, probes), np.append(items, extra_items.pop(0))
-            )
-            moved[level], probes = np.split(nodes, [len(items)])
+            added = np.append(parents, pairs), np.append(items, extra_items.pop(0))
+            moved[level], pairs = np.split(builder.add_level(*added), [len(items)])
         else:
             moved[level] = builder.add_level(parents, items)
-    return builder.finish(), moved, probes
+    return builder.finish(), moved, pairs
 
 
-def _total_in_copies(track: Track, tree: Tree, copies: int, seed: int, job: Job) -> Longs:
-    plan = track.plan
-    surrogates = Surrogates(track.log, plan.reach)
-    at_once = int(np.clip(_EVENTS_AT_ONCE // len(track.log), 1, min(plan.threads, copies)))
-    plan = replace(plan, threads=plan.threads // at_once)
-    counts: list[Longs] = []
+class _Steps(NamedTuple):
+    """Nodes of the tree, such as A → B → C, with one end taken as the step to test."""
 
-    def count_copy(copy: int) -> tuple[()]:
-        log = surrogates.draw(np.random.default_rng([seed, copy]))
-        counts.append(true_counts(Track(log, plan), tree, job).astype(np.int64))
-        return ()
-
-    def report() -> None:
-        job.report("Testing against chance", len(counts) / copies)
-
-    work_through(range(copies), count_copy, at_once, job, report)
-    job.check()
-    return sum(counts, np.zeros(len(tree), np.int64))
+    wholes: Ints
+    rests: Ints  # A → B
+    pairs: Ints  # B → C
+    neighbours: Ints  # B
 
 
-def _p_values(track: Track, tree: Tree, expected: Floats, probes: Ints, copies: int) -> Floats:
-    """An episode is as significant as its weakest step, at either end of any contiguous part."""
-    common_lift = _common_lift(tree.count[probes], expected[probes])
-    burstiness = _burstiness(track)
-    p = np.zeros(len(tree))
-    first_pair, last_pair = np.tile(np.arange(len(tree)), (2, 1))
-    tried = int((track.log.label_counts >= track.plan.min_count).sum()) ** 2
+class _StepTest:
+    def __init__(self, track: Track, tree: Tree, found: InCopies) -> None:
+        self._track, self._tree, self._found = track, tree, found
+        self._looks_back = "conf_b" in track.plan.columns
+        self._meeting_sizes = np.ones(len(tree))
 
-    def step_test(nodes: slice, rests: Ints, pairs: Longs, neighbours: Ints) -> Floats:
-        """Does the step complete the rest of the episode more often than it would by chance?"""
-        pair_rate = expected[pairs] / expected[neighbours]
-        own_rate = (expected[nodes] * copies + _PRIOR_WEIGHT * pair_rate) / (
-            expected[rests] * copies + _PRIOR_WEIGHT
-        )
-        rate = np.minimum(np.maximum(pair_rate, own_rate), 1 - 1e-9)
-        rate = rate * common_lift / (1 + rate * (common_lift - 1))
-        leader, follower = tree.label[tree.parent[pairs]], tree.label[pairs]
-        both_burst = burstiness[leader] * burstiness[follower] * (leader != follower)
-        spread = (1 + 1 / copies) * (1 + both_burst) / (1 - both_burst)
-        return _binomial_tail(tree.count[nodes], tree.count[rests], rate, spread)
+    def p_values(self, probes: Ints, job: Job) -> Floats:
+        """By node. `probes` are pairs that show what all labels have in common."""
+        tree = self._tree
+        is_testable = self._track.log.label_counts >= LEAST_TESTABLE
+        labels_tried = max(int(is_testable.sum()), 1)
+        lift = max(self._common_lift(probes), _LEAST_LIFT)
+        p = np.where(is_testable[tree.label], 0.0, 1.0)
+        first_pair, last_pair = np.tile(np.arange(len(tree), dtype=np.int32), (2, 1))
+        for size, level in enumerate(list(tree.levels())[1:], start=2):
+            nodes = np.arange(level.start, level.stop, dtype=np.int32)
+            prefixes, suffixes = tree.parent[level], tree.suffix[level]
+            if size == 2:
+                steps = self._steps_of_pairs(nodes)
+                # Meetings only weaken the evidence, so they matter only where there is some.
+                is_hopeful = labels_tried**2 * self._p_of(steps, lift) < 1
+                hopeful = nodes[is_hopeful & (prefixes != suffixes)]
+                labels = tree.label[tree.parent[hopeful]], tree.label[hopeful]
+                self._meeting_sizes[hopeful] = meeting_sizes(self._track, *labels, job)
+                own = labels_tried**2 * self._p_of(steps, lift)
+            else:
+                first = first_pair[level] = first_pair[prefixes]
+                last = last_pair[level] = last_pair[suffixes]
+                ends = [_Steps(nodes, prefixes, last, tree.parent[last])]
+                ends += [_Steps(nodes, suffixes, first, tree.suffix[first])] * self._looks_back
+                own = labels_tried * np.max([self._p_of(steps, lift) for steps in ends], axis=0)
+            p[level] = np.minimum(np.max([own, p[prefixes], p[suffixes]], axis=0), 1)
+        return p
 
-    for size, level in enumerate(list(tree.levels())[1:], start=2):
-        prefixes, suffixes = tree.parent[level], tree.suffix[level]
-        if size > 2:
-            first_pair[level], last_pair[level] = first_pair[prefixes], last_pair[suffixes]
-        own = step_test(level, prefixes, last_pair[level], tree.parent[last_pair[level]])
-        if "conf_b" in COUNTINGS[track.plan.counting].indexes:
-            backward = step_test(level, suffixes, first_pair[level], tree.suffix[first_pair[level]])
-            # A pair has a single step, which the rarer of its labels tests best.
-            rarer = np.where(tree.count[prefixes] <= tree.count[suffixes], own, backward)
-            own = rarer if size == 2 else np.maximum(own, backward)
-        # Each size takes its part of the error rate, and shares that among all that it could try.
-        part = _PAIRS_PART if size == 2 else (1 - _PAIRS_PART) / ((size - 1) * (size - 2))
-        corrected = own * max(tried, 1) / part
-        p[level] = np.minimum(np.max([corrected, p[prefixes], p[suffixes]], axis=0), 1)
-        # The next size can only try a significant episode that another carries on by one step.
-        passed = p[level] <= SIGNIFICANCE_LEVEL
-        tried = int(np.bincount(prefixes[passed], minlength=len(tree))[suffixes[passed]].sum())
-    return p
+    def _steps_of_pairs(self, pairs: Ints) -> _Steps:
+        """A pair has a single step, which the rarer of its labels tests best."""
+        tree = self._tree
+        leaders, followers = tree.parent[pairs], tree.suffix[pairs]
+        is_rarer = self._looks_back & (tree.count[followers] < tree.count[leaders])
+        rarer = np.where(is_rarer, followers, leaders)
+        return _Steps(pairs, rarer, pairs, rarer)
+
+    def _p_of(self, steps: _Steps, lift: float) -> Floats:
+        """Does the step complete the rest more often than `lift` times the copies' rate?"""
+        counts, sizes = self._tree.count, self._meeting_sizes[steps.pairs]
+        hits, trials = counts[steps.wholes] / sizes, counts[steps.rests] / sizes
+        return _tail(hits, trials, lift * self._chance_rate(steps), self._found.copies)
+
+    def _chance_rate(self, steps: _Steps) -> Floats:
+        """How often the step completes the rest, in the kind of copy where that is commoner."""
+
+        def rate_in(totals: Longs) -> Floats:
+            wholes, rests, pairs, neighbours = (totals[nodes] for nodes in steps)
+            # A long episode may be too rare in the copies to give a rate by itself.
+            of_pair = pairs / np.maximum(neighbours, 1)
+            own = (wholes + _PRIOR_WEIGHT * of_pair) / (rests + _PRIOR_WEIGHT)
+            return np.asarray(np.maximum(of_pair, own))
+
+        # Shifting keeps a label's own repeats, so only shuffling can test them.
+        is_mixed = self._tree.parent[steps.pairs] != self._tree.suffix[steps.pairs]
+        shifted, shuffled, _ = self._found
+        return np.asarray(np.maximum(rate_in(shuffled), rate_in(shifted) * is_mixed))
+
+    def _common_lift(self, probes: Ints) -> float:
+        """The lift that even the weak pairs have. What all labels share is no pattern.
+
+        The lower quartile is little moved by real links. Noise alone puts it 0.67 deviations low,
+        and the square root of a count has a deviation of a half.
+        """
+        steps = self._steps_of_pairs(probes)
+        due = self._tree.count[steps.rests] * self._chance_rate(steps)
+        usable = due >= _LEAST_PROBE_COUNT
+        lifts = (np.sqrt(self._tree.count[probes[usable]]) + 0.67 / 2) ** 2 / due[usable]
+        return float(np.quantile(lifts, 0.25, method="lower")) if len(lifts) > 2 else 1.0
 
 
-def _common_lift(counts: Ints, expected: Floats) -> float:
-    """The lift that even the weak pairs have. What all labels share is a rhythm, and no pattern.
+def _tail(hits: Floats, trials: Floats, rate: Floats, copies: int) -> Floats:
+    """The chance that the log gets so many of the hits that it and its copies have in all.
 
-    The lower quartile is little moved by real links. Noise alone puts it 0.67 deviations low, and
-    the square root of a count has a deviation of a half.
+    This is the one-sided G-test with Yates's correction. It stays close to Fisher's exact test,
+    and takes counts that are not whole.
     """
-    usable = expected >= _LEAST_PROBE_COUNT
-    lifts = (np.sqrt(counts[usable]) + 0.67 / 2) ** 2 / expected[usable]
-    return max(float(np.quantile(lifts, 0.25, method="lower")), 1.0) if len(lifts) > 2 else 1.0
+    from scipy.special import ndtr, rel_entr
 
+    trials = np.maximum(trials, 1)
+    in_log = np.maximum(hits - 0.5, 0) / trials
+    in_copies = np.minimum(rate + 0.5 / (trials * copies), 1)
+    pooled = (in_log + copies * in_copies) / (1 + copies)
 
-def _burstiness(track: Track) -> Floats:
-    """By label, the share of its events that it repeats within k, beyond what its rate explains.
+    def divergence(share: Floats) -> Floats:
+        return np.asarray(rel_entr(share, pooled) + rel_entr(1 - share, 1 - pooled))
 
-    Two bursts that meet make many occurrences, but are only one piece of evidence.
-    """
-    lists = Lists(track).seed(1)
-    by_label = lists.entries[1 : lists.table[:, END].max() + 1] & EVENT
-    is_event = by_label[:-1] != EVENT
-    events, repeats = by_label[:-1][is_event], by_label[1:][is_event]
-    gap = track.plan.reach
-    within_k, within_2k = (
-        np.bincount(track.labels[events], repeats < ends[events]) / track.log.label_counts
-        for ends in (track.beyond(gap), track.beyond(min(2 * gap, LONGEST_GAP)))
-    )
-    by_rate = np.minimum((within_2k - within_k) / (1 - within_k), 0.999)
-    return np.asarray(np.maximum(within_k - by_rate, 0) / (1 - by_rate))
-
-
-def _binomial_tail(hits: Ints, trials: Ints, rate: Floats, spread: Floats) -> Floats:
-    """The chance of so many hits or more, with the variance multiplied by `spread`.
-
-    This is the saddlepoint approximation, which stays within a few percent far into the tail.
-    """
-    tries = np.maximum(trials, 1)
-    share = np.clip((hits - 0.5) / tries, 1e-12, 1 - 1e-12)
-    divergence = share * np.log(share / rate) + (1 - share) * np.log((1 - share) / (1 - rate))
-    z = np.sign(share - rate) * np.sqrt(2 * tries * np.maximum(divergence, 0) / spread)
-    far = z > 1
-    odds_ratio = np.sqrt(share * (1 - rate) / (rate * (1 - share)))
-    score = (odds_ratio - 1 / odds_ratio) * np.sqrt(tries * share * (1 - share) / spread)
-    z[far] += np.log(score[far] / z[far]) / z[far]
-    return np.fromiter(map(math.erfc, (z / math.sqrt(2)).tolist()), np.float64, len(z)) / 2
+    g = 2 * trials * (divergence(in_log) + copies * divergence(in_copies))
+    return np.where(in_log > in_copies, ndtr(-np.sqrt(np.maximum(g, 0))), 1.0)

@@ -14,6 +14,5 @@ class Counting:
     picking: Callable[[Track], Picking]
     # Where that equals the number of groups with an occurrence, the search counts those.
     groups: Callable[[Track], Groups] | None = None
-    indexes: tuple[str, ...] = ("conf", "conf_b")
     # Whether a count is lowered to that of its prefix and of its large suffix.
     is_capped: bool = False

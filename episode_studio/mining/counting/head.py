@@ -16,4 +16,4 @@ def _groups(track: Track) -> Groups:
     return groups._replace(previous_alike=track.previous_alike) if k_is_idle else groups
 
 
-HEAD = Counting(_picking, _groups, indexes=("conf",))
+HEAD = Counting(_picking, _groups)

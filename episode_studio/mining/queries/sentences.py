@@ -1,14 +1,13 @@
 """A pattern or a rule in plain words. A sentence looks at the events, so it can be slow."""
 
-import math
 from collections.abc import Mapping, Sequence
 
 from episode_studio.job import Job
+from episode_studio.mining.chance.verdict import against_chance
 from episode_studio.mining.queries.rule_exceptions import find_exceptions
 from episode_studio.mining.result import Result
 from episode_studio.model.columns import percent_text
 from episode_studio.model.pattern import Pattern, Rule
-from episode_studio.model.settings import SIGNIFICANCE_LEVEL
 from episode_studio.wording import counted
 
 # What keeps a count below the number of places at which the pattern can be seen.
@@ -24,12 +23,12 @@ def sentence(
         text = _followed(result, Rule(pattern, len(pattern.steps) - 1), job)
     else:
         text = _occurred(result, pattern, count)
-    return f"{text} {_against_chance(values)}".strip()
+    return f"{text} {against_chance(values)}".strip()
 
 
 def rule_sentence(result: Result, rule: Rule, job: Job | None = None) -> str:
     node = result.find_any(rule.whole)
-    chance = "" if node is None else _against_chance(result.values(node))
+    chance = "" if node is None else against_chance(result.values(node))
     return f"{_followed(result, rule, job)} {chance}".strip()
 
 
@@ -94,20 +93,6 @@ def _exact_duration(result: Result, ticks: int, typed: str | None) -> str:
     clock = result.log.clock
     text = clock.duration_text(ticks)
     return text if typed is None or clock.ticks_in(text.replace(",", "")) == ticks else typed
-
-
-def _against_chance(values: Mapping[str, float]) -> str:
-    p = values.get("p", math.nan)
-    if math.isnan(p) or values["fr"] == 0:
-        return ""
-    expected = values["expected"]
-    about = "less than 1" if expected < 1 else f"about {expected:,.0f}"
-    if p > SIGNIFICANCE_LEVEL:
-        verdict = "not every step is beyond chance" if values["size"] > 2 else "not significant"
-    else:
-        verdict = "significant"
-    level = "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
-    return f"Chance alone would give {about} (lift {values['lift']:,.1f}); {verdict} ({level})."
 
 
 def _words(pattern: Pattern) -> str:

@@ -1,0 +1,77 @@
+"""Counts episodes in copies of the log, for the columns `expected` and `lift`."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from episode_studio.events.arrays import Floats, Longs
+from episode_studio.job import Job
+from episode_studio.mining.chance.copies import Copies
+from episode_studio.mining.search.finding import true_counts
+from episode_studio.mining.search.threads import work_through
+from episode_studio.mining.track import Track
+from episode_studio.mining.tree import Tree
+
+_COPIES, _COPIES_OF_A_LARGE_LOG, _LARGE_LOG = 10, 4, 200_000  # of each kind
+_EVENTS_AT_ONCE = 25_000_000  # over all the copies that are being counted
+_UNSEEN = 3  # with 95% confidence, what never turned up was due fewer times than this
+_TOTALS_FOR_ANOTHER_DIGIT = (25, 2_500)  # which are known to within 20% and 2%
+STAGE = "Testing against chance"
+
+
+class InCopies(NamedTuple):
+    """By node, the occurrences in all the copies of each kind."""
+
+    shifted: Longs
+    shuffled: Longs
+    copies: int  # of each kind
+
+
+def count_in_copies(track: Track, tree: Tree, seed: int, job: Job) -> InCopies:
+    """The tree must hold every suffix of its patterns. No count depends on the other nodes."""
+    plan, source = track.plan, Copies(track.log, track.plan.reach)
+    copies = _COPIES if len(track.log) < _LARGE_LOG else _COPIES_OF_A_LARGE_LOG
+    at_once = int(np.clip(_EVENTS_AT_ONCE // len(track.log), 1, min(plan.threads, 2 * copies)))
+    plan = replace(plan, threads=plan.threads // at_once)
+    counts: dict[int, Longs] = {}
+
+    def count_copy(copy: int) -> tuple[()]:
+        draw = source.shifted if copy < copies else source.shuffled
+        log = draw(np.random.default_rng([seed, copy]))
+        counts[copy] = true_counts(Track(log, plan), tree, job).astype(np.int64)
+        return ()
+
+    def report() -> None:
+        job.report(STAGE, len(counts) / (2 * copies))
+
+    work_through(range(2 * copies), count_copy, at_once, job, report)
+    job.check()
+    shifted, shuffled = (
+        sum((counts[copy] for copy in range(first, first + copies)), np.zeros(len(tree), np.int64))
+        for first in (0, copies)
+    )
+    return InCopies(shifted, shuffled, copies)
+
+
+def expected_and_lift(tree: Tree, found: InCopies) -> tuple[Floats, Floats]:
+    """By node, from the kind of copy that holds more of it, to the digits that are known.
+
+    Where no copy holds it, `expected` is 0 and `lift` is a lower bound.
+    """
+    # Shifting keeps a label's own repeats, so it cannot say what chance would make of them.
+    is_mixed = tree.with_descendants((tree.size > 1) & (tree.label != tree.label[tree.parent]))
+    totals = np.maximum(found.shuffled, found.shifted * is_mixed)
+    digits = 1 + np.searchsorted(_TOTALS_FOR_ANOTHER_DIGIT, totals, side="right")
+    lift = tree.count * float(found.copies) / np.where(totals > 0, totals, _UNSEEN)
+    return (
+        _rounded(totals / found.copies, digits, np.rint),
+        np.where(totals > 0, _rounded(lift, digits, np.rint), _rounded(lift, digits, np.floor)),
+    )
+
+
+def _rounded(values: Floats, digits: Longs, to_whole: np.ufunc) -> Floats:
+    places = digits - 1 - np.floor(np.log10(np.where(values > 0, values, 1)))
+    # Powers of ten are exact only above 1, so one of these two is always 1.
+    up, down = 10.0 ** np.maximum(places, 0), 10.0 ** np.maximum(-places, 0)
+    return np.asarray(to_whole(values * up / down) * down / up)
