@@ -103,6 +103,9 @@ def each_reader(path, rows):
         "Parquet": log.write_parquet,
         "JSON Lines": log.write_ndjson,
         "JSON": log.write_json,
+        "sequences": lambda to: to.write_text(
+            as_spmf(log).replace(" -1 -2", "").replace(" -1", "")
+        ),
         "XES": lambda to: to.write_text(as_xes(log)),
         "SPMF": lambda to: to.write_text(as_spmf(log)),
         "workbook": log.write_excel,

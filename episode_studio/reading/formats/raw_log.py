@@ -85,12 +85,12 @@ def with_shared_templates(tables: Sequence[Table]) -> list[Table]:
 
 
 def _with_shapes(shape_type: pl.Categorical, block: bytes) -> pl.DataFrame:
-    codes = np.frombuffer(block, np.uint8).copy()
+    codes, zeroed = np.frombuffer(block, np.uint8), []
     for start in range(0, len(codes), 2**16):  # in parts that fit the processor's cache
         part = codes[start : start + 2**16]
         digits = part - np.uint8(ord("0"))
-        part -= digits * (digits < 10).view(np.uint8)
-    shapes = lines_in(codes.tobytes()).cast(shape_type)
+        zeroed.append((part - digits * (digits < 10).view(np.uint8)).data)
+    shapes = lines_in(b"".join(zeroed)).cast(shape_type)
     return pl.DataFrame({"text": lines_in(block), "shape": shapes})
 
 
@@ -99,12 +99,12 @@ def _matched(pattern: str, shapes: pl.Series) -> pl.DataFrame:
     groups = shapes.str.extract_groups(pattern).struct.unnest()
     columns, start = [groups["message"]], pl.zeros(len(shapes), pl.UInt32, eager=True)
     for group in groups:
-        length = group.str.len_chars()
+        length = group.str.len_chars().fill_null(0)
         if not group.name.isdigit():
             columns.append(
                 pl.DataFrame({"start": start, "length": length}).to_struct(f"@{group.name}")
             )
-        start += length.fill_null(0)
+        start += length
     return pl.DataFrame(columns)
 
 
@@ -112,7 +112,7 @@ def _fields(events: pl.DataFrame, of_shape: pl.DataFrame) -> list[pl.Series]:
     fields = []
     for places in of_shape.drop("message"):
         start, length = (each.gather(events["shape"]) for each in places.struct.unnest())
-        cells = events["text"].str.slice(start, length.fill_null(0))
+        cells = events["text"].str.slice(start, length)
         fields.append(cells.alias(places.name[1:].replace("_", " ")))
     return fields
 

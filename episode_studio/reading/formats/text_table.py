@@ -30,7 +30,7 @@ from episode_studio.reading.formats.text_file import BLOCK_BYTES, HEAD_BYTES, Te
 from episode_studio.reading.options import ReadOptions
 from episode_studio.wording import setting
 
-_LOG_LINES = 600
+_LOG_LINES = 400
 _MOST_CELLS_A_BLOCK = 8 * BLOCK_BYTES
 _DELIMITER_CALLED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", " ": "space"}
 

@@ -50,6 +50,7 @@ OFFSET_OF_ZONE = {zone: offset for offset, zones in _ZONES.items() for zone in z
 
 _DAY = r"^(\d{8}|\d{6}|\d{1,4}[-/. ]\w{1,3}[-/. ]\d{1,4})[T_ -]"
 DECIMAL_COMMA: Rewrite = (r"(\d:\d\d?:\d\d?)(?:,(\d)|:(\d{3}))", "${1}.${2}${3}")
+_COLON_AFTER_YEAR: Rewrite = (r"([-/A-Za-z]\d{4}):", "${1} ")  # web servers and SAS
 _REWRITES: tuple[Rewrite, ...] = (
     (r"([\dZ])(\[[A-Za-z_/]+\]| \([A-Za-z ]+\))$", "${1}"),  # a zone's name after its offset
     (r"^[\s\[']+|[\s\]']+$", ""),
@@ -62,7 +63,7 @@ _REWRITES: tuple[Rewrite, ...] = (
     (r" (?:下午|午後|오후) ?([\d:.]+)$", " ${1} PM"),
     (r" (Uhr)?$", ""),
     (r"^(\d{4}):(\d\d):(\d\d) ", "${1}-${2}-${3} "),  # cameras
-    (r"([-/A-Za-z]\d{4}):", "${1} "),  # web servers and SAS
+    _COLON_AFTER_YEAR,
     (r"^(\d{4}-\d\d)$", "${1}-01"),
     (r"^(\d\d)(\d\d) (\d\d:\d\d:)", "${1}-${2} ${3}"),  # Google's logs
     (r"^(\d{14})(\d{3})$", "${1}.${2}"),
@@ -159,8 +160,15 @@ def spelling_of(example: str, order: str) -> Spelling | None:
 def narrow_spelling_of(example: str, order: str) -> Spelling | None:
     """Only for the example's own offset and count of decimals, but seven times faster to read."""
     spelling = spelling_of(example, order)
-    clock = _CLOCK.search(example)
-    if spelling is None or clock is None or spelling.rewrites or spelling.offset_minutes:
+    clock = _CLOCK.search(
+        re.sub(r"(\d{4}):", r"\1 ", re.sub(r"(:\d\d),(\d{3})", r"\1.\2", example))
+    )
+    if spelling is None or clock is None or spelling.offset_minutes:
+        return spelling
+    # The two rewrites that large logs need most can be put into the pattern instead.
+    has_comma = spelling.rewrites == (DECIMAL_COMMA,) and re.search(r":\d\d,\d{3}$", example)
+    has_colon = spelling.rewrites == (_COLON_AFTER_YEAR,)
+    if spelling.rewrites and not (has_comma or has_colon):
         return spelling
     digits = len((clock["seconds"] or "").partition(".")[2])
     fraction = {0: "", 3: ".%3f", 6: ".%6f", 9: ".%9f"}.get(digits, "%.f")
@@ -169,6 +177,8 @@ def narrow_spelling_of(example: str, order: str) -> Spelling | None:
     if hours > 23 or minutes > 59:
         return None
     pattern = spelling.pattern.replace("%.f", fraction).replace("%#z", offset)
+    pattern = pattern.replace(".%3f", ",%3f") if has_comma else pattern
+    pattern = pattern.replace("%Y ", "%Y:") if has_colon else pattern
     return Spelling(pattern, (), (hours * 60 + minutes) * (-1 if offset.startswith("-") else 1))
 
 

@@ -1,0 +1,78 @@
+"""Times the loading of raw logs against polars reading their lines, and scores the templates.
+
+python -m tests.benchmarks.raw_logs [LINES]
+"""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from episode_studio.job import Job
+from episode_studio.reading.load import load
+from episode_studio.reading.options import ReadOptions
+from episode_studio.reading.preview import Previewer
+from tests.benchmarks.clock import best_of
+
+STYLES = {
+    "log4j": ("%F %T,%3f", "{time} INFO [pool-{n}] org.shop.Cart: {word} blk_{id} from 10.0.{n}.7"),
+    "syslog": ("%b %e %T", "{time} box sshd[{n}]: {word} for job {id} from 10.0.{n}.7 port {n}"),
+    "web server": (
+        "%d/%b/%Y:%T +0000",
+        '10.0.{n}.7 - - [{time}] "GET /{word}/{id} HTTP/1.1" 200 {n} "-" "Toy/2.0 (Desk; model 2)"',
+    ),
+    "log4j, hex ids": (
+        "%F %T,%3f",
+        "{time} INFO [pool-{n}] org.shop.Cart: {word} request {hex} ok",
+    ),
+}
+
+
+def written(stamp, line, count):
+    random = np.random.default_rng(0)
+    ids = random.integers(10**12, size=count)
+    columns = {
+        "time": pl.Series(1_700_000_000_000 + 700 * np.arange(count))
+        .cast(pl.Datetime("ms"))
+        .dt.to_string(stamp),
+        "n": random.integers(256, size=count),
+        "id": ids,
+        "word": pl.Series(
+            [f"{a}{b}ed" for a in "bcdfg" for b in ("ash", "ott", "ill", "unk")]
+        ).gather(ids % 20),
+    }
+    if "{hex}" in line:
+        columns["hex"] = [f"{each * 7919:016x}" for each in ids.tolist()]
+    return pl.DataFrame(columns).select(pl.format(line)).to_series().str.join("\n")[0]
+
+
+def speed(path, count):
+    print(f"{count:,} lines: seconds")
+    for name, style in STYLES.items():
+        path.write_text(written(*style, count))
+        ours = best_of(2, lambda: load([path]))[0]
+        theirs = best_of(
+            2, lambda: pl.read_csv(path, has_header=False, separator="\x1f", quote_char=None)
+        )[0]
+        preview = best_of(1, lambda: Previewer().preview(str(path), ReadOptions(), Job()))[0]
+        print(
+            f"  {name:16} load {ours:5.2f}   polars {theirs:5.2f}   ratio {ours / theirs:5.1f}   preview {preview:4.2f}"
+        )
+
+
+def grouping_accuracy(path):
+    """The share of lines whose label holds exactly the lines of their true kind."""
+    kinds = path.with_name(path.name.replace(".log.gz", ".kinds.txt")).read_text().split()
+    frame = load([path]).log.source.files[0].table.with_columns(kind=pl.Series(kinds))
+    sizes = [pl.len().over(by) for by in ("kind", "template", ["kind", "template"])]
+    return frame.select(((sizes[0] == sizes[2]) & (sizes[1] == sizes[2])).mean()).item()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        speed(Path(folder) / "app.log", int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000)
+    for log in sorted(Path(os.environ.get("EPISODE_STUDIO_DATA", "")).glob("raw/*.log.gz")):
+        print(f"  {log.name:18} grouping accuracy {grouping_accuracy(log):.3f}")
