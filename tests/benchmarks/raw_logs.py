@@ -59,7 +59,8 @@ def speed(path, count):
         )[0]
         preview = best_of(1, lambda: Previewer().preview(str(path), ReadOptions(), Job()))[0]
         print(
-            f"  {name:16} load {ours:5.2f}   polars {theirs:5.2f}   ratio {ours / theirs:5.1f}   preview {preview:4.2f}"
+            f"  {name:16} load {ours:5.2f}   polars {theirs:5.2f}   "
+            f"ratio {ours / theirs:5.1f}   preview {preview:4.2f}"
         )
 
 

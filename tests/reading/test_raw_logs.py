@@ -43,6 +43,7 @@ STYLES = {
     "bars and spaces": "%F %T.000 | {l:8} | {s}:run:{p} - {m}",
     "tabs": "%FT%T.000Z\t{l}\t{s}\t{m}",
     "compact": "%y%m%d %H%M%S {p} {l} dfs.{s}: {m}",
+    "coloured": "\x1b[2m%F\xa0%T\x1b[0m \x1b[32m{l}\x1b[0m {m}\x1b[K",
     "bare": "%F %T {m}",
 }
 MESSAGES = {
@@ -112,6 +113,22 @@ def test_a_web_server_log(events):
         ("2026-03-14 07:05:01", "GET /pots/<*>", "10.0.0.1"),
         ("2026-03-14 07:05:02", "POST /", "::1"),
     ]
+
+
+@pytest.mark.parametrize(
+    "style",
+    [
+        '[%d/%b/%Y %T] "GET /pots/{p} HTTP/1.1" 200 {p}',
+        '[GIN] %Y/%m/%d - %T | 200 | {p}µs | ::1 | GET "/pots/{p}"',
+        '%b %e %T box haproxy[{p}]: in out/a 1/0/{p} 200 "GET /pots/{p}?a HTTP/1.1"',
+    ],
+)
+def test_requests_in_other_styles(style, read):
+    assert read("\n".join(written(style)[0])).log.label_names == ("GET /pots/<*>",)
+
+
+def test_values_between_chinese_words():
+    assert templates_of(pl.Series(["用户17登录失败"]))[0] == "用户<*>登录失败"
 
 
 def test_each_of_several_hosts_is_a_case(events):

@@ -98,7 +98,12 @@ def wide(headings, labels):
 def test_a_column_for_each_period(headings, events, write):
     content = wide(headings, "s{}".format)
     assert events(content) == expected("s{}".format, "p{}".format)
+    assert events(f"Panel of 2021\n\n{content}") == events(content)
     assert events(pd.read_csv(write(content))) == events(content)
+
+
+def test_periods_go_by_their_numbers(events):
+    assert [e[1] for e in events("id,t1,t10,t2\nx,A,C,B\ny,C,B,B\nz,B,A,A\n")][:3] == list("ABC")
 
 
 def test_periods_in_a_file_longer_than_its_head(read, monkeypatch):

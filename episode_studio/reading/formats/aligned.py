@@ -11,7 +11,6 @@ from episode_studio.reading.formats.delimited import Cut
 from episode_studio.reading.formats.header import RULE, find_top
 from episode_studio.reading.formats.text_file import lines_in
 from episode_studio.reading.roles.clues import look_of, names_a_role
-from episode_studio.reading.times.date_spellings import MONTH_CALLED
 
 # Each pattern matches one cell.
 _WORD = r'"[^"]*"|\[[^\]]*\]\S*|\S+'
@@ -119,11 +118,8 @@ def _splits_time(header: str) -> bool:
 
 def _steady_pattern(body: Sequence[str], header: str | None) -> str | None:
     """The first pattern that cuts nearly all lines, and the header, into equally many cells."""
-    starts_with_month = body[0].split(" ")[0].lower() in MONTH_CALLED
     patterns = [_WORD, _WORD_OR_DATE, _BETWEEN_GAPS]
-    if header is None and starts_with_month:
-        patterns.pop()  # the gap is only the padding of `Jun  4`
-    elif not any(re.search(r"(^|\s\s)[-\d.,:]+\]? [^\d\s]|:\d\d \w{3}", line) for line in body):
+    if not any(re.search(r"(^|\s\s)[-\d.,:]+\]? [^\d\s]|:\d\d \w{3}", line) for line in body):
         # No number has a word close behind it, so single spaces may well be inside cells.
         patterns.insert(0, patterns.pop())
     for pattern in patterns:
@@ -170,7 +166,7 @@ def _columns_before_message(body: Sequence[str]) -> int:
     width = 0
     for index in range(shortest):
         cells = [row[index] for row in rows if len(row) > index]
-        is_field = [look_of(cell) != "text" or cell.isupper() or cell[-1] in ":]" for cell in cells]
+        is_field = [look_of(cell) != "text" or cell.isupper() for cell in cells]
         if sum(is_field) >= 0.9 * len(cells):
             width = index + 1
     return width + 1

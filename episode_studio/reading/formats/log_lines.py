@@ -20,7 +20,7 @@ _DATE = rf"\d{{1,4}}[-/.](?:\d\d?|{_MONTH})[-/.]\d{{1,4}}"
 _TIMES = [  # the more complete first
     pattern.replace(r"\d", "[0-9]")
     for pattern in (
-        rf"(?:{_WEEKDAY})?{_DATE}(?:[T_:-]|,? +){_CLOCK}{_ZONE}",
+        rf"(?:{_WEEKDAY})?{_DATE}(?:[T_:-]|,? +| - ){_CLOCK}{_ZONE}",
         rf"{_DATE}[T_ -]\d\d[-.]\d\d[-.]\d\d(?:\.\d+)?",
         rf"{_WEEKDAY}{_MONTH} +\d\d? {_CLOCK}{_ZONE} \d{{4}}",
         rf"(?:{_WEEKDAY})?(?:{_MONTH} +\d\d?,?|\d\d? {_MONTH})(?: \d{{4}},?)? {_CLOCK}{_ZONE}",
@@ -34,7 +34,7 @@ _TIMES = [  # the more complete first
 _WORD = r"(?:\[(?:[^\[\]]|\[[^\]]*\])*\][^ \t|\[]*|[^ \t|]+)"  # brackets may hold spaces
 _GAP = r"[ \t|]"
 # `[`, `<13>`, `time="`, `audit(`, or the letter of a level.
-_BEFORE_TIME = r"""(?:[^ \t]*?[\[(>="] *|[IWEF])?"""
+_BEFORE_TIME = r"""(?:[^ \t]*?[\[(>="] *|[IWEF*])?"""
 _AFTER_TIME = rf"""(?:[\])"][,:]?{_GAP}*|(?:[,:]| ?[#:][0-9]+[\])]:?)?(?:{_GAP}+|$)|:[A-Z]+:)"""
 _LEVEL = re.compile(
     r"(?i)\W*(\w+[=:])?(trace|debug|dbg|info|inf|information|notice|note|warn|warning|wrn|error"
@@ -45,7 +45,8 @@ _SYSLOG = (
     r"(?:(\[)(?P<process>[0-9]+)(\][^:]{0,80}))?(:(?: |$)))?"
 )
 _WEB_CLIENT = r"((?:[^ ]+ )??)(?P<client>[^ ]+)( [^ ]+ )(?P<user>[^ ]+)( \[)"
-_WEB_REQUEST = r'(\] ")(?P<message>(?:[^"\\]|\\.)*)(" )(?P<status>[0-9]{3})( )(?P<bytes>[^ ]+)'
+_WEB_REQUEST = r'(\] "?)(?P<message>(?:[^"\\]|\\.)*)(?:(" )(?P<status>[0-9]{3}))?'
+REQUEST = r'\b(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) +"?((?:/|https?://)[^ "?]*)'
 _SOURCES = (
     r"(?:(?P<source>[^ :]+(?:::[^ :]+)*)( *:(?: +|$)))?",
     r"(?:(?P<source>[^ ]+(?: [^ ]+)?)( - ))?",
@@ -58,14 +59,20 @@ class LineFormat:
     """Matches the first line of each event. Its groups leave no gap and do not nest."""
 
     pattern: str
-    is_certain: bool  # rather than perhaps a table without a header
-
-    @property
-    def is_web(self) -> bool:
-        return "<client>" in self.pattern
+    is_certain: bool = True  # rather than perhaps a table without a header
+    is_web: bool = False  # the messages are mostly requests
 
 
-UNTIMED = LineFormat(r"^(?P<message>[^ \t].*)", is_certain=False)
+UNTIMED = LineFormat(r"^(?P<message>[^ \t].*)")
+
+
+def plain(block: bytes) -> bytes:
+    """Without a terminal's colours, no-break spaces, or the zero bytes that a crash leaves."""
+    if b"\x1b" in block:
+        block = re.sub(rb"\x1b\[[0-9;]*[mK]", b"", block)
+    if b"\xc2" in block:
+        block = block.replace("\xa0".encode(), b" ")
+    return block.replace(b"\0", b"") if b"\0" in block else block
 
 
 def line_format(lines: Sequence[str]) -> LineFormat | None:
@@ -79,38 +86,45 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     matches = [match for line in lines if (match := re.match(start, line))]
     if not matches:
         return None
+    timed = [match.string for match in matches]
     rests = [match.string[match.end() :] for match in matches]
-    above = [line for line in lines[: lines.index(matches[0].string)] if not re.match(RULE, line)]
+    above = [line for line in lines[: lines.index(timed[0])] if not re.match(RULE, line)]
     has_header = any(map(_is_header, above[-2:]))
     web = f"^{_WEB_CLIENT}(?P<time>{time}){_WEB_REQUEST}"
-    if _most([match.string for match in matches], re.compile(web).match):
-        return LineFormat(web, is_certain=True)
+    if _most(timed, re.compile(web).match):
+        return LineFormat(web, is_web=True)
+    if _most(rests, re.compile(REQUEST).search):
+        return LineFormat(f"{start}(?P<message>.*)", not has_header, is_web=True)
+    prefixes = [match.string[: match.start("time")].split() for match in matches]
+    has_level = _most(prefixes, lambda words: any(map(_LEVEL.match, words)))
+    is_timed = 2 * len(timed) > sum(not line[0].isspace() for line in lines)
+    rest, is_certain = _after_the_time(rests, has_level, is_timed=is_timed)
+    return LineFormat(start + rest, is_certain and not has_header)
+
+
+def _after_the_time(rests: Sequence[str], has_level: bool, *, is_timed: bool) -> tuple[str, bool]:
+    """The pattern of the fields and the message, and whether they mark a program's log."""
     rows = [re.findall(f"({_WORD})({_GAP}*)", rest)[:12] for rest in rests]
     places = [[row[i] if i < len(row) else ("", "") for row in rows] for i in range(10)]
     levels = [i for i in range(6) if _most([word for word, _ in places[i]], _LEVEL.match)]
     has_processes = any(re.match(r"[^ ]+ ([^ ]+\[[0-9]+\]|kernel): ", rest) for rest in rests)
-    if has_processes and not levels and not has_header:
-        return LineFormat(f"{start}{_SYSLOG}(?P<message>.*)", is_certain=True)
+    if has_processes and not levels:
+        return f"{_SYSLOG}(?P<message>.*)", True
     count = levels[0] + 1 if levels else 0
     while count < 8 and _is_field(places[count]) and _most(places[count + 1], any):
         if count and _most(places[count - 1], lambda each: re.search(r"\w:$", each[0])):
             break
         count += 1
-    fields = f"^{_fields(places[:count], levels[:1])}"
-    messages = [re.sub(fields, "", rest, count=1) for rest in rests]
-    has_level = bool(levels) or _most(
-        [match.string[: match.start("time")] for match in matches],
-        lambda prefix: any(map(_LEVEL.match, prefix.split())),
-    )
+    fields = _fields(places[:count], levels[:1])
+    messages = [re.sub(f"^{fields}", "", rest, count=1) for rest in rests]
+    has_level |= bool(levels)
     # Without a level, `Door: open` is better kept whole.
     sources = [each for each in _SOURCES[not has_level :] if _most(messages, _source_by(each))]
-    pattern = f"{start}{fields[1:]}{''.join(sources[:1])}(?P<message>.*)"
     is_table = _most(rows, lambda row: sum(gap.strip(" ") != "" for _, gap in row) > 1) or _most(
         rests, lambda rest: rest.count(", ") == rests[0].count(", ") > 0
     )
-    is_timed = 2 * len(matches) > sum(not line[0].isspace() for line in lines)
     is_certain = (has_level and not is_table) or (is_timed and _carry_values(messages))
-    return LineFormat(pattern, is_certain and not has_header and _most(messages, bool))
+    return f"{fields}{''.join(sources[:1])}(?P<message>.*)", is_certain and _most(messages, bool)
 
 
 def _is_header(line: str) -> bool:
@@ -167,7 +181,7 @@ def _carry_values(messages: Sequence[str]) -> bool:
     """Whether they are sentences that mostly differ in their values, and so are no labels."""
     texts = pl.Series(messages, dtype=pl.String)
     templates = templates_of(texts).cast(pl.String)
-    are_sentences = 2 * templates.str.contains(r"[a-z]{2}.* .*\pL{2}|[a-z]{4}.*<\*>").sum() > len(
-        texts
-    )
+    are_sentences = 2 * templates.str.contains(
+        r"\p{Ll}{2}.* .*\pL{2}|\p{Ll}{4}.*<\*>|\p{Lo}{2}"
+    ).sum() > len(texts)
     return are_sentences and texts.n_unique() > max(2 * templates.n_unique(), len(texts) / 5)

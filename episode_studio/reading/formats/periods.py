@@ -46,9 +46,13 @@ def _numbered_alike(names: list[str]) -> list[str]:
             name,
         )
 
-    return max(
-        (list(run) for _, run in groupby(sorted(names, key=stem), stem)), key=len, default=[]
-    )
+    runs = (list(run) for _, run in groupby(sorted(names, key=stem), stem))
+    longest = max(runs, key=len, default=[])
+    # With a single number to go by, that gives the order, however the columns were sorted.
+    numbered = [re.fullmatch(r"(\D*)([0-9]{1,9})\D*", name) for name in longest]
+    order = {found.string: int(found[2]) for found in numbered if found}
+    is_counted = all(numbered) and len({found[1] for found in numbered if found}) == 1
+    return sorted(longest, key=order.__getitem__) if is_counted else longest
 
 
 def _holds_labels(frame: pl.DataFrame, periods: list[str]) -> bool:

@@ -16,7 +16,7 @@ from episode_studio.events.source import coded_text
 from episode_studio.events.threads import in_threads
 from episode_studio.job import Job
 from episode_studio.reading import limits
-from episode_studio.reading.formats.log_lines import LineFormat
+from episode_studio.reading.formats.log_lines import REQUEST, LineFormat, plain
 from episode_studio.reading.formats.table import Table, passed_over
 from episode_studio.reading.formats.templates import MASK, templates_of
 from episode_studio.reading.formats.text_file import BLOCK_BYTES, Text, lines_in
@@ -44,7 +44,7 @@ def read_raw_log(text: Text, form: LineFormat, job: Job, *, whole: bool) -> Tabl
     of_shape = pl.concat(matched)
     starts_event = of_shape["message"].is_not_null().gather(lines["shape"])
     events, notices = _with_further_lines(lines, starts_event)
-    labels = _requests(of_shape["message"]) if form.is_web else _labels(of_shape)
+    labels = (_requests if form.is_web else _labels)(of_shape["message"])
     frame = pl.DataFrame(
         [
             *_fields(events, of_shape),
@@ -54,7 +54,7 @@ def read_raw_log(text: Text, form: LineFormat, job: Job, *, whole: bool) -> Tabl
     )
     frame = frame.select(pl.col("^time$"), "template", pl.exclude("time", "template"))
     has_hosts = "host" in frame and (frame["host"] != frame["host"].first()).any()
-    case = ("client",) if form.is_web else ("host",) * has_hosts
+    case = ("client",) if "client" in frame else ("host",) * has_hosts
     found = ReadOptions(
         time=("time",) * ("time" in frame),
         event=("template",),
@@ -75,7 +75,7 @@ def with_shared_templates(tables: Sequence[Table]) -> list[Table]:
     logs = [table for table in tables if table.format_name == _NAME]
     if len(logs) < 2:
         return list(tables)
-    templates = _labels(pl.concat(table.frame.select("message") for table in logs))
+    templates = _labels(pl.concat(table.frame["message"] for table in logs))
     shared, start = {}, 0
     for table in logs:
         own = templates.slice(start, table.frame.height)
@@ -85,6 +85,7 @@ def with_shared_templates(tables: Sequence[Table]) -> list[Table]:
 
 
 def _with_shapes(shape_type: pl.Categorical, block: bytes) -> pl.DataFrame:
+    block = plain(block)
     codes, zeroed = np.frombuffer(block, np.uint8), []
     for start in range(0, len(codes), 2**16):  # in parts that fit the processor's cache
         part = codes[start : start + 2**16]
@@ -138,12 +139,13 @@ def _with_further_lines(
     return events, notices + passed_over({"title row": titles})
 
 
-def _labels(lines: pl.DataFrame) -> pl.Series:
-    messages = lines["message"].str.strip_chars().replace("", "(no message)")
-    return templates_of(messages)
+def _labels(messages: pl.Series) -> pl.Series:
+    return templates_of(messages.str.strip_chars().replace("", "(no message)"))
 
 
-def _requests(requests: pl.Series) -> pl.Series:
-    """`GET /items/58?page=2 HTTP/1.1` as `GET /items/<*>`."""
-    paths = requests.str.replace(r"(\?.*| HTTP/.*)$", "").replace("", "-")
-    return paths.str.replace_all("[^/ .]*[0-9][^/ .]*", MASK).cast(coded_text())
+def _requests(messages: pl.Series) -> pl.Series:
+    """`GET /items/58?page=2 HTTP/1.1` as `GET /items/<*>`; any other message as its template."""
+    method, path = messages.str.extract_groups(REQUEST).struct.unnest()
+    requests = method + " " + path.str.replace_all("[^/.]*[0-9][^/.]*", MASK)
+    others = _labels(messages.set(requests.is_not_null(), None))
+    return requests.fill_null(others.cast(pl.String)).cast(coded_text())

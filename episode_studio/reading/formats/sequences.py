@@ -1,7 +1,7 @@
 """A sequence of labels on each line of a text, or in each list of a list."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -69,8 +69,17 @@ def lines_of_labels(
     found = Lines(delimiter, has_names, first_line)
     if options.layout == "lines":
         return found
+    uses = Counter(cells["event"])
+    has_header = any(
+        all(uses[cell] == 1 for cell in row)
+        and (
+            any(map(names_a_role, row))
+            or (len(row) == max(map(len, rows)) and not row[-1].isdigit())
+        )
+        for row in rows[:4]
+    )
     rows = [row[has_names:] for row in rows]
-    if len(rows) < 2 or not _are_sequences(rows, places, lines[0].split(delimiter)):
+    if len(rows) < 2 or has_header or not _are_sequences(rows, places):
         return None
     if all(len(set(row)) == len(row) for row in rows):
         raise AmbiguousReading(
@@ -86,15 +95,12 @@ def lines_of_labels(
     return found
 
 
-def _are_sequences(rows: list[list[str]], places: dict[str, set[int]], top: list[str]) -> bool:
+def _are_sequences(rows: list[list[str]], places: dict[str, set[int]]) -> bool:
     labels = [label for row in rows for label in row]
     lengths = [len(row) for row in rows]
     is_ragged = max(map(lengths.count, set(lengths))) < 0.7 * len(rows)
     looks = {label: look_of(label) for label in set(labels)}
-    has_header = all(len(places.get(cell.strip(), ())) < 2 for cell in top) and any(
-        map(names_a_role, top)
-    )
-    if max(lengths) < 3 or has_header or "time" in looks.values():
+    if max(lengths) < 3 or "time" in looks.values():
         return False
     moves = sum(len(places[label]) > 1 for label in labels) / len(labels)
     if all(look == "number" for look in looks.values()):  # far more often a table, if not ragged

@@ -14,14 +14,15 @@ _LONGEST = 400  # characters of a message that count
 _MANY_WORDS = 6
 _MANY_BESIDE_A_MASK = 4
 
-_IN_A_WORD = r"""[^ =,;:()\[\]{}<>"'|]"""
+# Chinese and Japanese put no spaces around values, so their characters are left out too.
+_IN_A_WORD = r"""[^ =,;:()\[\]{}<>"'|\u2E80-\uFFEF]"""
 _MASKED = r"<\*>"
 _DAY = "Mon|Tue|Wed|Thu|Fri|Sat|Sun"
 _MONTH = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
 _HOST = r"(?:[a-z-]+\.)+(?:com|net|org|[a-z-]+\.[a-z]{2,3})"
 _UNIT = "[KMGTk]i?B|ms|secs?|s"
 _MASKS = (
-    (r"[ \t]+", " "),
+    (r"[ \t]{2,}|\t", " "),
     # Numbers, ids, paths and addresses
     (rf"(?:\w+://[^ ]+|{_IN_A_WORD}*[0-9@]|{_IN_A_WORD}*[/\\]{_IN_A_WORD}*[/\\.])"
      rf"{_IN_A_WORD}*", MASK),
@@ -33,6 +34,7 @@ _MASKS = (
     (rf" \((?:{_MASKED})?\)", ""),  # an aside, such as (1.5 KB), that only some lines have
     # Several values in a row are one, so that a list's length does not matter.
     (rf"{_MASKED}(?:[ :,]+(?:[a-f]{{2}}[ :])*{_MASKED})+", MASK),
+    ("^ | $", ""),
 )  # fmt: skip
 
 
@@ -40,11 +42,11 @@ def templates_of(messages: pl.Series) -> pl.Series:
     """The template of each message, as coded text."""
     texts = messages.cast(pl.String).str.head(_LONGEST).alias(messages.name)
     distinct = masked = texts.drop_nulls().unique()
-    for index, (pattern, replacement) in enumerate(_MASKS):
-        few = masked.unique() if index > 1 else masked  # hardly any are left once values are gone
-        replaced = few.str.replace_all(pattern, replacement)
-        masked = replaced if few is masked else masked.replace_strict(few, replaced)
-    masked = masked.str.strip_chars()
+    if distinct.is_empty():
+        return texts.cast(coded_text())
+    for pattern, replacement in _MASKS:
+        few = masked.unique()  # hardly any are left once the numbers are gone
+        masked = masked.replace_strict(few, few.str.replace_all(pattern, replacement))
     few = masked.unique()
     merged = _with_varying_words_masked(_with_varying_words_masked(few))
     templates = masked.replace_strict(few, merged).replace("", None).cast(coded_text())
@@ -65,12 +67,11 @@ def _with_varying_words_masked(templates: pl.Series) -> pl.Series:
     is_text = word.str.contains(r"^\w")
     words = words.with_columns(others=others, texts=is_text.sum().over("template"))
     place = ("others", "place")
-    many = (
-        pl.when((word == MASK).any().over(place)).then(_MANY_BESIDE_A_MASK).otherwise(_MANY_WORDS)
-    )
+    is_beside_mask = (word == MASK).any().over(place)
+    many = pl.when(is_beside_mask).then(_MANY_BESIDE_A_MASK).otherwise(_MANY_WORDS)
     varies = word.n_unique().over(place) >= many
     # The first word mostly says what happened, and two words say too little to spare one.
-    varies &= (pl.col("place") > 0) & (pl.col("texts") > 2)
+    varies &= (pl.col("place") > 0) & ((pl.col("texts") > 2) | is_beside_mask)
     masked = words.select(
         "template", pl.when(varies).then(pl.lit(MASK)).otherwise(word).alias("word")
     )

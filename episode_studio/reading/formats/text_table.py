@@ -22,7 +22,7 @@ from episode_studio.reading.formats.delimited import (
     lines_of,
 )
 from episode_studio.reading.formats.header import TOP_ROWS, rows_without_data
-from episode_studio.reading.formats.log_lines import UNTIMED, line_format
+from episode_studio.reading.formats.log_lines import UNTIMED, line_format, plain
 from episode_studio.reading.formats.raw_log import read_raw_log
 from episode_studio.reading.formats.sequences import lines_of_labels, read_lines
 from episode_studio.reading.formats.table import Pieces, Table, check_labels, compact_schema
@@ -40,7 +40,7 @@ def read_text_table(text: Text, options: ReadOptions, job: Job, *, whole: bool) 
     delimiter = _delimiter(options.delimiter)
     is_open = not (options.layout or options.header_row)
     if options.layout == "log" or (is_open and delimiter is None):
-        form = line_format(lines_of(text.head_lines)[:_LOG_LINES])
+        form = line_format(lines_of(plain(text.head_lines.encode()).decode())[:_LOG_LINES])
         if options.layout or (form and form.is_certain):
             return read_raw_log(text, form or UNTIMED, job, whole=whole)
     if options.layout == "lines" or (

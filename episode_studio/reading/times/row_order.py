@@ -23,6 +23,11 @@ def runs_of(cases: pl.Series | None, count: int) -> pl.Series:
     return pl.zeros(count, pl.UInt32, eager=True)
 
 
+def forwards(steps: Longs) -> int:
+    """-1 if the newest row comes first, going by the steps from row to row; else 1."""
+    return -1 if np.count_nonzero(steps < 0) > 2 * np.count_nonzero(steps > 0) + 1 else 1
+
+
 def turns(
     times: pl.Series, cases: pl.Series | None, *, back: int, forth: int, is_sure: bool = False
 ) -> Longs | None:
@@ -36,10 +41,9 @@ def turns(
     steps = frame.select(step).to_series()
     small = steps.filter(steps.abs() <= back)
     rises, falls = int((small > 0).sum()), int((small < 0).sum())
-    is_newest_first = falls > 2 * rises + 1
     if not is_sure and min(rises, falls) > 2 + (rises + falls) / 4:
         return None
-    sign = -1 if is_newest_first else 1
+    sign = forwards(small.to_numpy())
     steps *= sign
     frame = frame.with_columns(turn=(steps < -back).cast(pl.Int64) - (steps > forth).cast(pl.Int64))
     count = sign * pl.col("turn").cum_sum()

@@ -15,7 +15,7 @@ from episode_studio.job import Job
 from episode_studio.reading.problems import AmbiguousReading, Candidate
 from episode_studio.reading.times.common_clock import TimeColumn, Times, on_one_clock
 from episode_studio.reading.times.date_spellings import OFFSET_OF_ZONE
-from episode_studio.reading.times.row_order import runs_of, with_years
+from episode_studio.reading.times.row_order import forwards, runs_of, with_years
 from episode_studio.wording import setting
 
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])([01]?[0-9]):?([0-5][0-9])?")
@@ -120,16 +120,13 @@ def _has_clock(column: TimeColumn) -> bool:
 
 def _check_that_clocks_stay(seconds: Longs, readable: Bools, column: TimeColumn) -> None:
     """Asks if rows that are otherwise in order step back in an hour that comes twice somewhere."""
-    rows = np.flatnonzero(readable) if not readable.all() else None
-    known = seconds if rows is None else seconds[rows]
+    known = seconds if readable.all() else seconds[readable]
     steps = np.diff(known)
-    rises, falls = steps > _JITTER, steps < -_JITTER
-    is_newest_first = np.count_nonzero(steps < 0) > 2 * np.count_nonzero(steps > 0) + 1
-    backs = np.flatnonzero(rises if is_newest_first else falls)
+    backs = np.flatnonzero(steps < -_JITTER if forwards(steps) > 0 else steps > _JITTER)
     small = backs[np.abs(steps[backs]) < _HOUR]
-    if not len(small) or len(small) > 1 + len(known) // 100:
+    if not 0 < len(small) <= 1 + len(known) // 100:
         return
-    runs = runs_of(column.cases, len(seconds)).to_numpy()[slice(None) if rows is None else rows]
+    runs = runs_of(column.cases, len(seconds)).to_numpy()[readable]
     # Clocks go back in the hours around midnight, between Thursday and Sunday.
     is_night = (known[small] + _HOUR) % (24 * _HOUR) < 5 * _HOUR
     is_late_in_week = known[small] // (24 * _HOUR) % 7 < 4
@@ -137,7 +134,7 @@ def _check_that_clocks_stay(seconds: Longs, readable: Bools, column: TimeColumn)
         pair = [datetime(1970, 1, 1) + timedelta(seconds=int(each)) for each in known[at : at + 2]]
         zones = [zone for zone in _USUAL_ZONES if all(_comes_twice(each, zone) for each in pair)]
         if zones:
-            row = at + 1 if rows is None else int(rows[at + 1])
+            row = np.flatnonzero(readable)[at + 1]
             raise AmbiguousReading(
                 f"Row {row + 1} steps from {pair[0]} to {pair[1]:%X}, in an hour that comes twice "
                 "where summer time ends. In which zone are the times?",
@@ -175,8 +172,7 @@ def _offsets(seconds: Longs, is_local: Bools, column: TimeColumn) -> pl.Series:
     # In the hour that comes twice, the second time begins where the rows step back.
     twice = pl.DataFrame({"time": local, "run": runs_of(column.cases, len(local))}).with_row_index()
     twice = twice.filter(early != late)
-    steps = local.diff()
-    twice = twice.reverse() if (steps < 0).sum() > 2 * (steps > 0).sum() + 1 else twice
+    twice = twice[:: forwards(np.diff(seconds))]
     has_gone_back = (pl.col("time").diff() < -_JITTER).fill_null(False).cum_max()
     second = twice.filter(has_gone_back.over("run", pl.col("time") // (24 * _HOUR)))["index"]
     return early.scatter(second, late.gather(second))
