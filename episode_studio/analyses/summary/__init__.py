@@ -1,0 +1,1 @@
+"""The summary: a few motifs that explain a log, each event counted once."""

@@ -1,0 +1,131 @@
+"""The search for motifs: the strongest pair of labels grows, takes its events, and so on."""
+
+import heapq
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from episode_studio.analyses.summary.growing import Fitted, Grower
+from episode_studio.analyses.summary.matching import Claims
+from episode_studio.analyses.summary.partners import FEWEST_OCCURRENCES, Partner, partners_of
+from episode_studio.analyses.summary.stream import Stream
+from episode_studio.analyses.summary.template import ABSENT, thinned
+from episode_studio.events.arrays import Ints
+from episode_studio.events.threads import in_threads
+from episode_studio.job import Job
+
+_MOST_ANCHORS = 4096
+_MOST_FAILURES = 3  # of the pairs that one label begins
+_LEAST_EFFORT = 2_000_000  # neighbours to look at in all, however short the log
+
+
+@dataclass(frozen=True, eq=False)
+class _Held:
+    fitted: Fitted
+    holders: Ints  # by occurrence
+
+
+def find_motifs(stream: Stream, job: Job) -> list[Fitted]:
+    """Motifs of two or more labels, whose occurrences share no event."""
+    search = _Search(stream, job)
+    search.discover()
+    search.revise()
+    return search.finish()
+
+
+class _Search:
+    def __init__(self, stream: Stream, job: Job) -> None:
+        self._stream, self._job = stream, job
+        size = len(stream.rank)
+        self._claims = Claims(np.zeros(size, np.int32), np.zeros(1024), np.zeros(size, np.bool_))
+        self._holder_count = 1
+        self._held: list[_Held] = []
+        self._common = stream.counts >= FEWEST_OCCURRENCES
+        self._tried: dict[int, list[int]] = defaultdict(list)
+
+    @property
+    def _grower(self) -> Grower:
+        return Grower(self._stream, self._claims, self._job)
+
+    def discover(self) -> None:
+        labels, queue = np.flatnonzero(self._common).tolist(), []
+        batches = [labels[start : start + 8] for start in range(0, len(labels), 8)]
+        seeds = in_threads(lambda batch: [self._seed(label)[0] for label in batch], batches)
+        for done, (batch, strengths) in enumerate(zip(batches, seeds, strict=True)):
+            self._job.report("Looking for pairs of labels", done / len(batches))
+            queue += [(-each, label) for label, each in zip(batch, strengths, strict=True) if each]
+        heapq.heapify(queue)
+        failures: dict[int, int] = defaultdict(int)
+        waiting = len(queue)
+        while queue:
+            self._job.report("Growing motifs", 1 - len(queue) / waiting)
+            _, label = heapq.heappop(queue)
+            strength, anchors, partner = self._seed(label)
+            if partner is None:
+                continue
+            # Motifs found since may have taken most of its events; then others go first.
+            if not queue or strength >= -queue[0][0] / 2:
+                self._tried[label].append(partner.label)
+                fitted = self._grower.from_pair(label, anchors, partner)
+                failures[label] += fitted is None
+                self._hold(fitted)
+            if failures[label] < _MOST_FAILURES:
+                heapq.heappush(queue, (-strength, label))
+
+    def _seed(self, label: int) -> tuple[float, Ints, Partner | None]:
+        """The free events of a label, their strongest partner, and its evidence over them all."""
+        self._job.check()
+        places = self._stream.places_of(label)
+        anchors = places[self._claims.are_free(places) & ~self._stream.lanes.is_repeat[places]]
+        sample = thinned(anchors, _MOST_ANCHORS)
+        wanted = self._common.copy()
+        wanted[[label, *self._tried.get(label, ())]] = False
+        choices = int(self._common.sum())
+        least = 2 * math.log(choices) + 6
+        found = partners_of(self._stream, sample, label, wanted, _LEAST_EFFORT // choices, least)
+        if not found:
+            return 0, anchors, None
+        return found[0].evidence * len(anchors) / len(sample), anchors, found[0]
+
+    def revise(self) -> None:
+        """Grow each motif again, now that the others have taken what fits them better."""
+        earlier, self._held = self._held, []
+        for done, held in enumerate(earlier):
+            self._job.report("Refining motifs", done / len(earlier) / 2)
+            self._hold(self._grower.grow(held.fitted.template.labels, self._release(held)))
+
+    def finish(self) -> list[Fitted]:
+        """Match once more, with no taking from others, so that every occurrence stands."""
+        earlier, self._held = self._held, []
+        worths = self._claims.worths
+        worths[worths > 0] = np.inf
+        for done, held in enumerate(earlier):
+            self._job.report("Refining motifs", 0.5 + done / len(earlier) / 2)
+            places = self._release(held)
+            fitted = self._grower.settle(held.fitted.template.labels, places, len(places), passes=1)
+            self._hold(fitted, for_good=True)
+        return [held.fitted for held in self._held]
+
+    def _release(self, held: _Held) -> Ints:
+        """Free a motif's events, and give the occurrences that it still had."""
+        whole = self._claims.worths[held.holders] > 0
+        self._claims.worths[held.holders] = 0
+        return held.fitted.matches.places[whole]
+
+    def _hold(self, fitted: Fitted | None, *, for_good: bool = False) -> None:
+        if fitted is None:
+            return
+        places, first = fitted.matches.places, self._holder_count
+        self._holder_count += len(places)
+        if self._holder_count > len(self._claims.worths):
+            more = np.r_[self._claims.worths, np.zeros(self._holder_count)]
+            self._claims = self._claims._replace(worths=more)
+        holders = np.arange(first, self._holder_count, dtype=np.int32)
+        rows, slots = np.nonzero(places != ABSENT)
+        taken = places[rows, slots]
+        self._claims.worths[self._claims.holders[taken]] = 0
+        self._claims.holders[taken] = holders[rows]
+        self._claims.worths[holders] = np.inf if for_good else fitted.matches.scores
+        self._held.append(_Held(fitted, holders))
