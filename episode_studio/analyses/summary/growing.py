@@ -1,6 +1,6 @@
 """Grows a pair of labels into a motif, and keeps only the labels that pay for themselves."""
 
-import math
+import math, os
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,9 +44,10 @@ class Grower:
     def from_pair(self, label: int, anchors: Ints, partner: Partner) -> Fitted | None:
         places = np.c_[anchors, self._first_in_band(anchors, partner)]
         labels = np.array([label, partner.label], np.int32)
-        return self.grow(labels, places[places[:, 1] != ABSENT])
+        doubt = 2 * math.log((self.stream.counts >= FEWEST_OCCURRENCES).sum()) + float(os.environ.get('E',7)) - partner.evidence
+        return self.grow(labels, places[places[:, 1] != ABSENT], doubt)
 
-    def grow(self, labels: Ints, places: Ints) -> Fitted | None:
+    def grow(self, labels: Ints, places: Ints, doubt: float = 0) -> Fitted | None:
         """Add labels to these occurrences while any crowd around them, then search the log."""
         if len(places) < FEWEST_OCCURRENCES:
             return None
@@ -55,8 +56,9 @@ class Grower:
         untried = self.stream.counts >= FEWEST_OCCURRENCES
         untried[labels] = False
         explored: set[int] = set()
+        support: dict[int, float] = {}
         for _ in range(_MOST_ROUNDS):
-            labels, sample = self._with_partners(labels, sample, untried, explored)
+            labels, sample = self._with_partners(labels, sample, untried, explored, support)
             template = fit(self.stream, labels, sample, scale * len(sample))
             found = match(self.stream, template, _one_of_each(sample), self.claims, self.job)
             labels, sample = self._pruned(labels, found, scale)
@@ -64,6 +66,9 @@ class Grower:
                 return None
             if explored.issuperset(labels.tolist()):
                 break
+        if os.environ.get('D') and sum(support.get(x, 0) for x in labels.tolist()) > doubt > 0: print(doubt, len(sample), {int(x): round(support.get(x, 0),1) for x in labels})
+        if sum(support.get(label, 0) for label in labels.tolist()) < doubt:
+            return None
         return self.settle(labels, sample, scale * len(sample), passes=2)
 
     def settle(self, labels: Ints, places: Ints, count: float, passes: int) -> Fitted | None:
@@ -75,7 +80,7 @@ class Grower:
             labels, places = self._pruned(labels, found, 1)
             count, passes = len(places), passes - 1
             if passes <= 0 and len(labels) == len(template.labels):
-                cost = label_cost(self.stream, count) * (len(labels) - 0.5)
+                cost = label_cost(self.stream, count, len(labels)) * len(labels)
                 fitted = Fitted(template, found, cost)
                 return fitted if fitted.saving > 0 else None
         return None
@@ -89,9 +94,9 @@ class Grower:
         return np.concatenate([self.stream.places_of(x) for x in template.labels[enough]])
 
     def _with_partners(
-        self, labels: Ints, places: Ints, untried: Bools, explored: set[int]
+        self, labels: Ints, places: Ints, untried: Bools, explored: set[int], support: dict[int, float]
     ) -> tuple[Ints, Ints]:
-        least = math.log(len(untried) * len(labels)) + 6
+        least = math.log(len(untried) / len(labels)) + float(os.environ.get('B',2.5))
         best: dict[int, tuple[Partner, int]] = {}
         for slot, label in enumerate(labels.tolist()):
             if label in explored:
@@ -108,6 +113,7 @@ class Grower:
             if (column != ABSENT).mean() >= _LEAST_SHARE and len(labels) + len(columns) < MOST_LABELS:
                 columns[partner.label] = column
                 untried[partner.label] = False
+                support[partner.label] = min(partner.evidence - least, 1.5)
         return np.array([*labels, *columns], np.int32), np.column_stack([places, *columns.values()])
 
     def _first_in_band(self, anchors: Ints, partner: Partner) -> Ints:
@@ -128,7 +134,7 @@ class Grower:
         template = fit(self.stream, labels, found.places, scale * count)
         worth = found.gains.sum(axis=0, dtype=np.float64)
         worth += count * (shares * template.present + (1 - shares) * template.absent)
-        pays = (scale * worth > label_cost(self.stream, scale * count)) & (shares >= _LEAST_SHARE)
+        pays = (scale * worth > label_cost(self.stream, scale * count, len(labels))) & (shares >= _LEAST_SHARE)
         pays &= present.sum(axis=0) >= FEWEST_OCCURRENCES
         rivals = _exclude_each_other(present)
         kept: list[int] = []
@@ -139,9 +145,9 @@ class Grower:
         return labels[kept], found.places[present[:, kept].sum(axis=1) > 1][:, kept]
 
 
-def label_cost(stream: Stream, occurrences: float) -> float:
+def label_cost(stream: Stream, occurrences: float, size: int = 1) -> float:
     """Of its name, and of its share, delay and spread to the precision that the data give."""
-    return math.log(len(stream.counts)) + 1.5 * math.log(occurrences) + 4
+    return math.log(len(stream.counts) / size) + 1.5 * math.log(occurrences) + float(os.environ.get('C',4))
 
 
 def _one_of_each(places: Ints) -> Ints:

@@ -17,6 +17,8 @@ from episode_studio.analyses.summary.stream import Sequence, Stream
 FEWEST_OCCURRENCES = 3
 _TIE = 108  # the bin of no delay; earlier events lie below it, later ones above
 _BINS = 2 * _TIE + 1
+_LATER_EDGES = np.ceil(np.outer(2.0 ** np.arange(55), [1, 1.5]).ravel()[: _TIE + 1])
+_EDGES = np.r_[1 - _LATER_EDGES[::-1], _LATER_EDGES]  # by bin, its smallest delay
 _SHORTEST_REACH, _LONGEST_REACH = 16, 512  # in events, to each side
 _RISES = (1.5, 4.0, 16.0)
 
@@ -63,21 +65,21 @@ def partners_of(
     shares = np.maximum(overall, (tally.seen + (room - tally.events.sum()) * overall) / room)
     tried = np.flatnonzero(wanted & (tally.wins >= FEWEST_OCCURRENCES))
     bands = np.zeros((len(tried), 4))
-    _best_bands(tally, tried, shares, shares[label], bands, np.empty((3, _BINS)))
+    _best_bands(tally, tried, shares, label, len(ranks), bands, np.empty((4, _BINS)))
     rows = np.flatnonzero(bands[:, 0] >= least)
     return [
-        Partner(int(tried[row]), evidence, int(hits), _edge(int(low)), _edge(int(high) + 1) - 1)
+        Partner(int(tried[row]), evidence, int(hits), _EDGES[int(low)], _EDGES[int(high) + 1] - 1)
         for row in rows[np.argsort(-bands[rows, 0], kind="stable")]
         for evidence, hits, low, high in [bands[row].tolist()]
     ]
 
 
-def _edge(index: int) -> int:
-    """The smallest delay in a bin."""
-    if index <= _TIE:
-        return 1 - _edge(2 * _TIE + 1 - index)
-    doublings, half = divmod(index - _TIE - 1, 2)
-    return math.ceil(2.0**doublings * (1 + half / 2))
+@inner_kernel
+def _fill_wins(tally: _Tally, label: int, wins: Floats) -> None:
+    wins[:] = 0
+    end = tally.last_trial[label]
+    for index in tally.sorted_bins[end - tally.wins[label] : end]:
+        wins[index] += 1
 
 
 @inner_kernel
@@ -124,38 +126,40 @@ def _count(sequence: Sequence, anchors: Ints, reaches: Longs, tally: _Tally) -> 
 
 @kernel
 def _best_bands(
-    tally: _Tally, labels: Longs, shares: Floats, own_share: float, bands: Floats, room: Floats
+    tally: _Tally, labels: Longs, shares: Floats, own_label: int, anchor_count: int, bands: Floats, room: Floats
 ) -> None:
     """For each label: the evidence, the wins, and the first and last bin of its best band."""
-    wins, expected, crowd = room[0], room[1], room[2]
+    wins, expected, crowd, kin = room[0], room[1], room[2], room[3]
+    _fill_wins(tally, own_label, wins)
+    kin[0] = 0  # by bins from the tie: the anchors' own label within that distance, on one side
+    for away in range(1, _TIE + 1):
+        kin[away] = kin[away - 1] + (wins[_TIE - away] + wins[_TIE + away]) / 2
     lowest, highest = _BINS, 0
     for index in range(_BINS):
         crowd[index] = tally.events[index] / max(tally.trials[index], 1)
         if tally.trials[index]:
             lowest, highest = min(lowest, index), index
     for row, label in enumerate(labels):
-        wins[lowest : highest + 1] = 0
-        end = tally.last_trial[label]
-        for index in tally.sorted_bins[end - tally.wins[label] : end]:
-            wins[index] += 1
+        _fill_wins(tally, label, wins)
         hazard = -math.log1p(-min(shares[label], 0.999999))
         for index in range(lowest, highest + 1):
             mean = hazard * crowd[index]
             expected[index] = tally.trials[index] * (mean if mean < 0.05 else -math.expm1(-mean))
         for rise in _RISES:
             low, high = _richest_run(wins, expected, lowest, highest, rise)
-            won = due = trials = events = anchors = 0.0
+            won = due = trials = 0.0
             for index in range(low, high + 1):
                 won, due = won + wins[index], due + expected[index]
-                trials, events = trials + tally.trials[index], events + tally.events[index]
-                anchors = max(anchors, tally.trials[index])
+                trials += tally.trials[index]
             if won < FEWEST_OCCURRENCES or won <= due:
                 continue
             evidence = won * math.log(won / due)
             if won < trials:
                 evidence += (trials - won) * math.log((trials - won) / (trials - due))
-            # Anchors that lie within one band of each other see the same events again.
-            evidence /= 1 + own_share * max(events / anchors - 1, 0)
+            # Anchors within a band's width of each other see the same events again, and several
+            # wins around one anchor are hardly more than one.
+            width = min(_bins_from_tie(_EDGES[high + 1] - 1 - _EDGES[low]), _TIE)
+            evidence /= (1 + kin[width] / anchor_count) * max(won / anchor_count, 1)
             if evidence > bands[row, 0]:
                 bands[row, 0], bands[row, 1], bands[row, 2], bands[row, 3] = evidence, won, low, high
 

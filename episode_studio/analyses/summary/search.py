@@ -1,7 +1,7 @@
 """The search for motifs: the strongest pair of labels grows, takes its events, and so on."""
 
 import heapq
-import math
+import math, os
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from episode_studio.analyses.summary.growing import Fitted, Grower
 from episode_studio.analyses.summary.matching import Claims
 from episode_studio.analyses.summary.partners import FEWEST_OCCURRENCES, Partner, partners_of
 from episode_studio.analyses.summary.stream import Stream
-from episode_studio.analyses.summary.template import ABSENT, thinned
+from episode_studio.analyses.summary.template import ABSENT, MEDIAN, thinned
 from episode_studio.events.arrays import Ints
 from episode_studio.events.threads import in_threads
 from episode_studio.job import Job
@@ -31,7 +31,10 @@ def find_motifs(stream: Stream, job: Job) -> list[Fitted]:
     """Motifs of two or more labels, whose occurrences share no event."""
     search = _Search(stream, job)
     search.discover()
-    search.revise()
+    for _ in range(int(os.environ.get('R',2))):
+        search.fold()
+        search.revise()
+    search.fold()
     return search.finish()
 
 
@@ -83,7 +86,7 @@ class _Search:
         wanted = self._common.copy()
         wanted[[label, *self._tried.get(label, ())]] = False
         choices = int(self._common.sum())
-        least = 2 * math.log(choices) + 6
+        least = math.log(choices) + float(os.environ.get('A',4))
         found = partners_of(self._stream, sample, label, wanted, _LEAST_EFFORT // choices, least)
         if not found:
             return 0, anchors, None
@@ -95,6 +98,37 @@ class _Search:
         for done, held in enumerate(earlier):
             self._job.report("Refining motifs", done / len(earlier) / 2)
             self._hold(self._grower.grow(held.fitted.template.labels, self._release(held)))
+
+    def fold(self) -> None:
+        """Make one motif of a motif and another that is only a shorter form of it."""
+        by_size = sorted(self._held, key=lambda held: len(held.fitted.template.labels))
+        with_label: dict[int, list[_Held]] = defaultdict(list)
+        for held in by_size[::-1]:
+            part = held.fitted
+            for host in with_label[part.template.labels[0]][::-1]:
+                if _is_shorter_form(part, host.fitted):
+                    self._job.check()
+                    if (joined := self._join(host, held)) is not None:
+                        for label in host.fitted.template.labels:
+                            with_label[label].remove(host)
+                        held = joined
+                        break
+            for label in held.fitted.template.labels:
+                with_label[label].append(held)
+
+    def _join(self, host: _Held, part: _Held) -> _Held | None:
+        labels, own = host.fitted.template.labels, part.fitted.template.labels
+        places = self._release(part)
+        widened = np.full((len(places), len(labels)), ABSENT, np.int32)
+        widened[:, [labels.tolist().index(label) for label in own]] = places
+        places = np.vstack([self._release(host), widened])
+        joined = self._grower.settle(labels, places, len(places), passes=1)
+        self._held.remove(part)
+        if joined is None:
+            joined = host.fitted
+        self._held.remove(host)
+        self._hold(joined)
+        return self._held[-1]
 
     def finish(self) -> list[Fitted]:
         """Match once more, with no taking from others, so that every occurrence stands."""
@@ -129,3 +163,14 @@ class _Search:
         self._claims.holders[taken] = holders[rows]
         self._claims.worths[holders] = np.inf if for_good else fitted.matches.scores
         self._held.append(_Held(fitted, holders))
+
+
+def _is_shorter_form(part: Fitted, whole: Fitted) -> bool:
+    """Whether it has most of the other's labels, in no other order, and does not swamp it."""
+    slots = {label: slot for slot, label in enumerate(whole.template.labels.tolist())}
+    shared = [slots.get(label, ABSENT) for label in part.template.labels.tolist()]
+    if ABSENT in shared or 2 * len(shared) <= len(slots):
+        return False
+    delays = whole.template.delays[..., MEDIAN][np.ix_(shared, shared)] * part.template.delays[..., MEDIAN]
+    is_rare = len(part.matches.places) < 3 * len(whole.matches.places)
+    return bool((delays >= 0).all() and (is_rare or len(shared) == len(slots)))

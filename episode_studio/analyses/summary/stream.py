@@ -10,7 +10,7 @@ from episode_studio.compiling import inner_kernel, kernel
 from episode_studio.events.arrays import Bools, Bytes, Floats, Ints, Longs
 from episode_studio.events.log import EventLog
 from episode_studio.job import Job
-from episode_studio.mining.chance.rhythms import Rhythms
+from episode_studio.mining.chance.rhythms import Rhythms, Timers
 
 _LONGEST_AXIS = 2.0**52  # whole numbers up to here are exact as floats
 _PAUSE_BETWEEN_CASES = 3  # in mean lengths of a case
@@ -70,7 +70,8 @@ def stream_of(log: EventLog, job: Job) -> Stream:
     )
     job.check()
     room = np.empty(int(log.label_counts.max()), np.int32)
-    _expect(lanes, times[-1] + 1, room, np.empty(_GAP_BINS, np.int64), job.stop_flag)
+    timers = Timers(*(each / unit for each in rhythms.timers))
+    _expect(lanes, timers, times[-1] + 1, room, np.empty(_GAP_BINS, np.int64), job.stop_flag)
     job.check()
     rank = (np.cumsum(kept, dtype=np.int32) - kept)[events]
     job.check()
@@ -104,7 +105,7 @@ def _resolution(gaps: Longs) -> float:
 
 
 @kernel
-def _expect(lanes: Lanes, length: float, room: Ints, histogram: Longs, stop: Bytes) -> None:
+def _expect(lanes: Lanes, timers: Timers, length: float, room: Ints, histogram: Longs, stop: Bytes) -> None:
     """Fill `log_rate` and `foreseen`."""
     for label in range(len(lanes.starts) - 1):
         count = 0
@@ -114,7 +115,8 @@ def _expect(lanes: Lanes, length: float, room: Ints, histogram: Longs, stop: Byt
                 count += 1
         if count:
             _local_rates(lanes, room[:count], lanes.starts[label + 1], length, stop)
-            _foresee_beats(lanes, room[:count], histogram, stop)
+            period, jitter = timers.period[label], timers.jitter[label] + 0.3
+            _foresee_beats(lanes, room[:count], period, jitter, histogram, stop)
             _foresee_repeats(lanes, label, histogram, stop)
 
 
@@ -135,16 +137,21 @@ def _local_rates(lanes: Lanes, firsts: Ints, end: int, length: float, stop: Byte
 
 
 @inner_kernel
-def _foresee_beats(lanes: Lanes, firsts: Ints, histogram: Longs, stop: Bytes) -> None:
+def _foresee_beats(lanes: Lanes, firsts: Ints, period: float, jitter: float, histogram: Longs, stop: Bytes) -> None:
     """A timer's event is expected one period after the last, so a motif gains little from it."""
     histogram[:] = 0
     for index in range(1, len(firsts)):
-        histogram[_gap_bin(lanes.times[firsts[index]] - lanes.times[firsts[index - 1]])] += 1
+        if lanes.cases[firsts[index]] == lanes.cases[firsts[index - 1]]:
+            histogram[_gap_bin(lanes.times[firsts[index]] - lanes.times[firsts[index - 1]])] += 1
     for index in range(1, len(firsts)):
-        if stop[0]:
-            return
+        if stop[0] or lanes.cases[firsts[index]] != lanes.cases[firsts[index - 1]]:
+            continue
         gap = lanes.times[firsts[index]] - lanes.times[firsts[index - 1]]
-        _foresee(lanes, firsts[index], _gap_density(histogram, gap) / len(firsts))
+        density = _gap_density(histogram, gap) / len(firsts)
+        if period > 0:
+            miss = (gap - period * np.rint(gap / period)) / jitter
+            density = max(density, 0.4 / jitter / (1 + miss**2 / 2))
+        _foresee(lanes, firsts[index], density)
 
 
 @inner_kernel

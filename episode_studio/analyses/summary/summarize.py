@@ -28,7 +28,7 @@ def summarize(log: EventLog, job: Job) -> list[Motif]:
         job.check()
         motifs.append(bursts.around(each))
     motifs += bursts.alone(job)
-    return sorted(motifs, key=lambda motif: -motif.saving)
+    return sorted(motifs, key=lambda motif: (len(motif.labels) == 1, -motif.saving))
 
 
 class _Bursts:

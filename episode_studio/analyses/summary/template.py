@@ -1,7 +1,8 @@
 """A motif as a model: how often each label is present, and the delay between each two labels.
 
 A delay is its median exactly with some chance, and otherwise falls off to each side as half a
-Cauchy curve with that side's own scale. That suits ties, tight delays and long tails alike.
+Cauchy curve with that side's own scale. A delay that spans orders of magnitude falls off as a
+logistic curve of its logarithm instead.
 """
 
 import math
@@ -16,7 +17,9 @@ from episode_studio.events.arrays import Floats, Ints
 
 ABSENT = -1
 FITTED_OCCURRENCES = 400
-MEDIAN, _EXACT, _EARLY, _EARLY_SCALE, _LATE, _LATE_SCALE, _REVERSED, LOOSENESS = range(8)
+_WIDE = 3  # the ratio of a delay's quartiles
+# The entries of a delay. Each side has the logarithm of its height, and then its scale.
+MEDIAN, _IS_WIDE, _MIDDLE, _EXACT, _EARLY, _, _LATE, _, _REVERSED, LOOSENESS = range(10)
 
 
 class Template(NamedTuple):
@@ -64,35 +67,55 @@ def _fit_delays(ordered: Floats, delays: Floats) -> None:
 
 @inner_kernel
 def _fit_delay(values: Floats, delay: Floats) -> None:
+    """`values` are sorted, and may be overwritten."""
     count = len(values)
-    median = delay[MEDIAN] = values[count // 2]
-    early = late = reversals = 0
+    delay[MEDIAN] = values[count // 2]
+    lower, upper = abs(values[count // 4]), abs(values[count - 1 - count // 4])
+    keeps_order = values[count // 50] * values[count - 1 - count // 50] >= 0
+    is_wide = keeps_order and max(lower, upper) >= _WIDE * min(lower, upper) > 0
+    delay[_IS_WIDE], stretch = is_wide, 0.0
+    if is_wide:
+        for index in range(count):
+            values[index] = _logarithm(values[index])
+            stretch += abs(values[index]) / count
+    middle = delay[_MIDDLE] = values[count // 2]
+    early = late = 0
     for value in values:
-        early += value < median
-        late += value > median
-        reversals += value * median < 0
-    early_scale = median - values[(early - 1) // 2] if early else 0.0
-    late_scale = values[count - 1 - (late - 1) // 2] - median if late else 0.0
+        early += value < middle
+        late += value > middle
+    early_scale = middle - values[(early - 1) // 2] if early else 0.0
+    late_scale = values[count - 1 - (late - 1) // 2] - middle if late else 0.0
     # A side with few values borrows from the other, and few values in all make both wider.
-    wider = max(early_scale, late_scale, 1.0)
-    early_scale = (early * early_scale + 2 * wider) / (early + 2) * (1 + 2 / count)
-    late_scale = (late * late_scale + 2 * wider) / (late + 2) * (1 + 2 / count)
+    wider = max(early_scale, late_scale, 0.0 if is_wide else 1.0)
     exact = (count - early - late - 1) / count  # the median itself proves nothing
-    early_share, late_share = (early + 0.5) / count, (late + 0.5) / count
-    delay[_EARLY_SCALE], delay[_LATE_SCALE] = early_scale, late_scale
-    delay[_EARLY] = math.log(early_share * 2 / math.pi / early_scale)
-    delay[_LATE] = math.log(late_share * 2 / math.pi / late_scale)
-    delay[_EXACT] = max(math.log(exact), delay[_EARLY], delay[_LATE])
-    delay[_REVERSED] = min(math.log(10 * (reversals + 0.5) / count), 0.0)
-    tails = early_share * (delay[_EARLY] - math.log(4)) + late_share * (delay[_LATE] - math.log(4))
-    delay[LOOSENESS] = -(exact * delay[_EXACT] + tails)
+    height, mean_fall = (2.0, 2.0) if is_wide else (2 / math.pi, math.log(4))
+    delay[LOOSENESS] = stretch
+    for side, size, scale in ((_EARLY, early, early_scale), (_LATE, late, late_scale)):
+        delay[side + 1] = (size * scale + 2 * wider) / (size + 2) * (1 + 2 / count)
+        delay[side] = math.log((size + 0.5) / count * height / delay[side + 1])
+        delay[LOOSENESS] += (size + 0.5) / count * (mean_fall - delay[side])
+    peak = max(delay[_EARLY], delay[_LATE]) - (math.log(4) + abs(middle)) * is_wide
+    delay[_EXACT] = max(math.log(exact), peak)
+    delay[LOOSENESS] -= exact * delay[_EXACT]
+    reversals = 0.5
+    for value in values:
+        reversals += value * middle < 0
+    delay[_REVERSED] = min(math.log(10 * reversals / count), 0.0)
+
+
+@inner_kernel
+def _logarithm(value: float) -> float:
+    return math.copysign(math.log1p(abs(value)), value)
 
 
 @inner_kernel
 def log_density(delay: Floats, value: float) -> float:
-    miss = value - delay[MEDIAN]
-    if miss == 0:
+    if value == delay[MEDIAN]:
         return float(delay[_EXACT])
-    side = _EARLY if miss < 0 else _LATE
-    density = delay[side] - math.log(1 + (miss / delay[side + 1]) ** 2)
-    return float(density + (delay[_REVERSED] if value * delay[MEDIAN] < 0 else 0.0))
+    side = _EARLY if value < delay[MEDIAN] else _LATE
+    density = delay[side] + (delay[_REVERSED] if value * delay[MEDIAN] < 0 else 0.0)
+    if not delay[_IS_WIDE]:
+        return float(density - math.log(1 + ((value - delay[MEDIAN]) / delay[side + 1]) ** 2))
+    logarithm = _logarithm(value)
+    miss = abs(logarithm - delay[_MIDDLE]) / delay[side + 1]
+    return float(density - miss - 2 * math.log1p(math.exp(-miss)) - abs(logarithm))
