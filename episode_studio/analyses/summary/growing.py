@@ -1,12 +1,12 @@
 """Grows a pair of labels into a motif, and keeps only the labels that pay for themselves."""
 
-import math, os
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from episode_studio.analyses.summary.matching import Claims, Matches, match
-from episode_studio.analyses.summary.partners import FEWEST_OCCURRENCES, Partner, partners_of
+from episode_studio.analyses.summary.partners import FEWEST_OCCURRENCES, Partner, PartnerFinder
 from episode_studio.analyses.summary.stream import Stream
 from episode_studio.analyses.summary.template import (
     ABSENT,
@@ -39,12 +39,18 @@ class Fitted:
 class Grower:
     stream: Stream
     claims: Claims
+    finder: PartnerFinder
     job: Job
+
+    @property
+    def _sure_evidence(self) -> float:
+        """More than chance gives to any pair of labels in any band, in nearly all logs."""
+        return 2 * math.log((self.stream.counts >= FEWEST_OCCURRENCES).sum()) + 7
 
     def from_pair(self, label: int, anchors: Ints, partner: Partner) -> Fitted | None:
         places = np.c_[anchors, self._first_in_band(anchors, partner)]
         labels = np.array([label, partner.label], np.int32)
-        doubt = 2 * math.log((self.stream.counts >= FEWEST_OCCURRENCES).sum()) + float(os.environ.get('E',7)) - partner.evidence
+        doubt = self._sure_evidence - partner.evidence
         return self.grow(labels, places[places[:, 1] != ABSENT], doubt)
 
     def grow(self, labels: Ints, places: Ints, doubt: float = 0) -> Fitted | None:
@@ -66,10 +72,15 @@ class Grower:
                 return None
             if explored.issuperset(labels.tolist()):
                 break
-        if os.environ.get('D') and sum(support.get(x, 0) for x in labels.tolist()) > doubt > 0: print(doubt, len(sample), {int(x): round(support.get(x, 0),1) for x in labels})
         if sum(support.get(label, 0) for label in labels.tolist()) < doubt:
             return None
         return self.settle(labels, sample, scale * len(sample), passes=2)
+
+    def can_grow(self, labels: Ints, places: Ints) -> bool:
+        untried = self.stream.counts >= FEWEST_OCCURRENCES
+        untried[labels] = False
+        more, _ = self._with_partners(labels, thinned(places, FITTED_OCCURRENCES), untried, set(), {})
+        return len(more) > len(labels)
 
     def settle(self, labels: Ints, places: Ints, count: float, passes: int) -> Fitted | None:
         """Fit and match over the whole log, until that has been done often enough and every
@@ -96,7 +107,9 @@ class Grower:
     def _with_partners(
         self, labels: Ints, places: Ints, untried: Bools, explored: set[int], support: dict[int, float]
     ) -> tuple[Ints, Ints]:
-        least = math.log(len(untried) / len(labels)) + float(os.environ.get('B',2.5))
+        least = math.log(len(untried) / len(labels)) + math.log(len(places)) / 2 + 1.5
+        times = np.ma.masked_array(self.stream.lanes.times[places], places == ABSENT)
+        near = 10 * (1 + float(np.median(times.ptp(axis=1).data)))
         best: dict[int, tuple[Partner, int]] = {}
         for slot, label in enumerate(labels.tolist()):
             if label in explored:
@@ -104,11 +117,15 @@ class Grower:
             self.job.check()
             explored.add(label)
             anchors = places[places[:, slot] != ABSENT, slot]
-            for partner in partners_of(self.stream, anchors, label, untried, _EFFORT, least):
-                if partner.evidence > best.setdefault(partner.label, (partner, slot))[0].evidence:
+            for partner in self.finder.around(anchors, _EFFORT, least):
+                is_far = max(-partner.earliest, partner.latest) > near
+                if is_far and partner.evidence < self._sure_evidence:
+                    continue
+                rival = best.get(partner.label)
+                if untried[partner.label] and (not rival or partner.preference > rival[0].preference):
                     best[partner.label] = partner, slot
         columns = {}
-        for partner, slot in sorted(best.values(), key=lambda each: -each[0].evidence):
+        for partner, slot in sorted(best.values(), key=lambda each: -each[0].preference):
             column = self._first_in_band(places[:, slot], partner)
             if (column != ABSENT).mean() >= _LEAST_SHARE and len(labels) + len(columns) < MOST_LABELS:
                 columns[partner.label] = column
@@ -147,7 +164,7 @@ class Grower:
 
 def label_cost(stream: Stream, occurrences: float, size: int = 1) -> float:
     """Of its name, and of its share, delay and spread to the precision that the data give."""
-    return math.log(len(stream.counts) / size) + 1.5 * math.log(occurrences) + float(os.environ.get('C',4))
+    return math.log(len(stream.counts) / size) + 1.5 * math.log(occurrences) + 1
 
 
 def _one_of_each(places: Ints) -> Ints:

@@ -53,17 +53,9 @@ class Motif:
         return np.asarray(self.event_counts / np.maximum((self.firsts >= 0).sum(axis=0), 1))
 
     @cached_property
-    def step_times(self) -> Floats:
-        """[occurrence, step]: the ticks from the occurrence's start to the step's, or NaN."""
-        starts = self.log.times[self.occurrences.firsts]
-        times = np.where(self.firsts < 0, np.nan, self.log.times[self.firsts] - starts[:, None])
-        return np.fmin.reduceat(times, np.flatnonzero(np.diff(self.steps, prepend=-1)), axis=1)
-
-    @cached_property
     def delays(self) -> Floats:
         """For each step but the first, the median ticks since the step before, or NaN."""
-        gaps = [each[~np.isnan(each)] for each in np.diff(self.step_times).T]
-        return np.array([np.median(each) if len(each) else np.nan for each in gaps])
+        return _step_delays(self.log, self.firsts, self.steps)
 
     @cached_property
     def spans(self) -> Longs:
@@ -84,4 +76,16 @@ def in_steps(log: EventLog, firsts: Ints) -> tuple[Longs, Ints]:
         if lean[order[start:place], order[place]].mean() >= _CLEAR_ORDER:
             start = place
         steps[place] = steps[place - 1] + (start == place)
+    # Where labels are often absent, a step may still not come after the one before it.
+    while (backward := np.flatnonzero(_step_delays(log, sample[:, order], steps) < 0)).size:
+        steps[steps > backward[0]] -= 1
     return order, steps
+
+
+def _step_delays(log: EventLog, firsts: Ints, steps: Ints) -> Floats:
+    """A step begins with its earliest label."""
+    origins = log.times[firsts.max(axis=1)]  # so that floats keep every tick
+    times = np.where(firsts < 0, np.nan, log.times[firsts] - origins[:, None])
+    begins = np.fmin.reduceat(times, np.flatnonzero(np.diff(steps, prepend=-1)), axis=1)
+    gaps = [each[~np.isnan(each)] for each in np.diff(begins).T]
+    return np.array([np.median(each) if len(each) else np.nan for each in gaps])

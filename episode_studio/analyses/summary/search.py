@@ -1,7 +1,7 @@
 """The search for motifs: the strongest pair of labels grows, takes its events, and so on."""
 
 import heapq
-import math, os
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -9,13 +9,15 @@ import numpy as np
 
 from episode_studio.analyses.summary.growing import Fitted, Grower
 from episode_studio.analyses.summary.matching import Claims
-from episode_studio.analyses.summary.partners import FEWEST_OCCURRENCES, Partner, partners_of
+from episode_studio.analyses.summary.partners import FEWEST_OCCURRENCES, Partner, PartnerFinder
 from episode_studio.analyses.summary.stream import Stream
-from episode_studio.analyses.summary.template import ABSENT, MEDIAN, thinned
+from episode_studio.analyses.summary.template import ABSENT, clear_orders, thinned
 from episode_studio.events.arrays import Ints
 from episode_studio.events.threads import in_threads
 from episode_studio.job import Job
 
+_BATCHES = 16
+_REVISIONS = 2
 _MOST_ANCHORS = 4096
 _MOST_FAILURES = 3  # of the pairs that one label begins
 _LEAST_EFFORT = 2_000_000  # neighbours to look at in all, however short the log
@@ -31,7 +33,7 @@ def find_motifs(stream: Stream, job: Job) -> list[Fitted]:
     """Motifs of two or more labels, whose occurrences share no event."""
     search = _Search(stream, job)
     search.discover()
-    for _ in range(int(os.environ.get('R',2))):
+    for _ in range(_REVISIONS):
         search.fold()
         search.revise()
     search.fold()
@@ -45,17 +47,23 @@ class _Search:
         self._claims = Claims(np.zeros(size, np.int32), np.zeros(1024), np.zeros(size, np.bool_))
         self._holder_count = 1
         self._held: list[_Held] = []
-        self._common = stream.counts >= FEWEST_OCCURRENCES
+        self._labels = np.flatnonzero(stream.counts >= FEWEST_OCCURRENCES).tolist()
+        self._partners: dict[int, tuple[int, list[Partner]]] = {}  # and of how many free events
+        self._finder = PartnerFinder(stream)
         self._tried: dict[int, list[int]] = defaultdict(list)
 
     @property
     def _grower(self) -> Grower:
-        return Grower(self._stream, self._claims, self._job)
+        return Grower(self._stream, self._claims, self._finder, self._job)
 
     def discover(self) -> None:
-        labels, queue = np.flatnonzero(self._common).tolist(), []
-        batches = [labels[start : start + 8] for start in range(0, len(labels), 8)]
-        seeds = in_threads(lambda batch: [self._seed(label)[0] for label in batch], batches)
+        def strengths_of(labels: list[int]) -> list[float]:
+            finder = PartnerFinder(self._stream)
+            return [self._seed(label, finder)[0] for label in labels]
+
+        queue: list[tuple[float, int]] = []
+        batches = [self._labels[start::_BATCHES] for start in range(_BATCHES)]
+        seeds = in_threads(strengths_of, batches)
         for done, (batch, strengths) in enumerate(zip(batches, seeds, strict=True)):
             self._job.report("Looking for pairs of labels", done / len(batches))
             queue += [(-each, label) for label, each in zip(batch, strengths, strict=True) if each]
@@ -65,7 +73,7 @@ class _Search:
         while queue:
             self._job.report("Growing motifs", 1 - len(queue) / waiting)
             _, label = heapq.heappop(queue)
-            strength, anchors, partner = self._seed(label)
+            strength, anchors, partner = self._seed(label, self._finder)
             if partner is None:
                 continue
             # Motifs found since may have taken most of its events; then others go first.
@@ -77,17 +85,18 @@ class _Search:
             if failures[label] < _MOST_FAILURES:
                 heapq.heappush(queue, (-strength, label))
 
-    def _seed(self, label: int) -> tuple[float, Ints, Partner | None]:
+    def _seed(self, label: int, finder: PartnerFinder) -> tuple[float, Ints, Partner | None]:
         """The free events of a label, their strongest partner, and its evidence over them all."""
         self._job.check()
         places = self._stream.places_of(label)
         anchors = places[self._claims.are_free(places) & ~self._stream.lanes.is_repeat[places]]
         sample = thinned(anchors, _MOST_ANCHORS)
-        wanted = self._common.copy()
-        wanted[[label, *self._tried.get(label, ())]] = False
-        choices = int(self._common.sum())
-        least = math.log(choices) + float(os.environ.get('A',4))
-        found = partners_of(self._stream, sample, label, wanted, _LEAST_EFFORT // choices, least)
+        choices = len(self._labels)
+        searched, found = self._partners.get(label, (0, []))
+        if abs(searched - len(anchors)) > searched / 100:
+            found = finder.around(sample, _LEAST_EFFORT // choices, math.log(choices) + 4)
+            self._partners[label] = len(anchors), found
+        found = [each for each in found if each.label not in self._tried.get(label, ())]
         if not found:
             return 0, anchors, None
         return found[0].evidence * len(anchors) / len(sample), anchors, found[0]
@@ -97,7 +106,11 @@ class _Search:
         earlier, self._held = self._held, []
         for done, held in enumerate(earlier):
             self._job.report("Refining motifs", done / len(earlier) / 2)
-            self._hold(self._grower.grow(held.fitted.template.labels, self._release(held)))
+            labels, places = held.fitted.template.labels, held.fitted.matches.places
+            if self._is_whole(held) and not self._grower.can_grow(labels, places):
+                self._held.append(held)
+            else:
+                self._hold(self._grower.grow(labels, self._release(held)))
 
     def fold(self) -> None:
         """Make one motif of a motif and another that is only a shorter form of it."""
@@ -137,10 +150,16 @@ class _Search:
         worths[worths > 0] = np.inf
         for done, held in enumerate(earlier):
             self._job.report("Refining motifs", 0.5 + done / len(earlier) / 2)
+            if self._is_whole(held):
+                self._held.append(held)
+                continue
             places = self._release(held)
             fitted = self._grower.settle(held.fitted.template.labels, places, len(places), passes=1)
             self._hold(fitted, for_good=True)
         return [held.fitted for held in self._held]
+
+    def _is_whole(self, held: _Held) -> bool:
+        return bool(self._claims.worths[held.holders].all())
 
     def _release(self, held: _Held) -> Ints:
         """Free a motif's events, and give the occurrences that it still had."""
@@ -171,6 +190,6 @@ def _is_shorter_form(part: Fitted, whole: Fitted) -> bool:
     shared = [slots.get(label, ABSENT) for label in part.template.labels.tolist()]
     if ABSENT in shared or 2 * len(shared) <= len(slots):
         return False
-    delays = whole.template.delays[..., MEDIAN][np.ix_(shared, shared)] * part.template.delays[..., MEDIAN]
+    agreement = clear_orders(whole.template)[np.ix_(shared, shared)] * clear_orders(part.template)
     is_rare = len(part.matches.places) < 3 * len(whole.matches.places)
-    return bool((delays >= 0).all() and (is_rare or len(shared) == len(slots)))
+    return bool((agreement >= 0).all() and (is_rare or len(shared) == len(slots)))

@@ -175,7 +175,8 @@ def _foresee_repeats(lanes: Lanes, label: int, histogram: Longs, stop: Bytes) ->
 @inner_kernel
 def _foresee(lanes: Lanes, place: int, density: float) -> None:
     # A rate pays one nat an event for the time in which nothing came; a gap's density does not.
-    rise = math.log(min(density * math.e, 1.0)) - lanes.log_rate[place]
+    most = math.e if lanes.is_repeat[place] else 1.0
+    rise = math.log(min(density * math.e, most)) - lanes.log_rate[place]
     if rise > 1.5:  # gaps at random reach 1
         lanes.foreseen[place] = rise
 

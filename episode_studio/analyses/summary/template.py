@@ -52,6 +52,11 @@ def fit(stream: Stream, labels: Ints, places: Ints, count: float) -> Template:
     return Template(labels, np.log(shares) + relief, np.log1p(-shares), opening, delays)
 
 
+def clear_orders(template: Template) -> Floats:
+    """By pair of slots: 1 if the second nearly always follows, -1 if it leads, or else 0."""
+    return np.sign(template.delays[..., MEDIAN]) * (template.delays[..., _REVERSED] < 0)
+
+
 @kernel
 def _fit_delays(ordered: Floats, delays: Floats) -> None:
     for source in range(len(ordered)):
