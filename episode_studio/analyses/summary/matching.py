@@ -38,6 +38,10 @@ class Claims(NamedTuple):
     worths: Floats  # by holder; 0 for none, and for one that was broken up
     used: Bools  # by place: scratch for one matching
 
+    @staticmethod
+    def none(size: int) -> "Claims":
+        return Claims(np.zeros(size, np.int32), np.zeros(1), np.zeros(size, np.bool_))
+
     def are_free(self, places: Ints) -> Bools:
         return self.worths[self.holders[places]] == 0
 

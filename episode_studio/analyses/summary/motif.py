@@ -1,16 +1,22 @@
 """A motif as it is shown: steps of labels with their delays, and its occurrences in a log."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 
-from episode_studio.analyses.summary.template import thinned
-from episode_studio.events.arrays import Floats, Ints, Longs
+from episode_studio.analyses.summary.template import ABSENT, thinned
+from episode_studio.events.arrays import Bools, Floats, Ints, Longs
 from episode_studio.events.log import EventLog
 from episode_studio.events.occurrences import Occurrences
 from episode_studio.model.pattern import Pattern
 
+Value = TypeVar("Value")
+
+_OPTIONAL_BELOW = 0.9
 _CLEAR_ORDER = 0.6  # by how much of the time one label must lead more often than it follows
 _ORDERED_OCCURRENCES = 1000
 
@@ -22,52 +28,89 @@ class Motif:
     log: EventLog
     labels: Ints  # by slot
     steps: Ints  # by slot
-    firsts: Ints  # [occurrence, slot]: the label's first event, or -1
+    firsts: Ints  # [occurrence, slot]: the label's first event, or ABSENT
     occurrences: Occurrences  # with the repeats
     scores: Floats  # by occurrence: how well it fits, as the nats that it saves
     saving: float
+    asked: Pattern | None = None  # what it was sought as, if its own steps may differ from that
 
     def __len__(self) -> int:
         return len(self.firsts)
 
+    @property
+    def is_burst(self) -> bool:
+        return len(self.labels) == 1
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [self.log.label_names[label] for label in self.labels]
+
     @cached_property
     def pattern(self) -> Pattern:
-        names = self.log.label_names
-        steps = (self.labels[self.steps == step] for step in range(self.steps[-1] + 1))
-        return Pattern("motif", tuple(tuple(sorted(names[x] for x in step)) for step in steps))
+        steps = self.by_step(self.names)
+        return self.asked or Pattern("motif", tuple(tuple(sorted(step)) for step in steps))
+
+    def by_step(self, by_slot: Sequence[Value]) -> list[list[Value]]:
+        starts = np.searchsorted(self.steps, np.arange(self.steps[-1] + 2)).tolist()
+        return [list(by_slot[start:end]) for start, end in pairwise(starts)]
+
+    def slots_of(self, events: Ints) -> Longs:
+        by_label = np.argsort(self.labels)
+        return by_label[np.searchsorted(self.labels[by_label], self.log.labels[events])]
 
     @cached_property
     def shares(self) -> Floats:
         """By slot, the share of the occurrences that have it."""
-        return np.asarray((self.firsts >= 0).sum(axis=0) / max(len(self), 1))
+        return np.asarray((self.firsts != ABSENT).mean(axis=0))
+
+    @property
+    def is_optional(self) -> Bools:
+        return self.shares < _OPTIONAL_BELOW
+
+    @cached_property
+    def first_shares(self) -> Floats:
+        """By slot, the share of the occurrences in which no other label comes before it."""
+        begins = _moments(self.log, self.occurrences.firsts)[:, None]
+        return np.asarray(((_moments(self.log, self.firsts) == begins) & (self.firsts != ABSENT)).mean(axis=0))
 
     @cached_property
     def event_counts(self) -> Longs:
         """By slot, with the repeats."""
-        counts = np.bincount(self.log.labels[self.occurrences.events], minlength=self.labels.max() + 1)
-        return counts[self.labels]
+        return np.bincount(self.slots_of(self.occurrences.events), minlength=len(self.labels))
 
     @cached_property
     def repeats(self) -> Floats:
         """By slot, the mean number of its events in an occurrence that has it."""
-        return np.asarray(self.event_counts / np.maximum((self.firsts >= 0).sum(axis=0), 1))
+        return np.asarray(self.event_counts / np.maximum((self.firsts != ABSENT).sum(axis=0), 1))
+
+    @property
+    def step_gaps(self) -> list[Floats]:
+        """For each step but the first, the ticks since the step before, where both are there."""
+        return _step_gaps(self.log, self.firsts, self.steps)
 
     @cached_property
     def delays(self) -> Floats:
-        """For each step but the first, the median ticks since the step before, or NaN."""
-        return _step_delays(self.log, self.firsts, self.steps)
+        """The medians of `step_gaps`, or NaN."""
+        return _medians(self.step_gaps)
 
     @cached_property
-    def spans(self) -> Longs:
-        """By occurrence, the ticks from its first event to its last."""
-        return self.log.times[self.occurrences.lasts] - self.log.times[self.occurrences.firsts]
+    def typical_span(self) -> float:
+        """The median ticks from an occurrence's first event to its last."""
+        times = self.log.times
+        return float(np.median(times[self.occurrences.lasts] - times[self.occurrences.firsts]))
+
+    def over_time(self, bins: int) -> Longs:
+        """How many occurrences begin in each equal part of the log's time."""
+        first, last = self.log.time_range
+        since = self.log.times[self.occurrences.firsts] - first
+        return np.bincount(np.minimum(since / (last - first + 1) * bins, bins - 1).astype(np.int64), minlength=bins)
 
 
 def in_steps(log: EventLog, firsts: Ints) -> tuple[Longs, Ints]:
     """The columns of `firsts` in their usual order, and the step of each in that order."""
     sample = thinned(firsts, _ORDERED_OCCURRENCES)
-    moments = sample if log.ties == "row-order" else log.times[sample]
-    both = (sample >= 0)[:, :, None] & (sample >= 0)[:, None, :]
+    moments = _moments(log, sample)
+    both = (sample != ABSENT)[:, :, None] & (sample != ABSENT)[:, None, :]
     leads = (np.sign(moments[:, None, :] - moments[:, :, None]) * both).sum(axis=0)
     lean = leads / np.maximum(both.sum(axis=0), 1)
     order = np.argsort(-lean.sum(axis=1), kind="stable")
@@ -77,15 +120,23 @@ def in_steps(log: EventLog, firsts: Ints) -> tuple[Longs, Ints]:
             start = place
         steps[place] = steps[place - 1] + (start == place)
     # Where labels are often absent, a step may still not come after the one before it.
-    while (backward := np.flatnonzero(_step_delays(log, sample[:, order], steps) < 0)).size:
+    while (backward := np.flatnonzero(_medians(_step_gaps(log, sample[:, order], steps)) < 0)).size:
         steps[steps > backward[0]] -= 1
     return order, steps
 
 
-def _step_delays(log: EventLog, firsts: Ints, steps: Ints) -> Floats:
+def _moments(log: EventLog, events: Ints) -> Ints | Longs:
+    """Numbers that are equal for events that count as simultaneous, and otherwise in order."""
+    return events if log.ties == "row-order" else log.times[events]
+
+
+def _step_gaps(log: EventLog, firsts: Ints, steps: Ints) -> list[Floats]:
     """A step begins with its earliest label."""
     origins = log.times[firsts.max(axis=1)]  # so that floats keep every tick
-    times = np.where(firsts < 0, np.nan, log.times[firsts] - origins[:, None])
+    times = np.where(firsts == ABSENT, np.nan, log.times[firsts] - origins[:, None])
     begins = np.fmin.reduceat(times, np.flatnonzero(np.diff(steps, prepend=-1)), axis=1)
-    gaps = [each[~np.isnan(each)] for each in np.diff(begins).T]
-    return np.array([np.median(each) if len(each) else np.nan for each in gaps])
+    return [each[~np.isnan(each)] for each in np.diff(begins).T]
+
+
+def _medians(groups: list[Floats]) -> Floats:
+    return np.array([np.median(each) if len(each) else np.nan for each in groups])

@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from episode_studio.analyses.summary.stream import Sequence, Stream
+from episode_studio.analyses.summary.stream import FEWEST_OCCURRENCES, Sequence, Stream
 from episode_studio.compiling import inner_kernel, kernel
 from episode_studio.events.arrays import Floats, Ints, Longs
 
-FEWEST_OCCURRENCES = 3
 _SHORTEST_REACH, _LONGEST_REACH = 16, 512  # in events, to each side
 _RISES = (1.5, 4.0, 16.0)
 # However sure it is, a smaller excess makes no motif.

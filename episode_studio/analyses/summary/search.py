@@ -9,7 +9,7 @@ import numpy as np
 
 from episode_studio.analyses.summary.growing import Fitted, Grower
 from episode_studio.analyses.summary.matching import Claims
-from episode_studio.analyses.summary.partners import FEWEST_OCCURRENCES, Partner, PartnerFinder
+from episode_studio.analyses.summary.partners import Partner, PartnerFinder
 from episode_studio.analyses.summary.stream import Stream
 from episode_studio.analyses.summary.template import ABSENT, clear_orders, thinned
 from episode_studio.events.arrays import Ints
@@ -43,11 +43,10 @@ def find_motifs(stream: Stream, job: Job) -> list[Fitted]:
 class _Search:
     def __init__(self, stream: Stream, job: Job) -> None:
         self._stream, self._job = stream, job
-        size = len(stream.rank)
-        self._claims = Claims(np.zeros(size, np.int32), np.zeros(1024), np.zeros(size, np.bool_))
+        self._claims = Claims.none(len(stream.rank))
         self._holder_count = 1
         self._held: list[_Held] = []
-        self._labels = np.flatnonzero(stream.counts >= FEWEST_OCCURRENCES).tolist()
+        self._labels = stream.usable_labels.tolist()
         self._partners: dict[int, tuple[int, list[Partner]]] = {}  # and of how many free events
         self._finder = PartnerFinder(stream)
         self._tried: dict[int, list[int]] = defaultdict(list)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from episode_studio.events.log import EventLog
 from episode_studio.job import Job
 from episode_studio.mining.chance.rhythms import Rhythms, Timers
 
+FEWEST_OCCURRENCES = 3
 _LONGEST_AXIS = 2.0**52  # whole numbers up to here are exact as floats
 _PAUSE_BETWEEN_CASES = 3  # in mean lengths of a case
 _NEIGHBOURS = 8  # on each side, from which a label's local rate is taken
@@ -46,15 +48,21 @@ class Stream:
     sequence: Sequence
     rank: Ints  # by place: its index in `sequence`, or that of the next entry for a repeat
     counts: Longs  # by label: its events that are not repeats
+    bursts: Bools  # by label: it repeats more than chance would have it
     unit: float  # in ticks
+
+    @cached_property
+    def usable_labels(self) -> Longs:
+        return np.flatnonzero(self.counts >= FEWEST_OCCURRENCES)
 
     def places_of(self, label: int) -> Ints:
         return np.arange(*self.lanes.starts[label : label + 2], dtype=np.int32)
 
 
 def stream_of(log: EventLog, job: Job) -> Stream:
+    job.report("Finding each label's own rhythm")
     times, unit = _axis(log, job)
-    rhythms = Rhythms(log)
+    rhythms = Rhythms(log, job)
     events, cases = rhythms.by_label, rhythms.cases
     job.check()
     kept = rhythms.opens_burst
@@ -77,7 +85,17 @@ def stream_of(log: EventLog, job: Job) -> Stream:
     job.check()
     sequence = Sequence(log.labels[kept], times[kept], cases[kept])
     counts = np.bincount(sequence.labels, minlength=len(log.label_names))
-    return Stream(lanes, sequence, rank, counts, unit)
+    job.check()
+    # Where many events share each time, a common label is there twice by chance alone.
+    twice_by_chance = log.label_counts / len(log) * _mean_company(times)
+    bursts = (rhythms.burst_gap > 0) | (log.label_counts - counts > twice_by_chance * log.label_counts)
+    return Stream(lanes, sequence, rank, counts, bursts, unit)
+
+
+def _mean_company(times: Floats) -> float:
+    """How many other events an event shares its time with."""
+    some = times[:: 1 + len(times) // 10_000]
+    return float((np.searchsorted(times, some, "right") - np.searchsorted(times, some)).mean() - 1)
 
 
 def _axis(log: EventLog, job: Job) -> tuple[Floats, float]:

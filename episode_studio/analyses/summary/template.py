@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from episode_studio.analyses.summary.partners import FEWEST_OCCURRENCES
-from episode_studio.analyses.summary.stream import Stream
+from episode_studio.analyses.summary.stream import FEWEST_OCCURRENCES, Stream
 from episode_studio.compiling import inner_kernel, kernel
 from episode_studio.events.arrays import Floats, Ints
 
@@ -41,15 +40,25 @@ def fit(stream: Stream, labels: Ints, places: Ints, count: float) -> Template:
     """From a row of places for each occurrence; they may be a sample of `count` occurrences."""
     shares = ((places != ABSENT).sum(axis=0) + 0.5) / (len(places) + 1)
     sample = thinned(places, FITTED_OCCURRENCES)
-    times = np.where(sample == ABSENT, np.nan, stream.lanes.times[sample]).T
-    ordered = np.sort(times[None, :, :] - times[:, None, :])
+    times = np.where(sample == ABSENT, np.nan, stream.lanes.times[sample])
+    return fit_times(labels, times, shares, shares * count / stream.counts[labels])
+
+
+def fit_times(labels: Ints, times: Floats, shares: Floats, taken: Floats) -> Template:
+    """From a row of times for each occurrence, with NaN for an absent label."""
+    by_slot = np.ascontiguousarray(thinned(times, FITTED_OCCURRENCES).T)
     delays = np.zeros((len(labels), len(labels), LOOSENESS + 1))
-    _fit_delays(ordered, delays)
+    _fit_delays(np.sort(by_slot[None, :, :] - by_slot[:, None, :]), delays)
+    return Template(labels, *presence(shares, taken), delays)
+
+
+def presence(shares: Floats, taken: Floats) -> tuple[Floats, Floats, Floats]:
+    """A template's `present`, `absent` and `opening`, from the share of the occurrences that have
+    each label, and the share of that label's events that they take."""
+    shares, taken = np.minimum(shares, 0.9999), np.minimum(taken, 0.999)
     # The events that a motif takes lower their label's rate, which shortens the rest's description.
-    taken = np.minimum(shares * count / stream.counts[labels], 0.999)
     relief = 1 + (1 - taken) / taken * np.log1p(-taken)
-    opening = np.log(taken / shares) - 1
-    return Template(labels, np.log(shares) + relief, np.log1p(-shares), opening, delays)
+    return np.log(shares) + relief, np.log1p(-shares), np.log(taken / shares) - 1
 
 
 def clear_orders(template: Template) -> Floats:

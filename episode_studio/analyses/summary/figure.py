@@ -1,0 +1,39 @@
+"""The summary's figure: when each motif occurs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from episode_studio.analyses.summary.motif import Motif
+from episode_studio.drawing.markup import Markup, tag
+from episode_studio.drawing.plot import AXES_HEIGHT, PAGE, PIXELS_A_MARK, Plot, colour_class
+from episode_studio.events.axis_marks import Ticks, time_ticks
+
+_MOST_ROWS = 20
+_ROW_HEIGHT = 24
+_LEFT, _LONGEST_TITLE = 320, 44
+_BINS = 130
+
+
+def motif_rows(motifs: Sequence[Motif]) -> Markup:
+    """A strip of bars over the log's time for each of the first motifs."""
+    motifs, log = motifs[:_MOST_ROWS], motifs[0].log
+    plot = Plot(PAGE, AXES_HEIGHT + _ROW_HEIGHT * len(motifs), left=_LEFT)
+    shapes = []
+    for row, motif in enumerate(motifs):
+        ground, counts = plot.y(1 - (row + 1) / len(motifs)), motif.over_time(_BINS)
+        heights = np.maximum(counts / max(counts.max(), 1) * (_ROW_HEIGHT - 6), 2)
+        bars = "".join(
+            f"M{plot.x(index / len(counts)):.1f} {ground:.1f}v{-heights[index]:.1f}"
+            f"H{plot.x((index + 0.85) / len(counts)):.1f}V{ground:.1f}"
+            for index in np.flatnonzero(counts)
+        )
+        title = str(motif.pattern)
+        short = title if len(title) <= _LONGEST_TITLE else title[: _LONGEST_TITLE - 1] + "…"
+        shapes += [
+            tag("line", x1=plot.x(0), x2=plot.x(1), y1=ground, y2=ground, class_="grid"),
+            tag("path", d=bars, class_=f"filled {colour_class(row)}"),
+            tag("text", tag("title", title), short, x=_LEFT - 10, y=ground - 5, class_="end"),
+        ]
+    marks = time_ticks(log.clock, *log.time_range, (PAGE - _LEFT) / PIXELS_A_MARK)
+    return plot.svg(shapes, marks, Ticks((), ""))

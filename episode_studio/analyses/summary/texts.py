@@ -1,0 +1,66 @@
+"""A motif in short notation, and in plain words."""
+
+import numpy as np
+
+from episode_studio.analyses.summary.motif import Motif
+from episode_studio.model.columns import percent_text
+from episode_studio.model.pattern import label_text
+from episode_studio.wording import counted
+
+_REPEATING_FROM = 1.5
+_MOST_LABELS_SPOKEN = 8
+
+
+def remarks(motif: Motif, slot: int) -> str:
+    """Such as `60%, ×4`: how often a label is present, and how many events it then has."""
+    share, repeats = motif.shares[slot], motif.repeats[slot]
+    parts = [percent_text(share)] if motif.is_optional[slot] else []
+    return ", ".join(parts + ([f"×{repeats:,.0f}"] if repeats >= _REPEATING_FROM else []))
+
+
+def delay_texts(motif: Motif) -> list[str]:
+    """For each step but the first; empty where the log has no times, or the delay is unknown."""
+    clock = motif.log.clock
+    return ["" if clock.is_order or np.isnan(d) else clock.duration_text(d) for d in motif.delays]
+
+
+def title(motif: Motif) -> str:
+    """Such as `A → {B, C (60%)} → D (×4)`."""
+    labels = [
+        label_text(name) + (f" ({said})" if (said := remarks(motif, slot)) else "")
+        for slot, name in enumerate(motif.names)
+    ]
+    steps = motif.by_step(labels)
+    return " → ".join(step[0] if len(step) == 1 else "{" + ", ".join(step) + "}" for step in steps)
+
+
+def sentence(motif: Motif) -> str:
+    log, events = motif.log, len(motif.occurrences.events)
+    size = f"{counted(events, 'event')}, {percent_text(events / len(log))} of the log"
+    span = log.clock.duration_text(motif.typical_span)
+    lasting = "" if log.clock.is_order or motif.typical_span == 0 else f", typically over {span}"
+    if motif.is_burst:
+        return (
+            f"{motif.names[0]} comes in {counted(len(motif), 'burst')} of {motif.repeats[0]:,.1f} "
+            f"events on average{lasting}. They hold {size}."
+        )
+    often = f"This occurs {counted(len(motif), 'time')} and holds {size}."
+    complete = np.count_nonzero((motif.firsts >= 0).all(axis=1))
+    if complete < len(motif):
+        often += f" {complete:,} of the occurrences {'has' if complete == 1 else 'have'} every label."
+    steps = motif.by_step(motif.names)
+    if len(motif.labels) > _MOST_LABELS_SPOKEN:
+        way = "together" if len(steps) == 1 else f"in {len(steps)} steps"
+        return f"{len(motif.labels)} labels come {way}{lasting}. {often}"
+    if len(steps) == 1:
+        return f"{_listed(steps[0])} come together{lasting}. {often}"
+    later = [
+        _listed(step) + (f" about {delay} later" if delay else "")
+        for step, delay in zip(steps[1:], delay_texts(motif), strict=True)
+    ]
+    verb = "is" if len(steps[0]) == 1 else "are"
+    return f"{_listed(steps[0])} {verb} typically followed by {', then '.join(later)}. {often}"
+
+
+def _listed(names: list[str]) -> str:
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
