@@ -18,7 +18,10 @@ class Family:
     steps: tuple[int, int] = (3, 6)
     widest_step: int = 1  # labels that come together
     repeats: tuple[int, int] = (40, 200)  # occurrences of a motif
-    delays: tuple[float, float] = (20, 20)  # a motif's typical delay in seconds, drawn log-uniformly
+    delays: tuple[float, float] = (
+        20,
+        20,
+    )  # a motif's typical delay in seconds, drawn log-uniformly
     spread: float = 0.3  # of a delay's logarithm
     missing: float = 0.0  # the chance that an event of an occurrence is not logged
     shared_steps: int = 0  # opening steps that each second motif takes from the one before
@@ -44,8 +47,16 @@ FAMILIES = {
     "chatter": Family(chatter=0.3, noise=8_000),
     "pathways": Family(spread=1.0, delays=(600, 6000), cases=1000, days=10, tick=60),
     "plant-floor": Family(
-        widest_step=3, delays=(2, 600), spread=0.6, missing=0.15, shared_steps=1, chatter=0.15,
-        labels=200, daily=0.7, cases=20, tick=1,
+        widest_step=3,
+        delays=(2, 600),
+        spread=0.6,
+        missing=0.15,
+        shared_steps=1,
+        chatter=0.15,
+        labels=200,
+        daily=0.7,
+        cases=20,
+        tick=1,
     ),
 }
 
@@ -61,27 +72,39 @@ def plant(family, seed):
         count = rng.integers(*family.steps, endpoint=True)
         kept = family.shared_steps * (number % 2)
         widths = rng.integers(1, family.widest_step, count - kept, endpoint=True)
-        steps = (motifs[-1][:kept] if kept else []) + [[str(unused.pop()) for _ in range(w)] for w in widths]
+        steps = (motifs[-1][:kept] if kept else []) + [
+            [str(unused.pop()) for _ in range(w)] for w in widths
+        ]
         typical = np.exp(rng.uniform(*np.log(family.delays)))
         delays = np.r_[delays[:kept], typical * rng.uniform(0.5, 1.5, count - kept)]
         motifs.append(steps)
         for _ in range(rng.integers(*family.repeats, endpoint=True)):
-            times = rng.uniform(0, length) + np.cumsum(delays * rng.lognormal(0, family.spread, count))
+            times = rng.uniform(0, length) + np.cumsum(
+                delays * rng.lognormal(0, family.spread, count)
+            )
             case = rng.choice(family.cases, p=busy / busy.sum())
-            rows += [(x, t, case) for step, t in zip(steps, times) for x in step if rng.random() >= family.missing]
+            rows += [
+                (x, t, case)
+                for step, t in zip(steps, times, strict=False)
+                for x in step
+                if rng.random() >= family.missing
+            ]
 
     times = rng.uniform(0, length, 4 * family.noise)
-    times = times[2 * rng.random(len(times)) < 1 + family.daily * np.sin(2 * np.pi * times / DAY)][: family.noise]
+    times = times[2 * rng.random(len(times)) < 1 + family.daily * np.sin(2 * np.pi * times / DAY)][
+        : family.noise
+    ]
     weights = 1 / np.arange(10, 10 + family.labels)
     rows += zip(
         rng.choice(names, len(times), p=weights / weights.sum()).tolist(),
         times,
-        rng.choice(family.cases, len(times), p=busy / busy.sum()),
+        rng.choice(family.cases, len(times), p=busy / busy.sum()), strict=False,
     )
     ringing = {x for x in names if rng.random() < family.chatter}
     rows += [
         (x, t + wait, case)
-        for x, t, case in rows if x in ringing
+        for x, t, case in rows
+        if x in ringing
         for wait in np.cumsum(rng.exponential(3, rng.geometric(0.2)))
     ]
     rows.sort(key=lambda row: row[1])
@@ -103,12 +126,15 @@ def likeness(true, found):
 
 
 def score(true, found):
-    """1 if every motif is found once, whole and alone. Misses, fragments, copies and strays lower it.
+    """1 if every motif is found once, whole and alone. Misses, copies and strays lower it.
 
     A found motif of one label, such as a burst, is not counted.
     """
     found = [steps for steps in found if len({x for step in steps for x in step}) > 1]
-    pairs = sorted(((likeness(a, b), i, j) for i, a in enumerate(true) for j, b in enumerate(found)), reverse=True)
+    pairs = sorted(
+        ((likeness(a, b), i, j) for i, a in enumerate(true) for j, b in enumerate(found)),
+        reverse=True,
+    )
     total, taken_true, taken_found = 0, set(), set()
     for value, i, j in pairs:
         if i not in taken_true and j not in taken_found:

@@ -32,7 +32,9 @@ _COLUMNS = (
     Column("count", "Count", "The number of its occurrences.", "count"),
     Column("events", "Events", "The events in all its occurrences.", "count"),
     Column("share", "Share", "Its events as a share of the log.", "percent"),
-    Column("span", "Span", "The median time from an occurrence's first event to its last.", "duration"),
+    Column(
+        "span", "Span", "The median time from an occurrence's first event to its last.", "duration"
+    ),
 )
 _ACTIVE = Column("active", "Active", "How long any of its events was active.", "duration")
 
@@ -97,7 +99,8 @@ class Summary(Findings):
         if bursts == len(self):
             return f"{text} Labels come in bursts, but nothing stands out between two labels."
         if bursts:
-            return f"{text} {bursts:,} of them {'is a burst' if bursts == 1 else 'are bursts'} of one label."
+            what = "is a burst" if bursts == 1 else "are bursts"
+            return f"{text} {bursts:,} of the motifs {what} of one label."
         return text
 
     def totals(self) -> dict[str, Any]:
@@ -108,13 +111,23 @@ class Summary(Findings):
             return np.flatnonzero(self.owners == RESIDUE).astype(np.int32)
 
         return {
-            "labels": Table("The labels of each motif", lambda rows, _: tables.labels(self._at(rows))),
-            "residue-by-label": Table("The residue, by label", lambda *_: tables.by_label(self.log, residue())),
-            "residue-by-case": Table(
-                "The residue, by case", lambda *_: tables.by_case(self.log, residue()), is_short=False
+            "labels": Table(
+                "The labels of each motif", lambda rows, _: tables.labels(self._at(rows))
             ),
-            "residue": Table("The residue's events", lambda *_: self.log.describe(residue()), is_short=False),
-            "time-scales": Table("Values of k that suit the motifs", lambda *_: tables.scales(self.time_scales)),
+            "residue-by-label": Table(
+                "The residue, by label", lambda *_: tables.by_label(self.log, residue())
+            ),
+            "residue-by-case": Table(
+                "The residue, by case",
+                lambda *_: tables.by_case(self.log, residue()),
+                is_short=False,
+            ),
+            "residue": Table(
+                "The residue's events", lambda *_: self.log.describe(residue()), is_short=False
+            ),
+            "time-scales": Table(
+                "Values of k that suit the motifs", lambda *_: tables.scales(self.time_scales)
+            ),
         }
 
     def pattern(self, row: int) -> Pattern:
@@ -139,7 +152,9 @@ class Summary(Findings):
                 "events": len(motif.occurrences.events),
                 "share": len(motif.occurrences.events) / len(self.log),
                 "span": motif.typical_span * tick,
-                "delays": [None if np.isnan(each) else each * tick for each in motif.delays.tolist()],
+                "delays": [
+                    None if np.isnan(each) else each * tick for each in motif.delays.tolist()
+                ],
                 "present": motif.by_step(motif.shares.tolist()),
                 "repeats": motif.by_step(motif.repeats.tolist()),
             }
@@ -148,7 +163,9 @@ class Summary(Findings):
         by_label = pl.List(pl.List(pl.Float64))
         types = {"steps": pl.List(pl.List(pl.String)), "count": pl.Int64, "events": pl.Int64}
         types |= {"share": pl.Float64, "span": pl.Float64, "delays": pl.List(pl.Float64)}
-        table = pl.DataFrame(rows, {**types, "present": by_label, "repeats": by_label}).fill_nan(None)
+        table = pl.DataFrame(rows, {**types, "present": by_label, "repeats": by_label}).fill_nan(
+            None
+        )
         if self.log.ends is None:
             return table
         return table.with_columns(active=self._active_ticks() * tick)
@@ -169,9 +186,13 @@ def _find(inputs: Inputs, _: NoSettings, job: Job) -> Summary:
 
 def _recount(inputs: Inputs, _: NoSettings, patterns: Sequence[Pattern], job: Job) -> Summary:
     wanted = [each for each in patterns if each.kind == "motif"]
-    summary = Summary(inputs.log, recount(inputs.log, wanted, getattr(inputs, "earlier", None), job))
+    summary = Summary(
+        inputs.log, recount(inputs.log, wanted, getattr(inputs, "earlier", None), job)
+    )
     found = {motif.pattern for motif in summary.motifs}
-    summary.notices = tuple(f"The motif {each} was not found." for each in wanted if each not in found)
+    summary.notices = tuple(
+        f"The motif {each} was not found." for each in wanted if each not in found
+    )
     return summary
 
 

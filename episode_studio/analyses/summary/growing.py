@@ -58,10 +58,12 @@ class Grower:
         support = dict.fromkeys(labels.tolist(), 0.0)  # of every label that was tried
         explored: set[int] = set()
         for _ in range(_MOST_ROUNDS):
-            for label, (evidence, column) in self._joining(labels, sample, support, explored).items():
+            for label, (evidence, column) in self._joining(
+                labels, sample, support, explored
+            ).items():
                 support[label] = min(evidence, _MOST_SUPPORT)
                 labels, sample = np.r_[labels, np.int32(label)], np.c_[sample, column]
-            if doubt > sum(support.values()):
+            if doubt > 0 and len(support) == 2:
                 return None
             template = fit(self.stream, labels, sample, scale * len(sample))
             found = match(self.stream, template, _one_of_each(sample), self.claims, self.job)

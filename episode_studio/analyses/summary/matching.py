@@ -69,9 +69,21 @@ def match(stream: Stream, template: Template, roots: Ints, claims: Claims, job: 
         job.check()
         parts.append(part.where(np.arange(count)))
         kept_roots.append(some[:count])
-    found, roots = Matches(*map(np.concatenate, zip(*parts, strict=True))), np.concatenate(kept_roots)
+    found, roots = (
+        Matches(*map(np.concatenate, zip(*parts, strict=True))),
+        np.concatenate(kept_roots),
+    )
     claims.used[found.places] = False
-    _settle(lanes, template, roots, np.argsort(-found.net, kind="stable"), claims, found, room, job.stop_flag)
+    _settle(
+        lanes,
+        template,
+        roots,
+        np.argsort(-found.net, kind="stable"),
+        claims,
+        found,
+        room,
+        job.stop_flag,
+    )
     job.check()
     claims.used[found.places] = False
     rows = np.flatnonzero(found.net > 0)
@@ -154,7 +166,10 @@ def _best_around(
         if score - price > found.net[row]:
             found.scores[row], found.net[row] = score, score - price
             for slot in range(len(room.places)):
-                found.places[row, slot], found.gains[row, slot] = room.places[slot], room.gains[slot]
+                found.places[row, slot], found.gains[row, slot] = (
+                    room.places[slot],
+                    room.gains[slot],
+                )
         if price == 0 or score <= 0 or claims.worths[claims.holders[root]] > 0:
             break
     return bool(found.net[row] > 0)

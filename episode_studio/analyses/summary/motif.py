@@ -71,7 +71,9 @@ class Motif:
     def first_shares(self) -> Floats:
         """By slot, the share of the occurrences in which no other label comes before it."""
         begins = _moments(self.log, self.occurrences.firsts)[:, None]
-        return np.asarray(((_moments(self.log, self.firsts) == begins) & (self.firsts != ABSENT)).mean(axis=0))
+        return np.asarray(
+            ((_moments(self.log, self.firsts) == begins) & (self.firsts != ABSENT)).mean(axis=0)
+        )
 
     @cached_property
     def event_counts(self) -> Longs:
@@ -103,7 +105,9 @@ class Motif:
         """How many occurrences begin in each equal part of the log's time."""
         first, last = self.log.time_range
         since = self.log.times[self.occurrences.firsts] - first
-        return np.bincount(np.minimum(since / (last - first + 1) * bins, bins - 1).astype(np.int64), minlength=bins)
+        return np.bincount(
+            np.minimum(since / (last - first + 1) * bins, bins - 1).astype(np.int64), minlength=bins
+        )
 
 
 def in_steps(log: EventLog, firsts: Ints) -> tuple[Longs, Ints]:
@@ -113,7 +117,7 @@ def in_steps(log: EventLog, firsts: Ints) -> tuple[Longs, Ints]:
     both = (sample != ABSENT)[:, :, None] & (sample != ABSENT)[:, None, :]
     leads = (np.sign(moments[:, None, :] - moments[:, :, None]) * both).sum(axis=0)
     lean = leads / np.maximum(both.sum(axis=0), 1)
-    order = np.argsort(-lean.sum(axis=1), kind="stable")
+    order = np.lexsort((log.labels[firsts.max(axis=0)], -lean.sum(axis=1)))
     steps, start = np.zeros(len(order), np.int32), 0
     for place in range(1, len(order)):
         if lean[order[start:place], order[place]].mean() >= _CLEAR_ORDER:

@@ -71,7 +71,14 @@ class PartnerFinder:
                 won=np.empty(room, np.int64), won_bins=np.empty(room, np.int32)
             )
         count = _find(
-            stream.sequence, stream.counts, ranks, reach, least, self._tally, self._by_bin, self._bands
+            stream.sequence,
+            stream.counts,
+            ranks,
+            reach,
+            least,
+            self._tally,
+            self._by_bin,
+            self._bands,
         )
         found = [Partner(int(label), *rest) for label, *rest in self._bands[:count].tolist()]
         return sorted(found, key=lambda partner: -partner.preference)
@@ -208,7 +215,11 @@ def _best_band(
         low, high = _richest_run(wins, expected, bins, rise)
         won = due = trials = 0.0
         for index in range(low, high + 1):
-            won, due, trials = won + wins[index], due + expected[index], trials + tally.trials[index]
+            won, due, trials = (
+                won + wins[index],
+                due + expected[index],
+                trials + tally.trials[index],
+            )
         lost, due_lost = trials - won, trials - due
         is_slight = won < _LEAST_RATIO * due or won * due_lost <= _LEAST_ODDS_RATIO * due * lost
         if won < FEWEST_OCCURRENCES or is_slight:

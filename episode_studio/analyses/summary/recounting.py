@@ -62,7 +62,9 @@ def _like(motif: Motif, log: EventLog, grower: Grower) -> Motif | None:
     matches = grower.match_everywhere(template)
     if len(matches.places) == 0:
         return None
-    return Assembler(log, grower.stream, [matches.places]).motif(labels, matches.places, matches.scores)
+    return Assembler(log, grower.stream, [matches.places]).motif(
+        labels, matches.places, matches.scores
+    )
 
 
 def _tick_length(clock: Clock, in_ticks_of: Clock) -> float:

@@ -88,7 +88,9 @@ def stream_of(log: EventLog, job: Job) -> Stream:
     job.check()
     # Where many events share each time, a common label is there twice by chance alone.
     twice_by_chance = log.label_counts / len(log) * _mean_company(times)
-    bursts = (rhythms.burst_gap > 0) | (log.label_counts - counts > twice_by_chance * log.label_counts)
+    bursts = (rhythms.burst_gap > 0) | (
+        log.label_counts - counts > twice_by_chance * log.label_counts
+    )
     return Stream(lanes, sequence, rank, counts, bursts, unit)
 
 
@@ -123,7 +125,9 @@ def _resolution(gaps: Longs) -> float:
 
 
 @kernel
-def _expect(lanes: Lanes, timers: Timers, length: float, room: Ints, histogram: Longs, stop: Bytes) -> None:
+def _expect(
+    lanes: Lanes, timers: Timers, length: float, room: Ints, histogram: Longs, stop: Bytes
+) -> None:
     """Fill `log_rate` and `foreseen`."""
     for label in range(len(lanes.starts) - 1):
         count = 0
@@ -155,7 +159,9 @@ def _local_rates(lanes: Lanes, firsts: Ints, end: int, length: float, stop: Byte
 
 
 @inner_kernel
-def _foresee_beats(lanes: Lanes, firsts: Ints, period: float, jitter: float, histogram: Longs, stop: Bytes) -> None:
+def _foresee_beats(
+    lanes: Lanes, firsts: Ints, period: float, jitter: float, histogram: Longs, stop: Bytes
+) -> None:
     """A timer's event is expected one period after the last, so a motif gains little from it."""
     histogram[:] = 0
     for index in range(1, len(firsts)):

@@ -41,25 +41,27 @@ def sentence(motif: Motif) -> str:
     lasting = "" if log.clock.is_order or motif.typical_span == 0 else f", typically over {span}"
     if motif.is_burst:
         return (
-            f"{motif.names[0]} comes in {counted(len(motif), 'burst')} of {motif.repeats[0]:,.1f} "
-            f"events on average{lasting}. They hold {size}."
+            f"Outside other motifs, {motif.names[0]} comes in {counted(len(motif), 'burst')} of "
+            f"{motif.repeats[0]:,.1f} events on average{lasting}. They hold {size}."
         )
-    often = f"This occurs {counted(len(motif), 'time')} and holds {size}."
+    hold = "holds" if len(motif) == 1 else "hold"
+    often = f"Its {counted(len(motif), 'occurrence')} {hold} {size}."
     complete = np.count_nonzero((motif.firsts >= 0).all(axis=1))
     if complete < len(motif):
-        often += f" {complete:,} of the occurrences {'has' if complete == 1 else 'have'} every label."
+        some = f"{complete:,}" if complete else "none"
+        often += f" Every label is there in {some} of the {len(motif):,}."
     steps = motif.by_step(motif.names)
     if len(motif.labels) > _MOST_LABELS_SPOKEN:
         way = "together" if len(steps) == 1 else f"in {len(steps)} steps"
-        return f"{len(motif.labels)} labels come {way}{lasting}. {often}"
+        return f"In this motif, {len(motif.labels)} labels come {way}{lasting}. {often}"
     if len(steps) == 1:
-        return f"{_listed(steps[0])} come together{lasting}. {often}"
+        return f"In this motif, {_listed(steps[0])} come together{lasting}. {often}"
     later = [
         _listed(step) + (f" about {delay} later" if delay else "")
         for step, delay in zip(steps[1:], delay_texts(motif), strict=True)
     ]
     verb = "is" if len(steps[0]) == 1 else "are"
-    return f"{_listed(steps[0])} {verb} typically followed by {', then '.join(later)}. {often}"
+    return f"In this motif, {_listed(steps[0])} {verb} followed by {', then '.join(later)}. {often}"
 
 
 def _listed(names: list[str]) -> str:

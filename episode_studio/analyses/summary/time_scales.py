@@ -37,6 +37,6 @@ def time_scales(clock: Clock, motifs: Sequence[Motif]) -> list[TimeScale]:
         if suited[best := int(suited.argmax())] < _LEAST_WEIGHT:
             break
         covered = sum(np.count_nonzero(each <= ticks[best]) for each in links)
-        scales.append(TimeScale(gaps[best], covered / sum(map(len, links))))
+        scales.append(TimeScale(gaps[best], float(covered / sum(map(len, links)))))
         weights[suits[best] | suits[:, best]] = 0
     return scales
