@@ -2,6 +2,7 @@ import gzip
 import json
 import zipfile
 from datetime import UTC, date, datetime, time, timedelta
+from functools import partial
 
 import openpyxl
 import pandas as pd
@@ -108,6 +109,15 @@ def test_a_second_list_of_events_is_read_too(as_source, events):
     assert events(as_source(records), event="list", case="session")[0][1] == "clicks"
 
 
+@pytest.mark.parametrize("as_source", [lines, partial(pl.DataFrame, infer_schema_length=None)])
+def test_a_list_of_events_that_is_empty_at_first(as_source, events, monkeypatch):
+    monkeypatch.setattr(json_text, "_RECORDS_A_PIECE", 350)
+    records = [{"id": n, "clicks": [{"t": n, "event": "A"}], "orders": []} for n in range(400)]
+    records[-1]["orders"] = [{"t": 400, "event": "Buy"}]
+    read = events(as_source(records), time="t", event=("list", "event"), no_case=True)
+    assert (len(read), read[0], read[-1]) == (401, ("0", "clicks A"), ("400", "orders Buy"))
+
+
 def test_a_broken_json_line_is_a_bad_row(read):
     with pytest.raises(BadRowsError, match="row 4: not valid JSON"):
         read(lines(RECORDS) + '{"time": 4, "ev')
@@ -202,7 +212,8 @@ def test_a_global_default_fills_in_a_label(read):
 
 
 def test_a_classifier_with_a_space_in_its_key(read):
-    content = xes(("x", "AB"), top='<classifier name="c" keys="Task name"/>')
+    top = '<global><string key="concept:name" value="?"/></global><classifier keys="Task name"/>'
+    content = xes(("x", "AB"), top=top)
     assert read(
         content.replace('<event><string key="concept:name', '<event><string key="Task name')
     ).log.label_names == ("A", "B")
@@ -293,7 +304,11 @@ def month(first):
 
 def test_sheets_with_one_header_are_one_table(tmp_path, read):
     path = workbook(
-        tmp_path / "a.xlsx", Jan=month(1), Key=[["A", "on"]], Feb=month(3), Mar=month(5)
+        tmp_path / "a.xlsx",
+        Jan=month(1),
+        Key=[["A", "on"]],
+        Feb=month(3),
+        Mar=[["Time", "Event", "Note"], *month(5)[1:]],
     )
     loaded = read(path, no_case=True)
     assert loaded.log.times.tolist() == [1, 2, 3, 4, 5, 6]

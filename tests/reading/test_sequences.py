@@ -29,6 +29,11 @@ def test_a_sequence_on_each_line(between, labels, events):
     assert events("# clicks\n" + "\r\n".join(lines)) == expected(labels)
 
 
+@pytest.mark.parametrize("top", ["sequence\n", "% Pages:\n\nfront news tech\n\n% Sequences:\n\n"])
+def test_text_above_sequences_of_numbers(top, events):
+    assert events(top + "".join(" ".join(each) + " \n" for each in SEQUENCES)) == expected()
+
+
 def test_lines_that_are_named_padded_and_quoted(events):
     cells = [[f'"a, {label}"' for label in each] + [""] * (5 - len(each)) for each in SEQUENCES]
     content = "".join(f"u{n},{','.join(row)}\n" for n, row in enumerate(cells, 1))
@@ -121,7 +126,7 @@ def test_numbers_for_each_period_are_asked_about(events):
 
 def test_numbered_columns_beside_a_time_are_no_periods(read):
     content = "time,event,tag1,tag2,tag3\n1,A,x,y,x\n2,B,y,x,y\n3,A,x,x,x\n"
-    assert len(read(content).log) == 3
+    assert len(read(content).log) == len(read(content.replace("time", "date")).log) == 3
 
 
 def test_a_damaged_row_of_periods_is_reported(read):

@@ -33,7 +33,8 @@ _NOT_READ = (
     (rb".{257}ustar[\0 ]", "a tar archive", _UNPACK),
     (rb"version https://git-lfs", "a Git LFS pointer to a file", "Fetch it with git lfs pull."),
     (
-        rb'\s*\{.*"(ocel:(events|global-\w+)|objectTypes|eventTypes)"\s*:\s*[\[{]'
+        rb'\s*\{.*"(ocel:(events|global-\w+)|objectTypes)"\s*:\s*[\[{]'
+        rb'|\s*\{\s*"(events|eventTypes)".*"(objectId|attributes)"\s*:.*"(qualifier|objectId)"'
         rb'|\s*<.*<((object|event)-types>|global scope="object")',
         "an object-centric log (OCEL), whose events have no single case",
         _FLATTEN,

@@ -34,7 +34,7 @@ def read_parquet(file: File, options: ReadOptions, job: Job, *, whole: bool) -> 
         height = scan.select(pl.len()).collect().item()
         check_size(height, len(scan.collect_schema()))
         first = scan.head(_FIRST_ROWS).collect()
-        spread = _lists_to_spread(first, options)
+        spread = _lists_to_spread(scan, options)
         first = _flat(first, spread)
         if not whole or height <= _FIRST_ROWS:
             return Table(first, "Parquet", is_whole=height <= _FIRST_ROWS)
@@ -58,7 +58,7 @@ def read_frame(frame: Any, options: ReadOptions) -> Table:
         raise InputError(
             f"Expected a path, a frame or a list of lists; got {type(frame).__name__}."
         )
-    frame = _flat(frame, _lists_to_spread(frame, options))
+    frame = _flat(frame, _lists_to_spread(frame.lazy(), options))
     check_size(frame.height, frame.width)
     return Table(frame, "frame")
 
@@ -92,10 +92,18 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-def _lists_to_spread(frame: pl.DataFrame, options: ReadOptions) -> Spread:
-    if not any(kind.is_nested() for kind in frame.dtypes):
+def _lists_to_spread(scan: pl.LazyFrame, options: ReadOptions) -> Spread:
+    schema = scan.collect_schema()
+    if not any(kind.is_nested() for kind in schema.values()):
         return {}
-    first = pl.DataFrame([c if c.dtype.is_nested() else _plain(c) for c in frame.head(100)])
+    # A rare list of events may be empty in all the first rows.
+    filled = [
+        scan.filter(pl.col(name).list.len() > 0).head(1)
+        for name, kind in schema.items()
+        if isinstance(kind, pl.List) and isinstance(kind.inner, pl.Struct)
+    ]
+    sample = pl.concat([scan.head(100), *filled]).collect()
+    first = pl.DataFrame([cells if cells.dtype.is_nested() else _plain(cells) for cells in sample])
     return lists_of_events(first.to_dicts(), options)
 
 

@@ -147,12 +147,11 @@ def is_event(row: Row, typed: Sequence[int]) -> bool:
 
 def _is_like(row: Row, body: Sequence[Row], typed: Sequence[int]) -> bool:
     """Whether the row is written just as some row of data is, but for its digits."""
-    shape = [re.sub("[0-9]+", "0", cell) for cell in row]
-    shapes = ([re.sub("[0-9]+", "0", cell) for cell in other] for other in body)
     has_times = any(look_of(row[column]) == "time" for column in typed if column < len(row))
     is_data = bool(typed) and is_event(row, typed) and _filled(row) >= _usual_filled(body)
     return is_data and (
-        shape in shapes or (has_times and not any(c.endswith(":") for c in row) and 0 in typed)
+        _shape(row) in map(_shape, body)
+        or (has_times and not any(c.endswith(":") for c in row) and 0 in typed)
     )
 
 
@@ -167,6 +166,11 @@ def _trimmed(row: Row) -> list[str]:
     while cells and not cells[-1]:
         cells.pop()
     return cells
+
+
+def _shape(row: Row) -> list[str]:
+    """`m1` is much like `m2`."""
+    return [re.sub("[0-9]+", "0", cell) for cell in row]
 
 
 def _filled(row: Row) -> int:
@@ -254,11 +258,9 @@ def _recurs(index: int, cells: dict[int, list[str]]) -> bool:
     """Whether the row shares a cell with a later one, as data does and a header does not."""
     row = cells[index]
     later = (other for position, other in cells.items() if position > index and other != row)
-    shapes = [re.sub("[0-9]+", "0", cell) for cell in row]  # `m1` is much like `m2`
+    shape = _shape(row)
     shares = any(
-        a and a == re.sub("[0-9]+", "0", b)
-        for other in later
-        for a, b in zip(shapes, other, strict=False)
+        a and a == b for other in later for a, b in zip(shape, _shape(other), strict=False)
     )
     return shares or (len(row) == 1 and list(cells.values()).count(row) > 1)
 

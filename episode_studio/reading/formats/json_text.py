@@ -11,7 +11,13 @@ from episode_studio.errors import InputError
 from episode_studio.job import Job
 from episode_studio.reading import limits
 from episode_studio.reading.formats.header import TOP_ROWS, find_top
-from episode_studio.reading.formats.nesting import Row, lists_of_events, rows_of
+from episode_studio.reading.formats.nesting import (
+    LIST_NAME,
+    Row,
+    lists_of_events,
+    rows_of,
+    with_late_lists,
+)
 from episode_studio.reading.formats.sequences import read_lists
 from episode_studio.reading.formats.table import (
     Pieces,
@@ -89,6 +95,7 @@ def _table(
     records = chain(first, rest)
     while batch := list(islice(records, _RECORDS_A_PIECE)):
         job.check()
+        spread = spread and with_late_lists(spread, first, batch, options)
         flat: list[Row] = []
         for record in batch:
             if isinstance(record, _Broken):
@@ -103,6 +110,10 @@ def _table(
             flat += own
         pieces.add(frame_of_records(flat))
     frame = pieces.joined()
+    for path in {to for path, to in spread.items() if f"{to}.{LIST_NAME}" in frame and path != to}:
+        # Until a second list turned up, the items of the first were not marked.
+        marks = frame[f"{path}.{LIST_NAME}"]
+        frame = frame.with_columns(marks.fill_null(path.rpartition(".")[2]))
     frame.columns = distinct_names(frame.columns)
     notices += passed_over({"empty list": empty})
     return Table(

@@ -78,7 +78,7 @@ def plain(block: bytes) -> bytes:
 def line_format(lines: Sequence[str]) -> LineFormat | None:
     """None if the lines hold no times."""
     lines = [line[:1000] for line in lines if line.strip()]
-    found = _start_with_time(lines)
+    found = _start_with_time(lines[:: len(lines) // 60 + 1]) and _start_with_time(lines)
     if found is None:
         return None
     before, time = found
@@ -104,7 +104,7 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
 
 def _after_the_time(rests: Sequence[str], has_level: bool, *, is_timed: bool) -> tuple[str, bool]:
     """The pattern of the fields and the message, and whether they mark a program's log."""
-    rows = [re.findall(f"({_WORD})({_GAP}*)", rest)[:12] for rest in rests]
+    rows = [re.findall(f"({_WORD})({_GAP}*)", rest[:300]) for rest in rests]
     places = [[row[i] if i < len(row) else ("", "") for row in rows] for i in range(10)]
     levels = [i for i in range(6) if _most([word for word, _ in places[i]], _LEVEL.match)]
     has_processes = any(re.match(r"[^ ]+ ([^ ]+\[[0-9]+\]|kernel): ", rest) for rest in rests)

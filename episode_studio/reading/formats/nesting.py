@@ -62,6 +62,22 @@ def lists_of_events(records: Sequence[Any], options: ReadOptions) -> Spread:
     return paths
 
 
+def with_late_lists(
+    spread: Spread, first: Sequence[Any], later: Sequence[Any], options: ReadOptions
+) -> Spread:
+    """Adds the lists of events that were empty or missing in the first records."""
+    samples = {
+        key: record
+        for record in later
+        if isinstance(record, dict)
+        for key, value in record.items()
+        if type(value) is list and value and key not in spread
+    }
+    found = lists_of_events([*samples.values(), *first], options) if samples else {}
+    targets = {found[path]: target for path, target in spread.items() if path in found}
+    return {path: targets[to] for path, to in found.items() if to in targets} | dict(spread)
+
+
 def rows_of(record: Mapping[str, Any], spread: Spread, prefix: str = "") -> list[Row]:
     """A row for the record, or one for each item of its lists at the `spread` paths."""
     shared: Row = {}

@@ -67,17 +67,21 @@ def named(wanted: Sequence[str], names: Sequence[str], noun: str) -> list[str]:
 
 
 def belongs_with(first: Table, other: Table) -> bool:
-    """Whether the other has all the columns of the first, and cases that can be told apart."""
-    has_columns = set(first.frame.columns) <= set(other.frame.columns)
+    """Whether one has the other's columns and few more, and their cases can be told apart."""
+    fewer, more = sorted(({c.casefold() for c in t.frame.columns} for t in (first, other)), key=len)
+    has_columns = fewer <= more and 3 * len(fewer) >= 2 * len(more)
     return other is first or (has_columns and not first.counts_cases)
 
 
-def one_of(question: str, tables: Mapping[str, Table]) -> AmbiguousReading:
+def one_of(
+    question: str, tables: Mapping[str, Table], *, all_too: bool = False
+) -> AmbiguousReading:
     candidates = [
         Candidate(name, _listed(table.frame.columns, 5), {"sheet": (name,)})
         for name, table in list(tables.items())[:10]
     ]
-    return AmbiguousReading(question, candidates)
+    every = Candidate("All of them", "every row of each", {"sheet": tuple(tables)})
+    return AmbiguousReading(question, candidates + [every] * all_too)
 
 
 def stacked(tables: Mapping[str, Table], noun: str, unread: Sequence[str]) -> Table:
@@ -87,7 +91,10 @@ def stacked(tables: Mapping[str, Table], noun: str, unread: Sequence[str]) -> Ta
     notices[0] += f", and not {_listed(unread, 5)}" if unread else ""
     if len(tables) == 1:
         return replace(first, notices=(*notices * bool(unread), *first.notices))
-    columns = list(dict.fromkeys(c for table in tables.values() for c in table.frame.columns))
+    spelled: dict[str, str] = {}  # each heading as it is first written
+    for table in tables.values():
+        spelled = {name.casefold(): name for name in table.frame.columns} | spelled
+    columns = list(spelled.values())
     check_size(sum(table.frame.height for table in tables.values()), len(columns))
     origin = distinct_names([*columns, noun])[-1]
     frames, height = [], 0
@@ -95,6 +102,7 @@ def stacked(tables: Mapping[str, Table], noun: str, unread: Sequence[str]) -> Ta
     overlong: list[int] = []
     for name, table in zip(tables, with_shared_templates(list(tables.values())), strict=True):
         texts = table.frame.with_columns(pl.selectors.categorical().cast(pl.String))
+        texts.columns = distinct_names(spelled[each.casefold()] for each in texts.columns)
         frames.append(texts.with_columns(pl.lit(name).alias(origin)))
         damaged |= {height + row: why for row, why in table.damaged.items()}
         overlong += [height + row for row in table.overlong]

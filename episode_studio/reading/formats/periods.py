@@ -17,6 +17,7 @@ from episode_studio.reading.times.date_spellings import MONTH_CALLED
 # Judged by no more rows than any head holds, so that the preview and the whole file agree.
 _FIRST_ROWS = 100
 _FEWEST_PERIODS = 3
+_MANY_PERIODS = 8  # beside a column of dates, fewer are rather details of an event
 
 
 def with_a_row_for_each_period(table: Table, options: ReadOptions) -> Table:
@@ -58,24 +59,24 @@ def _numbered_alike(names: list[str]) -> list[str]:
 def _holds_labels(frame: pl.DataFrame, periods: list[str]) -> bool:
     if len(periods) < _FEWEST_PERIODS:
         return False
-    for other in frame.drop(periods):
-        values = tidy_text(other).drop_nulls()
-        has_times = values.n_unique() > 1 and look_of(values[0]) == "time"
-        if (has_times or weight_of(other.name, TIME_WORDS) > 3) and len(periods) < frame.width / 2:
-            return False
-        if weight_of(other.name, TIME_WORDS) > 4:
-            return False
+    others = {other.name: tidy_text(other).drop_nulls() for other in frame.drop(periods)}
+    named = max((weight_of(name, TIME_WORDS) for name in others), default=0)
+    has_dates = named > 3 or any(
+        cells.n_unique() > 1 and look_of(cells[0]) == "time" for cells in others.values()
+    )
+    if named > 4 or (has_dates and len(periods) < _MANY_PERIODS):
+        return False
     labels = [set(tidy_text(frame[name]).drop_nulls()) for name in periods]
     every = set().union(*labels)
     looks = set(map(look_of, every))
     is_shared = 2 * sum(bool(a & b) for a, b in pairwise(labels)) >= len(labels) - 1
     if not is_shared or "time" in looks or len(every) < 2:
         return False
-    if looks == {"number"}:
-        if len(every) > 30 or not all(map(str.isdigit, every)):
-            return False
+    if looks == {"number"} and (len(every) > 30 or not all(map(str.isdigit, every))):
+        return False  # measurements
+    if looks == {"number"} or has_dates:
         raise AmbiguousReading(
-            f"The numbers under {periods[0]} to {periods[-1]} could be a state for each period.",
+            f"The cells under {periods[0]} to {periods[-1]} could be a state for each period.",
             [
                 Candidate("A column for each period", "a case in each row", {"layout": "wide"}),
                 Candidate("A row for each event", "a label in one column", {"layout": "rows"}),
@@ -104,9 +105,9 @@ def _unpivoted(table: Table, periods: list[str]) -> Table:
     )
     rows = cells[row] - 1
     # The first column names the cases if it can. The rows' numbers always can.
-    first = others[:, :1].head(_FIRST_ROWS).drop_nulls().unique()
-    has_names = first.height == min(frame.height, _FIRST_ROWS) and frame.columns[0] in first
-    case = frame.columns[0] if has_names else row
+    first = frame.to_series()
+    has_names = first.name in others and first.drop_nulls().n_unique() == frame.height
+    case = first.name if has_names else row
     problems = dict.fromkeys(table.overlong, (f"more than {frame.width} cells", "")) | dict(
         table.damaged
     )

@@ -18,7 +18,7 @@ from episode_studio.reading.problems import AmbiguousReading, Candidate
 from episode_studio.reading.roles.clues import look_of, names_a_role
 
 _BETWEEN_LABELS = ("->", "→", "\t", ";", "|", ",", ">", " ")
-_COMMENT = "^(# |#$|@)"
+_COMMENT = "^([#%] |[#%]$|@[A-Z]+[=_])"
 _FOUND = ReadOptions(
     ("step",), ("event",), ("sequence",), no_end=True, no_state=True, layout="lines"
 )
@@ -48,8 +48,10 @@ def lines_of_labels(
     lines: Sequence[str], delimiter: str | None, options: ReadOptions
 ) -> Lines | None:
     """None unless the layout is given, or the same labels turn up at any place in the lines."""
-    first_line = options.header_row or 0
+    first_line = _title_count(lines) if options.header_row is None else options.header_row
     lines = [line for line in lines[first_line:] if line.strip() and not re.match(_COMMENT, line)]
+    if options.layout is None and all(re.search(r"\d:\d\d|\d[-/.]\d", line) for line in lines[-3:]):
+        return None  # they hold times
     usual = (
         each
         for each in _BETWEEN_LABELS
@@ -93,6 +95,17 @@ def lines_of_labels(
             ],
         )
     return found
+
+
+def _title_count(lines: Sequence[str]) -> int:
+    """The lines of text above lines of numbers, or the heading of a single column."""
+    for index, line in enumerate(lines[:10]):
+        if re.fullmatch("[0-9][0-9 \t,;]*", line) and not re.search(
+            "[A-Za-z]", "".join(lines[index:])
+        ):
+            widths = [len(re.split("[ \t,;]+", each.strip())) for each in lines[index - 1 :]]
+            return 0 if not index or widths[0] == max(widths) else index  # the header of a table
+    return int(lines[0].strip().lower() in ("sequence", "sequences", "trace", "path", "events"))
 
 
 def _are_sequences(rows: list[list[str]], places: dict[str, set[int]]) -> bool:
@@ -141,7 +154,7 @@ def read_lines(text: Text, form: Lines, job: Job, *, whole: bool) -> Table:
         empty_cases=count - frame["sequence"].n_unique(),
         notices=(
             "read each line as a sequence",
-            *passed_over({"header row": form.first_line, "comment": comments}),
+            *passed_over({"title row": form.first_line, "comment": comments}),
         ),
     )
 

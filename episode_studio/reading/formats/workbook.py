@@ -54,20 +54,22 @@ def read_workbook(
         for name, sheet in sheets.items()
         if wanted or (belongs_with(first, sheet) and (name in logs or not logs))
     }
-    if (
-        not wanted
-        and len(chosen) > 1
-        and _overlap([s.frame[first.frame.columns] for s in chosen.values()])
-    ):
-        raise one_of("The sheets have the same columns, but one repeats another's rows.", chosen)
     table = stacked(chosen, "sheet", [name for name in sheets if name not in chosen])
+    if not wanted and table.part_column and _overlap(table.frame, table.part_column):
+        raise one_of(
+            "The sheets have the same columns, but one repeats another's rows.",
+            chosen,
+            all_too=True,
+        )
     found_options = replace(table.found, sheet=tuple(chosen))
     return replace(table, found=found_options, sheets=tuple(book.sheet_names))
 
 
-def _overlap(frames: list[pl.DataFrame]) -> bool:
-    counts = [frame.n_unique() for frame in frames if frame.height]
-    return 2 * (sum(counts) - pl.concat(frames).n_unique()) > min(counts, default=0)
+def _overlap(frame: pl.DataFrame, sheet: str) -> bool:
+    """Whether most rows of some sheet are on another too."""
+    is_shared = pl.col(sheet).n_unique().over(pl.struct(pl.exclude(sheet))) > 1
+    shares = frame.with_columns(is_shared.alias("\n")).group_by(sheet).agg(pl.col("\n").mean())
+    return bool((shares["\n"] > 0.5).any())
 
 
 def _sheet(

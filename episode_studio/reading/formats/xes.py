@@ -57,6 +57,11 @@ def read_xes(text: Text, job: Job, *, whole: bool) -> Table:
             f"The XES file cannot be read ({error}). Try {setting('encoding')}."
         ) from None
     frame = pieces.joined()
+    # The default of a time is a mere stand-in, such as 1970.
+    defaults = {
+        key: value for key, value in handler.defaults.items() if key in frame and key != _TIME
+    }
+    frame = frame.with_columns(frame[key].fill_null(value) for key, value in defaults.items())
     names, has_namesakes = _case_names(handler.trace_names)
     if _TRACE in frame:
         cases = pl.Series(_CASE, names, pl.String).gather(frame[_TRACE].cast(pl.UInt32))
@@ -108,9 +113,8 @@ def _refuse_entity(*_: object) -> None:
 class _Handler:
     """Collects a row an event: its attributes, and its trace's under `case:`.
 
-    The log's own attributes describe no event, so they are passed over. A `global` declaration
-    fills in what an event lacks, except its time: that default is a mere stand-in, such as 1970.
-    An attribute within another gets a dotted path.
+    The log's own attributes describe no event, so they are passed over. An attribute within
+    another gets a dotted path.
     """
 
     def __init__(self) -> None:
@@ -120,7 +124,7 @@ class _Handler:
         self.trace_names: list[str | None] = []
         self.empty_traces = 0
         self._trace: Row | None = None
-        self._defaults: Row = {}
+        self.defaults: Row = {}
         # For each open element: the row that attributes within it go to, and their prefix.
         self._open: list[tuple[Row | None, str]] = []
 
@@ -154,14 +158,13 @@ class _Handler:
 
     def end_trace(self) -> None:
         """Also ends an event that lies outside any trace, as the standard allows."""
-        self._defaults.pop(_TIME, None)
-        self._defaults.pop(_CASE, None)
-        shared = self._trace or {}
         if self._trace is not None:
-            shared[_TRACE] = str(len(self.trace_names))
-            self.trace_names.append(shared.pop(_CASE, None))
+            self._trace[_TRACE] = str(len(self.trace_names))
+            self.trace_names.append(self._trace.pop(_CASE, None))
             self.empty_traces += not self.events
-        self.rows += [{**self._defaults, **event, **shared} for event in self.events]
+            for event in self.events:
+                event.update(self._trace)
+        self.rows += self.events
         self.events, self._trace = [], None
 
     def _start_part(self, tag: str, attributes: dict[str, str]) -> tuple[Row, str] | None:
@@ -173,7 +176,7 @@ class _Handler:
             return self._trace, "case:"
         is_of_events = attributes.get("scope", "event") == "event"
         if tag == "global":
-            return self._defaults, "" if is_of_events else "case:"
+            return self.defaults, "" if is_of_events else "case:"
         if tag == "classifier" and is_of_events:
             self.classifier = self.classifier or attributes.get("keys", "")
         return None

@@ -11,6 +11,7 @@ import polars as pl
 
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Bools, Longs
+from episode_studio.events.clock import Clock
 from episode_studio.job import Job
 from episode_studio.reading.problems import AmbiguousReading, Candidate
 from episode_studio.reading.times.common_clock import TimeColumn, Times, on_one_clock
@@ -39,16 +40,16 @@ def times_of(columns: Sequence[TimeColumn], job: Job) -> Times:
         return times
     _check_that_all_are_local(columns)
     scale = 10**times.clock.decimals
-    whole, rest = divmod(times.clock.origin, scale)
     ticks, readable, end = times.ticks, times.readable, 0
     for column in columns:
         rows = slice(end, end := end + len(column.cells))
         if column.is_local is False:
             continue
-        seconds = ticks[rows] + whole if scale == 1 else (ticks[rows] + rest) // scale + whole
+        own = Times(ticks[rows], readable[rows], times.clock)
         if column.zone is None:
-            _check_that_clocks_stay(seconds, readable[rows], column)
+            _check_that_clocks_stay(own, column)
             continue
+        seconds = _seconds(own.ticks, times.clock)
         is_local = _local_rows(column) & readable[rows]
         offsets = _offsets(seconds, is_local, column)
         readable[rows] &= offsets.is_not_null().to_numpy() | ~is_local
@@ -118,23 +119,34 @@ def _has_clock(column: TimeColumn) -> bool:
     return column.meaning.startswith("numbers") or bool(texts.str.contains(":|T[0-9]").any())
 
 
-def _check_that_clocks_stay(seconds: Longs, readable: Bools, column: TimeColumn) -> None:
+def _seconds(ticks: Longs, clock: Clock) -> Longs:
+    whole, rest = divmod(clock.origin, 10**clock.decimals)
+    seconds: Longs = (ticks + rest) // 10**clock.decimals + whole
+    return seconds
+
+
+def _check_that_clocks_stay(times: Times, column: TimeColumn) -> None:
     """Asks if rows that are otherwise in order step back in an hour that comes twice somewhere."""
-    known = seconds if readable.all() else seconds[readable]
-    steps = np.diff(known)
-    backs = np.flatnonzero(steps < -_JITTER if forwards(steps) > 0 else steps > _JITTER)
-    small = backs[np.abs(steps[backs]) < _HOUR]
-    if not 0 < len(small) <= 1 + len(known) // 100:
+    ticks = times.ticks if times.readable.all() else times.ticks[times.readable]
+    if (ticks[1:] >= ticks[:-1]).all():
         return
-    runs = runs_of(column.cases, len(seconds)).to_numpy()[readable]
+    steps, second = np.diff(ticks), 10**times.clock.decimals
+    steps *= forwards(steps)
+    backs = np.flatnonzero((steps < -_JITTER * second) & (steps > -_HOUR * second))
+    if len(backs) > 1 + len(ticks) // 100:
+        return
     # Clocks go back in the hours around midnight, between Thursday and Sunday.
-    is_night = (known[small] + _HOUR) % (24 * _HOUR) < 5 * _HOUR
-    is_late_in_week = known[small] // (24 * _HOUR) % 7 < 4
-    for at in small[is_night & is_late_in_week & (runs[small] == runs[small + 1])][:1000].tolist():
-        pair = [datetime(1970, 1, 1) + timedelta(seconds=int(each)) for each in known[at : at + 2]]
+    days, seconds = np.divmod(_seconds(ticks[backs], times.clock) + _HOUR, 24 * _HOUR)
+    backs = backs[(seconds < 5 * _HOUR) & (days % 7 < 4)]
+    runs = runs_of(column.cases if len(backs) else None, len(times.ticks)).to_numpy()[
+        times.readable
+    ]
+    for at in backs[runs[backs] == runs[backs + 1]][:1000].tolist():
+        since = _seconds(ticks[at : at + 2], times.clock).tolist()
+        pair = [datetime(1970, 1, 1) + timedelta(seconds=each) for each in since]
         zones = [zone for zone in _USUAL_ZONES if all(_comes_twice(each, zone) for each in pair)]
         if zones:
-            row = np.flatnonzero(readable)[at + 1]
+            row = np.flatnonzero(times.readable)[at + 1]
             raise AmbiguousReading(
                 f"Row {row + 1} steps from {pair[0]} to {pair[1]:%X}, in an hour that comes twice "
                 "where summer time ends. In which zone are the times?",
