@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 NAMES = (
-    *("episodes", "mining", "chance", "reading", "saving", "startup"),
+    *("episodes", "mining", "chance", "suggestion", "reading", "saving", "startup"),
     *("window", "timeline", "results", "largest", "monkey"),
 )
 WITH_PUBLIC_DATA = ("peers", "rule_methods")

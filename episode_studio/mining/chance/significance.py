@@ -5,7 +5,7 @@ Say that 40 of 100 As are followed by a B, among 8 labels:
 1. In ten copies of each kind (see `copies`), 5% and 9% of the As are. The higher rate is the one
    to beat, raised by the lift that all pairs share: say to 10%.
 2. The 40 come from 20 meetings of two bursts, 2 from each (see `meetings`). So the evidence is
-   20 of 50, against 50 of 500 in the copies, for which p is 4e-7.
+   20 of 50, against 50 of 500 in the copies, for which p is 3e-7.
 3. Any of 8 × 8 pairs might have been the lucky one, so p becomes 2e-5 (Bonferroni).
 
 A → B → C must pass this as A → B, as B → C, with C as the follower of A → B, and with A as the
@@ -35,7 +35,7 @@ from episode_studio.mining.track import Track
 from episode_studio.mining.tree import ROOT, Tree, TreeBuilder, tree_of_all_parts
 from episode_studio.model.settings import CHANCE_COLUMNS
 
-LEAST_TESTABLE = 5  # a label with fewer events is not tried, and so needs no correction
+LEAST_TESTABLE = 5  # what occurs less often is not tried, and so needs no correction
 _PRIOR_WEIGHT = 20  # occurrences of a pair that its chance rate is worth for a longer episode
 _PROBE_LABELS, _LEAST_PROBE_COUNT = 12, 5
 _LEAST_LIFT = 1.05  # no copy is perfect, and a large log would make a finding of the difference
@@ -101,10 +101,9 @@ class _StepTest:
     def p_values(self, probes: Ints, job: Job) -> Floats:
         """By node. `probes` are pairs that show what all labels have in common."""
         tree = self._tree
-        is_testable = self._track.log.label_counts >= LEAST_TESTABLE
-        labels_tried = max(int(is_testable.sum()), 1)
+        labels_tried = max(int((self._track.log.label_counts >= LEAST_TESTABLE).sum()), 1)
         lift = max(self._common_lift(probes), _LEAST_LIFT)
-        p = np.where(is_testable[tree.label], 0.0, 1.0)
+        p = np.where(tree.count >= LEAST_TESTABLE, 0.0, 1.0)
         first_pair, last_pair = np.tile(np.arange(len(tree), dtype=np.int32), (2, 1))
         for size, level in enumerate(list(tree.levels())[1:], start=2):
             nodes = np.arange(level.start, level.stop, dtype=np.int32)
@@ -123,7 +122,7 @@ class _StepTest:
                 ends = [_Steps(nodes, prefixes, last, tree.parent[last])]
                 ends += [_Steps(nodes, suffixes, first, tree.suffix[first])] * self._looks_back
                 own = labels_tried * np.max([self._p_of(steps, lift) for steps in ends], axis=0)
-            p[level] = np.minimum(np.max([own, p[prefixes], p[suffixes]], axis=0), 1)
+            p[level] = np.minimum(np.max([own, p[level], p[prefixes], p[suffixes]], axis=0), 1)
         return p
 
     def _steps_of_pairs(self, pairs: Ints) -> _Steps:

@@ -46,7 +46,7 @@ class Searcher:
         min_count = int(np.partition(counts, -top)[-top])
         return _trimmed(found._replace(min_count=min_count), found.tree.count >= min_count)
 
-    def find_top(self) -> Finder:
+    def find_top(self, first_try: int | None = None) -> Finder:
         """Lower the threshold until the top is full, stopping above a tie too large for the limit.
 
         Within each search the threshold rises again as the top fills. Starting from the lowest
@@ -55,7 +55,7 @@ class Searcher:
         plan, search = self._track.plan, self._search
         top, floor = search.top or 1, plan.min_count
         most = self._track.log.case_count if plan.kind == "sequences" else self._label_bounds.max()
-        min_count = max(floor, int(most) // 2)
+        min_count = max(floor, min(int(most) // 2, int(most) if first_try is None else first_try))
         while True:
             finder = self._run(self._stage, min_count, plan.max_size, top, search.limit, 1)
             if self._job.cancelled:

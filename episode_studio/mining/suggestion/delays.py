@@ -1,4 +1,9 @@
-"""Finds the time scale at which labels follow each other more often than chance would have it."""
+"""Finds the time scales at which labels follow each other more often than chance would have it.
+
+For each round gap, it estimates how many events have a partner within that gap: an event of the
+label that most clearly leads or follows theirs. A time scale is a quantile of that curve, which
+moves little from one part of a log to the next.
+"""
 
 from typing import NamedTuple
 
@@ -6,84 +11,133 @@ import numpy as np
 
 from episode_studio.compiling import kernel
 from episode_studio.events.arrays import Floats, Ints, Longs
+from episode_studio.events.log import EventLog
 from episode_studio.events.round_gaps import Gap, round_gaps
+from episode_studio.job import Job
+from episode_studio.mining.chance.rhythms import Rhythms
+from episode_studio.mining.plan import plan_search
+from episode_studio.mining.suggestion.sample import sample_of
 from episode_studio.mining.track import Track
+from episode_studio.model.settings import Search
 
+_MOST_EVENTS = 200_000
 _MOST_LABELS = 200
 _MOST_ANCHORS = 50_000
 _MOST_NEIGHBOURS = 400
 _MOST_FOLLOWERS = 12  # within k of the median event; beyond it, nearly anything is frequent
+_SHORTEST, _USUAL = 0.02, 0.7  # quantiles of the gap to the next event
 _FLANK = 5.0  # a delay up to k is compared with those up to this many k, before and after
-_STANDS_OUT = 5.0  # standard deviations
-_LEAST_EVIDENCE = 0.2  # of that at the clearest gap
-_LOOK_AHEAD, _TAIL_LEFT = 3.0, 0.15  # a gap covers the tail if 3 times as much adds under 15%
+_LEAST_LIFT = 1.2
+_SPARE_EVIDENCE = 3.0  # the log likelihood ratio beyond that of the luckiest pair and gap
+# A scale reaches from the first third of the delays to 6 times as long, less the last tenth.
+_FIRST_SHARE, _WIDTH, _COVERED = 1 / 3, 6.0, 0.9
+_LEAST_SHARE = 0.15  # of all partners, for a further scale
 
 
-class Scale(NamedTuple):
-    gap: Gap
-    stands_out: bool  # whether any delay does; if not, the gap is a usual one between neighbours
+class TimeScales(NamedTuple):
+    suggested: Gap
+    # Those that stand out, shortest first. If none does, `suggested` is a usual gap between events.
+    standing_out: tuple[Gap, ...]
 
 
-def delay_scale(track: Track) -> Scale:
-    gaps = round_gaps(track.log.clock)
-    anchors = np.unique(np.linspace(0, len(track.labels) - 1, _MOST_ANCHORS).astype(np.int32))
-    anchors = anchors[track.moment_end[anchors] < track.case_end[anchors]]
-    if len(anchors) == 0:
-        return Scale(gaps[0], False)
-    times = track.log.times
-    next_gaps = times[track.moment_end[anchors]] - times[anchors]
+def time_scales(log: EventLog, job: Job | None = None) -> TimeScales:
+    job = job or Job()
+    gaps = round_gaps(log.clock)
     ticks = np.array([gap.ticks for gap in gaps])
-    shortest, usual = np.searchsorted(ticks[:-1], np.quantile(next_gaps, [0.02, 0.7]))
-    longest = max(usual, _longest_sparse_gap(track, anchors, ticks))
-    gaps, ticks, candidates = gaps[shortest:], ticks[shortest:], longest + 1 - shortest
-    ahead = np.searchsorted(ticks[:-1], ticks[:candidates] * _LOOK_AHEAD)
-    flanks = np.searchsorted(ticks[:-1], ticks[: ahead[-1] + 1] * _FLANK)
-    excess, scores = _against_flanks(
-        _delays_within(track, anchors, ticks[: flanks[-1] + 1]), flanks
-    )
+    sample = sample_of(log, _MOST_EVENTS)
+    track, anchors = _with_anchors(sample)
+    if len(anchors) == 0:
+        return TimeScales(gaps[0], ())
+    # Where many events share each time, reaching the next time less often keeps followers few.
+    nexts = track.moment_end[anchors]
+    reached = _USUAL * min(_MOST_FOLLOWERS / float(np.median(track.moment_end[nexts] - nexts)), 1)
+    next_gaps = _gaps_to_neighbour(track, anchors, 1, min(_SHORTEST, reached), reached)
+    shortest, usual = np.searchsorted(ticks[:-1], next_gaps)
 
-    stands_out = scores > _STANDS_OUT
-    evidence = (scores * stands_out).sum(axis=0)[:candidates]
-    if evidence.max() == 0:
-        return Scale(gaps[usual - shortest], False)
-    covered = (excess * stands_out).sum(axis=0)
-    growth = np.array([covered[at : end + 1].max() for at, end in enumerate(ahead)])
-    growth /= np.maximum(covered[:candidates], 1)
-    growth[evidence < _LEAST_EVIDENCE * evidence.max()] = np.inf
-    # The first gap beyond which little is left to cover, or else the nearest to that.
-    best = int(np.maximum(growth, 1 + _TAIL_LEFT).argmin())
-    return Scale(gaps[best], True)
+    rhythms = Rhythms(sample, job)
+    track, anchors = _with_anchors(sample.subset(rhythms.opens_burst))
+    if len(anchors) == 0:
+        return TimeScales(gaps[usual], ())
+    crowded = _gaps_to_neighbour(track, anchors, _MOST_FOLLOWERS + 1, 0.5)[0]
+    longest = max(usual, np.searchsorted(ticks[:-1], crowded))
+    gaps, ticks, usual_gap = gaps[shortest:], ticks[shortest:], gaps[usual]
+    partnered = _partnered(track, anchors, ticks, longest + 1 - shortest, rhythms.timers.period)
+    job.check()
+    places = _scales(ticks[: len(partnered)], partnered, _LEAST_SHARE * partnered[-1])
+    if not places:
+        return TimeScales(usual_gap, ())
+    return TimeScales(gaps[places[0]], tuple(gaps[place] for place in sorted(places)))
 
 
-def _longest_sparse_gap(track: Track, anchors: Ints, ticks: Longs) -> int:
-    times = track.log.times
-    crowd = np.minimum(track.moment_end[anchors] + _MOST_FOLLOWERS, track.case_end[anchors] - 1)
-    return int(np.searchsorted(ticks[:-1], np.median(times[crowd] - times[anchors])))
+def _with_anchors(log: EventLog) -> tuple[Track, Ints]:
+    """Anchors are evenly spread events, of those that anything follows."""
+    track = Track(log, plan_search(log, Search()))
+    followed = np.flatnonzero(track.moment_end < track.case_end).astype(np.int32)
+    count = min(len(followed), _MOST_ANCHORS)
+    return track, followed[np.linspace(0, len(followed) - 1, count).astype(np.int64)]
+
+
+def _gaps_to_neighbour(track: Track, anchors: Ints, nth: int, *quantiles: float) -> Floats:
+    """Quantiles of the time to the nth later event, or to the end of the case."""
+    neighbours = np.minimum(track.moment_end[anchors] + (nth - 1), track.case_end[anchors] - 1)
+    return np.asarray(np.quantile(track.times[neighbours] - track.times[anchors], quantiles))
+
+
+def _partnered(track: Track, anchors: Ints, ticks: Longs, count: int, periods: Floats) -> Floats:
+    """For each of the first `count` gaps, about how many anchors have a partner within it."""
+    flanks = np.searchsorted(ticks[:-1], ticks[:count] * _FLANK)
+    within = _delays_within(track, anchors, ticks[: flanks[-1] + 1])
+    labels = track.log.labels_by_count[: len(within)]
+    is_timer = periods[labels] > 0
+    # Two timers can stay in step by chance.
+    within[np.eye(len(labels), dtype=np.bool_) | np.outer(is_timer, is_timer)] = 0
+    excess = _excess(within[..., :count], (within + within.transpose(1, 0, 2))[..., flanks])
+    events = track.log.label_counts[labels] * min(_MOST_ANCHORS / len(track.log), 1)
+    excess = np.minimum(excess, np.minimum.outer(events, events)[..., None])
+    excess = np.maximum.accumulate(excess, axis=2)
+    return np.asarray((excess.max(axis=0) + excess.max(axis=1)).sum(axis=0) / 2)
+
+
+def _excess(near: Floats, around: Floats) -> Floats:
+    """By leader, follower and gap, the short delays beyond those due, where they stand out.
+
+    A pair's delays on both sides are due to fall as those of all pairs together do, so that busy
+    hours and short cases stand out for no pair.
+    """
+    shares = near.sum(axis=(0, 1)) / np.maximum(around.sum(axis=(0, 1)), 1)
+    above = near > _LEAST_LIFT * shares * around
+    hits, trials, share = near[above], around[above], np.broadcast_to(shares, near.shape)[above]
+    misses = np.maximum(trials - hits, 1e-9)
+    evidence = hits * np.log(hits / (trials * share))
+    evidence += misses * np.log(misses / (trials * (1 - share)))
+    stands_out = evidence > np.log(near.size) + _SPARE_EVIDENCE
+    excess = np.zeros(near.shape)
+    excess[above] = stands_out * (hits - trials * share) / (1 - share)
+    return excess
+
+
+def _scales(ticks: Longs, partnered: Floats, least: float) -> list[int]:
+    """Places on a rising curve: its main scale, then those of its parts well below and above."""
+    if len(ticks) == 0 or partnered[-1] <= least:
+        return []
+    first = np.searchsorted(partnered, _FIRST_SHARE * partnered[-1])
+    last = np.searchsorted(ticks, ticks[first] * _WIDTH, side="right") - 1
+    main = int(np.searchsorted(partnered, _COVERED * partnered[last]))
+    below, above = np.searchsorted(ticks, [ticks[main] / _WIDTH, ticks[main] * 2.0], side="right")
+    shorter = _scales(ticks[:below], partnered[:below], least)
+    longer = _scales(ticks[above:], partnered[above:] - partnered[above - 1], least)
+    return [main, *shorter, *(int(above) + place for place in longer)]
 
 
 def _delays_within(track: Track, anchors: Ints, edges: Longs) -> Floats:
-    """By ordered pair of the commonest labels and by edge, the delays up to that edge."""
+    """By leader and follower among the commonest labels, and by edge, the delays up to it."""
     ranks = track.log.label_ranks
     labels = min(len(ranks), _MOST_LABELS)
     delays = np.zeros((labels, labels, len(edges)), np.int32)
     _tally(
         track.times, track.labels, ranks, track.moment_end, track.case_end, anchors, edges, delays
     )
-    return np.cumsum(delays, axis=2, dtype=np.float64).reshape(labels * labels, -1)
-
-
-def _against_flanks(within: Floats, flanks: Longs) -> tuple[Floats, Floats]:
-    """By pair and gap, the delays beyond those expected, and that in standard deviations.
-
-    A pair's delays on both sides are expected to fall as those of all pairs together do, so that
-    busy hours and short cases stand out for no pair.
-    """
-    labels = round(len(within) ** 0.5)
-    reverse = within.reshape(labels, labels, -1).transpose(1, 0, 2).reshape(within.shape)
-    near, around = within[:, : len(flanks)], (within + reverse)[:, flanks]
-    share = near.sum(axis=0) / np.maximum(around.sum(axis=0), 1)
-    excess = near - around * share
-    return excess, excess / np.sqrt(around * share * (1 - share) + 1)
+    return np.cumsum(delays, axis=2, dtype=np.float64)
 
 
 @kernel

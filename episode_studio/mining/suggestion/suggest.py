@@ -8,15 +8,17 @@ import numpy as np
 from episode_studio.errors import InputError
 from episode_studio.events.log import EventLog
 from episode_studio.job import Job
+from episode_studio.mining.chance.significance import LEAST_TESTABLE
 from episode_studio.mining.plan import plan_search
-from episode_studio.mining.search.finding import Searcher
-from episode_studio.mining.suggestion.delays import delay_scale
+from episode_studio.mining.suggestion.delays import time_scales
+from episode_studio.mining.suggestion.threshold import threshold_for
 from episode_studio.mining.track import Track
+from episode_studio.model.kinds import method_of
 from episode_studio.model.settings import Search
+from episode_studio.wording import setting
 
 _BROWSABLE = 300  # patterns of two or more events
-_LARGEST_TIE = 700
-_LEAST_TESTABLE = 5  # fewer occurrences cannot pass the test against chance
+_LOWEST = 2
 _TESTABLE = (1_000, 20_000)  # patterns; a larger log leaves time for fewer
 _TEST_BUDGET = 2e9  # patterns times events
 
@@ -37,15 +39,19 @@ def suggest(
 
 
 def suggest_k(log: EventLog, search: Search, job: Job) -> Suggestion:
-    if search.k is not None or search.kind == "sequences" or search.counting == "head":
+    if search.k is not None or not method_of(search).needs_k:
         return Suggestion(search, "")
-    track = Track(log, plan_search(log, search))
+    min_gap = plan_search(log, search).min_gap
     job.report("Looking at the delays")
-    gap, stands_out = delay_scale(track)
-    job.check()
-    why = "covers the delays that stand out" if stands_out else "no delay stands out"
-    if track.plan.min_gap is not None and gap.ticks <= track.plan.min_gap:
-        raise InputError(f"The suggested k, {gap.text}, is within the minimum gap. Give k as well.")
+    gap, standing_out = time_scales(log, job)
+    if min_gap is not None and gap.ticks <= min_gap:
+        raise InputError(
+            f"The suggested k, {gap.text}, is within the minimum gap. Give {setting('k')} as well."
+        )
+    if others := [other.text for other in standing_out if other != gap]:
+        why = f"delays stand out up to it; other time scales: {', '.join(others)}"
+    else:
+        why = "covers the delays that stand out" if standing_out else "no delay stands out"
     return Suggestion(replace(search, k=gap.text), f"Suggested k = {gap.text} ({why}).")
 
 
@@ -54,35 +60,30 @@ def _suggest_threshold(log: EventLog, search: Search, significant: bool, job: Jo
     if search.top is not None or (search.min_sup if over_cases else search.min_fr) is not None:
         return Suggestion(search, "")
     if over_cases and log.case_count == 1:
-        raise InputError("The log is a single case. To count cases, name a case column (--case).")
+        raise InputError(f"The log is a single case. To count cases, set {setting('case')}.")
 
     track = Track(log, plan_search(log, search))
     if significant:
-        wanted, floor = int(np.clip(_TEST_BUDGET / len(log), *_TESTABLE)), _LEAST_TESTABLE
+        wanted, floor = int(np.clip(_TEST_BUDGET / len(log), *_TESTABLE)), LEAST_TESTABLE
     else:
-        wanted, floor = _BROWSABLE, 2 if over_cases else int(np.clip(len(log) // 300, 2, 10))
-    threshold, found = _threshold_for(track, search, wanted, floor, job)
-    if found == 0 and threshold == floor and not significant:
-        threshold, found = _threshold_for(track, search, _BROWSABLE // 10, 1, job)
+        wanted = _BROWSABLE
+        floor = _LOWEST if over_cases else int(np.clip(len(log) // 300, _LOWEST, 10))
+    found = threshold_for(track, wanted, floor, job)
+    if found is None and floor > _LOWEST:
+        found = threshold_for(track, _BROWSABLE // 10, _LOWEST, job)
 
-    if significant:
+    threshold = _LOWEST if found is None else found.threshold
+    if found is None:
+        why = "what occurs once is not frequent"
+    elif found.is_crowded:
+        why = "a higher one leaves no pattern of several events"
+    elif significant and threshold >= floor:
         why = f"the lowest that {'the test' if threshold == floor else 'time'} allows"
     else:
         why = "leaves few enough to browse"
     if over_cases:
         search = replace(search, min_sup=str(threshold))
-        return Suggestion(search, f"Suggested min_sup = {threshold:,} ({why}).")
-    search = replace(search, min_fr=threshold)
-    return Suggestion(search, f"Suggested min_fr = {threshold:,} ({why}).")
-
-
-def _threshold_for(
-    track: Track, search: Search, wanted: int, floor: int, job: Job
-) -> tuple[int, int]:
-    """The highest threshold, down to the floor, that leaves so many patterns; and how many."""
-    min_size = min(max(search.min_size, 2), track.plan.max_size)
-    search = replace(search, top=wanted, min_size=min_size, limit=wanted + _LARGEST_TIE)
-    track = track.with_plan(replace(track.plan, min_count=floor))
-    finder = Searcher(track, search, job, "Choosing a threshold").find_top()
-    job.check()
-    return finder.min_count, finder.in_room
+    else:
+        search = replace(search, min_fr=threshold)
+    name = method_of(search).threshold_name
+    return Suggestion(search, f"Suggested {name} = {threshold:,} ({why}).")

@@ -1,0 +1,53 @@
+"""Finds the threshold that leaves a given number of patterns."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from episode_studio.job import Job
+from episode_studio.mining.search.collectors import Finder
+from episode_studio.mining.search.finding import Searcher
+from episode_studio.mining.suggestion.sample import sample_of
+from episode_studio.mining.track import Track
+
+_LARGEST_TIE = 700
+_LARGE_LOG, _SAMPLE_SHARE = 100_000, 1 / 32
+_UNDERSHOOT = 0.8  # a first try that is too high has to be done again; one too low is only slower
+
+
+class Threshold(NamedTuple):
+    threshold: int
+    is_crowded: bool  # the commonest patterns are far more than were wanted
+
+
+def threshold_for(track: Track, wanted: int, floor: int, job: Job) -> Threshold | None:
+    """The highest threshold, down to the floor, that leaves so many patterns of several events.
+
+    It stays above a count that a great many patterns share, unless no pattern would be left.
+    None if there is no pattern even at the floor.
+    """
+    finder = _find_top(track, wanted, floor, _first_try(track, wanted, job), job)
+    if finder.in_room:
+        return Threshold(finder.min_count, is_crowded=False)
+    return Threshold(finder.min_count - 1, is_crowded=True) if finder.min_count > floor else None
+
+
+def _first_try(track: Track, wanted: int, job: Job) -> int | None:
+    """A guess from a sample, which spares a large log the many searches on the way down."""
+    if len(track.log) < _LARGE_LOG:
+        return None
+    sample = sample_of(track.log, int(len(track.log) * _SAMPLE_SHARE))
+    sample = sample.keep(np.ones(len(sample), np.bool_))  # a search needs every label to occur
+    in_sample = _find_top(Track(sample, track.plan), wanted, 2, None, job).min_count
+    return int((in_sample - 2) / _SAMPLE_SHARE * _UNDERSHOOT)
+
+
+def _find_top(track: Track, wanted: int, floor: int, first_try: int | None, job: Job) -> Finder:
+    plan = track.plan
+    min_size = min(max(plan.search.min_size, 2), plan.max_size)
+    search = replace(plan.search, top=wanted, min_size=min_size, limit=wanted + _LARGEST_TIE)
+    track = track.with_plan(replace(plan, min_count=floor))
+    finder = Searcher(track, search, job, "Choosing a threshold").find_top(first_try)
+    job.check()
+    return finder
