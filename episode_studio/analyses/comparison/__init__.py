@@ -1,0 +1,51 @@
+"""What differs between two sides of a log, beyond chance and beyond each side's size."""
+
+from dataclasses import replace
+
+from episode_studio.analyses.base import Analysis, Inputs
+from episode_studio.analyses.comparison.findings import Comparison
+from episode_studio.analyses.comparison.folding import MOST_ROWS, fold
+from episode_studio.analyses.comparison.parameters import OPTIONS, ComparisonParameters
+from episode_studio.analyses.comparison.searching import doubtful_labels, find_differences
+from episode_studio.analyses.comparison.sides import find_sides
+from episode_studio.analyses.comparison.tallies import Pool
+from episode_studio.job import Job
+from episode_studio.mining.suggestion.suggest import suggest_k
+from episode_studio.model.pattern import label_text
+from episode_studio.model.settings import Search
+
+_PATHWAY_EVENTS = 50  # in a mean case, up to which order alone is worth a search
+
+
+def compare(inputs: Inputs, parameters: ComparisonParameters, job: Job) -> Comparison:
+    job.report("Dividing the log")
+    sides = find_sides(inputs, parameters, job)
+    job.check()
+    pool = Pool(sides, job)
+    search, reason = suggest_k(pool.log, Search(k=parameters.k), job)
+    gap = pool.log.clock.ticks_in(search.k or "0", "The largest gap, k,")
+    gaps: list[int | None] = [gap]
+    notices = [*sides.notices, reason] if reason else list(sides.notices)
+    are_pathways = sides.size == "cases" and len(pool.log) <= _PATHWAY_EVENTS * pool.log.case_count
+    if parameters.k is None and are_pathways:
+        gaps.insert(0, None)
+        notices[-1] += " Patterns with any gap within a case were tried too."
+    else:
+        parameters = replace(parameters, k=search.k)
+    differences = find_differences(pool, gaps, job)
+    job.report("Gathering the variants")
+    rows, beyond = fold(pool, differences, gap, job)
+    if beyond:
+        notices.append(f"Only the clearest {MOST_ROWS} are listed; {beyond:,} more differ too.")
+    elif doubtful := doubtful_labels(pool, rows):
+        counts = ", ".join(
+            "{} ({:,.0f} against {:,.0f})".format(
+                pool.log.label_names[each.labels[0]], *each.counts
+            )
+            for each in doubtful
+        )
+        notices.append(f"Uneven, but chance could explain it: {counts}.")
+    return Comparison(pool, rows, parameters, tuple(notices))
+
+
+ANALYSIS = Analysis(OPTIONS, compare)

@@ -1,0 +1,118 @@
+"""Gathers the variants of one difference into a row, and shows a chain of labels as the chain."""
+
+import numpy as np
+
+from episode_studio.analyses.comparison.searching import Difference
+from episode_studio.analyses.comparison.tallies import Pool, Steps, Tally
+from episode_studio.events.arrays import Bools, Ints
+from episode_studio.job import Job
+
+MOST_ROWS = 30
+_MOST = 0.5  # of a surplus
+_KEPT_BY_A_CHAIN = 0.7  # of the surplus of the difference that it stands for
+_LONGEST_CHAIN = 6
+_SAMPLE = 2_000  # events, from which a share or a median is taken
+
+
+class _Group:
+    """A difference with its variants, and the events that they hold or lie near."""
+
+    def __init__(self, pool: Pool, leader: Difference, gap: int) -> None:
+        self._pool, self._gap = pool, gap
+        self.leader = leader
+        self.variants: list[Tally] = []
+        self._holds: Bools = np.zeros(len(pool.log), np.bool_)
+        self._holds[leader.tally.events] = True
+        self._anchors = np.sort(leader.tally.events[:, -1])
+
+    def takes(self, tally: Tally) -> bool:
+        """Whether most of its surplus is in the group's events, or beside the leader's."""
+        leader = self.leader.tally
+        if tally.side != leader.side:
+            return False
+        # A pattern of a common label may differ in a way of its own.
+        extends_label = len(leader.labels) == 1 and leader.labels[0] in tally.labels
+        if extends_label and tally.surplus < _MOST * leader.surplus:
+            return False
+        events = tally.events[:: len(tally.events) // _SAMPLE + 1]
+        if self._part_of_surplus(tally, events, self._holds[events].any(axis=1)) >= _MOST:
+            return True
+        part = self._part_of_surplus(tally, events, self._is_near(events[:, -1]))
+        return part >= _MOST and part >= _MOST + (1 - _MOST) * self._usually_near(tally)
+
+    def add(self, tally: Tally) -> None:
+        self.variants.append(tally)
+        self._holds[tally.events] = True
+
+    def _part_of_surplus(self, tally: Tally, events: Ints, marks: Bools) -> float:
+        pool = self._pool
+        rates = pool.side_counts(events[marks, -1]) / pool.sizes * len(tally.events) / len(events)
+        return float(rates[tally.side] - rates[1 - tally.side]) / max(tally.surplus, 1e-300)
+
+    def _is_near(self, events: Ints) -> Bools:
+        return np.abs(self._pool.offsets(events, self._anchors)) <= self._gap
+
+    def _usually_near(self, tally: Tally) -> float:
+        """The share of that side's other events that lie near the leader's."""
+        pool = self._pool
+        begin, end = (pool.first_count, len(pool.log)) if tally.side else (0, pool.first_count)
+        events = np.arange(begin, end, (end - begin) // _SAMPLE + 1, dtype=np.int32)
+        events = events[~self._holds[events] & ~np.isin(pool.log.labels[events], tally.labels)]
+        return float(self._is_near(events).mean()) if len(events) else 0.0
+
+    def row(self) -> Difference:
+        """The longest chain of the group's labels that keeps most of the leader's surplus."""
+        pool, row = self._pool, self.leader
+        leader = row.tally
+        others = dict.fromkeys(
+            x for each in self.variants for x in each.labels if x not in leader.labels
+        )
+        for label in [] if leader.unhurried else list(others)[: 2 * _LONGEST_CHAIN]:
+            if len(row.tally.labels) == _LONGEST_CHAIN:
+                break
+            gap = leader.gap if len(leader.steps) > 1 else self._gap
+            chain = pool.tally(self._with_label(row.tally, label), gap)
+            if chain.side == leader.side and chain.surplus >= _KEPT_BY_A_CHAIN * leader.surplus:
+                evidence = pool.evidence_of_rate(chain, row.needed)
+                if evidence >= row.needed:
+                    row = row._replace(tally=chain, evidence=min(evidence, self.leader.evidence))
+        shown = {row.tally.steps}
+        variants = {
+            each.steps: each for each in (leader, *self.variants) if each.steps not in shown
+        }
+        return row._replace(variants=tuple(variants.values()))
+
+    def _with_label(self, tally: Tally, label: int) -> Steps:
+        """The label at the place among the steps where it usually comes, on the higher side."""
+        pool, steps = self._pool, tally.steps
+        events = tally.events[(tally.events[:, -1] >= pool.first_count) == tally.side]
+        events = events[:: len(events) // _SAMPLE + 1]
+        firsts = np.cumsum([0, *map(len, steps[:-1])])
+        for place, column in enumerate(firsts):
+            offset = np.median(np.sign(pool.offsets(events[:, column], pool.events_of(label))))
+            if offset < 0:
+                return (*steps[:place], (label,), *steps[place:])
+            if offset == 0 and pool.log.ties == "simultaneous":
+                return (*steps[:place], tuple(sorted((*steps[place], label))), *steps[place + 1 :])
+        return (*steps, (label,))
+
+
+def fold(
+    pool: Pool, differences: list[Difference], gap: int, job: Job
+) -> tuple[list[Difference], int]:
+    """The rows, and how many differences are left beyond the most that are listed."""
+    groups: list[_Group] = []
+    beyond = 0
+    # A pair whose count differs may also seem quicker; the count is the plainer account.
+    for each in sorted(differences, key=lambda each: each.tally.unhurried is not None):
+        job.check()
+        if home := next((group for group in groups if group.takes(each.tally)), None):
+            home.add(each.tally)
+        elif len(groups) < MOST_ROWS:
+            groups.append(_Group(pool, each, gap))
+        else:
+            beyond += 1
+    rows = {(row.tally.steps, row.tally.side): row for row in map(_Group.row, reversed(groups))}
+    return sorted(
+        rows.values(), key=lambda row: (row.correction - row.evidence, row.tally.steps)
+    ), beyond

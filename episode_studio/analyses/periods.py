@@ -1,0 +1,127 @@
+"""Earlier and later: where a log is split, and for how long each case was watched."""
+
+import math
+import re
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from episode_studio.errors import InputError
+from episode_studio.events.arrays import Bools, Floats, Longs
+from episode_studio.events.log import EventLog
+from episode_studio.events.typed_times import tick_at
+
+_PERCENT = re.compile(r"([+-]?[0-9]{1,12}(?:[.,][0-9]{1,12})?)\s*%")
+_MANY_CASES = 10
+_FEW_EVENTS = 30
+
+
+class Split(NamedTuple):
+    is_later: Bools  # by event
+    tick: int  # where the later part begins
+    keeps_cases_whole: bool
+
+
+class Spans(NamedTuple):
+    """By case, the ticks between which it was watched."""
+
+    begins: Floats
+    ends: Floats
+
+    @property
+    def lengths(self) -> Floats:
+        return np.maximum(self.ends - self.begins, 0)
+
+    def clipped(self, begin: float, end: float) -> "Spans":
+        return Spans(np.maximum(self.begins, begin), np.minimum(self.ends, end))
+
+
+def case_bounds(log: EventLog) -> tuple[Longs, Longs]:
+    """By case, the ticks of its first and its last event."""
+    return log.times[log.case_starts[:-1]], log.times[log.case_starts[1:] - 1]
+
+
+def has_short_cases(log: EventLog) -> bool:
+    """Whether the cases come and go, as patients do, or last through the log, as machines do."""
+    if log.case_count < _MANY_CASES:
+        return False
+    firsts, lasts = case_bounds(log)
+    sizes = np.diff(log.case_starts)
+    length, size = (
+        np.quantile(values, 0.5, weights=sizes, method="inverted_cdf")
+        for values in (lasts - firsts, sizes)
+    )
+    whole = log.time_range[1] - log.time_range[0]
+    return bool(log.clock.is_order or length <= whole * (0.75 if size <= _FEW_EVENTS else 0.25))
+
+
+def split_log(log: EventLog, text: str) -> Split:
+    """Split at a typed time or percentage: of the short cases, or else of the log's time."""
+    first, last = log.time_range
+    sizes, starts = np.diff(log.case_starts), case_bounds(log)[0]
+    keeps_cases_whole = has_short_cases(log)
+    share = _share(text)
+    if share is not None and keeps_cases_whole:
+        by_start = np.argsort(starts, kind="stable")
+        later_cases = by_start[min(math.ceil(share * log.case_count), log.case_count - 1) :]
+        is_later = np.repeat(np.isin(np.arange(log.case_count), later_cases), sizes)
+        return Split(is_later, int(starts[later_cases[0]]), True)
+
+    tick = math.ceil(tick_at(log, text) if share is None else first + share * (last - first))
+    if not first < tick <= last:
+        raise InputError(
+            f"A split at {text.strip()} leaves no events {'before' if tick <= first else 'after'} "
+            f"it: the log runs from {log.clock.time_text(first)} to {log.clock.time_text(last)}."
+        )
+    if keeps_cases_whole and tick <= starts.max():
+        return Split(np.repeat(starts >= tick, sizes), tick, True)
+    return Split(log.times >= tick, tick, False)
+
+
+def _share(text: str) -> Fraction | None:
+    if not (match := _PERCENT.fullmatch(text.strip())):
+        return None
+    share = Fraction(match[1].replace(",", ".")) / 100
+    if not 0 < share < 1:
+        raise InputError(f"A split must lie between 0% and 100%; got {text.strip()}.")
+    return share
+
+
+def watched_spans(log: EventLog) -> Spans:
+    """When each case was probably watched, within the log's own range.
+
+    The time from a case's first event to its last falls short by a mean gap at each end.
+    """
+    first, last = log.time_range
+    firsts, lasts = case_bounds(log)
+    gaps = np.diff(log.case_starts) - 1
+    margins = np.where(gaps > 0, (lasts - firsts) / np.maximum(gaps, 1), last - first)
+    return Spans(firsts - margins, lasts + 1 + margins).clipped(first, last + 1)
+
+
+def time_blocks(log: EventLog, spans: Spans, length: float) -> tuple[Longs, Floats]:
+    """Cut each case's span into equal blocks of about this length; an empty span has none.
+
+    Gives each event's block, numbered through the log, and the length of each block.
+    """
+    lengths = spans.lengths
+    counts = np.maximum(np.rint(lengths / length), lengths > 0).astype(np.int64)
+    each = np.where(counts > 0, lengths / np.maximum(counts, 1), 1)
+    cases = log.event_cases()
+    places = np.clip((log.times - spans.begins[cases]) / each[cases], 0, counts[cases] - 1)
+    return (np.cumsum(counts) - counts)[cases] + places.astype(np.int64), np.repeat(each, counts)
+
+
+def independent_share(series: Floats) -> float:
+    """What neighbouring values are worth as evidence, where independent ones are worth 1.
+
+    This is (1 - r) / (1 + r) for the correlation r between neighbours, less its standard error.
+    """
+    centred = series - series.mean() if len(series) else series
+    spread = float(centred @ centred)
+    if spread <= 0:
+        return 1.0
+    likeness = float(centred[1:] @ centred[:-1]) / spread
+    likeness = max(likeness - (1 - likeness**2) / len(series) ** 0.5, 0.0)
+    return (1 - likeness) / (1 + likeness)

@@ -1,0 +1,217 @@
+"""Chooses rules one after another, each for the targets that those before it left unwarned.
+
+A round starts from the labels that warn best by themselves, and adds to the best rules the labels
+that come before their right alerts more often than before their wrong ones.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from episode_studio.analyses.prediction.evidence import (
+    Evidence,
+    evidence_needed,
+    excess,
+    shares_of_runs,
+)
+from episode_studio.analyses.prediction.matching import AlertRule, Matches, Steps
+from episode_studio.analyses.prediction.outcomes import Outcomes
+from episode_studio.compiling import kernel
+from episode_studio.events.arrays import Floats, Ints, Longs
+from episode_studio.events.clock import LONGEST_GAP
+from episode_studio.events.round_gaps import round_gaps
+from episode_studio.job import Job
+
+_MOST_RULES = 8
+_LARGEST_RULE = 4
+_SEEDS, _BEAM, _PARTNERS, _TESTED = 8, 4, 2, 8
+_SAMPLE = 400  # right alerts, and as many wrong ones, that suggest the partners
+_LOOK_BACK = 500  # events
+_PRECISION_WEIGHT = 4  # this makes the measure F0.5
+_LABEL_COST = 0.95  # a further label must pay for itself
+_LEAST_GAIN = 0.02  # of F1, as a share
+
+
+class _Candidate(NamedTuple):
+    worth: float
+    rule: AlertRule
+    matches: Matches
+
+
+def choose_rules(outcomes: Outcomes, job: Job) -> list[AlertRule]:
+    evidence = Evidence(outcomes)
+    rules: list[AlertRule] = []
+    alerts = np.empty(0, np.int64)
+    for count in range(_MOST_RULES):
+        job.report("Choosing rules", count / _MOST_RULES)
+        search = Round(outcomes, alerts)
+        for _, rule, matches in search.candidates(evidence, job)[:_TESTED]:
+            new = matches.alerts[search.is_open[matches.alerts]]
+            if evidence.of_alerts(new) < evidence_needed(outcomes.period, rule.size):
+                continue
+            together = np.append(alerts, matches.alerts)
+            if outcomes.score(together).f1 > search.before.f1 * (1 + _LEAST_GAIN):
+                # The same steps can add alerts only within a longer time, which covers the shorter.
+                rules = [*(each for each in rules if each.steps != rule.steps), rule]
+                alerts = together
+                break
+        else:
+            break
+    return rules
+
+
+class Round:
+    """The search for one more rule, given the alerts that are raised already."""
+
+    def __init__(self, outcomes: Outcomes, raised: Longs) -> None:
+        self._outcomes = outcomes
+        self._period = period = outcomes.period
+        self.before = outcomes.score(raised)
+        self._unwarned_before = np.append(0, np.cumsum(~self.before.is_warned))
+        # A second alert for a warned target is neither a gain nor a mistake.
+        unwarned = self._unwarned_before
+        adds = unwarned[outcomes.beyond_horizon] > unwarned[period.next_target]
+        self.is_open = outcomes.is_scored & (adds | ~outcomes.is_right)
+        self.is_open[raised] = False
+        first, last = period.log.time_range
+        ticks = [0, *(gap.ticks for gap in round_gaps(period.log.clock)), LONGEST_GAP]
+        self._durations = np.array(ticks[: np.searchsorted(ticks, last - first) + 1])
+
+    def candidates(self, evidence: Evidence, job: Job) -> list[_Candidate]:
+        """The best first."""
+        clarity = evidence.of_labels(self.is_open)
+        labels = np.argsort(-clarity, kind="stable")[:_SEEDS]
+        beam = [self.fitted(((label,),)) for label in labels[clarity[labels] > 0].tolist()]
+        found = {each.rule.steps: each for each in beam}
+        for _ in range(_LARGEST_RULE - 1):
+            better = []
+            best = max((each.worth for each in found.values()), default=0.0)
+            for parent in beam:
+                job.check()
+                if self._worth_if_never_wrong(parent) <= best:
+                    continue
+                for label in self._partners(parent.matches):
+                    for steps in _with_label(parent.rule.steps, label):
+                        if steps not in found:
+                            found[steps] = child = self.fitted(steps)
+                            better += [child] * (child.worth > parent.worth)
+            beam = sorted(better, key=lambda each: -each.worth)[:_BEAM]
+        return sorted(found.values(), key=lambda each: -each.worth)
+
+    def fitted(self, steps: Steps) -> _Candidate:
+        """The rule of these steps, within the duration that serves it best."""
+        matches = self._period.matcher.match(steps)
+        is_open = self.is_open[matches.alerts]
+        alerts, places = (
+            matches.alerts[is_open],
+            self._durations.searchsorted(matches.spans[is_open]),
+        )
+        is_right = self._outcomes.is_right[alerts]
+        width = len(self._durations)
+        # A short case has one outcome, however many alerts it gets.
+        cases = self._period.matcher.cases[alerts] if self._period.has_whole_cases else alerts
+        weights = shares_of_runs(cases)
+        raised = np.bincount(places, weights, width).cumsum()
+        right = np.bincount(places[is_right], weights[is_right], width).cumsum()
+        warned = self._warned(alerts[is_right], places[is_right]).cumsum()
+        worths = self._worth(right, raised, warned, sum(map(len, steps)))
+        # Steps that were never right are given room for every occurrence.
+        best = int(worths.argmax() if right[-1] else places.max(initial=0))
+        rule = AlertRule(steps, int(self._durations[best]))
+        return _Candidate(float(worths[best]), rule, matches.within(rule.within))
+
+    def _worth(self, right: Floats, raised: Floats, warned: Floats, size: int) -> Floats:
+        """Each label costs a false alert and a standard error, lest luck earn it a place."""
+        precision = right / (raised + size)
+        precision /= 1 + size * np.sqrt((1 - precision) / np.maximum(warned, 1))
+        recall = warned / max(int(self._unwarned_before[-1]), 1)
+        divisor = np.maximum(precision + _PRECISION_WEIGHT * recall, 1e-12)
+        return np.asarray(
+            (1 + _PRECISION_WEIGHT) * precision * recall / divisor * _LABEL_COST**size
+        )
+
+    def _worth_if_never_wrong(self, parent: _Candidate) -> float:
+        alerts = parent.matches.alerts
+        right = alerts[self.is_open[alerts] & self._outcomes.is_right[alerts]]
+        # A label that joins the last step may bring as many alerts again.
+        count, warned = np.array([2.0 * len(right)]), self._warned(right, 0 * right)[:1]
+        return float(self._worth(count, count, warned, parent.rule.size + 1)[0])
+
+    def _warned(self, right: Longs, places: Longs) -> Floats:
+        """By duration, the targets that it adds. Alerts with the same next target go as one."""
+        if len(right) == 0:
+            return np.zeros(len(self._durations))
+        firsts = self._unwarned_before[self._period.next_target[right]]
+        groups = np.flatnonzero(np.append(True, firsts[1:] != firsts[:-1]))
+        ends = self._unwarned_before[
+            np.maximum.reduceat(self._outcomes.beyond_horizon[right], groups)
+        ]
+        firsts = firsts[groups]
+        ends[:-1] = np.minimum(ends[:-1], firsts[1:])
+        return np.bincount(np.minimum.reduceat(places, groups), ends - firsts, len(self._durations))
+
+    def _partners(self, matches: Matches) -> list[int]:
+        """The labels that, within some duration before an alert, best tell right from wrong."""
+        period, log = self._period, self._period.log
+        is_open, is_right = self.is_open[matches.alerts], self._outcomes.is_right[matches.alerts]
+        seen = np.zeros((2, len(log.label_names), len(self._durations)), np.int32)
+        counts = []
+        for tally, wanted in zip(seen, (is_right, ~is_right), strict=True):
+            rows = np.flatnonzero(is_open & wanted)
+            rows = rows[:: len(rows) // _SAMPLE + 1]
+            alerts = matches.alerts[rows]
+            ends = period.matcher.moment_ends(alerts)
+            begins = np.maximum(log.case_starts[period.matcher.cases[alerts]], ends - _LOOK_BACK)
+            last_seen = np.full(len(log.label_names), -1)
+            own = matches.events[rows]
+            _tally_latest(
+                log.times, log.labels, begins, ends, own, self._durations, last_seen, tally
+            )
+            counts.append(len(rows))
+        right, wrong = counts
+        if not (right and wrong):
+            return []
+        seen[0, period.target_labels] = 0
+        labels = np.flatnonzero(seen[0].sum(axis=1) > 1)
+        before_right, before_wrong = seen[:, labels].cumsum(axis=2)
+        pooled = (before_right + before_wrong) / (right + wrong)
+        gains = right * excess(before_right / right, pooled)
+        gains = (gains + wrong * excess(1 - before_wrong / wrong, 1 - pooled)).max(axis=1)
+        best = np.argsort(-gains, kind="stable")[:_PARTNERS]
+        return list(labels[best[gains[best] > 2 + math.log(len(labels) + 1)]].tolist())
+
+
+def _with_label(steps: Steps, label: int) -> Iterator[Steps]:
+    """The label before each step, then in each; so of two equally good rules the ordered wins."""
+    for place in range(len(steps)):
+        yield (*steps[:place], (label,), *steps[place:])
+    for place, step in enumerate(steps):
+        if label not in step:
+            yield (*steps[:place], tuple(sorted((*step, label))), *steps[place + 1 :])
+
+
+@kernel
+def _tally_latest(
+    times: Longs,
+    labels: Ints,
+    begins: Longs,
+    ends: Longs,
+    own_events: Longs,
+    durations: Longs,
+    last_seen: Longs,
+    tally: Ints,
+) -> None:
+    """For each range of events, count how far back each label last came, the rule's own aside."""
+    for row in range(len(begins)):
+        place, now = 0, times[ends[row] - 1]
+        for event in range(ends[row] - 1, begins[row] - 1, -1):
+            is_new = last_seen[labels[event]] != row
+            for column in range(own_events.shape[1] if is_new else 0):
+                is_new &= own_events[row, column] != event
+            if is_new:
+                last_seen[labels[event]] = row
+                while now - times[event] > durations[place]:
+                    place += 1
+                tally[labels[event], place] += 1

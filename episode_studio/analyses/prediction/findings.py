@@ -1,0 +1,284 @@
+"""The rules with their scores on the later part of the log."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from episode_studio.analyses.base import Findings, Table
+from episode_studio.analyses.periods import Split
+from episode_studio.analyses.prediction.matching import AlertRule
+from episode_studio.analyses.prediction.outcomes import Outcomes, Score
+from episode_studio.analyses.prediction.parameters import PredictionParameters
+from episode_studio.drawing.markup import Markup, tag
+from episode_studio.drawing.plot import HALF, Plot
+from episode_studio.events.arrays import Longs
+from episode_studio.events.axis_marks import Ticks
+from episode_studio.events.clock import SECONDS_IN
+from episode_studio.events.log import EventLog
+from episode_studio.events.occurrences import Occurrences
+from episode_studio.job import Job
+from episode_studio.model.columns import Column, number_text, percent_text
+from episode_studio.model.pattern import Pattern
+from episode_studio.wording import counted
+
+_MONTH = SECONDS_IN["d"] * 36525 / 1200
+
+COLUMNS = (
+    Column("within", "Within", "The longest time from its first event to its last.", "duration"),
+    Column("alerts", "Alerts", "The alerts that were scored, in the later part.", "count"),
+    Column("precision", "Precision", "The share of its alerts that a target followed.", "percent"),
+    Column("recall", "Recall", "The share of the targets that it warned of.", "percent"),
+    Column("lead", "Lead", "The median time from a right alert to its target.", "duration"),
+)
+_SCHEMA = pl.Schema(
+    {
+        "steps": pl.List(pl.List(pl.String)),
+        "within": pl.Float64(),
+        "alerts": pl.Int64(),
+        "precision": pl.Float64(),
+        "recall": pl.Float64(),
+        "lead": pl.Float64(),
+        "false_alerts": pl.Int64(),
+        "warned": pl.Int64(),
+    }
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A log made ready for choosing rules and for scoring them."""
+
+    log: EventLog
+    parameters: PredictionParameters
+    split: Split
+    earlier: Outcomes
+    later: Outcomes
+    notices: tuple[str, ...]
+
+
+class Prediction(Findings):
+    noun = "rules"
+    columns = COLUMNS
+
+    def __init__(
+        self,
+        trial: Trial,
+        rules: Sequence[AlertRule],
+        job: Job,
+        given: Sequence[Pattern] | None = None,
+    ) -> None:
+        """`given` are the user's patterns, if the rules stand for those."""
+        self.log, self.parameters, self.notices = trial.log, trial.parameters, trial.notices
+        self.split, self.rules = trial.split, rules
+        self._later, self._given = trial.later, given
+        self._places = np.flatnonzero(trial.split.is_later)  # of the later part's events
+        self.random_precision = trial.later.random_precision
+        self._matches = []
+        self.scores: list[Score] = []
+        self.curve: list[Score] = []  # of the first rule, the first two, and so on
+        raised = np.empty(0, np.int64)
+        for rule in rules:
+            job.check()
+            matches = trial.later.period.matcher.match(rule.steps).within(rule.within)
+            raised = np.append(raised, matches.alerts)
+            self._matches.append(matches)
+            self.scores.append(trial.later.score(matches.alerts))
+            self.curve.append(trial.later.score(raised))
+        self.together = self.curve[-1] if rules else trial.later.score(raised)
+
+    def __len__(self) -> int:
+        return len(self.rules)
+
+    def steps(self, row: int) -> tuple[tuple[str, ...], ...]:
+        names = self.log.label_names
+        return tuple(tuple(names[label] for label in step) for step in self.rules[row].steps)
+
+    def pattern(self, row: int) -> Pattern:
+        return self._own_pattern(row) if self._given is None else self._given[row]
+
+    def _own_pattern(self, row: int) -> Pattern:
+        steps = self.steps(row)
+        return Pattern("serial" if all(len(step) == 1 for step in steps) else "motif", steps)
+
+    def titles(self, rows: Longs) -> pl.Series:
+        return pl.Series([str(self._own_pattern(row)) for row in rows.tolist()], dtype=pl.String)
+
+    def frame(self, rows: Longs) -> pl.DataFrame:
+        records = [
+            {
+                "steps": [list(step) for step in self.steps(row)],
+                "within": self._in_unit(
+                    self.rules[row].within if self.rules[row].size > 1 else None
+                ),
+                **self._figures(self.scores[row]),
+            }
+            for row in rows.tolist()
+        ]
+        return pl.DataFrame(records, _SCHEMA)
+
+    def _figures(self, score: Score) -> dict[str, Any]:
+        return {
+            "alerts": score.alerts,
+            "precision": score.precision,
+            "recall": score.recall,
+            "lead": self._in_unit(score.lead),
+            "false_alerts": len(score.wrong),
+            "warned": score.warned,
+        }
+
+    def _in_unit(self, ticks: float | None) -> float | None:
+        tick = self.log.clock.tick
+        return None if ticks is None else ticks * tick.numerator / tick.denominator
+
+    def totals(self) -> dict[str, Any]:
+        return {
+            "target": list(self.parameters.target),
+            "horizon": self._in_unit(self._later.horizon),
+            "split": self.log.clock.time_text(self.split.tick),
+            "targets": len(self.together.is_warned),
+            **self._figures(self.together),
+            "false_alerts_per_case": len(self.together.wrong) / self._later.period.log.case_count,
+            "false_alerts_per_case_month": self._false_alerts_per_case_month(),
+            "random_precision": self.random_precision,
+        }
+
+    def _false_alerts_per_case_month(self) -> float | None:
+        clock = self.log.clock
+        if clock.unit is None or self.split.keeps_cases_whole:
+            return None
+        ticks = self._later.period.watched.clipped(0, self._later.last_scored + 1.0).lengths.sum()
+        months = max(float(ticks), 1.0) * float(clock.tick * SECONDS_IN[clock.unit] / _MONTH)
+        return len(self.together.wrong) / months
+
+    def sentence(self, row: int, job: Job) -> str:
+        rule, clock = self.rules[row], self.log.clock
+        within = f" within {clock.duration_text(rule.within)}" if rule.within else " at one time"
+        subject = f"{self._own_pattern(row)}{within if rule.size > 1 else ''}"
+        return f"{subject} {self._performance(self.scores[row])}."
+
+    def _performance(self, score: Score) -> str:
+        noun = "target" if len(self.parameters.target) > 1 else f"{self._target_text} event"
+        text = f"warned of {score.warned or 'none'} of {counted(len(score.is_warned), noun)}"
+        if score.lead is not None:
+            text += f", typically {self.log.clock.duration_text(score.lead)} ahead"
+        if score.alerts == 0:
+            return text + ", and raised no alert that could be scored"
+        if len(score.wrong) == 0:
+            return text + ", with no false alert"
+        return text + f", with {counted(len(score.wrong), 'false alert')} in {score.alerts:,}"
+
+    @property
+    def _target_text(self) -> str:
+        return " or ".join(f"“{name}”" for name in self.parameters.target)
+
+    @property
+    def scope(self) -> str:
+        """The later part, as the opening of a sentence."""
+        clock = self.log.clock
+        if not self.split.keeps_cases_whole:
+            return f"From {clock.time_text(self.split.tick)} on"
+        return f"In the last {counted(self._later.period.log.case_count, 'case')}"
+
+    def headline(self) -> str:
+        horizon = self.log.clock.duration_text(self._later.horizon)
+        if not self.rules and self._given is not None:
+            return "None of these patterns can be scored as a warning."
+        if not self.rules:
+            return (
+                f"In the earlier part of the log, nothing warns of {self._target_text} within "
+                f"{horizon} more clearly than chance would."
+            )
+        rules = counted(len(self), "rule") + " together" * (len(self) > 1)
+        text = f"{self.scope}, {rules} {self._performance(self.together)}"
+        if len(self.together.wrong):
+            text += self._false_alert_rate()
+        random = "at random events" if self.split.keeps_cases_whole else "at random times"
+        return (
+            f"{text}. Of alerts {random}, {percent_text(self.random_precision)} would be followed "
+            f"by a target within {horizon}."
+        )
+
+    def _false_alert_rate(self) -> str:
+        monthly, cases = self._false_alerts_per_case_month(), self._later.period.log.case_count
+        if monthly is not None:
+            return f" ({number_text(monthly)} a month{' for each case' * (cases > 1)})"
+        return f" ({number_text(len(self.together.wrong) / cases)} for each case)" * (cases > 1)
+
+    def occurrences(self, row: int, job: Job) -> Occurrences:
+        """One for each scored alert."""
+        matches, steps = self._matches[row], self.rules[row].steps
+        events = self._places[matches.events[self._later.is_scored[matches.alerts]]]
+        found = Occurrences.of_rows(events.astype(np.int32))
+        step_of = np.repeat(np.arange(len(steps), dtype=np.int32), [len(step) for step in steps])
+        return Occurrences(found.events, found.starts, step_of[found.steps])
+
+    def score_of(self, rows: Longs) -> Score:
+        """Of these rules together."""
+        alerts = [self._matches[row].alerts for row in rows.tolist()]
+        return self._later.score(np.concatenate([np.empty(0, np.int64), *alerts]))
+
+    def marked_events(self, score: Score) -> dict[str, Longs]:
+        """The events of the log that are right alerts, wrong alerts and missed targets."""
+        missed = self._later.period.targets[~score.is_warned]
+        parts = {"right": score.right, "wrong": score.wrong, "missed": missed}
+        return {name: self._places[events] for name, events in parts.items()}
+
+    def tables(self) -> dict[str, Table]:
+        return {
+            "curve": Table("As rules are added", self._curve_table),
+            "alerts": Table("Alerts", self._alert_table, is_short=False),
+            "missed": Table("Missed targets", self._missed_table, is_short=False),
+        }
+
+    def _curve_table(self, rows: Longs, job: Job) -> pl.DataFrame:
+        rows = np.sort(rows)
+        scores = [self.score_of(rows[: count + 1]) for count in range(len(rows))]
+        schema = {name: _SCHEMA[name] for name in ("alerts", "precision", "recall")}
+        figures = pl.DataFrame([self._figures(score) for score in scores], schema)
+        return self.titles(rows).alias("added").to_frame().hstack(figures)
+
+    def _alert_table(self, rows: Longs, job: Job) -> pl.DataFrame:
+        score, period = self.score_of(rows), self._later.period
+        alerts = np.sort(np.append(score.right, score.wrong))
+        is_right, moments = self._later.is_right[alerts], period.matcher.moments
+        raised_by = np.zeros(len(alerts), np.int64)
+        for place, row in reversed(list(enumerate(rows.tolist()))):
+            raised_by[np.isin(moments[alerts], moments[self._matches[row].alerts])] = place
+        leads = np.where(is_right, period.until_target[alerts] * float(self.log.clock.tick), np.nan)
+        return self.log.describe(self._places[alerts]).with_columns(
+            rule=self.titles(rows).gather(raised_by),
+            outcome=pl.Series(["wrong", "right"]).gather(is_right.astype(np.int64)),
+            lead=pl.Series(leads, nan_to_null=True),
+        )
+
+    def _missed_table(self, rows: Longs, job: Job) -> pl.DataFrame:
+        return self.log.describe(self.marked_events(self.score_of(rows))["missed"])
+
+    def figure(self, rows: Longs, job: Job) -> Markup | None:
+        """Precision against recall as the rules are added."""
+        curve = self._curve_table(rows, job).with_row_index("count", 1).drop_nulls("precision")
+        if curve.is_empty():
+            return None
+        plot = Plot(HALF, 260)
+        points = [
+            (count, plot.x(recall), plot.y(precision))
+            for count, recall, precision in curve.select("count", "recall", "precision").rows()
+        ]
+        random = plot.y(self.random_precision)
+        shapes = [
+            tag("line", x1=plot.x(0), x2=plot.x(1), y1=random, y2=random, class_="limit"),
+            tag("text", "random alerts", x=plot.x(0) + 4, y=random - 5, class_="start"),
+            tag(
+                "polyline",
+                points=" ".join(f"{x:.1f},{y:.1f}" for _, x, y in points),
+                class_="line c0",
+            ),
+        ]
+        for count, x, y in points:
+            shapes.append(tag("circle", cx=x, cy=y, r=4, class_="c0"))
+            shapes.append(tag("text", str(count), x=x - 8, y=y + 16))
+        marks = tuple((step / 4, f"{step * 25}%") for step in range(5))
+        return plot.svg(shapes, Ticks(marks, "Recall"), Ticks(marks, "Precision"))
