@@ -96,8 +96,8 @@ def watched_spans(log: EventLog) -> Spans:
     first, last = log.time_range
     firsts, lasts = case_bounds(log)
     gaps = np.diff(log.case_starts) - 1
-    margins = np.where(gaps > 0, (lasts - firsts) / np.maximum(gaps, 1), last - first)
-    return Spans(firsts - margins, lasts + 1 + margins).clipped(first, last + 1)
+    margins: Floats = np.where(gaps > 0, (lasts - firsts) / np.maximum(gaps, 1), last - first)
+    return Spans(-margins + firsts, margins + lasts + 1).clipped(first, last + 1)
 
 
 def time_blocks(log: EventLog, spans: Spans, length: float) -> tuple[Longs, Floats]:

@@ -114,7 +114,8 @@ def test_a_side_that_is_busier_in_everything_is_told_in_the_headline_alone():
         for row in background(rng, case, 200 if case[0] == "x" else 100)
     ]
     found = compared(grouped(rows))
-    assert len(found) == 0 assert re.search(r"has 7.2\d events per case per hour; .* has 3.6\d", found.headline())
+    assert len(found) == 0
+    assert re.search(r"has 7.2\d events per case per hour; .* has 3.6\d", found.headline())
 
 
 def test_a_chain_that_has_become_slower_is_shown():
@@ -259,6 +260,8 @@ def test_real_logs(data):
     sepsis = load([data / "logs/sepsis.csv"], ReadOptions()).log
     found = rows_of(compared(sepsis, cases_with="Return ER"))
     assert found["Release A"]["counts"] == [277, 394] and found["Release B"]["counts"] == [0, 56]
-    turbines = compared(load([data / "logs/wtphm_event_data.csv"], ReadOptions()).log, by="turbine_num")
+    turbines = compared(
+        load([data / "logs/wtphm_event_data.csv"], ReadOptions()).log, by="turbine_num"
+    )
     told = [*turbines.notices, *(turbines.sentence(row, Job()) for row in range(len(turbines)))]
     assert re.search(r"138\b\D+42", " ".join(told))

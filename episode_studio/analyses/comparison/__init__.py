@@ -11,7 +11,6 @@ from episode_studio.analyses.comparison.sides import find_sides
 from episode_studio.analyses.comparison.tallies import Pool
 from episode_studio.job import Job
 from episode_studio.mining.suggestion.suggest import suggest_k
-from episode_studio.model.pattern import label_text
 from episode_studio.model.settings import Search
 
 _PATHWAY_EVENTS = 50  # in a mean case, up to which order alone is worth a search

@@ -35,7 +35,8 @@ class _Group:
         if extends_label and tally.surplus < _MOST * leader.surplus:
             return False
         events = tally.events[:: len(tally.events) // _SAMPLE + 1]
-        if self._part_of_surplus(tally, events, self._holds[events].any(axis=1)) >= _MOST:
+        shares_an_event = np.logical_or.reduce(self._holds[events], axis=1)
+        if self._part_of_surplus(tally, events, shares_an_event) >= _MOST:
             return True
         part = self._part_of_surplus(tally, events, self._is_near(events[:, -1]))
         return part >= _MOST and part >= _MOST + (1 - _MOST) * self._usually_near(tally)

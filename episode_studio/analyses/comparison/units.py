@@ -42,14 +42,15 @@ class Units:
         length = np.inf if are_cases else max(min(times) / _BLOCKS, sum(times) / _MOST_BLOCKS, 1)
         # Very many cases are dealt into groups, of one size on both sides, to save time.
         group = max(min(sides.log.case_count // _MOST_UNITS, fewest // _BLOCKS), 1)
-        units, sizes, cases = [], [], []
+        units, cases = [], []
+        sizes: list[Floats] = []
         for events, spans in zip(sides.events, sides.spans, strict=True):
             blocks, watched = time_blocks(sides.log, spans, length)
             blocks, groups = np.maximum(blocks[events], 0), np.arange(len(watched)) // group
             held = np.bincount(blocks, minlength=len(watched))
             size = {"time": watched, "cases": np.ones(len(watched)), "events": held}[sides.size]
-            units.append(groups[blocks] + sum(map(len, sizes)))
-            sizes.append(np.bincount(groups, size))
+            units.append(groups[blocks] + sum(len(each) for each in sizes))
+            sizes.append(np.bincount(groups, size).astype(np.float64))
             middles = np.cumsum(watched) - watched / 2
             cases.append(np.cumsum(spans.lengths).searchsorted(middles))
         of_blocks = np.append(cases[0], cases[1] + sides.log.case_count)

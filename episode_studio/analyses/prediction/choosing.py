@@ -150,7 +150,8 @@ class Round:
         ]
         firsts = firsts[groups]
         ends[:-1] = np.minimum(ends[:-1], firsts[1:])
-        return np.bincount(np.minimum.reduceat(places, groups), ends - firsts, len(self._durations))
+        least = np.minimum.reduceat(places, groups)
+        return np.bincount(least, ends - firsts, len(self._durations)).astype(np.float64)
 
     def _partners(self, matches: Matches) -> list[int]:
         """The labels that, within some duration before an alert, best tell right from wrong."""

@@ -9,7 +9,6 @@ comes after the alert, and not merely around it, as it does in a storm or a busy
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from episode_studio.analyses.periods import independent_share
 from episode_studio.analyses.prediction.outcomes import Outcomes, Period
@@ -23,7 +22,7 @@ _COVERED = 0.95
 _FALLBACK_PRECISION = 0.1  # of random alerts, at the horizon that is taken if none stands out
 
 
-def excess(share: ArrayLike, usual: ArrayLike) -> Floats:
+def excess(share: Floats | float, usual: Floats | float) -> Floats:
     """The Kullback-Leibler divergence of a share from the usual one; 0 unless it is higher."""
     usual = np.minimum(np.maximum(usual, _TINY), 1 - _TINY)
     share = np.minimum(np.maximum(share, usual), 1 - _TINY)
@@ -33,7 +32,7 @@ def excess(share: ArrayLike, usual: ArrayLike) -> Floats:
 
 
 def _evidence(
-    units: Floats, ahead: Floats, behind: Floats, random: ArrayLike, further: float = 0.0
+    units: Floats, ahead: Floats, behind: Floats, random: Floats | float, further: float = 0.0
 ) -> Floats:
     """From the number of units, and their summed shares of alerts with a target on either side."""
     count = np.maximum(units, _TINY)
@@ -49,9 +48,10 @@ def evidence_needed(period: Period, size: int) -> float:
     return size * math.log(_CHOICES_FOR_A_LABEL * labels) - math.log(SIGNIFICANCE_LEVEL)
 
 
-def _chance(random: ArrayLike, ahead: Floats, behind: Floats, units: float) -> Floats:
+def _chance(random: Floats | float, ahead: Floats, behind: Floats, units: float) -> Floats:
     """Where events come in clumps, any of them is nearer to a target than a random time is."""
-    return np.maximum(random, np.minimum(ahead.sum(axis=0), behind.sum(axis=0)) / max(units, 1))
+    around = np.minimum(ahead.sum(axis=0), behind.sum(axis=0)) / max(units, 1)
+    return np.asarray(np.maximum(random, around))
 
 
 def shares_of_runs(*keys: Ints | Longs) -> Floats:
@@ -85,7 +85,7 @@ class Evidence:
     def _sums(self, counts: Bools) -> tuple[Floats, Floats, Floats]:
         log, weights = self._period.log, self._weights * counts
         units, ahead, behind = (
-            np.bincount(log.labels, weights * marks, len(log.label_names))
+            np.bincount(log.labels, weights * marks, len(log.label_names)).astype(np.float64)
             for marks in (True, self._outcomes.is_right, self._follows_target)
         )
         return units, ahead, behind

@@ -27,13 +27,13 @@ class Period:
         self.matcher = Matcher(log)
         self.is_target: Bools = np.isin(log.labels, target_labels)
         self.targets = np.flatnonzero(self.is_target)
-        self.targets_before = np.append(0, np.cumsum(self.is_target))  # by position
+        self.targets_before: Longs = np.append(0, np.cumsum(self.is_target))  # by position
         # By event, the index in `targets` of the first at a later time.
         self.next_target = self._at_moment_starts[1:][self.matcher.moments]
 
     @cached_property
     def _at_moment_starts(self) -> Longs:
-        return self.targets_before[self.matcher.moment_starts]
+        return np.take(self.targets_before, self.matcher.moment_starts)
 
     @cached_property
     def until_target(self) -> Longs:
