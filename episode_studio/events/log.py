@@ -95,7 +95,7 @@ class EventLog:
             times=self.times[wanted],
             labels=self.labels[wanted],
             rows=self.rows[wanted],
-            case_starts=np.unique(starts),
+            case_starts=starts[np.diff(starts, prepend=-1) > 0],
             case_names=self.case_names.filter(np.diff(starts) > 0),
             ends=None if self.ends is None else self.ends[wanted],
             empty_cases=0,

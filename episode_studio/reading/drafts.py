@@ -1,5 +1,6 @@
 """A file's table with the roles of its columns: the step between a file and its events."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,12 +12,28 @@ from episode_studio.errors import InputError
 from episode_studio.events.log import Ties
 from episode_studio.events.source import coded_text
 from episode_studio.job import Job
+from episode_studio.reading.formats.raw_log import with_shared_templates
 from episode_studio.reading.formats.recognising import path_of, read_table
 from episode_studio.reading.formats.table import Table, tidy_text
-from episode_studio.reading.options import ReadOptions
-from episode_studio.reading.problems import naming
-from episode_studio.reading.roles.choosing import ROLES, with_roles
-from episode_studio.reading.roles.columns import find_column, no_such_column
+from episode_studio.reading.formats.templates import templates_of
+from episode_studio.reading.options import LENGTH_ROLES, ROLES, ReadOptions
+from episode_studio.reading.problems import AmbiguousReading, naming
+from episode_studio.reading.roles.choosing import choose_roles
+from episode_studio.reading.roles.columns import find_column, no_such_columns
+from episode_studio.wording import setting
+
+_CONTRADICTIONS = (
+    ("time", "no_time"),
+    ("case", "no_case"),
+    ("state", "no_state"),
+    ("templates", "no_templates"),
+    ("end_time", "duration"),
+    *(
+        (role, other)
+        for role in ("end_time", "duration")
+        for other in ("state", "no_end", "no_time")
+    ),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +42,7 @@ class Draft:
     table: Table
     given: ReadOptions
     options: ReadOptions  # with the names of the columns for every role
+    question: AmbiguousReading | None = None  # if other roles would do as well
 
     @property
     def name(self) -> str:
@@ -34,74 +52,119 @@ class Draft:
     def guessed_roles(self) -> list[str]:
         return [
             role
-            for role in ROLES
-            if not getattr(self.given, role)
-            and not getattr(self.given, f"no_{role}", False)
-            and not getattr(self.table.found, role)
-            and not getattr(self.table.found, f"no_{role}", False)
+            for role in ROLES + LENGTH_ROLES
+            if not any(
+                getattr(known, role) or getattr(known, f"no_{role}", False)
+                for known in (self.given, self.table.found)
+            )
         ]
+
+    def with_text_in(self, names: Sequence[str]) -> pl.DataFrame:
+        """Columns that mostly repeat are read as coded text, which no parser of times takes."""
+        frame = self.table.frame
+        coded = [name for name in names if isinstance(frame.schema[name], pl.Categorical)]
+        return frame.cast(dict.fromkeys(coded, pl.String)) if coded else frame
 
     @cached_property
     def tolerates_surplus(self) -> bool:
         """Whether the last column is free text without a role, where delimiters do no harm."""
         last = self.table.frame[:, -1]
-        if any(last.name in getattr(self.options, role) for role in ROLES):
+        if any(last.name in getattr(self.options, role) for role in ROLES + LENGTH_ROLES):
             return False
         texts = tidy_text(last.head(1000)).drop_nulls()
         return 2 * texts.str.contains(" ").sum() > len(texts)
 
     def names(self, role: str) -> pl.Series:
-        """The event or the case of each row, null where there is none."""
-        columns = [self.table.frame[name] for name in getattr(self.options, role)]
-        if len(columns) > 1:
-            texts = [_as_names(column).cast(pl.String) for column in columns]
-            joined = pl.concat_str(texts, separator=" ", ignore_nulls=True).replace("", None)
-            return pl.select(joined.cast(coded_text())).to_series()
-        return _as_names(columns[0])
+        """The event, case or state of each row, null where there is none."""
+        frame = self.table.frame
+        columns = [_as_names(frame[name]) for name in getattr(self.options, role)]
+        if not columns:
+            return pl.repeat(None, frame.height, dtype=coded_text(), eager=True)
+        names = columns[0] if len(columns) == 1 else joined_names(columns)
+        is_templated = self.options.templates and self.options.event != self.table.found.event
+        return templates_of(names) if role == "event" and is_templated else names
+
+
+def joined_names(columns: Sequence[pl.Series]) -> pl.Series:
+    texts = [column.cast(pl.String) for column in columns]
+    joined = pl.concat_str(texts, separator=" ", ignore_nulls=True).replace("", None)
+    return pl.select(joined.cast(coded_text())).to_series()
 
 
 def name_of(source: Any) -> str:
-    path = path_of(source)
-    return "frame" if path is None else path.name or str(path)
+    if (path := path_of(source)) is None:
+        return "list" if isinstance(source, list | tuple) else "frame"
+    # A file's name may hold bytes that are no text, which no table or page could take.
+    return (path.name or str(path)).encode(errors="replace").decode()
 
 
 def first_rows(source: Any, options: ReadOptions, job: Job) -> Table:
+    _check(options)
     with naming(name_of(source)):
         return read_table(source, options, job, whole=False)
 
 
-def draft(source: Any, table: Table, given: ReadOptions, elsewhere: Sequence[Table] = ()) -> Draft:
-    """A column that is named for a role may be missing here if one of the other files has it."""
+def drafts_of(
+    sources: Sequence[Any], tables: Sequence[Table], options: Sequence[ReadOptions]
+) -> list[Draft]:
+    """Files with the same columns and options get the same roles."""
+    givens = []
+    for source, table, given in zip(sources, tables, options, strict=True):
+        sharing = (each for each, own in zip(tables, options, strict=True) if own == given)
+        with naming(name_of(source)):
+            givens.append(_with_column_names(given, table, list(sharing)))
+    keys = [
+        (tuple(table.frame.columns), table.has_header, table.format_name, given)
+        for table, given in zip(tables, givens, strict=True)
+    ]
+    groups = defaultdict(list)
+    for key, table in zip(keys, tables, strict=True):
+        groups[key].append(table)
+    choices = {key: choose_roles(alike, key[-1]) for key, alike in groups.items()}
+    return [
+        Draft(source, table, key[-1], choices[key].options, choices[key].question)
+        for source, table, key in zip(sources, tables, keys, strict=True)
+    ]
+
+
+def with_all_rows(drafts: Sequence[Draft], job: Job) -> list[Draft]:
+    """The roles are chosen again, now from the whole of each file."""
+    tables = [each.table for each in drafts]
+    for index, each in enumerate(drafts):
+        if not each.table.is_whole:
+            with naming(each.name):
+                tables[index] = read_table(each.source, each.options, job, whole=True)
+    tables = with_shared_templates(tables)
+    if all(each.table is table for each, table in zip(drafts, tables, strict=True)):
+        return list(drafts)
+    return drafts_of([each.source for each in drafts], tables, [each.given for each in drafts])
+
+
+def _check(given: ReadOptions) -> None:
     if given.ties not in (None, *get_args(Ties)):
-        raise InputError(f"--ties takes {' or '.join(get_args(Ties))}; got {given.ties!r}.")
-    for role in ("time", "case"):
-        if getattr(given, role) and getattr(given, f"no_{role}"):
-            raise InputError(f"--{role} and --no-{role} contradict each other.")
+        rules = " or ".join(get_args(Ties))
+        raise InputError(f"{setting('ties')} takes {rules}; got {given.ties!r}.")
+    for one, other in _CONTRADICTIONS:
+        if getattr(given, one) and getattr(given, other):
+            raise InputError(f"{setting(one)} and {setting(other)} contradict each other.")
+    for role in ("duration", "state"):
+        if len(getattr(given, role)) > 1:
+            raise InputError(f"{setting(role)} takes one column.")
+
+
+def _with_column_names(given: ReadOptions, table: Table, others: Sequence[Table]) -> ReadOptions:
+    """A column that is named for a role may be missing here if one of the other files has it."""
     named: dict[str, Any] = {}
-    with naming(name_of(source)):
-        for role in ROLES:
-            found = {
-                each: find_column(str(each), table.frame.columns) for each in getattr(given, role)
-            }
-            for reference in (each for each, name in found.items() if name is None):
-                if not any(find_column(str(reference), each.frame.columns) for each in elsewhere):
-                    raise no_such_column(str(reference), role, table.frame.columns)
-            named[role] = tuple(dict.fromkeys(name for name in found.values() if name))
-    guess_case = bool(given.case) or not (given.event and (given.time or given.no_time))
-    own = replace(given, **named)
-    return Draft(source, table, own, with_roles(table, own, guess_case=guess_case))
-
-
-def with_all_rows(first: Draft, job: Job) -> Draft:
-    if first.table.is_whole:
-        return first
-    with naming(first.name):
-        table = read_table(first.source, first.options, job, whole=True)
-    # XES may bring up its time or its name of events only further down.
-    is_changed = table.found.time != first.table.found.time
-    is_changed |= not set(first.table.frame.columns) <= set(table.frame.columns)
-    given = replace(first.given, skip_bad_rows=first.options.skip_bad_rows)
-    return draft(first.source, table, given) if is_changed else replace(first, table=table)
+    missing = []
+    for role in ROLES + LENGTH_ROLES:
+        found = {each: find_column(str(each), table.frame.columns) for each in getattr(given, role)}
+        for reference in (each for each, name in found.items() if name is None):
+            if not any(find_column(str(reference), each.frame.columns) for each in others):
+                missing.append((str(reference), role))
+        named[role] = tuple(dict.fromkeys(name for name in found.values() if name))
+    if missing:
+        raise no_such_columns(missing, table.frame.columns)
+    return replace(given, **named)
 
 
 def _as_names(cells: pl.Series) -> pl.Series:
@@ -110,14 +173,19 @@ def _as_names(cells: pl.Series) -> pl.Series:
     if cells.dtype.is_integer():
         distinct = cells.unique().drop_nulls()
         return cells.replace_strict(distinct, distinct.cast(pl.String).cast(coded_text()))
-    if isinstance(cells.dtype, pl.Categorical) and not cells.dtype.categories.is_global():
-        distinct = cells.dtype.categories.to_series()
-        if _tidy_names(distinct).equals(distinct):
-            return cells
-    return _tidy_names(cells).cast(coded_text())
+    if not isinstance(cells.dtype, pl.Categorical) or cells.dtype.categories.is_global():
+        cells = cells.cast(pl.String).cast(coded_text())
+    assert isinstance(cells.dtype, pl.Categorical)
+    distinct = cells.dtype.categories.to_series()
+    tidy = _tidy_names(distinct)
+    return cells if tidy.equals(distinct) else tidy.cast(coded_text()).gather(cells.to_physical())
 
 
 def _tidy_names(cells: pl.Series) -> pl.Series:
+    """Names that look the same are the same."""
+    if (cells.str.len_bytes() != cells.str.len_chars()).any():
+        cells = cells.str.normalize("NFC").str.replace_all(r"[\u200b\u2060\ufeff\u00ad]", "")
+        cells = cells.str.replace_all(r"\p{Zs}", " ")
     texts = tidy_text(cells)
     # ="007" is how a CSV file keeps a spreadsheet from dropping the zeros.
     return texts.str.replace('^="(.+)"$', "${1}") if texts.str.starts_with("=").any() else texts

@@ -13,6 +13,7 @@ READING = Group.of(
     no_time=("", "go by the order of the rows"),
     no_case=("", "treat the whole log as one case"),
     case_per_file=("", "keep the cases of each file apart, as for separate recordings"),
+    case_per_restart=("", "start a new case wherever the clock starts again"),
     end_time=("COL", "the column that says when each event ends; repeat to combine"),
     duration=("COL", "the column that says how long each event lasts"),
     state=("COL", "the column that says whether a row starts or ends an event, such as on or off"),

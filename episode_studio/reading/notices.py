@@ -5,27 +5,58 @@ from itertools import zip_longest
 
 from episode_studio.events.log import EventLog
 from episode_studio.reading.drafts import Draft
-from episode_studio.reading.problems import BadRows, counted
+from episode_studio.reading.options import LENGTH_ROLES, ROLES, ReadOptions
+from episode_studio.reading.problems import BadRows
 from episode_studio.reading.roles.time_role import unused_parts
 from episode_studio.reading.times.common_clock import TimeColumn
+from episode_studio.wording import counted
 
-_LIFECYCLE = "lifecycle:transition"
+_MOST_NAMED = 3
 
 
 def notices_of(
-    drafts: Sequence[Draft], columns: Sequence[TimeColumn], log: EventLog, skipped: BadRows | None
+    drafts: Sequence[Draft],
+    columns: Sequence[TimeColumn],
+    log: EventLog,
+    skipped: BadRows | None,
+    others: Sequence[str],
 ) -> tuple[str, ...]:
-    notices = [
-        f"{each.name}: {remarks}."
-        for each, column in zip_longest(drafts, columns)
-        if (remarks := "; ".join(_remarks(each, column)))
-    ]
+    files_by_remarks: dict[str, list[str]] = {}
+    for each, column in zip_longest(drafts, columns):
+        if remarks := "; ".join(_remarks(each, column)):
+            files_by_remarks.setdefault(remarks, []).append(each.name)
+    notices = [f"{_listed(names)}: {remarks}." for remarks, names in files_by_remarks.items()]
+    notices += others
     if drafts[0].options.case and log.case_names[0] == "":
         caseless = counted(log.case_starts[1], "event")
         notices.append(f"Put {caseless} with no case into one case with an empty name.")
     if skipped is not None:
         notices.append(f"Skipped {counted(skipped.count, 'row')}: {'; '.join(skipped.lines(5))}.")
     return tuple(notices)
+
+
+def columns_in_use(options: Sequence[ReadOptions]) -> str:
+    """Such as `Time: date + time · Event: alarm · Case: none`, for the files of one log."""
+    parts = []
+    for role in ROLES + LENGTH_ROLES:
+        names = list(dict.fromkeys(filter(None, (_columns(each, role) for each in options))))
+        if names or (options and role in ROLES):
+            nothing = "row order" if role == "time" else "none"
+            parts.append(f"{role.replace('_', ' ').capitalize()}: {_listed(names) or nothing}")
+    return " · ".join(parts)
+
+
+def _columns(options: ReadOptions, role: str) -> str:
+    names = list(getattr(options, role))
+    if role == "case":
+        names = ["file"] * options.case_per_file + names + ["recording"] * options.case_per_restart
+    return "templates of " * (role == "event" and options.templates) + " + ".join(names)
+
+
+def _listed(names: Sequence[str]) -> str:
+    if len(names) > _MOST_NAMED:
+        return f"{names[0]} and {len(names) - 1:,} more"
+    return ", ".join(names)
 
 
 def _remarks(each: Draft, column: TimeColumn | None) -> Iterator[str]:
@@ -37,9 +68,9 @@ def _remarks(each: Draft, column: TimeColumn | None) -> Iterator[str]:
     if not table.has_header and given.header_row is None:
         yield "found no header"
     guesses = [
-        f"{role} = {' + '.join(names)}"
+        f"{role.replace('_', ' ')} = {_columns(each.options, role)}"
         for role in each.guessed_roles
-        if (names := getattr(each.options, role))
+        if getattr(each.options, role)
     ]
     if guesses:
         yield f"guessed {', '.join(guesses)}"
@@ -52,16 +83,5 @@ def _remarks(each: Draft, column: TimeColumn | None) -> Iterator[str]:
         has_dates = column.is_date and column.lacks is None
         for name in unused_parts(table.frame.columns, each.options.time, has_dates=has_dates):
             yield f"left {name} out of the time"
-    if _merges_lifecycle(each):
-        yield f"did not tell start from complete (add {_LIFECYCLE} to the event for that)"
     if table.overlong and each.tolerates_surplus:
         yield f"put the surplus cells of {counted(len(table.overlong), 'row')} into the last column"
-
-
-def _merges_lifecycle(each: Draft) -> bool:
-    """XES may record one activity twice, at its start and at its end."""
-    if each.given.event or _LIFECYCLE not in each.table.frame:
-        return False
-    return {"start", "complete"} <= {
-        str(kind).lower() for kind in each.table.frame[_LIFECYCLE].unique()
-    }

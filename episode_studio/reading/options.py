@@ -8,6 +8,9 @@ from episode_studio.events.log import Ties
 # A row for each event; a sequence on each line; a column for each period; a program's raw log.
 Layout = Literal["rows", "lines", "wide", "log"]
 
+ROLES = ("time", "event", "case")
+LENGTH_ROLES = ("end_time", "duration", "state")
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -23,6 +26,7 @@ class ReadOptions:
     no_time: bool = False  # go by the order of the rows, even if a column looks like a time
     no_case: bool = False
     case_per_file: bool = False
+    case_per_restart: bool = False  # a new case wherever the clock starts again
     # An event's length comes from one of these three.
     end_time: tuple[str, ...] = ()
     duration: tuple[str, ...] = ()

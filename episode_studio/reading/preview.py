@@ -8,12 +8,16 @@ import polars as pl
 from episode_studio.errors import InputError
 from episode_studio.events.clock import Clock
 from episode_studio.job import Job
-from episode_studio.reading.drafts import Draft, draft, first_rows
+from episode_studio.reading.drafts import Draft, drafts_of, first_rows, with_all_rows
+from episode_studio.reading.flags import READING
 from episode_studio.reading.formats.table import Table
-from episode_studio.reading.load import Loaded, load_drafts, time_column, times_of
+from episode_studio.reading.load import Loaded, load_drafts, time_column
 from episode_studio.reading.options import ReadOptions
+from episode_studio.reading.times.zones import times_of
 
 SHOWN_ROWS = 200
+# The options that decide a file's rows and columns, whatever their roles.
+TABLE_OPTIONS = READING.only("layout", "sheet", "encoding", "delimiter", "header_row")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,55 +36,55 @@ class Previewer:
     """Reads a file again only if the options that changed affect its table."""
 
     def __init__(self) -> None:
-        self._tables: dict[str, tuple[ReadOptions, Table]] = {}
+        self._tables: dict[tuple[object, ...], Table] = {}
 
-    def preview(self, path: str, options: ReadOptions, job: Job) -> FilePreview:
-        table = None
+    def previews(
+        self, paths: Sequence[str], options: Sequence[ReadOptions], job: Job, *, whole: bool = False
+    ) -> list[FilePreview]:
+        keys: list[tuple[object, ...]] = [
+            (path, *TABLE_OPTIONS.changed(given).items())
+            for path, given in zip(paths, options, strict=True)
+        ]
+        self._tables = known = {key: self._tables[key] for key in keys if key in self._tables}
+        errors = {}
+        for key, path, given in zip(keys, paths, options, strict=True):
+            try:
+                known[key] = known.get(key) or first_rows(path, given, job)
+            except InputError as error:
+                errors[key] = error
         try:
-            table = self._table(path, options, job)
-            return preview_of(draft(path, table, options), job)
+            if not errors:
+                drafts = drafts_of(paths, [known[key] for key in keys], options)
+                drafts = with_all_rows(drafts, job) if whole else drafts
+                known.update(zip(keys, (each.table for each in drafts), strict=True))
+                return [_preview_of(each, job) for each in drafts]
         except InputError as error:
-            return FilePreview(table, error=error)
-
-    def _table(self, path: str, options: ReadOptions, job: Job) -> Table:
-        layout = ReadOptions(
-            layout=options.layout,
-            templates=options.templates,
-            no_templates=options.no_templates,
-            sheet=options.sheet,
-            encoding=options.encoding,
-            delimiter=options.delimiter,
-            header_row=options.header_row,
-        )
-        if path not in self._tables or self._tables[path][0] != layout:
-            self._tables[path] = layout, first_rows(path, options, job)
-        return self._tables[path][1]
+            errors = dict.fromkeys(keys, error)
+        return [FilePreview(known.get(key), error=errors.get(key)) for key in keys]
 
 
-def preview_of(made: Draft, job: Job) -> FilePreview:
-    first = replace(made, table=replace(made.table, frame=made.table.frame.head(SHOWN_ROWS)))
-    roles = [role for role in ("event", "case") if getattr(made.options, role)]
-    events = pl.DataFrame({role: first.names(role).cast(pl.String) for role in roles})
-    if not made.options.time:
-        return FilePreview(made.table, made, events)
-    try:
-        column = time_column(made)
-    except InputError as error:
-        return FilePreview(made.table, made, events, error=error)
-    times = times_of([replace(column, cells=column.cells.head(SHOWN_ROWS))], job)
-    texts = times.clock.time_texts(times.ticks * times.readable).set(
-        pl.Series(~times.readable), None
-    )
-    return FilePreview(
-        made.table, made, pl.DataFrame([texts, *events]), column.meaning, times.clock
-    )
-
-
-def load_for_review(drafts: Sequence[Draft], job: Job, *, whole: bool) -> Loaded:
-    """Loads past any bad rows, so that the user can see them and then agree or not."""
+def load_for_review(drafts: Sequence[Draft], job: Job) -> Loaded:
+    """Loads the rows that the drafts have, past any bad ones, for the user to agree or not."""
     lenient = [replace(each, options=replace(each.options, skip_bad_rows=True)) for each in drafts]
-    if not whole:  # as if the files ended after their first rows
-        lenient = [replace(each, table=replace(each.table, is_whole=True)) for each in lenient]
     loaded = load_drafts(lenient, job)
     skips = loaded.skipped is not None
     return replace(loaded, options=tuple(replace(o, skip_bad_rows=skips) for o in loaded.options))
+
+
+def _preview_of(draft: Draft, job: Job) -> FilePreview:
+    first = replace(draft, table=replace(draft.table, frame=draft.table.frame.head(SHOWN_ROWS)))
+    roles = [role for role in ("event", "case", "state") if getattr(draft.options, role)]
+    events = pl.DataFrame({role: first.names(role).cast(pl.String) for role in roles})
+    preview = FilePreview(draft.table, draft, events, error=draft.question)
+    if not draft.options.time:
+        return preview
+    try:
+        column = time_column(draft)
+        cells, cases = column.cells, column.cases
+        cases = None if cases is None else cases.head(SHOWN_ROWS)
+        times = times_of([replace(column, cells=cells.head(SHOWN_ROWS), cases=cases)], job)
+    except InputError as error:
+        return replace(preview, error=draft.question or error)
+    texts = times.clock.time_texts(times.ticks * times.readable)
+    events = pl.DataFrame([texts.set(pl.Series(~times.readable), None), *events])
+    return replace(preview, events=events, time_meaning=column.meaning, clock=times.clock)

@@ -37,16 +37,6 @@ class AmbiguousReading(InputError):
         self.candidates = tuple(candidates)
 
 
-class AmbiguousTimes(InputError):
-    """The times can be read in several ways. `choices` maps each `time_format` to its meaning."""
-
-    def __init__(self, question: str, choices: dict[str, str]) -> None:
-        flags = " or ".join(f"--time-format {name} ({text})" for name, text in choices.items())
-        super().__init__(f"{question} Choose with {flags}.")
-        self.question = question
-        self.choices = choices
-
-
 @dataclass(frozen=True, eq=False)
 class BadRows:
     """The rows that give no event."""
@@ -66,9 +56,9 @@ class BadRows:
 class BadRowsError(InputError):
     def __init__(self, rows: BadRows) -> None:
         advice = (
-            "Mend the file, or load the rest with --skip-bad-rows."
+            f"Mend the file, or load the rest with {setting('skip_bad_rows', True)}."
             if rows.count < rows.total
-            else "Check the columns (--time, --event) and the spelling of times (--time-format)."
+            else f"Check {setting('time')}, {setting('event')} and {setting('time_format')}."
         )
         listed = "".join(f"\n  {line}" for line in rows.lines(5))
         super().__init__(f"{rows.count:,} of {rows.total:,} rows cannot be read:{listed}\n{advice}")
@@ -83,7 +73,3 @@ def naming(file_name: str) -> Iterator[None]:
     except InputError as error:
         error.args = (f"{file_name}: {error}",)
         raise
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -25,7 +25,7 @@ def seconds(function, runs=3):
 
 
 def preview(path):
-    return Previewer().preview(str(path), ReadOptions(), Job())
+    return Previewer().previews([str(path)], [ReadOptions()], Job())
 
 
 def drawn(rows, labels=100, cases=1000, mean_gap_ms=1000):

@@ -471,10 +471,10 @@ def test_a_series_and_an_index_of_floats(events):
     assert events(pd.Series(["A", "B"], index=[0.1 + 0.2, 7.5])) == [("0.3", "A"), ("7.5", "B")]
 
 
-def test_xes_with_start_and_complete_says_that_they_merge(read):
+def test_xes_with_start_and_complete_pairs_them(read):
     event = '<event><string key="concept:name" value="A"/><string key="{}" value="{}"/></event>'
     both = "".join(event.format("lifecycle:transition", each) for each in ("start", "complete"))
     content = f"<log><trace>{both}</trace></log>"
-    assert "did not tell start from complete" in read(content).notices[0]
+    assert "from 'start' to 'complete': 1 pair." in read(content).notices[-1]
     apart = read(content, event=("concept:name", "lifecycle:transition"))
     assert apart.log.label_names == ("A complete", "A start")

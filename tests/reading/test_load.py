@@ -10,6 +10,14 @@ from episode_studio.reading import limits
 from episode_studio.reading.load import load
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.problems import BadRowsError
+from episode_studio.wording import spoken_by
+
+
+@pytest.fixture(autouse=True)
+def flags():
+    with spoken_by("command"):
+        yield
+
 
 CELLS = {
     "d": lambda i: f"2026-01-{i % 28 + 1:02} 10:00:00",
@@ -18,6 +26,7 @@ CELLS = {
     "f": lambda i: f"{i * 37 % 50}.{i}5",  # a measurement
     "w": lambda i: "abcde"[i % 5],
     "k": lambda i: str(i % 4),
+    "m": lambda i: str(i // 10),
     "u": lambda i: f"text number {i}",
     "c": lambda i: "same",
     "9": lambda i: "9",
@@ -32,7 +41,7 @@ def table(header, kinds):
     ("header", "kinds", "roles"),
     [
         ("event_id,event_type,owner_id,created_at", "nwkd", "created_at,event_type,owner_id"),
-        ("alarm_id,device_id,end_time,start_time", "kktt", "start_time,alarm_id,device_id"),
+        ("alarm_id,device_id,end_time,start_time", "kmtt", "start_time,alarm_id,device_id"),
         (
             "case:concept:name,concept:name,time:timestamp",
             "kwd",
@@ -45,7 +54,7 @@ def table(header, kinds):
         ("id,name,value,t", "nwff", "t,name,"),
         ("neuron,spike_time", "kf", "spike_time,neuron,"),
         ("eventTime,eventName,sessionId", "twk", "eventTime,eventName,sessionId"),
-        ("Zeitstempel,Meldung,Maschine", "dww", "Zeitstempel,Meldung,Maschine"),
+        ("Zeitstempel,Meldung,Maschine", "dwm", "Zeitstempel,Meldung,Maschine"),
         ("x,y,z", "uwd", "z,y,"),
         ("x,y,z", "cwt", "z,y,"),
         ("case,activity", "kw", ",activity,case"),
@@ -58,9 +67,9 @@ def table(header, kinds):
         ),
         ("subject_id,icd_code,icd_version", "kw9", ",icd_code,subject_id"),
         ("case:id,case:opened,activity", "kdw", ",activity,case:id"),
-        ("sid,eid,item", "kkw", "eid,item,sid"),
-        ("sequenceID,eventID,items", "kkw", "eventID,items,sequenceID"),
-        ("subject_id,charttime,itemid", "kfk", "charttime,itemid,subject_id"),
+        ("sid,eid,item", "mkw", "eid,item,sid"),
+        ("sequenceID,eventID,items", "mkw", "eventID,items,sequenceID"),
+        ("subject_id,charttime,itemid", "mfk", "charttime,itemid,subject_id"),
         ("time,electrode", "tk", "time,electrode,"),
         (",event", "dw", "column 1,event,"),
         (",0,1", "ntw", "0,1,"),
@@ -83,12 +92,10 @@ def test_roles_are_guessed(header, kinds, roles, read):
         table("timestamp,temperature,comment", "dkw"),
         table("time,A,B", "tkk"),
         "0.1\n0.25\n0.7\n",
-        "A,B,C\nA,C\nB,C,A,D\n",
-        "1,3,4\n2,3,5\n1,2,3,5\n2,5\n1,2,3,5\n",
     ],
 )
 def test_an_unrelated_column_is_not_taken_for_the_event(content, read):
-    with pytest.raises(InputError, match=r"No column looks like the event.*--event"):
+    with pytest.raises(InputError, match=r"(?s)No column looks like the event.*--event"):
         read(content)
     assert len(read(content, event="1", no_time=True).log) > 1
 
@@ -114,11 +121,11 @@ def test_too_many_lines_are_refused_before_they_are_cut(read, monkeypatch):
 LOG = "time,event,machine,state\n2,A,m1,on\n1,B,m1,\n1,A,m2,off\n"
 
 
-def test_no_case_is_guessed_once_time_and_event_are_given(read):
+def test_the_case_is_guessed_even_if_time_and_event_are_given(read):
     assert read(LOG).log.case_count == read(LOG, event="event").log.case_count == 2
     assert read(LOG, no_case=True).log.case_count == 1
     loaded = read(LOG, time="TIME", event="2")
-    assert (loaded.log.case_count, loaded.notices) == (1, ())
+    assert (loaded.log.case_count, loaded.notices) == (2, ("log.csv: guessed case = machine.",))
 
 
 def test_the_resolved_options_give_the_same_log_without_guesses(read, write):
@@ -235,6 +242,8 @@ PUBLIC_LOGS = [
     ("tdminer_sample_stream.csv", (11_272, 25, 1), "column 2", "column 1"),
     ("roadtraffic100traces.xes", (390, 10, 100), "time:timestamp", "concept:name"),
     ("a12f0n00.xes.gz", (6_186, 12, 1_000), "", "concept:name"),
+    ("wtphm_event_data.csv", (5_604, 104, 2), "time_on", "code"),
+    ("OrdonezA_Sensors.txt", (409, 12, 1), "Start time", "Location"),
     ("otto_train.jsonl", (862, 3, 20), "events.ts", "events.type"),
     ("marketplace_event_log.xlsx", (19_012, 4, 1_502), "created_at", "event_type"),
 ]
@@ -248,6 +257,9 @@ def test_public_logs_need_no_options(names, counts, time, event, data):
 
 
 def test_the_wincc_log(data, read):
-    log = read(data / "logs" / "wincc_Alarm_log0.csv", event="MsgNumber").log
+    log = read(data / "logs" / "wincc_Alarm_log0.csv", event="MsgNumber", no_state=True).log
     assert (len(log), len(log.label_names), log.case_count) == (2_301, 34, 1)
     assert log.clock.time_text(log.times[log.rows.argmin()]) == "2025-12-04 10:13:02"
+    loaded = read(data / "logs" / "wincc_Alarm_log0.csv")
+    raised = loaded.log.source.column("StateAfter").eq("1").sum()
+    assert (loaded.options[0].event, len(loaded.log)) == (("MsgText",), raised)

@@ -1,37 +1,28 @@
 """The strip in which the import dialog asks a question or names a problem."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QGridLayout,
+    QPlainTextEdit,
+    QPushButton,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
 
 from episode_studio.gui import theme
 from episode_studio.gui.widgets import described, text_label
+from episode_studio.reading.problems import Candidate
 
-_CONTROL_OF_FLAG = {
-    "--time-format": "“Written as”",
-    "--time-unit": "“Unit”",
-    "--header-row": "“Header”",
-    "--delimiter": "“Separator”",
-    "--encoding": "“Encoding”",
-    "--no-time": "“Time: none”",
-    "--no-case": "“Case: none”",
-    "--time": "“Time”",
-    "--event": "“Event”",
-    "--case": "“Case”",
-}
-
-
-def without_flags(message: str) -> str:
-    """Names the dialog's controls where a message names the command line's flags."""
-    return re.sub(r"--[a-z-]+", lambda flag: _CONTROL_OF_FLAG.get(flag[0], flag[0]), message)
+_CANDIDATES_IN_A_ROW = 5
 
 
 class Banner(QWidget):
-    answered = Signal(str)
+    answered = Signal(object)  # a Candidate
 
     def __init__(self) -> None:
         super().__init__()
@@ -44,30 +35,50 @@ class Banner(QWidget):
         )
         self.details.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.buttons: list[QPushButton] = []
-        self._top = QHBoxLayout()
-        self._top.addWidget(self.message, 1)
+        self._cards: list[QWidget] = []
+        self._grid = QGridLayout()
+        self._grid.setHorizontalSpacing(14)
         layout = QVBoxLayout(self)
-        layout.addLayout(self._top)
+        layout.addWidget(self.message)
+        layout.addLayout(self._grid)
         layout.addWidget(self.details)
         self.hide()
 
     def say(
-        self, message: str, details: Sequence[str] = (), answers: Mapping[str, str] | None = None
+        self, message: str, details: Sequence[str] = (), candidates: Sequence[Candidate] = ()
     ) -> None:
-        """`answers` maps what `answered` sends to the text of its button."""
+        """Candidates stand side by side, each as a button above what it gives."""
         self.message.setText(message)
         self.details.setPlainText("\n".join(details))
         self.details.setFixedHeight(min(len(details), 4) * self.fontMetrics().lineSpacing() + 16)
         self.details.setVisible(bool(details))
-        while self.buttons:
-            self.buttons[-1].hide()
-            self.buttons.pop().deleteLater()
-        for answer, text in (answers or {}).items():
-            button = QPushButton(text, autoDefault=False)  # Enter stays with the dialog
-            button.clicked.connect(partial(self._answer, answer))
-            self._top.addWidget(described(button, text, "Read the times this way."))
-            self.buttons.append(button)
+        for card in self._cards:
+            self._grid.removeWidget(card)
+            card.hide()
+            card.deleteLater()
+        self.buttons = []
+        self._cards = [self._card(each) for each in candidates]
+        for index, card in enumerate(self._cards):
+            self._grid.addWidget(card, *divmod(index, _CANDIDATES_IN_A_ROW))
         self.show()
+
+    def _card(self, candidate: Candidate) -> QWidget:
+        # Enter stays with the dialog.
+        button = QPushButton(candidate.title.replace("&", "&&"), autoDefault=False)
+        button.clicked.connect(partial(self._answer, candidate))
+        self.buttons.append(button)
+        card = QWidget()
+        card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        column = QVBoxLayout(card)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(4)
+        column.addWidget(
+            described(button, candidate.title, f"{candidate.title}: {candidate.gives}")
+        )
+        gives = text_label(candidate.gives, wrap=True)
+        gives.setAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
+        column.addWidget(gives, 1)
+        return card
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -76,5 +87,5 @@ class Banner(QWidget):
             painter.setBrush(theme.colour("warning_base"))
             painter.drawRoundedRect(self.rect(), 6, 6)
 
-    def _answer(self, answer: str, _checked: bool = False) -> None:
+    def _answer(self, answer: Candidate, _checked: bool = False) -> None:
         self.answered.emit(answer)

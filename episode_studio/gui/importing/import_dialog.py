@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 from episode_studio.errors import InputError
 from episode_studio.gui import theme
 from episode_studio.gui.importing import memory
-from episode_studio.gui.importing.banner import Banner, without_flags
+from episode_studio.gui.importing.banner import Banner
 from episode_studio.gui.importing.options_form import OptionsForm
 from episode_studio.gui.importing.rows_view import PreviewTables
 from episode_studio.gui.importing.summary import Summary, summarise
@@ -36,30 +36,41 @@ from episode_studio.reading.preview import (
     FilePreview,
     Previewer,
     load_for_review,
-    preview_of,
 )
-from episode_studio.reading.problems import AmbiguousTimes, BadRows, BadRowsError, counted
+from episode_studio.reading.problems import AmbiguousReading, BadRows, BadRowsError, Candidate
+from episode_studio.wording import counted
 
 # Smaller files are loaded while the user looks, which gives true counts and an instant Open.
 EAGER_BYTES = 200_000_000
-_SIZE, _MARGINS = QSize(1180, 640), QMargins(20, 30, 20, 30)
+_MOST_NOTICES = 4
+_SIZE, _MARGINS = QSize(1180, 700), QMargins(20, 30, 20, 30)
 
 
 @dataclass(frozen=True)
 class _Outcome:
-    loaded: Loaded
-    summary: tuple[str, str]
+    """A load of the first rows or of all, with the previews that those rows give."""
+
+    previews: list[FilePreview]
     is_whole: bool
-    settled: list[FilePreview] | None  # if the first rows had left a question open
+    result: Loaded | InputError
+    summary: tuple[str, str] = ("", "")
 
 
 class ImportDialog(QDialog):
     loaded = Signal(object)  # a Loaded, just before the dialog is accepted
 
-    def __init__(self, paths: Sequence[str | os.PathLike[str]], parent: QWidget | None = None):
+    def __init__(
+        self,
+        paths: Sequence[str | os.PathLike[str]],
+        parent: QWidget | None = None,
+        options: Sequence[ReadOptions] = (),
+    ) -> None:
+        """With `options`, one for each path, it changes how an open log is read."""
         super().__init__(parent)
         self._paths = [str(path) for path in paths]
-        self._options = [ReadOptions()] * len(paths)
+        self._options = [replace(each, skip_bad_rows=False) for each in options]
+        self._options = self._options or [ReadOptions()] * len(paths)
+        self._is_reopening = bool(options)
         self._previews = [FilePreview()] * len(paths)
         self._memory_keys: list[str | None] | None = None  # known after the first look
         self._previewer = Previewer()
@@ -90,7 +101,7 @@ class ImportDialog(QDialog):
         super().done(result)
 
     def _build(self) -> None:
-        self.setWindowTitle("Open a log")
+        self.setWindowTitle("Change the columns" if self._is_reopening else "Open a log")
         self.tabs = described(
             QTabBar(expanding=False, drawBase=False), "Files", "These files become one log."
         )
@@ -124,19 +135,23 @@ class ImportDialog(QDialog):
         self.open_button.setFocus()
 
     def _middle(self) -> QHBoxLayout:
-        self.form = OptionsForm()
+        self.form = OptionsForm(len(self._paths))
         self.form.changed.connect(self._change)
         self.form.present(ReadOptions(), FilePreview())
         side = QScrollArea(widgetResizable=True)
         side.setFrameShape(QFrame.Shape.NoFrame)
         side.setWidget(self.form)
         side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        side.setFixedWidth(self.fontMetrics().averageCharWidth() * 22 + 160)
+        side.setFixedWidth(self.fontMetrics().averageCharWidth() * 24 + 170)
         self.tables = PreviewTables()
+        self.notices = text_label(role="muted", wrap=True)
+        right = QVBoxLayout()
+        right.addWidget(self.tables, 1)
+        right.addWidget(self.notices)
         row = QHBoxLayout()
         row.setSpacing(12)
         row.addWidget(side)
-        row.addWidget(self.tables, 1)
+        row.addLayout(right, 1)
         return row
 
     def _bottom(self) -> QHBoxLayout:
@@ -161,33 +176,39 @@ class ImportDialog(QDialog):
 
     def _change(self, options: ReadOptions) -> None:
         self._options[self.tabs.currentIndex()] = options
-        # One log has one rule for equal times.
-        self._options = [replace(each, ties=options.ties) for each in self._options]
+        # These two hold for the whole log.
+        self._options = [
+            replace(each, ties=options.ties, case_per_file=options.case_per_file)
+            for each in self._options
+        ]
         self.note.clear()
         self._wants_open = False
         self._refresh()
 
-    def _answer(self, time_format: str) -> None:
-        asked = [isinstance(each.error, AmbiguousTimes) for each in self._previews]
+    def _answer(self, candidate: Candidate) -> None:
+        """For the files that raise the same question, or for all if it is about the whole log."""
+        offered = [
+            [each.options for each in getattr(preview.error, "candidates", ())]
+            for preview in self._previews
+        ]
+        asked = [candidate.options in each for each in offered]
         for index, options in enumerate(self._options):
             if asked[index] or not any(asked):
-                self._options[index] = replace(options, time_format=time_format)
+                self._options[index] = replace(options, **candidate.options)
         self._refresh()
         self.open_button.setFocus()
 
     def _refresh(self) -> None:
-        previewer, files = self._previewer, list(zip(self._paths, self._options, strict=True))
         self._whole = None
         self.open_button.setEnabled(True)
-        self._worker.run(
-            lambda job: [previewer.preview(*file, job) for file in files], self._show_previews
-        )
+        look = partial(self._previewer.previews, self._paths, list(self._options))
+        self._worker.run(look, self._show_previews)
 
     def _show_previews(self, previews: list[FilePreview]) -> None:
         if self._memory_keys is None:
             self._memory_keys = [memory.key_of(each.table) for each in previews]
             recalled = [memory.recall(key) if key else None for key in self._memory_keys]
-            if any(recalled):
+            if any(recalled) and not self._is_reopening:
                 self._options = [each or ReadOptions() for each in recalled]
                 self.note.setText("Settings remembered from a file with the same header")
                 self._refresh()
@@ -195,21 +216,10 @@ class ImportDialog(QDialog):
         self._previews = previews
         self._show_file()
         self.banner.hide()
+        self.notices.hide()
         self.open_button.setText("Open")
         self.summary.say()
-        for index, each in enumerate(previews):
-            # Rows further down may settle what the first ones leave open.
-            may_pass = (
-                isinstance(each.error, AmbiguousTimes) and each.table and not each.table.is_whole
-            )
-            if each.error is not None and not may_pass:
-                self.tabs.setCurrentIndex(index)
-                self._show_error(each.error)
-                return
-        is_unsettled = any(each.error for each in previews)
-        self._load(
-            whole=is_unsettled or all(each.table and each.table.is_whole for each in previews)
-        )
+        self._load(whole=False)
 
     def _show_file(self) -> None:
         index = self.tabs.currentIndex()
@@ -219,20 +229,33 @@ class ImportDialog(QDialog):
         self.tables.present(preview)
 
     def _load(self, *, whole: bool) -> None:
-        on_error = self._show_error if whole else lambda _: self._load(whole=True)
-        self._worker.run(partial(_load, self._previews, whole), self._show_outcome, on_error)
+        look = partial(self._previewer.previews, self._paths, list(self._options), whole=True)
+        first = self._previews
+        self._worker.run(
+            lambda job: _outcome(look(job) if whole else first, job), self._show_outcome
+        )
 
     def _show_outcome(self, outcome: _Outcome) -> None:
-        loaded = outcome.loaded
+        result = outcome.result
         self.summary.say(*outcome.summary)
-        if not outcome.is_whole:
-            if self._wants_open or _size_of(self._paths) < EAGER_BYTES:
-                self._load(whole=True)
-            return
-        self._whole = loaded
-        if outcome.settled is not None:
-            self._previews = outcome.settled
+        if outcome.previews is not self._previews:
+            self._previews = outcome.previews
             self._show_file()
+        if not outcome.is_whole:
+            # Rows further down may settle what the first ones leave open.
+            is_open = isinstance(result, InputError)
+            if is_open or self._wants_open or _size_of(self._paths) < EAGER_BYTES:
+                self._load(whole=True)
+        elif isinstance(result, InputError):
+            self._show_error(result)
+        else:
+            self._show_loaded(result)
+
+    def _show_loaded(self, loaded: Loaded) -> None:
+        self._whole = loaded
+        notices = loaded.notices[: -1 if loaded.skipped else None]  # the banner lists skipped rows
+        self.notices.setText("\n".join(each[:400] for each in notices[:_MOST_NOTICES]))
+        self.notices.setVisible(bool(notices))
         if loaded.skipped is not None:
             self._wants_open = False
             self._show_bad_rows(loaded.skipped, "You can open the log without them.")
@@ -243,17 +266,15 @@ class ImportDialog(QDialog):
     def _show_error(self, error: InputError) -> None:
         self._wants_open = False
         self.open_button.setEnabled(False)
-        if isinstance(error, AmbiguousTimes):
-            answers = {
-                name: f"{name.replace('-', ' ').capitalize()}: {meaning}"
-                for name, meaning in error.choices.items()
-            }
-            self.banner.say(error.question, answers=answers)
+        for index in [i for i, each in enumerate(self._previews) if each.error is error][:1]:
+            self.tabs.setCurrentIndex(index)
+        if isinstance(error, AmbiguousReading):
+            self.banner.say(error.question, candidates=error.candidates)
             self.banner.buttons[0].setFocus()
         elif isinstance(error, BadRowsError):
             self._show_bad_rows(error.rows, "Check the columns, and how the times are written.")
         else:
-            self.banner.say(without_flags(str(error)))
+            self.banner.say(str(error))
 
     def _show_bad_rows(self, rows: BadRows, advice: str) -> None:
         message = f"{rows.count:,} of {counted(rows.total, 'row')} cannot be read. {advice}"
@@ -269,18 +290,17 @@ class ImportDialog(QDialog):
         self.progress.setValue(round(100 * (fraction or 0)))
 
 
-def _load(previews: Sequence[FilePreview], whole: bool, job: Job) -> _Outcome:
+def _outcome(previews: list[FilePreview], job: Job) -> _Outcome:
     drafts = [each.draft for each in previews if each.draft is not None]
-    loaded = load_for_review(drafts, job, whole=whole)
-    settled = None
-    if any(each.error for each in previews):
-        settled = [
-            preview_of(replace(each, table=replace(each.table, frame=file.table)), job)
-            for each, file in zip(drafts, loaded.log.source.files, strict=True)
-        ]
-    return _Outcome(
-        loaded, summarise(loaded.log, "" if whole else " in the first rows"), whole, settled
-    )
+    is_whole = all(each.table.is_whole for each in drafts)
+    if errors := [each.error for each in previews if each.error]:
+        return _Outcome(previews, is_whole, errors[0])
+    try:
+        loaded = load_for_review(drafts, job)
+    except InputError as error:
+        return _Outcome(previews, is_whole, error)
+    summary = summarise(loaded.log, "" if is_whole else " in the first rows")
+    return _Outcome(previews, is_whole, loaded, summary)
 
 
 def _size_of(paths: Sequence[str]) -> int:

@@ -16,12 +16,6 @@ from PySide6.QtWidgets import (
 from episode_studio.gui.importing.rows_view import role_colour
 from episode_studio.gui.widgets import described, icon_button, text_label
 
-_ROLES = {  # the tooltip, and the choice of no column
-    "time": ("The column that says when each event happened.", "None: row order"),
-    "event": ("The column that says what happened.", None),
-    "case": ("The machine, patient or visit. No pattern crosses cases.", "None: one stream"),
-}
-
 
 class Choice(QComboBox):
     """Shows a value by its name. If it is editable, what is typed is a value too."""
@@ -58,20 +52,20 @@ class Choice(QComboBox):
             self.chosen.emit(self.itemData(index) if index >= 0 else text or None)
 
 
-class RolePicker(QWidget):
-    """One column, or several that are joined."""
+class NamePicker(QWidget):
+    """One column or sheet, or several that are joined. `nothing` names the choice of none."""
 
     chosen = Signal(tuple)
 
-    def __init__(self, role: str) -> None:
+    def __init__(self, name: str, tip: str, nothing: str | None) -> None:
         super().__init__()
         self.boxes: list[Choice] = []
-        self._role = role
+        self._name, self._tip, self._nothing = name, tip, nothing
         self._columns: Sequence[str] = ()
         self._names: tuple[str, ...] = ()
         self._stack = QVBoxLayout()
         self._stack.setSpacing(3)
-        self.more = icon_button("plus", f"Add a {role} column", "Join another column to this one.")
+        self.more = icon_button("plus", f"Add: {name}", "Join another to this one.")
         self.more.clicked.connect(lambda: self.offer(self._columns, self._names, spare=True))
         row = QHBoxLayout(self)
         row.setSpacing(2)
@@ -81,11 +75,10 @@ class RolePicker(QWidget):
 
     def offer(self, columns: Sequence[str], names: tuple[str, ...], *, spare: bool = False) -> None:
         self._columns, self._names = columns, names
-        tip, nothing = _ROLES[self._role]
         values: list[str | None] = [*names, *[None] * (spare or not names)]
         while len(self.boxes) < len(values):
-            box = Choice(f"{self._role.title()} column {len(self.boxes) + 1}", tip)
-            box.setPlaceholderText("Choose a column")
+            box = Choice(f"{self._name} {len(self.boxes) + 1}", self._tip)
+            box.setPlaceholderText(f"Choose a {self._name.split()[-1].lower()}")
             box.chosen.connect(partial(self._choose, len(self.boxes)))
             self._stack.addWidget(box)
             if self.boxes:
@@ -94,7 +87,7 @@ class RolePicker(QWidget):
         for index, box in enumerate(self.boxes):
             box.setVisible(index < len(values))
             if index < len(values):
-                first = "Not this one" if len(values) > 1 else nothing
+                first = "Not this one" if len(values) > 1 else self._nothing
                 choices = ({None: first} if first else {}) | {name: name for name in columns}
                 box.offer(choices, values[index])
         self.more.setEnabled(0 < len(names) < len(columns))

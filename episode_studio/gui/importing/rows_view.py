@@ -10,9 +10,8 @@ from PySide6.QtWidgets import QGridLayout, QHeaderView, QTableView, QWidget
 
 from episode_studio.gui import theme
 from episode_studio.gui.widgets import described, text_label
-from episode_studio.reading.options import ReadOptions
+from episode_studio.reading.options import LENGTH_ROLES, ROLES, ReadOptions
 from episode_studio.reading.preview import SHOWN_ROWS, FilePreview
-from episode_studio.reading.roles.choosing import ROLES
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -22,7 +21,7 @@ _MEASURED_ROWS = 30
 
 
 def role_colour(role: str, alpha: int = 255) -> QColor:
-    colour = theme.series_colour(ROLES.index(role))
+    colour = theme.series_colour(ROLES.index(role) if role in ROLES else len(ROLES))
     colour.setAlpha(alpha)
     return colour
 
@@ -93,7 +92,7 @@ class RowsView(QTableView):
         self.setStyleSheet("QTableCornerButton::section { background: transparent; border: 0 }")
 
     def show_rows(self, frame: pl.DataFrame, roles: Mapping[str, str]) -> int:
-        """`roles` maps columns to time, event or case. Returns the width that would show all."""
+        """`roles` maps columns to their roles. Returns the width that would show all."""
         self._model.beginResetModel()
         self._model.frame, self._model.roles = frame, roles
         self._model.endResetModel()
@@ -144,12 +143,12 @@ class PreviewTables(QWidget):
 
     def present(self, preview: FilePreview) -> None:
         options = preview.draft.options if preview.draft else ReadOptions()
-        roles = {name: role for role in ROLES for name in getattr(options, role)}
+        roles = {name: role for role in LENGTH_ROLES + ROLES for name in getattr(options, role)}
         rows = preview.table.frame.head(SHOWN_ROWS) if preview.table else pl.DataFrame()
         self.raw_rows.show_rows(rows, roles)
         self._raw_heading.setText(
             f"In the file ({preview.table.format_name})" if preview.table else "In the file"
         )
         events = (pl.DataFrame() if preview.events is None else preview.events).rename(str.title)
-        width = self.events.show_rows(events, {role.title(): role for role in ROLES})
+        width = self.events.show_rows(events, {role.title(): role for role in (*ROLES, "state")})
         self.events.setFixedWidth(min(max(width + 16, 260), self.width() // 2))

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
 from episode_studio.events.log import EventLog
 from episode_studio.gui.widgets import text_label
-from episode_studio.reading.problems import counted
+from episode_studio.wording import counted
 
 
 def summarise(log: EventLog, remark: str = "") -> tuple[str, str]:

@@ -30,9 +30,9 @@ TIME_WORDS = _weights(
 EVENT_WORDS = _weights(
     {
         6: "event events activity activities label ereignis aktivität événement evento activité "
-        "actividad activiteit событие 事件 イベント",
+        "actividad activiteit atividade событие 事件 イベント",
         5: "action alarm alert error failure fault concept neuron task operation template "
-        "eventtype eventname symbol meldung",
+        "eventtype eventname symbol meldung behavior behaviour",
         4: "type item items kind code signal icd",
         3: "name message msg category page tag state status step diagnosis product command unit "
         "drug medication procedure",
@@ -45,14 +45,21 @@ CASE_WORDS = _weights(
         6: "case trace session fall caso",
         5: "sequence patient machine device visit trial subject encounter maschine sid",
         4: "user customer client visitor ticket order incident account vehicle asset "
-        "equipment turbine student player participant",
-        3: "host hostname node station",
+        "equipment turbine student participant",
+        3: "host hostname node station player recording observation run game match period half",
     }
 )
+END_WORDS = _words(
+    "end ended ends stop stopped finish finished complete completed completion off offset until "
+    "cleared closed resolved ende bis fin fine fim eind конец 结束 終了"
+)
+DURATION_WORDS = _words("duration dur dauer durée duración duração durata duur длительность")
+STATE_WORDS = _words("state status lifecycle transition zustand état estado stato состояние 状态")
 # Words that make a column something else: `end_time`, `error_count`, `user_agent`.
 OTHER_WORDS = _words(
     "end ended stop finish finished duration birth updated modified due zone timezone count total "
-    "amount price value age agent cost score size length delta diff response variant"
+    "amount price value age agent cost score size length delta diff response variant spent "
+    "reaction dwell wait taken latency resource severity priority version"
 )
 REMARK_WORDS = _words("comment comments note notes remark remarks")
 ID_WORDS = _words("id uuid guid no nr num number key index idx")
@@ -61,7 +68,7 @@ _WORD = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+")
 # As databases name their columns: `itemid`, `patientunitstayid`, `labresultoffset`.
 _GLUED = re.compile(
     f"^({'|'.join(EVENT_WORDS | CASE_WORDS)})(?:[a-z]{{4,}})?(id)$|^([a-z]+)(offset)$"
-    "|^(chart|event|log|start|end|create|admit)(time|date)$"
+    "|^(chart|event|log|start|end|stop|create|admit)(time|date|zeit)$"
 )
 _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?([mnuµ]?s|sec|min|h)?")
 _TIME = re.compile(

@@ -1,12 +1,11 @@
-"""Guesses which columns hold the time."""
+"""Which columns may hold the time, alone or joined."""
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import pairwise, takewhile
 
-from episode_studio.reading.roles import clues as looks
+from episode_studio.reading.roles import clues
 from episode_studio.reading.roles.clues import weight_of
-from episode_studio.reading.roles.columns import Profile
+from episode_studio.reading.roles.evidence import Profile
 from episode_studio.reading.times import times_of_day
 from episode_studio.reading.times.date_spellings import MONTH_CALLED, OFFSET_OF_ZONE
 from episode_studio.reading.times.time_parts import (
@@ -19,6 +18,11 @@ from episode_studio.reading.times.time_parts import (
     part_called,
 )
 
+_MOST_CANDIDATES = 6
+_PLAIN_DATE = 15.0  # the points of dates under the heading `time`
+_OF_MOMENTS = clues.END_WORDS | {"updated", "modified"}
+# A version, or numbers such as 4-3-3.
+_NO_DATE = r"^[A-Za-z]?[0-9]{1,2}(\.[0-9]{1,2}){2}$|^[0-9](-[0-9]){2,}$"
 _OFFSET = "^(UTC|GMT)?[+-][01][0-9]:(00|30|45)$"
 _ZONE = f"{_OFFSET}|^({'|'.join(OFFSET_OF_ZONE)})$"
 # With dots, as a frame's durations are spelled, or as a spreadsheet's share of a day.
@@ -26,11 +30,21 @@ _CLOCK_WITHOUT_COLONS = rf"^[0-2]?[0-9](\.[0-5][0-9]){{1,2}}$|{SECONDS}|{SHARE_O
 _ON_A_DIAL = "^([^:]* )?(0?[1-9]|1[0-2]):[0-9:.,]+$"
 
 
-def guess_time(columns: Sequence[Profile]) -> tuple[str, ...]:
-    """The columns that are joined to make the time; none if the rows have only their order."""
+def time_candidates(columns: Sequence[Profile]) -> dict[tuple[str, ...], float]:
+    """The columns that may be joined to make a time, with points for how much they look it."""
     # In XES and its CSV form, these describe the whole case.
     own = [column for column in columns if not column.name.startswith("case:")]
-    return _with_zone(_local_time(own, len(columns)) or _spade_time(own), own)
+    if parts := _date_in_parts(own):
+        return {_with_zone(parts, own): _PLAIN_DATE}
+    # Something has to be left for the event.
+    usable = [c for c in own if len(columns) > 1 or weight_of(c.heading, clues.TIME_WORDS)]
+    points = {column: _time_points(column, len(columns)) for column in usable}
+    candidates: dict[tuple[str, ...], float] = {}
+    for column in sorted(usable, key=points.__getitem__, reverse=True)[:_MOST_CANDIDATES]:
+        is_taken = any(column.name in names for names in candidates)
+        if points[column] > 0 and not is_taken:
+            candidates[_with_zone(_with_its_parts(column, own), own)] = points[column]
+    return candidates or dict.fromkeys(_spade_time(own), _PLAIN_DATE)
 
 
 def unused_parts(names: Sequence[str], time: Sequence[str], *, has_dates: bool) -> list[str]:
@@ -42,28 +56,28 @@ def unused_parts(names: Sequence[str], time: Sequence[str], *, has_dates: bool) 
     return [name for name in others if fraction_digits(name) or part_called(name) in missing]
 
 
-def _spade_time(columns: Sequence[Profile]) -> tuple[str, ...]:
+def _spade_time(columns: Sequence[Profile]) -> list[tuple[str, ...]]:
     """SPADE and R's arulesSequences call the time of an itemset its event id."""
-    names = {"".join(looks.words_of(column.heading)): column for column in columns}
+    names = {"".join(clues.words_of(column.heading)): column for column in columns}
     step = names.get("eid") or names.get("eventid")
     is_spade = names.keys() & {"sid", "sequenceid"} and names.keys() & {"item", "items"}
-    return (step.name,) if step and is_spade and step.look == "number" else ()
+    return [(step.name,)] if step and is_spade and step.look == "number" else []
 
 
-def _local_time(columns: Sequence[Profile], count: int) -> tuple[str, ...]:
-    if parts := _date_in_parts(columns):
-        return parts
-    # Something has to be left for the event.
-    candidates = [c for c in columns if count > 1 or weight_of(c.heading, looks.TIME_WORDS)]
-    score = partial(_time_score, column_count=count)
-    best = max(candidates, key=score, default=None)
-    if best is None or score(best) <= 0:
-        return ()
-    clocks = [column for column in columns if _is_clock(column)]
-    days = [column for column in columns if _is_day(column)]
-    if days and clocks and (_is_day(best) or _is_clock(best)):
-        day, clock = max(days, key=score), max(clocks, key=score)
-        return (day.name, clock.name, *_fraction_after(clock, columns))
+def _with_its_parts(best: Profile, columns: Sequence[Profile]) -> tuple[str, ...]:
+    def closeness(other: Profile) -> tuple[int, float]:
+        """`End date` goes with `End time`, and otherwise a day with the clock after it."""
+        distance = columns.index(other) - columns.index(best) + (-0.5 if _is_day(best) else 0.5)
+        is_alike = bool(other.words & clues.END_WORDS) == bool(best.words & clues.END_WORDS)
+        return len(other.words & best.words) + is_alike, -abs(distance)
+
+    if _is_day(best) or _is_clock(best):
+        clocks = [column for column in columns if _is_clock(column)]
+        days = [c for c in columns if _is_day(c) and (c is best or _time_points(c, 0) > 0)]
+        if days and clocks:
+            day = best if best in days else max(days, key=closeness)
+            clock = max(clocks, key=closeness) if best in days else best
+            return (day.name, clock.name, *_fraction_after(clock, columns))
     named = _named_parts(columns)
     clock_parts = [named[part].name for part in takewhile(named.get, PARTS_OF_DATES[3:])]
     if _is_day(best):
@@ -99,7 +113,7 @@ def _with_zone(time: tuple[str, ...], columns: Sequence[Profile]) -> tuple[str, 
 
 
 def _is_clock(column: Profile) -> bool:
-    is_named = weight_of(column.heading, looks.TIME_WORDS) == 5
+    is_named = weight_of(column.heading, clues.TIME_WORDS) == 5
     if times_of_day.are_most(column.values):
         return True
     is_of_day = column.values.str.contains(_CLOCK_WITHOUT_COLONS)
@@ -154,20 +168,20 @@ def _date_in_parts(columns: Sequence[Profile]) -> tuple[str, ...]:
     return ()
 
 
-def _time_score(column: Profile, column_count: int) -> float:
+def _time_points(column: Profile, column_count: int) -> float:
     """Above 0 if the column may be the time."""
-    named = weight_of(column.heading, looks.TIME_WORDS)
-    is_other = bool(column.words & looks.OTHER_WORDS)
+    named = weight_of(column.heading, clues.TIME_WORDS)
+    is_other = bool(column.words & clues.OTHER_WORDS)
     # One value throughout is more likely the day of an export than the time of its events.
     weight = column.filled * (0.3 if column.values.n_unique() == 1 else 1)
     if column.look == "time":
         is_address = column.mostly(r"^[0-9]+(\.[0-9]+){3}(:[0-9]+)?$")
-        is_event = not named and weight_of(column.heading, looks.EVENT_WORDS) >= 5
+        is_event = not named and weight_of(column.heading, clues.EVENT_WORDS) >= 5
         if is_address or is_event or column.mostly(_OFFSET):
             return 0
-        if not named and column.mostly(r"^[A-Za-z]?[0-9]{1,2}(\.[0-9]{1,2}){2}$"):
-            return 0  # a version
-        return (10 + named - 6 * is_other - 2 * _is_day(column)) * weight
+        if not named and column.mostly(_NO_DATE):
+            return 0
+        return (10 + named - 4 * is_other - 2 * _is_day(column) + column.variety) * weight
     if column.look != "number":
         # Better to report its cells as unreadable than to go by row order without a word.
         return 0.5 if named >= 4 and len(column.words) == 1 else 0
@@ -175,14 +189,16 @@ def _time_score(column: Profile, column_count: int) -> float:
     rises = int((numbers.diff() >= 0).sum()) / max(len(numbers) - 1, 1)
     content = column.variety + rises / 2 + column.has_fractions / 2
     is_epoch = column.mostly(r"^1[0-9]{9}([0-9]{3}){0,3}(\.|$)")
-    if named and not (is_other and named < 5) and not column.words & looks.ID_WORDS:
+    is_a_length = is_other and (named < 5 or not (is_epoch or column.words & _OF_MOMENTS))
+    if named and not is_a_length and not column.words & clues.ID_WORDS:
         return (named + content + 8 * is_epoch - 3 * is_other) * weight
-    if looks.names_a_role(column.heading) or column.words & (looks.ID_WORDS | looks.OTHER_WORDS):
+    if clues.names_a_role(column.heading) or column.words & (clues.ID_WORDS | clues.OTHER_WORDS):
         return 0
     is_row_number = bool((numbers.diff() == 1).all()) and column_count > 2
     if is_row_number:
         return 0 if column.heading else 0.1
     # Sorted ids rise too, but mostly stand still.
-    advances = rises > 0.95 and (column.variety > 0.5 or column.has_fractions)
+    mostly_rises = rises > 0.95 or int((numbers.diff() > 0).sum()) > 0.7 * max(len(numbers), 30)
+    advances = mostly_rises and (column.variety > 0.5 or column.has_fractions)
     is_likely = is_epoch or not column.heading or column_count == 2 or advances
     return (content + is_epoch) * is_likely

@@ -121,9 +121,10 @@ def test_an_ambiguous_file_is_asked_about(content, show, enter, qtbot, settle):
     assert enter(dialog) is None
     assert dialog.isVisible()
     assert [button.text() for button in dialog.banner.buttons] == [
-        "Day first: 1 February 2026",
-        "Month first: 2 January 2026",
+        "Dates, day first",
+        "Dates, month first",
     ]
+    assert "1 February 2026" in dialog.banner.buttons[0].accessibleDescription()
     qtbot.mouseClick(dialog.banner.buttons[1], Qt.MouseButton.LeftButton)
     settle()
     assert enter(dialog).log.clock.time_text(0) == "2026-01-02 10:00:00"
@@ -176,7 +177,7 @@ def test_the_public_logs(data, qtbot, settle, choose):
         "pcic_18V_Alarm.csv": "34,838 events · 18 types · 55 cases",
         "PdM_errors.csv PdM_failures.csv": "4,680 events · 9 types · 100 cases",
         "sepsis.csv": "15,214 events · 16 types · 1,050 cases",
-        "wincc_Alarm_log0.csv": "2,301 events · 34 types · 1 case",
+        "wincc_Alarm_log0.csv": "1,318 events · 34 types · 1 case",
         "songbird_spikes.txt": "3,336 events · 74 types · 1 case",
         "tdminer_sample_stream.csv": "11,272 events · 25 types · 1 case",
         "roadtraffic100traces.xes": "390 events · 10 types · 100 cases",

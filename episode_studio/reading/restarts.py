@@ -1,0 +1,57 @@
+"""Finds recordings whose clocks each start anew, so that they are not laid over each other."""
+
+import numpy as np
+import polars as pl
+
+from episode_studio.events.arrays import Bools, Ints, Longs
+from episode_studio.reading.times.common_clock import Times
+
+_FEWEST_ROWS = 5  # of a recording; fewer are more likely rows out of order
+
+
+def restarts(ticks: Longs) -> Bools:
+    """The rows at which the time goes back by more than half of the way to the earliest."""
+    falls = np.zeros(len(ticks), np.bool_)
+    rows = np.flatnonzero(ticks[1:] < ticks[:-1]) + 1
+    if len(rows):
+        earliest = ticks.min()
+        falls[rows] = ticks[rows] - earliest < (ticks[rows - 1] - earliest) / 2
+    return falls
+
+
+def is_relative(times: Times) -> bool:
+    """Dates cannot start anew: rows that go back are of another source on the same clock."""
+    return not times.clock.is_date or times.clock.lacks == "date"
+
+
+def recordings(times: Times) -> Longs | None:
+    """Each row's recording, or -1; None unless the rows are in order but for a few restarts."""
+    ticks = times.ticks
+    if not is_relative(times) or not (fall_count := np.count_nonzero(ticks[1:] < ticks[:-1])):
+        return None
+    if np.count_nonzero(ticks[1:] > ticks[:-1]) < (_FEWEST_ROWS - 1) * (fall_count + 1):
+        return None
+    rows = np.flatnonzero(times.readable)
+    starts = np.flatnonzero(restarts(ticks[rows]))
+    # After a single row that is out of place, the time goes on from where it was.
+    later = rows[np.minimum(starts + 2, len(rows) - 1)]
+    starts = rows[starts[ticks[later] < ticks[rows[starts - 1]]]]
+    if not len(starts):
+        return None
+    sizes = np.diff([0, *starts, len(ticks)])
+    return np.repeat(np.where(sizes >= _FEWEST_ROWS, np.arange(len(sizes)), -1), sizes)
+
+
+def are_overlaid(parts: Longs | Ints, cases: Longs | Ints, labels: Longs | Ints) -> bool:
+    """Whether some case has the same label in two recordings.
+
+    Parts that share no label, or have just one, list the labels of one recording in turn.
+    """
+    is_new = np.ones(len(parts), np.bool_)
+    is_new[1:] = (parts[1:] != parts[:-1]) | (cases[1:] != cases[:-1])
+    visits = pl.DataFrame({"part": parts[is_new], "case": cases[is_new]}).unique()
+    if not visits["case"].is_duplicated().any():
+        return False
+    rows = pl.DataFrame({"part": parts, "case": cases, "label": labels}).unique()
+    mixed = rows.filter(pl.col("part") >= 0, pl.col("label").n_unique().over("part") > 1)
+    return mixed.drop("part").is_duplicated().any()

@@ -1,0 +1,113 @@
+"""Which columns say how long an event lasts: an end time, a duration or a state."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from episode_studio.events.clock import unit_called
+from episode_studio.reading.options import ReadOptions
+from episode_studio.reading.pairing import START, are_states, cycle_of, names_a_start
+from episode_studio.reading.problems import AmbiguousReading, Candidate
+from episode_studio.reading.roles import clues
+from episode_studio.reading.roles.evidence import Names, Profile, Sample, follows_from, joined
+from episode_studio.reading.roles.points import ALWAYS
+from episode_studio.reading.roles.time_role import time_candidates
+
+_MOST_STATES = 8
+
+
+def with_length_roles(
+    sample: Sample, options: ReadOptions, found: ReadOptions
+) -> tuple[ReadOptions, AmbiguousReading | None]:
+    """`options` has the time, event and case, and whichever of the other roles the user gave."""
+    if options.end_time or options.duration or options.state:
+        return options, None
+    used = options.time + options.event + options.case
+    if not (options.no_state or found.no_state or {*found.state} & {*used}):
+        if found.state:
+            cells = (frame[found.state[0]].unique() for frame in sample.frames)
+            if any(map(names_a_start, cells)):
+                return replace(options, state=found.state), None
+        else:
+            for column in sample.columns(without=used):
+                if (is_sure := _pairs_rows(sample, column, options)) is not None:
+                    question = None if is_sure else _question(column)
+                    return replace(options, state=(column.name,)), question
+    if options.no_end or found.no_end or not options.time:
+        return options, None
+    if end := _end_time(sample, options):
+        return replace(options, end_time=end), None
+    return replace(options, duration=_duration(sample, options)), None
+
+
+def _pairs_rows(sample: Sample, column: Profile, options: ReadOptions) -> bool | None:
+    """None unless each label's rows go round from a start to an end. Else whether that is sure."""
+    if not 2 <= column.kinds <= _MOST_STATES or column.look == "time" or column.filled < 0.5:
+        return None
+    keys = joined(sample.runs, sample.codes(options.case + options.event))
+    order = sample.order(options.time, keys)
+    cycle = cycle_of(column.cells.gather(order), keys[order])
+    is_named = bool(column.words & clues.STATE_WORDS)
+    if column.look == "text" and are_states(column.values.unique()):
+        return True if cycle.turns >= 3 and cycle.regularity >= 0.7 else None
+    if cycle.turns < (6 if is_named else 20) or cycle.regularity < 0.85:
+        return None
+    _, firsts = np.unique(keys[order], return_index=True)
+    if (cycle.parts[firsts] == START).mean() < 0.7:
+        return None
+    return is_named
+
+
+def _question(column: Profile) -> AmbiguousReading:
+    values = ", ".join(column.values.unique(maintain_order=True))
+    return AmbiguousReading(
+        f"For each event type, the column {column.name} goes round through {values}.",
+        [
+            Candidate("Pair the rows", "one event for each round", {"state": (column.name,)}),
+            Candidate("Keep every row", "one event for each row", {"no_state": True}),
+        ],
+    )
+
+
+def _end_time(sample: Sample, options: ReadOptions) -> Names:
+    """A time under a heading that says so, which is never before the event's own."""
+    others = sample.columns(without=options.event + options.case)
+    named = [c for c in others if c.words & clues.END_WORDS and c.name not in options.time]
+    starts = sample.times(options.time) if named else None
+    if starts is None:
+        return ()
+    joinable = [names for names in time_candidates(others) if len(names) > 1]
+    cases = sample.codes(options.case)
+    lengths = {}
+    for column in named:
+        names = next((each for each in joinable if column.name in each), (column.name,))
+        ends = sample.times(names)
+        if ends is None or names == options.time or not ends.readable.any():
+            continue
+        if (ends.clock.is_date, ends.clock.lacks) != (starts.clock.is_date, starts.clock.lacks):
+            continue
+        both = starts.readable & ends.readable
+        start, end = (
+            (each.ticks[both] + float(each.clock.origin)) * float(each.clock.tick)
+            for each in (starts, ends)
+        )
+        is_of_the_case = follows_from(sample.codes(names), cases) >= ALWAYS
+        if both.any() and (end >= start).mean() >= 0.9 and not is_of_the_case:
+            length = np.median(end - start)
+            if length <= np.ptp(start) / 2 or len(start) < 20:  # or it is on another scale
+                lengths[names] = length
+    return min(lengths, key=lengths.__getitem__, default=())
+
+
+def _duration(sample: Sample, options: ReadOptions) -> Names:
+    """A bare number is in the unit of the times, so beside dates it has to name its own."""
+    for column in sample.columns(without=options.time + options.event + options.case):
+        units = {word for word in column.words if unit_called(word)}
+        rest = column.words - units - clues.EVENT_WORDS.keys() - {"in"}
+        if len(rest) == 1 and rest <= clues.DURATION_WORDS:
+            starts, lengths = sample.times(options.time), sample.times((column.name,))
+            if starts and lengths and lengths.readable.any():
+                has_units = starts.clock.unit and lengths.clock.unit
+                if has_units or not (starts.clock.is_date or lengths.clock.unit):
+                    return (column.name,)
+    return ()
