@@ -26,7 +26,7 @@ STYLES = {
     "logback": "%T.000 [pool-{p}] {l:5} org.shop.{s} - {m}",
     "spring": "%F %T.000 {l:>5} {p} --- [{p:>9}] o.s.{s:12} : {m}",
     "python": "%F %T,000 - {s} - {l} - {m}",
-    "level first": "{l:5} [worker {p}] %F %T,000 {s}.java:{p} - {m}",
+    "level first": "{l:>5} [worker {p}] %F %T,000 {s}.java:{p} - {m}",
     "brackets": "[%F %T] [{l}] [{s}] {m}",
     "brackets in a row": "[%FT%T,000][{l:5}][o.e.{s}] {m}",
     "logcat": "%m-%d %T.000 {p:5} {p:5} {i} {s:8}: {m}",

@@ -34,7 +34,7 @@ _TIMES = [  # the more complete first
 _WORD = r"(?:\[(?:[^\[\]]|\[[^\]]*\])*\][^ \t|\[]*|[^ \t|]+)"  # brackets may hold spaces
 _GAP = r"[ \t|]"
 # `[`, `<13>`, `time="`, `audit(`, or the letter of a level.
-_BEFORE_TIME = r"""(?:[^ \t]*?[\[(>="] *|[IWEF*])?"""
+_BEFORE_TIME = r"""(?:[^ \t|]*?[\[(>="] *|[IWEF*])?"""
 _AFTER_TIME = rf"""(?:[\])"][,:]?{_GAP}*|(?:[,:]| ?[#:][0-9]+[\])]:?)?(?:{_GAP}+|$)|:[A-Z]+:)"""
 _LEVEL = re.compile(
     r"(?i)\W*(\w+[=:])?(trace|debug|dbg|info|inf|information|notice|note|warn|warning|wrn|error"
@@ -78,7 +78,8 @@ def plain(block: bytes) -> bytes:
 def line_format(lines: Sequence[str]) -> LineFormat | None:
     """None if the lines hold no times."""
     lines = [line[:1000] for line in lines if line.strip()]
-    found = _start_with_time(lines[:: len(lines) // 60 + 1]) and _start_with_time(lines)
+    unindented = [line for line in lines if not line.startswith(("\t", "  "))]
+    found = _start_with_time(unindented[:: len(unindented) // 100 + 1])
     if found is None:
         return None
     before, time = found
@@ -97,7 +98,7 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
         return LineFormat(f"{start}(?P<message>.*)", not has_header, is_web=True)
     prefixes = [match.string[: match.start("time")].split() for match in matches]
     has_level = _most(prefixes, lambda words: any(map(_LEVEL.match, words)))
-    is_timed = 2 * len(timed) > sum(not line[0].isspace() for line in lines)
+    is_timed = 2 * len(timed) > len(unindented)
     rest, is_certain = _after_the_time(rests, has_level, is_timed=is_timed)
     return LineFormat(start + rest, is_certain and not has_header)
 
@@ -136,7 +137,7 @@ def _is_header(line: str) -> bool:
 def _start_with_time(lines: Sequence[str]) -> tuple[str, str] | None:
     """The pattern of the words before the time, and the time's own, that most lines match."""
     best, most = None, 0.0
-    for before in ("", rf"(?P<prefix>{_WORD}(?:{_GAP}+{_WORD}){{0,4}}?)({_GAP}+)"):
+    for before in ("", rf"( ?)(?P<prefix>{_WORD}(?:{_GAP}+{_WORD}){{0,4}}?)({_GAP}+)"):
         for time in _TIMES[:-1] if before else _TIMES:
             opening = _BEFORE_TIME if time != _TIMES[-1] else r"\[ *"
             count = sum(

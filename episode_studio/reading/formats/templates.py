@@ -4,6 +4,10 @@
 value is masked. Then a word is masked if many messages differ in that word alone.
 """
 
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
 import polars as pl
 
 from episode_studio.events.source import coded_text
@@ -41,38 +45,45 @@ _MASKS = (
 def templates_of(messages: pl.Series) -> pl.Series:
     """The template of each message, as coded text."""
     texts = messages.cast(pl.String).str.head(_LONGEST).alias(messages.name)
-    distinct = masked = texts.drop_nulls().unique()
+    distinct = texts.drop_nulls().unique()
     if distinct.is_empty():
         return texts.cast(coded_text())
-    for pattern, replacement in _MASKS:
-        few = masked.unique()  # hardly any are left once the numbers are gone
-        masked = masked.replace_strict(few, few.str.replace_all(pattern, replacement))
-    few = masked.unique()
-    merged = _with_varying_words_masked(_with_varying_words_masked(few))
-    templates = masked.replace_strict(few, merged).replace("", None).cast(coded_text())
-    return texts.replace_strict(distinct, templates, default=None, return_dtype=templates.dtype)
+    # Each step leaves fewer distinct texts, and hardly any once the numbers are gone.
+    steps = [partial(_with_values_masked, masks=each) for each in (_MASKS[:2], _MASKS[2:])]
+    templates = distinct
+    for step in (*steps, _with_varying_words_masked, _with_varying_words_masked):
+        few = templates.unique()
+        templates = templates.replace_strict(few, step(few))
+    coded = templates.replace("", None).cast(coded_text())
+    return texts.replace_strict(distinct, coded, default=None, return_dtype=coded.dtype)
+
+
+def _with_values_masked(texts: pl.Series, masks: Sequence[tuple[str, str]]) -> pl.Series:
+    for pattern, replacement in masks:
+        texts = texts.str.replace_all(pattern, replacement)
+    return texts
 
 
 def _with_varying_words_masked(templates: pl.Series) -> pl.Series:
-    word = pl.col("word")
-    words = (
-        pl.DataFrame({"word": templates.str.extract_all("[^ =]+=?| |=")})
-        .with_row_index("template")
-        .explode("word", empty_as_null=True)
-        .with_columns(place=pl.int_range(pl.len()).over("template"))
-        .with_columns(hash=pl.struct("word", "place").hash())
-    )
-    # Templates that differ only at one place agree in the hash of all their other words.
-    others = pl.col("hash").bitwise_xor().over("template") ^ pl.col("hash")
-    is_text = word.str.contains(r"^\w")
-    words = words.with_columns(others=others, texts=is_text.sum().over("template"))
-    place = ("others", "place")
-    is_beside_mask = (word == MASK).any().over(place)
-    many = pl.when(is_beside_mask).then(_MANY_BESIDE_A_MASK).otherwise(_MANY_WORDS)
-    varies = word.n_unique().over(place) >= many
+    """The templates must be distinct."""
+    split = templates.str.replace_all("=", "= ", literal=True).str.split(" ")
+    words, lengths = split.explode(), split.list.len().to_numpy().astype(np.int64)
+    starts = np.cumsum(lengths) - lengths
+    places = np.arange(len(words)) - np.repeat(starts, lengths)
+    hashes = pl.DataFrame({"word": words, "place": places}).hash_rows().to_numpy()
+    # Templates that differ in one place alone agree in the hash of all their other words.
+    others = np.repeat(np.bitwise_xor.reduceat(hashes, starts), lengths) ^ hashes
+    is_mask = (words == MASK).to_numpy()
+    _, groups, sizes = np.unique(others, return_inverse=True, return_counts=True)
+    is_beside_mask = np.isin(groups, groups[is_mask])
+    varies = sizes[groups] >= np.where(is_beside_mask, _MANY_BESIDE_A_MASK, _MANY_WORDS)
     # The first word mostly says what happened, and two words say too little to spare one.
-    varies &= (pl.col("place") > 0) & ((pl.col("texts") > 2) | is_beside_mask)
-    masked = words.select(
-        "template", pl.when(varies).then(pl.lit(MASK)).otherwise(word).alias("word")
+    texts = np.add.reduceat(words.str.contains(r"^\w").to_numpy().astype(np.int64), starts)
+    varies &= (places > 0) & (is_beside_mask | np.repeat(texts > 2, lengths))
+    if not varies.any():
+        return templates
+    masked = pl.DataFrame(
+        {"word": words.set(pl.Series(varies), MASK), "of": np.repeat(starts, lengths)}
     )
-    return masked.group_by("template", maintain_order=True).agg(word.str.join())["word"]
+    joined = masked.group_by("of", maintain_order=True).agg(pl.col("word").str.join(" "))["word"]
+    return joined.str.replace_all("= ", "=", literal=True)
