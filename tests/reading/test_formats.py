@@ -118,6 +118,13 @@ def test_a_list_of_events_that_is_empty_at_first(as_source, events, monkeypatch)
     assert (len(read), read[0], read[-1]) == (401, ("0", "clicks A"), ("400", "orders Buy"))
 
 
+def test_a_list_of_another_kind_is_named_and_not_read(read):
+    record = {"events": [{"t": 1, "event": "A"}] * 2, "players": [{"birth_date": "1991-10-02"}]}
+    loaded = read(json.dumps(record))
+    assert len(loaded.log) == 2
+    assert "did not read the list players" in loaded.notices[0]
+
+
 def test_a_broken_json_line_is_a_bad_row(read):
     with pytest.raises(BadRowsError, match="row 4: not valid JSON"):
         read(lines(RECORDS) + '{"time": 4, "ev')

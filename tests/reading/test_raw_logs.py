@@ -144,6 +144,7 @@ def test_each_of_several_hosts_is_a_case(events):
     [
         "{time} Pump {n} trip",
         "{time} E{n} on",
+        "{n},9,{time},0 days 00:20:00,stopped after {time} hours",
         "{time},WARN,Pump {n} trip,M1",
         "{time}\tWARN\tPump {n} trip\tM1",
     ],

@@ -160,6 +160,11 @@ def test_the_last_of_spaced_columns_may_have_several_words(header, events):
     assert [label for _, label in events(content)] == ["pump on", "off", "pump on", "valve is shut"]
 
 
+def test_right_aligned_numbers_may_be_one_space_apart(events):
+    content = " 04 19970101  2   29.33\n 04 19970118 12  129.73\n 21 19970802  1    4.96\n"
+    assert events(content, time="2", event="3", case="1")[1] == ("1997-01-18 00:00:00", "12", "04")
+
+
 def test_aligned_columns_without_a_header(events):
     assert events("1   Pump on     x\n2   Valve shut  x\n") == [
         ("1", "Pump on"),

@@ -16,6 +16,8 @@ from episode_studio.reading.roles.clues import look_of, names_a_role
 _WORD = r'"[^"]*"|\[[^\]]*\]\S*|\S+'
 _WORD_OR_DATE = r"\d[-/.\d]{5,9} \d\d?:\d\d\S*(?: [AP]M\b)?|" + _WORD
 _BETWEEN_GAPS = r"\S+(?: \S+)*"
+# A number or a time with a word close behind it, or two numbers.
+_ONE_SPACE_BETWEEN_CELLS = r"(^|\s\s)[-\d.,:]+\]? [^\d\s]|:\d\d \w{3}|(^|\s)\d+ [\d.]+(\s|$)"
 _WRAPPED = r'^"(.*)"$|^\[ *([^\]]*)\]$'
 
 
@@ -119,8 +121,7 @@ def _splits_time(header: str) -> bool:
 def _steady_pattern(body: Sequence[str], header: str | None) -> str | None:
     """The first pattern that cuts nearly all lines, and the header, into equally many cells."""
     patterns = [_WORD, _WORD_OR_DATE, _BETWEEN_GAPS]
-    if not any(re.search(r"(^|\s\s)[-\d.,:]+\]? [^\d\s]|:\d\d \w{3}", line) for line in body):
-        # No number has a word close behind it, so single spaces may well be inside cells.
+    if not any(re.search(_ONE_SPACE_BETWEEN_CELLS, line) for line in body):
         patterns.insert(0, patterns.pop())
     for pattern in patterns:
         width, count = Counter(len(re.findall(pattern, line)) for line in body).most_common(1)[0]

@@ -8,7 +8,7 @@ import polars as pl
 from episode_studio.errors import InputError
 from episode_studio.job import Job
 from episode_studio.reading.formats.files import File
-from episode_studio.reading.formats.nesting import LIST_NAME, Spread, lists_of_events
+from episode_studio.reading.formats.nesting import LIST_NAME, Spread, lists_of_events, unread_lists
 from episode_studio.reading.formats.table import (
     Pieces,
     Table,
@@ -36,8 +36,9 @@ def read_parquet(file: File, options: ReadOptions, job: Job, *, whole: bool) -> 
         first = scan.head(_FIRST_ROWS).collect()
         spread = _lists_to_spread(scan, options)
         first = _flat(first, spread)
+        notices = unread_lists(first) if spread else ()
         if not whole or height <= _FIRST_ROWS:
-            return Table(first, "Parquet", is_whole=height <= _FIRST_ROWS)
+            return Table(first, "Parquet", is_whole=height <= _FIRST_ROWS, notices=notices)
         schema = compact_schema(first, options)
         for start in range(0, height, _ROWS_A_PIECE):
             job.check()
@@ -46,7 +47,7 @@ def read_parquet(file: File, options: ReadOptions, job: Job, *, whole: bool) -> 
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         reason = str(error).splitlines()[0]
         raise InputError(f"The Parquet file is truncated or damaged ({reason}).") from None
-    return Table(pieces.joined(), "Parquet")
+    return Table(pieces.joined(), "Parquet", notices=notices)
 
 
 def read_frame(frame: Any, options: ReadOptions) -> Table:

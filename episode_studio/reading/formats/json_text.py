@@ -16,6 +16,7 @@ from episode_studio.reading.formats.nesting import (
     Row,
     lists_of_events,
     rows_of,
+    unread_lists,
     with_late_lists,
 )
 from episode_studio.reading.formats.sequences import read_lists
@@ -115,7 +116,7 @@ def _table(
         marks = frame[f"{path}.{LIST_NAME}"]
         frame = frame.with_columns(marks.fill_null(path.rpartition(".")[2]))
     frame.columns = distinct_names(frame.columns)
-    notices += passed_over({"empty list": empty})
+    notices += passed_over({"empty list": empty}) + (unread_lists(frame) if spread else ())
     return Table(
         frame, name, is_whole=whole, has_header=has_header, damaged=damaged, notices=notices
     )

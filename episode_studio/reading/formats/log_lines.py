@@ -90,17 +90,17 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     timed = [match.string for match in matches]
     rests = [match.string[match.end() :] for match in matches]
     above = [line for line in lines[: lines.index(timed[0])] if not re.match(RULE, line)]
-    has_header = any(map(_is_header, above[-2:]))
+    is_table = any(map(_is_header, above[-2:])) or _are_delimited(timed)
     web = f"^{_WEB_CLIENT}(?P<time>{time}){_WEB_REQUEST}"
     if _most(timed, re.compile(web).match):
         return LineFormat(web, is_web=True)
     if _most(rests, re.compile(REQUEST).search):
-        return LineFormat(f"{start}(?P<message>.*)", not has_header, is_web=True)
+        return LineFormat(f"{start}(?P<message>.*)", not is_table, is_web=True)
     prefixes = [match.string[: match.start("time")].split() for match in matches]
     has_level = _most(prefixes, lambda words: any(map(_LEVEL.match, words)))
     is_timed = 2 * len(timed) > len(unindented)
     rest, is_certain = _after_the_time(rests, has_level, is_timed=is_timed)
-    return LineFormat(start + rest, is_certain and not has_header)
+    return LineFormat(start + rest, is_certain and not is_table)
 
 
 def _after_the_time(rests: Sequence[str], has_level: bool, *, is_timed: bool) -> tuple[str, bool]:
@@ -128,9 +128,18 @@ def _after_the_time(rests: Sequence[str], has_level: bool, *, is_timed: bool) ->
     return f"{fields}{''.join(sources[:1])}(?P<message>.*)", is_certain and _most(messages, bool)
 
 
+def _are_delimited(lines: Sequence[str]) -> bool:
+    """Whether most have equally many commas or semicolons, beyond the one that a time may hold."""
+    counts = [len(re.findall("[,;][^ ]", line)) for line in lines]
+    usual = max(set(counts), key=counts.count)
+    return usual > 1 and _most(counts, usual.__eq__)
+
+
 def _is_header(line: str) -> bool:
     words = re.findall(r"\w+", line)
-    is_spaced = bool(re.search(r"\w *(\t|\||  ) *\w", line)) or sum(map(names_a_role, words)) > 1
+    is_spaced = (
+        bool(re.search(r"\w *(\t|\||  ) *\w|\w[,;]\w", line)) or sum(map(names_a_role, words)) > 1
+    )
     return is_spaced and not line[0].isspace() and not any(map(str.isdigit, words))
 
 

@@ -1,9 +1,12 @@
 """Turns nested records into rows: fields get dotted paths, and lists of events are spread out."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
+
+import polars as pl
 
 from episode_studio.reading import limits
 from episode_studio.reading.options import ReadOptions
@@ -52,11 +55,11 @@ def lists_of_events(records: Sequence[Any], options: ReadOptions) -> Spread:
             lengths = {len(lists[path]) for path in spread}
             return paths | {path: path for path in of_values if len(lists[path]) in lengths}
         path = max(wanted, key=lambda each: _promise(lists[each]))
-        # Such as `clicks` and `orders`: further lists whose items have times, or the same fields.
+        # Such as `clicks` and `orders`: further lists with the same time, or all the same fields.
         fields = _fields(lists[path][:50], "")[0]
         for other, items in of_records.items():
-            has_times = _promise(items)[0] and _promise(lists[path])[0]
-            if has_times or _fields(items[:50], "")[0] == fields:
+            own = _fields(items[:50], "")[0]
+            if own == fields or any(map(_is_time, own & fields)):
                 paths[other] = path
         records, prefix = lists[path][:200], f"{path}."
     return paths
@@ -76,6 +79,19 @@ def with_late_lists(
     found = lists_of_events([*samples.values(), *first], options) if samples else {}
     targets = {found[path]: target for path, target in spread.items() if path in found}
     return {path: targets[to] for path, to in found.items() if to in targets} | dict(spread)
+
+
+def unread_lists(frame: pl.DataFrame) -> tuple[str, ...]:
+    """A notice for each column that holds, as text, lists of records with times."""
+    firsts = {
+        cells.name: cells.filter(cells.str.starts_with("[{")).first()
+        for cells in frame.select(pl.col(pl.String))
+    }
+    return tuple(
+        f"did not read the list {name} as events"
+        for name, text in firsts.items()
+        if any(map(_is_time, re.findall(r"""["'](\w+)["']: """, str(text).partition("}")[0])))
+    )
 
 
 def rows_of(record: Mapping[str, Any], spread: Spread, prefix: str = "") -> list[Row]:

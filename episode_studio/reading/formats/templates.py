@@ -4,7 +4,7 @@
 value is masked. Then a word is masked if many messages differ in that word alone.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -49,9 +49,13 @@ def templates_of(messages: pl.Series) -> pl.Series:
     if distinct.is_empty():
         return texts.cast(coded_text())
     # Each step leaves fewer distinct texts, and hardly any once the numbers are gone.
-    steps = [partial(_with_values_masked, masks=each) for each in (_MASKS[:2], _MASKS[2:])]
+    steps: list[Callable[[pl.Series], pl.Series]] = [
+        partial(_with_values_masked, masks=_MASKS[:2]),
+        partial(_with_values_masked, masks=_MASKS[2:]),
+        *[_with_varying_words_masked] * 2,
+    ]
     templates = distinct
-    for step in (*steps, _with_varying_words_masked, _with_varying_words_masked):
+    for step in steps:
         few = templates.unique()
         templates = templates.replace_strict(few, step(few))
     coded = templates.replace("", None).cast(coded_text())
