@@ -88,6 +88,9 @@ def check_clocks(
     """Asks before it lays recordings over each other. If the cases were given, it only says so."""
     if not is_relative(times) or times.clock.is_order:
         return []
+    paths = [path for each in drafts if (path := path_of(each.source))]
+    if len(set(paths)) < len(paths):  # a file that is named twice has one clock
+        return []
     files = _overlapping_files(drafts, times)
     parts = recordings(times) if files is None else files
     if parts is None:

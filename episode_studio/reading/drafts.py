@@ -22,6 +22,8 @@ from episode_studio.reading.roles.choosing import choose_roles
 from episode_studio.reading.roles.columns import find_column, no_such_columns
 from episode_studio.wording import setting
 
+# A terminal's colour codes, and characters that have no width.
+_INVISIBLE = r"\x1b\[[0-9;]*m|[\x00\u00ad\u200b\u2060\ufeff]"
 _CONTRADICTIONS = (
     ("time", "no_time"),
     ("case", "no_case"),
@@ -183,8 +185,8 @@ def _as_names(cells: pl.Series) -> pl.Series:
 
 def _tidy_names(cells: pl.Series) -> pl.Series:
     """Names that look the same are the same."""
-    if (cells.str.len_bytes() != cells.str.len_chars()).any():
-        cells = cells.str.normalize("NFC").str.replace_all(r"[\u200b\u2060\ufeff\u00ad]", "")
+    if cells.str.contains("[^ -~]").any():
+        cells = cells.str.normalize("NFC").str.replace_all(_INVISIBLE, "")
         cells = cells.str.replace_all(r"\p{Zs}", " ")
     texts = tidy_text(cells)
     # ="007" is how a CSV file keeps a spreadsheet from dropping the zeros.

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -12,7 +13,6 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QGridLayout,
     QHBoxLayout,
-    QLineEdit,
     QVBoxLayout,
     QWidget,
 )
@@ -22,6 +22,7 @@ from episode_studio.events.log import EventLog
 from episode_studio.events.preparing import Preparation, prepare
 from episode_studio.gui.importing.banner import Banner
 from episode_studio.gui.importing.checklist import Checklist
+from episode_studio.gui.importing.steps_form import StepsForm
 from episode_studio.gui.importing.summary import Summary, summarise
 from episode_studio.gui.widgets import described, text_label
 from episode_studio.gui.worker import Worker
@@ -99,44 +100,18 @@ class PreparationDialog(QDialog):
         lists.setRowStretch(2, 1)
         for checklist in (self.values, self.labels, self.cases):
             checklist.model.edited.connect(self._check)
+        self.steps = StepsForm(self._log)
+        self.steps.edited.connect(self._check)
         self.banner = Banner()
         layout = QVBoxLayout(self)
         layout.setSpacing(12)
         layout.setContentsMargins(16, 14, 16, 14)
         layout.addLayout(lists, 1)
-        layout.addLayout(self._times())
+        layout.addWidget(self.steps)
         layout.addWidget(self.banner)
         layout.addLayout(self._bottom())
         self.apply_button.setDefault(True)
-        self.resize(1000, 580)
-
-    def _times(self) -> QHBoxLayout:
-        clock = self._log.clock
-        example = "such as 2026-01-31 or 2026-01-31 14:30 (UTC)" if clock.is_date else "as a number"
-        if clock.lacks:
-            example = f"such as {clock.time_text(self._log.time_range[0])}"
-        self.start = described(
-            QLineEdit(placeholderText="the start"), "From", f"The first time to keep, {example}."
-        )
-        self.end = described(
-            QLineEdit(placeholderText="the end"), "To", f"The last time to keep, {example}."
-        )
-        self.collapse = described(
-            QLineEdit(placeholderText="such as 30s" if clock.unit else "such as 5"),
-            "Collapse repeats within",
-            "Drop an event that comes this soon after the previous one of its type and case.",
-        )
-        row = QHBoxLayout()
-        for name, field, stretch in (
-            ("From", self.start, 2),
-            ("to", self.end, 2),
-            ("Collapse repeats within", self.collapse, 1),
-        ):
-            row.addSpacing(18 * (field is self.collapse))
-            row.addWidget(text_label(name, "heading"))
-            row.addWidget(field, stretch)
-            field.textEdited.connect(self._check)
-        return row
+        self.resize(1000, 660)
 
     def _bottom(self) -> QHBoxLayout:
         self.summary = Summary()
@@ -164,23 +139,19 @@ class PreparationDialog(QDialog):
         self.labels.model.new_names = dict(preparation.rename)
         self.labels.model.flipped = set(preparation.leave_out)
         self.cases.model.flipped = set(preparation.cases)
-        self.start.setText(preparation.start or "")
-        self.end.setText(preparation.end or "")
-        self.collapse.setText(preparation.collapse or "")
+        self.steps.present(preparation)
         self._list_values()
         self._check()
 
     def _typed(self) -> Preparation:
-        return Preparation(
+        return replace(
+            self.steps.typed(),
             keep_rows=tuple(
                 (name, each) for name, kept in self._kept.items() for each in sorted(kept)
             ),
             leave_out=tuple(sorted(self.labels.model.flipped)),
-            start=self.start.text().strip() or None,
-            end=self.end.text().strip() or None,
             cases=tuple(sorted(self.cases.model.flipped)),
             rename=tuple(self.labels.model.new_names.items()),
-            collapse=self.collapse.text().strip() or None,
         )
 
     def _list_values(self) -> None:

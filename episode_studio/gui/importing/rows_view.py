@@ -151,4 +151,7 @@ class PreviewTables(QWidget):
         )
         events = (pl.DataFrame() if preview.events is None else preview.events).rename(str.title)
         width = self.events.show_rows(events, {role.title(): role for role in (*ROLES, "state")})
-        self.events.setFixedWidth(min(max(width + 16, 260), self.width() // 2))
+        self.events.setFixedWidth(min(max(width + 24, 260), self.width() // 2))
+        if "Event" in events and (surplus := width + 24 - self.events.width()) > 0:
+            column = events.get_column_index("Event")
+            self.events.setColumnWidth(column, max(self.events.columnWidth(column) - surplus, 90))

@@ -286,13 +286,17 @@ class _Scoring:
         sample = self._sample
         cases = counted(sample.kinds_in_all_rows(reading.case) if reading.case else 1, "case")
         if self.is_templated(reading.event):
-            return f"{cases}; the messages' templates as types"
+            return f"the messages' templates in {cases}"
         labels = self._label_codes(reading.event)
         _, firsts, counts = np.unique(labels, return_index=True, return_counts=True)
         rows = firsts[np.argsort(-counts, kind="stable")[:3]].tolist()
         usual = (" ".join(sample[name].cells[row] or "" for name in reading.event) for row in rows)
         types = counted(sample.kinds_in_all_rows(reading.event), "type")
-        return f"{cases}; {types}, such as {', '.join(label[:24] for label in usual)}"
+        return f"{types} in {cases}, such as {', '.join(_quoted(label) for label in usual)}"
+
+
+def _quoted(label: str) -> str:
+    return repr(label if len(label) <= 28 else label[:27] + "…")
 
 
 def _group_alike(one: Longs, other: Longs) -> bool:

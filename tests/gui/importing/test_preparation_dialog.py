@@ -43,9 +43,13 @@ def test_every_step_can_be_set(show, qtbot, settle):
     dialog.labels.model.setData(dialog.labels.model.index(1, 2), " Z ")
     qtbot.keyClicks(dialog.labels.search, "c")
     tick(qtbot, dialog.labels, 0)
-    for field, text in ((dialog.start, "1"), (dialog.end, "5"), (dialog.collapse, "1")):
+    for field, text in (
+        (dialog.steps.fields["start"], "1"),
+        (dialog.steps.fields["end"], "5"),
+        (dialog.steps.fields["collapse"], "1"),
+    ):
         qtbot.keyClicks(field, text)
-    qtbot.keyClick(dialog.collapse, Qt.Key.Key_Return)
+    qtbot.keyClick(dialog.steps.fields["collapse"], Qt.Key.Key_Return)
     settle()
     assert dialog.summary.counts.text() == "2 events · 2 types · 1 case (4 dropped)"
     assert (dialog.result(), dialog.preparation) == (QDialog.DialogCode.Accepted, EVERY_STEP)
@@ -64,8 +68,8 @@ def test_a_preparation_comes_back_unchanged_or_cleared(clears, show, qtbot, sett
 
 def test_a_mistake_is_shown_and_cannot_be_applied(show, qtbot, settle):
     dialog = show(Preparation())
-    qtbot.keyClicks(dialog.start, "99")
-    qtbot.keyClick(dialog.start, Qt.Key.Key_Return)
+    qtbot.keyClicks(dialog.steps.fields["start"], "99")
+    qtbot.keyClick(dialog.steps.fields["start"], Qt.Key.Key_Return)
     settle()
     assert "leaves no events" in dialog.banner.message.text()
     assert dialog.isVisible()
