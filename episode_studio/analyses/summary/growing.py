@@ -161,7 +161,7 @@ class Grower:
         present, absent, _ = presence(shares, shares * scale * count / self.stream.counts[labels])
         worth = found.gains.sum(axis=0, dtype=np.float64) + have * present + (count - have) * absent
         pays = scale * worth > label_cost(self.stream, scale * count, len(labels))
-        pays &= have >= max(_LEAST_SHARE * count, FEWEST_OCCURRENCES)
+        pays &= have >= max(_LEAST_SHARE * count, min(4, 0.7 * count), FEWEST_OCCURRENCES)
         rivals = _exclude_each_other(is_present)
         kept: list[int] = []
         for slot in np.argsort(-worth, kind="stable").tolist():

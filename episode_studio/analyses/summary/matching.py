@@ -206,7 +206,7 @@ def _build(
     places[:], sources[:], room.gains[:] = _UNDECIDED, first, 0
     places[first] = root
     score = template.opening[first] + template.present[first]
-    least_foreseen, filled = lanes.foreseen[root], 1
+    least_foreseen, filled = 0.0 if lanes.is_repeat[root] else lanes.foreseen[root], 1
     for _ in range(size - 1):
         slot, tightest = -1, np.inf
         for other in range(size):
@@ -225,12 +225,12 @@ def _build(
         places[slot], room.gains[slot] = place, gain
         score += gain + template.present[slot]
         least_foreseen, filled = min(least_foreseen, lanes.foreseen[place]), filled + 1
-        if filled == 2:
-            room.gains[first] = gain
+        if sources[slot] == first:
+            room.gains[first] = gain if filled == 2 else max(gain, room.gains[first])
         for other in range(size):
             if delays[slot, other, LOOSENESS] < delays[sources[other], other, LOOSENESS]:
                 sources[other] = slot
-    # Where every event keeps a rhythm, so does the motif, and its opening is no surprise either.
+    # Where every label keeps a timer's beat, so does the motif, and its opening is no surprise either.
     return float(score - lanes.foreseen[root] + least_foreseen) if filled > 1 else 0.0
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from episode_studio.analyses.summary.growing import Grower
 from episode_studio.analyses.summary.matching import Claims
 from episode_studio.analyses.summary.motif import Motif
-from episode_studio.analyses.summary.partners import PartnerFinder
+from episode_studio.analyses.summary.partners import MOST_ANCHORS, PartnerFinder
 from episode_studio.analyses.summary.stream import stream_of
 from episode_studio.analyses.summary.summarize import Assembler, motifs_in
 from episode_studio.analyses.summary.template import ABSENT, fit_times, thinned
@@ -18,7 +18,7 @@ from episode_studio.job import Job
 from episode_studio.model.pattern import Pattern
 
 _EVIDENCE = 5  # is enough for a pair of labels that was named beforehand
-_ANCHORS, _EFFORT = 4096, 200_000
+_EFFORT = 200_000
 _LEAST_FOUND = 0.75  # of a pattern's labels
 
 
@@ -80,7 +80,7 @@ def _from_labels(pattern: Pattern, log: EventLog, grower: Grower) -> Motif | Non
     pairs = [
         (partner, label)
         for label in np.flatnonzero(allowed).tolist()
-        for anchors in [thinned(stream.places_of(label), _ANCHORS)]
+        for anchors in [thinned(stream.places_of(label), MOST_ANCHORS)]
         for partner in grower.finder.around(anchors, _EFFORT, _EVIDENCE)
         if allowed[partner.label]
     ]

@@ -9,7 +9,7 @@ import numpy as np
 
 from episode_studio.analyses.summary.growing import Fitted, Grower
 from episode_studio.analyses.summary.matching import Claims
-from episode_studio.analyses.summary.partners import Partner, PartnerFinder
+from episode_studio.analyses.summary.partners import MOST_ANCHORS, Partner, PartnerFinder
 from episode_studio.analyses.summary.stream import Stream
 from episode_studio.analyses.summary.template import ABSENT, clear_orders, thinned
 from episode_studio.events.arrays import Ints
@@ -18,9 +18,8 @@ from episode_studio.job import Job
 
 _BATCHES = 16
 _REVISIONS = 2
-_MOST_ANCHORS = 4096
 _MOST_FAILURES = 3  # of the pairs that one label begins
-_LEAST_EFFORT = 2_000_000  # neighbours to look at in all, however short the log
+_LEAST_EFFORT = 20_000_000  # neighbours to look at in all, however short the log
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +88,7 @@ class _Search:
         self._job.check()
         places = self._stream.places_of(label)
         anchors = places[self._claims.are_free(places) & ~self._stream.lanes.is_repeat[places]]
-        sample = thinned(anchors, _MOST_ANCHORS)
+        sample = thinned(anchors, MOST_ANCHORS)
         choices = len(self._labels)
         searched, found = self._partners.get(label, (0, []))
         if abs(searched - len(anchors)) > searched / 100:
