@@ -98,7 +98,8 @@ def plant(family, seed):
     rows += zip(
         rng.choice(names, len(times), p=weights / weights.sum()).tolist(),
         times,
-        rng.choice(family.cases, len(times), p=busy / busy.sum()), strict=False,
+        rng.choice(family.cases, len(times), p=busy / busy.sum()),
+        strict=False,
     )
     ringing = {x for x in names if rng.random() < family.chatter}
     rows += [
@@ -148,3 +149,17 @@ def planted_log(family, seed):
     """The log, and the motifs in it."""
     rows, motifs = plant(family, seed)
     return log_of_seconds(rows), motifs
+
+
+def chains_log(chains, *, times=60, delay=20.0, spread=0.3, noise=2000, labels=30, seed=0):
+    """Each chain is a string of one-letter labels, which the noise has as well."""
+    rng, length = np.random.default_rng(seed), 10 * DAY
+    rows = [
+        (label, time, 0)
+        for chain in chains
+        for start in rng.uniform(0, length, times)
+        for waits in [delay * rng.lognormal(0, spread, len(chain))]
+        for label, time in zip(chain, start + waits.cumsum(), strict=True)
+    ]
+    names = [chr(ord("A") + label) for label in rng.integers(labels, size=noise)]
+    return log_of_seconds(rows + [(name, rng.uniform(0, length), 0) for name in names])

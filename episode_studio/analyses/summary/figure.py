@@ -1,6 +1,7 @@
 """The summary's figure: when each motif occurs."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 
 import numpy as np
 
@@ -35,5 +36,5 @@ def motif_rows(motifs: Sequence[Motif]) -> Markup:
             tag("path", d=bars, class_=f"filled {colour_class(row)}"),
             tag("text", tag("title", title), short, x=_LEFT - 10, y=ground - 5, class_="end"),
         ]
-    marks = time_ticks(log.clock, *log.time_range, (PAGE - _LEFT) / PIXELS_A_MARK)
+    marks = time_ticks(log.clock, *map(Fraction, log.time_range), (PAGE - _LEFT) / PIXELS_A_MARK)
     return plot.svg(shapes, marks, Ticks((), ""))

@@ -36,6 +36,18 @@ _COLUMNS = (
         "span", "Span", "The median time from an occurrence's first event to its last.", "duration"
     ),
 )
+_SCHEMA = pl.Schema(
+    {
+        "steps": pl.List(pl.List(pl.String)),
+        "count": pl.Int64,
+        "events": pl.Int64,
+        "share": pl.Float64,
+        "span": pl.Float64,
+        "delays": pl.List(pl.Float64),
+        "present": pl.List(pl.List(pl.Float64)),
+        "repeats": pl.List(pl.List(pl.Float64)),
+    }
+)
 _ACTIVE = Column("active", "Active", "How long any of its events was active.", "duration")
 
 
@@ -160,12 +172,7 @@ class Summary(Findings):
             }
             for motif in self.motifs
         ]
-        by_label = pl.List(pl.List(pl.Float64))
-        types = {"steps": pl.List(pl.List(pl.String)), "count": pl.Int64, "events": pl.Int64}
-        types |= {"share": pl.Float64, "span": pl.Float64, "delays": pl.List(pl.Float64)}
-        table = pl.DataFrame(rows, {**types, "present": by_label, "repeats": by_label}).fill_nan(
-            None
-        )
+        table = pl.DataFrame(rows, _SCHEMA)
         if self.log.ends is None:
             return table
         return table.with_columns(active=self._active_ticks() * tick)

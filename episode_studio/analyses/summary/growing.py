@@ -178,7 +178,7 @@ def label_cost(stream: Stream, occurrences: float, size: int = 1) -> float:
 
 
 def _one_of_each(places: Ints) -> Ints:
-    return places[np.arange(len(places)), (places != ABSENT).argmax(axis=1)]
+    return np.asarray(places[np.arange(len(places)), (places != ABSENT).argmax(axis=1)])
 
 
 def _exclude_each_other(is_present: Bools) -> Bools:

@@ -13,7 +13,7 @@ from episode_studio.analyses.summary.template import (
     log_density,
 )
 from episode_studio.compiling import inner_kernel, kernel
-from episode_studio.events.arrays import Bools, Bytes, Floats, Ints
+from episode_studio.events.arrays import Bools, Bytes, Floats, Ints, Longs
 from episode_studio.job import Job
 
 _TRIED_EACH_SIDE = 8
@@ -43,7 +43,7 @@ class Claims(NamedTuple):
         return Claims(np.zeros(size, np.int32), np.zeros(1), np.zeros(size, np.bool_))
 
     def are_free(self, places: Ints) -> Bools:
-        return self.worths[self.holders[places]] == 0
+        return np.asarray(self.worths[self.holders[places]] == 0)
 
 
 class _Room(NamedTuple):
@@ -118,7 +118,7 @@ def _settle(
     lanes: Lanes,
     template: Template,
     roots: Ints,
-    order: np.ndarray,
+    order: Longs,
     claims: Claims,
     found: Matches,
     room: _Room,
@@ -133,7 +133,7 @@ def _settle(
             has_lost |= place != ABSENT and claims.used[place]
         if not has_lost or (
             not claims.used[roots[row]]
-            and _best_around(lanes, template, roots[row], claims, True, found, row, room)
+            and _best_around(lanes, template, int(roots[row]), claims, True, found, row, room)
         ):
             _use(found.places[row], claims.used)
         else:
@@ -230,7 +230,7 @@ def _build(
         for other in range(size):
             if delays[slot, other, LOOSENESS] < delays[sources[other], other, LOOSENESS]:
                 sources[other] = slot
-    # Where every label keeps a timer's beat, so does the motif, and its opening is no surprise either.
+    # Where every label keeps a timer's beat, so does the motif, and its opening is no surprise.
     return float(score - lanes.foreseen[root] + least_foreseen) if filled > 1 else 0.0
 
 

@@ -17,7 +17,7 @@ from episode_studio.events.log import EventLog
 from episode_studio.job import Job
 from episode_studio.model.pattern import Pattern
 
-_EVIDENCE = 5  # is enough for a pair of labels that was named beforehand
+_EVIDENCE = 5.0  # is enough for a pair of labels that was named beforehand
 _EFFORT = 200_000
 _LEAST_FOUND = 0.75  # of a pattern's labels
 
@@ -76,7 +76,8 @@ def _tick_length(clock: Clock, in_ticks_of: Clock) -> float:
 
 def _from_labels(pattern: Pattern, log: EventLog, grower: Grower) -> Motif | None:
     stream = grower.stream
-    allowed = np.isin(np.arange(len(log.label_names)), [log.label_index(x) for x in pattern.labels])
+    wanted = set(pattern.labels)
+    allowed = np.array([name in wanted for name in log.label_names])
     pairs = [
         (partner, label)
         for label in np.flatnonzero(allowed).tolist()

@@ -32,9 +32,9 @@ def find_motifs(stream: Stream, job: Job) -> list[Fitted]:
     """Motifs of two or more labels, whose occurrences share no event."""
     search = _Search(stream, job)
     search.discover()
-    for _ in range(_REVISIONS):
+    for done in range(_REVISIONS):
         search.fold()
-        search.revise()
+        search.revise(job.part("Refining motifs", done, _REVISIONS))
     search.fold()
     return search.finish()
 
@@ -99,11 +99,11 @@ class _Search:
             return 0, anchors, None
         return found[0].evidence * len(anchors) / len(sample), anchors, found[0]
 
-    def revise(self) -> None:
+    def revise(self, progress: Job) -> None:
         """Grow each motif again, now that the others have taken what fits them better."""
         earlier, self._held = self._held, []
         for done, held in enumerate(earlier):
-            self._job.report("Refining motifs", done / len(earlier) / 2)
+            progress.report("", done / len(earlier))
             labels, places = held.fitted.template.labels, held.fitted.matches.places
             if self._is_whole(held) and not self._grower.can_grow(labels, places):
                 self._held.append(held)
@@ -112,33 +112,26 @@ class _Search:
 
     def fold(self) -> None:
         """Make one motif of a motif and another that is only a shorter form of it."""
-        by_size = sorted(self._held, key=lambda held: len(held.fitted.template.labels))
-        with_label: dict[int, list[_Held]] = defaultdict(list)
-        for held in by_size[::-1]:
-            part = held.fitted
-            for host in with_label[part.template.labels[0]][::-1]:
-                if _is_shorter_form(part, host.fitted):
-                    self._job.check()
-                    if (joined := self._join(host, held)) is not None:
-                        for label in host.fitted.template.labels:
-                            with_label[label].remove(host)
-                        held = joined
-                        break
-            for label in held.fitted.template.labels:
-                with_label[label].append(held)
+        longer: dict[int, list[_Held]] = defaultdict(list)  # by label, the shortest last
+        for held in sorted(self._held, key=lambda held: -len(held.fitted.template.labels)):
+            self._job.check()
+            hosts = reversed(longer[held.fitted.template.labels[0]])
+            host = next((h for h in hosts if _is_shorter_form(held.fitted, h.fitted)), None)
+            if host is not None:
+                for label in host.fitted.template.labels:
+                    longer[label].remove(host)
+            kept = held if host is None else self._join(host, held)
+            for label in kept.fitted.template.labels:
+                longer[label].append(kept)
 
-    def _join(self, host: _Held, part: _Held) -> _Held | None:
+    def _join(self, host: _Held, part: _Held) -> _Held:
         labels, own = host.fitted.template.labels, part.fitted.template.labels
         places = self._release(part)
         widened = np.full((len(places), len(labels)), ABSENT, np.int32)
         widened[:, [labels.tolist().index(label) for label in own]] = places
         places = np.vstack([self._release(host), widened])
-        joined = self._grower.settle(labels, places, len(places), passes=1)
-        self._held.remove(part)
-        if joined is None:
-            joined = host.fitted
-        self._held.remove(host)
-        self._hold(joined)
+        self._held = [held for held in self._held if held not in (host, part)]
+        self._hold(self._grower.settle(labels, places, len(places), passes=1) or host.fitted)
         return self._held[-1]
 
     def finish(self) -> list[Fitted]:
@@ -147,7 +140,7 @@ class _Search:
         worths = self._claims.worths
         worths[worths > 0] = np.inf
         for done, held in enumerate(earlier):
-            self._job.report("Refining motifs", 0.5 + done / len(earlier) / 2)
+            self._job.report("Listing the occurrences", done / len(earlier))
             if self._is_whole(held):
                 self._held.append(held)
                 continue

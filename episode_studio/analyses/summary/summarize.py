@@ -25,7 +25,6 @@ def summarize(log: EventLog, job: Job) -> list[Motif]:
 
 def motifs_in(log: EventLog, stream: Stream, job: Job) -> list[Motif]:
     fitted = find_motifs(stream, job)
-    job.report("Listing the occurrences")
     assembler = Assembler(log, stream, [each.matches.places for each in fitted])
     motifs = []
     for each in fitted:
