@@ -5,13 +5,13 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from episode_studio.errors import InputError
-from episode_studio.model.pattern import Kind, Pattern
+from episode_studio.model.pattern import Pattern, PatternKind
 from episode_studio.saving.checked_json import Mismatch, from_plain
 
 
 @dataclass(frozen=True)
 class _Mark:
-    kind: Kind
+    kind: PatternKind
     steps: tuple[tuple[str, ...], ...]
     starred: bool = False
     note: str = ""
