@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING, Any
 from episode_studio.errors import InputError
 
 if TYPE_CHECKING:
+    from episode_studio.api.analyses import analyse
     from episode_studio.api.counts import Count, count
     from episode_studio.api.logs import Log, generate, load, prepare
-    from episode_studio.api.runs import Found, SavedRun, mine, mine_sequences, open_project
-    from episode_studio.api.sweeps import sweep
+    from episode_studio.api.mining import mine, mine_sequences, sweep
+    from episode_studio.api.results import Found, SavedRun, open_project
 
 __version__ = "0.1.0"
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "InputError",
     "Log",
     "SavedRun",
+    "analyse",
     "count",
     "generate",
     "load",
@@ -37,8 +39,9 @@ __all__ = [
 _HOMES = {
     "counts": ("Count", "count"),
     "logs": ("Log", "generate", "load", "prepare"),
-    "runs": ("Found", "SavedRun", "mine", "mine_sequences", "open_project"),
-    "sweeps": ("sweep",),
+    "analyses": ("analyse",),
+    "mining": ("mine", "mine_sequences", "sweep"),
+    "results": ("Found", "SavedRun", "open_project"),
 }
 
 

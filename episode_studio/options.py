@@ -11,6 +11,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from difflib import get_close_matches
 from functools import cache
+from os import PathLike
 from typing import Any, Generic, Literal, TypeVar, get_args, get_origin, get_type_hints
 
 from episode_studio.errors import InputError
@@ -48,6 +49,11 @@ class Option:
     def is_repeatable(self) -> bool:
         return get_origin(self.kind) is tuple
 
+    @property
+    def takes_a_list(self) -> bool:
+        """Whether its flag takes every word after it, as `-k GAP...` does."""
+        return self.placeholder.endswith("...")
+
     def converted(self, value: object) -> object:
         """The field's value, from the text of a flag or from a natural Python value."""
         if self.kind is bool:
@@ -76,7 +82,7 @@ class Option:
             finer = getattr(value, "nanoseconds", 0)  # in pandas
             nanoseconds = value // timedelta(microseconds=1) * 1000 + finer
             return f"{Decimal(nanoseconds).scaleb(-9).normalize():f}s"
-        if isinstance(value, bool) or not isinstance(value, str | numbers.Number | date):
+        if isinstance(value, bool) or not isinstance(value, str | numbers.Number | date | PathLike):
             raise self._refusal("text or a number", value)
         return str(value)
 
@@ -126,6 +132,10 @@ class Group(Generic[Settings]):
         options = (Option(owner, name, prefix + name, *texts) for name, texts in fields.items())
         return Group(title, owner, tuple(options))
 
+    @property
+    def keywords(self) -> list[str]:
+        return [option.keyword for option in self.options]
+
     def only(self, *fields: str) -> "Group[Settings]":
         return replace(self, options=tuple(o for o in self.options if o.field in fields))
 
@@ -150,8 +160,7 @@ class Group(Generic[Settings]):
         return {o: values[o.field] for o in self.options if values[o.field] != defaults[o.field]}
 
 
-def refuse_unknown(keywords: Iterable[str], *groups: Group[Any]) -> None:
-    known = [option.keyword for group in groups for option in group.options]
+def refuse_unknown(keywords: Iterable[str], known: list[str]) -> None:
     for keyword in keywords:
         if keyword not in known:
             close = get_close_matches(keyword, known, 1)

@@ -30,6 +30,10 @@ def spoken_by(front: Front) -> Iterator[None]:
         _front = before
 
 
+def is_command() -> bool:
+    return _front == "command"
+
+
 def flag_of(keyword: str) -> str:
     return "-k" if keyword == "k" else "--" + keyword.replace("_", "-")
 

@@ -28,10 +28,11 @@ def counts(found):
 
 def test_pandas_polars_and_files_give_the_same_log(log, tmp_path):
     pl.DataFrame(COLUMNS).write_csv(tmp_path / "log.csv")
+    spelt = ("written_time", "file")
     for source in (pd.DataFrame(COLUMNS), tmp_path / "log.csv", [str(tmp_path / "log.csv")]):
         other = es.load(source, time=1, event=["what"], case="who")
         assert len(other) == 7
-        assert other.to_frame().drop("time", "file").equals(log.to_frame().drop("time", "file"))
+        assert other.to_frame().drop(spelt).equals(log.to_frame().drop(spelt))
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,12 @@ from textwrap import dedent
 
 import pytest
 
+from episode_studio.analyses import ANALYSES
 from episode_studio.cli import COMMANDS, main
-from episode_studio.model import catalogue
+from episode_studio.events.preparing import PREPARING
+from episode_studio.model.catalogue import GENERATING
+from episode_studio.reading.flags import READING
+from episode_studio.run.settings import groups_of
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -55,6 +59,6 @@ def test_only_commands_are_picked_from_a_console_block():
 
 def test_every_option_is_in_the_manual():
     manual = (ROOT / "docs/command-line.md").read_text("utf-8")
-    groups = [each for each in vars(catalogue).values() if isinstance(each, catalogue.Group)]
+    groups = [READING, PREPARING, GENERATING, *(g for name in ANALYSES for g in groups_of(name))]
     flags = {option.flag for group in groups for option in group.options}
     assert flags - set(re.findall(r"-[-a-z]+", manual)) == set()

@@ -16,7 +16,7 @@ class Entry:
     title: str
     purpose: str  # follows its command in the help
     module: str  # holds its `ANALYSIS`
-    function: str | None = None  # its own function in the API, if `es.analyse` is not the only one
+    function: str | None = None  # of the API, if it has one besides `es.analyse`
 
     @property
     def analysis(self) -> "Analysis[Any]":
@@ -25,4 +25,18 @@ class Entry:
 
 
 # In the order of the help and of a report.
-ANALYSES = {entry.name: entry for entry in list[Entry]()}
+ANALYSES = {
+    entry.name: entry
+    for entry in (
+        Entry("episodes", "Episodes", "find the episodes that recur in a log", "episodes"),
+        Entry("rules", "Rules", "list what follows once a pattern has begun", "rules"),
+        Entry(
+            "sweep",
+            "Sweep",
+            "compare the numbers of patterns at several largest gaps",
+            "sweep",
+            "sweep",
+        ),
+    )
+}
+MINED = ("episodes", "rules")  # listed by the commands `mine` and `sequences`, not by their own

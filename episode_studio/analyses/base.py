@@ -64,6 +64,7 @@ class Findings(ABC):
     notices: tuple[str, ...] = ()
     complete: bool = True
     parameters: Any = None  # as they were used, if a suggestion has filled some in
+    search: Search | None = None  # likewise, if the rows come from mining
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -80,9 +81,14 @@ class Findings(ABC):
     def sentence(self, row: int, job: Job) -> str:
         """The row in plain words."""
 
+    @property
+    def row_name(self) -> str:
+        """The heading above the titles."""
+        return self.noun.removesuffix("s")
+
     def headline(self) -> str:
         """All rows in one sentence, which says so if nothing stands out."""
-        return f"{counted(len(self), self.noun.removesuffix('s'))}."
+        return f"{counted(len(self), self.row_name)}."
 
     def totals(self) -> dict[str, Any]:
         """The JSON values that stand beside the rows."""
@@ -107,7 +113,7 @@ class Findings(ABC):
     def flat(self, rows: Longs) -> pl.DataFrame:
         """These rows for a spreadsheet, with no list in any cell."""
         numbers = self.frame(rows).select(column.name for column in self.columns)
-        return self.titles(rows).alias(self.noun.removesuffix("s")).to_frame().hstack(numbers)
+        return self.titles(rows).alias(self.row_name).to_frame().hstack(numbers)
 
     def values(self, name: str) -> NDArray[Any]:
         """A column by row, with NaN where a value is missing."""

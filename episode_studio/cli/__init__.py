@@ -7,17 +7,19 @@ from contextlib import suppress
 from difflib import get_close_matches
 
 from episode_studio import __version__
+from episode_studio.analyses import ANALYSES, MINED
 from episode_studio.cli.streams import discard, replace_missing_streams, say
+from episode_studio.cli.wildcards import expanded
 from episode_studio.errors import InputError
 from episode_studio.saving.atomic import remove_unfinished
 from episode_studio.wording import spoken_by
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 COMMANDS = {
+    **{name: entry.purpose for name, entry in ANALYSES.items() if name not in MINED},
     "mine": "find the episodes that recur in a log, or repeat a project's run",
-    "count": "count one episode and list its occurrences",
     "sequences": "find the sequences that many cases have in common",
-    "sweep": "compare the numbers of patterns at several largest gaps",
+    "count": "count one episode and list its occurrences",
     "info": "show how a log is read and what it holds",
     "generate": "make a synthetic log with chains planted in noise",
 }
@@ -81,7 +83,7 @@ def _dispatch(words: list[str]) -> int:
     if words == ["--version"]:
         print(f"episode-studio {__version__}")
         return 0
-    return _open_window(words)
+    return _open_window(expanded(words))
 
 
 def _open_window(paths: list[str]) -> int:

@@ -9,28 +9,23 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
+from episode_studio.analyses import ANALYSES, MINED
+from episode_studio.cli.wildcards import expanded
 from episode_studio.errors import InputError
 from episode_studio.events.preparing import PREPARING
-from episode_studio.model.catalogue import (
-    COUNTING,
-    GENERATING,
-    PARALLEL,
-    SWEEP_SEARCH,
-    THRESHOLDS,
-    run_groups,
-)
+from episode_studio.model.catalogue import COUNTING, GENERATING, PARALLEL, options_of_kind
 from episode_studio.options import Group, Option
 from episode_studio.reading.flags import READING
 
 _USAGE = {
     "mine": "FILE... [-k GAP] [--min-fr N] [options]\n       %(prog)s PROJECT [options]",
-    "count": "FILE... [-k GAP] --episode A B C [options]",
     "sequences": "FILE... [--min-sup N|P%%] [options]",
-    "sweep": "FILE... [-k GAP...] [--min-fr N] [options]",
+    "count": "FILE... [-k GAP] --episode A B C [options]",
+    **{name: "FILE... [options]" for name in ANALYSES if name not in MINED},
     "info": "FILE... [options]",
     "generate": "[-o FILE] [options]",
 }
-_LISTS = {"count": "episode", "sweep": "k"}  # the flags that take every word after them
+_PLAIN_TABLES = ("count", "info", "generate")  # the commands that run no analysis
 _GAP = "GAP is a number in the file's own unit, or has a unit: 250ms, 30s, 5min, 2h, 1d."
 
 
@@ -45,8 +40,8 @@ class Request:
     keywords: dict[str, Any] = field(default_factory=dict)
     format: str | None = None
     output: str | None = None
-    occurrences: bool = False
-    starred: bool = False
+    table: str | None = None
+    on: list[str] = field(default_factory=list)
     reset: bool = False
 
 
@@ -57,7 +52,9 @@ def parse(command: str, summary: str, words: list[str]) -> Request:
     if unknown:
         raise InputError(f"{parser.prog} does not take {unknown[0]}. {_hint(parser, unknown[0])}")
     if command != "generate" and not request.files:
-        request.files = _files_at_end(request.keywords.get(_LISTS.get(command, ""), []))
+        lists = [request.keywords[key] for key in parser.list_keywords if key in request.keywords]
+        request.files = _files_at_end(lists[-1] if lists else [])
+    request.files, request.on = expanded(request.files), expanded(request.on)
     if request.output and request.format not in (None, Path(request.output).suffix.lower()[1:]):
         raise InputError(
             f"--format {request.format} does not fit {request.output}: a file's format follows "
@@ -106,6 +103,11 @@ class _Parser(argparse.ArgumentParser):
     def flags(self) -> list[str]:
         return [flag for action in self._actions for flag in action.option_strings]
 
+    @property
+    def list_keywords(self) -> list[str]:
+        """Of the flags that take every word after them."""
+        return [action.dest for action in self._actions if action.nargs == "+"]
+
     def error(self, message: str) -> NoReturn:
         hint = f"See {self.prog} --help."
         if "expected" in message:
@@ -150,30 +152,41 @@ def _add(
 def _add_group(parser: _Parser, group: Group[Any], place: str = "keywords") -> Any:
     section = parser.add_argument_group(group.title)
     for option in group.options:
-        gather = list.append if option.is_repeatable else None
+        gather = (
+            list.extend if option.takes_a_list else list.append if option.is_repeatable else None
+        )
         _add(section, option.flag, place, gather, **_details(option))
     return section
 
 
 def _details(option: Option) -> dict[str, Any]:
-    value = {"nargs": 0} if option.kind is bool else {"metavar": option.placeholder}
+    value: dict[str, Any] = {"nargs": 0} if option.kind is bool else {"metavar": option.placeholder}
+    if option.takes_a_list:
+        value = {"nargs": "+", "metavar": option.placeholder.removesuffix("...")}
     return {"help": option.help.replace("%", "%%"), **value}
 
 
+def _analysis_groups(command: str) -> list[Group[Any]]:
+    from episode_studio.run.settings import groups_of
+
+    if command in ANALYSES:
+        return list(groups_of(command))
+    every = options_of_kind("serial", "parallel", "sequences")
+    own = (
+        options_of_kind("serial", "parallel") if command == "mine" else options_of_kind("sequences")
+    )
+    return [group.without(*every - own) for group in groups_of("episodes")]
+
+
 def _add_own_flags(parser: _Parser, command: str) -> None:
-    if command in ("mine", "sequences"):
-        for group in run_groups("serial" if command == "mine" else "sequences"):
+    if command not in _PLAIN_TABLES:
+        for group in _analysis_groups(command):
             _add_group(parser, group)
     elif command == "count":
         section = _add_group(parser, PARALLEL)
         text = "the labels in order, or one text such as 'A -> B'"
         _add(section, "--episode", gather=list.extend, nargs="+", metavar="LABEL", help=text)
         _add_group(parser, COUNTING)
-    elif command == "sweep":
-        section = _add_group(parser, SWEEP_SEARCH)
-        text = "the largest gaps to compare (default: some around the suggested one)"
-        _add(section, "-k", gather=list.extend, nargs="+", metavar="GAP", help=text)
-        _add_group(parser, THRESHOLDS).description = "The defaults are the paper's 0.8, 0.8, 0.5."
     elif command == "generate":
         section = _add_group(parser, GENERATING)
         text = "each label with its events per second (default: A to N at 6, E and L at 12)"
@@ -185,8 +198,8 @@ def _add_own_flags(parser: _Parser, command: str) -> None:
 def _add_output_flags(parser: _Parser, command: str) -> None:
     section = parser.add_argument_group("output")
     formats = ["csv", "json"] if command == "generate" else ["table", "json", "csv"]
-    is_run = command in ("mine", "sequences")
-    others = ", .txt (SPMF), .xlsx, .html (a report), .episodes (a project)" if is_run else ""
+    is_run = command not in _PLAIN_TABLES
+    others = ", .txt (SPMF), .xlsx, .html (a report), .svg, .episodes (a project)" if is_run else ""
     section.add_argument(
         "--format",
         choices=formats,
@@ -196,10 +209,16 @@ def _add_output_flags(parser: _Parser, command: str) -> None:
     text = f"write a file: .csv, .json, .parquet{others}"
     section.add_argument("-o", "--output", metavar="FILE", help=text)
     if is_run:
-        text = "list every event of every occurrence, with its case, time, file and row"
-        section.add_argument("--occurrences", action="store_true", help=text)
-        text = "list a project's starred patterns, frequent or not"
-        section.add_argument("--starred", action="store_true", help=text)
+        instead = section.add_mutually_exclusive_group()
+        for name, text in (
+            ("occurrences", "list every event of every occurrence, with its case, time and row"),
+            ("features", "list a row for each case, with a column of counts for each pattern"),
+        ):
+            instead.add_argument(
+                f"--{name}", action="store_const", const=name, dest="table", help=text
+            )
+        text = "list another table of this analysis, such as the exceptions of rules"
+        instead.add_argument("--table", metavar="NAME", help=text)
 
 
 def _add_input_flags(parser: _Parser) -> None:
@@ -210,4 +229,6 @@ def _add_input_flags(parser: _Parser) -> None:
     section.add_argument("--for", action=_ForFile, metavar="FILE", help=text)
     text = "take only a project's events, stars and notes, none of its settings"
     section.add_argument("--reset", action="store_true", help=text)
+    text = "apply a project's reading, preparation, settings and stars to these new files"
+    section.add_argument("--on", nargs="+", action="extend", metavar="FILE", help=text)
     _add_group(parser, PREPARING, "preparing")

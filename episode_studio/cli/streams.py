@@ -1,5 +1,6 @@
 """Results go to standard output; guesses, notices and errors go to standard error."""
 
+import errno
 import io
 import os
 import sys
@@ -35,9 +36,10 @@ def output() -> Iterator[BinaryIO]:
         else:
             yield stream
         stream.flush()
-    except BrokenPipeError:
-        raise
     except OSError as error:
+        # Windows reports a pipe whose reader has gone as an invalid argument.
+        if isinstance(error, BrokenPipeError) or error.errno == errno.EINVAL:
+            raise BrokenPipeError from error
         discard(sys.stdout)
         raise InputError(f"Cannot write the output: {error.strerror}.") from error
 

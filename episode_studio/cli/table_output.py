@@ -1,4 +1,4 @@
-"""Gives the table of `count`, `sweep`, `info` or `generate` in the form that was asked for."""
+"""Gives the table of `count`, `info` or `generate` in the form that was asked for."""
 
 import json
 from collections.abc import Iterator, Mapping

@@ -1,25 +1,91 @@
-"""The report's figures, as inline SVG. Their colours and fonts come from its style sheet."""
+"""Charts that any analysis can use, as SVG."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 import numpy as np
+import polars as pl
 
+from episode_studio.drawing.bulk import bulk_range
 from episode_studio.drawing.markup import Markup, tag
-from episode_studio.drawing.plot import AXES_HEIGHT, HALF, PAGE, PIXELS_A_MARK, Plot
-from episode_studio.events.arrays import Floats, Ints, Longs
+from episode_studio.drawing.plot import (
+    AXES_HEIGHT,
+    HALF,
+    PAGE,
+    PIXELS_A_MARK,
+    Plot,
+    colour_class,
+    label_class,
+    svg,
+)
+from episode_studio.events.arrays import Floats, Longs
 from episode_studio.events.axis_marks import Ticks, duration_ticks, number_ticks, time_ticks
+from episode_studio.events.clock import Clock
 from episode_studio.events.log import EventLog
+from episode_studio.events.occurrences import Occurrences
+from episode_studio.model.columns import Column
+from episode_studio.wording import counted
 
 MOST_ALIGNED = 30
+MOST_BARS = 12
+_BAR_ROW = 24
+_PIXELS_A_CHARACTER = 7
+_LONGEST_TITLE = 76
+
+
+def ranked_bars(titles: pl.Series, table: pl.DataFrame, column: Column, clock: Clock) -> Markup:
+    """A bar for each row of a table, beside its title."""
+    texts = [t if len(t) <= _LONGEST_TITLE else t[: _LONGEST_TITLE - 1] + "…" for t in titles]
+    values = table[column.name].fill_null(0)
+    left = _PIXELS_A_CHARACTER * max(map(len, texts), default=0) + 20
+    scale = (PAGE - left - 70) / max([*values, 1])
+    shapes = [tag("text", column.full_title, x=left, y=14, class_="start")]
+    written = column.texts(table, clock)
+    for row, (text, value, number) in enumerate(zip(texts, values, written, strict=True), 1):
+        top, width = row * _BAR_ROW, value * scale
+        shapes += [
+            tag("text", text, x=left - 10, y=top + 12, class_="end strong"),
+            tag("rect", x=left, y=top, width=width, height=16, rx=2, class_="bars"),
+            tag("text", number, x=left + width + 6, y=top + 12, class_="start"),
+        ]
+    return svg(PAGE, (len(texts) + 1) * _BAR_ROW, column.full_title, shapes)
+
+
+def lines(marks: Sequence[str], series: Mapping[str, Longs], across: str, up: str) -> Markup:
+    """Counts at evenly spaced marks, on a logarithmic axis that has room for 0."""
+    decades = len(str(max(int(values.max(initial=1)) for values in series.values())))
+    plot, top = Plot(PAGE, 260), np.log1p(10.0**decades)
+    shares = (np.arange(len(marks)) + 0.5) / max(len(marks), 1)
+    shapes = []
+    for index, (name, values) in enumerate(series.items()):
+        colour, y = colour_class(index), plot.y(1) + 12 + 16 * index
+        points = [
+            (plot.x(x), plot.y(np.log1p(v) / top)) for x, v in zip(shares, values, strict=True)
+        ]
+        path = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
+        shapes.append(tag("polyline", points=path, class_=f"line {colour}"))
+        for x, dot_y in [*points, (plot.x(0) + 14, y)]:
+            shapes.append(tag("circle", cx=x, cy=dot_y, r=3.5, class_=colour))
+        shapes.append(tag("text", name, x=plot.x(0) + 24, y=y + 4, class_="start"))
+    counts = [0, *(10**power for power in range(1, decades + 1))]
+    heights = tuple((float(np.log1p(count) / top), f"{count:,}") for count in counts)
+    return plot.svg(
+        shapes, Ticks(tuple(zip(shares, marks, strict=True)), across), Ticks(heights, up)
+    )
 
 
 def over_time(log: EventLog, times: Longs, noun: str) -> Markup:
-    """How many of the given times fall in each part of the log's span."""
-    first, last = log.time_range
-    counts, low, high = _binned(times - first, last - first, 120)
+    """How many of the given times fall in each part of the bulk of the log."""
+    first, last = bulk_range(log.times)
+    inside = times[(times >= first) & (times <= last)]
+    counts, low, high = _binned(inside - first, last - first, 120)
     marks = time_ticks(log.clock, first + low, first + high, PAGE / PIXELS_A_MARK)
-    return _histogram(counts, marks, noun, PAGE, 130)
+    title = marks.title
+    if marks.context:
+        title += f", {log.clock.time_text(first)} to {log.clock.time_text(last)}"
+    if len(inside) < len(times):
+        title += f" (not shown: {len(times) - len(inside):,} far outside this range)"
+    return _histogram(counts, Ticks(marks.marks, title), noun, PAGE, 130)
 
 
 def gaps(log: EventLog, lengths: Longs, k: int | None) -> Markup:
@@ -33,26 +99,26 @@ def gaps(log: EventLog, lengths: Longs, k: int | None) -> Markup:
     return _histogram(counts, Ticks(marks.marks, title), "Occurrences", HALF, 150, k_line)
 
 
-def aligned(log: EventLog, occurrences: Ints, colours: dict[str, str]) -> Markup:
+def aligned(log: EventLog, occurrences: Occurrences) -> Markup:
     """A line for each of an even sample of the occurrences, from the moment of its first event."""
     picks = np.linspace(0, len(occurrences) - 1, min(len(occurrences), MOST_ALIGNED))
-    events = occurrences[picks.round().astype(np.int64)]
-    times = log.times[events]
-    since = times - times.min(axis=1, keepdims=True)
-    order = np.argsort(since.max(axis=1), kind="stable")
-    span = max(int(since.max()), 1)
-    plot = Plot(PAGE, AXES_HEIGHT + max(7 * len(events), 70))
+    sample = occurrences.take(picks.round().astype(np.int64))
+    starts = log.times[sample.firsts]
+    lengths = log.times[sample.lasts] - starts
+    span = max(bulk_range(lengths)[1], 1)
+    plot = Plot(PAGE, AXES_HEIGHT + max(7 * len(sample), 70))
     shapes = []
-    for place, row in enumerate(order):
-        y, xs = plot.y(1 - (place + 0.5) / len(order)), [plot.x(t / span) for t in since[row]]
-        shapes.append(tag("line", x1=min(xs), x2=max(xs), y1=y, y2=y, class_="link"))
-        names = (log.label_names[label] for label in log.labels[events[row]])
-        shapes += [
-            tag("circle", cx=x, cy=y, r=3, class_=colours[name])
-            for x, name in zip(xs, names, strict=True)
-        ]
+    for place, row in enumerate(np.argsort(lengths, kind="stable")):
+        y, end = plot.y(1 - (place + 0.5) / len(sample)), plot.x(min(lengths[row] / span, 1.02))
+        shapes.append(tag("line", x1=plot.x(0), x2=end, y1=y, y2=y, class_="link"))
+        for event in sample[row]:
+            if (since := log.times[event] - starts[row]) <= span:
+                colour = label_class(log, log.labels[event])
+                shapes.append(tag("circle", cx=plot.x(since / span), cy=y, r=3, class_=colour))
     marks = duration_ticks(log.clock, 0, span, PAGE / PIXELS_A_MARK)
     title = _with_unit("Time since the first event", marks)
+    if longer := int((lengths > span).sum()):
+        title += f"; the axis ends before {counted(longer, 'longer occurrence')}"
     return plot.svg(shapes, Ticks(marks.marks, title), Ticks((), "Occurrences"))
 
 

@@ -9,6 +9,10 @@ class Markup(str):
 
     __slots__ = ()
 
+    def __html__(self) -> str:
+        """How a template knows not to escape it again."""
+        return self
+
 
 def tag(name: str, *children: str | Iterable[str], **attributes: str | float) -> Markup:
     """An element. An underscore in an attribute's name is a dash, and `class_` is `class`."""

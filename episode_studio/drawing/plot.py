@@ -64,9 +64,7 @@ class Plot:
             y = self.y(share)
             axes.insert(0, tag("line", x1=left, x2=right, y1=y, y2=y, class_="grid"))
             axes.append(tag("text", text, x=left - 7, y=y + 4, class_="end"))
-        title = across.title + (
-            f"; the first mark is in {across.context}" if across.context else ""
-        )
+        title = across.title + (f"; first mark: {across.context}" if across.context else "")
         axes.append(tag("text", title, x=self.x(0.5), y=bottom + 35))
         # Long numbers need the room of the axis's title; the caption names what is counted.
         if all(len(text) <= 5 for _, text in up.marks):

@@ -1,10 +1,13 @@
 """Occurrences of any kind of finding, as events of a log."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from episode_studio.events.arrays import Ints, Longs
+from episode_studio.events.log import EventLog
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,3 +52,17 @@ class Occurrences:
         starts = np.concatenate([[0], np.cumsum(sizes)])
         places = np.arange(starts[-1]) + np.repeat(self.starts[indexes] - starts[:-1], sizes)
         return Occurrences(self.events[places], starts, self.steps[places])
+
+
+def occurrence_table(log: EventLog, found: list[Occurrences], titles: pl.Series) -> pl.DataFrame:
+    """The occurrences of several patterns: a row for each event, and where it came from."""
+
+    def joined(parts: Iterable[Ints | Longs]) -> Longs:
+        return np.concatenate([np.empty(0, np.int64), *parts])
+
+    places = {
+        "pattern": titles.gather(np.repeat(np.arange(len(found)), [len(f.events) for f in found])),
+        "occurrence": joined(each.owners for each in found) + 1,
+        "step": joined(each.steps for each in found) + 1,
+    }
+    return pl.DataFrame(places).hstack(log.describe(joined(each.events for each in found)))

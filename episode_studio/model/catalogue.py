@@ -1,12 +1,21 @@
 """The options of the command line and the API, with their help."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import get_args
 
 from episode_studio.events.generator import Model
+from episode_studio.model.kinds import why_not
 from episode_studio.model.pattern import Kind
-from episode_studio.model.settings import RESULT_LIMIT, Quality, Search, Shape
-from episode_studio.options import Group, Option
+from episode_studio.model.settings import (
+    RESULT_LIMIT,
+    CountingName,
+    Heading,
+    Listing,
+    Quality,
+    Search,
+    Shape,
+)
+from episode_studio.options import Group
 
 
 @dataclass(frozen=True)
@@ -37,7 +46,10 @@ SEARCH = Group.of(
     ),
     counting=("WAY", "non-redundant (default), non-overlapped or head"),
     min_gap=("GAP", "every gap must be longer than this"),
-    max_span=("GAP", "head counting: the longest time from the first step to the last"),
+    max_span=(
+        "GAP",
+        "head counting and sequences: the longest time from first to last step",
+    ),
     starts_with=("LABEL", "search only for patterns that start with this label"),
     ends_with=("LABEL", "search only for patterns that end with this label"),
     no_repeats=("", "search only for patterns without a repeated label"),
@@ -69,6 +81,21 @@ SHAPE = Group.of(
     ends_with=("LABEL", "show patterns that end with this label"),
     no_repeats=("", "show patterns without a repeated label"),
 )
+LISTING = Group.of(
+    "listing",
+    Listing,
+    sort=(
+        "KEY",
+        "frequency, strength (the window's order), pattern or a column; also KEY:asc",
+    ),
+    starred=("", "list a project's starred patterns, found or not"),
+)
+HEADING = Group.of(
+    "the report",
+    Heading,
+    title=("TEXT", "the title of a report"),
+    conclusion=("TEXT", "your own words, with which a report opens"),
+)
 GENERATING = Group.of(
     "the model",
     Model,
@@ -80,20 +107,16 @@ GENERATING = Group.of(
 )
 COUNTING = SEARCH.only("k", "counting", "min_gap", "max_span")
 PARALLEL = SWITCHES.only("parallel")
-SWEEP_SEARCH = SEARCH.without("k", "min_sup", "top", "chance")
 THRESHOLDS = QUALITY.only("min_conf", "min_coh", "min_conf_b")
 
 
-def run_groups(kind: Kind) -> tuple[Group[Switches], Group[Search], Group[Quality], Group[Shape]]:
-    """The options that apply to mining this kind of pattern."""
-    if kind == "sequences":
-        search = SEARCH.without("min_fr", "counting", "min_gap", "max_span", "chance")
-        return SWITCHES.only("rules"), search, QUALITY.without("min_coh", "significant"), SHAPE
-    return SWITCHES, SEARCH.without("min_sup"), QUALITY.without("closed"), SHAPE
-
-
-def run_options(search: Search, quality: Quality, shape: Shape, rules: bool) -> dict[Option, Any]:
-    """The options of a run that are not at their defaults. A shape does not apply to rules."""
-    _, searching, judging, narrowing = run_groups(search.kind)
-    narrowed = {} if rules else narrowing.changed(shape)
-    return searching.changed(search) | judging.changed(quality) | narrowed
+def options_of_kind(*kinds: Kind) -> set[str]:
+    """The keywords of mining that apply to some way of counting one of these kinds."""
+    searches = [Search(kind, counting=way) for kind in kinds for way in get_args(CountingName)]
+    return {
+        keyword
+        for group in (SWITCHES, SEARCH, QUALITY, SHAPE)
+        for keyword in group.keywords
+        if any(why_not(search, keyword) is None for search in searches)
+        and (keyword != "parallel" or "parallel" in kinds)
+    }

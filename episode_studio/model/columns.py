@@ -47,14 +47,16 @@ class Column:
         if math.isinf(value):
             return "∞"
         if self.is_bound_without is not None and row.get(self.is_bound_without) == 0:
-            return f"> {_leading_digit(value):,g}"
+            return f"> {number_text(value)}"
         if self.form == "duration":
             return clock.duration_text(value / float(clock.tick))
         return _WRITERS[self.form](value)
 
     def texts(self, table: pl.DataFrame, clock: Clock) -> pl.Series:
         """`text` for each row of a table, worked out once for equal rows."""
-        read = table.select(name for name in (self.name, self.is_bound_without) if name in table)
+        read = table.select(
+            name for name in (self.name, self.is_bound_without) if name in table.columns
+        )
         distinct = read.unique()
         texts = pl.Series([self.text(row, clock) for row in distinct.to_dicts()], dtype=pl.String)
         written = distinct.with_columns(_text=texts)
@@ -70,21 +72,12 @@ def percent_text(share: float) -> str:
 
 
 def number_text(value: float) -> str:
-    """Two or three digits that count."""
-    size = abs(value)
-    if size >= 100 or size == 0:
-        return f"{value:,.0f}"
-    return f"{value:.2g}" if size < 0.1 else f"{value:.2f}" if size < 10 else f"{value:.1f}"
+    """Three digits at most, and no zeros after them that would pass for precision."""
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
 def p_text(p: float) -> str:
     return "<0.001" if p < 0.001 else f"{math.ceil(round(p * 1000, 6)) / 1000:.3f}"
-
-
-def _leading_digit(value: float) -> float:
-    """Rounded down, so that a lower bound stays one."""
-    power = 10.0 ** math.floor(math.log10(value)) if value > 0 else 1.0
-    return math.floor(value / power) * power
 
 
 _WRITERS = {

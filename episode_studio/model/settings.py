@@ -1,6 +1,6 @@
 """What to search for and what to show: the frozen parameters that all three fronts share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from episode_studio.model.pattern import Kind
@@ -10,7 +10,6 @@ CountingName = Literal["non-redundant", "non-overlapped", "head"]
 RESULT_LIMIT = 2_000_000
 SIGNIFICANCE_LEVEL = 0.05
 CHANCE_COLUMNS = ("expected", "lift", "p")
-DEFAULT_MAX_SIZE: dict[Kind, int | None] = {"serial": 10, "parallel": 5, "sequences": None}
 
 
 @dataclass(frozen=True)
@@ -21,7 +20,7 @@ class Search:
     k: str | None = None  # None: suggested, or no bound for sequences and head counting
     min_fr: int | None = None  # episodes; None: suggested
     min_sup: str | None = None  # sequences: "58" or "5%"; None: suggested
-    max_size: int | None = None  # None: DEFAULT_MAX_SIZE
+    max_size: int | None = None  # None: the method's default
     counting: CountingName = "non-redundant"
     min_gap: str | None = None
     max_span: str | None = None
@@ -34,6 +33,16 @@ class Search:
     seed: int = 0
     limit: int = RESULT_LIMIT
     threads: int | None = None  # None: every core
+
+    def filled_from(self, used: "Search") -> "Search":
+        """With what was suggested, or needed, for the search that was run in its place."""
+        return replace(
+            self,
+            k=self.k or used.k,
+            min_fr=self.min_fr or used.min_fr,
+            min_sup=self.min_sup or used.min_sup,
+            chance=self.chance or used.chance,
+        )
 
 
 @dataclass(frozen=True)
@@ -60,6 +69,22 @@ class Shape:
     starts_with: str | None = None
     ends_with: str | None = None
     no_repeats: bool = False
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Which of any analysis's rows are listed, and in what order."""
+
+    sort: str | None = None  # None: the analysis's own order
+    starred: bool = False
+
+
+@dataclass(frozen=True)
+class Heading:
+    """What a report opens with."""
+
+    title: str = ""
+    conclusion: str = ""
 
 
 PAPER_QUALITY = Quality(min_conf=0.8, min_coh=0.8, min_conf_b=0.5)

@@ -32,6 +32,8 @@ def _rebuilt(kind: Any, value: object, place: str) -> object:
         kinds = arguments[:1] * len(value) if arguments[-1] is ... else arguments
         if len(kinds) == len(value):
             return tuple(_rebuilt(*pair, place) for pair in zip(kinds, value, strict=True))
+    elif origin is dict and arguments[1] is not Any and isinstance(value, dict):
+        return {key: _rebuilt(arguments[1], each, f"{place}.{key}") for key, each in value.items()}
     elif is_dataclass(kind) and isinstance(value, dict):
         return _rebuilt_object(kind, value, place)
     elif type(value) is (origin or kind) or (kind is float and type(value) is int):

@@ -1,17 +1,18 @@
-"""Writes chosen patterns or rules to a file, by its extension, or for the clipboard."""
+"""Writes a run to a file, by its extension, or for the clipboard."""
 
 import codecs
 import io
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from episode_studio.drawing.plot import standalone
 from episode_studio.errors import InputError
 from episode_studio.job import Job
+from episode_studio.run.facts import header_of
+from episode_studio.run.running import Run
+from episode_studio.run.tables import THEN_AND_NOW, pieces, tables_of
 from episode_studio.saving.atomic import AnyPath, atomic_path
-from episode_studio.saving.facts import parameters
-from episode_studio.saving.listing import Export as Export
-from episode_studio.saving.listing import Listing
-from episode_studio.saving.occurrence_table import occurrence_pieces
 from episode_studio.saving.spmf import write_spmf
 from episode_studio.saving.tables import write_csv, write_json, write_parquet
 
@@ -22,77 +23,89 @@ FORMATS = {
     ".txt": "SPMF text",
     ".xlsx": "Workbook",
     ".html": "HTML report",
+    ".svg": "SVG figure",
 }
-OCCURRENCE_FORMATS = (".csv", ".json", ".parquet", ".xlsx")
+TABLE_FORMATS = (".csv", ".json", ".parquet", ".xlsx")  # for occurrences and other named tables
 _CLIPBOARD_ROWS = 1_000_000  # a sheet holds little more
 
 
 def write_export(
-    export: Export, path: AnyPath, job: Job | None = None, occurrences: bool = False
+    run: Run,
+    path: AnyPath,
+    job: Job | None = None,
+    table: str | None = None,
+    others: Sequence[Run] = (),
 ) -> tuple[str, ...]:
-    """Write the patterns, or their `occurrences`; a workbook has both.
+    """Write the listed rows, or the `table` of this name for them. A report also holds `others`.
 
     Gives a sentence for each thing that the file had to leave out, to be shown to the user.
     """
-    suffix = export_suffix(path, occurrences)
-    with atomic_path(path, export.inputs) as temporary, temporary.open("wb") as file:
+    suffix = export_suffix(path, table)
+    with atomic_path(path, run.project.inputs) as temporary, temporary.open("wb") as file:
         if suffix == ".csv":
             file.write(codecs.BOM_UTF8)  # without it, Excel garbles the arrows
-        return write_to(file, export, suffix, job, occurrences)
+        return write_to(file, run, suffix, job or Job(), table, others)
 
 
-def export_suffix(path: AnyPath, occurrences: bool = False) -> str:
+def export_suffix(path: AnyPath, table: str | None = None) -> str:
     """The extension of a path, if it names a format for this export."""
     suffix = Path(path).suffix.lower()
-    known = OCCURRENCE_FORMATS if occurrences else tuple(FORMATS)
+    known = TABLE_FORMATS if table else tuple(FORMATS)
     if suffix not in known:
-        what = "occurrences" if occurrences else "results"
+        what = table or "results"
         raise InputError(f"Cannot write {what} to {path}: end its name in {', '.join(known)}.")
     return suffix
 
 
 def write_to(
-    file: BinaryIO, export: Export, suffix: str, job: Job | None = None, occurrences: bool = False
+    file: BinaryIO,
+    run: Run,
+    suffix: str,
+    job: Job,
+    table: str | None = None,
+    others: Sequence[Run] = (),
 ) -> tuple[str, ...]:
     """As `write_export`, to a file that is already open."""
-    listing = Listing(export, job)
-    pieces = occurrence_pieces(listing) if occurrences else listing.pieces(as_text=suffix == ".csv")
+    omissions: Sequence[str] = ()
     if suffix == ".csv":
-        write_csv(file, pieces)
+        write_csv(file, pieces(run, table, job, flat=True))
     elif suffix == ".json":
-        write_json(file, pieces, "occurrences" if occurrences else listing.noun, _header(listing))
+        write_json(file, pieces(run, table, job), table or run.findings.noun, _header(run, job))
     elif suffix == ".parquet":
-        write_parquet(file, pieces, _header(listing))
+        write_parquet(file, pieces(run, table, job), _header(run, job))
     elif suffix == ".txt":
-        write_spmf(file, listing)
+        write_spmf(file, run, job)
+    elif suffix == ".svg":
+        job.report("Drawing the figure")
+        if (figure := run.findings.figure(run.rows, job)) is None:
+            raise InputError(f"There is nothing to draw. {run.headline()}")
+        file.write(standalone(figure).encode())
     elif suffix == ".xlsx":
         from episode_studio.saving.workbook import write_workbook
 
-        write_workbook(file, listing, needs_occurrences=occurrences)
+        omissions = write_workbook(file, run, table, job)
     else:
         from episode_studio.saving.report import write_report
 
-        write_report(file, listing)
-    listing.job.check()
-    return tuple(listing.omissions)
+        omissions = write_report(file, run, others, job)
+    job.check()
+    return tuple(omissions)
 
 
-def clipboard_text(export: Export, job: Job | None = None) -> str:
+def clipboard_text(run: Run, job: Job | None = None) -> str:
     """A table with tabs between its cells, which pastes into a spreadsheet."""
-    listing = Listing(export, job)
-    if len(listing) > _CLIPBOARD_ROWS:
+    if len(run) > _CLIPBOARD_ROWS:
         raise InputError(
-            f"{len(listing):,} rows are too many to paste; the limit is {_CLIPBOARD_ROWS:,}. "
+            f"{len(run):,} rows are too many to paste; the limit is {_CLIPBOARD_ROWS:,}. "
             "Export them to a file."
         )
     text = io.BytesIO()
-    write_csv(text, listing.pieces(as_text=True), "\t")
+    write_csv(text, pieces(run, None, job or Job(), flat=True), "\t")
     return text.getvalue().decode()
 
 
-def _header(listing: Listing) -> dict[str, Any]:
-    return {
-        "complete": listing.complete,
-        "parameters": parameters(listing),
-        "notices": listing.notices + listing.omissions,
-    }
+def _header(run: Run, job: Job) -> dict[str, Any]:
+    changes = tables_of(run).get(THEN_AND_NOW)
+    return header_of(run) | (
+        {} if changes is None else {THEN_AND_NOW: changes.make(run.rows, job).to_dicts()}
+    )

@@ -1,205 +1,167 @@
 """One HTML page for a reader without the program. It has no scripts and loads nothing."""
 
-from collections.abc import Iterable, Iterator
-from itertools import cycle
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any, BinaryIO
 
 import numpy as np
 import polars as pl
 
-from episode_studio.drawing import charts as figures
-from episode_studio.drawing.markup import Markup, tag
-from episode_studio.events.arrays import Ints
-from episode_studio.mining.queries.occurrences import find_occurrences
+from episode_studio.analyses import ANALYSES
+from episode_studio.drawing import charts
+from episode_studio.drawing.markup import Markup
+from episode_studio.drawing.plot import label_class
+from episode_studio.events.log import EventLog
+from episode_studio.events.occurrences import Occurrences
+from episode_studio.job import Job
 from episode_studio.model.pattern import Pattern
-from episode_studio.resource_files import RESOURCES
-from episode_studio.saving.facts import data_facts, setting_facts
-from episode_studio.saving.listing import Listing
-from episode_studio.saving.tables import number_format
+from episode_studio.run import facts
+from episode_studio.run.running import Run
+from episode_studio.run.tables import tables_of
+from episode_studio.saving.html import TextTable, render, rows_table, text_table
 
 MOST_LISTED = 5_000
-MOST_DETAILED = 200
+MOST_DETAILED = 20
+_BESIDE_THE_MAIN = (200, 5)  # the same two limits for the other analyses
+_LEADING_SENTENCES = 5
 _MOST_TYPES = 12
 _MOST_GAPS = 8
 _EXAMPLES = 5
-_COLOURS = [f"c{index}" for index in range(8)]
-_HEAD = (
-    '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
-    '<meta http-equiv="Content-Security-Policy" '
-    "content=\"default-src 'none'; style-src 'unsafe-inline'\">"
-)
-_MEANINGS = {
-    "size": "the number of events in the pattern",
-    "fr": "frequency: the number of occurrences",
-    "sup": "support: the number of cases that hold it",
-    "conf": "confidence: how often the end follows, once the start has occurred",
-    "coh": "cohesion: how often these events come in this order, when they come together",
-    "conf_b": "backward confidence: how often the first event precedes the rest",
-    "expected": "the count that chance alone would give",
-    "lift": "how many times more often it occurs than by chance",
-    "p": "the probability of so high a count by chance, corrected for the whole search",
-}
 
 
-def write_report(file: BinaryIO, listing: Listing) -> None:
-    listed = listing.table(slice(MOST_LISTED), as_text=True)
-    detailed = _rows_to_detail(listing)
-    if len(detailed) < len(listing):
-        listing.omissions.append(
-            f"Of {len(listing):,} {listing.noun}, the report lists {listed.height:,} and shows "
-            f"{len(detailed):,} in detail: those with a star or a note, then the first."
-        )
-    names = ", ".join(each.name for each in listing.result.log.source.files[:3])
-    title = f"{listing.noun.capitalize()} in {names}"
-    body = [
-        tag("header", tag("p", "Episode Studio report"), tag("h1", title)),
-        *(tag("p", each, class_="notice") for each in listing.notices + listing.omissions),
-        *_overview(listing),
-        tag("h2", f"{listing.noun.capitalize()} ({len(listing):,})"),
-        *_table(listing, listed, set(detailed)),
-        *_details(listing, detailed),
-        tag("footer", "A pattern shows what tends to occur together. It does not show a cause."),
-    ]
-    style = "".join((RESOURCES / name).read_text("utf-8") for name in ("report.css", "figure.css"))
-    head = tag("head", Markup(_HEAD), tag("title", title), tag("style", Markup(style)))
-    file.write(f"<!DOCTYPE html>\n{tag('html', head, tag('body', body), lang='en')}\n".encode())
+@dataclass
+class _Figure:
+    caption: str
+    svg: Markup
+    legend: Sequence[tuple[str, str]] = ()  # a colour's class, and its label
 
 
-def _rows_to_detail(listing: Listing) -> list[int]:
-    """Every row with a star or a note, and as many of the first as there is room for."""
-    marked: list[int] = []
-    if listing.export.stars or listing.export.notes:
-        marks = pl.concat(listing.marks(part) for part in listing.parts())
-        marked = (marks["starred"] | marks["note"].is_not_null()).arg_true().to_list()
-    others = sorted(set(range(min(len(listing), MOST_DETAILED))) - set(marked))
-    return sorted(marked + others[: max(MOST_DETAILED - len(marked), 0)])
+@dataclass
+class _Detail:
+    number: int
+    title: str
+    marks: dict[str, Any]
+    sentence: str
+    values: list[tuple[str, str]]
+    figures: list[_Figure] = field(default_factory=list)
+    gaps: list[_Figure] = field(default_factory=list)
+    examples: list[TextTable] = field(default_factory=list)
 
 
-def _overview(listing: Listing) -> Iterator[Markup]:
-    log = listing.result.log
-    yield tag(
-        "div",
-        tag("section", tag("h2", "Data"), _facts(data_facts(log))),
-        tag("section", tag("h2", "Settings"), _facts(setting_facts(listing))),
-        class_="pair",
-    )
-    yield _figure("All events over time", figures.over_time(log, log.times, "Events"))
+def write_report(file: BinaryIO, main: Run, others: Sequence[Run], job: Job) -> list[str]:
+    """The analyses come in their usual order, each with its strongest rows first unless sorted."""
+    runs = {each.name: each for each in (*others, main)}
+    sections = [_section(runs[name], name == main.name, job) for name in ANALYSES if name in runs]
+    log, heading = main.log, main.project.heading
+    names = ", ".join(each.name for each in log.source.files[:3])
     counts = log.label_counts
-    rows = (
-        tag(
-            "tr",
-            tag("td", log.label_names[label], class_="text"),
-            tag("td", f"{counts[label]:,}"),
-            tag("td", tag("i", style=f"width:{counts[label] / counts.max():.1%}"), class_="bar"),
-        )
-        for label in np.argsort(-counts, kind="stable")[:_MOST_TYPES]
+    page = render(
+        "report.html",
+        title=heading.title or f"Findings in {names}",
+        conclusion=heading.conclusion,
+        sections=sections,
+        data=[*facts.data_facts(log), *facts.preparation_facts(main.project), facts.MADE_WITH],
+        data_notices=facts.data_notices(main.project, log),
+        events=charts.over_time(log, log.times, "Events"),
+        types=[
+            (log.label_names[label], counts[label], counts[label] / counts.max())
+            for label in log.labels_by_count[:_MOST_TYPES]
+        ],
+        has_more_types=len(counts) > _MOST_TYPES,
     )
-    many = len(counts) > _MOST_TYPES
-    caption = f"The {_MOST_TYPES} most frequent event types" if many else "Event types"
-    yield _figure(caption, tag("table", rows, class_="types"))
+    file.write(page.encode(errors="replace"))
+    return [section["omission"] for section in sections if section["omission"]]
 
 
-def _table(listing: Listing, listed: pl.DataFrame, detailed: set[int]) -> Iterator[Markup]:
-    if listed.is_empty():
-        yield tag("p", "Nothing passes these settings.")
-        return
-    names = [name for name in listed.columns if name in _MEANINGS]
-    titles = listing.titles(slice(listed.height))
-    rows = (
-        tag(
-            "tr",
-            tag("td", f"{row + 1:,}", class_="rank"),
-            tag(
-                "td",
-                _star(values),
-                tag("a", title, href=f"#p{row + 1}") if row in detailed else title,
-                class_="text",
-            ),
-            (tag("td", _number(name, values[name])) for name in names),
+def _section(run: Run, is_main: bool, job: Job) -> dict[str, Any]:
+    if run.project.listing(run.name).sort is None:
+        run = run.sorted_by("strength")
+    findings = run.findings
+    most_listed, most_detailed = (MOST_LISTED, MOST_DETAILED) if is_main else _BESIDE_THE_MAIN
+    details: list[_Detail] = []
+    for place in (places := _places_to_detail(run, most_detailed, job)):
+        job.check()
+        job.report("Drawing the report", len(details) / len(places))
+        details.append(_detail(run, place, job))
+    omission = ""
+    if len(details) < len(run):
+        omission = (
+            f"Of {len(run):,} {findings.noun}, the report lists {min(len(run), most_listed):,} and "
+            f"shows {len(details):,} in detail: those with a star or a note, then the first."
         )
-        for row, (title, values) in enumerate(zip(titles, listed.to_dicts(), strict=True))
+    leading = run.rows[:_LEADING_SENTENCES].tolist()
+    return {
+        "name": run.name,
+        "title": "Sequences" if findings.noun == "patterns" else ANALYSES[run.name].title,
+        "headline": run.headline(),
+        "sentences": [findings.sentence(row, job) for row in leading],
+        "figure": findings.figure(run.rows, job) if len(run) else None,
+        "rows": rows_table(run, most_listed),
+        "columns": findings.columns,
+        "tables": [
+            (table.title, text_table(table.make(run.rows, job), _BESIDE_THE_MAIN[0]))
+            for table in tables_of(run).values()
+            if table.is_short
+        ],
+        "details": [each for each in details if each.figures or each.marks],
+        "omission": omission,
+        "notices": findings.notices,
+        "settings": facts.setting_facts(run),
+    }
+
+
+def _places_to_detail(run: Run, most: int, job: Job) -> list[int]:
+    """Every listed row with a mark, and as many of the first as there is room for."""
+    is_marked = np.isin(run.rows, run.findings.rows_of(run.project.marks.patterns)[0])
+    first = np.flatnonzero(~is_marked)[: max(most - int(is_marked.sum()), 0)]
+    return sorted([*np.flatnonzero(is_marked).tolist(), *first.tolist()])
+
+
+def _detail(run: Run, place: int, job: Job) -> _Detail:
+    findings, row = run.findings, int(run.rows[place])
+    log, cells = findings.log, run.table(slice(place, place + 1), flat=True).row(0, named=True)
+    detail = _Detail(
+        number=place + 1,
+        title=findings.titles(run.rows[place : place + 1])[0],
+        marks={key: cells[key] for key in ("starred", "note", "name") if cells.get(key)},
+        sentence=findings.sentence(row, job),
+        values=[
+            (column.title, column.text(cells, log.clock))
+            for column in findings.columns
+            if cells[column.name] is not None
+        ],
     )
-    noun = tag("th", listing.noun.removesuffix("s"), class_="text")
-    heading = tag("thead", tag("tr", tag("th"), noun, (tag("th", name) for name in names)))
-    yield _facts(((name, _MEANINGS[name]) for name in names), "glossary")
-    yield tag("div", tag("table", heading, tag("tbody", rows)), class_="listing")
+    found = findings.occurrences(row, job)
+    if not len(found):
+        return detail
+    starts = log.times[found.firsts]
+    detail.figures.append(_Figure("When it occurs", charts.over_time(log, starts, "Occurrences")))
+    if len(found.events) > len(found):
+        caption = f"{min(len(found), charts.MOST_ALIGNED):,} of {len(found):,} occurrences, aligned"
+        labels = dict.fromkeys(log.labels[found.events[np.argsort(found.steps)]].tolist())
+        legend = [(label_class(log, label), log.label_names[label]) for label in labels]
+        detail.figures.append(_Figure(caption, charts.aligned(log, found), legend))
+    # Where each label has a slot of its own in every occurrence, the gaps are between those slots.
+    if (pattern := findings.pattern(row)) and len(found.events) == len(found) * len(pattern):
+        k = None if findings.search is None else findings.search.k
+        detail.gaps = list(_gap_figures(log, pattern, found, k))
+    earliest = np.argsort(starts, kind="stable")[:_EXAMPLES]
+    detail.examples = [text_table(_described(log, found[each]), 50) for each in earliest]
+    return detail
 
 
-def _details(listing: Listing, rows: list[int]) -> Iterator[Markup]:
-    for done, row in enumerate(rows):
-        listing.job.check()
-        listing.job.report("Drawing the report", done / len(rows))
-        part, pattern = slice(row, row + 1), listing.rows.pattern(row)
-        values = listing.table(part).row(0, named=True)
-        numbers = (
-            tag("li", f"{name} ", tag("b", _number(name, value)))
-            for name, value in values.items()
-            if name in _MEANINGS and value is not None
-        )
-        occurrences = find_occurrences(listing.result, pattern, listing.job)
-        yield tag(
-            "article",
-            tag("h3", tag("span", f"{row + 1:,}"), _star(values), listing.titles(part)[0]),
-            tag("p", listing.rows.sentence(row), class_="sentence"),
-            tag("ul", numbers),
-            [tag("blockquote", values["note"])] if values.get("note") else [],
-            _figures(listing, pattern, occurrences) if len(occurrences) else [],
-            id=f"p{row + 1}",
-        )
-
-
-def _figures(listing: Listing, pattern: Pattern, occurrences: Ints) -> Iterator[Markup]:
-    log = listing.result.log
-    times = log.times[occurrences]
-    yield _figure("When it occurs", figures.over_time(log, times.min(axis=1), "Occurrences"))
-    if len(pattern.steps) > 1 or (pattern.kind == "parallel" and len(pattern) > 1):
-        colours = dict(zip(dict.fromkeys(pattern.labels), cycle(_COLOURS)))
-        legend = [tag("span", tag("i", class_=c), label) for label, c in colours.items()]
-        shown = min(len(occurrences), figures.MOST_ALIGNED)
-        caption = f"{shown:,} of {len(occurrences):,} occurrences, aligned"
-        yield _figure([caption, *legend], figures.aligned(log, occurrences, colours))
+def _gap_figures(
+    log: EventLog, pattern: Pattern, found: Occurrences, k: str | None
+) -> Iterator[_Figure]:
+    times = np.sort(log.times[found.events].reshape(len(found), -1))
+    if pattern.kind != "motif":
         lengths = np.diff(times[:, np.cumsum([len(step) for step in pattern.steps]) - 1])
-        gaps = (
-            _figure(
-                f"Gap {Pattern(pattern.kind, pattern.steps[step : step + 2])}",
-                figures.gaps(log, lengths[:, step], listing.result.plan.k),
-            )
-            for step in range(min(lengths.shape[1], _MOST_GAPS))
-        )
-        yield tag("div", gaps, class_="pair")
-    yield _examples(listing, occurrences[:_EXAMPLES])
+        limit = None if k is None else log.clock.ticks_in(k)
+        for step in range(min(lengths.shape[1], _MOST_GAPS)):
+            title = f"Gap {Pattern(pattern.kind, pattern.steps[step : step + 2])}"
+            yield _Figure(title, charts.gaps(log, lengths[:, step], limit))
 
 
-def _examples(listing: Listing, occurrences: Ints) -> Markup:
-    log = listing.result.log
-    table = log.describe(occurrences.ravel())
-    table = table.drop("case") if log.case_count == 1 else table
-    cells = [tag("tr", (tag("td", str(cell)) for cell in row)) for row in table.iter_rows()]
-    size = occurrences.shape[1]
-    return tag(
-        "details",
-        tag("summary", "Its first occurrences in the data"),
-        tag(
-            "table",
-            tag("thead", tag("tr", (tag("th", name) for name in table.columns))),
-            (tag("tbody", cells[start : start + size]) for start in range(0, len(cells), size)),
-        ),
-    )
-
-
-def _facts(facts: Iterable[tuple[str, str]], style: str = "facts") -> Markup:
-    return tag("dl", *((tag("dt", name), tag("dd", text)) for name, text in facts), class_=style)
-
-
-def _figure(caption: str | Iterable[str], content: Markup) -> Markup:
-    return tag("figure", tag("figcaption", caption), content)
-
-
-def _star(values: dict[str, Any]) -> str:
-    return tag("em", "★ ", title="Starred") if values.get("starred") else ""
-
-
-def _number(name: str, value: float | None) -> str:
-    if value is None:
-        return "–"
-    return format(value, "," if isinstance(value, int) else number_format(name))
+def _described(log: EventLog, events: Any) -> pl.DataFrame:
+    table = log.describe(events)
+    return table.drop("case") if log.case_count == 1 else table

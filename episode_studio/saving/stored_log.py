@@ -25,6 +25,8 @@ _SCHEMAS = {
     "labels.parquet": pl.Schema({"name": pl.String}),
     "cases.parquet": pl.Schema({"name": pl.String, "end": pl.Int64}),
 }
+_ENDS = "ends.parquet"
+_ENDS_SCHEMA = pl.Schema({"end": pl.Int64})
 
 
 @dataclass(frozen=True)
@@ -40,11 +42,13 @@ class LogHeader:
     clock: Clock
     ties: Ties
     files: tuple[FileHeader, ...]
+    has_ends: bool = False
+    empty_cases: int = 0
 
     @staticmethod
     def of(log: EventLog) -> "LogHeader":
         files = tuple(FileHeader(file.name, file.time_columns) for file in log.source.files)
-        return LogHeader(log.clock, log.ties, files)
+        return LogHeader(log.clock, log.ties, files, log.ends is not None, log.empty_cases)
 
 
 def stored_tables(log: EventLog) -> Iterator[tuple[str, pl.DataFrame]]:
@@ -56,6 +60,8 @@ def stored_tables(log: EventLog) -> Iterator[tuple[str, pl.DataFrame]]:
     ]
     for (name, schema), columns in zip(_SCHEMAS.items(), contents, strict=True):
         yield name, pl.DataFrame(dict(zip(schema, columns, strict=True)), schema=schema)
+    if log.ends is not None:
+        yield _ENDS, pl.DataFrame({"end": log.ends}, _ENDS_SCHEMA)
     for index, file in enumerate(log.source.files):
         yield _source_name(index), file.table
 
@@ -81,6 +87,8 @@ def restored_log(header: LogHeader, read: Callable[[str], bytes]) -> EventLog:
         clock=header.clock,
         ties=header.ties,
         source=Source(files),
+        ends=_table(_ENDS, read(_ENDS))["end"].to_numpy(writable=True) if header.has_ends else None,
+        empty_cases=header.empty_cases,
     )
     _check_source(log.source)
     _check_indexes(log)
@@ -99,8 +107,8 @@ def _table(name: str, content: bytes) -> pl.DataFrame:
     height = stored.select(pl.len()).collect().item()
     _require(height <= MOST_ROWS, f"{name} has more than {MOST_ROWS:,} rows")
     table = stored.collect()
-    if name in _SCHEMAS:
-        _require(table.schema == _SCHEMAS[name], f"{name} has the wrong columns")
+    if schema := {**_SCHEMAS, _ENDS: _ENDS_SCHEMA}.get(name):
+        _require(table.schema == schema, f"{name} has the wrong columns")
         _require(not any(column.has_nulls() for column in table), f"{name} has empty cells")
     return table
 
@@ -121,6 +129,7 @@ def _check_indexes(log: EventLog) -> None:
         log.labels.min() >= 0 and log.labels.max() < len(log.label_names), "an event has no label"
     )
     _require(bool(log.label_counts.all()), "a label has no events")
+    _require(0 <= log.empty_cases <= MOST_ROWS, "the number of empty cases is not valid")
     starts = log.case_starts
     _require(
         starts[-1] == len(log) and bool((starts[1:] > starts[:-1]).all()),
@@ -135,6 +144,8 @@ def _check_order(log: EventLog) -> None:
     in_order |= (times[1:] == times[:-1]) & (tie_break[1:] >= tie_break[:-1])
     in_order[log.case_starts[1:-1] - 1] = True
     _require(log.time_range[0] >= 0 and bool(in_order.all()), "the events are out of order")
+    if log.ends is not None:
+        _require(len(log.ends) == len(log) and (log.ends >= times).all(), "an end is not valid")
 
 
 def _check_clock(log: EventLog) -> None:

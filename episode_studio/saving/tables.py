@@ -12,11 +12,6 @@ _NEEDS_GUARD = r"^(?:\s*[=+\-@＝＋－＠]|['\t\r])"
 _NUMBER = r"^-[0-9]+(?:[.,][0-9]+)?$"
 
 
-def number_format(column: str) -> str:
-    """How people are shown a column of fractions. A p-value may be far below three decimals."""
-    return {"p": ".2g", "expected": ".1f", "lift": ".2f"}.get(column, ".3f")
-
-
 def write_csv(file: BinaryIO, pieces: Iterable[pl.DataFrame], separator: str = ",") -> None:
     """An apostrophe goes before each text that a spreadsheet could run as a formula."""
     text = pl.col(pl.String)

@@ -1,4 +1,4 @@
-"""A workbook with sheets for the patterns, their occurrences and the parameters."""
+"""A workbook with sheets for a run's rows, their occurrences and the parameters."""
 
 import io
 from collections.abc import Iterable, Iterator
@@ -11,39 +11,58 @@ import polars as pl
 import xlsxwriter
 
 from episode_studio.errors import InputError
-from episode_studio.saving.facts import data_facts, setting_facts
-from episode_studio.saving.listing import Listing
-from episode_studio.saving.occurrence_table import occurrence_pieces
+from episode_studio.job import Job
+from episode_studio.run import facts
+from episode_studio.run.running import Run
+from episode_studio.run.tables import OCCURRENCES, pieces, table_called, tables_of
 
 SHEET_ROWS = 1_048_576 - 1  # below the header
 MOST_SHEETS = 4  # for one table; each takes half a minute or more to fill
 CELL_CHARACTERS = 32_767
+_SHEET_NAME_CHARACTERS = 29  # of 31, with room for the number of a further sheet
 _ROWS_A_CHECK = 2_000
 
 
-def write_workbook(file: BinaryIO, listing: Listing, *, needs_occurrences: bool) -> None:
-    """Occurrences that are past the limit are left out with a notice or, if needed, refused."""
-    events = listing.rows.occurring_events()
-    if excess := _excess(listing.noun, len(listing)):
+def write_workbook(file: BinaryIO, run: Run, table: str | None, job: Job) -> list[str]:
+    """The rows, their occurrences and the short tables, or else the one `table` that is asked for.
+
+    Occurrences that are past the limit are left out with a notice or, if asked for, refused.
+    """
+    content, omissions = io.BytesIO(), []
+    with TemporaryDirectory() as folder, closing(_Book(content, folder, job)) as book:
+        if table in (None, OCCURRENCES):
+            omissions = _add_usual_sheets(book, run, table == OCCURRENCES, job)
+        else:
+            asked = table_called(run, table)
+            book.add_whole(asked.title, asked.make(run.rows, job))
+        notices = [*run.findings.notices, *facts.data_notices(run.project, run.log), *omissions]
+        rows = facts.data_facts(run.log) + facts.preparation_facts(run.project)
+        rows += [*facts.setting_facts(run), facts.MADE_WITH, *(("Notice", n) for n in notices)]
+        texts = [(name, text.encode(errors="replace").decode()) for name, text in rows]
+        book.add_whole("Parameters", pl.DataFrame(texts, ["parameter", "value"], orient="row"))
+        job.report("Packing the workbook")
+        book.pack()
+    file.write(content.getbuffer())
+    return omissions
+
+
+def _add_usual_sheets(book: "_Book", run: Run, needs_occurrences: bool, job: Job) -> list[str]:
+    noun, events = run.findings.noun, run.findings.occurring_events(run.rows, job)
+    if excess := _excess(noun, len(run)):
         raise InputError(excess)
     if (excess := _excess("occurrences", events)) and needs_occurrences:
         raise InputError(excess)
-    content = io.BytesIO()
-    with TemporaryDirectory() as folder, closing(_Book(content, folder, listing)) as book:
-        name = "Rules" if listing.noun == "rules" else "Patterns"
-        book.add(name, listing.pieces(as_text=True), len(listing))
-        if excess:
-            listing.omissions.append(f"All occurrences are left out. {excess}")
-            book.add("Occurrences", [pl.DataFrame({"notice": listing.omissions[-1:]})], 1)
-        else:
-            book.add("Occurrences", occurrence_pieces(listing), events)
-        facts = data_facts(listing.result.log) + setting_facts(listing)
-        facts += [("Notice", notice) for notice in listing.notices + listing.omissions]
-        table = pl.DataFrame(facts, ["parameter", "value"], orient="row")
-        book.add("Parameters", [table], table.height)
-        listing.job.report("Packing the workbook")
-        book.pack()
-    file.write(content.getbuffer())
+    name = "Patterns" if noun == "episodes" else noun.capitalize()
+    book.add(name, pieces(run, None, job, flat=True), len(run))
+    omissions = [f"All occurrences are left out. {excess}"] if excess else []
+    if omissions:
+        book.add_whole("Occurrences", pl.DataFrame({"notice": omissions}))
+    else:
+        book.add("Occurrences", pieces(run, OCCURRENCES, job), events)
+    for table in tables_of(run).values():
+        if table.is_short:
+            book.add_whole(table.title, table.make(run.rows, job))
+    return omissions
 
 
 def _excess(noun: str, rows: int) -> str | None:
@@ -56,7 +75,7 @@ def _excess(noun: str, rows: int) -> str | None:
 
 
 class _Book:
-    def __init__(self, content: BinaryIO, folder: str, listing: Listing) -> None:
+    def __init__(self, content: BinaryIO, folder: str, job: Job) -> None:
         options = {
             "constant_memory": True,
             "tmpdir": folder,
@@ -64,10 +83,15 @@ class _Book:
             "use_zip64": True,
         }
         workbook = xlsxwriter.Workbook(content, options)
-        self._workbook, self._listing = workbook, listing
+        self._workbook, self._job = workbook, job
         self._plain = workbook.add_format()
         self._heading = workbook.add_format({"bold": True, "bottom": 1})
         self._share = workbook.add_format({"num_format": "0.000"})
+
+    def add_whole(self, name: str, table: pl.DataFrame) -> None:
+        if excess := _excess(name.lower(), table.height):
+            raise InputError(excess)
+        self.add(name[:_SHEET_NAME_CHARACTERS], [table], table.height)
 
     def add(self, name: str, pieces: Iterable[pl.DataFrame], total: int) -> None:
         """Write a table, going on in `name 2`, `name 3`... if one sheet cannot hold it."""
@@ -97,7 +121,7 @@ class _Book:
             sheet.fh.close()
 
     def _rows(self, pieces: Iterable[pl.DataFrame], name: str, total: int) -> Iterator[Any]:
-        job, done = self._listing.job, 0
+        job, done = self._job, 0
         for piece in pieces:
             for part in piece.iter_slices(_ROWS_A_CHECK):
                 job.check()

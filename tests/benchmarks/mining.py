@@ -26,8 +26,8 @@ from episode_studio.mining.queries.occurrences import find_occurrences
 from episode_studio.mining.rules import find_rules
 from episode_studio.mining.suggestion.suggest import suggest
 from episode_studio.mining.sweep import sweep
-from episode_studio.mining.warmup import compile_kernels
 from episode_studio.model.settings import Quality, Search
+from episode_studio.run.warmup import compile_kernels
 from tests.benchmarks.clock import best_of, peak_megabytes, reset_peak_memory
 from tests.benchmarks.streams import SHAPES
 

@@ -48,7 +48,7 @@ def exports(folder):
         show_exports("episodes", found, folder, (*tables, ".txt", ".html"))
         show(
             f"{len(found):,} episodes to the clipboard",
-            partial(clipboard_text, found.listing.export),
+            partial(clipboard_text, found.run),
         )
     show_exports("rules", es.mine(log, limit=1_000_000, rules=True, **MANY), folder, tables)
     for k in ("20ms", "35ms"):

@@ -14,10 +14,12 @@ import pytest
 from episode_studio import __version__
 from episode_studio.cli import COMMANDS
 from episode_studio.mining.mine import mine
+from episode_studio.model.marks import Marks
 from episode_studio.model.pattern import Pattern
 from episode_studio.model.settings import Search
 from episode_studio.reading.times.interpreting import TIME_FORMATS
-from episode_studio.saving.project import Project, save_project
+from episode_studio.run.project import Project
+from episode_studio.saving.project_file import save_project
 from tests.logs import log_of
 
 MINE = "mine example.csv -k 20ms --min-fr 20"
@@ -212,8 +214,8 @@ def test_rules(run, log_file):
         "mine -k 1 --min-fr 1 --rules --min-conf 0.6 --format json", log_file("A1 B2 C3 A9")
     )
     assert ended.json["rules"] == [
-        {"pre": ["B"], "post": ["C"], "fr": 1, "conf": 1.0},
-        {"pre": ["A", "B"], "post": ["C"], "fr": 1, "conf": 1.0},
+        {"pre": ["B"], "post": ["C"], "fr": 1, "conf": 1.0, "delay": 1.0},
+        {"pre": ["A", "B"], "post": ["C"], "fr": 1, "conf": 1.0, "delay": 1.0},
     ]
 
 
@@ -226,7 +228,7 @@ def test_sequences(run, tmp_path):
     ]
     line = "sequences --min-sup 2 --maximal --rules --min-conf 1 --format json"
     assert run(line, path).json["rules"] == [
-        {"pre": [["1", "2"]], "post": [["3"]], "sup": 2, "conf": 1.0, "lift": 1.5}
+        {"pre": [["1", "2"]], "post": [["3"]], "sup": 2, "conf": 1.0, "lift": 1.5, "delay": 1.0}
     ]
 
 
@@ -287,7 +289,9 @@ def test_starred_patterns_are_listed_with_true_counts(run, tmp_path):
     rare = Pattern.of("serial", "BA")
     project = Project(log_of("A1 B2 A3 B4"), search=Search(k="1", min_fr=2))
     save_project(project, tmp_path / "plain.episodes")
-    save_project(replace(project, stars={rare}, notes={rare: "odd"}), tmp_path / "work.episodes")
+    save_project(
+        replace(project, marks=Marks(frozenset({rare}), {rare: "odd"})), tmp_path / "work.episodes"
+    )
     shown = run("mine work.episodes --starred").out.splitlines()
     assert [" ".join(line.split()) for line in shown[2:]] == ["2 1 0.500 0.500 0.500 yes B → A odd"]
     assert "No pattern is starred" in run("mine plain.episodes --starred").err
@@ -296,7 +300,11 @@ def test_starred_patterns_are_listed_with_true_counts(run, tmp_path):
 def test_filters_that_leave_nothing_are_named(run, example):
     ended = run(f"{MINE} --min-coh 1 --show-min-size 9")
     assert (ended.status, ended.out) == (0, "")
-    assert "Loosen --min-coh, --show-min-size." in ended.err
+    assert "nothing passes" in ended.err and "--show-min-size" in ended.err
+    assert (
+        ended.err.splitlines()[-1]
+        in run(f"{MINE} --min-coh 1 --show-min-size 9 --format json").json["notices"]
+    )
 
 
 def test_files_and_standard_output_hold_the_same(run, example, tmp_path):

@@ -3,7 +3,7 @@
 import pytest
 
 from episode_studio.saving.copy_as import as_command
-from episode_studio.saving.project import open_project
+from episode_studio.saving.project_file import open_project
 
 PCIC = "pcic_18V_Alarm.csv", "--time start_timestamp --event alarm_id --case device_id"
 PDM = "PdM_errors.csv PdM_failures.csv", "--case machineID"

@@ -1,5 +1,7 @@
 """A project with every field set, and texts that other programs like to misread."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
@@ -7,10 +9,11 @@ from episode_studio.events.clock import Clock
 from episode_studio.events.ordering import build_log
 from episode_studio.events.preparing import Preparation
 from episode_studio.events.source import Source, SourceFile
+from episode_studio.model.marks import Marks
 from episode_studio.model.pattern import Pattern
-from episode_studio.model.settings import Quality, Search, Shape
+from episode_studio.model.settings import Heading, Quality, Search, Shape
 from episode_studio.reading.options import ReadOptions
-from episode_studio.saving.project import Project
+from episode_studio.run.project import Project
 
 AWKWARD = (
     "=SUM(A1)",
@@ -37,7 +40,8 @@ AWKWARD = (
 )
 
 
-def full_project():
+def project_of_format_1():
+    """What version-1.episodes holds."""
     alarms = pl.DataFrame(
         {
             "day": ["2026-01-31", "2026-01-31", "never", "2026-01-31"],
@@ -70,11 +74,23 @@ def full_project():
         delimiter=";",
         header_row=2,
         skip_bad_rows=True,
+        no_end=True,
+        no_state=True,
     )
     return Project(
         log,
         paths=("/logs/alarms.csv", "/logs/faults.xlsx"),
-        read_options=(reading, ReadOptions(sheet=("2026",), no_time=True, no_case=True)),
+        read_options=(
+            reading,
+            ReadOptions(
+                sheet=("2026",),
+                no_time=True,
+                no_case=True,
+                no_end=True,
+                no_state=True,
+                ties="simultaneous",
+            ),
+        ),
         preparation=Preparation(
             keep_rows=(("machine", "NA"),),
             leave_out=("007",),
@@ -104,9 +120,37 @@ def full_project():
             threads=1,
         ),
         quality=Quality(0.55, 0.8, 0.5, True, "size > 1", True, True, True),
-        stars=frozenset({serial, Pattern.of("parallel", ["007", "007"])}),
-        notes={serial: "Check\nthis: 温度", Pattern("sequences", (("007", "z"), ("z",))): "<b>"},
+        marks=Marks(
+            frozenset({serial, Pattern.of("parallel", ["007", "007"])}),
+            {serial: "Check\nthis: 温度", Pattern("sequences", (("007", "z"), ("z",))): "<b>"},
+        ),
+        analyses={"episodes": {}},
         view={"timeline": {"start": 2**62 + 1, "pinned": ["007"]}, "tab": None},
         shape=Shape(2, 3, ("z",), "z", "007", True),
         rules=True,
+    )
+
+
+def full_project():
+    """What version-2.episodes holds."""
+    old = project_of_format_1()
+    motif = Pattern("motif", (("007", "z"), ("=SUM(A1)",)))
+    return replace(
+        old,
+        log=replace(old.log, ends=old.log.times + np.arange(4), empty_cases=2),
+        stamps=("120 1769817600000000000", ""),
+        notices=("alarms.csv: skipped 1 row.",),
+        preparation=replace(
+            old.preparation,
+            ends_as_events=True,
+            split_at="1h",
+            keep_cases_with=("z",),
+            leave_out_cases_with=("007 -> z",),
+            pattern_gap="1min",
+            residue=True,
+        ),
+        analyses={"sweep": {"k": ["1s", "2s"]}, "rules": {"sort": "fr:asc", "starred": True}},
+        marks=Marks(old.marks.stars | {motif}, old.marks.notes, {motif: "The trip"}),
+        heading=Heading("January", "Fix <the> pump."),
+        view={"tab": "rules"},
     )

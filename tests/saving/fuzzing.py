@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from episode_studio.errors import InputError
-from episode_studio.saving.project import open_project, save_project
+from episode_studio.saving.project_file import open_project, save_project
 
 VALUES = [None, True, 0, -1, 3, 18, 2**31, 2**63, 10**37, 1.5, float("nan"), "", "d", [], {}, [[]]]
 CELLS = [None, -1, 0, 1, 2, 5, 2**31 - 1, -(2**31)]
@@ -77,16 +77,16 @@ def use(project, folder):
     assert set(log.labels) == set(range(len(log.label_names)))
     assert log.describe(np.arange(len(log))).height == log.source.cells(log.rows).height
     log.clock.time_texts(log.times)
-    save_project(project, folder / "again.episodes")
+    save_project(project, folder / "again.episodes", since=None)
 
 
 def main(folder, rounds):
     resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31))
     resource.setrlimit(resource.RLIMIT_CPU, (rounds // 20, rounds // 20))
-    original = Path(__file__).with_name("version-1.episodes").read_bytes()
+    originals = [each.read_bytes() for each in sorted(Path(__file__).parent.glob("*.episodes"))]
     path, opened = folder / "fuzzed.episodes", 0
     for seed in range(rounds):
-        path.write_bytes(mutation(original, random.Random(seed)))
+        path.write_bytes(mutation(originals[seed % len(originals)], random.Random(seed)))
         try:
             project = open_project(path)
         except InputError:

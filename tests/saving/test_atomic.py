@@ -8,8 +8,9 @@ import sys
 import pytest
 
 from episode_studio.errors import Cancelled, InputError
+from episode_studio.run.project import Project
 from episode_studio.saving.atomic import atomic_path, check_writable, remove_unfinished
-from episode_studio.saving.project import Project, open_project, save_project
+from episode_studio.saving.project_file import open_project, save_project
 from tests.logs import log_of
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals or permissions")
@@ -108,7 +109,8 @@ def save_in_a_process(path, preamble):
 import os, resource, signal, sys
 from episode_studio.events.generator import Model, generate
 from episode_studio.job import Job
-from episode_studio.saving.project import Project, save_project
+from episode_studio.run.project import Project
+from episode_studio.saving.project_file import save_project
 project, job = Project(generate(Model(length=100))), None
 {preamble}
 save_project(project, sys.argv[1], job)

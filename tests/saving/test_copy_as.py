@@ -5,6 +5,7 @@ import os
 import shlex
 import subprocess
 from dataclasses import fields, replace
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -12,13 +13,17 @@ import pytest
 import episode_studio as es
 from episode_studio.cli import main
 from episode_studio.errors import InputError
-from episode_studio.events.preparing import Preparation
+from episode_studio.events.preparing import PREPARING, Preparation
 from episode_studio.model import catalogue
-from episode_studio.model.settings import Quality, Search, Shape
+from episode_studio.model.marks import Marks
+from episode_studio.model.pattern import Pattern
+from episode_studio.model.settings import Listing, Quality, Search, Shape
+from episode_studio.reading.flags import READING
 from episode_studio.reading.options import ReadOptions
+from episode_studio.run.project import Project
 from episode_studio.saving import copy_as
 from episode_studio.saving.copy_as import as_command, as_python
-from episode_studio.saving.project import Project, save_project
+from episode_studio.saving.project_file import save_project
 from tests.saving.examples import AWKWARD
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="runs the command in sh")
@@ -28,11 +33,13 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="runs the command in 
 def reproduced(capsys, tmp_path):
     def rows(project, saved_at=None):
         # A real shell splits the line; a function in the program's place hands the words back.
-        line = as_command(project, saved_at).replace("episode-studio", "printf '%s\\0'", 1)
+        line = as_command(project, project.mined_analysis, saved_at).replace(
+            "episode-studio", "printf '%s\\0'", 1
+        )
         shell = subprocess.run(["sh", "-c", line], capture_output=True, check=True, cwd=tmp_path)
         assert main([*shell.stdout.decode().split("\0")[:-1], "--format", "json"]) == 0
         *_, from_command = json.loads(capsys.readouterr().out).values()
-        exec(as_python(project, saved_at), names := {})
+        exec(as_python(project, project.mined_analysis, saved_at), names := {})
         assert names["result"].to_frame().to_dicts() == from_command
         return from_command
 
@@ -101,7 +108,7 @@ def test_events_without_a_source_file_come_from_the_saved_project(tmp_path, repr
     saved = Project(es.generate().events, search=Search(k="0.01", min_fr=5, no_repeats=True))
     saved = replace(saved, preparation=Preparation(leave_out=("E",)), quality=Quality(maximal=True))
     with pytest.raises(InputError, match="Save a project first"):
-        as_command(saved)
+        as_command(saved, "episodes")
     save_project(saved, path := tmp_path / "work.episodes")
     changed_since = Project(saved.log, search=Search(k="0.02", min_fr=20))
     shown = es.mine(es.generate(), k=0.02, min_fr=20).to_frame().to_dicts()
@@ -111,18 +118,54 @@ def test_events_without_a_source_file_come_from_the_saved_project(tmp_path, repr
 def test_defaults_are_left_out(example):
     project = replace(example, read_options=(ReadOptions(),), search=Search(k="30s", min_fr=20))
     path = shlex.quote(project.paths[0])
-    assert as_command(project) == f"episode-studio mine {path} -k 30s --min-fr 20"
+    assert as_command(project, "episodes") == f"episode-studio mine {path} -k 30s --min-fr 20"
 
 
 def test_powershell_gets_its_own_quotes():
     words = ["--min-fr", "it's; ls", "a,b", "‘x", "$y"]
     quoted = ["--min-fr", "'it''s; ls'", "'a,b'", "'‘‘x'", "'$y'"]
-    assert [copy_as._powershell_quoted(word) for word in words] == quoted
+    assert copy_as.powershell_line(words) == " ".join(quoted)
 
 
-@pytest.mark.parametrize("name", ["READING", "PREPARING", "SEARCH", "QUALITY", "SHAPE"])
-def test_every_field_is_an_option(name):
-    group = getattr(catalogue, name)
+def test_what_powershell_5_would_mangle_is_passed_on_as_it_stands():
+    line = copy_as.powershell_line(["mine", 'say "hi"', "", "C:\\a b\\", 'x\\"y'])
+    assert line == r'''--% "mine" "say ""hi""" "" "C:\a b\\" "x\\""y"'''
+    with pytest.raises(InputError, match="Copy as Python"):
+        copy_as.powershell_line(['"%PATH%"'])
+
+
+def test_a_changed_source_is_not_named(example, reproduced, tmp_path):
+    project = replace(example, search=Search(k="20ms", min_fr=20))
+    shown = reproduced(project)
+    save_project(project, saved_at := tmp_path / "work.episodes")
+    source = Path(project.paths[0])
+    source.write_text("".join(source.read_text().splitlines(keepends=True)[:500]))
+    with pytest.raises(InputError, match="changed"):
+        as_command(project, "episodes")
+    assert reproduced(project, saved_at) == shown
+
+
+def test_the_order_and_the_stars_are_copied(example, reproduced, tmp_path):
+    stars = frozenset(Pattern.of("serial", labels) for labels in ("LM", "ABC", "EFG"))
+    project = replace(example, search=Search(k="20ms", min_fr=20), marks=Marks(stars))
+    project = project.with_listing("episodes", Listing("size:desc", starred=True))
+    save_project(project, saved_at := tmp_path / "work.episodes")
+    assert ["".join(row["events"]) for row in reproduced(project, saved_at)] == ["EFG", "ABC", "LM"]
+
+
+def test_a_sweep_is_copied(example, capsys):
+    project = replace(example, search=Search(min_fr=30), analyses={"sweep": {"k": ["5ms", "9ms"]}})
+    assert main([*shlex.split(as_command(project, "sweep"))[1:], "--format", "json"]) == 0
+    rows = json.loads(capsys.readouterr().out)["sweep"]
+    exec(as_python(project, "sweep"), names := {})
+    assert names["result"].to_dicts() == rows
+    assert [(row["k"], row["min_fr"]) for row in rows] == [("5ms", 30), ("9ms", 30)]
+
+
+@pytest.mark.parametrize(
+    "group", [READING, PREPARING, catalogue.SEARCH, catalogue.QUALITY, catalogue.SHAPE]
+)
+def test_every_field_is_an_option(group):
     assert {option.field for option in group.options} == {f.name for f in fields(group.owner)} - {
         "kind"
     }

@@ -2,7 +2,6 @@ import csv
 import io
 import json
 import re
-from dataclasses import replace
 
 import numpy as np
 import openpyxl
@@ -13,13 +12,13 @@ from polars.testing import assert_frame_equal
 import episode_studio as es
 from episode_studio.errors import Cancelled, InputError
 from episode_studio.job import Job
-from episode_studio.mining.filters.quality import select
-from episode_studio.mining.mine import mine
-from episode_studio.mining.rules import find_rules
+from episode_studio.model.marks import Marks
 from episode_studio.model.pattern import Pattern, parse_pattern
-from episode_studio.model.settings import Quality, Search
-from episode_studio.saving import listing, occurrence_table, workbook
-from episode_studio.saving.export import FORMATS, Export, clipboard_text, write_export
+from episode_studio.model.settings import Search
+from episode_studio.run import running, tables
+from episode_studio.run.project import Project
+from episode_studio.saving import workbook
+from episode_studio.saving.export import FORMATS, clipboard_text, write_export
 from tests.logs import log_of, log_of_columns
 from tests.saving.examples import AWKWARD
 
@@ -31,10 +30,16 @@ SEARCHES = {
 }
 
 
-def export_of(log=LOG, kind="serial", rules=False, search=None, **fields):
-    result = mine(log_of(log) if isinstance(log, str) else log, search or SEARCHES[kind])
-    chosen = find_rules(result, Quality()) if rules else select(result, Quality())
-    return replace(Export(result, Quality(), chosen), **fields)
+def export_of(
+    log=LOG, kind="serial", rules=False, search=None, patterns=None, stars=(), notes=None, inputs=()
+):
+    log, marks = log_of(log) if isinstance(log, str) else log, Marks(frozenset(stars), notes or {})
+    project = Project(log, search=search or SEARCHES[kind], marks=marks, other_inputs=inputs)
+    return running.run(project, "rules" if rules else "episodes", log, patterns=patterns)
+
+
+def patterns_of(run):
+    return [run.findings.pattern(row) for row in run.rows]
 
 
 def awkward_export():
@@ -96,15 +101,18 @@ def test_json_of_episodes(written):
     ],
 )
 def test_all_formats_agree_for_every_kind(written, monkeypatch, kind, rules, key, text, spmf):
-    monkeypatch.setattr(listing, "_PIECE", 2)
+    monkeypatch.setattr(running, "_PIECE", 2)
     export = export_of(kind=kind, rules=rules)
-    frame = export.patterns.frame() if rules else export.result.frame(export.patterns)
+    frame = export.table()
     assert json.loads(written(export, ".json").read_bytes())[key] == frame.to_dicts()
     assert_frame_equal(pl.read_parquet(written(export, ".parquet")), frame)
 
     table = pl.read_csv(written(export, ".csv"))
     assert text in [list(row[: len(text)]) for row in table.rows()]
-    assert table[export.result.count_name].to_list() == frame[export.result.count_name].to_list()
+    assert (
+        table[export.findings.result.count_name].to_list()
+        == frame[export.findings.result.count_name].to_list()
+    )
     assert_frame_equal(pl.read_csv(io.StringIO(clipboard_text(export)), separator="\t"), table)
     header, *cells = sheets(written(export, ".xlsx"))["Rules" if rules else "Patterns"]
     assert header == table.columns
@@ -125,7 +133,8 @@ def test_an_empty_result_is_a_proper_file(written, suffix, rules):
         ".parquet": lambda: pl.read_parquet(path).is_empty(),
         ".txt": lambda: "#SUP" not in path.read_text(),
         ".xlsx": lambda: len(sheets(path)["Occurrences"]) == 1,
-        ".html": lambda: "Nothing passes" in path.read_text(encoding="utf-8"),
+        ".svg": lambda: 'bars"' not in path.read_text(encoding="utf-8"),
+        ".html": lambda: "Nothing was found" in path.read_text(encoding="utf-8"),
     }
     assert is_empty[suffix]()
 
@@ -150,10 +159,11 @@ def test_occurrences_carry_case_written_time_file_and_row(tmp_path, written):
         ["A → B", 1, 2, "B", "NA", "2026-01-31T10:00:30+01:00", "ward.csv", 1],
     ]
     dicts = [dict(zip(header, row, strict=True)) for row in rows]
-    assert pl.read_csv(written(export, ".csv", occurrences=True)).to_dicts() == dicts
-    assert pl.read_parquet(written(export, ".parquet", occurrences=True)).to_dicts() == dicts
+    assert pl.read_csv(written(export, ".csv", table="occurrences")).to_dicts() == dicts
+    assert pl.read_parquet(written(export, ".parquet", table="occurrences")).to_dicts() == dicts
     assert (
-        json.loads(written(export, ".json", occurrences=True).read_bytes())["occurrences"] == dicts
+        json.loads(written(export, ".json", table="occurrences").read_bytes())["occurrences"]
+        == dicts
     )
     book = sheets(written(export, ".xlsx"))
     assert book["Occurrences"] == [header, *rows]
@@ -161,10 +171,10 @@ def test_occurrences_carry_case_written_time_file_and_row(tmp_path, written):
 
 
 def test_occurrences_are_the_same_in_small_pieces(written, monkeypatch):
-    whole = csv_rows(written(export_of(), ".csv", occurrences=True))
+    whole = csv_rows(written(export_of(), ".csv", table="occurrences"))
     assert len(whole) == 1 + 4 + 3 + 2 * 3 + 2 + 2 + 2 * 2
-    monkeypatch.setattr(occurrence_table, "_EVENTS_A_PIECE", 5)
-    assert csv_rows(written(export_of(), ".csv", occurrences=True)) == whole
+    monkeypatch.setattr(tables, "_EVENTS_A_PIECE", 5)
+    assert csv_rows(written(export_of(), ".csv", table="occurrences")) == whole
 
 
 def test_stars_that_are_no_longer_frequent_export_with_true_counts(tmp_path, written):
@@ -173,8 +183,8 @@ def test_stars_that_are_no_longer_frequent_export_with_true_counts(tmp_path, wri
     export = export_of(
         search=Search(k="1", min_fr=3), patterns=stars, stars=set(stars), notes={rare: "Why?"}
     )
-    (omission,) = write_export(export, path := tmp_path / "stars.json")
-    assert "another kind" in omission
+    write_export(export, path := tmp_path / "stars.json")
+    assert "another kind" in json.loads(path.read_bytes())["notices"][-1]
     rows = json.loads(path.read_bytes())["episodes"]
     assert [(row["events"], row["fr"], row["conf"], row["note"]) for row in rows] == [
         (["A", "B"], 3, 0.75, None),
@@ -190,7 +200,10 @@ def test_stars_that_are_no_longer_frequent_export_with_true_counts(tmp_path, wri
 @pytest.mark.parametrize("kind", SEARCHES)
 def test_patterns_export_as_their_nodes_do(written, kind):
     export = export_of(kind=kind)
-    by_pattern = replace(export, patterns=[export.result.pattern(n) for n in export.patterns])
+    by_pattern = export_of(kind=kind, patterns=patterns_of(export))
+    export, by_pattern = export.sorted_by("pattern"), by_pattern.sorted_by("pattern")
+    order = [patterns_of(by_pattern).index(each) for each in patterns_of(export)]
+    by_pattern = by_pattern.take(by_pattern.rows[order])
     for suffix in (".csv", ".json"):
         assert written(by_pattern, suffix).read_bytes() == written(export, suffix).read_bytes()
 
@@ -210,7 +223,7 @@ def test_no_cell_of_csv_or_the_clipboard_is_a_formula(written):
     for row, label in zip(pasted[1:], sorted(AWKWARD), strict=True):
         assert parse_pattern(row[0].removeprefix("'"), "serial", AWKWARD).labels == (label,)
         assert row[-1].removeprefix("'") == label
-    every_row = pasted + csv_rows(written(export, ".csv", occurrences=True))
+    every_row = pasted + csv_rows(written(export, ".csv", table="occurrences"))
     assert not [cell for row in every_row for cell in row if cell.startswith(tuple("=+-@"))]
 
 
@@ -239,7 +252,7 @@ def test_a_table_too_long_for_a_sheet_goes_on_in_further_ones(written, monkeypat
     whole = sheets(written(export_of(rules=rules), ".xlsx"))
     monkeypatch.setattr(workbook, "SHEET_ROWS", rows)
     monkeypatch.setattr(workbook, "MOST_SHEETS", 100)
-    monkeypatch.setattr(occurrence_table, "_EVENTS_A_PIECE", 5)
+    monkeypatch.setattr(tables, "_EVENTS_A_PIECE", 5)
     book = sheets(written(export_of(rules=rules), ".xlsx"))
     for name, (header, *table) in whole.items():
         parts = [part for title, part in book.items() if title.startswith(name)]
@@ -253,7 +266,7 @@ def test_past_its_last_sheet_a_workbook_says_what_is_left_out_or_refuses(tmp_pat
         write_export(export_of(), path)
     monkeypatch.setattr(workbook, "SHEET_ROWS", 4)
     with pytest.raises(InputError, match="occurrences need 21 rows"):
-        write_export(export_of(), path, occurrences=True)
+        write_export(export_of(), path, table="occurrences")
     assert list(tmp_path.iterdir()) == []
     (omission,) = write_export(export_of(), path)
     assert "All occurrences are left out" in omission
@@ -263,11 +276,10 @@ def test_past_its_last_sheet_a_workbook_says_what_is_left_out_or_refuses(tmp_pat
 @pytest.mark.parametrize("kind", SEARCHES)
 def test_the_rows_of_occurrences_are_known_beforehand(kind):
     export = export_of(kind=kind)
-    asked = [*map(export.result.pattern, export.patterns), Pattern.of(kind, "BAZ")]
-    for each in (export, replace(export, patterns=asked)):
-        rows = listing.Listing(each)
-        table = pl.concat(occurrence_table.occurrence_pieces(rows))
-        assert rows.rows.occurring_events() == table.height > 0
+    asked = [*patterns_of(export), Pattern.of(kind, "BAZ")]
+    for run in (export, export_of(kind=kind, patterns=asked)):
+        table = pl.concat(tables.pieces(run, "occurrences", Job()))
+        assert run.findings.occurring_events(run.rows, Job()) == table.height > 0
 
 
 def test_a_text_too_long_for_a_cell_is_refused(written):
@@ -279,7 +291,7 @@ def test_an_incomplete_result_says_so(written):
     export = export_of(search=Search(k="1", min_fr=1, limit=5))
     assert json.loads(written(export, ".json").read_bytes())["complete"] is False
     assert "Cut short" in written(export, ".txt").read_text()
-    assert dict(sheets(written(export, ".xlsx"))["Parameters"])["Complete"].startswith("no")
+    assert dict(sheets(written(export, ".xlsx"))["Parameters"])["Complete search"].startswith("no")
     metadata = pl.read_parquet_metadata(written(export, ".parquet"))
     assert json.loads(metadata["episode_studio"])["complete"] is False
 
@@ -300,10 +312,10 @@ def test_an_unknown_extension_is_refused(written):
     with pytest.raises(InputError, match=r"end its name in \.csv"):
         written(export_of(), ".doc")
     with pytest.raises(InputError, match="occurrences"):
-        written(export_of(), ".txt", occurrences=True)
+        written(export_of(), ".txt", table="occurrences")
 
 
 def test_a_selection_keeps_its_order(written):
     export = export_of()
-    rows = csv_rows(written(replace(export, patterns=np.flip(export.patterns[:3])), ".csv"))
+    rows = csv_rows(written(export.take(np.flip(export.rows[:3])), ".csv"))
     assert [row[0] for row in rows[1:]] == ["A → B", "B", "A"]

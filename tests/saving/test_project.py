@@ -14,22 +14,25 @@ from polars.testing import assert_frame_equal
 
 from episode_studio.errors import Cancelled, InputError
 from episode_studio.job import Job
+from episode_studio.run.project import Project
 from episode_studio.saving.marks import marks_from_json, marks_to_json
-from episode_studio.saving.project import Project, open_project, save_project
+from episode_studio.saving.migrations import from_format_1
+from episode_studio.saving.project_file import open_project, save_project
 from tests.logs import log_of
-from tests.saving.examples import full_project
+from tests.saving.examples import full_project, project_of_format_1
 
 VERSION_1 = Path(__file__).with_name("version-1.episodes")
 
 
 def assert_same(opened, saved):
-    for field in fields(Project)[1:]:
-        assert getattr(opened, field.name) == getattr(saved, field.name)
+    for name in {field.name for field in fields(Project)} - {"log", "other_inputs"}:
+        assert getattr(opened, name) == getattr(saved, name), name
+    np.testing.assert_array_equal(opened.log.ends, saved.log.ends)
     for name in ("times", "labels", "rows", "case_starts"):
         got, wanted = getattr(opened.log, name), getattr(saved.log, name)
         np.testing.assert_array_equal(got, wanted, strict=True)
         assert got.flags.writeable and got.flags.c_contiguous  # as the kernels were compiled for
-    for name in ("label_names", "clock", "ties"):
+    for name in ("label_names", "clock", "ties", "empty_cases"):
         assert getattr(opened.log, name) == getattr(saved.log, name)
     assert opened.log.case_names.to_list() == saved.log.case_names.to_list()
     for got, wanted in zip(opened.log.source.files, saved.log.source.files, strict=True):
@@ -69,7 +72,18 @@ def test_the_example_sets_every_field():
 
 
 def test_a_file_of_version_1_opens_for_good():
-    assert_same(open_project(VERSION_1), full_project())
+    assert_same(open_project(VERSION_1), project_of_format_1())
+
+
+def test_a_file_of_version_2_opens_for_good():
+    assert_same(open_project(VERSION_1.with_name("version-2.episodes")), full_project())
+
+
+def test_the_tab_and_the_order_of_version_1_get_their_names():
+    view = {"tab": 3, "table": {"order": ["item", False]}}
+    from_format_1(document := {"settings": {"read_options": [], "view": view}})
+    assert view["tab"] == "sweep"
+    assert document["settings"]["analyses"] == {"episodes": {"sort": "pattern:asc"}}
 
 
 def test_a_project_that_was_zipped_up_again_opens(tmp_path):
@@ -78,8 +92,8 @@ def test_a_project_that_was_zipped_up_again_opens(tmp_path):
 
 
 def test_a_newer_file_is_refused_as_newer(tmp_path):
-    path = edited(tmp_path, "project.json", lambda d: d.update(version=2, settings="other"))
-    with pytest.raises(InputError, match=r"newer Episode Studio \(project format 2"):
+    path = edited(tmp_path, "project.json", lambda d: d.update(version=3, settings="other"))
+    with pytest.raises(InputError, match=r"newer Episode Studio \(project format 3"):
         open_project(path)
 
 
@@ -136,6 +150,9 @@ def column(**values):
         ("project.json", lambda d: d["settings"]["search"].update(x=1), "unknown entry"),
         ("project.json", lambda d: d["settings"].update(view=[]), "view"),
         ("project.json", lambda d: d["marks"].append({"kind": "serial", "steps": []}), "steps"),
+        ("project.json", lambda d: d["log"].update(has_ends=True), "is missing"),
+        ("project.json", lambda d: d["log"].update(empty_cases=-1), "empty cases"),
+        ("project.json", lambda d: d["settings"].update(analyses={"sweep": 1}), "analyses.sweep"),
         ("project.json", lambda d: d.update(format="other"), "does not name the format"),
     ],
 )
@@ -164,10 +181,10 @@ def test_saving_can_be_cancelled_and_never_replaces_a_source(tmp_path):
 
 def test_marks_pass_through_json():
     project = full_project()
-    text = json.dumps(marks_to_json(project.stars, project.notes))
-    assert marks_from_json(json.loads(text)) == (project.stars, project.notes)
+    text = json.dumps(marks_to_json(project.marks))
+    assert marks_from_json(json.loads(text)) == project.marks
     with pytest.raises(InputError, match="damaged"):
-        marks_from_json([{"kind": "serial", "steps": [["A", "B"]]}])
+        marks_from_json([{"kind": "serial", "steps": [["A", "A"]]}])
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="caps the memory of a process")

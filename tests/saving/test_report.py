@@ -6,9 +6,10 @@ import pytest
 
 from episode_studio.drawing import charts as report_figures
 from episode_studio.events.clock import Clock
+from episode_studio.job import Job
 from episode_studio.mining.queries.sentences import sentence
 from episode_studio.model.pattern import Pattern
-from episode_studio.model.settings import Search
+from episode_studio.model.settings import Heading, Search
 from episode_studio.saving import report
 from episode_studio.saving.export import write_export
 from tests.logs import log_of, log_of_columns
@@ -22,7 +23,9 @@ def page(tmp_path):
         write_export(export, tmp_path / "report.html")
         html = (tmp_path / "report.html").read_text(encoding="utf-8")
         assert "default-src 'none'" in html and "url(" not in html
-        return ElementTree.fromstring(html[html.index("<body>") : -8].replace("\x1b", "ESC"))
+        return ElementTree.fromstring(
+            html[html.index("<body>") : html.index("</html>")].replace("\x1b", "ESC")
+        )
 
     return body
 
@@ -36,9 +39,10 @@ def test_a_pattern_has_its_sentence_figures_and_note(page):
     export = export_of(patterns=[pattern], stars={pattern}, notes={pattern: "Ask the night shift"})
     body = page(export)
     (article,) = body.iter("article")
-    values = export.result.values(export.result.find(pattern))
+    result = export.findings.result
+    values = result.values(result.find(pattern))
     assert text(article.find("h3")) == "1★ A → B"
-    assert text(article.find("p")) == sentence(export.result, pattern, values)
+    assert text(article.find("p")) == sentence(result, pattern, values, Job())
     assert text(article.find("blockquote")) == "Ask the night shift"
     assert len(article.findall(".//svg")) == 3
     assert len(article.findall(".//circle")) == 2 * 3
@@ -60,14 +64,13 @@ def test_labels_and_notes_are_text_and_nothing_is_loaded(page):
     body = page(awkward_export())
     notes = [text(each).replace("ESC", "\x1b") for each in body.iter("blockquote")]
     assert notes == sorted(AWKWARD)
-    assert not {"script", "r", "img", "link", "iframe"} & {each.tag for each in body.iter()}
-    assert all(link.get("href").startswith("#p") for link in body.iter("a"))
+    assert not {"script", "r", "img", "link", "iframe", "a"} & {each.tag for each in body.iter()}
 
 
 def test_a_long_list_is_shortened_aloud_and_keeps_the_marked(page, monkeypatch):
     monkeypatch.setattr(report, "MOST_DETAILED", 2)
-    body = page(replace(export_of(), notes={Pattern.of("serial", "AC"): "last"}))
-    assert [text(each) for each in body.iter("h3")] == ["1A", "6A → C"]
+    body = page(export_of(notes={Pattern.of("serial", "D"): "last"}))
+    assert [text(each) for each in body.iter("h3")] == ["1A → B", "6D"]
     assert "Of 6 episodes, the report lists 6 and shows 2 in detail" in text(body)
 
 
@@ -87,3 +90,41 @@ def test_bars_count_every_time_once():
         float(bar.split()[1].split("V")[0]) - float(bar.split("V")[1].split("H")[0]) for bar in bars
     )
     assert first == pytest.approx(2 * last)
+
+
+def test_the_findings_come_first_and_the_settings_last(page):
+    run = export_of()
+    heading = Heading("Line <3>", "Change the filter.\nSoon.")
+    body = page(replace(run, project=replace(run.project, heading=heading)))
+    assert text(body.find("header/h1")) == heading.title
+    assert text(body.find("p")) == heading.conclusion
+    titles = [text(each) for each in body.iter("h2")]
+    assert titles == ["Episodes", "Episodes in detail", "How the data was read", "Settings"]
+    assert text(body.find("section/ol/li")).startswith("A was followed by B")
+
+
+def test_an_axis_names_the_first_event_and_not_its_first_mark(page):
+    clock = Clock(origin=1769817600, unit="s", is_date=True)
+    log = log_of_columns([3600, 4200, 9 * 86400, 9 * 86400 + 900], list("ABAB"), clock=clock)
+    labels = map(text, page(export_of(log, search=Search(k="1h", min_fr=2))).iter("text"))
+    assert "Time (UTC), 2026-01-31 01:00:00 to 2026-02-09 00:15:00" in set(labels)
+
+
+def test_the_earliest_occurrences_are_in_order_of_time(page):
+    run = export_of("A7 B8 | A1 B2 | A4 B5", patterns=[Pattern.of("serial", "AB")])
+    cases = [text(each.find("tr/td[2]")) for each in page(run).findall(".//details//tbody")]
+    assert cases == ["c1", "c2", "c0"]
+
+
+def test_a_label_has_one_colour_throughout(page):
+    colours = {
+        (text(each), each[0].get("class"))
+        for each in page(export_of()).findall(".//figcaption/span")
+    }
+    assert len(colours) == len(dict(colours)) == len({colour for _, colour in colours}) == 3
+
+
+def test_a_few_stray_times_do_not_squeeze_the_rest():
+    log = log_of_columns([0, *range(10_000, 10_100)], ["A"] * 101)
+    figure = text(ElementTree.fromstring(report_figures.over_time(log, log.times, "Events")))
+    assert "not shown: 1 far outside" in figure and "10,020" in figure

@@ -1,0 +1,46 @@
+"""The order in which findings are listed."""
+
+import numpy as np
+
+from episode_studio.analyses.base import Findings
+from episode_studio.errors import InputError
+from episode_studio.events.arrays import Longs
+from episode_studio.model.marks import Marks
+from episode_studio.wording import setting
+
+_COUNTS = ("fr", "sup", "count")
+
+
+def ordered(findings: Findings, sort: str | None, marks: Marks) -> Longs:
+    """Every row, in the findings' own order or by `sort`.
+
+    That is `frequency`, `strength`, `pattern`, `starred` or a column, best first unless `:asc` or
+    `:desc` follows. Ties stay in the order of strength, and missing values come last either way.
+    """
+    rows = np.arange(len(findings))
+    if sort is None:
+        return rows
+    key, _, way = sort.partition(":")
+    columns = {column.name: column for column in findings.columns}
+    counts = [name for name in _COUNTS if name in columns]
+    keys = [*(["frequency"] if counts else []), "strength", "pattern", "starred", *columns]
+    if key not in keys or way not in ("", "asc", "desc"):
+        raise InputError(
+            f"{setting('sort')} must be one of {', '.join(keys)}, alone or with :asc or :desc "
+            f"after it; got {sort[:60]!r}."
+        )
+    if key == "frequency":
+        key = counts[0]
+    else:
+        rows = findings.strongest_first()
+    if key == "strength":
+        return rows[::-1] if way == "asc" else rows
+    if key == "pattern":
+        values = findings.title_ranks()
+    elif key == "starred":
+        values = np.isin(np.arange(len(findings)), findings.rows_of(list(marks.stars))[0])
+    else:
+        values = findings.values(key)
+    least_first = key == "pattern" or (key in columns and columns[key].least_is_best)
+    sign = 1.0 if way == "asc" or (least_first and not way) else -1.0
+    return rows[np.argsort(sign * values[rows], kind="stable")]
