@@ -19,8 +19,8 @@ window.document.open(Origin(example="chains"))
 
 
 def end_when_shown():
-    if window.is_ready and len(window.state.shown):
-        chains = set(window.state.result.texts(window.state.shown))
+    if window.is_ready and len(window.state.episodes.shown):
+        chains = set(window.state.episodes.result.texts(window.state.episodes.shown))
         has_icon = (RESOURCES / "episode-studio.svg").exists()
         application.exit(0 if has_icon and {"L → M → N", "E → F → G → H"} <= chains else 1)
 

@@ -42,11 +42,11 @@ def go_through_the_tutorial(user):
     user.choose("Direction", "What leads to it")
     user.type("Search the rules", "tripped")
     user.settle()
-    user.pick("Motor hot ⇒ Pump tripped", views.rules.list)
+    user.pick("Motor hot ⇒ Pump tripped", views["rules"].list)
     views.inspector.tabs.setCurrentWidget(views.inspector.exceptions)
     picture("rules", results)
     user.press("Ctrl+5")
-    retype(views.ask.edit, "Door open -> Pump tripped")
+    retype(views["ask"].edit, "Door open -> Pump tripped")
     views.inspector.tabs.setCurrentWidget(views.inspector.by_k)
     picture("ask", results)
 

@@ -1,18 +1,19 @@
 """The look: colours by role in a light and a dark set, icons, and users' text made safe."""
 
 import html
-from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager
 from string import Template
 from typing import TYPE_CHECKING, Literal, cast
 from weakref import WeakKeyDictionary
 
+import numpy as np
 import qtawesome
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
+from episode_studio.events.arrays import Ints
 from episode_studio.resource_files import RESOURCES
 
 if TYPE_CHECKING:
@@ -51,13 +52,14 @@ _SERIES = (
     ("#b8549a", "#e091c2"),
     ("#c48a00", "#ecd24a"),
     ("#4b3ba8", "#9d92f5"),
-    ("#3aa0c9", "#a5e3ee"),
-    ("#882255", "#ee6677"),
+    ("#2aa5a5", "#8fe8dc"),
+    ("#882255", "#d9558f"),
     ("#808019", "#b3c24a"),
-    ("#5c6b80", "#aab6c8"),
+    ("#d1495b", "#ff9ea8"),
     ("#117733", "#7fd47a"),
     ("#8c510a", "#d6a671"),
 )
+SERIES_COUNT = len(_SERIES)
 
 
 class _Signals(QObject):
@@ -68,7 +70,8 @@ signals = _Signals()
 _dark = False
 # Icons read these when they are painted, so changing them in place recolours every icon.
 _inks = {role: QColor(shades[0]) for role, shades in _ROLES.items()}
-_first_labels: "WeakKeyDictionary[Source, tuple[str, ...]]" = WeakKeyDictionary()
+_loaded_ranks: "WeakKeyDictionary[Source, dict[str, int]]" = WeakKeyDictionary()
+_label_series: "WeakKeyDictionary[EventLog, Ints]" = WeakKeyDictionary()
 
 
 def is_dark() -> bool:
@@ -87,15 +90,23 @@ def series_colour(index: int) -> QColor:
     return QColor(_SERIES[index % len(_SERIES)][_dark])
 
 
+def label_series(log: "EventLog") -> Ints:
+    """By label, the number of its colour. The commonest labels of the log as it was loaded never
+    share one, and each keeps its own when others are left out or merged."""
+    if log not in _label_series:
+        ranks = _loaded_ranks.get(log.source, {})
+        own = zip(log.label_names, log.label_ranks.tolist(), strict=True)
+        _label_series[log] = np.array([ranks.get(*pair) for pair in own], np.int32) % SERIES_COUNT
+    return _label_series[log]
+
+
 def label_colour(log: "EventLog", label: int) -> QColor:
-    """A label's colour, which stays when other labels are left out or merged."""
-    names = _first_labels.setdefault(log.source, log.label_names)
-    return series_colour(bisect_left(names, log.label_names[label]))
+    return series_colour(int(label_series(log)[label]))
 
 
 def fix_label_colours(log: "EventLog") -> None:
     """Deal the colours to the labels of a log as it was loaded."""
-    _first_labels[log.source] = log.label_names
+    _loaded_ranks[log.source] = dict(zip(log.label_names, log.label_ranks.tolist(), strict=True))
 
 
 @contextmanager

@@ -171,22 +171,22 @@ class Monkey:
 
     def check(self):
         state = self.user.state
-        assert state.result is None or state.result.log is state.log, "a result of another log"
-        if state.is_stale:
+        assert state.episodes.result is None or state.episodes.result.log is state.log, "a result of another log"
+        if state.episodes.is_stale:
             assert "earlier settings" in self.user.notice, "a stale result is not marked"
 
     def check_at_rest(self):
         """Whatever is shown as fresh is what mining and filtering from scratch would give."""
-        state, table = self.user.state, self.user.views.table
-        result = state.result
-        if result is None or state.is_stale or not result.complete or state.quality_error:
+        state, table = self.user.state, self.user.views["episodes"]
+        result = state.episodes.result
+        if result is None or state.episodes.is_stale or not result.complete or state.episodes.error:
             return
-        fresh = mine(state.log, state.search)
+        fresh = mine(state.log, state.project.search)
         counts = [each.columns[each.count_name][each.nodes].tolist() for each in (result, fresh)]
         assert counts[0] == counts[1], "the result does not match the settings"
-        passing = by_strength(result, select(result, state.quality))
-        shown = narrow(result, passing, state.shape).tolist()
-        assert state.shown.tolist() == shown, "the patterns do not match the filters"
+        passing = by_strength(result, select(result, state.project.quality))
+        shown = narrow(result, passing, state.project.shape).tolist()
+        assert state.episodes.shown.tolist() == shown, "the patterns do not match the filters"
         if table.isVisible() and not table.only_starred.isChecked():
             assert sorted(table.grid.ids.tolist()) == sorted(shown), "the table lags behind"
 

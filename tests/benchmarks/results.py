@@ -78,8 +78,8 @@ def measure(result):
     until_shown(lambda: state.set_result(result))
     print(f"\n{f'{len(result):,} episodes':36}{'median':>8}{'worst':>8}{'stall':>8}  (ms)")
     for view_class in (PatternTable, RuleView, MapView):
-        state.select([])
-        until_shown(lambda: state.set_quality(Quality()))
+        state.selection.select([])
+        until_shown(lambda: state.work.edit("set", quality=Quality()))
         view = view_class(state)
         view.resize(900, 500)
         until_shown(view.show)

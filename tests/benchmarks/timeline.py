@@ -85,7 +85,7 @@ def main():
         application.processEvents()
         shown, stall = until_shown(partial(state.set_loaded, Loaded(log, (), (), ())))
         until_shown(partial(state.set_result, result))
-        stall = max(stall, until_shown(partial(state.select, [Pattern.of("serial", "012")]))[1])
+        stall = max(stall, until_shown(partial(state.selection.select, [Pattern.of("serial", "012")]))[1])
         assert len(view.canvas.scene.chains[0].events) >= events // 11
         median, high, worst = frame_times(application, view)
         rows = scroll_time(inspector.rows)

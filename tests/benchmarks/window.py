@@ -28,13 +28,13 @@ def session(window, path):
     yield "preview a large file"
     press_enter()
     yield "load, suggest and mine it"
-    state.set_search(replace(state.search, k="30ms", min_fr=len(state.log) // 500, max_size=5))
-    state.mine()
+    state.work.edit("set", search=replace(state.project.search, k="30ms", min_fr=len(state.log) // 500, max_size=5))
+    state.episodes.mine()
     yield "mine many episodes"
-    print(f"({len(state.log):,} events, {len(state.shown):,} episodes)")
-    state.select_nodes(state.shown[state.result.columns["size"][state.shown] == 3][:1])
+    print(f"({len(state.log):,} events, {len(state.episodes.shown):,} episodes)")
+    state.selection.select_nodes(state.episodes.shown[state.episodes.result.columns["size"][state.episodes.shown] == 3][:1])
     yield "select one"
-    state.set_quality(replace(state.quality, min_conf=0.1, maximal=True))
+    state.work.edit("set", quality=replace(state.project.quality, min_conf=0.1, maximal=True))
     yield "filter"
     for index in (1, 2, 3, 4, 0):
         window.workspace.tabs.setCurrentIndex(index)
@@ -43,7 +43,7 @@ def session(window, path):
     yield "leave out a label"
     theme.apply("dark")
     yield "change the theme"
-    state.undo_stack.setClean()
+    state.work.undo_stack.setClean()
     window.close()
 
 

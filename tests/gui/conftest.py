@@ -4,6 +4,7 @@ import gc
 import threading
 from importlib.util import find_spec
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from PySide6.QtCore import QSettings
@@ -12,9 +13,9 @@ from PySide6.QtGui import QFont, QFontDatabase
 from episode_studio.events.generator import generate
 from episode_studio.gui import theme, worker
 from episode_studio.gui.state import State
-from episode_studio.mining.mine import mine
 from episode_studio.model.settings import Search
-from episode_studio.reading.load import Loaded
+from episode_studio.run.project import Project
+from episode_studio.wording import spoken_by
 from tests.gui import user as users
 
 
@@ -36,7 +37,8 @@ def _clean_home(tmp_path_factory):
     """`QSettings()`, and the recovery files beside it, go to a temporary folder."""
     home = str(tmp_path_factory.mktemp("home"))
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, home)
-    yield
+    with spoken_by("window"):
+        yield
     if theme.is_dark():
         theme.apply("light")
 
@@ -70,7 +72,7 @@ def with_log(state):
     """`with_log(log)` gives the state with that log, by default the generated example."""
 
     def fill(log=None):
-        state.set_loaded(Loaded(generate() if log is None else log, (), (), ()))
+        state.open(Project(generate() if log is None else log), mines=False)
         return state
 
     return fill
@@ -85,8 +87,10 @@ def with_result(with_log, settle):
         state = with_log(log)
         if log is None:
             search = {"k": "0.02", "min_fr": 20} | search
-        state.set_result(mine(state.log, Search(**search)))
-        settle()
+        state.work.fill_in(search=Search(**search))
+        with patch("episode_studio.gui.state.episodes._QUICK_CHANCE_EVENTS", 0):
+            state.episodes.mine()
+            settle()
         return state
 
     return fill

@@ -21,9 +21,9 @@ def serial(labels):
 
 
 def column(grid, name="item"):
-    if grid.listing is None:
+    if grid.rows is None:
         return []
-    model, place = grid.model(), grid.listing.names.index(name)
+    model, place = grid.model(), grid.rows.names.index(name)
     return [model.index(row, place).data() for row in range(model.rowCount())]
 
 
@@ -32,14 +32,14 @@ def marked(grid):
 
 
 def click_row(grid, text, modifier=PLAIN, name="item", x=None):
-    index = grid.model().index(column(grid).index(text), grid.listing.names.index(name))
+    index = grid.model().index(column(grid).index(text), grid.rows.names.index(name))
     grid.scrollTo(index)
     point = grid.visualRect(index).center()
     QTest.mouseClick(grid.viewport(), LEFT, modifier, point if x is None else QPoint(x, point.y()))
 
 
 def click_heading(grid, name):
-    place = grid.listing.names.index(name)
+    place = grid.rows.names.index(name)
     grid.scrollTo(grid.model().index(0, place))
     point = QPoint(grid.columnViewportPosition(place) + grid.columnWidth(place) // 2, 10)
     QTest.mouseClick(grid.header.viewport(), LEFT, PLAIN, point)

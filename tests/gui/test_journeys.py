@@ -28,7 +28,7 @@ def walk_from_file_to_export(user, path, roles, folder, k, min_fr):
     retype(confidence.number, "0.3")
     user.settle()
     assert 0 < len(user.rows) < found
-    best, fr = user.rows[0], int(column(user.views.table.grid, "fr")[0].replace(",", ""))
+    best, fr = user.rows[0], int(column(user.views["episodes"].grid, "fr")[0].replace(",", ""))
     user.pick(best)
     assert len(user.state.occurrences[0]) == fr
     user.press("F3")
@@ -40,7 +40,7 @@ def walk_from_file_to_export(user, path, roles, folder, k, min_fr):
     user.export(folder / "chosen.json", format="JSON (.json)")
 
     user.press("Ctrl+2")
-    tree = user.views.rules.tree
+    tree = user.views["rules"].tree
     user.pick(best.split(" → ")[0], tree)
     press(tree, Key.Key_Left)
     user.settle()
@@ -50,7 +50,7 @@ def walk_from_file_to_export(user, path, roles, folder, k, min_fr):
     assert len(column(tree)) > folded
     press(tree, Key.Key_Down)
     user.settle()
-    assert str(user.state.rule).startswith(best.split(" → ")[0] + " ⇒ ")
+    assert str(user.state.selection.rule).startswith(best.split(" → ")[0] + " ⇒ ")
     return found, json.loads((folder / "chosen.json").read_text())["episodes"]
 
 
@@ -76,7 +76,7 @@ def test_from_the_alarm_log_to_an_export(user, data, tmp_path):
     path = data / "logs" / "pcic_18V_Alarm.csv"
     roles = {"Time": "start_timestamp", "Event": "alarm_id", "Case": "device_id"}
     found, _ = walk_from_file_to_export(user, path, roles, tmp_path, "60", "50")
-    result = user.state.result
+    result = user.state.episodes.result
     assert (found, result.columns["fr"][result.nodes].sum()) == (115, 55_805)
 
 
@@ -88,8 +88,8 @@ def test_from_an_spmf_file_to_a_highlighted_rule(user, tmp_path):
     user.mine(min_sup="50%")
     assert user.views.mining.support.text() == "2 of 4 cases"
     user.press("Ctrl+2")
-    user.pick("{1, 2} ⇒ 3", user.views.rules.list)
-    assert user.state.rule == Rule(Pattern("sequences", (("1", "2"), ("3",))), 1)
+    user.pick("{1, 2} ⇒ 3", user.views["rules"].list)
+    assert user.state.selection.rule == Rule(Pattern("sequences", (("1", "2"), ("3",))), 1)
     assert user.state.log.cases_of(user.state.occurrences[0][:, 0]).tolist() == [0, 1]
     assert len(user.state.exceptions.not_followed) == 1
     user.press("F3")
@@ -100,8 +100,10 @@ def test_one_click_gives_a_first_result_and_says_why(user):
     user.click("Two chains in noise")
     assert set(user.rows) >= CHAINS
     assert "Suggested k" in user.notice
-    assert user.views.mining.fields["min_fr"].text() == str(user.state.result.plan.min_count)
-    assert not user.state.is_stale
+    assert user.views.mining.fields["min_fr"].text() == str(
+        user.state.episodes.result.plan.min_count
+    )
+    assert not user.state.episodes.is_stale
     assert not user.window.isWindowModified()
 
 
@@ -109,31 +111,31 @@ def test_finding_nothing_names_the_setting_in_the_way(at_example):
     user = at_example
     user.mine(min_fr="5000")
     assert "min_fr" in user.notice
-    assert user.views.notices.property("role") == "warning"
+    assert user.views.tabs.notices.property("role") == "warning"
     user.click("Suggest settings")
     assert set(user.rows) >= CHAINS
 
 
 def test_chance_leaves_the_planted_chains(at_example):
     user = at_example
-    assert "p" in user.views.table.grid.listing.names
+    assert "p" in user.views["episodes"].grid.rows.names
     user.click("Only significant")
     user.click("Maximal")
     assert set(user.rows) == CHAINS
-    assert user.state.search.min_fr == 20
+    assert user.state.project.search.min_fr == 20
     user.pick("L → M → N")
-    assert "significant" in user.views.inspector.summary.sentence.text()
+    assert "significant" in user.views.inspector.heading.sentence.text()
 
 
 def test_a_suggested_min_fr_is_suggested_again_for_significant_episodes(user):
     user.click("Pump alarms")
-    usual = user.state.search.min_fr
+    usual = user.state.project.search.min_fr
     user.click("Only significant")
-    assert user.state.search.min_fr <= usual
-    assert user.state.result.search.chance
+    assert user.state.project.search.min_fr <= usual
+    assert user.state.episodes.result.search.chance
     assert "Oil low → Vibration → Motor hot → Pump tripped" in user.rows
     user.press("Ctrl+Z")
-    assert (user.state.search.min_fr, user.state.is_stale) == (usual, False)
+    assert (user.state.project.search.min_fr, user.state.episodes.is_stale) == (usual, False)
 
 
 def test_the_tutorial_leaves_the_two_planted_faults(user):
@@ -148,31 +150,31 @@ def test_the_tutorial_leaves_the_two_planted_faults(user):
 def test_chance_waits_to_be_asked_on_a_large_log(user, monkeypatch):
     monkeypatch.setattr("episode_studio.gui.state._QUICK_CHANCE_EVENTS", 100)
     user.click("Two chains in noise")
-    assert "p" not in user.views.table.grid.listing.names
+    assert "p" not in user.views["episodes"].grid.rows.names
     user.click("Compare with chance")
-    assert "p" in user.views.table.grid.listing.names
+    assert "p" in user.views["episodes"].grid.rows.names
 
 
 def test_a_sweep_hands_its_k_to_the_panel(at_example):
     user = at_example
     user.press("Ctrl+4")
-    retype(user.views.sweep.ks, "10ms, 30ms")
+    retype(user.views["sweep"].ks, "10ms, 30ms")
     user.settle()
-    user.views.sweep.table.setCurrentCell(0, 0)
-    press(user.views.sweep.table, Key.Key_Return)
+    user.views["sweep"].table.setCurrentCell(0, 0)
+    press(user.views["sweep"].table, Key.Key_Return)
     user.settle()
     k = user.views.mining.fields["k"]
     assert (k.number.text(), k.unit.currentText()) == ("10", "ms")
-    assert user.state.result.plan.k == 10_000
+    assert user.state.episodes.result.plan.k == 10_000
 
 
 def test_asking_says_why_an_episode_is_missing(at_example):
     user = at_example
     user.press("Ctrl+5")
-    retype(user.views.ask.edit, "A B")
+    retype(user.views["ask"].edit, "A B")
     user.settle()
-    assert "below min_fr = 20" in user.views.ask.verdict.text()
-    assert user.state.selection == (Pattern.of("serial", "AB"),)
+    assert "below min_fr = 20" in user.views["ask"].verdict.text()
+    assert user.state.selection.patterns == (Pattern.of("serial", "AB"),)
 
 
 def test_a_generated_chain_is_found(user):

@@ -64,12 +64,12 @@ class User:
 
     @property
     def notice(self):
-        return self.views.notices.text.text()
+        return self.views.tabs.notices.text.text()
 
     @property
     def rows(self):
         """The patterns of the table, as it spells them."""
-        return column(self.views.table.grid)
+        return column(self.views["episodes"].grid)
 
     def find(self, name, kind=QWidget):
         """The visible control with this accessible name or text, in the dialog if one is open."""
@@ -115,7 +115,9 @@ class User:
             self.settle()
 
     def pick(self, text, grid=None, modifier=PLAIN):
-        click_row(grid or self.views.table.grid, text, modifier)
+        if grid is not None and grid.isHidden():
+            self.click("List")
+        click_row(grid or self.views["episodes"].grid, text, modifier)
         self.settle()
 
     def menu(self, submenu, text):

@@ -8,7 +8,9 @@ from typing import Literal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
-Need = Literal["nothing", "log", "result", "selection", "job"]
+from episode_studio.gui.tabs import VIEWS
+
+Need = Literal["nothing", "log", "result", "selection", "job", "earlier"]
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,12 @@ MENUS: dict[str, list[Command | Submenu | None]] = {  # None draws a line
         Submenu("examples", "Open e&xample"),
         Command("generate", "&Generate a log…", "Plant chains of events in noise", "Ctrl+G"),
         None,
+        Command("apply", "Apply to &new data…", "Read other files in the same way, with these settings, stars and notes", "", "log"),
+        Command("then_and_now", "&Then and now", "The starred patterns in the earlier data and in the new", "", "earlier"),
+        None,
         Command("save", "&Save project", "Keep events, settings, stars and notes in one file", "Ctrl+S", "log"),
         Command("save_as", "Save project &as…", "Save the project under another name", "Ctrl+Shift+S", "log"),
-        Command("export", "&Export…", "Write patterns or rules to a table or a report", "Ctrl+E", "result"),
+        Command("export", "&Export…", "Write this tab's rows to a table or a report", "Ctrl+E", "log"),
         Submenu("figures", "Save &figure"),
         None,
         Command("close", "&Close log", "Go back to the welcome page", "Ctrl+W", "log"),
@@ -48,9 +53,9 @@ MENUS: dict[str, list[Command | Submenu | None]] = {  # None draws a line
         Command("undo", "&Undo", "Take back the last change", "Ctrl+Z"),
         Command("redo", "&Redo", "Make the change again", "Ctrl+Shift+Z Ctrl+Y"),
         None,
-        Command("copy", "&Copy table", "Copy the selected rows, or all, for a spreadsheet", "Ctrl+C", "result"),
-        Command("copy_command", "Copy as co&mmand", "Copy a command line that gives this result", "Ctrl+Shift+C", "result"),
-        Command("copy_python", "Copy as &Python", "Copy Python that gives this result", "Ctrl+Shift+P", "result"),
+        Command("copy", "&Copy table", "Copy the selected rows, or all, for a spreadsheet", "Ctrl+C", "log"),
+        Command("copy_command", "Copy as co&mmand", "Copy a command line that gives this result", "Ctrl+Shift+C", "log"),
+        Command("copy_python", "Copy as &Python", "Copy Python that gives this result", "Ctrl+Shift+P", "log"),
         None,
         Command("star", "&Star or unstar", "Mark the selected patterns, or take the mark off", "Ctrl+D", "selection"),
         Command("deselect", "Select &nothing", "Clear the selection", "Ctrl+Shift+A", "selection"),
@@ -64,15 +69,12 @@ MENUS: dict[str, list[Command | Submenu | None]] = {  # None draws a line
         Command("prepare", "&Prepare the log…", "Keep some rows, times or cases; collapse repeats", "Ctrl+P", "log"),
     ],
     "&View": [
-        Command("show_table", "&Patterns", "Show the table of patterns", "Ctrl+1", "log"),
-        Command("show_rules", "&Rules", "Show the rule tree and the list of rules", "Ctrl+2", "log"),
-        Command("show_map", "&Map", "Plot the patterns by two indexes", "Ctrl+3", "log"),
-        Command("show_sweep", "&Sweep", "Compare several values of k", "Ctrl+4", "log"),
-        Command("show_ask", "&Ask", "Count any pattern, frequent or not", "Ctrl+5", "log"),
-        Command("show_timeline", "Time&line", "Move the keyboard to the timeline", "Ctrl+6", "log"),
+        *(Command(f"show_{view.name}", view.tab if view.title == "Table" else view.title, view.tip, view.keys, "log") for view in VIEWS),
+        Command("show_timeline", "Time&line", "Move the keyboard to the timeline", "Ctrl+T", "log"),
         None,
         Submenu("timeline", "&In the timeline"),
         None,
+        Command("whole_window", "&Whole window", "Give the window to the part that has the keyboard, or take it back", "F11 Ctrl+Shift+F", "log"),
         Command("sidebar", "Side &bar", "Hide or show the side bar", "Ctrl+B", "log"),
         Command("reset_layout", "R&eset layout", "Give every part its usual size", "", "log"),
         Submenu("theme", "&Theme"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,11 +21,14 @@ from episode_studio.gui.dialogs import prompts
 from episode_studio.gui.dialogs.generator import GeneratorDialog
 from episode_studio.gui.state import State
 from episode_studio.gui.worker import Worker
+from episode_studio.model.marks import Marks
 from episode_studio.model.settings import Search
 from episode_studio.reading.load import Loaded
-from episode_studio.saving.project import (
+from episode_studio.run.new_data import on_new_data
+from episode_studio.run.preparing import marks_under
+from episode_studio.run.project import Project
+from episode_studio.saving.project_file import (
     PROJECT_SUFFIX,
-    Project,
     is_project,
     open_project,
     save_project,
@@ -32,47 +36,38 @@ from episode_studio.saving.project import (
 
 Then = Callable[[], object]
 
+_WORK = ("preparation", "search", "quality", "shape", "analyses", "marks", "heading")
+
 
 class Document(QObject):
     changed = Signal()  # another origin, or none
-    view_opened = Signal(object)  # the view that a project holds
+    applied = Signal()  # the work has been carried over to new data
     said = Signal(str)  # for the status bar
 
     def __init__(self, state: State, window: QWidget, view: Callable[[], dict[str, Any]]) -> None:
         super().__init__(window)
         self._state, self._window, self._view = state, window, view
         self.origin: Origin | None = None
+        self._on_disk = state.project  # as it was when last opened or saved
         self.opener, self.saver = Worker(self), Worker(self)
         self.recovery = Recovery(state, self)
         self.recovery.failed.connect(self.said)
 
     @property
     def is_unsaved(self) -> bool:
-        return self.origin is not None and not self._state.undo_stack.isClean()
+        return self.origin is not None and not self._state.work.undo_stack.isClean()
 
     @property
     def project_path(self) -> str | None:
         paths = () if self.origin is None else self.origin.paths
         return paths[0] if paths and is_project(paths[0]) else None
 
-    def project(self) -> Project:
-        state = self._state
-        assert state.loaded is not None
-        return Project(
-            state.loaded.log,
-            state.loaded.paths,
-            state.loaded.options,
-            state.preparation,
-            state.search,
-            state.quality,
-            state.stars,
-            state.notes,
-            self._view(),
-            state.shape,
-        )
-
     def choose_files(self) -> None:
-        prompts.ask_files(self._window, self.open_paths)
+        prompts.ask_files(self._window, "Open logs or a project", self.open_paths)
+
+    def apply_to_new_data(self) -> None:
+        choose = partial(prompts.ask_files, self._window, "Apply to new data", self._apply_to)
+        self.when_safe(choose)
 
     def open_paths(self, paths: Sequence[str]) -> None:
         if len(paths) > 1 and any(map(is_project, paths)):
@@ -87,7 +82,7 @@ class Document(QObject):
         self.when_safe(self._ask_for_model)
 
     def close(self) -> None:
-        self.when_safe(partial(self._begin, None, None))
+        self.when_safe(partial(self._start, None, None))
 
     def when_safe(self, then: Then) -> None:
         """Go on at once or, if there is unsaved work, once the user has saved or given it up."""
@@ -108,29 +103,49 @@ class Document(QObject):
         prompts.ask_where_to_save(self._window, "Save project", self.origin.stem, formats, save)
 
     def _save_to(self, then: Then | None, path: str) -> None:
-        path = path if is_project(path) else path + PROJECT_SUFFIX
-        project = self.project()
-        saved = partial(self._saved, project, Origin((path,)), then)
-        self.saver.run(partial(save_project, project, path), saved)
+        """Over its own file, the marks that another window has saved there meanwhile are kept."""
+        project, old = replace(self._state.project_to_save(), view=self._view()), self._on_disk
+        since = marks_under(old.marks, old.log, old.preparation, project.preparation)
+        is_own = self.project_path is not None and Path(path) == Path(self.project_path)
+        saving = partial(save_project, project, path, since=since if is_own else None)
+        self.saver.run(saving, partial(self._saved, self._state.project, Origin((path,)), then))
 
-    def _saved(self, project: Project, origin: Origin, then: Then | None, _: None) -> None:
-        state = self._state
-        self.said.emit(f"Saved {origin.paths[0]}")
-        if state.loaded is None or state.loaded.log is not project.log:
+    def _saved(self, before: Project, origin: Origin, then: Then | None, written: Project) -> None:
+        work = self._state.work
+        others = " The stars and notes that were saved there meanwhile are kept."
+        self.said.emit(f"Saved {origin.paths[0]}{others * (written.marks != before.marks)}")
+        if work.loaded is not before.log:
             return
+        self._on_disk = written
         self._set_origin(origin)
-        kept = ("preparation", "search", "quality", "stars", "notes")
-        if all(getattr(state, name) == getattr(project, name) for name in kept):
-            state.undo_stack.setClean()
+        is_unchanged = all(getattr(work.project, name) == getattr(before, name) for name in _WORK)
+        work.edit("take in marks", marks=work.project.marks.merged(written.marks, before.marks))
+        if is_unchanged:
+            work.undo_stack.setClean()
         else:  # it was changed while it was being saved
-            state.undo_stack.resetClean()
+            work.undo_stack.resetClean()
             self.recovery.flush()
         if then is not None:
             self.when_safe(then)
 
+    def _apply_to(self, paths: Sequence[str]) -> None:
+        origin = Origin(tuple(str(Path(path).absolute()) for path in paths))
+        project = self._state.project
+        if self.project_path is not None:
+            project = replace(project, other_inputs=(*project.other_inputs, self.project_path))
+        view = {"tab": self._view().get("tab")}
+        applying = partial(on_new_data, project, origin.paths)
+        self.opener.run(applying, lambda new: self._applied(origin, replace(new, view=view)))
+
+    def _applied(self, origin: Origin, project: Project) -> None:
+        self._start(origin, project)
+        self._state.work.undo_stack.resetClean()  # no file holds this work yet
+        self.recovery.flush()
+        self.applied.emit()
+
     def _open(self, origin: Origin) -> None:
         if origin.paths and is_project(origin.paths[0]):
-            self.opener.run(partial(open_project, origin.paths[0]), partial(self._resume, origin))
+            self.opener.run(partial(open_project, origin.paths[0]), partial(self._start, origin))
         elif origin.paths:
             from episode_studio.gui.importing import ImportDialog
 
@@ -149,29 +164,30 @@ class Document(QObject):
         prompts.present(dialog)
 
     def _begin_generated(self, origin: Origin, log: EventLog) -> None:
-        self._begin(origin, Loaded(log, (), (), ()))
+        self._start(origin, Project(log))
 
-    def _begin(self, origin: Origin | None, loaded: Loaded | None) -> None:
-        self.opener.cancel()
+    def _begin(self, origin: Origin, loaded: Loaded) -> None:
         # Cases without times are a sequence database, whose question is how many hold a pattern.
-        by_case = loaded is not None and loaded.log.clock.is_order and loaded.log.case_count > 1
-        self._state.set_loaded(loaded, Search("sequences" if by_case else "serial"))
-        self._start(origin)
+        by_case = loaded.log.clock.is_order and loaded.log.case_count > 1
+        search = Search("sequences" if by_case else "serial")
+        self._start(origin, replace(Project.of(loaded), search=search))
 
-    def _resume(self, origin: Origin, project: Project) -> None:
-        self._state.set_project(project)
-        self._start(origin)
-        self.view_opened.emit(project.view)
-
-    def _start(self, origin: Origin | None) -> None:
+    def _start(self, origin: Origin | None, project: Project | None) -> None:
+        self.opener.cancel()
+        self._state.open(project)
+        self._on_disk, work = self._state.project, self._state.work
         self._set_origin(origin)
-        for marks in leftovers():
-            if marks.origin == origin:
-                self._state.add_marks(marks.stars, marks.notes, "recover stars and notes")
+        for left in leftovers():
+            if left.origin == origin:
+                marks = marks_under(
+                    left.marks, work.project.log, left.preparation, work.project.preparation
+                )
+                work.edit(
+                    "recover stars and notes", marks=work.project.marks.merged(marks, Marks())
+                )
                 self.recovery.finish()  # they are on disk again before their old file goes
-                marks.path.unlink(missing_ok=True)
+                left.path.unlink(missing_ok=True)
                 self.said.emit("Recovered the stars and notes that had not been saved.")
-        self._state.mine()
 
     def _set_origin(self, origin: Origin | None) -> None:
         self.origin = origin

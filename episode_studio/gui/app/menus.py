@@ -15,6 +15,7 @@ from episode_studio.gui.app.commands import COMMANDS, MENUS, Command, build_menu
 from episode_studio.gui.app.examples import EXAMPLES
 from episode_studio.gui.app.origin import Origin, recent
 from episode_studio.gui.dialogs import help as pages
+from episode_studio.gui.tabs import VIEWS
 
 if TYPE_CHECKING:
     from episode_studio.gui.app.window import MainWindow
@@ -46,10 +47,10 @@ class Menus(QObject):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         window.document.changed.connect(self._list_recent)
         for signal in (
-            state.result_changed,
-            state.selection_changed,
-            state.miner.busy_changed,
-            state.history_changed,
+            state.episodes.result_changed,
+            state.selection.changed,
+            state.episodes.status_changed,
+            state.work.history_changed,
         ):
             signal.connect(self._enable)
         self._list_recent()
@@ -64,31 +65,32 @@ class Menus(QObject):
     def _calls(self) -> dict[str, Callable[[], object]]:
         # The lambdas look up the workspace and the exporter, which do not exist yet.
         window, state, document = self._window, self._window.state, self._window.document
-        views = ("table", "rules", "map", "sweep", "ask", "timeline")
+        views = (*(view.name for view in VIEWS), "timeline")
         return {
             "open": document.choose_files,
             "generate": document.generate,
+            "apply": document.apply_to_new_data,
+            "then_and_now": window.show_then_and_now,
             "save": document.save,
             "save_as": document.save_as,
             "export": lambda: window.exporter.export(),
             "close": document.close,
             "quit": window.close,
-            "undo": state.undo_stack.undo,
-            "redo": state.undo_stack.redo,
+            "undo": state.work.undo_stack.undo,
+            "redo": state.work.undo_stack.redo,
             "copy": lambda: window.exporter.copy_table(),
             "copy_command": lambda: window.exporter.copy_as("command"),
             "copy_python": lambda: window.exporter.copy_as("Python"),
-            "star": lambda: state.toggle_stars(state.selection),
-            "deselect": partial(state.select, ()),
-            "mine": state.mine,
-            "suggest": state.suggest,
-            "chance": state.add_chance,
-            "stop": state.miner.stop,
+            "star": lambda: state.work.toggle_stars(state.selection.patterns),
+            "deselect": state.selection.clear,
+            "mine": lambda: window.workspace.mining.mine.click(),
+            "suggest": lambda: window.workspace.mining.suggest.click(),
+            "chance": state.episodes.add_chance,
+            "stop": state.episodes.stop,
             "prepare": lambda: window.workspace.ask_for_preparation(),
             **{f"show_{name}": partial(self._go_to, name) for name in views},
-            "sidebar": lambda: window.workspace.sidebar.setHidden(
-                window.workspace.sidebar.isVisible()
-            ),
+            "sidebar": lambda: window.workspace.toggle_sidebar(),
+            "whole_window": lambda: window.workspace.toggle_whole_window(),
             "reset_layout": lambda: window.workspace.reset_layout(),
             "help": lambda: pages.essentials(window).show(),
             "shortcuts": lambda: pages.shortcut_sheet(window, self.keys()).show(),
@@ -113,8 +115,9 @@ class Menus(QObject):
         return {title: [row for row in rows if row[0]] for title, rows in groups.items()}
 
     def _go_to(self, name: str) -> None:
-        view: QWidget = getattr(self._window.workspace, name)
-        self._window.workspace.bring_up(view)
+        workspace = self._window.workspace
+        view: QWidget = workspace.timeline if name == "timeline" else workspace[name]
+        workspace.bring_up(view)
         lists = [each for each in view.findChildren(QAbstractScrollArea) if each.isVisible()]
         (lists[0] if lists and view.focusProxy() is None else view).setFocus()
 
@@ -136,20 +139,23 @@ class Menus(QObject):
         menu.setEnabled(not menu.isEmpty())
 
     def _enable(self) -> None:
-        state, stack = self._window.state, self._window.state.undo_stack
+        state, stack = self._window.state, self._window.state.work.undo_stack
         is_open = self._window.is_ready and state.log is not None
         have = {
             "nothing": True,
             "log": is_open,
-            "result": is_open and state.result is not None,
+            "result": is_open and state.episodes.result is not None,
             "selection": bool(state.selection),
-            "job": state.miner.busy,
+            "job": state.episodes.miner.busy or state.prepared.worker.busy,
+            "earlier": is_open and state.project.earlier is not None,
         }
         for name, command in COMMANDS.items():
             self.actions[name].setEnabled(have[command.needs])
         for name in ("figures", "timeline"):
             self.submenus[name].setEnabled(is_open)
-        self.actions["chance"].setEnabled(state.lacks_chance and not state.miner.busy)
+        self.actions["chance"].setEnabled(
+            state.episodes.lacks_chance and not state.episodes.miner.busy
+        )
         for name, step in (("undo", stack.undoText()), ("redo", stack.redoText())):
             self.actions[name].setEnabled(bool(step))
             self.actions[name].setText(f"{COMMANDS[name].text}: {step}".removesuffix(": "))

@@ -2,7 +2,6 @@
 
 import json
 import uuid
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -10,11 +9,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QSettings, QTimer, Signal
 
+from episode_studio.events.preparing import Preparation
 from episode_studio.gui.app.origin import Origin
 from episode_studio.gui.state import State
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
-from episode_studio.model.pattern import Pattern
+from episode_studio.model.marks import Marks
 from episode_studio.saving.atomic import atomic_path
 from episode_studio.saving.checked_json import from_plain
 from episode_studio.saving.marks import marks_from_json, marks_to_json
@@ -23,13 +23,13 @@ _MS_BETWEEN_WRITES = 300
 
 
 @dataclass(frozen=True)
-class Marks:
+class Leftover:
     """The stars and notes of one log, and the file that holds them."""
 
     path: Path
     origin: Origin
-    stars: frozenset[Pattern]
-    notes: Mapping[Pattern, str]
+    marks: Marks
+    preparation: Preparation  # whose renaming the marks follow
 
 
 class Recovery(QObject):
@@ -46,8 +46,7 @@ class Recovery(QObject):
         self._writer = Worker(self)
         self._delay = QTimer(self, singleShot=True, interval=_MS_BETWEEN_WRITES)
         self._delay.timeout.connect(self.flush)
-        state.stars_changed.connect(self._write_soon)
-        state.notes_changed.connect(self._write_soon)
+        state.work.marks_changed.connect(self._write_soon)
 
     def start(self, origin: Origin | None) -> None:
         """Drop what was kept, which is saved or given up, and keep changes to this log."""
@@ -61,14 +60,14 @@ class Recovery(QObject):
     def flush(self) -> None:
         self._delay.stop()
         state = self._state
-        if self._origin is None or (state.undo_stack.isClean() and not self._lock.isLocked()):
+        if self._origin is None or (state.work.undo_stack.isClean() and not self._lock.isLocked()):
             return
         with suppress(OSError):  # the write then says what is wrong
             self._path.parent.mkdir(parents=True, exist_ok=True)
         if not self._lock.isLocked():
             self._lock.tryLock(0)
-        marks = Marks(self._path, self._origin, state.stars, state.notes)
-        self._writer.run(partial(_write, marks), lambda _: None, self._report)
+        kept = Leftover(self._path, self._origin, state.project.marks, state.project.preparation)
+        self._writer.run(partial(_write, kept), lambda _: None, self._report)
 
     def finish(self) -> None:
         """Write what is due, and wait for it."""
@@ -84,7 +83,7 @@ class Recovery(QObject):
         self.failed.emit(f"Stars and notes are not protected against a crash. {error}")
 
 
-def leftovers() -> list[Marks]:
+def leftovers() -> list[Leftover]:
     """What windows that did not close properly have left behind."""
     found = []
     for path in sorted(_folder().glob("[!.]*.json")):
@@ -94,17 +93,22 @@ def leftovers() -> list[Marks]:
             with suppress(OSError, ValueError, KeyError, TypeError):  # not a file of ours
                 stored = json.loads(path.read_bytes())
                 origin = from_plain(Origin, stored["origin"], "origin")
-                found.append(Marks(path, origin, *marks_from_json(stored["marks"])))
+                preparation = from_plain(Preparation, stored.get("preparation", {}), "preparation")
+                found.append(Leftover(path, origin, marks_from_json(stored["marks"]), preparation))
     return found
 
 
-def _write(marks: Marks, job: Job) -> None:
-    if not marks.stars and not marks.notes:
+def _write(kept: Leftover, job: Job) -> None:
+    if not kept.marks:
         with suppress(OSError):
-            marks.path.unlink()
+            kept.path.unlink()
         return
-    stored = {"origin": asdict(marks.origin), "marks": marks_to_json(marks.stars, marks.notes)}
-    with atomic_path(marks.path) as temporary:
+    stored = {
+        "origin": asdict(kept.origin),
+        "preparation": asdict(kept.preparation),
+        "marks": marks_to_json(kept.marks),
+    }
+    with atomic_path(kept.path) as temporary:
         temporary.write_text(json.dumps(stored), encoding="utf-8")
 
 

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 from episode_studio.gui import worker
 from episode_studio.gui.app.window import MainWindow
 from episode_studio.resource_files import RESOURCES
+from episode_studio.wording import spoken_by
 
 _INTERRUPTED = 130
 _MS_BETWEEN_COLLECTIONS = 250
@@ -31,7 +32,7 @@ def run_session(application: QApplication, paths: list[str]) -> int:
     window.warmed.connect(gc.freeze)  # else each full collection would walk all of numba
     sys.excepthook = lambda _, error, __: window.show_fault(error)
     signal.signal(signal.SIGINT, lambda *_: application.exit(_INTERRUPTED))
-    with collecting_on_gui_thread():
+    with collecting_on_gui_thread(), spoken_by("window"):
         window.show()
         window.document.open_paths(paths)
         try:

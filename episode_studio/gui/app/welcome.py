@@ -20,7 +20,7 @@ from episode_studio.gui import theme
 from episode_studio.gui.app.document import Document
 from episode_studio.gui.app.examples import EXAMPLES
 from episode_studio.gui.app.origin import Origin, recent
-from episode_studio.gui.app.recovery import Marks, leftovers
+from episode_studio.gui.app.recovery import Leftover, leftovers
 from episode_studio.gui.widgets import (
     column_in,
     described,
@@ -105,8 +105,8 @@ class Welcome(QScrollArea):
     def _list_earlier_work(self) -> None:
         _empty(self._recovered)
         _empty(self._recent)
-        for marks in leftovers():
-            self._recovered.addWidget(self._offer_to_recover(marks))
+        for left in leftovers():
+            self._recovered.addWidget(self._offer_to_recover(left))
         if origins := recent()[:_RECENT_SHOWN]:
             self._recent.addWidget(text_label("Recent", "heading"))
             self._recent.addSpacing(4)
@@ -124,22 +124,22 @@ class Welcome(QScrollArea):
         row.addWidget(folder, 1)
         return button
 
-    def _offer_to_recover(self, marks: Marks) -> QFrame:
+    def _offer_to_recover(self, left: Leftover) -> QFrame:
         frame = QFrame()
         frame.setObjectName("recovered")
-        text = f"The program ended before your stars and notes on {marks.origin.title} were saved."
+        text = f"The program ended before your stars and notes on {left.origin.title} were saved."
         recover = push_button("Recover", "Open that log again, with its stars and notes")
         discard = push_button("Discard", "Delete those stars and notes")
-        recover.clicked.connect(lambda: self._document.open(marks.origin))
-        discard.clicked.connect(lambda: self._discard(marks))
+        recover.clicked.connect(lambda: self._document.open(left.origin))
+        discard.clicked.connect(lambda: self._discard(left))
         row = QHBoxLayout(frame)
         row.addWidget(text_label(text, wrap=True), 1)
         row.addWidget(recover)
         row.addWidget(discard)
         return frame
 
-    def _discard(self, marks: Marks) -> None:
-        marks.path.unlink(missing_ok=True)
+    def _discard(self, left: Leftover) -> None:
+        left.path.unlink(missing_ok=True)
         self._list_earlier_work()
 
 

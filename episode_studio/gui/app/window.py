@@ -20,9 +20,11 @@ from episode_studio.gui.dialogs import prompts
 from episode_studio.gui.dialogs.fault import FaultDialog
 from episode_studio.gui.state import State
 from episode_studio.gui.state.kernel_loading import warm_kernels
+from episode_studio.gui.tabs import VIEWS
 from episode_studio.gui.widgets import text_label
 from episode_studio.gui.widgets.progress import Progress
 from episode_studio.gui.worker import Worker
+from episode_studio.job import Job
 
 if TYPE_CHECKING:
     from episode_studio.gui.app.exporter import Exporter
@@ -47,7 +49,6 @@ class MainWindow(QMainWindow):
         self.is_ready = False  # whether `workspace` and `exporter` exist
         self._may_close = False
         self._was_laid_out = False
-        self._opened_view: dict[str, Any] = {}  # of a project that came before the workspace
         self.state = State(self)
         self.document = Document(self.state, self, self._saved_view)
         self.welcome = Welcome(self.document)
@@ -63,13 +64,13 @@ class MainWindow(QMainWindow):
 
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().addWidget(self.summary)
-        for each in (self.document.opener, self.document.saver):
+        for each in (self.document.opener, self.document.saver, self.state.prepared.worker):
             self.statusBar().addPermanentWidget(Progress(each, each.cancel, "Cancel this job"))
         self.document.said.connect(self.say)
         self.document.changed.connect(self._show_document)
-        self.document.view_opened.connect(self._restore_view)
+        self.document.applied.connect(self.show_then_and_now)
         self.state.log_changed.connect(self._summarise)
-        self.state.history_changed.connect(self._show_title)
+        self.state.work.history_changed.connect(self._show_title)
         self._builder.timeout.connect(self._build_on)
         worker.courier.refused.connect(self._refuse)
         self._restore_geometry()
@@ -79,6 +80,11 @@ class MainWindow(QMainWindow):
 
     def say(self, message: str) -> None:
         self.statusBar().showMessage(message, _MESSAGE_MS)
+
+    def show_then_and_now(self) -> None:
+        from episode_studio.gui.dialogs.then_and_now import ThenAndNow
+
+        ThenAndNow(self.state, self).show()
 
     def show_fault(self, error: BaseException) -> None:
         traceback.print_exception(error)
@@ -99,7 +105,8 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._may_close and self.is_ready and self.exporter.writer.busy:
             event.ignore()
-            prompts.ask_to_stop_export(self, self._close_without_export)
+            question = "An export is still running. Stop it and quit?\n\nIts file is not written."
+            prompts.confirm(self, question, self._close_without_export)
             return
         if not self._may_close and self.document.is_unsaved:
             event.ignore()
@@ -124,9 +131,7 @@ class MainWindow(QMainWindow):
 
     def _get_ready(self) -> None:
         if not self._may_close:
-            self._importer.run(
-                lambda _: import_module("episode_studio.gui.app.exporter"), self._imported
-            )
+            self._importer.run(_import_views, self._imported)
             self._warmer.run(warm_kernels, lambda _: self.warmed.emit())
 
     def _imported(self, _: object) -> None:
@@ -149,24 +154,15 @@ class MainWindow(QMainWindow):
         self.export_progress = Progress(writer, writer.cancel, "Cancel the export")
         self.statusBar().addPermanentWidget(self.export_progress)
         self.exporter.said.connect(self.say)
-        self.workspace.export.clicked.connect(self.exporter.export)
+        self.workspace.tabs.export.clicked.connect(self.exporter.export)
         self.is_ready = True
         self.menus.add_views(self.workspace)
-        if self._opened_view:
-            self._restore_view(self._opened_view)
         self._show_document()
 
     def _saved_view(self) -> dict[str, Any]:
-        return self.workspace.saved_view() if self.is_ready else self._opened_view
-
-    def _restore_view(self, view: dict[str, Any]) -> None:
-        if self.is_ready:
-            self.workspace.restore_view(view)
-        else:
-            self._opened_view = view
+        return self.workspace.saved_view() if self.is_ready else self.state.project.view
 
     def _show_document(self) -> None:
-        self._opened_view = {}
         is_open = self.is_ready and self.document.origin is not None
         if is_open and self._pages.currentWidget() is self.welcome:
             self.workspace.timeline.setFocus()
@@ -182,8 +178,7 @@ class MainWindow(QMainWindow):
 
     def _summarise(self) -> None:
         self.summary.setText("" if self.state.log is None else _summary(self.state))
-        notices = () if self.state.loaded is None else self.state.loaded.notices
-        self.summary.setToolTip(theme.plain("\n".join(notices)))
+        self.summary.setToolTip(theme.plain("\n".join(self.state.project.notices)))
 
     def _refuse(self, message: str) -> None:
         if self.isVisible():
@@ -198,14 +193,20 @@ class MainWindow(QMainWindow):
                 self.setWindowState(Qt.WindowState.WindowMaximized)
 
 
+def _import_views(job: Job) -> None:
+    import_module("episode_studio.gui.app.exporter")
+    for entry in VIEWS:
+        import_module("episode_studio.gui.tabs.switcher").view_class(entry)
+
+
 def _files_in(dragged: QMimeData) -> list[str]:
     return [url.toLocalFile() for url in dragged.urls() if url.isLocalFile()]
 
 
 def _summary(state: State) -> str:
-    log, loaded = state.log, state.loaded
+    log, loaded = state.log, state.work.loaded
     assert log is not None and loaded is not None
-    of_all = f" of {len(loaded.log):,}" if len(log) < len(loaded.log) else ""
+    of_all = f" of {len(loaded):,}" if len(log) < len(loaded) else ""
     parts = [f"{len(log):,}{of_all} events", f"{len(log.label_names):,} types"]
     if log.case_count > 1:
         parts.append(f"{log.case_count:,} cases")

@@ -5,31 +5,28 @@ from contextlib import suppress
 from typing import Any
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QScrollArea, QSplitter, QWidget
 
 from episode_studio.errors import InputError
-from episode_studio.gui import theme
 from episode_studio.gui.app.figures import Figure
 from episode_studio.gui.dialogs.prompts import present
 from episode_studio.gui.importing import PreparationDialog
 from episode_studio.gui.inspector.view import InspectorView
 from episode_studio.gui.panels.event_types import EventTypesPanel
 from episode_studio.gui.panels.mining import MiningPanel
-from episode_studio.gui.panels.notice_bar import NoticeBar
 from episode_studio.gui.panels.quality import QualityPanel
 from episode_studio.gui.panels.section import Section
 from episode_studio.gui.state import MOST_HIGHLIGHTED, State
-from episode_studio.gui.tabs.episodes.ask_view import AskView
-from episode_studio.gui.tabs.episodes.map_view import MapView
-from episode_studio.gui.tabs.episodes.sweep_view import SweepView
-from episode_studio.gui.tabs.episodes.table import PatternTable
-from episode_studio.gui.tabs.rules.view import RuleView
+from episode_studio.gui.tabs import VIEWS
+from episode_studio.gui.tabs.analysis_tab import AnalysisTab
+from episode_studio.gui.tabs.switcher import Switcher
 from episode_studio.gui.timeline.view import TimelineView
-from episode_studio.gui.widgets import column_in, push_button
+from episode_studio.gui.widgets import column_in
+from episode_studio.model.marks import Marks
 from episode_studio.model.pattern import Rule
 from episode_studio.saving.marks import marks_from_json, marks_to_json
 
-_USUAL_SIZES = {"columns": (288, 992), "rows": (4_300, 5_700), "results": (6_300, 3_700)}
+_USUAL_SIZES = {"columns": (288, 992), "rows": (3_700, 6_300), "results": (6_400, 3_600)}
 
 
 class Workspace(QWidget):
@@ -37,7 +34,8 @@ class Workspace(QWidget):
         super().__init__()
         self._state = state
         self._view_to_restore: dict[str, Any] | None = None
-        self.tabs = QTabWidget()
+        self._alone: QWidget | None = None  # the part that has the whole window
+        self._wants_sidebar = True
         self.sections: dict[str, Section] = {}
         self._splitters = {
             name: QSplitter(way, handleWidth=1, childrenCollapsible=False)
@@ -55,99 +53,107 @@ class Workspace(QWidget):
         yield
         self.quality, self.event_types = QualityPanel(state), EventTypesPanel(state)
         yield
-        self.timeline, self.notices = TimelineView(state), NoticeBar(state)
+        self.timeline = TimelineView(state)
         yield
-        self.table, self.rules = PatternTable(state), RuleView(state)
-        yield
-        self.map, self.sweep, self.ask = MapView(state), SweepView(state), AskView(state)
-        yield
-        self.inspector = InspectorView(state)
+        self.inspector, self.tabs = InspectorView(state), Switcher(state)
+        for entry in VIEWS:
+            yield
+            if isinstance(view := self.tabs.add(entry), AnalysisTab):
+                for page in view.pages:
+                    self.inspector.add_page(view.analysis, page)
         yield
         self._fill_sidebar()
-        self._fill_tabs()
-        yield
         self._lay_out()
         self.event_types.preparation_wanted.connect(self.ask_for_preparation)
-        state.log_changed.connect(self._forget_view_of_another_log)
-        state.result_changed.connect(self._follow_result)
-        self._follow_result()
-        for part in (self.sidebar, self.timeline, self.tabs, self.inspector):
+        self.tabs.enlarge.clicked.connect(lambda: self.toggle_whole_window(self.tabs.pages))
+        state.opened.connect(self._open_view)
+        state.episodes.result_changed.connect(self._restore_rest)
+        state.selection.changed.connect(self._show_parts)
+        self._open_view()
+        for part in (self.sidebar, self.timeline, self.tabs.pages, self.inspector):
             yield
             part.ensurePolished()
 
-    @property
-    def shows_rules(self) -> bool:
-        result = self._state.result
-        return self.tabs.currentWidget() is self.rules and result is not None and result.has_rules
+    def __getitem__(self, name: str) -> Any:
+        """The view of this name in `VIEWS`."""
+        return self.tabs.views[name]
 
     @property
     def figures(self) -> dict[str, Figure]:
-        return {
-            "Timeline": self.timeline,
-            "Inspector": self.inspector,
-            "Rule tree": self.rules,
-            "Map": self.map,
+        named = {
+            each.tab if each.title == "Table" else each.title: self[each.name] for each in VIEWS
         }
+        views = {title: view for title, view in named.items() if isinstance(view, Figure)}
+        return {"Timeline": self.timeline, "Inspector": self.inspector, **views}
 
     def bring_up(self, view: object) -> None:
-        if isinstance(view, QWidget) and self.tabs.indexOf(view) >= 0:
-            self.tabs.setCurrentWidget(view)
+        for name, each in self.tabs.views.items():
+            if each is view:
+                self.tabs.show_view(name)
+        if isinstance(view, QWidget) and self._alone is not None and not view.isVisible():
+            self.toggle_whole_window()
 
     def ask_for_preparation(self) -> None:
-        state = self._state
-        if state.loaded is not None:
-            dialog = PreparationDialog(state.loaded.log, state.preparation, self)
-            dialog.accepted.connect(lambda: state.set_preparation(dialog.preparation))
+        work = self._state.work
+        if work.loaded is not None:
+            dialog = PreparationDialog(work.loaded, work.project.preparation, self)
+            dialog.accepted.connect(lambda: work.set_preparation(dialog.preparation))
             present(dialog)
 
     # The view, which a project keeps
 
     def saved_view(self) -> dict[str, Any]:
-        if self._view_to_restore is not None:
-            return self._view_to_restore
-        state = self._state
+        if self._view_to_restore:
+            return self._view_to_restore | {"tab": self.tabs.current_name}
+        selection = self._state.selection
+        patterns = () if selection.source else selection.patterns[:MOST_HIGHLIGHTED]
         return {
-            "tab": self.tabs.currentIndex(),
-            "selection": [marks_to_json({each}, {}) for each in state.selection[:MOST_HIGHLIGHTED]],
-            "cut": None if state.rule is None else state.rule.cut,
+            "tab": self.tabs.current_name,
+            "selection": [marks_to_json(Marks(frozenset({each}))) for each in patterns],
+            "cut": None if selection.rule is None else selection.rule.cut,
             **{name: view.saved_view() for name, view in self._views_that_save().items()},
         }
 
-    def restore_view(self, view: dict[str, Any]) -> None:
-        """Takes effect once there is a result to look at."""
-        self._view_to_restore, self._view_belongs_to = view, self._state.loaded
-        self._follow_result()
-
     def _views_that_save(self) -> dict[str, Any]:
-        names = ("timeline", "table", "rules", "map", "sweep", "ask")
-        return {name: getattr(self, name) for name in names}
+        return {"timeline": self.timeline, **self.tabs.views}
 
-    def _forget_view_of_another_log(self) -> None:
-        if self._view_to_restore is not None and self._view_belongs_to is not self._state.loaded:
-            self._view_to_restore = None
+    def _open_view(self) -> None:
+        """The tab at once, and the rest when there is a result to look at."""
+        project = self._state.project
+        self._view_to_restore, tab = project.view, project.view.get("tab")
+        if not isinstance(tab, str) or tab not in self.tabs.views:
+            tab = "rules" if project.rules else self._state.first_analysis
+        self.tabs.show_view(tab if tab in self.tabs.views else VIEWS[0].name)
+        self._restore_rest()
 
-    def _follow_result(self) -> None:
-        result, saved = self._state.result, self._view_to_restore
-        is_by_case = result is not None and result.search.kind == "sequences"
-        self.tabs.setTabText(0, "Sequences" if is_by_case else "Episodes")
-        self.export.setEnabled(result is not None)
-        if result is None or saved is None:
+    def _restore_rest(self) -> None:
+        result, saved = self._state.episodes.result, self._view_to_restore
+        if result is None or not saved:
             return
         self._view_to_restore = None
         # A view that is damaged is passed over: it holds no work.
         with suppress(InputError, KeyError, TypeError, ValueError, OverflowError):
-            self.tabs.setCurrentIndex(int(saved["tab"]))
-            patterns = [each for mark in saved["selection"] for each in marks_from_json(mark)[0]]
+            patterns = [p for mark in saved["selection"] for p in marks_from_json(mark).stars]
             if patterns and all(pattern.kind == result.search.kind for pattern in patterns):
                 is_rule = saved["cut"] in range(1, len(patterns[0].steps))
-                self._state.select(
-                    patterns, Rule(patterns[0], int(saved["cut"])) if is_rule else None
-                )
+                rule = Rule(patterns[0], int(saved["cut"])) if is_rule else None
+                self._state.selection.select(patterns, rule)
         for name, view in self._views_that_save().items():
             if isinstance(saved.get(name), dict):
                 view.restore_view(saved[name])
 
     # The layout, which this computer keeps
+
+    def toggle_whole_window(self, part: QWidget | None = None) -> None:
+        """Give the window to a part, by default the one with the keyboard; or take it back."""
+        focus, parts = QApplication.focusWidget(), (self.timeline, self.inspector)
+        focused = (each for each in parts if focus is not None and each.isAncestorOf(focus))
+        self._alone = None if self._alone else part or next(focused, self.tabs.pages)
+        self._show_parts()
+
+    def toggle_sidebar(self) -> None:
+        self._wants_sidebar, self._alone = not self.sidebar.isVisible(), None
+        self._show_parts()
 
     def save_layout(self) -> None:
         settings = QSettings()
@@ -157,11 +163,26 @@ class Workspace(QWidget):
             settings.setValue(f"layout/{name}", section.header.isChecked())
 
     def reset_layout(self) -> None:
-        self.sidebar.show()
+        self._wants_sidebar, self._alone = True, None
+        self._show_parts()
         for name, splitter in self._splitters.items():
             splitter.setSizes(list(_USUAL_SIZES[name]))
         for section in self.sections.values():
             section.header.setChecked(section is not self.mining.more)
+
+    def _show_parts(self) -> None:
+        """The inspector takes no room while nothing is selected."""
+        is_selected = bool(self._state.selection)
+        if self._alone is self.inspector and not is_selected:
+            self._alone = None
+        alone, pages = self._alone, self.tabs.pages
+        self.sidebar.setVisible(alone is None and self._wants_sidebar)
+        self.timeline.setVisible(alone in (None, self.timeline))
+        self._lower.setVisible(alone is not self.timeline)
+        for part in (self.tabs, pages):
+            part.setVisible(alone in (None, pages))
+        self.inspector.setVisible(alone in (None, self.inspector) and is_selected)
+        self.tabs.enlarge.setChecked(alone is pages)
 
     def _restore_layout(self) -> None:
         self.reset_layout()
@@ -191,31 +212,17 @@ class Workspace(QWidget):
         self.sidebar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.sidebar.setWidget(content)
 
-    def _fill_tabs(self) -> None:
-        for view, title, tip in (
-            (self.table, "Episodes", "Every pattern that passes, with its indexes (Ctrl+1)"),
-            (self.rules, "Rules", "What follows an event, or what leads to it (Ctrl+2)"),
-            (self.map, "Map", "The patterns plotted by two indexes (Ctrl+3)"),
-            (self.sweep, "Sweep", "How the number of patterns depends on k (Ctrl+4)"),
-            (self.ask, "Ask", "Count any pattern, frequent or not (Ctrl+5)"),
-        ):
-            self.tabs.setTabToolTip(self.tabs.addTab(view, title), theme.plain(tip))
-        self.tabs.tabBar().setAccessibleName("Views of the result")
-        self.export = push_button("Export…", "Write patterns or rules to a file (Ctrl+E)", "flat")
-        self.export.setIcon(theme.icon("tray-arrow-down", "accent"))
-        self.tabs.setCornerWidget(self.export)
-
     def _lay_out(self) -> None:
         columns, rows, results = self._splitters.values()
-        lower = QWidget()
-        for container, parts in ((lower, (self.notices, results)), (self, (columns,))):
+        self._lower = QWidget()
+        for container, parts in ((self._lower, (self.tabs, results)), (self, (columns,))):
             column = column_in(container, spacing=0)
             for part in parts:
-                column.addWidget(part, part is not self.notices)
+                column.addWidget(part, part is not self.tabs)
         for splitter, first, second in (
             (columns, self.sidebar, rows),
-            (rows, self.timeline, lower),
-            (results, self.tabs, self.inspector),
+            (rows, self.timeline, self._lower),
+            (results, self.tabs.pages, self.inspector),
         ):
             splitter.addWidget(first)
             splitter.addWidget(second)

@@ -1,16 +1,40 @@
 """Short questions and messages, and the choice of files."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QFormLayout,
+    QInputDialog,
+    QMessageBox,
+    QWidget,
+)
 
 
 def present(dialog: QDialog) -> None:
     """Open a dialog over its window, and delete it when it closes."""
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.open()
+
+
+def form_in(dialog: QDialog) -> QFormLayout:
+    form = QFormLayout(dialog, horizontalSpacing=16)
+    form.setVerticalSpacing(12)
+    form.setContentsMargins(18, 16, 18, 14)
+    return form
+
+
+def dialog_buttons(dialog: QDialog, accept: str) -> QDialogButtonBox:
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+    buttons.addButton(accept, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    return buttons
 
 
 def message_box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
@@ -36,13 +60,12 @@ def ask_to_save(
     present(box)
 
 
-def ask_to_stop_export(parent: QWidget, stop: Callable[[], object]) -> None:
+def confirm(parent: QWidget, text: str, then: Callable[[], object]) -> None:
     button = QMessageBox.StandardButton
-    text = "An export is still running. Stop it and quit?\n\nIts file will not be written."
     box = message_box(parent, QMessageBox.Icon.Question, text)
     box.setStandardButtons(button.Yes | button.No)
     box.setDefaultButton(button.No)
-    box.finished.connect(lambda answer: answer == button.Yes.value and stop())
+    box.finished.connect(lambda answer: answer == button.Yes.value and then())
     present(box)
 
 
@@ -57,17 +80,33 @@ def ask_text(
     present(dialog)
 
 
-def ask_files(parent: QWidget, then: Callable[[list[str]], None]) -> None:
-    dialog = _file_dialog(parent, "Open logs or a project", then)
+def ask_files(parent: QWidget, title: str, then: Callable[[list[str]], None]) -> None:
+    dialog = _file_dialog(parent, title, then)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
     present(dialog)
 
 
 def ask_where_to_save(
-    parent: QWidget, title: str, stem: str, formats: Mapping[str, str], then: Callable[[str], None]
+    parent: QWidget,
+    title: str,
+    stem: str,
+    formats: Mapping[str, str],
+    then: Callable[[str], None],
+    also: Collection[str] = (),
 ) -> None:
-    """`formats` names each extension. A file name without one gets that of the chosen format."""
-    dialog = _file_dialog(parent, title, lambda paths: then(paths[0]))
+    """`formats` names each extension. A name that ends in none of them, nor in one of `also`, gets
+    that of the chosen format."""
+
+    def chosen(paths: list[str]) -> None:
+        if Path(paths[0]).suffix.lower() in (*formats, *also):
+            then(paths[0])
+        # Qt takes the end of `line_k0.5` for an extension, and so has asked about another file.
+        elif (path := Path(f"{paths[0]}.{dialog.defaultSuffix()}")).exists():
+            confirm(parent, f"{path.name} already exists. Replace it?", partial(then, str(path)))
+        else:
+            then(str(path))
+
+    dialog = _file_dialog(parent, title, chosen)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     suffixes = {f"{name} (*{suffix})": suffix for suffix, name in formats.items()}
     dialog.setNameFilters(list(suffixes))

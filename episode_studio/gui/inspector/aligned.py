@@ -1,112 +1,63 @@
 """Every occurrence as a row of dots, lined up on one of the steps."""
 
-from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import (
-    QColor,
-    QImage,
-    QKeyEvent,
-    QMouseEvent,
-    QPainter,
-    QPalette,
-    QResizeEvent,
-)
+from PySide6.QtCore import QPointF, QRectF, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPalette, QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QListWidget, QListWidgetItem, QWidget
 
-from episode_studio.events.axis_marks import duration_ticks, number_ticks
+from episode_studio.events.arrays import Longs
 from episode_studio.events.log import EventLog
 from episode_studio.gui import theme
 from episode_studio.gui.inspector.measure_worker import NEVER_OCCURS, MeasureWorker
-from episode_studio.gui.inspector.measures import GRID, Alignment, align, steps_of
-from episode_studio.gui.state import MOST_HIGHLIGHTED, State
+from episode_studio.gui.inspector.measures import Alignment, align
+from episode_studio.gui.state import MOST_HIGHLIGHTED, Selected, State
 from episode_studio.gui.widgets import described, paint, text_label
-from episode_studio.gui.widgets.paint import LINE
+from episode_studio.gui.widgets.axis import Axis
+from episode_studio.gui.widgets.chart import GESTURES, Chart, ChartPlot
 from episode_studio.job import Job
-from episode_studio.model.pattern import Pattern
+from episode_studio.wording import counted
 
 _WIDEST_LIST = 0.36  # of the page
-_LEGEND_ENTRIES = 5  # in a line of a figure
 
 
-def step_colours(log: EventLog, steps: list[Pattern]) -> list[QColor]:
+def step_colours(log: EventLog, item: Selected) -> list[QColor]:
     """Each step takes its label's colour or, if an earlier step has that, a free one."""
     colours: list[QColor] = []
-    for number, step in enumerate(steps):
-        own = theme.label_colour(log, log.label_index(step.labels[0]) or 0)
+    for number, step in enumerate(item.steps):
+        own = theme.label_colour(log, log.label_index(step[0]) or 0)
         offered = [own, *(theme.series_colour(number + shift) for shift in range(MOST_HIGHLIGHTED))]
         colours.append(next((each for each in offered if each not in colours), own))
     return colours
 
 
-class AlignedPlot(paint.Plot):
+class AlignedPlot(ChartPlot):
+    """Row r stands at the height -r, so that the shortest is on top."""
+
     def __init__(self, state: State) -> None:
         super().__init__()
-        self._state, self.anchor = state, 0
+        self._selection, self.anchor = state.selection, 0
         # Eager, since its figure can be saved from any tab.
-        self.alignment = MeasureWorker(state, self, self._plan, eager=True)
+        self.alignment = MeasureWorker(state, self, self._align, eager=True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         tip = "A row for each occurrence, the shortest on top. Click one to see it in the timeline."
-        described(self, "Aligned occurrences", tip)
-        state.current_changed.connect(self.update)
+        described(self, "Aligned occurrences", f"{tip} {GESTURES}")
+        self.alignment.changed.connect(self._show)
+        self.chart.clicked.connect(self._go_to_point)
+        state.selection.current_changed.connect(self.chart.replot)
 
     @property
     def value(self) -> Alignment | None:
         return self.alignment.value
 
-    def _plan(self) -> Callable[[Job], Alignment] | str:
-        log, pattern, found = self._state.log, self._state.selection[0], self._state.occurrences[0]
-        if log is None or not len(found):
-            return NEVER_OCCURS
-        if len(steps_of(pattern)) < 2:
-            return "A single step has nothing to be aligned with. Select a longer pattern."
-        anchor = self.anchor
-        return lambda _: align(log, pattern, found, anchor)
-
-    def draw(self, painter: QPainter, rect: QRectF) -> None:
-        if (value := self.value) is None:
-            super().draw(painter, rect)
-            return
-        area = self._area(rect)
-        if (row := self._current_row()) is not None:
-            band = QRectF(0, 0, area.width(), max(area.height() / len(value.order), 7))
-            band.moveCenter(QPointF(area.center().x(), _y(area, value, row)))
-            painter.fillRect(band, theme.colour("selection"))
-        _draw_alignment(painter, area, value)
-        if row is not None:
-            for colour, offset in zip(_colours(value), value.offsets[row].tolist(), strict=True):
-                centre = QPointF(_x(area, value, offset), _y(area, value, row))
-                paint.draw_dot(painter, centre, 5, theme.colour("text"))
-                paint.draw_dot(painter, centre, 3.6, colour)
-
     def paint_figure(self, painter: QPainter, rect: QRectF) -> None:
         if (value := self.value) is None:
             paint.draw_message(painter, rect, self.message or "No pattern is selected.")
             return
-        entries = list(zip(_colours(value), map(str, value.steps), strict=True))
-        area = rect.adjusted(70, 0, -8, -2 * LINE)
-        for first in range(0, len(entries), _LEGEND_ENTRIES):
-            line = QRectF(area.left(), area.top(), area.width(), LINE)
-            paint.draw_legend(painter, line, entries[first : first + _LEGEND_ENTRIES])
-            area.setTop(line.bottom())
-        area.setTop(area.top() + 4)
-        marks = number_ticks(0.5, len(value.order) + 0.5, area.height() / 40, finest=1).marks
-        for share, text in marks:
-            box = QRectF(rect.left(), area.top() + share * area.height() - LINE / 2, 64, LINE)
-            paint.draw_text(painter, box, text, align=paint.RIGHT)
-        painter.save()
-        painter.translate(rect.left(), area.bottom())
-        painter.rotate(-90)
-        title = f"{len(value.order):,} occurrences, by length"
-        paint.draw_text(painter, QRectF(0, 0, area.height(), LINE), title, "text", paint.CENTRE)
-        painter.restore()
-        _draw_alignment(painter, area, value)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.value is not None:
-            area = self._area(QRectF(self.rect()))
-            self._go_to(int((event.position().y() - area.top()) / area.height() * self._row_count))
+        entries = zip(step_colours(value.log, value.item), value.item.step_names, strict=True)
+        height = paint.draw_whole_legend(painter, rect, list(entries))
+        self.chart.paint_figure(painter, rect.adjusted(0, height, 0, 0))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         by = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}.get(Qt.Key(event.key()))
@@ -116,23 +67,63 @@ class AlignedPlot(paint.Plot):
             row = self._current_row()
             self._go_to(0 if row is None else row + by)
 
-    @property
-    def _row_count(self) -> int:
-        return 0 if self.value is None else len(self.value.order)
+    def _align(self, log: EventLog, item: Selected, job: Job) -> Alignment | str:
+        if not len(item.occurrences):
+            return NEVER_OCCURS
+        if len(item.occurrences.events) == len(item.occurrences):
+            return "A single step has nothing to be aligned with. Select a longer pattern."
+        return align(log, item, min(self.anchor, len(item.steps) - 1))
 
-    def _area(self, rect: QRectF) -> QRectF:
-        return rect.adjusted(10, 6, -12, -2 * LINE + 2)
+    def _show(self) -> None:
+        self.chart.show_plot(self._plot if self.value else None)
+
+    def _plot(self, chart: Chart) -> None:
+        if (value := self.value) is None:
+            return
+        count, clock = len(value.order), value.log.clock
+        title = f"Time from {paint.shortened(value.item.step_names[value.anchor], 30)}"
+        across = Axis.of_durations(clock, *value.bulk, title)
+        across = replace(across, low=value.whole[0], high=value.whole[1], opens_on=value.bulk)
+        margin = max(count / 50, 0.5)
+        chart.set_axes(across, Axis(1 - count - margin, margin, marks=(), zooms=False))
+        sample = f", 1 in {value.every:,} drawn" * (value.every > 1)
+        beyond = f"{value.outside:,} reach further" * bool(value.outside)
+        chart.add_heading(counted(count, "occurrence") + sample, beyond)
+        rows = np.arange(0, count, value.every)
+        size = float(np.clip(chart.area.height() / len(rows) * 0.9, 2.6, 7))
+        if (row := self._current_row()) is not None:
+            half = max(0.5, 4 * count / max(chart.area.height(), 1))
+            chart.add_bars(theme.colour("selection"), *value.whole, -row - half, half - row)
+        _add_rows(chart, value, rows, size)
+        if row is not None:
+            offsets, heights, _ = value.dots(np.array([row]))
+            chart.add_points(offsets, -heights, theme.colour("text"), 10)
+            _add_rows(chart, value, np.array([row]), 7.2)
+
+    def _go_to_point(self, point: QPointF) -> None:
+        self.setFocus()
+        self._go_to(round(-self.chart.values_at(point)[1]))
 
     def _go_to(self, row: int) -> None:
         if self.value is not None:
-            occurrence = self.value.order[min(max(row, 0), self._row_count - 1)]
-            self._state.set_current(int(occurrence), "occurrences")
+            occurrence = self.value.order[min(max(row, 0), len(self.value.order) - 1)]
+            self._selection.set_current(int(occurrence), "occurrences")
 
     def _current_row(self) -> int | None:
-        state = self._state
-        if self.value is None or state.current is None or state.stepping != "occurrences":
+        selection = self._selection
+        if self.value is None or selection.current is None or selection.stepping != "occurrences":
             return None
-        return int(self.value.rows[state.current])
+        return int(self.value.rows[selection.current])
+
+
+def _add_rows(chart: Chart, value: Alignment, rows: Longs, size: float) -> None:
+    offsets, heights, steps = value.dots(rows)
+    starts = np.searchsorted(heights, rows)
+    ends = np.stack([each.reduceat(offsets, starts) for each in (np.minimum, np.maximum)], axis=1)
+    line = theme.colour("border" if size > 4 else "grid")
+    chart.add_segments(ends.ravel(), -np.repeat(rows, 2), line)
+    for step, colour in enumerate(step_colours(value.log, value.item)):
+        chart.add_points(offsets[steps == step], -heights[steps == step], colour, size)
 
 
 class AlignedPage(QWidget):
@@ -141,7 +132,8 @@ class AlignedPage(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
-        self._pattern: Pattern | None = None
+        self._listed: object = None
+        state.selection.located.connect(self._list_steps)  # before the plot reads its anchor
         self.plot = AlignedPlot(state)
         self.steps = QListWidget()
         self.steps.setFrameShape(QFrame.Shape.NoFrame)
@@ -163,7 +155,6 @@ class AlignedPage(QWidget):
         grid.addWidget(self.plot, 0, 1, 2, 1)
         grid.setColumnStretch(1, 1)
         self.steps.currentRowChanged.connect(self._align_on)
-        state.selection_changed.connect(self._list_steps)
         theme.signals.changed.connect(self._list_steps)
         self._list_steps()
 
@@ -175,15 +166,16 @@ class AlignedPage(QWidget):
         self.steps.setFixedWidth(min(wanted, int(self.width() * _WIDEST_LIST)))
 
     def _list_steps(self) -> None:
-        log, pattern = self._state.log, next(iter(self._state.selection), None)
-        if pattern != self._pattern:
-            self._pattern, self.plot.anchor = pattern, 0
-        steps = [] if pattern is None else steps_of(pattern)
+        log, item = self._state.log, self._state.selection.first
+        steps = [] if item is None else item.step_names
+        if item is not None and steps != self._listed:
+            self._listed, self.plot.anchor = steps, 0
         with QSignalBlocker(self.steps):
             self.steps.clear()
-            for step, colour in zip(steps, step_colours(log, steps) if log else [], strict=True):
-                item = QListWidgetItem(paint.dot_icon(colour), str(step), self.steps)
-                item.setToolTip(theme.plain(f"Align on {step}"))
+            colours = step_colours(log, item) if log and item else []
+            for step, colour in zip(steps, colours, strict=True):
+                row = QListWidgetItem(paint.dot_icon(colour), step, self.steps)
+                row.setToolTip(theme.plain(f"Align on {step}"))
             self.steps.setCurrentRow(self.plot.anchor)
         for part in (self._heading, self.steps):
             part.setVisible(len(steps) > 1)
@@ -192,45 +184,3 @@ class AlignedPage(QWidget):
     def _align_on(self, step: int) -> None:
         self.plot.anchor = step
         self.plot.alignment.refresh()
-
-
-def _colours(value: Alignment) -> list[QColor]:
-    return step_colours(value.log, value.steps)
-
-
-def _x(area: QRectF, value: Alignment, offset: float) -> float:
-    return area.left() + (offset - value.low) / (value.high - value.low) * area.width()
-
-
-def _y(area: QRectF, value: Alignment, row: int) -> float:
-    return area.top() + (row + 0.5) / len(value.order) * area.height()
-
-
-def _draw_alignment(painter: QPainter, area: QRectF, value: Alignment) -> None:
-    ticks = duration_ticks(value.log.clock, value.low, value.high, area.width() / 40)
-    strip = QRectF(area.left() - 10, area.bottom(), area.width() + 20, LINE)
-    paint.draw_x_axis(painter, area, ticks, strip)
-    title = paint.axis_title(f"Time from {value.steps[value.anchor]}", ticks)
-    paint.draw_text(painter, strip.translated(0, LINE - 3), title, "text", paint.CENTRE)
-    if value.cells is not None:
-        for cells, colour in zip(value.cells, _colours(value), strict=True):
-            shades = np.ceil(np.sqrt(cells / cells.max()) * 255).astype(np.uint8)
-            image = QImage(shades.data, GRID[1], GRID[0], GRID[1], QImage.Format.Format_Indexed8)
-            image.setColorTable(
-                [paint.faded(colour, n and 0.25 + n / 340).rgba() for n in range(256)]
-            )
-            painter.drawImage(area, image)
-        return
-    radius = min(max(area.height() / len(value.order) * 0.45, 1.3), 3.5)
-    with paint.smooth(painter):
-        if radius > 2:
-            painter.setPen(paint.pen(theme.colour("border")))
-            for row, offsets in enumerate(value.offsets.tolist()):
-                left, right, y = min(offsets), max(offsets), _y(area, value, row)
-                painter.drawLine(QLineF(_x(area, value, left), y, _x(area, value, right), y))
-        painter.setPen(Qt.PenStyle.NoPen)
-        for colour, offsets in zip(_colours(value), value.offsets.T.tolist(), strict=True):
-            painter.setBrush(colour)
-            for row, offset in enumerate(offsets):
-                centre = QPointF(_x(area, value, offset), _y(area, value, row))
-                painter.drawEllipse(centre, radius, radius)

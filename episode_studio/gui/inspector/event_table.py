@@ -15,7 +15,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QTableView
 
 from episode_studio.gui import theme
-from episode_studio.gui.inspector.event_rows import NO_LISTING, Listing
+from episode_studio.gui.inspector.event_rows import NO_ROWS, EventRows
 from episode_studio.gui.state import State, Stepping
 from episode_studio.gui.widgets import described, paint
 
@@ -35,10 +35,10 @@ _TEXT_ROLES = (int(Role.DisplayRole), _TIP)
 class _Model(QAbstractTableModel):
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)
-        self.listing = NO_LISTING
+        self.listing = NO_ROWS
         self._page = lru_cache(_PAGES_KEPT)(self._read_page)
 
-    def set_listing(self, listing: Listing) -> None:
+    def set_listing(self, listing: EventRows) -> None:
         self.beginResetModel()
         self.listing = listing
         self._page.cache_clear()
@@ -60,7 +60,7 @@ class _Model(QAbstractTableModel):
         if role in _TEXT_ROLES:
             text = self.cells(index.row())[index.column()] or ""
             return theme.plain(text) if role == _TIP else text
-        if role == _BACKGROUND and index.row() // self.listing.stripe % 2:
+        if role == _BACKGROUND and self.listing.occurrence_at(index.row()) % 2:
             return theme.colour("alternate")
         return None
 
@@ -72,12 +72,12 @@ class _Model(QAbstractTableModel):
         return self.listing.read(rows)
 
 
-class StopTable(QTableView):
+class EventTable(QTableView):
     """Its current row and the state's current stop follow each other."""
 
     def __init__(self, state: State, name: str, tip: str) -> None:
         super().__init__()
-        self._state, self._model = state, _Model(self)
+        self._selection, self._model = state.selection, _Model(self)
         self._stepping: Stepping = "occurrences"
         self._is_following = False
         self.setModel(self._model)
@@ -99,14 +99,18 @@ class StopTable(QTableView):
         header.setStretchLastSection(True)
         described(self, name, tip)
         self.selectionModel().selectionChanged.connect(self._row_chosen)
-        state.current_changed.connect(self._follow)
+        state.selection.current_changed.connect(self._follow)
 
-    def show_listing(self, listing: Listing, stepping: Stepping = "occurrences") -> None:
+    def show_rows(self, listing: EventRows, stepping: Stepping = "occurrences") -> None:
         self._stepping = stepping
         self._model.set_listing(listing)
         if self.isVisible():
             self._fit_columns()
         self._follow()
+
+    @property
+    def rows(self) -> EventRows:
+        return self._model.listing
 
     def selectionCommand(self, index: Index, event: QEvent | None = None) -> Command:
         """With Ctrl held, Qt would move without selecting, and the timeline would not follow."""
@@ -120,7 +124,7 @@ class StopTable(QTableView):
         """Qt's own way would ask the model for each cell many times over."""
         listing, metrics = self._model.listing, self.fontMetrics()
         rows = [*range(min(listing.length, _ROWS_MEASURED))]
-        rows += [listing.length - listing.stripe] if rows else []
+        rows += [listing.rows_of(listing.occurrence_at(listing.length - 1))[0]] if rows else []
         for column, texts in enumerate(
             zip(listing.headers, *map(self._model.cells, rows), strict=True)
         ):
@@ -130,17 +134,17 @@ class StopTable(QTableView):
     def _row_chosen(self) -> None:
         if not self._is_following and self.selectionModel().hasSelection():
             row = self.selectionModel().selectedRows()[0].row()
-            self._state.set_current(self._model.listing.occurrence_at(row), self._stepping)
+            self._selection.set_current(self._model.listing.occurrence_at(row), self._stepping)
 
     def _follow(self) -> None:
-        state, listing = self._state, self._model.listing
+        selection, listing = self._selection, self._model.listing
         self._is_following = True
-        if state.current is None or state.stepping != self._stepping or not listing.length:
+        if selection.current is None or selection.stepping != self._stepping or not listing.length:
             self.clearSelection()
         else:
-            row, chosen = listing.row_of(state.current), self.currentIndex().row()
-            if chosen < 0 or listing.row_of(listing.occurrence_at(chosen)) != row:
-                self.scrollTo(self._model.index(row + listing.stripe - 1, 0))
-                chosen = row
+            rows, chosen = listing.rows_of(selection.current), self.currentIndex().row()
+            if chosen not in rows:
+                self.scrollTo(self._model.index(rows[-1], 0))
+                chosen = rows[0]
             self.selectRow(chosen)
         self._is_following = False

@@ -1,11 +1,13 @@
 """The places where a rule's antecedent occurred without its consequent."""
 
+from collections.abc import Mapping
 from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from episode_studio.gui.inspector.event_rows import NO_LISTING, event_listing
-from episode_studio.gui.inspector.event_table import StopTable
+from episode_studio.events.occurrences import Occurrences
+from episode_studio.gui.inspector.event_rows import NO_ROWS, event_rows
+from episode_studio.gui.inspector.event_table import EventTable
 from episode_studio.gui.state import State, Stepping
 from episode_studio.gui.widgets import described, empty_state, icon_button
 from episode_studio.model.pattern import Pattern, Rule
@@ -23,7 +25,7 @@ _KINDS: dict[Stepping, tuple[str, str]] = {
 class ExceptionsPage(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
-        self._state = state
+        self._state, self._selection = state, state.selection
         self._kind: Stepping = "not_followed"
         self.cuts = QComboBox(sizeAdjustPolicy=_FIT, minimumContentsLength=8)
         described(self.cuts, "Rule", "Where the pattern is cut into antecedent and consequent.")
@@ -34,7 +36,7 @@ class ExceptionsPage(QWidget):
         self.kinds = {kind: QPushButton() for kind in _KINDS}
         self.previous = icon_button("chevron-left", "Previous exception", "Previous exception")
         self.next = icon_button("chevron-right", "Next exception", "Next exception")
-        self.table = StopTable(state, "Exceptions", "Click a row to see it in the timeline.")
+        self.table = EventTable(state, "Exceptions", "Click a row to see it in the timeline.")
         self.message = empty_state()
         self.message.setMargin(6)
         self._lay_out()
@@ -47,7 +49,7 @@ class ExceptionsPage(QWidget):
         self.show_button.clicked.connect(self._select_rule)
         self.previous.clicked.connect(partial(self._step, -1))
         self.next.clicked.connect(partial(self._step, 1))
-        state.occurrences_changed.connect(self._refresh)
+        state.selection.located.connect(self._refresh)
         self._refresh()
 
     def _lay_out(self) -> None:
@@ -70,15 +72,14 @@ class ExceptionsPage(QWidget):
         column.addWidget(self.table, 1)
 
     def _refresh(self) -> None:
-        state = self._state
-        rule, pattern = state.rule, next(iter(state.selection), None)
+        rule, pattern = self._selection.rule, next(iter(self._selection.patterns), None)
         rules = [Rule(pattern, cut) for cut in range(1, len(pattern.steps))] if pattern else []
         self.cuts.clear()
         self.cuts.addItems([_around_the_cut(each) for each in rules])
         self.cuts.setCurrentIndex((rule.cut if rule else len(rules)) - 1)
         self.cuts.setVisible(len(rules) > (rule is not None))
         self.show_button.setVisible(bool(rules) and rule is None)
-        self._bar.setVisible(state.exceptions is not None)
+        self._bar.setVisible(bool(self._exceptions))
         self._kind = "not_followed"
         self._show_kind()
         if not rules:
@@ -88,34 +89,38 @@ class ExceptionsPage(QWidget):
                 "Exceptions are where the part before ⇒ occurred, but not the rest."
             )
 
+    @property
+    def _exceptions(self) -> Mapping[str, Occurrences]:
+        return {} if self._selection.first is None else self._selection.first.exceptions
+
     def _show_kind(self) -> None:
-        log, exceptions, listing = self._state.log, self._state.exceptions, NO_LISTING
+        log, exceptions, listing = self._state.log, self._exceptions, NO_ROWS
         self.message.clear()
-        if log is not None and exceptions is not None:
-            listing = event_listing(log, getattr(exceptions, self._kind))
+        if log is not None and exceptions:
+            listing = event_rows(log, exceptions[self._kind])
             for kind, button in self.kinds.items():
-                button.setText(f"{len(getattr(exceptions, kind)):,} {_KINDS[kind][0]}")
+                button.setText(f"{len(exceptions[kind]):,} {_KINDS[kind][0]}")
                 button.setChecked(kind == self._kind)
             self.message.setText("There are none of this kind.")
-        self.table.show_listing(listing, self._kind)
+        self.table.show_rows(listing, self._kind)
         self.table.setVisible(listing.length > 0)
         self.message.setVisible(listing.length == 0)
         for arrow in (self.previous, self.next):
             arrow.setEnabled(listing.length > 0)
 
     def _select_rule(self) -> None:
-        self._state.select_rule(Rule(self._state.selection[0], self.cuts.currentIndex() + 1))
+        self._selection.select_rule(Rule(self._selection.patterns[0], self.cuts.currentIndex() + 1))
 
     def _choose_kind(self, kind: Stepping) -> None:
         self._kind = kind
         self._show_kind()
-        self._state.set_current(0, kind)
+        self._selection.set_current(0, kind)
 
     def _step(self, by: int) -> None:
-        if self._state.stepping == self._kind:
-            self._state.step(by)
+        if self._selection.stepping == self._kind:
+            self._selection.step(by)
         else:
-            self._state.set_current(min(by, 0), self._kind)
+            self._selection.set_current(min(by, 0), self._kind)
 
 
 def _around_the_cut(rule: Rule) -> str:

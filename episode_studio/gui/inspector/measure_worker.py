@@ -6,7 +6,8 @@ from typing import Generic, TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from episode_studio.errors import InputError
-from episode_studio.gui.state import State
+from episode_studio.events.log import EventLog
+from episode_studio.gui.state import Selected, State
 from episode_studio.gui.widgets.paint import Plot
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
@@ -17,8 +18,8 @@ NEVER_OCCURS = "This pattern does not occur in the log."
 
 
 class MeasureWorker(QObject, Generic[Value]):
-    """`plan` gives the work to do for the first selected pattern, or the reason that there is
-    none, which becomes the plot's message. The work waits until the plot is shown, unless `eager`.
+    """`measure` runs in the worker on the first selected finding. If it gives a text, that is
+    the reason why there is nothing to draw. It waits until the plot is shown, unless `eager`.
     """
 
     changed = Signal()
@@ -27,25 +28,25 @@ class MeasureWorker(QObject, Generic[Value]):
         self,
         state: State,
         plot: Plot,
-        plan: Callable[[], Callable[[Job], Value] | str],
+        measure: Callable[[EventLog, Selected, Job], Value | str],
         *,
         eager: bool = False,
     ) -> None:
         super().__init__(plot)
-        self._state, self._plot, self._plan, self._is_eager = state, plot, plan, eager
+        self._state, self._plot, self._measure, self._is_eager = state, plot, measure, eager
         self._worker = Worker(self)
         self._is_due = True
         self.value: Value | None = None
-        state.occurrences_changed.connect(self.refresh)
+        state.selection.located.connect(self.refresh)
         plot.appeared.connect(self._catch_up)
 
     def refresh(self) -> None:
         self._worker.cancel()
+        self._take("")
         self._is_due = not (self._is_eager or self._plot.isVisible())
-        work = self._plan() if self._state.occurrences else ""
-        self._take(work if isinstance(work, str) else "")
-        if not isinstance(work, str) and not self._is_due:
-            self._worker.run(work, self._take, self._take)
+        log, item = self._state.log, self._state.selection.first
+        if log is not None and item is not None and not self._is_due:
+            self._worker.run(lambda job: self._measure(log, item, job), self._take, self._take)
 
     def _catch_up(self) -> None:
         if self._is_due:

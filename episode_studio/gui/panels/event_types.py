@@ -55,7 +55,7 @@ class EventTypes(QAbstractTableModel):
         self._names: tuple[str, ...] = ()
         self._rows: Longs = np.empty(0, np.int64)
         self._read_preparation()
-        for signal in (state.preparation_changed, state.log_changed, theme.signals.changed):
+        for signal in (state.work.preparation_changed, state.log_changed, theme.signals.changed):
             signal.connect(self._read_preparation)
 
     def list_labels(self, names: tuple[str, ...], rows: Longs) -> None:
@@ -114,8 +114,8 @@ class EventTypes(QAbstractTableModel):
 
     def leave_out(self, names: Iterable[str], is_out: bool) -> None:
         left_out = self._left_out.union(names) if is_out else self._left_out.difference(names)
-        self._state.set_preparation(
-            replace(self._state.preparation, leave_out=tuple(sorted(left_out))),
+        self._state.work.set_preparation(
+            replace(self._state.project.preparation, leave_out=tuple(sorted(left_out))),
             "leave out event types" if is_out else "put back event types",
         )
 
@@ -123,11 +123,11 @@ class EventTypes(QAbstractTableModel):
         """An empty name gives them their own names back."""
         pairs = self._new_names | {name: new_name.strip() or name for name in names}
         changed = tuple(sorted((old, new) for old, new in pairs.items() if old != new))
-        preparation = replace(self._state.preparation, rename=changed)
-        self._state.set_preparation(preparation, "rename event types")
+        preparation = replace(self._state.project.preparation, rename=changed)
+        self._state.work.set_preparation(preparation, "rename event types")
 
     def _read_preparation(self) -> None:
-        preparation = self._state.preparation
+        preparation = self._state.project.preparation
         self._left_out, self._new_names = set(preparation.leave_out), dict(preparation.rename)
         if self.rowCount():
             self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, 1))
@@ -166,12 +166,12 @@ class EventTypesPanel(QWidget):
         self.merge.clicked.connect(self._ask_name)
         self.prepare.clicked.connect(self.preparation_wanted)
         self.reset.clicked.connect(
-            lambda: state.set_preparation(Preparation(), "use the whole log")
+            lambda: state.work.set_preparation(Preparation(), "use the whole log")
         )
         self.table.selectionModel().selectionChanged.connect(self._show_tools)
         self.model.modelReset.connect(self._show_tools)
         state.log_changed.connect(self._show_log)
-        state.preparation_changed.connect(self._show_tools)
+        state.work.preparation_changed.connect(self._show_tools)
         self._show_log()
 
     def _table(self) -> QTableView:
@@ -217,8 +217,8 @@ class EventTypesPanel(QWidget):
 
     def _show_log(self) -> None:
         self.setEnabled(self._state.log is not None)
-        if self._listed is not self._state.loaded:
-            self._listed = self._state.loaded
+        if self._listed is not self._state.work.loaded:
+            self._listed = self._state.work.loaded
             self.model.list_labels((), np.empty(0, np.int64))
             self.search.clear()
             self._list()
@@ -226,16 +226,16 @@ class EventTypesPanel(QWidget):
 
     def _list(self) -> None:
         self._lister.cancel()
-        if self._state.loaded is not None:
-            log, text = self._state.loaded.log, self.search.text()
+        if self._state.work.loaded is not None:
+            log, text = self._state.work.loaded, self.search.text()
             listed = partial(self.model.list_labels, log.label_names)
             self._lister.run(lambda _: _commonest_first(log, text), listed)
 
     def _show_tools(self) -> None:
         state = self._state
         self.merge.setEnabled(self.table.selectionModel().hasSelection())
-        is_prepared = state.preparation != Preparation()
-        self.summary.setText(_summary(state.preparation))
+        is_prepared = state.project.preparation != Preparation()
+        self.summary.setText(_summary(state.project.preparation))
         self.summary.setVisible(is_prepared)
         self.reset.setVisible(is_prepared)
 
@@ -255,5 +255,9 @@ def _summary(preparation: Preparation) -> str:
         "some cases only": preparation.cases,
         f"{len(preparation.rename):,} renamed": preparation.rename,
         "repeats collapsed": preparation.collapse,
+        "ends as events": preparation.ends_as_events,
+        "cases split at pauses": preparation.split_at,
+        "cases chosen by pattern": preparation.keep_cases_with or preparation.leave_out_cases_with,
+        "the residue only": preparation.residue,
     }
     return f"Prepared: {', '.join(text for text, is_used in steps.items() if is_used)}."

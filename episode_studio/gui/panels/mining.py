@@ -19,11 +19,13 @@ from episode_studio.gui.widgets.fields import (
     TextField,
 )
 from episode_studio.mining.plan import support_count
+from episode_studio.model.kinds import method_of, why_not
 from episode_studio.model.pattern import Kind
-from episode_studio.model.settings import DEFAULT_MAX_SIZE, CountingName, Search
+from episode_studio.model.settings import CountingName, Search
 
 _USUAL_TOP = 100
 _FOLDED = ("max_size", "min_gap", "starts_with", "ends_with", "no_repeats", "counting")
+_OF_ORDER = ("min_gap", "starts_with", "ends_with")
 _COUNTED = {
     "occurrences": ("Occurrences", "Count every time that a pattern happens"),
     "cases": (
@@ -75,7 +77,7 @@ class MiningPanel(QWidget):
         )
         self.more = Section("More options", "fold", is_open=False)
         self.suggest = push_button("Suggest", "Choose k and the threshold from the data, and mine")
-        self.mine = push_button("Mine", "Find the frequent patterns (Ctrl+Enter)", "primary")
+        self.mine = push_button("Mine", "Find the frequent patterns (Ctrl+Return)", "primary")
         self._lay_out()
         self._connect()
         self._show_log()
@@ -114,24 +116,29 @@ class MiningPanel(QWidget):
         for key, field in self.fields.items():
             field.edited.connect(partial(self._set, key))
         for line in self.findChildren(QLineEdit):
-            line.returnPressed.connect(state.mine)
+            line.returnPressed.connect(self.mine.click)
         self.counted.edited.connect(self._set_counted)
         self.order.edited.connect(self._set_order)
         self.keep.activated.connect(self._set_top)
         self.counting.edited.connect(self._set_counting)
-        self.no_repeats.toggled.connect(partial(self._set, "no_repeats"))
-        self.suggest.clicked.connect(state.suggest)
-        self.mine.clicked.connect(state.mine)
+        self.no_repeats.clicked.connect(lambda is_on: self._set("no_repeats", is_on))
+        self.suggest.clicked.connect(state.episodes.suggest)
+        self.mine.clicked.connect(state.episodes.mine)
+        for button in (self.suggest, self.mine):
+            button.clicked.connect(lambda: state.tab_wanted.emit("episodes"))
         state.log_changed.connect(self._show_log)
-        state.search_changed.connect(self._show_search)
+        state.work.search_changed.connect(self._show_search)
 
     def _set(self, key: str, value: Any) -> None:
         if value is None and key in ("top", "min_size"):
             return  # emptied on the way to another number
-        self._state.set_search(replace(self._state.search, **{key: value}))
+        self._state.work.change("search", **{key: value})
+
+    def _set_search(self, search: Search) -> None:
+        self._state.work.change("search", **vars(search))
 
     def _set_counted(self, counted: str) -> None:
-        search, by_case = self._state.search, counted == "cases"
+        search, by_case = self._state.project.search, counted == "cases"
         if by_case != (search.kind == "sequences"):
             search = _with_counting(search, "non-redundant")
             other, self._other_count = self._other_count, search
@@ -139,26 +146,24 @@ class MiningPanel(QWidget):
                 other = replace(other, min_fr=None, min_sup=None)
             min_fr, min_sup = (None, other.min_sup) if by_case else (other.min_fr, None)
             search = replace(search, k=other.k, min_fr=min_fr, min_sup=min_sup)
-            self._state.set_search(_with_kind(search, "sequences" if by_case else "serial"))
+            self._set_search(_with_kind(search, "sequences" if by_case else "serial"))
 
     def _set_order(self, kind: Kind) -> None:
-        self._state.set_search(_with_kind(self._state.search, kind))
+        self._set_search(_with_kind(self._state.project.search, kind))
 
     def _set_top(self, is_top: int) -> None:
-        search = self._state.search
+        search = self._state.project.search
         if bool(is_top) != (search.top is not None):
             top, min_size = (_USUAL_TOP, 2) if is_top else (None, 1)
-            self._state.set_search(
-                replace(search, top=top, min_size=min_size, min_fr=None, min_sup=None)
-            )
+            self._set_search(replace(search, top=top, min_size=min_size, min_fr=None, min_sup=None))
 
     def _set_counting(self, counting: CountingName) -> None:
-        self._state.set_search(_with_counting(self._state.search, counting))
+        self._set_search(_with_counting(self._state.project.search, counting))
 
     def _show_log(self) -> None:
         log = self._state.log
         self.setEnabled(log is not None)
-        if not self._state.undo_stack.count():
+        if not self._state.work.undo_stack.count():
             self._other_count = Search()
         for field in self.fields.values():
             if isinstance(field, DurationField):
@@ -168,7 +173,7 @@ class MiningPanel(QWidget):
         self._show_search()
 
     def _show_search(self) -> None:
-        search = self._state.search
+        search = self._state.project.search
         by_case, is_serial = search.kind == "sequences", search.kind == "serial"
         is_top, is_head = search.top is not None, search.counting == "head"
         for key, field in self.fields.items():
@@ -184,21 +189,20 @@ class MiningPanel(QWidget):
 
         fields = self.fields
         fields["k"].number.setPlaceholderText("no limit" if by_case or is_head else "suggest")
+        fields["max_span"].number.setPlaceholderText("no limit" if by_case else "suggest")
         fields["min_gap"].number.setPlaceholderText("none")
         fields["min_fr"].setPlaceholderText("suggest")
         fields["min_sup"].setPlaceholderText("suggest")
-        fields["max_size"].setPlaceholderText(str(DEFAULT_MAX_SIZE[search.kind] or "no limit"))
+        fields["max_size"].setPlaceholderText(str(method_of(search).default_max_size or "no limit"))
         for form, part, is_shown in (
             (self._main, self.order, not by_case),
-            (self._main, fields["max_span"], is_head),
+            (self._main, fields["max_span"], not why_not(search, "max_span")),
             (self._main, fields["min_fr"], not by_case and not is_top),
             (self._main, fields["min_sup"], by_case and not is_top),
             (self._main, self.support, by_case and bool(self.support.text())),
             (self._main, fields["top"], is_top),
             (self._main, fields["min_size"], is_top or search.min_size > 1),
-            (self._rare, fields["min_gap"], is_serial),
-            (self._rare, fields["starts_with"], search.kind != "parallel"),
-            (self._rare, fields["ends_with"], search.kind != "parallel"),
+            *((self._rare, fields[key], not why_not(search, key)) for key in _OF_ORDER),
             (self._rare, self._counting_title, is_serial),
             (self._rare, self.counting, is_serial),
         ):
@@ -207,14 +211,14 @@ class MiningPanel(QWidget):
         self.more.header.setText(f"More options ({in_use} set)" if in_use else "More options")
 
     def _support_text(self) -> str:
-        log, min_sup = self._state.log, self._state.search.min_sup
+        log, min_sup = self._state.log, self._state.project.search.min_sup
         if log is None or min_sup is None:
             return ""
         try:
-            count = support_count(min_sup, log.case_count)
+            count = support_count(min_sup, log.all_case_count)
         except InputError:
             return "such as 58 or 5%"
-        return f"{count:,} of {log.case_count:,} cases"
+        return f"{count:,} of {log.all_case_count:,} cases"
 
 
 def _with_counting(search: Search, counting: CountingName) -> Search:
@@ -227,9 +231,6 @@ def _with_counting(search: Search, counting: CountingName) -> Search:
 
 
 def _with_kind(search: Search, kind: Kind) -> Search:
-    """The search less the settings that this kind does not have."""
-    if kind != "serial":
-        search = replace(_with_counting(search, "non-redundant"), min_gap=None, chance=False)
-    if kind == "parallel":
-        search = replace(search, starts_with=None, ends_with=None)
-    return replace(search, kind=kind)
+    """What does not apply to this kind is kept, and comes back with one to which it does."""
+    counting = search.counting if kind == "serial" else "non-redundant"
+    return replace(_with_counting(search, counting), kind=kind)

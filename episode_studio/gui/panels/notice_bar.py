@@ -10,6 +10,8 @@ from episode_studio.gui import theme
 from episode_studio.gui.state import State
 from episode_studio.gui.widgets import described, row_in, set_role, text_label
 from episode_studio.gui.widgets.progress import Progress
+from episode_studio.model.settings import SIGNIFICANCE_LEVEL
+from episode_studio.wording import counted
 
 _ICONS = {
     "info": ("information-outline", "muted"),
@@ -32,31 +34,41 @@ class NoticeBar(QFrame):
         super().__init__()
         self.setObjectName("notices")
         self._state = state
+        self._is_on_mining = True
         self._mark = text_label()
         self.text = text_label(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.text.setMinimumHeight(26)
+        self.text.setMinimumHeight(20)
         self.button = QPushButton()
         self.button.clicked.connect(self._accept)
         soon = QTimer(self, singleShot=True, interval=0)  # a worker is idle before it delivers
         soon.timeout.connect(self._refresh)
-        state.miner.busy_changed.connect(lambda _: soon.start())
-        self.progress = Progress(state.miner, state.miner.stop, "Stop, and keep what was found")
+        state.episodes.status_changed.connect(soon.start)
+        self.progress = Progress(
+            state.episodes.miner, state.episodes.miner.stop, "Stop, and keep what was found"
+        )
         row = row_in(self, margins=(10, 3, 8, 3))
         row.addWidget(self._mark)
         row.addWidget(self.text, 1)
         row.addWidget(self.button)
         row.addWidget(self.progress)
         for signal in (
-            state.search_changed,
-            state.failure_changed,
+            state.episodes.result_changed,
+            state.work.search_changed,
             theme.signals.changed,
         ):
             signal.connect(self._refresh)
+        self._notice = _notice_for(state)
+
+    def set_on_mining(self, is_on: bool) -> None:
+        """On the other tabs it appears only while the log is not as the user asked for it."""
+        self._is_on_mining = is_on
         self._refresh()
 
     def _refresh(self) -> None:
+        prepared = self._state.prepared
+        self.setVisible(self._is_on_mining or (prepared.is_behind and not prepared.worker.busy))
         notice = self._notice = _notice_for(self._state)
         set_role(self, notice.level)
         self._mark.setPixmap(theme.icon(*_ICONS[notice.level]).pixmap(18, 18))
@@ -65,7 +77,7 @@ class NoticeBar(QFrame):
         self.text.setToolTip(theme.plain(notice.text if is_long else ""))
         self.button.setText(notice.offer)
         described(self.button, notice.offer or "Mine", "Do what this line suggests")
-        self.button.setVisible(notice.accept is not None and not self._state.is_working)
+        self.button.setVisible(notice.accept is not None and not self._state.episodes.is_working)
 
     def _accept(self) -> None:
         if self._notice.accept is not None:
@@ -73,26 +85,34 @@ class NoticeBar(QFrame):
 
 
 def _notice_for(state: State) -> _Notice:
-    result = state.result
-    if state.failure:
-        earlier = " The results below are from the earlier settings." if state.is_stale else ""
-        return _Notice("danger", state.failure + earlier)
+    episodes, result = state.episodes, state.episodes.result
+    if failure := state.prepared.failure or episodes.failure:
+        earlier = " The results below are from the earlier settings." if episodes.is_stale else ""
+        return _Notice("danger", failure + earlier)
     if result is None:
-        if state.is_working:
+        if episodes.is_working:
             return _Notice("info", "Looking for patterns…")
-        return _Notice("info", "Nothing has been mined yet.", "Mine", state.mine)
-    if state.is_stale and state.is_working:
+        return _Notice("info", "Nothing has been mined yet.", "Mine", episodes.mine)
+    if episodes.is_stale and episodes.is_working:
         return _Notice("warning", "Mining again. The results below are from the earlier settings.")
-    if state.is_stale:
+    if episodes.is_stale:
         text = "Out of date: these results are from the earlier settings."
-        return _Notice("warning", text, "Mine again", state.mine)
+        return _Notice("warning", text, "Mine again", episodes.mine)
     said = " ".join(result.notices)
     if not result.complete:
         return _Notice("warning", said)
-    if len(result.nodes) == 0:
-        return _Notice("warning", said, "Suggest settings", state.suggest)
+    if len(result) == 0:
+        return _Notice("warning", said, "Suggest settings", episodes.suggest)
     noun = "sequence" if result.search.kind == "sequences" else "episode"
-    found = f"{len(result.nodes):,} frequent {noun}{'s' * (len(result.nodes) != 1)}. {said}".strip()
-    if state.lacks_chance:
-        return _Notice("info", found, "Compare with chance", state.add_chance)
-    return _Notice("info", found)
+    found = counted(len(result), f"frequent {noun}")
+    if episodes.lacks_chance:
+        return _Notice(
+            "info", f"{found}. {said}".strip(), "Compare with chance", episodes.add_chance
+        )
+    if not episodes.has_chance:
+        return _Notice("info", f"{found}. {said}".strip())
+    if not (beating := int((result.columns["p"][result.nodes] <= SIGNIFICANCE_LEVEL).sum())):
+        return _Notice("warning", f"{found}, but none beats chance. {said}".strip())
+    return _Notice(
+        "info", f"{found}; {beating:,} {'beat' + 's' * (beating == 1)} chance. {said}".strip()
+    )

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -19,19 +17,24 @@ from PySide6.QtWidgets import (
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Longs
 from episode_studio.gui.state import State
-from episode_studio.gui.tabs.base import pass_text
-from episode_studio.gui.widgets import column_in, described, row_in, text_label
-from episode_studio.gui.widgets.columns import INDEXES
+from episode_studio.gui.widgets import (
+    column_in,
+    described,
+    row_in,
+    text_label,
+)
 from episode_studio.gui.widgets.threshold import Threshold, histogram
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
 from episode_studio.mining.filters.conditions import MAX_LENGTH
-from episode_studio.model.settings import PAPER_QUALITY, Quality
+from episode_studio.model.kinds import why_not
+from episode_studio.model.settings import PAPER_QUALITY, Quality, Search
 
 if TYPE_CHECKING:
     from episode_studio.mining.result import Result
 
-_PAPER = {f"min_{index}": getattr(PAPER_QUALITY, f"min_{index}") for index in INDEXES}
+_INDEXES = ("conf", "coh", "conf_b")
+_PAPER = {f"min_{index}": getattr(PAPER_QUALITY, f"min_{index}") for index in _INDEXES}
 _SWITCHES = {
     "maximal": ("Maximal", "Of the patterns that pass, hide those that are part of a longer one."),
     "closed": ("Closed", "Hide a sequence if a longer one that holds it has the same support."),
@@ -51,7 +54,7 @@ class QualityPanel(QWidget):
         self._typing_error = ""
         self._shown_where: str | None = None
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
-        self.thresholds = {index: Threshold(index, _PAPER[f"min_{index}"]) for index in INDEXES}
+        self.thresholds = {index: Threshold(index, _PAPER[f"min_{index}"]) for index in _INDEXES}
         self.no_indexes = text_label(role="muted", wrap=True)
         self.joining = described(
             QComboBox(), "All or any", "Whether a pattern must meet all thresholds, or any one."
@@ -94,26 +97,28 @@ class QualityPanel(QWidget):
         for index, threshold in self.thresholds.items():
             threshold.changed.connect(partial(self._set, f"min_{index}"))
         for key, switch in self.switches.items():
-            switch.toggled.connect(partial(self._set, key))
+            switch.clicked.connect(lambda is_on, key=key: self._set(key, is_on))
         self.joining.activated.connect(self._joined)
         self.paper.clicked.connect(self._use_paper)
         self.condition.textEdited.connect(self._typed)
         self.condition.editingFinished.connect(self._apply_condition)
         self._pause.timeout.connect(self._apply_condition)
-        self._state.result_changed.connect(self._show_result)
-        self._state.quality_changed.connect(self._show_quality)
-        self._state.shown_changed.connect(self._show_count)
-        self._state.miner.busy_changed.connect(self._show_count)
+        self._state.episodes.result_changed.connect(self._show_result)
+        self._state.work.quality_changed.connect(self._show_quality)
+        self._state.episodes.shown_changed.connect(self._show_count)
+        self._state.episodes.status_changed.connect(self._show_count)
 
     def _set(self, key: str, value: Any) -> None:
-        self._state.set_quality(replace(self._state.quality, **{key: value}))
+        self._state.work.change("quality", **{key: value})
+        self._state.tab_wanted.emit("episodes")
 
     def _joined(self, choice: int) -> None:
         self._set("any", choice == 1)
 
     def _use_paper(self, is_on: bool) -> None:
         values = _PAPER if is_on else dict.fromkeys(_PAPER)
-        self._state.set_quality(replace(self._state.quality, any=False, **values))
+        self._state.work.change("quality", any=False, **values)
+        self._state.tab_wanted.emit("episodes")
 
     def _typed(self) -> None:
         self._pause.start()
@@ -123,31 +128,23 @@ class QualityPanel(QWidget):
         from episode_studio.mining.filters.quality import check_quality
 
         self._pause.stop()
-        text, result = self.condition.text().strip(), self._state.result
+        text, result = self.condition.text().strip(), self._state.episodes.result
         try:
             if text and result is not None:
-                check_quality(result.plan, Quality(where=text))
+                check_quality(result.plan, Quality(where=text), rules=self._state.project.rules)
         except InputError as error:
             self._typing_error = str(error)
         else:
             self._typing_error, self._shown_where = "", text or None
-            self._set("where", text or None)
-            self._add_chance_if_read()
+            if (text or None) != self._state.project.quality.where:
+                self._set("where", text or None)
         self._show_count()
 
-    def _add_chance_if_read(self) -> None:
-        if where := self._state.quality.where:
-            from episode_studio.mining.filters.quality import needs_chance
-
-            with suppress(InputError):  # the state reports a condition that cannot be read
-                if needs_chance(Quality(where=where)):
-                    self._state.add_chance()
-
     def _show_result(self) -> None:
-        result = self._state.result
+        result = self._state.episodes.result
         self.setEnabled(result is not None)
         kind = "serial" if result is None else result.search.kind
-        have = [index for index in INDEXES if result is None or index in result.columns]
+        have = [index for index in _INDEXES if result is None or index in result.columns]
         for index, threshold in self.thresholds.items():
             threshold.setVisible(index in have)
             threshold.show_histogram(None)
@@ -155,14 +152,13 @@ class QualityPanel(QWidget):
         self.paper.setVisible(kind == "serial")
         self.no_indexes.setText(_unavailable_text(kind, have))
         self.no_indexes.setVisible(bool(self.no_indexes.text()))
-        self.switches["closed"].setVisible(kind == "sequences")
-        self.switches["significant"].setVisible(kind == "serial")
+        for key, switch in self.switches.items():
+            switch.setVisible(not why_not(Search() if result is None else result.search, key))
         count = "fr" if result is None else result.count_name
         self.condition.setPlaceholderText(f"Condition: size >= 3 and {count} > 50")
         self._counter.cancel()
         if result is not None:
             self._counter.run(partial(_histograms, result, have), self._show_histograms)
-            self._add_chance_if_read()
         self._show_quality()
         self._show_count()
 
@@ -171,7 +167,7 @@ class QualityPanel(QWidget):
             self.thresholds[index].show_histogram(counts)
 
     def _show_quality(self) -> None:
-        quality = self._state.quality
+        quality = self._state.project.quality
         for index, threshold in self.thresholds.items():
             threshold.show_value(getattr(quality, f"min_{index}"))
         for key, switch in self.switches.items():
@@ -190,12 +186,16 @@ class QualityPanel(QWidget):
             self.condition.setText(quality.where or "")
 
     def _show_count(self) -> None:
-        state, result = self._state, self._state.result
-        text = pass_text(state) or "Nothing mined yet"
-        if result is not None and not result.complete and state.quality.maximal:
+        state, result = self._state, self._state.episodes.result
+        text = (
+            "Nothing mined yet"
+            if result is None
+            else f"{state.episodes.passing:,} of {len(result):,} pass"
+        )
+        if result is not None and not result.complete and state.project.quality.maximal:
             text += ", maximal among those found"
-        error = state.quality_error
-        if error and state.miner.busy:
+        error = state.episodes.error
+        if error and state.episodes.miner.busy:
             text, error = "Working…", ""
         self.count.setText(text)
         self.error.setText(self._typing_error or error)
@@ -203,7 +203,7 @@ class QualityPanel(QWidget):
 
 
 def _unavailable_text(kind: str, have: list[str]) -> str:
-    lacking = ", ".join(index for index in INDEXES if index not in have)
+    lacking = ", ".join(index for index in _INDEXES if index not in have)
     if kind == "serial":
         return lacking and f"Unavailable for this way of counting: {lacking}."
     what = "parallel episodes" if kind == "parallel" else "sequences"

@@ -1,283 +1,117 @@
-"""What the views share. They read its attributes, call its setters and follow its signals."""
+"""What the views share, as small models. Views read them, call them and follow their signals."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
-from dataclasses import fields, replace
-from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from episode_studio.errors import InputError
-from episode_studio.events.arrays import Ints
+from episode_studio.analyses import ANALYSES
 from episode_studio.events.log import EventLog
-from episode_studio.events.preparing import Preparation
 from episode_studio.gui import theme
-from episode_studio.gui.state import steps
-from episode_studio.gui.state.edits import Edit
-from episode_studio.gui.state.selecting import MOST_HIGHLIGHTED, Selecting, Stepping
-from episode_studio.gui.worker import Worker
-from episode_studio.model.settings import Quality, Search, Shape
-from episode_studio.reading.load import Loaded
-from episode_studio.saving.project import Project
+from episode_studio.gui.state.analysis import AnalysisState
+from episode_studio.gui.state.episodes import Episodes
+from episode_studio.gui.state.overlay import NO_OVERLAY, Overlaid
+from episode_studio.gui.state.prepared import Prepared
+from episode_studio.gui.state.selected import Selected
+from episode_studio.gui.state.selection import MOST_HIGHLIGHTED, Selection, Stepping
+from episode_studio.gui.state.work import Work
+from episode_studio.run.project import Project
 
-if TYPE_CHECKING:
-    from episode_studio.mining.result import Result
-
-__all__ = ["MOST_HIGHLIGHTED", "State", "Stepping"]
-
-Settings = TypeVar("Settings", Search, Quality)
-
-# Up to these sizes chance takes a moment, and is worked out without being asked for.
-_QUICK_CHANCE_EVENTS = 200_000
-_QUICK_CHANCE_PATTERNS = 20_000
+__all__ = ["MOST_HIGHLIGHTED", "Selected", "State", "Stepping"]
 
 
-class State(Selecting):
-    """Whenever a signal is sent, all attributes agree with each other.
+class State(QObject):
+    """Holds the models, and changes them together so that they agree whenever a view is told."""
 
-    `result` is None or was mined from `log`; `passing` and `shown` are nodes of `result`;
-    `occurrences` are empty or belong to `selection` in `result`.
-    """
-
-    log_changed = Signal()  # loaded or log
-    preparation_changed = Signal()  # the log follows once it has been prepared
-    search_changed = Signal()  # search or is_stale
-    result_changed = Signal()  # also when chance was added: `result.tree` then stays the same
-    quality_changed = Signal()
-    shape_changed = Signal()
-    shown_changed = Signal()  # passing, shown or quality_error; follows every result_changed
-    failure_changed = Signal()
+    opened = Signal()  # another project, or none; follows log_changed
+    log_changed = Signal()
+    tab_wanted = Signal(str)  # any view can send it, with the name of an analysis
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.loaded: Loaded | None = None
-        self.preparation = Preparation()
-        self.log: EventLog | None = None  # prepared
-        self.search = Search()
-        self.failure = ""  # why the last preparing or mining was refused
-        self.shape = Shape()
-        self.miner = Worker(self)  # prepares, mines and works out chance
-        self._filter = Worker(self)
-        self._prepared_with = self.preparation
-        self._quality = Quality()
-        self._newest: Result | None = None  # becomes `result` once it has been filtered
-        self._newest_with: Search | None = None  # the search that gives `_newest`
-        self._mined_with: Search | None = None  # and the one that gives `result`
-        self._min_fr_is_suggested = False
+        self.work = Work(self)
+        self.prepared = Prepared(self.work, self)
+        self.episodes = Episodes(self.work, self.prepared, self)
+        self.analyses = {
+            name: AnalysisState(name, self.work, self.prepared, self.episodes, self)
+            for name in ANALYSES
+        }
+        self.selection = Selection(self.episodes, self)
+        self.overlay = Overlaid(self)
+        self.first_analysis = ""  # of those that the project came with
+        self._is_opening = False
+        self.work.preparation_changed.connect(self._follow_preparation)
+        self.prepared.replaced.connect(self._follow_log)
+        self.episodes.replaced.connect(self._follow_result)
 
     @property
-    def is_stale(self) -> bool:
-        """Whether the search or the preparation has changed since the result was mined."""
-        settings = (self.search, self.preparation)
-        return self.result is not None and settings != (self._mined_with, self._prepared_with)
+    def log(self) -> EventLog | None:
+        """As prepared. Every result, selection and overlay points into it."""
+        return self.prepared.log
 
     @property
-    def is_working(self) -> bool:
-        """Whether a result is on its way."""
-        return self.miner.busy or self._newest is not self.result
+    def project(self) -> Project:
+        return self.work.project
 
-    @property
-    def lacks_chance(self) -> bool:
-        """Whether the result could be compared with chance, and has not been."""
-        result = self._newest
-        return result is not None and result.search.kind == "serial" and "p" not in result.columns
+    def project_to_save(self) -> Project:
+        """It gives the columns that are on screen, although chance was not asked for."""
+        search = self.project.search
+        chance = search.chance or self.episodes.has_chance
+        return replace(self.project, search=replace(search, chance=chance))
 
-    @property
-    def quality(self) -> Quality:
-        """As it was set, less what this result lacks; that comes back with a result that has it."""
-        return steps.usable(self._quality, self.result)
+    def open(self, project: Project | None, *, mines: bool = True) -> None:
+        self._is_opening = True
+        self.work.begin(project)
+        self.first_analysis = next((name for name in ANALYSES if name in self.project.analyses), "")
+        self.prepared.begin()
+        if project is not None:
+            theme.fix_label_colours(project.log)
+        self._forget(is_other_file=True)
+        if project is not None:
+            self.work.look_at("episodes", "strength")
+        if mines:
+            self.episodes.mine()
+        self._announce_log()
+        self.work.announce()
+        self._is_opening = False
+        self.opened.emit()
 
-    @property
-    def passing(self) -> Ints:
-        """The nodes that pass `quality`, the strongest first."""
-        return self._filtered.passing
+    def _follow_preparation(self) -> None:
+        if not self._is_opening:
+            self.episodes.mine_afresh()
 
-    @property
-    def shown(self) -> Ints:
-        """Those of `passing` that fit `shape`."""
-        return self._filtered.shown
+    def _follow_log(self) -> None:
+        self._forget(is_other_file=False)
+        self.episodes.mine()
+        self._announce_log()
 
-    @property
-    def quality_error(self) -> str:
-        """Why the quality cannot be applied, if so. Nothing passes meanwhile."""
-        return self._filtered.error
+    def _forget(self, *, is_other_file: bool) -> None:
+        self.episodes.forget(is_other_file=is_other_file)
+        self.selection.forget()
+        self.overlay.current = NO_OVERLAY
+        for analysis in self.analyses.values():
+            analysis.forget()
+            analysis.worker.cancel()
+        self.episodes.miner.cancel()
 
-    # The log
+    def _announce_log(self) -> None:
+        self.log_changed.emit()
+        self.overlay.changed.emit()
+        self._announce_result()
+        self.selection.announce()
+        for analysis in self.analyses.values():
+            analysis.changed.emit()
 
-    def set_loaded(self, loaded: Loaded | None, search: Search | None = None) -> None:
-        """Start afresh on another log, or on none."""
-        self.preparation, self.search = Preparation(), search or Search()
-        self._quality, self.shape = Quality(), Shape()
-        self.stars, self.notes = frozenset(), {}
-        self._begin(loaded)
+    def _follow_result(self, counts_are_new: bool) -> None:
+        is_affected = counts_are_new and self.selection.source is None
+        if is_affected:
+            self.selection.follow_result()
+        self._announce_result()
+        if is_affected:
+            self.selection.announce()
+        else:
+            self.selection.measure_again()
 
-    def set_project(self, project: Project) -> None:
-        """Take up saved work. `mine` then prepares its log and finds its patterns again."""
-        self.preparation, self.search = project.preparation, project.search
-        self._quality, self.shape = project.quality, project.shape
-        self.stars, self.notes = project.stars, project.notes
-        self._begin(Loaded(project.log, project.paths, project.read_options, ()))
-
-    def _begin(self, loaded: Loaded | None) -> None:
-        self.loaded, self._min_fr_is_suggested = loaded, False
-        if loaded is not None:
-            theme.fix_label_colours(loaded.log)
-        self._set_log(None if loaded is None else loaded.log, Preparation())
-        self.miner.cancel()
-        self.undo_stack.clear()
-        for signal in (
-            self.preparation_changed,
-            self.shape_changed,
-            self.stars_changed,
-            self.notes_changed,
-        ):
+    def _announce_result(self) -> None:
+        episodes = self.episodes
+        for signal in (episodes.result_changed, episodes.status_changed, episodes.shown_changed):
             signal.emit()
-
-    def set_preparation(self, preparation: Preparation, text: str = "prepare the log") -> None:
-        """Prepare the loaded log anew, then mine it. `text` names the step in the Edit menu."""
-        if preparation != self.preparation:
-            self.undo_stack.push(Edit(text, self._put_preparation, self.preparation, preparation))
-
-    def _put_preparation(self, preparation: Preparation) -> None:
-        self.preparation = preparation
-        self._suggest_min_fr_again()
-        self.mine()
-        self.preparation_changed.emit()
-        self.search_changed.emit()
-
-    def _set_log(self, log: EventLog | None, preparation: Preparation) -> None:
-        self.log, self._prepared_with = log, preparation
-        self._filter.cancel()
-        self._newest = None
-        self._publish(steps.Filtered(), log_is_new=True)
-        self._set_failure("")
-
-    # Mining
-
-    def set_search(self, search: Search) -> None:
-        self._edit("change the search", self._put_search, self.search, search)
-
-    def _put_search(self, search: Search) -> None:
-        self._min_fr_is_suggested &= search.min_fr == self.search.min_fr
-        self.search = search
-        self._set_failure("")
-        self.search_changed.emit()
-
-    def mine(self) -> None:
-        """Mine in the worker. Whatever the search leaves open is suggested, and filled in."""
-        if self.loaded is None or self.log is None:
-            return
-        self._set_failure("")
-        if self.preparation != self._prepared_with:
-            preparing = partial(steps.prepare, self.loaded.log, self.preparation)
-            self.miner.run(preparing, self._prepared, self._set_failure)
-            return
-        mining = partial(steps.mine, self.log, self.search, self._wants_significant())
-        self.miner.run(mining, partial(self._mined, self.search), self._set_failure)
-
-    def suggest(self) -> None:
-        """Mine with k and the threshold chosen from the data."""
-        self.set_search(replace(self.search, k=None, min_fr=None, min_sup=None))
-        self.mine()
-
-    def _suggest_min_fr_again(self) -> None:
-        if self._min_fr_is_suggested:
-            self.search = replace(self.search, min_fr=None)
-
-    def _prepared(self, log: EventLog) -> None:
-        self._set_log(log, self.preparation)
-        self.mine()
-
-    def _mined(self, asked: Search, result: Result) -> None:
-        found = result.search
-        self._newest_with = replace(
-            asked, k=found.k, min_fr=found.min_fr, min_sup=found.min_sup, max_span=found.max_span
-        )
-        if self.search == asked:
-            self._min_fr_is_suggested |= asked.min_fr is None and found.min_fr is not None
-            self.search = self._newest_with
-        self._take(result)
-        self.search_changed.emit()
-        is_quick = (
-            len(result.log) <= _QUICK_CHANCE_EVENTS and len(result.nodes) <= _QUICK_CHANCE_PATTERNS
-        )
-        if self._wants_significant() or (is_quick and result.complete):
-            self.add_chance()
-
-    def set_result(self, result: Result) -> None:
-        """Show a result that was mined from `log` elsewhere, and adopt its search."""
-        self.search = self._newest_with = result.search
-        self._take(result)
-
-    def add_chance(self) -> None:
-        """Work out expected, lift and p for the result, if they exist for it and are missing."""
-        if self._newest is not None and self.lacks_chance and not self.miner.busy:
-            self.miner.run(partial(steps.add_chance, self._newest), self._take, self._set_failure)
-
-    def _take(self, result: Result) -> None:
-        self._newest = result
-        self._refilter()
-
-    def _wants_significant(self) -> bool:
-        return self._quality.significant and self.search.kind == "serial"
-
-    def _set_failure(self, failure: InputError | str) -> None:
-        if str(failure) != self.failure:
-            self.failure = str(failure)
-            self.failure_changed.emit()
-
-    # Filtering
-
-    def set_quality(self, quality: Quality) -> None:
-        if quality != self.quality:
-            self._edit("change the quality", self._put_quality, self._quality, quality)
-
-    def _put_quality(self, quality: Quality) -> None:
-        is_toggled = quality.significant != self._quality.significant
-        self._quality = quality
-        self.quality_changed.emit()
-        self._refilter()
-        if is_toggled and self._min_fr_is_suggested and self.search.kind == "serial":
-            self._suggest_min_fr_again()  # chance weeds out so much that a lower one will do
-            self.mine()
-            self.search_changed.emit()
-        elif is_toggled and quality.significant:
-            self.add_chance()
-
-    def set_shape(self, shape: Shape) -> None:
-        if shape != self.shape:
-            self.shape = shape
-            self.shape_changed.emit()
-            self._refilter()
-
-    def _refilter(self) -> None:
-        if (result := self._newest) is not None:
-            quality = steps.usable(self._quality, result)
-            filtering = partial(steps.filter_result, result, quality, self.shape, self._filtered)
-            self._filter.run(filtering, self._publish)
-
-    def _publish(self, filtered: steps.Filtered, log_is_new: bool = False) -> None:
-        old, new = self.result, filtered.result
-        self._filtered, self._mined_with = filtered, self._newest_with
-        counts_are_new = old is None or new is None or old.tree is not new.tree
-        if counts_are_new:
-            self._keep_what_can_be_selected()
-        if log_is_new:
-            self.log_changed.emit()
-        if new is not old or log_is_new:
-            for signal in (self.result_changed, self.search_changed, self.quality_changed):
-                signal.emit()
-        self.shown_changed.emit()
-        if counts_are_new:
-            self._announce_selection()
-
-    def _edit(
-        self, text: str, put: Callable[[Settings], None], old: Settings, new: Settings
-    ) -> None:
-        changed = [
-            key.name for key in fields(old) if getattr(old, key.name) != getattr(new, key.name)
-        ]
-        if changed:
-            self.undo_stack.push(Edit(text, put, old, new, tuple(changed)))

@@ -7,7 +7,7 @@ import threading
 
 from episode_studio.job import Job
 
-_COMPILE = "from episode_studio.mining.warmup import compile_kernels; compile_kernels()"
+_COMPILE = "from episode_studio.run.warmup import compile_kernels; compile_kernels()"
 _POLL_SECONDS = 0.05
 
 _is_settled = threading.Event()  # clear while a warm-up is under way
@@ -18,7 +18,7 @@ _is_compiling = threading.Event()
 def warm_kernels(job: Job) -> None:
     _is_settled.clear()
     try:
-        from episode_studio.mining.warmup import compile_kernels, kernels_are_cached
+        from episode_studio.run.warmup import compile_kernels, kernels_are_cached
 
         if not kernels_are_cached():
             _is_compiling.set()

@@ -1,1 +1,59 @@
-"""The views of what was found, a tab for each question."""
+"""The views of what was found, in a tab for each question."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ViewEntry:
+    """What is known of a view without importing it."""
+
+    name: str  # as a project saves it
+    tab: str  # views with the same tab share it
+    title: str
+    tip: str
+    keys: str
+    maker: str  # its module in this package, and its class
+
+
+VIEWS = (
+    ViewEntry(
+        "episodes",
+        "Episodes",
+        "Table",
+        "Every frequent pattern",
+        "Ctrl+2",
+        "episodes.table:PatternTable",
+    ),
+    ViewEntry(
+        "map",
+        "Episodes",
+        "Map",
+        "The patterns plotted by two columns",
+        "Ctrl+Shift+M",
+        "episodes.map_view:MapView",
+    ),
+    ViewEntry(
+        "sweep",
+        "Episodes",
+        "Sweep",
+        "How the number of patterns depends on k",
+        "Ctrl+Shift+K",
+        "episodes.sweep_view:SweepView",
+    ),
+    ViewEntry(
+        "ask",
+        "Episodes",
+        "Ask",
+        "Count any pattern, frequent or not",
+        "Ctrl+K",
+        "episodes.ask_view:AskView",
+    ),
+    ViewEntry(
+        "rules",
+        "Rules",
+        "Rules",
+        "What follows an event, or what leads to it",
+        "Ctrl+3",
+        "rules.view:RuleView",
+    ),
+)

@@ -1,36 +1,45 @@
-"""What the views of a result have in common: their frame, and what they say when it is missing."""
+"""What all views of the findings have in common."""
 
 from typing import Any
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QLabel, QSizePolicy, QToolButton, QWidget
+import numpy as np
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
 
-from episode_studio.gui import theme
+from episode_studio.events.arrays import Longs
 from episode_studio.gui.state import State
-from episode_studio.gui.widgets import column_in, icon_button, row_in
-from episode_studio.gui.widgets.paint import draw_text
+from episode_studio.gui.widgets import column_in
 
 
-class ResultView(QWidget):
-    """A view that does no work while its tab is hidden, and catches up when it is shown."""
+class View(QWidget):
+    """It does no work while it is hidden, and catches up when it is shown."""
+
+    analysis = "episodes"  # whose rows are exported and copied while this view is on show
 
     def __init__(self, state: State) -> None:
         super().__init__()
         self.state = state
         self._is_behind = True
-        self._loaded = state.loaded
         self.column = column_in(self, spacing=0)
-        state.log_changed.connect(self._log_changed)
-        state.shown_changed.connect(self.invalidate)
-        state.miner.busy_changed.connect(self._mining_changed)
+        state.opened.connect(self._reset)
 
     def refresh(self) -> None:
         raise NotImplementedError
 
+    def saved_view(self) -> dict[str, Any]:
+        """JSON values for the project: whatever is not a setting, such as a typed search."""
+        return {}
+
     def restore_view(self, view: dict[str, Any]) -> None:
         """Take up what `saved_view` gave; what is missing or damaged gets its default."""
-        raise NotImplementedError
+
+    def shown_rows(self) -> Longs | None:
+        """The analysis's rows that are on show, if these are fewer than it lists."""
+        return None
+
+    def chosen_rows(self) -> Longs:
+        """The analysis's rows that are selected here, if it is rows that are."""
+        return np.empty(0, np.int64)
 
     def invalidate(self) -> None:
         self._is_behind = not self.isVisible()
@@ -42,70 +51,36 @@ class ResultView(QWidget):
             self._is_behind = False
             self.refresh()
 
-    def _log_changed(self) -> None:
-        if self._loaded is not self.state.loaded:  # what was typed was meant for another file
-            self._loaded = self.state.loaded
-            self.restore_view({})
+    def _reset(self) -> None:
+        self.restore_view({})  # what was typed was meant for another file
+        self.invalidate()
 
-    def _mining_changed(self) -> None:
-        if self.state.result is None:
+
+class MinedView(View):
+    """A view of the mined patterns."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.episodes = state.episodes
+        self.episodes.shown_changed.connect(self.invalidate)
+        self.episodes.status_changed.connect(self._follow_status)
+
+    @property
+    def noun(self) -> str:
+        result = self.episodes.result
+        kind = (self.state.project if result is None else result).search.kind
+        return "sequence" if kind == "sequences" else "episode"
+
+    def why_no_patterns(self) -> str:
+        """What to do next if the result has no patterns at all, else nothing."""
+        result = self.episodes.result
+        if self.state.log is None:
+            return "Open a log of events to see its patterns here."
+        if result is None:
+            is_working = self.episodes.is_working
+            return "Mining…" if is_working else "Press Mine to find the patterns in this log."
+        return "" if len(result) else self.episodes.why_empty or " ".join(result.notices)
+
+    def _follow_status(self) -> None:
+        if self.episodes.result is None:
             self.invalidate()
-
-
-def bar(*widgets: QWidget) -> QWidget:
-    """Controls in a row."""
-    strip = QWidget()
-    row = row_in(strip, margins=(8, 4, 8, 4))
-    for widget in widgets:
-        row.addWidget(widget, isinstance(widget, Footer))
-    return strip
-
-
-class Footer(QLabel):
-    """A line of text that never widens its view. The tooltip has what does not fit."""
-
-    def __init__(self, text: str = "") -> None:
-        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
-        self._role = "muted"
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-
-    def say(self, text: str, role: str = "muted") -> None:
-        self._role = role
-        self.setText(text)
-        self.setToolTip(theme.plain(text))
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            text = self.fontMetrics().elidedText(
-                self.text(), Qt.TextElideMode.ElideRight, self.width()
-            )
-            draw_text(painter, QRectF(self.rect()).adjusted(0, 0, 2, 0), text, self._role)
-
-
-def toggle_button(icon: str, name: str, tip: str) -> QToolButton:
-    button = icon_button(icon, name, tip)
-    button.setCheckable(True)
-    return button
-
-
-def noun(state: State) -> str:
-    kind = (state.search if state.result is None else state.result.search).kind
-    return "sequence" if kind == "sequences" else "episode"
-
-
-def why_no_patterns(state: State) -> str:
-    """What to do next if the result has no patterns at all, else nothing."""
-    if state.log is None:
-        return "Open a log of events to see its patterns here."
-    if state.result is None:
-        return "Mining…" if state.miner.busy else "Press Mine to find the patterns in this log."
-    if not len(state.result.nodes):
-        return " ".join(state.result.notices) or "Nothing is frequent. Lower the minimum count."
-    return ""
-
-
-def pass_text(state: State) -> str:
-    """Such as `12 of 1,208 pass`."""
-    if state.result is None:
-        return ""
-    return f"{len(state.passing):,} of {len(state.result.nodes):,} pass"

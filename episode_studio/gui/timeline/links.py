@@ -7,6 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from episode_studio.events.arrays import Floats, Ints, Longs
+from episode_studio.events.occurrences import Occurrences
 from episode_studio.gui import theme
 from episode_studio.gui.timeline.frame import Frame
 from episode_studio.gui.timeline.scene import Chains, Highlight, heights_in_lane
@@ -33,24 +34,28 @@ def colour_of(highlight: Highlight) -> QColor:
 
 
 def draw_chains(painter: QPainter, frame: Frame, chains: Chains, seen: Longs, dim: bool) -> None:
-    events, points = chains.events[seen], _points(frame, chains, seen)
-    colour, crowded = colour_of(chains.highlight), events.size > _CROWD
-    radius = float(np.interp(events.size, (_CROWD / 2, 5 * _CROWD), (3.4, 1.9)))
+    found = chains.occurrences.take(seen)
+    points = _points(frame, found, seen)
+    colour, crowded = colour_of(chains.highlight), len(points) > _CROWD
+    radius = float(np.interp(len(points), (_CROWD / 2, 5 * _CROWD), (3.4, 1.9)))
     with paint.smooth(painter, frame.area):
-        _draw_links(painter, frame, points, paint.faded(colour, 0.4 if dim else 0.75), crowded)
+        links = _clipped_links(frame, points, found.owners)
+        _draw_links(painter, links, paint.faded(colour, 0.4 if dim else 0.75), crowded)
         dots = paint.faded(colour, 0.6 if dim else 1)
         _draw_dots(painter, frame, points, dots, radius, chains.highlight)
         if frame.scene.mixes_cases and len(seen) <= _MOST_NAMED:
-            _name_cases(painter, frame, events[:, 0], points)
+            _name_cases(painter, frame, found, points)
 
 
 def draw_sample(painter: QPainter, frame: Frame, chains: Chains, seen: Longs) -> None:
     """The links of one chain in a power of two, so that the same ones stay while the view moves."""
-    wanted = len(seen) * (chains.events.shape[1] - 1) * len(frame.scene.chains)
+    wanted = (chains.event_count(seen) - len(seen)) * len(frame.scene.chains)
     every = 1 << (wanted // _SAMPLED_LINKS).bit_length()
-    points = _points(frame, chains, seen[seen & (every - 1) == 0])
+    sample = seen[seen & (every - 1) == 0]
+    found = chains.occurrences.take(sample)
+    links = _clipped_links(frame, _points(frame, found, sample), found.owners)
     with paint.smooth(painter, frame.area):
-        _draw_links(painter, frame, points, paint.faded(colour_of(chains.highlight), 0.5), True)
+        _draw_links(painter, links, paint.faded(colour_of(chains.highlight), 0.5), True)
 
 
 def draw_stop(painter: QPainter, frame: Frame, stop: Stop, heights: float) -> None:
@@ -62,7 +67,7 @@ def draw_stop(painter: QPainter, frame: Frame, stop: Stop, heights: float) -> No
         if stop.remark:
             _draw_wait(painter, frame, stop, times[-1])
         painter.setPen(paint.pen(colour, 2.4))
-        painter.drawLines(_clipped_links(frame, points[None]))
+        painter.drawLines(_clipped_links(frame, points, np.zeros(len(points), np.int64)))
         _draw_dots(painter, frame, points, theme.colour("base"), 6.5, None)
         _draw_dots(painter, frame, points, colour, 5, stop.highlight)
         for step, (x, y) in enumerate(((points[:-1] + points[1:]) / 2).tolist()):
@@ -86,9 +91,9 @@ def draw_tag(painter: QPainter, centre: QPointF, text: str, within: QRectF) -> N
     paint.draw_text(painter, plate, text, "text", paint.CENTRE)
 
 
-def _points(frame: Frame, chains: Chains, seen: Longs) -> Floats:
-    heights = heights_in_lane(seen)[:, None] if frame.scene.mixes_cases else 0.0
-    return frame.points(chains.events[seen], heights)
+def _points(frame: Frame, found: Occurrences, numbers: Longs) -> Floats:
+    heights = heights_in_lane(numbers)[found.owners] if frame.scene.mixes_cases else 0.0
+    return frame.points(found.events, heights)
 
 
 def _tag_case(painter: QPainter, frame: Frame, stop: Stop, start: QPointF) -> None:
@@ -109,19 +114,18 @@ def _draw_wait(painter: QPainter, frame: Frame, stop: Stop, since: int) -> None:
         draw_tag(painter, QPointF(band.center().x(), area.bottom() - 12), stop.remark, area)
 
 
-def _draw_links(
-    painter: QPainter, frame: Frame, points: Floats, colour: QColor, crowded: bool
-) -> None:
+def _draw_links(painter: QPainter, links: list[QLineF], colour: QColor, crowded: bool) -> None:
     line = paint.pen(colour, 1 if crowded else 1.5)
     if crowded and painter.device().devicePixelRatioF() > 1:
         line.setWidthF(1 / painter.device().devicePixelRatioF())  # wider is ten times slower
     painter.setPen(line)
-    painter.drawLines(_clipped_links(frame, points))
+    painter.drawLines(links)
 
 
-def _clipped_links(frame: Frame, points: Floats) -> list[QLineF]:
+def _clipped_links(frame: Frame, points: Floats, owners: Longs) -> list[QLineF]:
     """Cut at the edges here, since an end may lie further off than Qt's coordinates go."""
-    starts, ends = points[:, :-1].reshape(-1, 2), points[:, 1:].reshape(-1, 2)
+    is_link = owners[:-1] == owners[1:]
+    starts, ends = points[:-1][is_link], points[1:][is_link]
     left, right = frame.area.left() - 4, frame.area.right() + 4
     seen = (ends[:, 0] >= left) & (starts[:, 0] <= right) & ~np.isnan(starts[:, 1] + ends[:, 1])
     (x0, y0), (x1, y1) = starts[seen].T, ends[seen].T
@@ -143,17 +147,17 @@ def _draw_dots(
     is_ring = highlight is not None and not isinstance(highlight.look, int)
     painter.setPen(paint.pen(colour, 1.6) if is_ring else Qt.PenStyle.NoPen)
     painter.setBrush(theme.colour("base") if is_ring else colour)
-    points = points.reshape(-1, 2)
     seen = np.abs(points[:, 0] - frame.area.center().x()) < frame.area.width() / 2 + radius
     for x, y in points[seen & ~np.isnan(points[:, 1])].tolist():
         painter.drawEllipse(QPointF(x, y), radius, radius)
 
 
-def _name_cases(painter: QPainter, frame: Frame, firsts: Ints, points: Floats) -> None:
+def _name_cases(painter: QPainter, frame: Frame, found: Occurrences, points: Floats) -> None:
     """Beside each chain's first dot, unless that would cover a dot or another name."""
     log = frame.scene.log
-    taken = [QRectF(x - 3, y - 3, 6, 6) for x, y in points.reshape(-1, 2).tolist() if y > 0]
-    for case, (x, y) in zip(log.cases_of(firsts).tolist(), points[:, 0].tolist(), strict=True):
+    taken = [QRectF(x - 3, y - 3, 6, 6) for x, y in points.tolist() if y > 0]
+    cases, firsts = log.cases_of(found.firsts), points[found.starts[:-1]]
+    for case, (x, y) in zip(cases.tolist(), firsts.tolist(), strict=True):
         name = log.case_names[case]
         name = f"case {name}" if name.isdigit() else name
         width = min(paint.text_width(painter, name), 90)

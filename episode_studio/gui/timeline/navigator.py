@@ -25,13 +25,13 @@ class Navigator(QObject):
         self._case_is_the_users = False  # otherwise stepping led there, and leaving it ends that
         self._wish: Viewport | None = None  # where to go once the scene is ready
         state.log_changed.connect(self._log_changed)
-        state.occurrences_changed.connect(self._occurrences_changed)
-        state.current_changed.connect(self._current_changed)
+        state.selection.located.connect(self._occurrences_changed)
+        state.selection.current_changed.connect(self._current_changed)
         self._log_changed()
 
     def show_case(self, case: int | None, viewport: Viewport | None = None) -> None:
         self.case, self._case_is_the_users, self._wish = case, case is not None, viewport
-        self._state.set_current(None)
+        self._state.selection.set_current(None)
 
     def step_case(self, by: int) -> None:
         if self._log is not None and self._log.case_count > 1:
@@ -40,16 +40,18 @@ class Navigator(QObject):
 
     def step(self, by: int) -> None:
         """In a case that the user chose, stepping begins there."""
-        state, log = self._state, self._log
-        if state.current is None and self.case is not None and log and state.stops is not None:
-            edge = log.case_starts[self.case + (by < 0)]
-            state.set_current(int(np.searchsorted(state.stops[:, 0], edge)) + min(by, 0))
+        selection, log = self._state.selection, self._log
+        if selection.current is None and self.case is not None and log and selection.stops:
+            firsts, edge = selection.stops.firsts, log.case_starts[self.case + (by < 0)]
+            order = np.argsort(firsts, kind="stable")
+            place = np.searchsorted(firsts[order], edge) + min(by, 0)
+            selection.set_current(int(order[place % len(order)]))
         else:
-            state.step(by)
+            selection.step(by)
 
     def fit_selection(self) -> None:
         scene = self._canvas.scene
-        marks = [each.marks for each in scene.chains if len(each.events)] if scene else []
+        marks = [each.marks for each in scene.chains if len(each.occurrences)] if scene else []
         if marks:
             first, last = min(each.first for each in marks), max(each.last for each in marks)
             self._canvas.move_to(self._around(first, last, 0.04), glide=True)
@@ -61,7 +63,7 @@ class Navigator(QObject):
         self._reviser.cancel()
         self._canvas.stop = None
         self._canvas.show_scene(None)
-        self._highlights = highlights_of(self._state)
+        self._highlights = highlights_of(self._state.selection)
         if log is None:
             self._indexer.cancel()
         else:
@@ -72,14 +74,14 @@ class Navigator(QObject):
         self._revise()
 
     def _occurrences_changed(self) -> None:
-        state = self._state
+        selection = self._state.selection
         # The old highlights stay while the new are being found, or the lanes would flash.
-        if state.occurrences or not state.selection:
-            self._highlights = highlights_of(state)
+        if selection.items or selection.failure or not selection:
+            self._highlights = highlights_of(selection)
             self._revise()
 
     def _current_changed(self) -> None:
-        stop, log = stop_of(self._state, self._highlights), self._log
+        stop, log = stop_of(self._state.selection, self._highlights), self._log
         if stop is not None and log is not None:
             first, last = log.times[stop.events[[0, -1]]].tolist()
             self._wish = self._around(first, last + stop.wait, 0.5)
@@ -92,8 +94,8 @@ class Navigator(QObject):
     def _around(self, first: int, last: int, margin: float) -> Viewport:
         """A moment is shown with k on each side, or with a little of the log."""
         if first == last:
-            result, span = self._state.result, self._canvas.whole.span
-            room = int(min((result.plan.k if result else None) or span / 50, span))
+            item, span = self._state.selection.first, self._canvas.whole.span
+            room = int(min((item.k if item else None) or span / 50, span))
             return Viewport.around(first - room, last + room)
         return Viewport.around(first, last, margin)
 
@@ -111,7 +113,7 @@ class Navigator(QObject):
         canvas = self._canvas
         is_same_case = canvas.scene is not None and canvas.scene.events is scene.events
         is_new = canvas.scene is None or _names(canvas.scene) != _names(scene)
-        canvas.stop = stop_of(self._state, self._highlights)
+        canvas.stop = stop_of(self._state.selection, self._highlights)
         canvas.show_scene(scene)
         if self._wish is not None:
             canvas.move_to(self._wish, glide=is_same_case)

@@ -81,7 +81,7 @@ def draw_events(painter: QPainter, frame: Frame, stop: Stop | None) -> bool:
         bars.draw_bars(painter, _bar_rect(frame, row), counts[row], peaks[row], colour)
 
     seen = [chains.seen_in(frame.viewport) for chains in scene.chains]
-    dots = sum(len(s) * c.events.shape[1] for s, c in zip(seen, scene.chains, strict=True))
+    dots = sum(c.event_count(s) for s, c in zip(seen, scene.chains, strict=True))
     are_all_linked = dots <= _MOST_DOTS
     for chains, indexes in zip(scene.chains, seen, strict=True):
         if are_all_linked:
@@ -140,9 +140,12 @@ def legend(scene: Scene) -> list[tuple[QColor, str]]:
     """Each highlight with the number of its occurrences in the scene."""
     where = "" if scene.events.case is None else " in this case"
     return [
-        (links.colour_of(each.highlight), f"{each.highlight.name}  ({len(each.events):,}{where})")
+        (
+            links.colour_of(each.highlight),
+            f"{each.highlight.name}  ({len(each.occurrences):,}{where})",
+        )
         for each in scene.chains
-        if len(each.events) or isinstance(each.highlight.look, int)
+        if len(each.occurrences) or isinstance(each.highlight.look, int)
     ]
 
 
@@ -182,6 +185,7 @@ def _draw_stop(painter: QPainter, frame: Frame, stop: Stop) -> None:
     for chains in scene.chains:
         if chains.highlight is stop.highlight:
             low, high = (chains.starts.searchsorted(start, side) for side in ("left", "right"))
-            for chain in low + np.flatnonzero(chains.events[low:high, 0] == stop.events[0])[:1]:
+            firsts = chains.occurrences.events[chains.occurrences.starts[low:high]]
+            for chain in low + np.flatnonzero(firsts == stop.events[0])[:1]:
                 height = float(heights_in_lane(chain)) if scene.mixes_cases else 0.0
                 links.draw_stop(painter, frame, stop, height)

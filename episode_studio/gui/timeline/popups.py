@@ -65,7 +65,7 @@ class Popups(QObject):
         canvas.pointed.connect(self._hide_row)
         canvas.pointed.connect(self._delay.start)
         canvas.clicked.connect(self._list_patterns)
-        state.shown_changed.connect(self.menu.hide)
+        state.episodes.shown_changed.connect(self.menu.hide)
 
     def _hide_row(self) -> None:
         self._delay.stop()
@@ -89,12 +89,12 @@ class Popups(QObject):
 
     def _list_patterns(self, events: Ints) -> None:
         self._hide_row()
-        result = self._state.result
+        result = self._state.episodes.result
         if result is None:
             self._fill("Mine first, to see the patterns that this event takes part in")
         else:
             self._fill("Looking for this event's patterns…")
-            finding = partial(_patterns_at, result, self._state.shown, int(events[0]))
+            finding = partial(_patterns_at, result, self._state.episodes.shown, int(events[0]))
             self._finder.run(finding, partial(self._found, result, int(events[0])))
         self.menu.popup(self._place_of(events))
 
@@ -107,12 +107,14 @@ class Popups(QObject):
         self.menu.addSeparator()
         for node in nodes[:_MOST_LISTED].tolist():
             text = f"{menu_text(str(result.pattern(node)))}\t{result.tree.count[node]:,}"
-            self.menu.addAction(text, partial(self._state.select, [result.pattern(node)]))
+            self.menu.addAction(text, partial(self._state.selection.select, [result.pattern(node)]))
         if len(nodes) > _MOST_LISTED:
             self.menu.addAction(f"and {len(nodes) - _MOST_LISTED:,} more").setEnabled(False)
         if len(nodes) > 1:
             self.menu.addSeparator()
-            self.menu.addAction("Select them all", partial(self._state.select_nodes, nodes))
+            self.menu.addAction(
+                "Select them all", partial(self._state.selection.select_nodes, nodes)
+            )
         self.menu.popup(self.menu.pos())  # again, so that the longer menu stays on the screen
 
     def _fill(self, heading: str) -> None:

@@ -64,8 +64,8 @@ class RangeBar(QFrame):
         scene, ends = self._canvas.scene, self._canvas.range
         if scene is not None and ends is not None:
             start, end = map(scene.log.clock.time_text, ends)
-            preparation = replace(self._state.preparation, start=start, end=end)
-            self._state.set_preparation(preparation, "mine only a range")
+            preparation = replace(self._state.project.preparation, start=start, end=end)
+            self._state.work.set_preparation(preparation, "mine only a range")
 
     def _zoom(self) -> None:
         if self._canvas.range is not None:

@@ -6,8 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from episode_studio.events.arrays import Floats, Ints, Longs
+from episode_studio.events.arrays import Floats, Longs
 from episode_studio.events.log import EventLog
+from episode_studio.events.occurrences import Occurrences
 from episode_studio.gui.timeline.lane_index import LaneIndex, profile
 from episode_studio.gui.timeline.lanes import LaneNames
 from episode_studio.gui.timeline.viewport import Viewport
@@ -22,7 +23,7 @@ class Highlight:
 
     name: str
     labels: tuple[str, ...]
-    occurrences: Ints  # [n, events], in log order
+    occurrences: Occurrences
     look: int | Literal["danger", "good"]  # the number of a series, or a role of the theme
 
 
@@ -31,12 +32,16 @@ class Chains:
     """The occurrences of a highlight that lie in the scene, in order of their start."""
 
     highlight: Highlight
-    events: Ints
+    occurrences: Occurrences  # each with its events in order
     starts: Longs
     ends: Longs
     reach: Longs  # the latest end so far, which finds long chains that began out of view
     marks: LaneIndex
     profile: Longs
+
+    def event_count(self, chains: Longs) -> int:
+        starts = self.occurrences.starts
+        return int((starts[chains + 1] - starts[chains]).sum())
 
     def seen_in(self, viewport: Viewport) -> Longs:
         first, last = viewport.whole_ticks(self.marks.last + 1)
@@ -110,10 +115,14 @@ def _events(log: EventLog, case: int | None) -> Events:
 
 
 def _chains(log: EventLog, events: Events, highlight: Highlight) -> Chains:
-    low, high = highlight.occurrences[:, 0].searchsorted(_positions(log, events.case))
-    inside = highlight.occurrences[low:high]
-    inside = inside[np.argsort(log.times[inside[:, 0]], kind="stable")]
-    starts, ends = log.times[inside[:, 0]], log.times[inside[:, -1]]
-    marks = LaneIndex.of(log, inside.ravel())
+    (low, high), firsts = _positions(log, events.case), highlight.occurrences.firsts
+    wanted = np.flatnonzero((firsts >= low) & (firsts < high))
+    by_start = wanted[np.argsort(log.times[firsts[wanted]], kind="stable")]
+    inside = highlight.occurrences.take(by_start)
+    if ((np.diff(inside.events) < 0) & (np.diff(inside.owners) == 0)).any():
+        order = np.lexsort((inside.events, inside.owners))
+        inside = Occurrences(inside.events[order], inside.starts, inside.steps[order])
+    starts, ends = log.times[inside.firsts], log.times[inside.lasts]
+    marks = LaneIndex.of(log, inside.events)
     reach = np.maximum.accumulate(ends)
     return Chains(highlight, inside, starts, ends, reach, marks, profile(starts, events.whole))

@@ -48,9 +48,11 @@ class Toolbar(QWidget):
         self.case.picked.connect(navigator.show_case)
         self.all_time.clicked.connect(self._mine_all_time)
         canvas.changed.connect(self._follow)
-        for signal in (state.occurrences_changed, state.current_changed, state.log_changed):
+        for signal in (state.selection.located, state.selection.current_changed, state.log_changed):
             signal.connect(self._follow)
-        state.failure_changed.connect(self._follow)  # a range without events changes no log
+        state.prepared.failure_changed.connect(
+            self._follow
+        )  # a range without events changes no log
         self._follow()
 
     def _declare_actions(self) -> None:
@@ -120,7 +122,7 @@ class Toolbar(QWidget):
 
     def _follow(self) -> None:
         state, scene = self._state, self._canvas.scene
-        total = 0 if state.stops is None else len(state.stops)
+        total = len(state.selection.stops or ())
         has_cases = scene is not None and scene.log.case_count > 1
         for action in self.actions():
             needs = total if action in self._stepping else has_cases if action in self._cases else 1
@@ -132,20 +134,20 @@ class Toolbar(QWidget):
             self.case.show_case(scene.log, self._navigator.case)
         if self.search.text() != self._canvas.choice.search:
             self.search.setText(self._canvas.choice.search)
-        start, end = state.preparation.start, state.preparation.end
+        start, end = state.project.preparation.start, state.project.preparation.end
         self.all_time.setVisible(bool(start or end))
         tip = f"Only {start or 'the start'} to {end or 'the end'} is mined. Click to mine it all."
         described(self.all_time, "Mine all of the time", tip)
 
     def _counter_text(self, total: int) -> str:
-        state = self._state
-        if not state.selection:
+        selection = self._state.selection
+        if not selection:
             return "Select a pattern"
-        if state.stops is None:
+        if selection.stops is None:
             return "Finding…"
-        noun = _NOUNS[state.stepping]
-        if state.current is not None:
-            return f"{state.current + 1:,} of {total:,}{noun}"
+        noun = _NOUNS[selection.stepping]
+        if selection.current is not None:
+            return f"{selection.current + 1:,} of {total:,}{noun}"
         return f"{total:,}{noun or (' occurrence' if total == 1 else ' occurrences')}"
 
     def _find_lanes(self, text: str) -> None:
@@ -165,5 +167,5 @@ class Toolbar(QWidget):
             self._canvas.set_range(self._canvas.viewport.whole_ticks(scene.events.index.last))
 
     def _mine_all_time(self) -> None:
-        preparation = replace(self._state.preparation, start=None, end=None)
-        self._state.set_preparation(preparation, "mine all of the time")
+        preparation = replace(self._state.project.preparation, start=None, end=None)
+        self._state.work.set_preparation(preparation, "mine all of the time")

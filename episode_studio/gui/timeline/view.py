@@ -27,7 +27,7 @@ _OTHER_KEYS = {"W": "+", "=": "+", "S": "-", "A": "Left", "D": "Right"}
 class TimelineView(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
-        self._state, self._loaded = state, state.loaded
+        self._state, self._loaded = state, state.work.loaded
         self.canvas = Canvas()
         self.navigator = Navigator(state, self.canvas)
         self.toolbar = Toolbar(state, self.canvas, self.navigator)
@@ -107,8 +107,8 @@ class TimelineView(QWidget):
         self._pages.addWidget(lanes)
 
     def _log_changed(self) -> None:
-        if self._state.loaded is not self._loaded:
-            self._loaded = self._state.loaded
+        if self._state.work.loaded is not self._loaded:
+            self._loaded = self._state.work.loaded
             is_crowded = self._state.log and len(self._state.log.label_names) > _MOST_BY_NAME
             self.canvas.choose(LaneChoice(sort="count" if is_crowded else "name"))
 

@@ -1,24 +1,48 @@
-"""The small charts, on pyqtgraph, in the look of the painted plots."""
+"""Charts on pyqtgraph, in the data's own coordinates, with zoom and pan."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QResizeEvent, QTransform
-from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QFontMetricsF,
+    QMouseEvent,
+    QPainter,
+    QPen,
+    QResizeEvent,
+    QTransform,
+)
+from PySide6.QtWidgets import QStyleOptionGraphicsItem
 
-from episode_studio.events.axis_marks import Ticks
 from episode_studio.gui import theme
 from episode_studio.gui.widgets import column_in, paint
+from episode_studio.gui.widgets.axis import Axis
 from episode_studio.gui.widgets.paint import LINE
+
+GESTURES = "Wheel to zoom, drag to pan, double-click to see it all."
 
 # The point of a text that stands at its place: (0, 0) is its top left, (1, 1) its bottom right.
 Anchor = tuple[float, float]
 
+_CLICK_SLACK = 4  # pixels
+_MARK_ROOM = {"bottom": 52, "left": 30}  # pixels
 
-class _Axis(pg.AxisItem):  # type: ignore[misc]
+
+class _AxisItem(pg.AxisItem):  # type: ignore[misc]
+    axis = Axis(0, 1)
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[int, list[float]]]:
+        most = max(size / (self.axis.mark_room or _MARK_ROOM[self.orientation]), 1)
+        self._texts = dict(self.axis.marks_between(min(low, high), max(low, high), most))
+        return [(1, list(self._texts))]
+
+    def tickStrings(self, values: list[float], *_: Any) -> list[str]:
+        return [self._texts[value] for value in values]
+
     def boundingRect(self) -> QRectF:
         """Wider, since pyqtgraph drops a label that sticks out, as those at the ends do."""
         return QRectF(super().boundingRect()).adjusted(-LINE, -LINE, LINE, LINE)
@@ -30,35 +54,186 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
 
 
 class Chart(pg.PlotWidget):  # type: ignore[misc]
-    """Both axes run from 0 to 1, as ticks do: times in nanoseconds are too large for an SVG.
+    """Give `show_plot` a function that calls `set_axes`, and then adds items by their values.
 
-    It leaves the mouse and the keys to its parent. All text is plain, never pyqtgraph's HTML.
+    All text is plain, never pyqtgraph's HTML. The keys are left to the parent.
     """
 
+    clicked = Signal(QPointF)  # in pixels; see `values_at`
+    zoomed = Signal()  # the user has changed the part in view
+
     def __init__(self, parent: paint.Plot | None = None) -> None:
-        axes = {side: _Axis(side) for side in ("left", "bottom")}
+        axes = {side: _AxisItem(side) for side in _MARK_ROOM}
         super().__init__(parent, axisItems=axes, enableMenu=False)
-        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.across = self.up = Axis(0, 1)
         self._font = paint.plot_font(self.font())
         self._plot: Callable[[Chart], None] | None = None
         self._pixel_ratio = 0.0  # of a figure; otherwise the screen's counts
+        self._pinned: list[pg.TextItem] = []
+        self._drag: list[QPointF] = []  # where it began, and where the mouse was last
         self.hideButtons()
-        self.setRange(xRange=(0, 1), yRange=(0, 1), padding=0)
-        self.getViewBox().setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape, False)
+        self.getViewBox().disableAutoRange()
+        self.getViewBox().sigRangeChangedManually.connect(lambda _: self.zoomed.emit())
         self.hide()
 
     def show_plot(self, plot: Callable[["Chart"], None] | None) -> None:
-        """`plot` adds the items, and is called again for each new size or theme."""
+        """`plot` is called again for each new size or theme. The zoom stays if its axes do."""
         self._plot = plot
         self.setVisible(plot is not None)
         self.replot()
 
     def replot(self) -> None:
         self.clear()
+        while self._pinned:
+            self.scene().removeItem(self._pinned.pop())
         self.setBackground(theme.colour("base"))
         if self._plot is not None:
             self._plot(self)
+
+    def set_axes(self, across: Axis, up: Axis, *, grid: bool = True) -> None:
+        """A line is left free above for `add_heading`; the title of `up` is written there."""
+        box = self.getViewBox()
+        if (across, up) != (self.across, self.up):
+            self.across, self.up = across, up
+            (left, right), (bottom, top) = across.ends, up.ends
+            least = {"minXRange": (right - left) / 1e6, "minYRange": (top - bottom) / 1e6}
+            box.setLimits(xMin=left, xMax=right, yMin=bottom, yMax=top, **least)
+            box.setMouseEnabled(across.zooms, up.zooms)
+            x, y = (each.places(each.opens_on or (each.low, each.high)) for each in (across, up))
+            self.setRange(xRange=x, yRange=y, padding=0)
+        texts = [text for _, text in up.marks_between(*up.ends, self.height() / 30)]
+        self.plotItem.layout.setContentsMargins(0, LINE + 2, 14, (LINE - 1) * bool(across.title))
+        self.getAxis("left").setWidth(max(map(self.text_width, texts), default=0) + 16)
+        self.getAxis("bottom").setHeight(LINE)
+        self.plotItem.layout.activate()
+        for side, axis in (("left", up), ("bottom", across)):
+            item = self.getAxis(side)
+            item.axis = axis
+            item.setStyle(tickFont=self._font, tickAlpha=255, tickLength=0 if grid else 3)
+            item.setStyle(textFillLimits=[(0, 2)])  # the axis has already thinned its marks
+            item.setPen(pg.mkPen(None))
+            item.setTickPen(self._pen(theme.colour("grid" if grid else "muted")))
+            item.setTextPen(theme.colour("muted"))
+            item.setGrid(grid and 255)
+            item.setZValue(-1000)
+        self.write(across.title, 0.5, 0, (0.5, -1.4), "text")
+        self.write(up.title, 0, 1, (0, 1.25), "text")
+
+    # Pixels and values
+
+    @property
+    def area(self) -> QRectF:
+        box = self.getViewBox()
+        return QRectF(box.mapRectToScene(box.rect()))
+
+    def values_at(self, point: QPointF) -> tuple[float, float]:
+        place = self.getViewBox().mapSceneToView(point)
+        return self.across.value_at(place.x()), self.up.value_at(place.y())
+
+    def point_of(self, x: float, y: float) -> QPointF:
+        place = QPointF(float(self.across.places(x)), float(self.up.places(y)))
+        return QPointF(self.getViewBox().mapViewToScene(place))
+
+    def text_width(self, text: str) -> float:
+        return QFontMetricsF(self._font).horizontalAdvance(text)
+
+    # Items
+
+    def write(self, text: str, x: float, y: float, anchor: Anchor, role: str = "muted") -> None:
+        """Text that stays put while the chart zooms. `x` and `y` go from 0 to 1 over its area."""
+        item, area = self._text(text, anchor, role), self.area
+        item.setParentItem(self.plotItem)
+        item.setPos(area.left() + x * area.width(), area.bottom() - y * area.height())
+        self._pinned.append(item)
+
+    def add_heading(self, name: str, remark: str = "", y: float = 1) -> None:
+        """A line above the share `y` of the area. If room is short, the name gives way."""
+        room = self.area.width() - self.text_width(remark) - 8 * bool(remark)
+        self.write(paint.shortened_to(room, name, self._font), 0, y, (0, 1.25), "text")
+        self.write(remark, 1, y, (1, 1.25))
+
+    def add_legend(self, entries: Sequence[tuple[QColor, str]]) -> None:
+        """On the right of the line above, where `add_heading` would put its remark."""
+        x, width = 1.0, max(self.area.width(), 1)
+        for colour, name in reversed(entries):
+            self.write(name, x, 1, (1, 1.25), "text")
+            x -= (self.text_width(name) + 4) / width
+            self.write("●", x, 1, (1, 1.25))
+            self._pinned[-1].setColor(colour)
+            x -= 22 / width
+
+    def add_text(self, text: str, x: float, y: float, anchor: Anchor, role: str = "text") -> None:
+        """Text that belongs to a point of the data."""
+        item = self._text(text, anchor, role)
+        item.setPos(float(self.across.places(x)), float(self.up.places(y)))
+        self.addItem(item)
+
+    def add_points(self, xs: ArrayLike, ys: ArrayLike, colour: QColor, dots: ArrayLike = 5) -> None:
+        """`dots` are diameters. In a figure they are shapes, not pictures, so it stays sharp."""
+        look = {"pen": None, "brush": colour, "antialias": True, "useCache": not self._pixel_ratio}
+        self.addItem(pg.ScatterPlotItem(*self._places(xs, ys), size=dots, **look))
+
+    def add_curve(self, xs: ArrayLike, ys: ArrayLike, colour: QColor, dots: ArrayLike = 5) -> None:
+        line = self._pen(colour, 1.6)
+        self.addItem(pg.PlotCurveItem(*self._places(xs, ys), pen=line, antialias=True))
+        self.add_points(xs, ys, colour, dots)
+
+    def add_line(self, xs: ArrayLike, ys: ArrayLike, role: str, *, dashed: bool = True) -> None:
+        line = self._pen(theme.colour(role), dashed=dashed)
+        self.addItem(pg.PlotCurveItem(*self._places(xs, ys), pen=line))
+
+    def add_segments(self, xs: ArrayLike, ys: ArrayLike, colour: QColor) -> None:
+        """A line from each even point to the next."""
+        places = self._places(xs, ys)
+        self.addItem(pg.PlotCurveItem(*places, pen=self._pen(colour), connect="pairs"))
+
+    def add_bars(
+        self, colour: QColor, lefts: ArrayLike, rights: ArrayLike, lows: ArrayLike, highs: ArrayLike
+    ) -> None:
+        x0, y0, x1, y1 = np.broadcast_arrays(
+            *self._places(lefts, lows), *self._places(rights, highs)
+        )
+        if x0.size:
+            edge = self._pen(theme.colour("base"))
+            self.addItem(pg.BarGraphItem(x0=x0, x1=x1, y0=y0, y1=y1, pen=edge, brush=colour))
+
+    def _places(self, xs: ArrayLike, ys: ArrayLike) -> tuple[Any, Any]:
+        return np.atleast_1d(self.across.places(xs)), np.atleast_1d(self.up.places(ys))
+
+    def _text(self, text: str, anchor: Anchor, role: str) -> pg.TextItem:
+        item = pg.TextItem(text, theme.colour(role), anchor=anchor)
+        item.textItem.document().setDocumentMargin(0)
+        item.setFont(self._font)
+        return item
+
+    def _pen(self, colour: QColor, width: float = 1, *, dashed: bool = False) -> QPen:
+        """Cosmetic, so that the axes do not stretch it; its width is then in the device's dots."""
+        ratio = self._pixel_ratio or self.devicePixelRatioF()
+        pen = paint.pen(colour, width * ratio, dashed=dashed)
+        pen.setCosmetic(True)
+        return pen
+
+    # The mouse. The wheel is pyqtgraph's own.
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._drag = [event.position()] * 2
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._drag:
+            box, last, self._drag[1] = self.getViewBox(), self._drag[1], event.position()
+            box.translateBy(box.mapSceneToView(last) - box.mapSceneToView(event.position()))
+            self.zoomed.emit()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        drag, self._drag = self._drag, []
+        is_still = drag and (drag[0] - event.position()).manhattanLength() <= _CLICK_SLACK
+        if is_still and event.button() == Qt.MouseButton.LeftButton:
+            self.clicked.emit(event.position())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.setRange(xRange=self.across.ends, yRange=self.up.ends, padding=0)
+        self.zoomed.emit()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
@@ -71,85 +246,29 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
         twin._font, twin._pixel_ratio = painter.font(), painter.device().devicePixelRatioF()
         twin.resize(rect.size().toSize())
         twin.show_plot(self._plot)
+        twin.setRange(self.viewRect(), padding=0)
+        twin.replot()
         twin.scene().prepareForPaint()
         # Not `render`: under its clip, Qt's SVG writer cuts every shape to the last text's box.
         corner = QTransform.fromTranslate(rect.left(), rect.top())
         for item in twin.scene().items(Qt.SortOrder.AscendingOrder):
             if item.isVisible():
                 painter.save()
+                if item.parentItem() is twin.getViewBox().childGroup:
+                    painter.setClipRect(twin.area.translated(rect.topLeft()))
                 painter.setTransform(item.sceneTransform() * corner, combine=True)
                 item.paint(painter, QStyleOptionGraphicsItem(), None)
                 painter.restore()
         twin.hide()
         twin.deleteLater()
 
-    def set_axes(self, across: Ticks, up: Ticks, title: str = "", *, grid: bool = True) -> None:
-        """A line is left free above for a heading. `title` goes beneath, with the unit."""
-        left = max((self.text_width(text) for _, text in up.marks), default=4) + 12
-        self.plotItem.layout.setContentsMargins(0, LINE + 2, 14, LINE - 1 if title else 0)
-        self.getAxis("left").setWidth(left)
-        self.getAxis("bottom").setHeight(LINE)
-        self.plotItem.layout.activate()
-        for side, ticks in (("left", up), ("bottom", across)):
-            axis = self.getAxis(side)
-            axis.setTicks([ticks.marks])
-            axis.setStyle(tickFont=self._font, tickAlpha=255, tickLength=0 if grid else 3)
-            axis.setPen(pg.mkPen(None))
-            axis.setTickPen(self._pen(theme.colour("grid" if grid else "muted")))
-            axis.setTextPen(theme.colour("muted"))
-            axis.setGrid(grid and 255)
-            axis.setZValue(-1000)
-        self.write(paint.axis_title(title, across), 0.5, 0, (0.5, -1.4), "text")
-
-    @property
-    def area(self) -> QRectF:
-        return QRectF(self.getViewBox().sceneBoundingRect())
-
-    def share_at(self, point: QPointF) -> float:
-        return float(self.getViewBox().mapSceneToView(point).x())
-
-    def text_width(self, text: str) -> float:
-        return QFontMetricsF(self._font).horizontalAdvance(text)
-
-    def write(self, text: str, x: float, y: float, anchor: Anchor, role: str = "muted") -> None:
-        item = pg.TextItem(text, theme.colour(role), anchor=anchor)
-        item.textItem.document().setDocumentMargin(0)
-        item.setFont(self._font)
-        item.setPos(x, y)
-        self.addItem(item)
-
-    def add_heading(self, name: str, remark: str = "", y: float = 1) -> None:
-        """A line above `y`. If room is short, the name gives way."""
-        room = self.area.width() - self.text_width(remark) - 8 * bool(remark)
-        self.write(paint.shortened_to(room, name, self._font), 0, y, (0, 1.25), "text")
-        self.write(remark, 1, y, (1, 1.25))
-
-    def add_curve(self, xs: ArrayLike, ys: ArrayLike, colour: QColor, dots: ArrayLike = 5) -> None:
-        """`dots` are diameters. They are shapes, not cached pictures, so a figure stays sharp."""
-        self.addItem(pg.PlotCurveItem(xs, ys, pen=self._pen(colour, 1.6), antialias=True))
-        look = {"pen": None, "brush": colour, "antialias": True, "useCache": False}
-        self.addItem(pg.ScatterPlotItem(xs, ys, size=dots, **look))
-
-    def add_line(self, xs: ArrayLike, ys: ArrayLike, role: str, *, dashed: bool = True) -> None:
-        self.addItem(pg.PlotCurveItem(xs, ys, pen=self._pen(theme.colour(role), dashed=dashed)))
-
-    def add_bars(self, colour: QColor, **geometry: ArrayLike) -> None:
-        self.addItem(pg.BarGraphItem(pen=pg.mkPen(None), brush=colour, **geometry))
-
-    def _pen(self, colour: QColor, width: float = 1, *, dashed: bool = False) -> QPen:
-        """Cosmetic, so that the axes do not stretch it; its width is then in the device's dots."""
-        ratio = self._pixel_ratio or self.devicePixelRatioF()
-        pen = paint.pen(colour, width * ratio, dashed=dashed)
-        pen.setCosmetic(True)
-        return pen
-
 
 class ChartPlot(paint.Plot):
     """A chart or, while there is none, a message."""
 
-    def __init__(self) -> None:
+    def __init__(self, chart: type[Chart] = Chart) -> None:
         super().__init__()
-        self.chart = Chart(self)
+        self.chart = chart(self)
         column_in(self).addWidget(self.chart)
         theme.signals.changed.connect(self.chart.replot)
 

@@ -1,7 +1,7 @@
 """Draws a pattern or a rule as its labels, each on a chip of its own colour."""
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, Qt
@@ -14,6 +14,7 @@ from episode_studio.gui.widgets.paint import (
     draw_text,
     faded,
     fair_width,
+    pen,
     shortened,
     smooth,
 )
@@ -24,31 +25,44 @@ LINE_HEIGHT = HEIGHT + 2
 THEN, IMPLIES = "→", "⇒"
 _PADDING = 9
 _GAP_WIDTH = 18
-_NARROWEST = 60  # a label squeezed further says nothing
-_READABLE = 110
-_SQUEEZES = (float("inf"), 160, _READABLE, 80)  # widths to which labels are cut, in turn
+_READABLE = 150  # a label no wider than this is never shortened, if a line can hold it
+_SQUEEZES = (float("inf"), 240, 190, _READABLE)  # widths to which labels are cut, in turn
 _LONGEST_LABEL = 80  # characters that are measured and drawn
 
 
 class Chip(NamedTuple):
     text: str
     is_label: bool = False
+    suffix: str = ""  # follows a label on its chip, such as ×4
+    is_faint: bool = False  # a label that is only outlined
 
 
-def chips_of(item: Pattern | Rule) -> list[Chip]:
+def chips_of(item: Pattern | Rule | str) -> list[Chip]:
+    """A step that repeats stands once, as `A ×4`."""
+    if isinstance(item, str):
+        return [Chip(item)]
     pattern, cut = (item.whole, item.cut) if isinstance(item, Rule) else (item, 0)
-    chips = []
-    for place, step in enumerate(pattern.steps):
-        if place:
-            chips.append(Chip(IMPLIES if place == cut else THEN))
-        labels = [Chip(label, True) for label in step]
-        chips += labels if len(step) == 1 else [Chip("{"), *labels, Chip("}")]
+    chips: list[Chip] = []
+    for steps in filter(None, (pattern.steps[:cut], pattern.steps[cut:])):
+        arrow = IMPLIES
+        for step, run in groupby(steps):
+            chips += [Chip(arrow)] if chips else []
+            arrow, repeats = THEN, len(list(run))
+            labels = [Chip(label, True, _times(len(list(same)))) for label, same in groupby(step)]
+            if len(step) == 1:
+                chips.append(Chip(step[0], True, _times(repeats)))
+            else:
+                chips += [Chip("{"), *labels, Chip("}" + _times(repeats))]
     return chips
+
+
+def _times(count: int) -> str:
+    return f" ×{count}" if count > 1 else ""
 
 
 def chip_widths(metrics: QFontMetricsF, chips: Sequence[Chip]) -> list[float]:
     return [
-        metrics.horizontalAdvance(shortened(chip.text, _LONGEST_LABEL))
+        metrics.horizontalAdvance(shortened(chip.text, _LONGEST_LABEL) + chip.suffix)
         + (_PADDING + 2 if chip.is_label else 4)
         for chip in chips
     ]
@@ -83,7 +97,7 @@ def _wrapped(chips: Sequence[Chip], widths: list[float], room: float, widest: fl
     breaks = [
         place
         for place, chip in enumerate(chips[1:], 1)
-        if (chips[place - 1].is_label if chip.is_label else chip.text in (THEN, IMPLIES))
+        if (chips[place - 1].is_label if chip.is_label else chip.text.startswith((THEN, IMPLIES)))
     ]
     starts = [0]
     for place, end in pairwise([*breaks, len(chips)]):
@@ -95,7 +109,7 @@ def _wrapped(chips: Sequence[Chip], widths: list[float], room: float, widest: fl
 def _draw_line(
     painter: QPainter, rect: QRectF, log: EventLog, chips: Sequence[Chip], widths: list[float]
 ) -> None:
-    widest = max(fair_width(widths, rect.width()), _NARROWEST)
+    widest = max(fair_width(widths, rect.width()), min(_READABLE, rect.width() - 2 * _GAP_WIDTH))
     parts = [(chip, min(width, widest)) for chip, width in zip(chips, widths, strict=True)]
     if (excess := sum(width for _, width in parts) - rect.width()) > 1:
         parts = _without_middle(parts, excess + _GAP_WIDTH)
@@ -103,7 +117,7 @@ def _draw_line(
     for chip, width in parts:
         box = QRectF(x, rect.top(), width, HEIGHT)
         if chip.is_label:
-            _draw_label(painter, box.adjusted(1, 0, -1, 0), log, chip.text)
+            _draw_label(painter, box.adjusted(1, 0, -1, 0), log, chip)
         else:
             draw_text(painter, box, chip.text, "text" if chip.text == IMPLIES else "muted", CENTRE)
         x += width
@@ -123,10 +137,11 @@ def _without_middle(parts: list[tuple[Chip, float]], excess: float) -> list[tupl
     return [*parts[:start], (Chip("…"), _GAP_WIDTH), *cut, *parts[end:]]
 
 
-def _draw_label(painter: QPainter, rect: QRectF, log: EventLog, name: str) -> None:
-    label = log.label_index(name)
+def _draw_label(painter: QPainter, rect: QRectF, log: EventLog, chip: Chip) -> None:
+    label = log.label_index(chip.text)
     colour = theme.colour("disabled") if label is None else theme.label_colour(log, label)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(faded(colour, 0.28 if theme.is_dark() else 0.2))
+    painter.setPen(pen(faded(colour, 0.7), dashed=True) if chip.is_faint else Qt.PenStyle.NoPen)
+    painter.setBrush(faded(colour, 0 if chip.is_faint else 0.28 if theme.is_dark() else 0.2))
     painter.drawRoundedRect(rect, 4, 4)
-    draw_text(painter, rect.adjusted(3, 0, -3, 0), shortened(name, _LONGEST_LABEL), "text", CENTRE)
+    text = shortened(chip.text, _LONGEST_LABEL) + chip.suffix
+    draw_text(painter, rect.adjusted(3, 0, -3, 0), text, "text", CENTRE)

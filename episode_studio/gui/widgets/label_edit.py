@@ -1,15 +1,13 @@
 """A field in which labels of the log are typed, with completion."""
 
-import re
-
 from PySide6.QtCore import QStringListModel, Qt
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
 from episode_studio.gui.state import State
 from episode_studio.gui.widgets import described
+from episode_studio.mining.queries.label_search import SEPARATOR, labels_holding
 from episode_studio.model.pattern import label_text
 
-SEPARATOR = re.compile(r"->|[→⇒,{}]")
 _MOST_OFFERED = 50
 
 
@@ -48,8 +46,3 @@ class LabelEdit(QLineEdit):
 
     def _complete(self, label: str) -> None:
         self.setText(self.text().removesuffix(self._last_word()) + label_text(label))
-
-
-def labels_holding(word: str, names: tuple[str, ...]) -> list[str]:
-    folded = word.casefold()
-    return [name for name in names if folded in name.casefold()]

@@ -185,3 +185,21 @@ def draw_legend(painter: QPainter, rect: QRectF, entries: Sequence[tuple[QColor,
         box = QRectF(x + 12, rect.top(), min(width, widest) - 24, rect.height())
         draw_text(painter, box, text, "text")
         x += min(width, widest)
+
+
+def draw_whole_legend(
+    painter: QPainter, rect: QRectF, entries: Sequence[tuple[QColor, str]]
+) -> float:
+    """For a figure: on as many lines as the names need, from the top. Returns their height."""
+    x, y = rect.left(), rect.top()
+    for colour, text in entries:
+        width = text_width(painter, text) + 26
+        if x > rect.left() and x + width > rect.right():
+            x, y = rect.left(), y + LINE
+        draw_dot(painter, QPointF(x + 4, y + LINE / 2), 3.5, colour)
+        box = QRectF(x + 12, y + (LINE - painter.fontMetrics().height()) / 2, rect.width() - 12, 0)
+        flags = Qt.TextFlag.TextWordWrap | Qt.TextFlag.TextDontClip
+        painter.setPen(theme.colour("text"))
+        drawn = painter.drawText(box, flags, text)
+        x, y = x + width, y + drawn.height() - painter.fontMetrics().height()
+    return y + LINE - rect.top() if entries else 0

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QSlider, Q
 from episode_studio.events.arrays import Floats, Ints, Longs
 from episode_studio.gui import theme
 from episode_studio.gui.widgets import described
-from episode_studio.gui.widgets.columns import MEASURES, full_name
 from episode_studio.gui.widgets.paint import draw_dot
+from episode_studio.model.columns import COLUMNS
 
 STEPS = 100
 BINS = 25
@@ -118,8 +118,8 @@ class Threshold(QWidget):
     def __init__(self, index: str, usual: float) -> None:
         super().__init__()
         self._last = usual  # what switching it on goes back to
-        name, meaning = MEASURES[index]
-        self.switch = described(QCheckBox(full_name(index)), name, meaning)
+        name, meaning = COLUMNS[index].title, COLUMNS[index].meaning
+        self.switch = described(QCheckBox(COLUMNS[index].full_title), name, meaning)
         tip = f"The least {name.lower()} that passes."
         self.number = described(_ShareBox(), f"Least {name.lower()}", tip)
         tip += " The bars show how it is spread over all the patterns found."

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMessageBox
 from episode_studio.events.preparing import Preparation
 from episode_studio.gui.app.origin import recent
 from episode_studio.gui.app.recovery import leftovers
-from episode_studio.saving.project import open_project, save_project
+from episode_studio.saving.project_file import open_project, save_project
 from tests.gui.driving import serial
 from tests.gui.user import wait_until
 
@@ -22,8 +22,8 @@ def star_and_note(user):
     user.pick(str(CHAIN))
     user.press("Ctrl+D")
     user.click("Write a note")
-    user.type(user.views.inspector.summary.note, "ask Q")
-    user.views.table.grid.setFocus()
+    user.type(user.views.inspector.heading.note, "ask Q")
+    user.views["episodes"].grid.setFocus()
     user.settle()
 
 
@@ -32,26 +32,29 @@ def test_stars_and_notes_outlive_the_result_and_can_be_undone(at_example):
     star_and_note(user)
     user.mine(min_fr="100")
     assert str(CHAIN) not in user.rows
-    assert (user.state.stars, user.state.notes) == ({CHAIN}, {CHAIN: "ask Q"})
-    user.views.table.grid.setFocus()
+    assert (user.state.project.marks.stars, user.state.project.marks.notes) == (
+        {CHAIN},
+        {CHAIN: "ask Q"},
+    )
+    user.views["episodes"].grid.setFocus()
     for _ in range(2):
         user.press("Ctrl+Z")
-    assert (user.state.stars, user.state.notes) == ({CHAIN}, {})
+    assert (user.state.project.marks.stars, user.state.project.marks.notes) == ({CHAIN}, {})
     assert user.window.menus.actions["undo"].text() == "&Undo: star"
     user.press("Ctrl+Y")
-    assert user.state.notes == {CHAIN: "ask Q"}
+    assert user.state.project.marks.notes == {CHAIN: "ask Q"}
 
 
 def test_a_project_brings_back_the_work_and_the_view(at_example, new_user, tmp_path):
     user = at_example
-    user.state.set_preparation(Preparation(leave_out=("A",)))
+    user.state.work.set_preparation(Preparation(leave_out=("A",)))
     user.click("Maximal")
     user.click("Only significant")
     star_and_note(user)
     user.type("Find lanes", "M")
     rows = user.rows
     user.press("Ctrl+2")
-    user.pick("L ⇒ M → N", user.views.rules.list)
+    user.pick("L ⇒ M → N", user.views["rules"].list)
     user.press("Ctrl+S")
     user.name_file(tmp_path / "work")
     assert not user.window.isWindowModified()
@@ -86,9 +89,9 @@ def test_opening_another_log_asks_first(at_example):
     user = at_example
     star_and_note(user)
     user.menu("examples", "Pump alarms")
-    assert user.state.stars
+    assert user.state.project.marks.stars
     user.click(user.dialog.button(QMessageBox.StandardButton.Discard))
-    assert (user.state.log.case_count, user.state.stars) == (12, frozenset())
+    assert (user.state.log.case_count, user.state.project.marks.stars) == (12, frozenset())
     user.press("Ctrl+W")
     assert user.window.welcome.isVisible()
 
@@ -112,7 +115,7 @@ def test_a_damaged_project_is_refused_and_a_damaged_view_passed_over(at_example,
     user, path = at_example, tmp_path / "work.episodes"
     view = {"tab": "x", "selection": 3, "timeline": {"shown": []}, "table": [], "map": {"x": 1}}
     save_project(replace(user.window.document.project(), view=view), path)
-    user.state.undo_stack.setClean()
+    user.state.work.undo_stack.setClean()
     user.drop(path)
     assert str(CHAIN) in user.rows
     path.write_bytes(path.read_bytes()[:500])
@@ -138,8 +141,8 @@ QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, sys.arg
 state = State()
 recovery = Recovery(state, state)
 recovery.start(Origin(example="chains"))
-state.toggle_stars([Pattern.of("serial", "LMN")])
-state.set_note(Pattern.of("serial", "LMN"), "ask Q")
+state.work.toggle_stars([Pattern.of("serial", "LMN")])
+state.work.write("notes", Pattern.of("serial", "LMN"), "ask Q")
 recovery.finish()
 os._exit(9)
 """
@@ -151,7 +154,10 @@ def test_stars_and_notes_are_recovered_after_a_crash(new_user):
     assert crash.returncode == 9
     user = new_user()
     user.click("Recover")
-    assert (user.state.stars, user.state.notes) == ({CHAIN}, {CHAIN: "ask Q"})
+    assert (user.state.project.marks.stars, user.state.project.marks.notes) == (
+        {CHAIN},
+        {CHAIN: "ask Q"},
+    )
     assert user.window.isWindowModified()
 
 

@@ -25,7 +25,7 @@ def test_the_selected_the_starred_or_all_that_is_shown(at_example, tmp_path):
     user.press("Ctrl+D")
     user.pick("E → F")
     user.pick("F → G", modifier=CONTROL)
-    click_heading(user.views.table.grid, "conf")
+    click_heading(user.views["episodes"].grid, "conf")
     user.settle()
     for scope in ("selected", "starred", "shown"):
         user.export(tmp_path / f"{scope}.csv", scope)
@@ -46,7 +46,7 @@ def test_rules_and_occurrences(at_example, tmp_path):
     assert pl.read_csv(tmp_path / "events.csv").height == user.state.occurrences[0].size
     user.export(tmp_path / "all.csv", "shown", "rules")
     user.press("Ctrl+2")
-    user.pick("L ⇒ M → N", user.views.rules.list)
+    user.pick("L ⇒ M → N", user.views["rules"].list)
     user.export(tmp_path / "picked.csv")
     assert rules("picked.csv") == [("L", "M → N")]
     user.export(tmp_path / "listed.csv", "shown")
@@ -97,7 +97,7 @@ def test_copies_reproduce_what_is_on_screen(at_file, capsys):
     user, clipboard = at_file, QApplication.clipboard()
     user.click("Maximal")
     user.type("Largest gap, k", "99")  # not mined, so not what is on screen
-    user.views.table.grid.setFocus()
+    user.views["episodes"].grid.setFocus()
     user.press("Ctrl+C")
     assert [line.split("\t")[0] for line in clipboard.text().splitlines()[1:]] == user.rows
 
@@ -121,7 +121,7 @@ def test_quitting_in_mid_export_asks_first(at_example, answer, stays):
             job.check()
 
     user = at_example
-    user.state.undo_stack.setClean()
+    user.state.work.undo_stack.setClean()
     user.window.exporter.writer.run(endless, print)
     user.window.close()
     assert "export is still running" in user.dialog.text()

@@ -22,7 +22,7 @@ def views(qtbot, with_result, settle):
     log = log_of_columns(times, ["A", "<B&>", "A", "<B&>", "C"], clock=MILLISECOND_DATES)
     state = with_result(log, k="2min", min_fr=2)
     views = [shown(qtbot, view(state), 600, 330) for view in (TimelineView, InspectorView)]
-    state.select([serial(["A", "<B&>"])])
+    state.selection.select([serial(["A", "<B&>"])])
     settle()
     return views
 

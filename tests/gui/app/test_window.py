@@ -51,7 +51,7 @@ def screens(user):
     user.click("Pump alarms")
     user.click("More options")
     user.press("Ctrl+2")
-    user.pick("Oil low ⇒ Vibration", user.views.rules.list)
+    user.pick("Oil low ⇒ Vibration", user.views["rules"].list)
     for tabs in (user.views.tabs, user.views.inspector.tabs):
         for index in range(tabs.count()):
             tabs.setCurrentIndex(index)
@@ -81,7 +81,7 @@ def test_the_tab_key_goes_round_the_whole_window(at_example):
         user.press("Tab", wait=False)
         reached.append(QApplication.focusWidget())
     views = user.views
-    stops = [views.event_types.table, views.timeline.canvas, views.table.grid]
+    stops = [views.event_types.table, views.timeline.canvas, views["episodes"].grid]
     stops += [views.mining.fields["k"].number, views.mining.fields["min_fr"], views.mining.mine]
     assert sorted(stops, key=reached.index) == stops
 
@@ -103,7 +103,7 @@ def test_the_theme_and_the_layout_are_remembered(at_example, new_user):
     user.click("Event types")
     user.views.timeline.parent().setSizes([200, 470])
     height = user.views.timeline.height()
-    user.state.undo_stack.setClean()
+    user.state.work.undo_stack.setClean()
     user.press("Ctrl+Q")
     theme.apply("light")
 
@@ -207,7 +207,7 @@ def test_mining_waits_for_the_compiling_child_and_closing_ends_that(new_user, mo
     monkeypatch.setattr(User, "settle", lambda _: None)
     user = new_user()
     user.click("Two chains in noise")
-    wait_until(lambda: "only the first start" in user.views.notices.progress.stage.text())
+    wait_until(lambda: "only the first start" in user.views.tabs.notices.progress.stage.text())
     user.press("Ctrl+Q")
     assert worker.all_idle()
 

@@ -28,7 +28,7 @@ def inspect(view, state, with_result, settle):
 
     def select(pattern, tab="Aligned", log=None, **search):
         with_result(log or log_of(LOG), **(search or {"k": "10", "min_fr": 2}))
-        state.select([pattern])
+        state.selection.select([pattern])
         bar = view.tabs.tabBar()
         index = [bar.tabText(each) for each in range(bar.count())].index(tab)
         settle()
@@ -62,22 +62,22 @@ def test_empty_says_what_to_do(view, state, inspect):
     assert view.message.isVisible() and view.message.text().startswith("Mine a log")
     inspect(serial("AB"))
     assert not view.message.isVisible()
-    state.select([])
+    state.selection.select([])
     assert view.message.isVisible() and view.message.text().startswith("Select")
 
 
 def test_the_sentence_and_the_indexes(view, inspect):
     inspect(serial("AB"))
-    assert view.summary.sentence.text() == "A was followed by B within 10 in 4 of 6 times (67%)."
+    assert view.heading.sentence.text() == "A was followed by B within 10 in 4 of 6 times (67%)."
     assert indexes(view) == {"fr": "4", "conf": "0.67", "coh": "1.00", "conf_b": "1.00"}
 
 
 def test_a_rule_shows_its_own_confidence(view, state, inspect, settle):
     inspect(serial("ABC"))
     assert indexes(view)["conf"] == "0.75"
-    state.select_rule(Rule(serial("ABC"), 1))
+    state.selection.select_rule(Rule(serial("ABC"), 1))
     settle()
-    assert (view.summary.title.text(), indexes(view)["conf"]) == ("A ⇒ B → C", "0.50")
+    assert (view.heading.title.text(), indexes(view)["conf"]) == ("A ⇒ B → C", "0.50")
 
 
 @pytest.mark.parametrize("tab", ["Aligned", "Gaps", "Rows", "Cases", "Exceptions", "By k"])
@@ -94,17 +94,20 @@ def test_every_tab_takes_one_step_or_no_occurrence(view, inspect, tab, labels, c
 
 def test_star_and_note_belong_to_the_pattern_and_can_be_undone(view, state, inspect):
     inspect(serial("AB"))
-    QTest.mouseClick(view.summary.star, LEFT)
-    QTest.mouseClick(view.summary.add_note, LEFT)
-    QTest.keyClicks(view.summary.note, "ask <Ann>")
-    assert (state.stars, state.notes) == ({serial("AB")}, {serial("AB"): "ask <Ann>"})
-    state.select([serial("BC")])
-    assert not view.summary.note.isVisible() and view.summary.star.accessibleName() == "Star"
-    state.select([serial("AB"), serial("BC")])
-    assert view.summary.note.isVisible() and view.summary.note.text() == "ask <Ann>"
-    assert view.summary.others.text() == "and 1 more"
-    state.undo_stack.undo()
-    assert view.summary.note.text() == ""
+    QTest.mouseClick(view.heading.star, LEFT)
+    QTest.mouseClick(view.heading.annotate, LEFT)
+    QTest.keyClicks(view.heading.note, "ask <Ann>")
+    assert (state.project.marks.stars, state.project.marks.notes) == (
+        {serial("AB")},
+        {serial("AB"): "ask <Ann>"},
+    )
+    state.selection.select([serial("BC")])
+    assert not view.heading.note.isVisible() and view.heading.star.accessibleName() == "Star"
+    state.selection.select([serial("AB"), serial("BC")])
+    assert view.heading.note.isVisible() and view.heading.note.text() == "ask <Ann>"
+    assert view.heading.others.text() == "and 1 more"
+    state.work.undo_stack.undo()
+    assert view.heading.note.text() == ""
 
 
 def test_occurrences_align_on_the_clicked_step(view, state, inspect, settle):
@@ -122,9 +125,9 @@ def test_occurrences_align_on_the_clicked_step(view, state, inspect, settle):
     assert "Time from B" in texts_of(plot)
     assert plot.value.offsets.tolist() == [[-1, 0, 3], [-3, 0, 3], [-8, 0, 2]]
     QTest.mouseClick(plot, LEFT, pos=QPoint(50, 10))
-    assert state.current == 1
+    assert state.selection.current == 1
     QTest.keyClick(plot, Qt.Key.Key_Down)
-    assert state.current == 2
+    assert state.selection.current == 2
 
 
 def test_a_parallel_episode_aligns_by_label(view, inspect):
@@ -171,10 +174,10 @@ def test_rows_show_every_column_and_follow_the_timeline(view, state, inspect, qt
     assert column(view.rows, "Row") == ["1", "2", "4", "5", "8", "9", "11", "13"]
     assert view.rows.model().index(2, 6).data() == "<i>3"
     click_row(view.rows, 3)
-    assert state.current == 1
+    assert state.selection.current == 1
     QTest.keyClick(view.rows, Qt.Key.Key_Down)
-    assert state.current == 2
-    state.step(1)
+    assert state.selection.current == 2
+    state.selection.step(1)
     assert view.rows.currentIndex().row() == 6
     qtmodeltester.check(view.rows.model())
 
@@ -188,7 +191,7 @@ def test_a_million_rows_are_read_only_where_they_show(view, state, inspect, monk
     QTest.keyClick(view.rows, Qt.Key.Key_End, Qt.KeyboardModifier.ControlModifier)
     view.grab()
     assert view.rows.model().index(10**6 - 1, 4).data() == "1000000"
-    assert state.current == 499_999 and len(read) < 500
+    assert state.selection.current == 499_999 and len(read) < 500
     assert view.aligned.plot.value.cells.sum() == 10**6
     assert is_near(pixels_of(view.aligned.plot), theme.label_colour(log, 1)).any()
 
@@ -200,7 +203,7 @@ def test_the_cases_that_contain_a_sequence(view, state, inspect):
     assert column(view.cases, "Events") == ["3", "4"]
     assert view.aligned.plot.value.offsets.tolist() == [[0, 1], [0, 4]]
     click_row(view.cases, 1)
-    assert state.current == 1
+    assert state.selection.current == 1
 
 
 def test_exceptions_are_told_apart_and_stepped_through(view, state, inspect, settle):
@@ -211,9 +214,9 @@ def test_exceptions_are_told_apart_and_stepped_through(view, state, inspect, set
     assert [each.text() for each in page.kinds.values()] == ["1 not followed", "1 already counted"]
     assert column(page.table, "Time") == ["200"]
     QTest.mouseClick(page.next, LEFT)
-    assert (state.stepping, state.current) == ("not_followed", 0)
+    assert (state.selection.stepping, state.selection.current) == ("not_followed", 0)
     QTest.mouseClick(page.kinds["already_counted"], LEFT)
-    assert (state.stepping, column(page.table, "Time")) == ("already_counted", ["51"])
+    assert (state.selection.stepping, column(page.table, "Time")) == ("already_counted", ["51"])
 
 
 def test_the_cut_of_a_rule_can_be_moved(view, state, inspect, settle):
@@ -222,7 +225,7 @@ def test_the_cut_of_a_rule_can_be_moved(view, state, inspect, settle):
     QTest.keyClick(view.exceptions.cuts, Qt.Key.Key_Up)
     assert view.exceptions.cuts.currentText() == "A ⇒ B …"
     settle()
-    assert str(state.rule) == "A ⇒ B → C"
+    assert str(state.selection.rule) == "A ⇒ B → C"
     assert column(view.exceptions.table, "Time") == ["200", "50", "51"]
 
 
@@ -242,7 +245,7 @@ def test_long_names_leave_nothing_clipped(view, inspect, settle):
     settle()
     assert view.size().toTuple() == (380, 330)
     assert view.tabs.tabBar().sizeHint().width() <= 380 and view.tabs.height() >= 170
-    assert view.summary.sentence.textFormat() == Qt.TextFormat.PlainText
+    assert view.heading.sentence.textFormat() == Qt.TextFormat.PlainText
     for part in view.findChildren(QAbstractButton) + view.findChildren(QLabel):
-        if part.isVisible() and part not in (view.summary.title, view.exceptions.message):
+        if part.isVisible() and part not in (view.heading.title, view.exceptions.message):
             assert part.width() >= part.minimumSizeHint().width(), part.text()

@@ -65,17 +65,17 @@ def test_renaming_and_merging(at_example):
     log = user.state.log
     assert log.label_counts[log.label_index("noise")] == int(counts["A"]) + int(counts["B"])
     user.click("Use the whole log")
-    assert user.state.log is user.state.loaded.log
+    assert user.state.log is user.state.work.loaded
 
 
 def test_a_preparation_that_leaves_nothing_is_explained(at_example):
     user = at_example
-    user.state.set_preparation(Preparation(leave_out=user.state.log.label_names))
+    user.state.work.set_preparation(Preparation(leave_out=user.state.log.label_names))
     user.settle()
     assert "leaves no events" in user.notice
-    assert user.state.is_stale
+    assert user.state.episodes.is_stale
     user.press("Ctrl+Z")
-    assert not user.state.is_stale
+    assert not user.state.episodes.is_stale
     assert "leaves no events" not in user.notice
 
 
@@ -86,7 +86,7 @@ def test_the_preparation_dialog_changes_the_log(user):
     user.type(user.dialog.collapse, "1d")
     user.settle()
     user.click("Apply")
-    assert len(user.state.result.log) < whole
+    assert len(user.state.episodes.result.log) < whole
     assert user.views.event_types.summary.text() == "Prepared: repeats collapsed."
 
 
@@ -94,7 +94,7 @@ def test_mining_only_a_range_is_a_preparation(user):
     user.click("Two chains in noise")
     whole, min_fr, canvas = (
         len(user.state.log),
-        user.state.search.min_fr,
+        user.state.project.search.min_fr,
         user.views.timeline.canvas,
     )
     canvas.setFocus()
@@ -102,8 +102,11 @@ def test_mining_only_a_range_is_a_preparation(user):
     drag(canvas, QPoint(300, 90), QPoint(700, 90))
     user.settle()
     user.click("Mine only this range")
-    assert len(user.state.result.log) < whole * 0.6
-    assert user.state.search.min_fr < min_fr
+    assert len(user.state.episodes.result.log) < whole * 0.6
+    assert user.state.project.search.min_fr < min_fr
     assert f"of {whole} events" in user.window.summary.text()
     user.press("Ctrl+Z")
-    assert (len(user.state.result.log), user.state.search.min_fr) == (whole, min_fr)
+    assert (len(user.state.episodes.result.log), user.state.project.search.min_fr) == (
+        whole,
+        min_fr,
+    )

@@ -7,7 +7,7 @@ from episode_studio.events.clock import Clock
 from episode_studio.gui.panels.counting import PICTURED_EVENTS, WAYS
 from episode_studio.gui.state import steps
 from episode_studio.model.settings import Search
-from episode_studio.saving.project import Project, save_project
+from episode_studio.saving.project_file import Project, save_project
 from tests.gui.driving import column
 from tests.gui.user import wait_until
 from tests.logs import log_of
@@ -29,7 +29,7 @@ def at(user, tmp_path):
 
 
 def counts(user, name="fr"):
-    return dict(zip(user.rows, map(int, column(user.views.table.grid, name)), strict=True))
+    return dict(zip(user.rows, map(int, column(user.views["episodes"].grid, name)), strict=True))
 
 
 @pytest.mark.parametrize("way", WAYS)
@@ -39,7 +39,7 @@ def test_each_counting_counts_as_its_picture_shows(at, way):
     user.click(user.views.mining.counting.buttons[way])
     user.mine()
     assert counts(user)["A → B"] == len(WAYS[way].links)
-    assert ("coh" in user.views.table.grid.listing.names) == (way == "non-redundant")
+    assert ("coh" in user.views["episodes"].grid.rows.names) == (way == "non-redundant")
     user.pick("A → B")
     assert tuple(map(tuple, user.state.occurrences[0].tolist())) == WAYS[way].links
 
@@ -72,22 +72,22 @@ def test_changing_the_kind_drops_what_it_lacks_and_keeps_the_quality_for_later(a
     assert counts(user)["{A, B}"] == 2
     user.click("Serial")
     user.mine()
-    assert user.state.quality.min_conf == 0.8
+    assert user.state.project.quality.min_conf == 0.8
     user.click(user.views.quality.thresholds["conf"].switch)
     user.click("Cases")
     user.mine(min_sup="2")
     assert counts(user, "sup")["A → B"] == 2
     user.click("Occurrences")
-    assert (user.state.search.k, user.state.search.min_fr) == ("2", 1)
+    assert (user.state.project.search.k, user.state.project.search.min_fr) == ("2", 1)
 
 
 def test_k_has_a_unit_only_if_the_log_has_one(at):
     user = at("A0 B90", clock=Clock(unit="s"), k="2", min_fr=1)
     user.choose("Unit of Largest gap, k", "min")
     user.press("Ctrl+Return")
-    assert user.state.result.plan.k == 120
+    assert user.state.episodes.result.plan.k == 120
     user.mine(k="1.5 h")
-    assert user.state.result.plan.k == 5400
+    assert user.state.episodes.result.plan.k == 5400
 
 
 def test_a_result_is_marked_stale_until_the_settings_match_again(at):
@@ -97,10 +97,10 @@ def test_a_result_is_marked_stale_until_the_settings_match_again(at):
     assert user.notice.startswith("Out of date")
     user.click("Mine again")
     assert user.rows == ["A", "B"]
-    user.state.undo_stack.undo()
-    assert (user.find("Largest gap, k").text(), user.state.is_stale) == ("2", True)
-    user.state.undo_stack.redo()
-    assert not user.state.is_stale
+    user.state.work.undo_stack.undo()
+    assert (user.find("Largest gap, k").text(), user.state.episodes.is_stale) == ("2", True)
+    user.state.work.undo_stack.redo()
+    assert not user.state.episodes.is_stale
 
 
 def test_the_old_result_stays_stale_until_the_new_one_is_shown(at, monkeypatch):
@@ -114,12 +114,12 @@ def test_the_old_result_stays_stale_until_the_new_one_is_shown(at, monkeypatch):
     )
     user.type("Largest gap, k", "1")
     user.press("F5", wait=False)
-    wait_until(lambda: not user.state.miner.busy)
-    meanwhile = ("A → B" in user.rows, user.state.is_stale)
+    wait_until(lambda: not user.state.episodes.miner.busy)
+    meanwhile = ("A → B" in user.rows, user.state.episodes.is_stale)
     may_go_on.set()
     user.settle()
     assert meanwhile == (True, True)
-    assert ("A → B" in user.rows, user.state.is_stale) == (False, False)
+    assert ("A → B" in user.rows, user.state.episodes.is_stale) == (False, False)
 
 
 def test_a_bad_setting_is_explained_in_place(at):
@@ -135,7 +135,7 @@ def test_a_result_cut_short_says_what_to_change(at):
     user = at("A1 B2 C3 D4 E5 F6", k="9", min_fr=1, limit=10)
     assert user.notice.startswith("Incomplete")
     assert "min_fr" in user.notice
-    assert user.views.notices.property("role") == "warning"
+    assert user.views.tabs.notices.property("role") == "warning"
 
 
 def test_mining_shows_progress_and_can_be_stopped(at, qtbot, monkeypatch):
@@ -148,11 +148,11 @@ def test_mining_shows_progress_and_can_be_stopped(at, qtbot, monkeypatch):
         return replace(mine(log, search, significant, type(job)()), complete=False)
 
     monkeypatch.setattr(steps, "mine", slow)
-    progress = user.views.notices.progress
+    progress = user.views.tabs.notices.progress
     user.click(user.views.mining.mine, wait=False)
     qtbot.waitUntil(lambda: progress.isVisible() and progress.stage.text() == "Growing")
     user.click(progress.button)
-    assert not user.state.result.complete
+    assert not user.state.episodes.result.complete
     assert not progress.isVisible()
 
 
@@ -160,4 +160,4 @@ def test_a_typed_unit_shows_in_the_box_at_once(at):
     user = at("A0 B90", clock=Clock(unit="s"), k="2d", min_fr=1)
     user.type("Largest gap, k", "1h")
     assert user.views.mining.fields["k"].unit.currentText() == "h"
-    assert user.state.search.k == "1h"
+    assert user.state.project.search.k == "1h"

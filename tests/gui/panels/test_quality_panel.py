@@ -17,7 +17,7 @@ def panel(with_result, shown):
 
 
 def passing(state):
-    return state.result.texts(state.passing).to_list()
+    return state.episodes.result.texts(state.passing).to_list()
 
 
 def test_without_a_result_it_is_disabled(shown):
@@ -44,32 +44,32 @@ def test_a_drag_filters_live_and_is_one_step_to_undo(panel, state, settle):
     assert (panel.count.text(), conf.number.text()) == ("1 of 6 pass", "0.70")
     QTest.mouseRelease(conf.slider, LEFT, PLAIN, end)
     press(conf.slider, Key.Key_Right)
-    assert state.quality == Quality(min_conf=0.71)
-    state.undo_stack.undo()
-    assert (state.quality, conf.switch.isChecked()) == (Quality(), False)
+    assert state.project.quality == Quality(min_conf=0.71)
+    state.work.undo_stack.undo()
+    assert (state.project.quality, conf.switch.isChecked()) == (Quality(), False)
 
 
 @pytest.mark.parametrize(("text", "value"), [("0.75", 0.75), ("0,755", 0.755), ("0", None)])
 def test_a_threshold_is_typed(panel, state, text, value):
     retype(panel.thresholds["conf"].number, text)
-    assert state.quality.min_conf == value
+    assert state.project.quality.min_conf == value
 
 
 def test_the_switch_brings_back_the_last_value(panel, state):
     threshold = panel.thresholds["conf_b"]
     click(threshold.switch)
-    assert state.quality.min_conf_b == 0.5
+    assert state.project.quality.min_conf_b == 0.5
     slide(threshold.slider, 0.9)
     click(threshold.switch)
-    assert state.quality.min_conf_b is None
+    assert state.project.quality.min_conf_b is None
     click(threshold.switch)
-    assert state.quality.min_conf_b == 0.9
+    assert state.project.quality.min_conf_b == 0.9
 
 
 def test_the_papers_thresholds_all_or_any_and_maximal(panel, state, settle):
     click(panel.paper)
     settle()
-    assert (state.quality, panel.count.text()) == (PAPER_QUALITY, "0 of 6 pass")
+    assert (state.project.quality, panel.count.text()) == (PAPER_QUALITY, "0 of 6 pass")
     press(panel.joining, Key.Key_Down)
     settle()
     assert passing(state) == ["A → B → C", "A → B", "B → C"]
@@ -78,7 +78,7 @@ def test_the_papers_thresholds_all_or_any_and_maximal(panel, state, settle):
     assert passing(state) == ["A → B → C"]
     click(panel.paper)
     click(panel.paper)
-    assert state.quality == Quality(maximal=True)
+    assert state.project.quality == Quality(maximal=True)
 
 
 def test_a_bad_condition_is_explained_and_the_last_good_one_stays(panel, state, settle):
@@ -92,10 +92,10 @@ def test_a_bad_condition_is_explained_and_the_last_good_one_stays(panel, state, 
     retype(panel.condition, "")
     settle()
     assert (len(passing(state)), panel.error.isVisible()) == (6, False)
-    state.set_quality(Quality(where="sup > 3"))
+    state.work.edit("set", quality=Quality(where="sup > 3"))
     assert panel.condition.text() == "sup > 3"
     retype(panel.condition, "sup > 2")
-    assert state.quality.where == "sup > 2"
+    assert state.project.quality.where == "sup > 2"
 
 
 def test_a_condition_applies_after_a_pause(panel, state, qtbot):
@@ -123,7 +123,7 @@ def test_an_index_that_a_count_lacks_is_unavailable(with_result, shown):
     assert [name for name, each in panel.thresholds.items() if each.isVisible()] == ["conf"]
     assert panel.no_indexes.text() == "Unavailable for this way of counting: coh, conf_b."
     click(panel.paper)
-    assert (state.quality, panel.paper.isChecked()) == (Quality(min_conf=0.8), True)
+    assert (state.project.quality, panel.paper.isChecked()) == (Quality(min_conf=0.8), True)
     retype(panel.condition, "coh > 0.5")
     assert panel.error.text() == "There is no coh with head counting."
 
@@ -134,8 +134,10 @@ def test_closed_is_for_sequences_and_parallel_has_no_indexes(with_result, shown,
     click(panel.switches["closed"])
     settle()
     assert passing(state) == ["A → B", "A"]
-    state.set_search(replace(state.search, kind="parallel", k="1", min_fr=1, min_sup=None))
-    state.mine()
+    state.work.edit(
+        "set", search=replace(state.project.search, kind="parallel", k="1", min_fr=1, min_sup=None)
+    )
+    state.episodes.mine()
     settle()
     assert not any(each.isVisible() for each in panel.thresholds.values())
     assert not panel.switches["closed"].isVisible()
@@ -144,7 +146,7 @@ def test_closed_is_for_sequences_and_parallel_has_no_indexes(with_result, shown,
 
 def test_a_condition_on_chance_holds_for_the_next_result_too(with_result, shown, settle):
     state = with_result()
-    plain, panel = state.result, shown(QualityPanel)
+    plain, panel = state.episodes.result, shown(QualityPanel)
     retype(panel.condition, "lift > 3")
     settle()
     before = passing(state)

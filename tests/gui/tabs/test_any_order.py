@@ -59,7 +59,7 @@ def test_random_input(with_result, shown, settle, seed):
         *[click_anywhere, press_any] * 4,
         lambda: click(pick.choice(buttons)),
         lambda: slide(rules.slider, pick.random()),
-        lambda: (state.set_search(pick.choice(SEARCHES)), state.mine()),
+        lambda: (state.work.edit("set", search=pick.choice(SEARCHES)), state.episodes.mine()),
         lambda: pick.choice(views).setVisible(pick.random() < 0.7),
         QApplication.processEvents,
         settle,
@@ -70,7 +70,9 @@ def test_random_input(with_result, shown, settle, seed):
     for view in views:
         view.show()
     settle()
-    assert sorted(table.grid.ids) == sorted(state.shown)
-    assert sorted(table.grid.chosen) == sorted(state.selected_nodes)
-    if state.result.has_rules and len(state.result):
-        assert len(rules.shown_rules()) == len(find_rules(state.result, state.quality))
+    assert sorted(table.grid.ids) == sorted(state.episodes.shown)
+    assert sorted(table.grid.chosen) == sorted(state.selection.nodes)
+    if state.episodes.result.has_rules and len(state.episodes.result):
+        assert len(rules.shown_rules()) == len(
+            find_rules(state.episodes.result, state.project.quality)
+        )

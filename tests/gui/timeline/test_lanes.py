@@ -68,14 +68,14 @@ def test_thin_lanes_show_many_more(many):
 
 def test_a_selection_brings_its_lanes_into_view(many, state):
     turn_wheel(many.canvas, QPoint(20, 100), -1200)
-    state.select([serial(["alarm 6000", "alarm 6001"])])
+    state.selection.select([serial(["alarm 6000", "alarm 6001"])])
     many.rest()
     assert many.lanes[:3] == ["alarm 6000", "alarm 6001", "alarm 0"]
 
 
 def test_the_lanes_of_a_long_pattern_shrink_to_fit(many, state):
     labels = [f"alarm {n}" for n in range(100, 119)]
-    state.select([serial(labels)])
+    state.selection.select([serial(labels)])
     many.rest()
     assert many.lanes == labels and set(labels) <= set(many.texts)
 

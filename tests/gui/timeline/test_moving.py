@@ -148,26 +148,26 @@ def test_mining_only_a_range_can_be_undone(timeline, with_result, clock):
     drag(timeline.canvas, timeline.at("A", 400), timeline.at("C", 500), SHIFT)
     QTest.mouseClick(timeline.view.range_bar.mine, LEFT)
     timeline.rest()
-    assert state.result.log.times.tolist() == [400, 430, 500]
+    assert state.episodes.result.log.times.tolist() == [400, 430, 500]
     assert timeline.sees(400) and not timeline.sees(900)
-    state.undo_stack.undo()
+    state.work.undo_stack.undo()
     timeline.rest()
-    assert len(state.result.log) == 7 and not timeline.toolbar.all_time.isVisible()
-    state.undo_stack.redo()
+    assert len(state.episodes.result.log) == 7 and not timeline.toolbar.all_time.isVisible()
+    state.work.undo_stack.redo()
     timeline.rest()
     QTest.mouseClick(timeline.toolbar.all_time, LEFT)
     timeline.rest()
-    assert len(state.result.log) == 7
+    assert len(state.episodes.result.log) == 7
 
 
 def test_a_range_without_events_is_refused_and_can_be_lifted(small, state):
     drag(small.canvas, small.at("A", 100), small.at("A", 300), SHIFT)
     QTest.mouseClick(small.view.range_bar.mine, LEFT)
     small.rest()
-    assert "no events" in state.failure and small.toolbar.all_time.isVisible()
+    assert "no events" in state.episodes.failure and small.toolbar.all_time.isVisible()
     QTest.mouseClick(small.toolbar.all_time, LEFT)
     small.rest()
-    assert not state.failure and not small.toolbar.all_time.isVisible()
+    assert not state.episodes.failure and not small.toolbar.all_time.isVisible()
 
 
 def test_a_range_can_be_marked_from_the_keyboard(small):

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QPushButton, QScrollArea, QSplitter, QVBoxLayout
@@ -13,20 +13,26 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QPushButton, QScrollArea, QSpli
 from episode_studio.errors import InputError
 from episode_studio.events.log import EventLog
 from episode_studio.gui.state import State
-from episode_studio.gui.tabs.base import ResultView, bar, noun, why_no_patterns
-from episode_studio.gui.tabs.episodes.answer_card import AnswerCard
-from episode_studio.gui.widgets import described, empty_state, icon_button, text_label
-from episode_studio.gui.widgets.grid.rows import Listing
+from episode_studio.gui.tabs.base import MinedView
+from episode_studio.gui.widgets import (
+    bar,
+    described,
+    empty_state,
+    icon_button,
+    text_label,
+)
+from episode_studio.gui.widgets.grid.rows import Rows
 from episode_studio.gui.widgets.grid.view import Grid
 from episode_studio.gui.widgets.label_edit import LabelEdit
+from episode_studio.gui.widgets.tiles import Tiles
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
+from episode_studio.mining.queries.asking import Answer, ask
+from episode_studio.mining.result import Result
+from episode_studio.model.columns import COLUMNS
 from episode_studio.model.pattern import Pattern, label_text, parse_pattern
-from episode_studio.model.settings import Quality, Shape
-
-if TYPE_CHECKING:
-    from episode_studio.mining.queries.asking import Answer
-    from episode_studio.mining.result import Result
+from episode_studio.run.project import Project
+from episode_studio.run.settings import in_force
 
 _TYPING_PAUSE_MS = 400
 _IN_THE_TABLE = "It is in the table."
@@ -41,13 +47,13 @@ class Palette(Grid):
         super().__init__(picks_many=False, wraps=False)
 
     def show_labels(self, log: EventLog) -> None:
-        if self.listing is None or self.listing.log is not log:
+        if self.rows is None or self.rows.log is not log:
             ids = log.labels_by_count
 
             def single(label: int) -> Pattern:
                 return Pattern.of("serial", [log.label_names[label]])
 
-            self.show_listing(Listing(log, "Click to add", ids, single, {}))
+            self.show_rows(Rows(log, "Click to add", ids, single, {}))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -60,12 +66,12 @@ class Palette(Grid):
             super().keyPressEvent(event)
 
     def _add(self, row: int) -> None:
-        if self.listing is not None and row >= 0:
+        if self.rows is not None and row >= 0:
             self.move_cursor(row)
-            self.label_clicked.emit(self.listing.log.label_names[self.ids[row]])
+            self.label_clicked.emit(self.rows.log.label_names[self.ids[row]])
 
 
-class AskView(ResultView):
+class AskView(MinedView):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.answer: Answer | None = None
@@ -73,10 +79,15 @@ class AskView(ResultView):
         self._asker = Worker(self)
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self.edit = LabelEdit(
-            state, "", "Pattern to ask about", "Events in order, with spaces or arrows between."
+            state,
+            "",
+            "Pattern to ask about",
+            "Events in order, with spaces or arrows between; in braces, at one time.",
         )
         self.together = described(
-            QCheckBox("Same step"), "Same step", "A clicked event joins the last step's itemset."
+            QCheckBox("Same step"),
+            "Same step",
+            "A clicked event comes at the same time as the last, as in {A, B} → C.",
         )
         self.shorten = icon_button("backspace-outline", "Remove the last", "Remove the last event.")
         self.take = icon_button(
@@ -84,7 +95,7 @@ class AskView(ResultView):
         )
         self.labels = described(Palette(), "Events", "Click an event, or press Enter, to add it.")
         self.message = empty_state()
-        self.card = AnswerCard()
+        self.card = Tiles()
         self.sentence, self.verdict = text_label(wrap=True), text_label(role="heading", wrap=True)
         self.step = described(
             QPushButton(), "Go to its occurrences", "Zoom the timeline to the next occurrence."
@@ -98,13 +109,13 @@ class AskView(ResultView):
         self.shorten.clicked.connect(self._remove_last)
         self.take.clicked.connect(self._take_selection)
         self.step.clicked.connect(self._go_to_next)
-        state.occurrences_changed.connect(self._step_if_due)
+        state.selection.located.connect(self._step_if_due)
 
     def _lay_out(self) -> None:
         page = QFrame()
         page.setBackgroundRole(self.labels.viewport().backgroundRole())
         column = QVBoxLayout(page)
-        column.setContentsMargins(12, 4, 12, 8)
+        column.setContentsMargins(12, 8, 12, 8)
         column.addWidget(self.message, 1000)
         for widget in (self.card, self.sentence, self.verdict):
             column.addWidget(widget)
@@ -131,12 +142,12 @@ class AskView(ResultView):
         self.invalidate()
 
     def refresh(self) -> None:
-        result = self.state.result
+        result = self.state.episodes.result
         self.controls.setEnabled(result is not None)
         self.labels.setVisible(result is not None)
-        self.together.setVisible(result is not None and result.search.kind == "sequences")
+        self.together.setVisible(result is not None and result.search.kind != "parallel")
         if result is None:
-            self.labels.show_listing(None)
+            self.labels.show_rows(None)
         else:
             self.labels.show_labels(result.log)
             labels = [result.log.label_names[label] for label in self.labels.ids[:2]]
@@ -156,16 +167,16 @@ class AskView(ResultView):
 
     def _ask(self, selects: bool) -> None:
         state, text = self.state, self.edit.text()
-        if state.result is None:
-            self._say(why_no_patterns(state))
+        if state.episodes.result is None:
+            self._say(self.why_no_patterns())
         elif not text.strip():
             self._say(
-                f"Type any {noun(state)} above, or click it together from the events on the left. "
+                f"Type any {self.noun} above, or click it together from the events on the left. "
                 "It need not be frequent."
             )
         else:
-            work = partial(_answer, state.result, state.quality, state.shape, text)
-            self._asker.run(work, partial(self._show, state.result, selects), self._say)
+            work = partial(_answer, state.episodes.result, state.episodes.project, text)
+            self._asker.run(work, partial(self._show, state.episodes.result, selects), self._say)
 
     def _say(self, message: str | InputError) -> None:
         self._asker.cancel()
@@ -180,44 +191,48 @@ class AskView(ResultView):
         self.step.setVisible(self.answer is not None and len(self.answer.occurrences) > 0)
 
     def _show(self, result: Result, selects: bool, answer: Answer) -> None:
-        from episode_studio.mining.queries.sentences import sentence
-
         self.answer, count = answer, len(answer.occurrences)
-        self.card.show_values(result.log, answer.pattern, answer.values)
-        self.sentence.setText(sentence(result, answer.pattern, answer.values))
+        columns = [COLUMNS[name] for name in answer.values if name != "size"]
+        self.card.show_values(
+            {each: each.text(answer.values, result.log.clock) for each in columns}
+        )
+        self.sentence.setText(answer.sentence)
         self.verdict.setText(
             f"Not in the table. {answer.reason}" if answer.reason else _IN_THE_TABLE
         )
         self.step.setText(f"Step through its {count:,} occurrences" if count > 1 else "Go to it")
         self._reveal()
         if selects:
-            self.state.select([answer.pattern])
+            self.state.selection.select([answer.pattern])
 
     def _go_to_next(self) -> None:
         if self.answer is not None:
-            self.state.select([self.answer.pattern])
+            self.state.selection.select([self.answer.pattern])
             self._step_is_due = True
             self._step_if_due()
 
     def _step_if_due(self) -> None:
         """The occurrences of a new selection arrive a moment later."""
-        if self._step_is_due and self.state.occurrences:
+        if self._step_is_due and self.state.selection.items:
             self._step_is_due = False
-            self.state.step(1)
+            self.state.selection.step(1)
 
     def _steps(self) -> list[tuple[str, ...]] | None:
         """Of what is typed, in the order typed; None if that cannot be read."""
         log, text = self.state.log, self.edit.text()
         if log is None or not text.strip():
             return []
-        kind = self.state.search.kind if "{" in text else "sequences"
+        kind = self.state.project.search.kind if "{" in text else "sequences"
         try:
             return list(parse_pattern(text, kind, log.label_names).steps)
         except InputError:
             return None
 
     def _set_steps(self, steps: list[tuple[str, ...]]) -> None:
-        is_parallel = self.state.result is not None and self.state.result.search.kind == "parallel"
+        is_parallel = (
+            self.state.episodes.result is not None
+            and self.state.episodes.result.search.kind == "parallel"
+        )
         names = (label_text(label) for step in steps for label in step)
         self._write(", ".join(names) if is_parallel else str(Pattern("sequences", tuple(steps))))
         self._ask_and_select()
@@ -234,16 +249,11 @@ class AskView(ResultView):
             self._set_steps([step for step in (*steps[:-1], steps[-1][:-1]) if step])
 
     def _take_selection(self) -> None:
-        for pattern in self.state.selection[:1]:
+        for pattern in self.state.selection.patterns[:1]:
             self._set_steps(list(pattern.steps))
 
 
-def _answer(result: Result, quality: Quality, shape: Shape, text: str, job: Job) -> Answer:
-    from episode_studio.mining.filters.quality import narrow
-    from episode_studio.mining.queries.asking import ask
-
+def _answer(result: Result, project: Project, text: str, job: Job) -> Answer:
+    used = in_force(replace(project, rules=False))
     pattern = parse_pattern(text, result.search.kind, result.log.label_names)
-    answer = ask(result, quality, pattern, job)
-    if answer.reason is None and not len(narrow(result, np.array([result.find(pattern)]), shape)):
-        return answer._replace(reason="It passes, but the filters above the table hide it.")
-    return answer
+    return ask(result, used.quality, pattern, job, shape=used.shape)

@@ -1,6 +1,5 @@
 """The filters above the table, which narrow it by the look of its patterns."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,8 +8,7 @@ from PySide6.QtWidgets import QSpinBox, QWidget
 
 from episode_studio.errors import InputError
 from episode_studio.gui.state import State
-from episode_studio.gui.tabs.base import toggle_button
-from episode_studio.gui.widgets import described, row_in, text_label
+from episode_studio.gui.widgets import described, row_in, text_label, toggle_button
 from episode_studio.gui.widgets.label_edit import LabelEdit
 from episode_studio.model.pattern import label_text, parse_pattern
 from episode_studio.model.settings import Shape
@@ -22,7 +20,7 @@ _FIELDS = {
 }
 
 
-class ShapeBar(QWidget):
+class FilterBar(QWidget):
     problem_changed = Signal()
 
     def __init__(self, state: State) -> None:
@@ -49,8 +47,8 @@ class ShapeBar(QWidget):
         self.min_size.valueChanged.connect(self._adjusted)
         self.max_size.valueChanged.connect(self._adjusted)
         self.no_repeats.toggled.connect(self._adjusted)
-        state.shape_changed.connect(self._show_shape)
-        state.result_changed.connect(self._enable)
+        state.work.shape_changed.connect(self._show_shape)
+        state.episodes.result_changed.connect(self._enable)
         self._show_shape()
         self._enable()
 
@@ -60,9 +58,12 @@ class ShapeBar(QWidget):
         return next(iter(self._problems.values()), "")
 
     def clear(self) -> None:
+        self._problems.clear()
         for edit in self.edits.values():
-            edit.clear()
-        self._state.set_shape(Shape())
+            with QSignalBlocker(edit):
+                edit.clear()
+        self.problem_changed.emit()
+        self._state.work.edit("clear the filters", shape=Shape())
 
     def _labels(self, key: str) -> tuple[str, ...]:
         text, log = self.edits[key].text(), self._state.log
@@ -85,20 +86,19 @@ class ShapeBar(QWidget):
                 self._problems[key] = str(error)
         else:
             value: Any = labels if key == "contains" else next(iter(labels), None)
-            self._state.set_shape(replace(self._state.shape, **{key: value}))
+            self._state.work.change("shape", **{key: value})
         self.problem_changed.emit()
 
     def _adjusted(self) -> None:
-        shape = replace(
-            self._state.shape,
+        self._state.work.change(
+            "shape",
             min_size=self.min_size.value(),
             max_size=self.max_size.value() or None,
             no_repeats=self.no_repeats.isChecked(),
         )
-        self._state.set_shape(shape)
 
     def _show_shape(self) -> None:
-        shape = self._state.shape
+        shape = self._state.project.shape
         with QSignalBlocker(self.min_size), QSignalBlocker(self.max_size):
             self.min_size.setValue(shape.min_size)
             self.max_size.setValue(shape.max_size or 0)
@@ -118,12 +118,10 @@ class ShapeBar(QWidget):
         self.problem_changed.emit()
 
     def _enable(self) -> None:
-        result = self._state.result
+        result = self._state.episodes.result
         for key in ("starts_with", "ends_with"):  # a parallel episode has no order
             has_order = result is None or result.search.kind != "parallel"
             self.edits[key].setEnabled(has_order)
-            if not has_order:
-                self.edits[key].clear()
 
 
 def _size_box(least: int, name: str, tip: str) -> QSpinBox:

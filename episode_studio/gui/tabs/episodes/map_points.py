@@ -1,143 +1,141 @@
 """Where each pattern falls on the map, and the map's points as pictures. Made in a worker."""
 
-from __future__ import annotations
-
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QImage, QPainter, QPolygonF
 
-from episode_studio.events.arrays import Bytes, Floats, Ints
-from episode_studio.events.axis_marks import Ticks, number_ticks
-from episode_studio.gui.widgets.columns import COUNTS, INDEXES, full_name
+from episode_studio.events.arrays import Bytes, Floats, Ints, Longs
+from episode_studio.gui.widgets.axis import Axis
+from episode_studio.mining.result import Result
+from episode_studio.model.columns import COLUMNS
 
-if TYPE_CHECKING:
-    from episode_studio.mining.result import Result
-
-MOST_DOTS = 1500  # more points than this are binned into a picture
+MOST_DOTS = 1500  # more points than this in view are binned into a picture
 _MARGIN = 0.03  # of an axis, so that no point sits on the edge
 _SMALLEST_P = 1e-12
-_LASSO_CELLS = 1024
 
 
-@dataclass(frozen=True)
-class Axis:
-    column: str
-    low: float  # these two are logarithms if `is_log`
-    high: float
-    is_log: bool
-
-    @staticmethod
-    def of(column: str, values: Floats) -> Axis:
-        finite = values[np.isfinite(values)]
-        if column in INDEXES or not len(finite):
-            return Axis(column, 0, 1, False)
-        low, high = float(finite.min()), float(finite.max())
-        least = max(float(finite.min(where=finite > 0, initial=high)), _SMALLEST_P)
-        if column != "size" and high > 20 * least:
-            return Axis(column, math.log10(least), math.log10(high), True)
-        return Axis(column, *((low, high) if low < high else (low - 1, high + 1)), False)
-
-    @property
-    def title(self) -> str:
-        return full_name(self.column) + " (log scale)" * self.is_log
-
-    def shares(self, values: Floats) -> Floats:
-        """From 0 to 1 along the axis. What lies beyond an end, such as p = 0, stands at it."""
-        with np.errstate(divide="ignore"):
-            scaled = np.log10(values) if self.is_log else values
-        inside = np.clip((scaled - self.low) / (self.high - self.low), 0, 1)
-        return _MARGIN + inside * (1 - 2 * _MARGIN)
-
-    def ticks(self, most: float) -> Ticks:
-        if self.is_log:
-            powers = range(math.floor(self.low), math.ceil(self.high) + 1)
-            counts = (1, 2, 5) if 3 * (self.high - self.low) <= most else (1,)
-            values = [
-                n * 10.0**p for p in powers[:: len(powers) // int(most + 2) + 1] for n in counts
-            ]
-            marks = [
-                ((math.log10(v) - self.low) / (self.high - self.low), f"{v:,.12g}") for v in values
-            ]
-        else:
-            most = min(most, self.high - self.low) if self.column in COUNTS else most
-            marks = list(number_ticks(self.low, self.high, most).marks)
-        inside = [(share, text) for share, text in marks if 0 <= share <= 1]
-        return Ticks(tuple((_MARGIN + s * (1 - 2 * _MARGIN), text) for s, text in inside))
+def axis_of(name: str, values: Floats) -> Axis:
+    column, finite = COLUMNS[name], values[np.isfinite(values)]
+    low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 1.0)
+    least = max(float(finite.min(where=finite > 0, initial=high)), _SMALLEST_P)
+    if column.form == "index":
+        low, high = 0, 1
+    elif name != "size" and high > 20 * least:
+        margin = (high / least) ** _MARGIN
+        return Axis(least / margin, high * margin, f"{column.full_title} (log scale)", is_log=True)
+    margin = (high - low) * _MARGIN or 1
+    return Axis(low - margin, high + margin, column.full_title, finest=column.form == "count")
 
 
 @dataclass(frozen=True, eq=False)
 class Scatter:
     result: Result
+    columns: tuple[str, str]
     across: Axis
     up: Axis
-    x: Floats  # by node, from 0 at the left to 1; NaN if the node lacks either value
-    y: Floats  # from 0 at the top
+    x: Floats  # by node: its place on the axis; NaN if the node lacks either value
+    y: Floats
 
     @staticmethod
-    def of(result: Result, across: str, up: str) -> Scatter:
-        columns = {name: result.columns[name].astype(np.float64) for name in (across, up)}
-        axes = {name: Axis.of(name, values[result.nodes]) for name, values in columns.items()}
-        x, y = axes[across].shares(columns[across]), 1 - axes[up].shares(columns[up])
-        x[np.isnan(y)] = np.nan
-        return Scatter(result, axes[across], axes[up], x, y)
+    def of(result: Result, across: str, up: str) -> "Scatter":
+        axes, places = [], []
+        for name in (across, up):
+            values = result.columns[name].astype(np.float64)
+            axes.append(axis := axis_of(name, values[result.nodes]))
+            # What lies beyond an end, such as p = 0, stands just inside it.
+            low, high = axis.ends
+            inset = (high - low) * _MARGIN / 2
+            places.append(np.clip(axis.places(values), low + inset, high - inset))
+        places[0][np.isnan(places[1])] = np.nan
+        return Scatter(result, (across, up), axes[0], axes[1], places[0], places[1])
+
+    @property
+    def whole(self) -> QRectF:
+        (left, right), (bottom, top) = self.across.ends, self.up.ends
+        return QRectF(left, bottom, right - left, top - bottom)
 
     def placed(self, nodes: Ints) -> Ints:
         return nodes[~np.isnan(self.x[nodes])]
 
-    def point(self, node: int, area: QRectF) -> QPointF:
-        return area.topLeft() + QPointF(self.x[node] * area.width(), self.y[node] * area.height())
-
-    def cells(self, nodes: Ints, width: int, height: int) -> Ints:
-        """The pixel of each node in a picture of this size, counted row by row."""
-        rows, columns = self.y[nodes] * height, self.x[nodes] * width
-        return rows.astype(np.int32) * width + columns.astype(np.int32)
-
-    def inside(self, nodes: Ints, corners: Sequence[QPointF]) -> Ints:
-        """Those of the nodes in a polygon whose corners are given from 0 to 1, like x and y."""
-        mask = QImage(_LASSO_CELLS, _LASSO_CELLS, QImage.Format.Format_Alpha8)
-        mask.fill(0)
-        with QPainter(mask) as painter:
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(Qt.GlobalColor.black)
-            outline = QPolygonF([corner * _LASSO_CELLS for corner in corners])
-            painter.drawPolygon(outline, Qt.FillRule.WindingFill)
-        is_inside = np.frombuffer(mask.constBits(), np.uint8) > 0
-        return nodes[is_inside[self.cells(nodes, _LASSO_CELLS, _LASSO_CELLS)]]
+    def cells(self, nodes: Ints, view: QRectF, size: QSize) -> tuple[Ints, Longs]:
+        """The nodes in view, and the pixel of each, counted row by row from the bottom."""
+        columns = (self.x[nodes] - view.left()) / view.width() * size.width()
+        rows = (self.y[nodes] - view.top()) / view.height() * size.height()
+        seen = (columns >= 0) & (columns < size.width()) & (rows >= 0) & (rows < size.height())
+        return nodes[seen], rows[seen].astype(np.int64) * size.width() + columns[seen].astype(int)
 
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """Points of one colour. If they are many, `opacity` holds them by pixel, darker where dense."""
+    """Points of one colour. If many are in view, `opacity` holds them by pixel."""
 
     nodes: Ints
+    seen: Ints
+    cells: Longs
     opacity: Bytes | None
 
     @staticmethod
-    def of(scatter: Scatter, nodes: Ints, width: int, height: int) -> Layer:
+    def of(scatter: Scatter, nodes: Ints, view: QRectF, size: QSize) -> "Layer":
         nodes = scatter.placed(nodes)
-        if len(nodes) <= MOST_DOTS:
-            return Layer(nodes, None)
-        counts = np.bincount(scatter.cells(nodes, width, height), minlength=width * height)
-        counts = np.pad(counts.reshape(height, width).astype(np.float32), 1)
-        counts = counts[:-2] + counts[1:-1] + counts[2:]  # each point covers 3 × 3 pixels
-        counts = counts[:, :-2] + counts[:, 1:-1] + counts[:, 2:]
-        density = np.log1p(counts) / np.log1p(counts.max())
-        return Layer(nodes, np.where(counts > 0, 110 + 145 * density, 0).astype(np.uint8))
+        seen, cells = scatter.cells(nodes, view, size)
+        if len(seen) <= MOST_DOTS:
+            return Layer(nodes, seen, cells, None)
+        counts = np.bincount(cells, minlength=size.width() * size.height())
+        spread = np.pad(counts.reshape(size.height(), size.width()).astype(np.float32), 1)
+        spread = spread[:-2] + spread[1:-1] + spread[2:]  # each point covers 3 × 3 pixels
+        spread = spread[:, :-2] + spread[:, 1:-1] + spread[:, 2:]
+        density = np.log1p(spread) / np.log1p(spread.max())
+        opacity = np.where(spread > 0, 110 + 145 * density, 0).astype(np.uint8)
+        return Layer(nodes, seen, cells, opacity)
 
-    def draw(self, painter: QPainter, area: QRectF, scatter: Scatter, colour: QColor) -> None:
-        if self.opacity is None:
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """The part `view` of the map, in its axes' places."""
+
+    scatter: Scatter
+    view: QRectF
+    size: QSize
+    hidden: Layer
+    shown: Layer
+    selected: Layer
+    node_at: Ints  # by pixel: the strongest shown node there, else a hidden one, else -1
+
+    @staticmethod
+    def of(scatter: Scatter, shown: Ints, selected: Ints, view: QRectF, size: QSize) -> "Picture":
+        is_hidden = scatter.result.is_found.copy()
+        is_hidden[shown] = False
+        hidden = np.flatnonzero(is_hidden).astype(np.int32)
+        layers = [Layer.of(scatter, nodes, view, size) for nodes in (hidden, shown, selected)]
+        node_at = np.full((size.height(), size.width()), -1, np.int32)
+        for layer in layers[:2]:
+            node_at.flat[layer.cells[::-1]] = layer.seen[::-1]
+        return Picture(scatter, view, size, layers[0], layers[1], layers[2], node_at)
+
+    def node_near(self, place: QPointF, reach: int) -> int | None:
+        x, y = self._pixel(place).toPoint().toTuple()
+        left, low = max(x - reach, 0), max(y - reach, 0)
+        near = self.node_at[low : max(y + reach + 1, 0), left : max(x + reach + 1, 0)]
+        rows, columns = np.nonzero(near >= 0)
+        if not len(rows):
+            return None
+        nearest = np.argmin(np.hypot(rows + low - y, columns + left - x))
+        return int(near[rows[nearest], columns[nearest]])
+
+    def inside(self, corners: Sequence[QPointF]) -> Ints:
+        """The shown nodes within a polygon of places."""
+        mask = QImage(self.size, QImage.Format.Format_ARGB32)
+        mask.fill(0)
+        with QPainter(mask) as painter:
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(colour)
-            radius = 3.2 if len(self.nodes) < 300 else 2.2
-            for node in self.nodes.tolist():
-                painter.drawEllipse(scatter.point(node, area), radius, radius)
-            return
-        pixels = self.opacity.astype(np.uint32) << 24 | np.uint32(colour.rgb() & 0xFFFFFF)
-        height, width = pixels.shape
-        picture = QImage(pixels.data, width, height, QImage.Format.Format_ARGB32)
-        painter.drawImage(area, picture.copy())
+            painter.setBrush(Qt.GlobalColor.black)
+            painter.drawPolygon(QPolygonF([*map(self._pixel, corners)]), Qt.FillRule.WindingFill)
+        return self.shown.seen[np.frombuffer(mask.constBits(), np.uint32)[self.shown.cells] > 0]
+
+    def _pixel(self, place: QPointF) -> QPointF:
+        offset = place - self.view.topLeft()
+        across, up = offset.x() / self.view.width(), offset.y() / self.view.height()
+        return QPointF(across * self.size.width(), up * self.size.height())

@@ -7,16 +7,16 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QComboBox
 
 from episode_studio.gui.state import State
-from episode_studio.gui.tabs.base import Footer, ResultView, bar, why_no_patterns
+from episode_studio.gui.tabs.base import MinedView
 from episode_studio.gui.tabs.episodes.map_plot import MapPlot
-from episode_studio.gui.widgets import described, text_label
-from episode_studio.gui.widgets.columns import full_name
+from episode_studio.gui.widgets import Footer, bar, described, text_label
+from episode_studio.model.columns import COLUMNS
 
 # For each axis, the first of these that the result has.
 _USUAL = {"across": ("conf", "fr", "sup"), "up": ("coh", "conf_b", "size")}
 
 
-class MapView(ResultView):
+class MapView(MinedView):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._chosen: dict[str, object] = {}  # kept for the next result that has these columns
@@ -27,9 +27,10 @@ class MapView(ResultView):
         self.plot = described(
             MapPlot(state),
             "Map",
-            "Click a point, or draw a lasso around several; Ctrl adds to the selection.",
+            "Click a point, or draw a lasso around several; Ctrl adds to the selection. "
+            "Wheel to zoom, drag with the right button to pan, double-click to see it all.",
         )
-        hint = Footer("Drag to lasso")
+        hint = Footer("Drag to lasso, wheel to zoom")
         across, up = text_label("Across", "muted"), text_label("Up", "muted")
         self.controls = bar(across, self.boxes["across"], up, self.boxes["up"], hint)
         self.column.addWidget(self.controls)
@@ -37,7 +38,7 @@ class MapView(ResultView):
         for box in self.boxes.values():
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
             box.activated.connect(self._choose)
-        state.selection_changed.connect(self.invalidate)
+        state.selection.changed.connect(self.invalidate)
 
     def paint_figure(self, painter: QPainter, rect: QRectF) -> None:
         self.plot.paint_figure(painter, rect)
@@ -50,7 +51,7 @@ class MapView(ResultView):
         self.invalidate()
 
     def refresh(self) -> None:
-        result, reason = self.state.result, why_no_patterns(self.state)
+        result, reason = self.state.episodes.result, self.why_no_patterns()
         self.controls.setVisible(not reason)
         if result is None or reason:
             self.plot.show_message(reason)
@@ -61,7 +62,7 @@ class MapView(ResultView):
             if names != [box.itemData(place) for place in range(box.count())]:
                 box.clear()
                 for name in names:
-                    box.addItem(full_name(name), name)
+                    box.addItem(COLUMNS[name].full_title, name)
             wishes = [name for name in (self._chosen.get(axis), *_USUAL[axis]) if name in names]
             is_chosen_here = self._chosen.get("across") in names
             choice = next((n for n in wishes if is_chosen_here or n != choice), names[1])

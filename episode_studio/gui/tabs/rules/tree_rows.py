@@ -11,11 +11,12 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from episode_studio.gui import theme
-from episode_studio.gui.tabs.rules.branches import Outline, Place
 from episode_studio.gui.widgets.chips import IMPLIES, THEN, Chip, chips_of, draw_chips
-from episode_studio.gui.widgets.grid.rows import ITEM, Listing
+from episode_studio.gui.widgets.grid.rows import ITEM, Rows
 from episode_studio.gui.widgets.paint import pen, smooth
+from episode_studio.mining.queries.rule_tree import Outline, Place
 from episode_studio.model.pattern import Pattern, Rule
+from episode_studio.model.settings import SIGNIFICANCE_LEVEL
 
 if TYPE_CHECKING:
     from episode_studio.mining.result import Result
@@ -26,7 +27,7 @@ HANDLE_WIDTH = 18
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class TreeListing(Listing):
+class TreeRows(Rows):
     """Its ids are the rows of the outline."""
 
     result: Result
@@ -40,8 +41,9 @@ class TreeListing(Listing):
         top_node, node = self.result.find_any(top), self.result.find_any(whole)
         return None if top_node is None or node is None else (top_node, node)
 
-    def widest_text(self, name: str) -> str:
-        return "88.8 min" if name == DELAY else super().widest_text(name)
+    def is_dimmed(self, key: int) -> bool:
+        p = self.result.columns.get("p")
+        return p is not None and bool(p[self.outline.node[key]] > SIGNIFICANCE_LEVEL)
 
     def text(self, row: int, name: str) -> str:
         if not self.outline.depth[row] and name not in (ITEM, self.result.count_name):
@@ -85,9 +87,9 @@ class TreeListing(Listing):
         return [*step, arrow] if self.backward else [arrow, *step]
 
 
-def tree_listing(
+def tree_rows(
     result: Result, outline: Outline, backward: bool, delays: dict[int, float | None]
-) -> TreeListing:
+) -> TreeRows:
     def item(row: int) -> Pattern | Rule:
         whole = result.pattern(int(outline.node[row]))
         if not (depth := int(outline.depth[row])):
@@ -96,7 +98,7 @@ def tree_listing(
 
     counts = result.tree.count[outline.node]
     shares = np.where(outline.depth > 0, counts / result.tree.count[outline.top], np.nan)
-    return TreeListing(
+    return TreeRows(
         result.log,
         "What leads to it" if backward else "What follows",
         np.arange(len(counts), dtype=np.int32),

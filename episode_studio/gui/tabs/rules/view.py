@@ -1,83 +1,75 @@
 """The rules of a result: the tree, the flat list beside it, and the controls that prune both."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QRectF, QSignalBlocker
+from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QComboBox, QSplitter
 
-from episode_studio.events.arrays import Ints, Longs
+from episode_studio.analyses.rules import RuleFindings
+from episode_studio.errors import InputError
+from episode_studio.events.arrays import Longs
 from episode_studio.gui import theme
 from episode_studio.gui.state import MOST_HIGHLIGHTED, State
-from episode_studio.gui.tabs.base import (
-    Footer,
-    ResultView,
-    bar,
-    toggle_button,
-    why_no_patterns,
-)
-from episode_studio.gui.tabs.rules.branches import Question, matching
+from episode_studio.gui.state.listed import Listed
+from episode_studio.gui.tabs.base import MinedView
 from episode_studio.gui.tabs.rules.tree import RuleTree
-from episode_studio.gui.widgets import described, text_label
-from episode_studio.gui.widgets.grid.rows import ITEM, Listing
-from episode_studio.gui.widgets.grid.sortable import SortedGrid
+from episode_studio.gui.widgets import Footer, bar, described, text_label, toggle_button
+from episode_studio.gui.widgets.grid.findings import FindingRows, FindingsGrid
 from episode_studio.gui.widgets.grid.view import NO_IDS
 from episode_studio.gui.widgets.label_edit import LabelEdit
 from episode_studio.gui.widgets.threshold import STEPS, ShareSlider
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
-from episode_studio.model.settings import Quality
-
-if TYPE_CHECKING:
-    from episode_studio.mining.result import Result
-    from episode_studio.mining.rules import Rules
+from episode_studio.mining.queries.label_search import matching
+from episode_studio.mining.queries.rule_tree import Question
+from episode_studio.model.columns import COLUMNS
+from episode_studio.run.settings import in_force
+from episode_studio.wording import counted
 
 _DIRECTION_TIP = "Start from an antecedent and see what follows, or from an outcome and look back."
+_ROOM_FOR_BOTH = 960  # pixels; in less, the list takes the tree's place
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class RuleListing(Listing):
-    rules: Rules
+class RuleView(MinedView):
+    analysis = "rules"
 
-
-class RuleView(ResultView):
     def __init__(self, state: State) -> None:
         super().__init__(state)
+        self._model = state.analyses["rules"]
         self._is_picking = False
-        self._finder = Worker(self)
+        self._wants_list: bool | None = None  # None: if there is room for both
+        self._searcher = Worker(self)
         self.direction = described(QComboBox(), "Direction", _DIRECTION_TIP)
         self.direction.addItems(["What follows", "What leads to it"])
         self.search = LabelEdit(
             state, "Search", "Search the rules", "Keep the rules with all these events or words."
         )
         self.least = text_label()
-        self.least.setMinimumWidth(self.least.fontMetrics().horizontalAdvance("conf_b ≥ 0.00"))
         self.slider = described(
             ShareSlider(), "Least confidence", "Prune the branches whose confidence is below this."
         )
         self.slider.setFixedWidth(120)
-        self.with_list = toggle_button("dock-right", "List", "Show the flat list beside the tree.")
-        self.with_list.setChecked(True)
+        self.with_list = toggle_button(
+            "format-list-bulleted", "List", "Show the flat list of rules."
+        )
         self.tree = described(
             RuleTree(state),
             "Rule tree",
             "Click a rule to see it. Left and Right close and open it.",
         )
         self.list = described(
-            SortedGrid(), "Rules", "Click a rule to see it, or a heading to sort."
+            FindingsGrid(state, "rules"), "Rules", "Click a rule to see it, or a heading to sort."
         )
         self.summary = Footer()
         panes = QSplitter(childrenCollapsible=False, handleWidth=1)
         for pane in (self.tree, self.list):
             panes.addWidget(pane)
-        panes.setSizes([10_800, 9_200])
-        controls = self.direction, self.search, self.least, self.slider, self.with_list
-        self.controls = bar(*controls)
+        panes.setSizes([4_200, 5_800])
+        self.controls = bar(self.direction, self.search, self.least, self.slider, self.with_list)
         self.column.addWidget(self.controls)
         self.column.addWidget(panes, 1)
         self.column.addWidget(bar(self.summary))
@@ -85,141 +77,151 @@ class RuleView(ResultView):
         self.direction.currentIndexChanged.connect(self.invalidate)
         self.search.textChanged.connect(self.invalidate)
         self.slider.valueChanged.connect(self._prune)
-        self.with_list.toggled.connect(self.list.setVisible)
+        self.with_list.clicked.connect(self._toggle_list)
         self.list.picked.connect(self._select)
-        self.list.listed.connect(self._mark_selection)
-        state.quality_changed.connect(self._show_least)
-        state.selection_changed.connect(self._mark_selection)
+        self._model.changed.connect(self._list_rules)
+        for signal in (state.work.analyses_changed, state.work.marks_changed):
+            signal.connect(self.invalidate)
+        state.work.quality_changed.connect(self._show_least)
+        state.selection.changed.connect(self._mark_selection)
 
-    def shown_rules(self) -> Rules | None:
-        """The rules of the list, in its order."""
-        return None if self._rules is None else self._rules.take(self.list.ids)
+    def shown_rows(self) -> Longs | None:
+        return self.list.ids if self.search.text().strip() and self._findings else None
 
-    def selected_rules(self) -> Rules | None:
-        return None if self._rules is None else self._rules.take(self.list.chosen)
+    def chosen_rows(self) -> Longs:
+        return self.list.chosen.astype(np.int64)
 
     def paint_figure(self, painter: QPainter, rect: QRectF) -> None:
-        self.tree.paint_figure(painter, rect)
+        (self.list if self.tree.isHidden() else self.tree).paint_figure(painter, rect)
 
     def saved_view(self) -> dict[str, Any]:
         return {
             "backward": self.direction.currentIndex() == 1,
             "search": self.search.text(),
-            "order": self.list.saved_order(),
-            "with_list": self.with_list.isChecked(),
+            "list": self._wants_list,
         }
 
     def restore_view(self, view: dict[str, Any]) -> None:
         self.direction.setCurrentIndex(view.get("backward") is True)
         self.search.setText(str(view.get("search", "")))
-        self.list.restore_order(view.get("order"))
-        self.with_list.setChecked(view.get("with_list") is not False)
+        self._wants_list = view["list"] if isinstance(view.get("list"), bool) else None
+        self._share_room()
 
-    @property
-    def _rules(self) -> Rules | None:
-        listing = self.list.listing
-        return listing.rules if isinstance(listing, RuleListing) else None
-
-    @property
-    def _index(self) -> str:
-        """The index that the slider bounds."""
-        result = self.state.result
-        can_turn = result is None or "conf_b" in result.columns
-        return "conf_b" if can_turn and self.direction.currentIndex() == 1 else "conf"
-
-    def invalidate(self) -> None:
-        if not self.isVisible() or (self._rules and self._rules.result is not self.state.result):
-            self._clear_list()  # so that rules of the past are never picked or exported
-        super().invalidate()
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_room()
 
     def refresh(self) -> None:
-        state, result = self.state, self.state.result
+        result = self.episodes.result
         self._show_least()
         self.controls.setEnabled(result is not None and result.has_rules)
-        reason = why_no_patterns(state) or state.quality_error
+        reason = self.why_no_patterns()
         if result is not None and not result.has_rules:
-            reason = "Rules are unavailable for parallel episodes. Mine serial ones to see them."
-        self.list.setVisible(self.with_list.isChecked() and not reason)
+            reason = "Parallel episodes have no rules. Mine serial ones to see them."
         if result is None or reason:
             self.tree.clear(reason)
-            self._clear_list()
+            self._show_list(None)
             return
         can_turn = "conf_b" in result.columns
-        tip = (
-            _DIRECTION_TIP if can_turn else "Looking back is unavailable for this way of counting."
-        )
+        tip = _DIRECTION_TIP if can_turn else "This way of counting cannot look back."
         self.direction.setToolTip(theme.plain(tip))
         self.direction.setEnabled(can_turn)
         if not can_turn:
             self.direction.setCurrentIndex(0)
-        key, search = f"min_{self._index}", self.search.text().strip()
-        unset: dict[str, Any] = {key: None}
-        quality = replace(state.quality, **unset)
-        question = Question(result, quality, search, self._index == "conf_b")
-        self.tree.ask(question, getattr(state.quality, key) or 0, self._why_empty())
-        self._finder.run(partial(_find, result, state.quality, search), self._show_rules)
+        try:
+            quality = in_force(replace(self.episodes.project, rules=True)).quality
+        except InputError as error:
+            self.tree.clear(str(error))
+        else:
+            unset: dict[str, Any] = {f"min_{self._index}": None}
+            search, backward = self.search.text().strip(), self._index == "conf_b"
+            question = Question(result, replace(quality, **unset), search, backward)
+            self.tree.ask(question, getattr(quality, f"min_{self._index}") or 0)
+        self._model.update()
+        self._list_rules()
 
-    def _why_empty(self) -> str:
-        if self.search.text().strip():
-            return "No rule fits the search. Change it, or lower the slider."
-        if self.state.quality != Quality():
-            return "No rule passes. Lower the slider, or a condition under Quality."
-        return "No pattern has two steps. Mine with a larger gap or a lower minimum count."
+    @property
+    def _findings(self) -> RuleFindings | None:
+        rows = self.list.rows
+        findings = rows.run.findings if isinstance(rows, FindingRows) else None
+        return findings if isinstance(findings, RuleFindings) else None
+
+    @property
+    def _index(self) -> str:
+        """The index that the slider bounds."""
+        result = self.episodes.result
+        can_turn = result is None or "conf_b" in result.columns
+        return "conf_b" if can_turn and self.direction.currentIndex() == 1 else "conf"
+
+    def _toggle_list(self, is_on: bool) -> None:
+        self._wants_list = is_on
+        self._share_room()
+
+    def _share_room(self) -> None:
+        has_room = self.width() >= _ROOM_FOR_BOTH
+        wanted = has_room if self._wants_list is None else self._wants_list
+        with QSignalBlocker(self.with_list):
+            self.with_list.setChecked(wanted)
+        shows_list = wanted and len(self.list.ids) > 0  # the tree says why there is no rule
+        self.list.setVisible(shows_list)
+        self.tree.setVisible(has_room or not shows_list)
 
     def _show_least(self) -> None:
-        least = getattr(self.state.quality, f"min_{self._index}")
-        self.least.setText(f"{self._index} ≥ {least or 0:.2f}")
+        least = getattr(self.state.project.quality, f"min_{self._index}")
+        self.least.setText(f"{COLUMNS[self._index].title} ≥ {least or 0:.2f}")
         self.slider.show_share(least)
 
     def _prune(self, steps: int) -> None:
-        change: dict[str, Any] = {f"min_{self._index}": steps / STEPS or None}
-        self.state.set_quality(replace(self.state.quality, **change))
+        self.state.work.change("quality", **{f"min_{self._index}": steps / STEPS or None})
 
-    def _clear_list(self) -> None:
-        self._finder.cancel()
-        self.list.set_listing(None)
-        self.summary.say("")
+    def _list_rules(self) -> None:
+        listed = self._model.listed
+        if listed is not None and self._model.is_current:
+            self._searcher.run(partial(_searched, listed, self.search.text()), self._show_list)
+        elif not self._model.worker.busy:  # else the earlier rows stay for a moment
+            self._show_list(None)
 
-    def _show_rules(self, found: tuple[Rules, Ints]) -> None:
-        rules, ids = found
-        ranks = {ITEM: partial(_text_ranks, rules)}
-        listing = RuleListing(
-            rules.result.log, "Rule", ids, rules.rule, rules.columns, ranks, rules=rules
-        )
-        self.list.set_listing(listing, "No rules")
-        count = f"{len(rules):,} rule{'s' * (len(rules) != 1)}"
-        parts = [count if len(ids) == len(rules) else f"{len(ids):,} of {count} fit the search"]
-        if not rules.result.complete:
+    def _show_list(self, listed: Listed | None) -> None:
+        self._searcher.cancel()
+        marks = self.state.project.marks
+        self.list.show_findings(FindingRows.of(listed, "Rule", marks) if listed else None)
+        self._mark_selection()
+        self._share_room()
+        if listed is None:
+            self.summary.say("")
+            return
+        findings = listed.run.findings
+        count, shown = counted(len(findings), "rule"), len(listed.run)
+        parts = [count if shown == len(findings) else f"{shown:,} of {count} fit the search"]
+        if not findings.complete:
             parts.append("among the patterns found before the search was cut short")
-        self.summary.say(" · ".join([*parts, *rules.notices]))
+        assert isinstance(findings, RuleFindings)
+        self.summary.say(" · ".join([*parts, *findings.rules.notices]))
 
-    def _select(self, ids: Ints) -> None:
+    def _select(self, rows: Longs) -> None:
         """The inspector follows the first rule; the timeline shows the first few."""
-        if self._rules is not None:
-            rules = [self._rules.rule(key) for key in ids[:MOST_HIGHLIGHTED].tolist()]
+        if self._findings is not None:
+            rules = [self._findings.rule(row) for row in rows[:MOST_HIGHLIGHTED].tolist()]
             self._is_picking = True
-            self.state.select(dict.fromkeys(rule.whole for rule in rules), next(iter(rules), None))
+            wholes = dict.fromkeys(rule.whole for rule in rules)
+            self.state.selection.select(wholes, next(iter(rules), None))
             self._is_picking = False
 
     def _mark_selection(self) -> None:
-        rules, rule, chosen = self._rules, self.state.rule, self.list.chosen
+        findings, rule, chosen = self._findings, self.state.selection.rule, self.list.chosen
         if self._is_picking:
             return
-        if rules is None or rule is None:
+        if findings is None or rule is None:
             self.list.set_chosen(NO_IDS)
-        elif not len(chosen) or rules.rule(int(chosen[0])) != rule:
+        elif not len(chosen) or findings.rule(int(chosen[0])) != rule:
+            rules = findings.rules
             pre, whole = map(rules.result.find_any, (rule.pre, rule.whole))
-            ids = np.flatnonzero((rules.pre == pre) & (rules.whole == whole)).astype(np.int32)
-            self.list.set_chosen(ids, reveal=True)
+            rows = np.flatnonzero((rules.pre == pre) & (rules.whole == whole))
+            self.list.set_chosen(rows, reveal=True)
 
 
-def _find(result: Result, quality: Quality, search: str, job: Job) -> tuple[Rules, Ints]:
-    from episode_studio.mining.rules import find_rules
-
-    rules = find_rules(result, quality, job)
-    return rules, np.flatnonzero(matching(result, search)[rules.whole]).astype(np.int32)
-
-
-def _text_ranks(rules: Rules) -> Longs:
-    ranks = rules.result.text_ranks.astype(np.int64)
-    return ranks[rules.pre] * len(ranks) + ranks[rules.whole]
+def _searched(listed: Listed, search: str, job: Job) -> Listed:
+    run = listed.run
+    assert isinstance(run.findings, RuleFindings)
+    rules = run.findings.rules
+    fits = matching(rules.result, search.strip())[rules.whole[run.rows]]
+    return replace(listed, run=run.take(run.rows[fits]))

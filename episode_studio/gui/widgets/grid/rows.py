@@ -3,102 +3,142 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from episode_studio.events.arrays import Ints
 from episode_studio.events.log import EventLog
 from episode_studio.gui import theme
-from episode_studio.gui.widgets.chips import HEIGHT, chips_of, draw_chips
-from episode_studio.gui.widgets.columns import INDEXES, MEASURES, full_name, value_text
+from episode_studio.gui.widgets.chips import HEIGHT, Chip, chips_of, draw_chips
 from episode_studio.gui.widgets.paint import RIGHT, draw_text, smooth
+from episode_studio.model.columns import COLUMNS, MISSING, Column
+from episode_studio.model.marks import Marks
 from episode_studio.model.pattern import Pattern, Rule
+from episode_studio.model.settings import SIGNIFICANCE_LEVEL
 
 ITEM, STAR = "item", "star"  # the columns that hold no number
 
 Array = NDArray[Any]
-Ranks = Mapping[str, Callable[[], Array]]
+Item = Pattern | Rule | str
+
+_SHARES = ("index", "percent")
+_WIDEST = {"index": "0.000", "percent": "100%", "p": "<0.001", "duration": "88.8 min"}
+_DIMMED = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Listing:
-    """A row is known by its id, which indexes `columns` whatever the order of the rows."""
+class Rows:
+    """A row is known by its id, which indexes `columns` whatever the order of the rows.
+
+    To draw a row otherwise, override `chips` or `draw_cell`; for a column of pictures, `drawn`.
+    """
 
     log: EventLog
     title: str  # of the column of patterns or rules
-    ids: Ints
-    item: Callable[[int], Pattern | Rule]
+    ids: Array
+    item: Callable[[int], Item]
     columns: Mapping[str, Array]
-    # What ITEM and STAR are sorted by, for every id; called in a worker.
-    ranks: Ranks = field(default_factory=dict)
-    stars: frozenset[Pattern] | None = None
+    marks: Marks | None = None  # with them, the first column holds stars
+    declared: Mapping[str, Column] = field(default_factory=lambda: COLUMNS)
+
+    @property
+    def drawn(self) -> Mapping[str, int]:
+        """The further columns that `draw_cell` paints, by heading, with their widths."""
+        return {}
+
+    @property
+    def may_fold(self) -> bool:
+        """Whether its lesser columns give way to long patterns."""
+        return "size" in self.columns
 
     @property
     def names(self) -> tuple[str, ...]:
-        return (*([] if self.stars is None else [STAR]), ITEM, *self.columns)
+        numbers = (name for name in self.columns if name in self.declared)
+        return (*([] if self.marks is None else [STAR]), ITEM, *numbers, *self.drawn)
 
-    def heading(self, name: str) -> str:
-        return {ITEM: self.title, STAR: "★"}.get(name, name)
+    def heading(self, name: str) -> tuple[str, str]:
+        """Plain words, and beneath them the symbol if that says something else."""
+        if name not in self.declared:
+            return {ITEM: self.title, STAR: "★"}.get(name, name), ""
+        column = self.declared[name]
+        if name in COLUMNS and column.full_title != column.title:
+            return column.title.split()[0], name
+        first, _, rest = column.title.partition(" ")
+        return first, rest
 
     def full_heading(self, name: str) -> str:
-        return {ITEM: self.title, STAR: "Starred"}.get(name) or full_name(name)
+        if name in self.declared:
+            return self.declared[name].full_title
+        return {ITEM: self.title, STAR: "Starred"}.get(name, name)
 
     def heading_tip(self, name: str) -> str:
-        return f"{full_name(name)}\n{MEASURES[name].meaning}" if name in MEASURES else ""
+        column = self.declared.get(name)
+        return "" if column is None else f"{column.full_title}\n{column.meaning}"
 
     def widest_text(self, name: str) -> str:
         """No cell of this column of numbers is wider."""
-        if name in (*INDEXES, "p"):
-            return value_text(name, 0)
-        largest = np.fmax.reduce(self.columns[name], initial=0)
-        return max(value_text(name, min(float(largest), 1e9)), value_text(name, 1), key=len)
+        column = self.declared[name]
+        if column.form in _WIDEST:
+            return _WIDEST[column.form]
+        largest = min(float(np.fmax.reduce(self.columns[name], initial=0)), 1e9)
+        texts = (column.text({name: value}, self.log.clock) for value in (largest, 0.088))
+        return "> " * bool(column.is_bound_without) + max(texts, key=len)
+
+    def pattern(self, key: int) -> Pattern | None:
+        """What takes the row's star."""
+        item = self.item(key)
+        return None if isinstance(item, str) else item.whole if isinstance(item, Rule) else item
+
+    def chips(self, key: int) -> list[Chip]:
+        pattern = self.pattern(key)
+        name = self.marks.names.get(pattern) if self.marks and pattern else None
+        return [*([Chip(f"{name}:")] if name else []), *chips_of(self.item(key))]
+
+    def is_dimmed(self, key: int) -> bool:
+        """Whether chance explains the row."""
+        return "p" in self.columns and bool(self.columns["p"][key] > SIGNIFICANCE_LEVEL)
 
     def text(self, row: int, name: str) -> str:
         key = int(self.ids[row])
         if name == STAR:
-            return "starred" if self.stars and self.item(key) in self.stars else ""
-        if name == ITEM:
-            return str(self.item(key))
-        return value_text(name, float(self.columns[name][key]))
+            return "starred" if self.marks and self.pattern(key) in self.marks.stars else ""
+        if name not in self.declared:
+            return str(self.item(key)) if name == ITEM else ""
+        column = self.declared[name]
+        read = (each for each in (name, column.is_bound_without or "") if each in self.columns)
+        return column.text({each: float(self.columns[each][key]) for each in read}, self.log.clock)
 
     def tip(self, row: int) -> str:
-        values = (
-            f"{full_name(name)}: {self.text(row, name)}"
-            for name in self.columns
-            if self.text(row, name)
-        )
-        return "\n".join([self.text(row, ITEM), *values])
+        texts = {name: self.text(row, name) for name in self.names if name in self.declared}
+        values = [f"{self.full_heading(name)}: {text}" for name, text in texts.items() if text]
+        verdict = ["Chance alone can explain it."] * self.is_dimmed(int(self.ids[row]))
+        return "\n".join([self.text(row, ITEM), *values, *verdict])
 
     def draw_row(
         self, painter: QPainter, line: QRectF, row: int, widths: Mapping[str, int]
     ) -> None:
+        painter.setOpacity(_DIMMED if self.is_dimmed(int(self.ids[row])) else 1)
         for name, cell in cells(line, widths):
             self.draw_cell(painter, cell, row, name)
+        painter.setOpacity(1)
 
     def draw_cell(self, painter: QPainter, rect: QRectF, row: int, name: str) -> None:
         key = int(self.ids[row])
         if name == ITEM:
-            draw_chips(painter, rect.adjusted(4, 0, -2, 0), self.log, chips_of(self.item(key)))
+            draw_chips(painter, rect.adjusted(4, 0, -2, 0), self.log, self.chips(key))
         elif name == STAR:
             look = ("star", "star") if self.text(row, name) else ("star-outline", "disabled")
             draw_icon(painter, rect.adjusted(3, 0, 0, 0), *look)
-        else:
-            if name in INDEXES:
+        elif name in self.declared:
+            if self.declared[name].form in _SHARES:
                 draw_share(painter, rect.adjusted(3, 0, -3, 0), float(self.columns[name][key]))
             text = self.text(row, name)
-            role = "muted" if text == "–" or name in ("size", "expected") else "text"
+            role = "muted" if text == MISSING or name in ("size", "expected") else "text"
             draw_text(painter, rect.adjusted(0, 0, -6, 0), text, role, RIGHT)
-
-    def sorted_by(self, name: str, descending: bool) -> Self:
-        """Ties keep their order, and missing values come last either way."""
-        values = (self.ranks[name]() if name in self.ranks else self.columns[name])[self.ids]
-        keys = values.astype(np.float64)
-        return replace(self, ids=self.ids[np.argsort(-keys if descending else keys, kind="stable")])
 
 
 def cells(line: QRectF, widths: Mapping[str, int]) -> Iterator[tuple[str, QRectF]]:

@@ -2,18 +2,18 @@
 
 from typing import NamedTuple
 
-from PySide6.QtGui import QFontMetricsF
+from PySide6.QtGui import QFontMetricsF, QGuiApplication
 
-from episode_studio.events.arrays import Ints
-from episode_studio.gui.widgets.chips import LINE_HEIGHT, Chip, chip_widths, chips_of, line_count
-from episode_studio.gui.widgets.columns import INDEXES
-from episode_studio.gui.widgets.grid.rows import ITEM, Listing
+from episode_studio.gui.widgets.chips import LINE_HEIGHT, Chip, chip_widths, line_count
+from episode_studio.gui.widgets.grid.rows import ITEM, Array, Rows
+from episode_studio.gui.widgets.paint import plot_font
 
 ROW_HEIGHT = 24
 _MOST_LINES = 5
 _PADDING = 7
-_LEAST_ITEM_SHARE = 0.42  # of the width, if the patterns need it
-_FOLDED_FIRST = ("size", "expected")  # the other columns tell them; after that the numbers scroll
+_LEAST_ITEM_SHARE = 0.55  # of the width, if the patterns need it
+# These give way in turn, as the inspector has them too; after that the numbers scroll.
+_FOLDED_FIRST = ("size", "expected", "conf_b", "coh")
 
 
 class Measured(NamedTuple):
@@ -31,22 +31,24 @@ class Measured(NamedTuple):
         return max(lines * LINE_HEIGHT + 4, ROW_HEIGHT)
 
 
-def measure_items(listing: Listing, ids: Ints, metrics: QFontMetricsF) -> list[Measured]:
-    items = (chips_of(listing.item(key)) for key in ids.tolist())
+def measure_items(rows: Rows, ids: Array, metrics: QFontMetricsF) -> list[Measured]:
+    items = (rows.chips(key) for key in ids.tolist())
     return [Measured(chips, chip_widths(metrics, chips)) for chips in items]
 
 
 def column_widths(
-    listing: Listing, metrics: QFontMetricsF, room: float, item_width: float, kept: str | None
+    rows: Rows, metrics: QFontMetricsF, room: float, item_width: float, kept: str | None
 ) -> dict[str, int]:
     """Leaves out the columns that give way to long patterns, but never `kept`."""
-    widths = dict.fromkeys(listing.names, 24)
-    for name in listing.columns:
-        cell = metrics.horizontalAdvance(listing.widest_text(name)) + 10 * (name in INDEXES)
-        widths[name] = int(max(cell, metrics.horizontalAdvance(name))) + 12
+    widths = dict.fromkeys(rows.names, 24)
+    small = QFontMetricsF(plot_font(QGuiApplication.font()))
+    for name in widths.keys() & rows.columns.keys():
+        cell = metrics.horizontalAdvance(rows.widest_text(name)) + 4
+        widths[name] = int(max(cell, *map(small.horizontalAdvance, rows.heading(name)))) + 12
+    widths |= rows.drawn
     widths[ITEM] = int(max(min(item_width, room * _LEAST_ITEM_SHARE), 60))
     for name in _FOLDED_FIRST:
-        if name in widths and name != kept and sum(widths.values()) > room:
+        if name in widths and name != kept and rows.may_fold and sum(widths.values()) > room:
             del widths[name]
     widths[ITEM] += max(int(room) - sum(widths.values()), 0)
     return widths

@@ -2,7 +2,7 @@
 row, so the grid keeps its own, as an array."""
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QRectF, Qt, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QFontMetricsF,
     QKeyEvent,
@@ -14,18 +14,18 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QTableView
 
-from episode_studio.events.arrays import Ints
 from episode_studio.gui import theme
-from episode_studio.gui.widgets.grid.header import Header
-from episode_studio.gui.widgets.grid.model import ListingModel
-from episode_studio.gui.widgets.grid.rows import ITEM, Listing
+from episode_studio.gui.widgets.grid.header import HEIGHT, Header, draw_heading
+from episode_studio.gui.widgets.grid.model import RowsModel
+from episode_studio.gui.widgets.grid.rows import ITEM, STAR, Array, Rows, cells
 from episode_studio.gui.widgets.grid.sizes import ROW_HEIGHT, Measured, column_widths, measure_items
-from episode_studio.gui.widgets.paint import draw_message, pen
+from episode_studio.gui.widgets.paint import LINE, draw_message, draw_text, pen
 
-NO_IDS = np.empty(0, np.int32)
+NO_IDS: Array = np.empty(0, np.int32)
 _SHIFT, _CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
 _ROW_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 _ROWS_SAMPLED = 24
+_MOST_SPOKEN = 100
 # The first rows get a height of their own, unless Qt would have to keep one for very many.
 _ROWS_FITTED, _MOST_UNEVEN_ROWS = 320, 50_000
 
@@ -37,53 +37,54 @@ class Grid(QTableView):
     def __init__(self, *, picks_many: bool = True, wraps: bool = True) -> None:
         super().__init__()
         self.message = ""  # shown while there are no rows
-        self.chosen: Ints = NO_IDS
+        self.chosen: Array = NO_IDS
         self._picks_many, self._wraps = picks_many, wraps
         self._anchor = 0
         self._item_width = 0.0
         self._sample: list[Measured] = []
         self._first_rows: list[Measured] = []
         self._widths: dict[str, int] = {}
-        self._model = ListingModel(self)
+        self._model = RowsModel(self)
         self.header = Header(self._model)
         self.setHorizontalHeader(self.header)
         self.setModel(self._model)
         self.verticalHeader().hide()
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
         self.setTabKeyNavigation(False)
         self.setShowGrid(False)
 
     @property
-    def listing(self) -> Listing | None:
-        return self._model.listing
+    def rows(self) -> Rows | None:
+        return self._model.rows
 
     @property
-    def ids(self) -> Ints:
-        return NO_IDS if self.listing is None else self.listing.ids
+    def ids(self) -> Array:
+        return NO_IDS if self.rows is None else self.rows.ids
 
     @property
     def folded(self) -> list[str]:
         """The columns that have given way to long patterns."""
         return [name for name in self._model.names if name not in self._widths]
 
-    def show_listing(self, listing: Listing | None, message: str = "") -> None:
-        old = self.listing
-        if listing is None or old is None or listing.item != old.item:
+    def show_rows(self, rows: Rows | None, message: str = "") -> None:
+        old = self.rows
+        if rows is None or old is None or rows.item != old.item:
             self.chosen = NO_IDS
-        if listing is None or old is None or listing.log is not old.log:
+        if rows is None or old is None or rows.log is not old.log:
             self._item_width = 0
         self.message = message
         self._sample, self._first_rows = [], []
-        self._model.show(listing)
-        if self._wraps and listing is not None and len(listing.ids):
-            self._measure(listing)
+        self._model.show(rows)
+        if self._wraps and rows is not None and len(rows.ids):
+            self._measure(rows)
         self._fit()
         self.updateGeometries()
+        self._show_chosen()
 
-    def set_chosen(self, ids: Ints, *, reveal: bool = False) -> None:
+    def set_chosen(self, ids: Array, *, reveal: bool = False) -> None:
         """Mark these rows, and put the keyboard's cursor on the first unless it is on one."""
         self.chosen = ids
         row = self.currentIndex().row()
@@ -91,7 +92,7 @@ class Grid(QTableView):
             for row in np.flatnonzero(self.ids == ids[0]).tolist():
                 self._anchor = row
                 self.move_cursor(row, reveal=reveal)
-        self.viewport().update()
+        self._show_chosen()
 
     def move_cursor(self, row: int, *, reveal: bool = True) -> None:
         index = self._model.index(row, max(self.currentIndex().column(), 0))
@@ -128,10 +129,25 @@ class Grid(QTableView):
         if self._picks_many:
             self._announce(self.ids)
 
-    def _announce(self, ids: Ints) -> None:
+    def _announce(self, ids: Array) -> None:
         self.chosen = ids
-        self.viewport().update()
+        self._show_chosen()
         self.picked.emit(ids)
+
+    def _show_chosen(self) -> None:
+        """Qt's own selection follows the first of them, since it is what screen readers see."""
+        selection, last = QItemSelection(), self._model.columnCount() - 1
+        if len(self.chosen):
+            for row in np.flatnonzero(np.isin(self.ids, self.chosen[:_MOST_SPOKEN])).tolist():
+                selection.select(self._model.index(row, 0), self._model.index(row, last))
+        self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self.viewport().update()
+
+    def selectionCommand(self, *_: object) -> QItemSelectionModel.SelectionFlag:
+        return QItemSelectionModel.SelectionFlag.NoUpdate
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        """Qt would move the cursor with a drag, and choose nothing."""
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if (row := self.rowAt(int(event.position().y()))) < 0:
@@ -167,21 +183,21 @@ class Grid(QTableView):
 
     # Layout and painting
 
-    def _measure(self, listing: Listing) -> None:
-        metrics, ids = QFontMetricsF(self.font()), listing.ids
-        self._sample = measure_items(listing, ids[:: len(ids) // _ROWS_SAMPLED + 1], metrics)
+    def _measure(self, rows: Rows) -> None:
+        metrics, ids = QFontMetricsF(self.font()), rows.ids
+        self._sample = measure_items(rows, ids[:: len(ids) // _ROWS_SAMPLED + 1], metrics)
         # It only grows, so that the columns stay put while a threshold is dragged.
         usual = np.percentile([item.width for item in self._sample], 80)
         self._item_width = max(self._item_width, float(usual))
         if len(ids) <= _MOST_UNEVEN_ROWS:
-            self._first_rows = measure_items(listing, ids[:_ROWS_FITTED], metrics)
+            self._first_rows = measure_items(rows, ids[:_ROWS_FITTED], metrics)
 
     def _fit(self) -> None:
         widths = self._widths = {}
-        if self.listing is not None:
+        if self.rows is not None:
             metrics, kept = QFontMetricsF(self.font()), self.header.order and self.header.order[0]
             room = self.viewport().width()
-            widths |= column_widths(self.listing, metrics, room, self._item_width, kept)
+            widths |= column_widths(self.rows, metrics, room, self._item_width, kept)
         for column, name in enumerate(self._model.names):
             self.setColumnHidden(column, name not in widths)
             self.setColumnWidth(column, widths.get(name, 0))
@@ -202,15 +218,42 @@ class Grid(QTableView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
-            if self.listing is None or not len(self.ids):
+            if self.rows is None or not len(self.ids):
                 draw_message(painter, QRectF(self.viewport().rect()), self.message)
                 return
-            rows = self.visible_rows()
-            are_chosen = np.isin(self.ids[rows.start : rows.stop], self.chosen, kind="table")
-            for row, is_chosen in zip(rows, are_chosen, strict=True):
-                self._paint_row(painter, self.listing, row, is_chosen)
+            seen = self.visible_rows()
+            are_chosen = np.isin(self.ids[seen.start : seen.stop], self.chosen, kind="table")
+            for row, is_chosen in zip(seen, are_chosen, strict=True):
+                self._paint_row(painter, self.rows, row, is_chosen)
 
-    def _paint_row(self, painter: QPainter, listing: Listing, row: int, is_chosen: bool) -> None:
+    def figure_legend(self) -> str:
+        return ""
+
+    def paint_figure(self, painter: QPainter, rect: QRectF) -> None:
+        """As many rows as fit, from the first that is in view; it says which these are."""
+        if (rows := self.rows) is None or not len(rows.ids):
+            draw_message(painter, rect, self.message)
+            return
+        metrics = QFontMetricsF(painter.font())
+        widths = column_widths(rows, metrics, rect.width(), rect.width() / 3, None)
+        widths[ITEM] += widths.pop(STAR, 0)
+        line = QRectF(rect.left(), rect.top(), rect.width(), HEIGHT)
+        for name, cell in cells(line, widths):
+            draw_heading(painter, cell, self.header.heading(name), name)
+        first = last = self.visible_rows().start
+        for row in range(first, len(rows.ids)):
+            item = measure_items(rows, rows.ids[row : row + 1], metrics)[0]
+            height = item.height(widths[ITEM]) if self._wraps else ROW_HEIGHT
+            if line.bottom() + height > rect.bottom() - LINE:
+                break
+            line, last = QRectF(line.left(), line.bottom(), line.width(), height), row + 1
+            if row % 2:
+                painter.fillRect(line, theme.colour("alternate"))
+            rows.draw_row(painter, line, row, widths)
+        legend = f"{self.figure_legend()} Rows {first + 1:,}–{last:,} of {len(rows.ids):,}.".strip()
+        draw_text(painter, QRectF(rect.left() + 6, line.bottom(), rect.width() - 6, LINE), legend)
+
+    def _paint_row(self, painter: QPainter, rows: Rows, row: int, is_chosen: bool) -> None:
         top, height = self.rowViewportPosition(row), self.rowHeight(row)
         line = QRectF(0, top, self.viewport().width(), height)
         if is_chosen:
@@ -222,7 +265,7 @@ class Grid(QTableView):
         if height > ROW_HEIGHT:  # or its lines would run into those of its neighbours
             for y in (top, top + height):
                 painter.fillRect(QRectF(0, y, line.width(), 1), theme.colour("grid"))
-        listing.draw_row(painter, line.translated(-self.header.offset(), 0), row, self._widths)
+        rows.draw_row(painter, line.translated(-self.header.offset(), 0), row, self._widths)
         if self.hasFocus() and row == self.currentIndex().row():
             painter.setPen(pen(theme.colour("accent", 140)))
             painter.setBrush(Qt.BrushStyle.NoBrush)

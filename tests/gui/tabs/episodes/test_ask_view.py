@@ -29,26 +29,26 @@ def test_a_rare_episode_is_counted_explained_and_shown(view, state, settle):
     assert state.occurrences[0].tolist() == [[0, 1, 2], [3, 4, 5]]
     click(view.step)
     click(view.step)
-    assert state.current == 1
-    state.select([])
+    assert state.selection.current == 1
+    state.selection.select([])
     click(view.step)
     settle()
-    assert (state.selection, state.current) == ((serial("ABC"),), 0)
+    assert (state.selection.patterns, state.selection.current) == ((serial("ABC"),), 0)
 
 
 def test_the_reason_follows_the_filters_without_taking_the_selection(view, state, settle):
     retype(view.edit, "A")
     settle()
     assert view.verdict.text() == "It is in the table."
-    state.select([serial("B")])
-    state.set_shape(Shape(min_size=2))
+    state.selection.select([serial("B")])
+    state.work.edit("set", shape=Shape(min_size=2))
     settle()
     assert "filters above the table" in view.verdict.text()
-    state.set_quality(Quality(maximal=True))
+    state.work.edit("set", quality=Quality(maximal=True))
     settle()
     assert "contained in A → B" in view.verdict.text()
-    assert state.selection == (serial("B"),)
-    state.set_quality(Quality(min_conf=0.8))
+    assert state.selection.patterns == (serial("B"),)
+    state.work.edit("set", quality=Quality(min_conf=0.8))
     retype(view.edit, "A -> B")
     settle()
     assert "conf is 0.75, below 0.8" in view.verdict.text()
@@ -68,8 +68,8 @@ def test_an_episode_is_clicked_together(view, state, settle):
     assert view.edit.text() == "A → B → A"
     click(view.shorten)
     settle()
-    assert (state.selection, view.card.texts["fr"]) == ((serial("AB"),), "3")
-    state.select([serial("BC")])
+    assert (state.selection.patterns, view.card.texts["fr"]) == ((serial("AB"),), "3")
+    state.selection.select([serial("BC")])
     click(view.take)
     assert view.edit.text() == "B → C"
 

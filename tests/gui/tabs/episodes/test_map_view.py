@@ -50,36 +50,38 @@ def test_hovering_names_a_point_and_clicking_selects_it(view, state, settle):
     plot = view.plot
     QTest.mouseMove(plot, at(plot, 0.3, 2))
     QTest.mouseMove(plot, at(plot, 0.755, 2))
-    assert state.result.pattern(plot.hovered) == serial("AB")
+    assert state.episodes.result.pattern(plot.hovered) == serial("AB")
     assert "Confidence, conf: 0.75" in plot.tip_at(QPointF(at(plot, 0.75, 2)))
     QTest.mouseClick(plot, LEFT, PLAIN, at(plot, 0.75, 2))
     QTest.mouseClick(plot, LEFT, CONTROL, at(plot, 0.67, 3))
     settle()
-    assert state.selection == (serial("AB"), serial("ABC"))
+    assert state.selection.patterns == (serial("AB"), serial("ABC"))
     assert plot.grab().toImage().pixelColor(at(plot, 0.75, 2)) == theme.series_colour(1)
     QTest.mouseClick(plot, LEFT, PLAIN, at(plot, 0.1, 2))
-    assert state.selection == ()
+    assert state.selection.patterns == ()
 
 
 def test_the_keys_step_through_the_points(view, state):
     press(view.plot, Key.Key_Left)
-    assert state.selection == (serial("AB"),)
+    assert state.selection.patterns == (serial("AB"),)
     press(view.plot, Key.Key_Up)
-    assert state.selection == (serial("ABC"),)
+    assert state.selection.patterns == (serial("ABC"),)
 
 
 @pytest.mark.parametrize("k", ["0.02", "0.05"])  # drawn as dots, and as a picture
 def test_the_lasso_selects_the_shown_points_inside_it(with_result, shown, settle, k):
     state = with_result(k=k)
-    state.set_quality(Quality(min_conf_b=0.3))
+    state.work.edit("set", quality=Quality(min_conf_b=0.3))
     plot = shown(MapView).plot
     assert (plot.picture.shown.opacity is None) == (k == "0.02")
     lasso(plot, [(0.1, 0.1), (0.95, 0.1), (0.95, 0.95)])
-    conf, coh = (state.result.columns[name][state.shown] for name in ("conf", "coh"))
+    conf, coh = (
+        state.episodes.result.columns[name][state.episodes.shown] for name in ("conf", "coh")
+    )
     depth = np.min([conf - coh, 0.95 - conf, coh - 0.1], axis=0)
-    assert set(state.shown[depth > 0.01]) <= set(state.selected_nodes)
-    assert set(state.selected_nodes) <= set(state.shown[depth > -0.01])
-    assert len(state.selection) > 20
+    assert set(state.episodes.shown[depth > 0.01]) <= set(state.selection.nodes)
+    assert set(state.selection.nodes) <= set(state.episodes.shown[depth > -0.01])
+    assert len(state.selection.patterns) > 20
 
 
 def test_a_threshold_is_drawn_and_greys_what_fails(view, state, settle):
@@ -88,7 +90,7 @@ def test_a_threshold_is_drawn_and_greys_what_fails(view, state, settle):
         return sum(image.pixelColor(point.x(), point.y() + dy).red() < 99 for dy in range(12))
 
     assert ink() == 0
-    state.set_quality(Quality(min_conf=0.7))
+    state.work.edit("set", quality=Quality(min_conf=0.7))
     settle()
     assert ink() > 4
     assert (len(view.plot.picture.shown.nodes), len(view.plot.picture.hidden.nodes)) == (1, 2)

@@ -52,18 +52,18 @@ def test_a_click_or_enter_adopts_that_k(view, state, settle):
     cell = view.table.visualItemRect(view.table.item(0, 2))
     QTest.mouseClick(view.table.viewport(), LEFT, PLAIN, cell.center())
     settle()
-    assert (state.search.k, len(state.passing), view.plot.current) == ("3", 7, 2)
+    assert (state.project.search.k, state.episodes.passing, view.plot.current) == ("3", 7, 2)
     press(view.table, Key.Key_Left)
     press(view.table, Key.Key_Return)
     settle()
-    assert state.result.search.k == "2"
+    assert state.episodes.result.search.k == "2"
     QTest.mouseClick(view.plot, LEFT, PLAIN, QPoint(int(view.plot.chart.area.left()) + 5, 80))
     settle()
-    assert (state.search.k, len(state.passing)) == ("1", 4)
+    assert (state.project.search.k, state.episodes.passing) == ("1", 4)
 
 
 def test_other_settings_make_it_stale_and_a_missing_index_is_marked(view, state, settle):
-    state.set_search(replace(state.search, counting="non-overlapped"))
+    state.work.edit("set", search=replace(state.project.search, counting="non-overlapped"))
     assert "have changed" in view.summary.text()
     click(view.start)
     settle()

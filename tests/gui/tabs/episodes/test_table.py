@@ -48,8 +48,8 @@ def test_it_says_what_to_do_at_each_stage(shown, state, with_log, with_result, s
     settle()
     assert (column(table.grid), table.summary.text()) == ([], "0 of 6 pass")
     assert "No episode passes" in table.grid.message
-    state.set_quality(Quality())
-    state.set_shape(Shape(min_size=9))
+    state.work.edit("set", quality=Quality())
+    state.work.edit("set", shape=Shape(min_size=9))
     settle()
     assert "filters" in table.grid.message
 
@@ -62,9 +62,7 @@ def test_it_lists_the_strongest_chains_first(table):
 
 
 def test_a_bar_is_as_long_as_its_index(table):
-    cell = table.grid.visualRect(
-        table.grid.model().index(1, table.grid.listing.names.index("conf"))
-    )
+    cell = table.grid.visualRect(table.grid.model().index(1, table.grid.rows.names.index("conf")))
     image = table.grid.viewport().grab(cell.adjusted(3, 0, -3, 0)).toImage()
     reds = [image.pixelColor(x, 5).red() for x in range(image.width())]
     assert np.mean(np.array(reds) < 215) == pytest.approx(0.75, abs=0.06)
@@ -73,12 +71,14 @@ def test_a_bar_is_as_long_as_its_index(table):
 def test_every_column_sorts_both_ways_with_missing_values_last(with_result, shown, settle):
     state = with_result(chance=True)
     grid = shown(PatternTable, width=800).grid
-    assert list(grid.listing.columns)[-3:] == ["expected", "lift", "p"]
-    for name, values in state.result.columns.items():
+    assert list(grid.rows.columns)[-3:] == ["expected", "lift", "p"]
+    for name, values in state.episodes.result.columns.items():
         for sign in (1, -1) if name == "p" else (-1, 1):
             click_heading(grid, name)
             settle()
-            np.testing.assert_equal(sign * values[grid.ids], np.sort(sign * values[state.shown]))
+            np.testing.assert_equal(
+                sign * values[grid.ids], np.sort(sign * values[state.episodes.shown])
+            )
 
 
 def test_sorting_by_name_outlasts_a_threshold_and_keeps_the_selection(table, state, settle):
@@ -86,7 +86,7 @@ def test_sorting_by_name_outlasts_a_threshold_and_keeps_the_selection(table, sta
     click_heading(table.grid, "item")
     settle()
     assert column(table.grid) == ["A", "A → B", "A → B → C", "B", "B → C", "C"]
-    state.set_quality(Quality(min_conf=0.5))
+    state.work.edit("set", quality=Quality(min_conf=0.5))
     settle()
     assert column(table.grid) == ["A → B", "A → B → C", "B → C"]
     assert marked(table.grid) == ["B → C"]
@@ -105,15 +105,15 @@ def test_the_context_menu_sorts_without_a_mouse(table, settle):
 def test_clicks_and_keys_select(table, state):
     grid = table.grid
     click_row(grid, "A → B")
-    assert state.selection == (serial("AB"),)
+    assert state.selection.patterns == (serial("AB"),)
     click_row(grid, "A", CONTROL)
-    assert state.selection == (serial("AB"), serial("A"))
+    assert state.selection.patterns == (serial("AB"), serial("A"))
     assert "2 selected" in table.summary.text()
     click_row(grid, "A → B", CONTROL)
     assert marked(grid) == ["A"]
     click_row(grid, "C")
     click_row(grid, "A", SHIFT)
-    assert list(map(str, state.selection)) == ["C", "B", "A"]
+    assert list(map(str, state.selection.patterns)) == ["C", "B", "A"]
     press(grid, Key.Key_End)
     press(grid, Key.Key_Up, SHIFT)
     assert marked(grid) == ["B", "C"]
@@ -121,13 +121,13 @@ def test_clicks_and_keys_select(table, state):
     press(grid, Key.Key_Space, CONTROL)
     assert marked(grid) == ["A → B → C", "B", "C"]
     press(grid, Key.Key_Escape)
-    assert state.selection == ()
+    assert state.selection.patterns == ()
 
 
 def test_a_selection_from_elsewhere_comes_into_view_in_its_colour(with_result, shown):
     state = with_result()
     grid = shown(PatternTable).grid
-    state.select_nodes(state.shown[[100, 101]])
+    state.selection.select_nodes(state.episodes.shown[[100, 101]])
     assert 100 in grid.visible_rows()
     image = grid.viewport().grab().toImage()
     assert image.pixelColor(1, grid.rowViewportPosition(100) + 8) == theme.series_colour(0)
@@ -139,20 +139,25 @@ def test_selecting_all_makes_no_object_for_each(with_result, shown, settle, monk
     monkeypatch.setattr(Result, "pattern", lambda *args: made.append(1) or pattern(*args))
     press(table.grid, Key.Key_A, CONTROL)
     settle()
-    assert len(state.selection) == len(table.grid.chosen) == len(state.shown) > 5000
-    assert state.selection[7] == state.result.pattern(state.shown[7])
+    assert (
+        len(state.selection.patterns) == len(table.grid.chosen) == len(state.episodes.shown) > 5000
+    )
+    assert state.selection.patterns[7] == state.episodes.result.pattern(state.episodes.shown[7])
     assert len(made) < 500
 
     refusals = []
     worker.courier.refused.connect(note := lambda text: refusals.append(text))
     press(table.grid, Key.Key_S)
     worker.courier.refused.disconnect(note)
-    assert (refusals, state.stars) == (["Star at most 2,000 patterns at a time."], frozenset())
+    assert (refusals, state.project.marks.stars) == (
+        ["Star at most 2,000 patterns at a time."],
+        frozenset(),
+    )
 
 
 def test_stars_by_click_and_by_key(table, state, settle):
     click_row(table.grid, "B → C", name="star")
-    assert (state.stars, state.selection) == ({serial("BC")}, ())
+    assert (state.project.marks.stars, state.selection.patterns) == ({serial("BC")}, ())
     click_row(table.grid, "C")
     press(table.grid, Key.Key_S)
     click_heading(table.grid, "star")
@@ -160,7 +165,7 @@ def test_stars_by_click_and_by_key(table, state, settle):
     assert column(table.grid)[:2] == ["B → C", "C"]
     assert column(table.grid, "star") == ["starred"] * 2 + [""] * 4
     press(table.grid, Key.Key_S)
-    assert state.stars == {serial("BC")}
+    assert state.project.marks.stars == {serial("BC")}
 
 
 def test_the_starred_are_listed_even_when_no_longer_frequent(table, state, settle):
@@ -168,14 +173,14 @@ def test_the_starred_are_listed_even_when_no_longer_frequent(table, state, settl
     assert column(table.grid) == []
     settle()
     assert "Nothing is starred" in table.grid.message
-    state.toggle_stars([serial("AB"), serial("ABC"), serial("AZ")])
-    state.set_search(replace(state.search, min_fr=3))
-    state.mine()
+    state.work.toggle_stars([serial("AB"), serial("ABC"), serial("AZ")])
+    state.work.edit("set", search=replace(state.project.search, min_fr=3))
+    state.episodes.mine()
     settle()
     assert column(table.grid) == ["A → B", "A → B → C", "A → Z"]
     assert column(table.grid, "fr") == ["3", "2", "0"]
     click_row(table.grid, "A → B → C")
-    assert state.selection == (serial("ABC"),)
+    assert state.selection.patterns == (serial("ABC"),)
     assert marked(table.grid) == ["A → B → C"]
     click(table.only_starred)
     settle()
@@ -244,8 +249,8 @@ def test_other_ways_of_counting_show_only_what_exists(with_result, shown, search
     state = with_result(log_of("A1 B2 C2 | A1 B3 C3"), **search)
     table = shown(PatternTable)
     click_row(table.grid, row)
-    assert str(state.selection[0]) == row
-    assert lacking not in table.grid.listing.names
+    assert str(state.selection.patterns[0]) == row
+    assert lacking not in table.grid.rows.names
     assert ("unavailable" in table.summary.text()) == ("counting" in search)
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from episode_studio.gui.tabs.rules.branches import Question, grow, outline
 from PySide6.QtTest import QTest
 
-from episode_studio.gui.tabs.rules.branches import Question, grow, outline
 from episode_studio.gui.tabs.rules.view import RuleView
 from episode_studio.gui.widgets import chips
 from episode_studio.job import Job
@@ -54,16 +54,16 @@ def test_the_tree_opens_from_every_antecedent(view, settle):
     assert column(view.tree, "fr")[:3] == ["4", "3", "2"]
     assert column(view.tree, "conf")[:3] == ["", "0.75", "0.50"]
     assert column(view.tree, "delay")[:3] == ["", "2", "1"]
-    assert view.state.selection == ()
+    assert view.state.selection.patterns == ()
 
 
 def test_keys_walk_open_and_close(view, state, settle):
     click_row(view.tree, "A")
-    assert (state.selection, state.rule) == ((serial("A"),), None)
+    assert (state.selection.patterns, state.selection.rule) == ((serial("A"),), None)
     for key in (Key.Key_Down, Key.Key_Right, Key.Key_Down):
         press(view.tree, key)
         settle()
-    assert state.rule == Rule(serial("ABC"), 1)
+    assert state.selection.rule == Rule(serial("ABC"), 1)
     assert marked(view.list) == ["A ⇒ B → C"]
     for _ in range(4):
         press(view.tree, Key.Key_Left)
@@ -114,11 +114,11 @@ def test_turned_around_it_shows_what_leads_to_an_outcome(view, state, settle):
     settle()
     settle()
     click_row(view.tree, "A → B ⇒ C")
-    assert state.rule == Rule(serial("ABC"), 2)
+    assert state.selection.rule == Rule(serial("ABC"), 2)
     assert column(view.tree, "conf_b")[2:5] == ["", "1.00", "1.00"]
     assert column(view.tree, "delay")[2:5] == ["", "1", "2"]
     slide(view.slider, 0.5)
-    assert state.quality == Quality(min_conf_b=0.5)
+    assert state.project.quality == Quality(min_conf_b=0.5)
 
 
 def test_head_counting_cannot_be_turned_around(with_result, shown):
@@ -134,10 +134,10 @@ def test_the_list_sorts_and_selects_and_the_tree_follows(view, state, settle):
     assert column(view.list) == ["A ⇒ B", "A ⇒ B → C", "A → B ⇒ C", "B ⇒ C"]
     click_row(view.list, "A ⇒ B → C")
     settle()
-    assert state.rule == Rule(serial("ABC"), 1)
+    assert state.selection.rule == Rule(serial("ABC"), 1)
     assert marked(view.tree) == ["A ⇒ B → C"]
     click_row(view.list, "B ⇒ C", CONTROL)
-    assert state.selection == (serial("ABC"), serial("BC"))
+    assert state.selection.patterns == (serial("ABC"), serial("BC"))
     assert view.selected_rules().texts()[1].to_list() == ["B → C", "C"]
     click(view.with_list)
     assert not view.list.isVisible()

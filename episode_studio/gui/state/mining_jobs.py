@@ -1,0 +1,100 @@
+"""The slow steps behind `Episodes`, each run by a worker. They import the miner when first called,
+so that the window can appear before numba is loaded."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from episode_studio.errors import InputError
+from episode_studio.events.arrays import Ints
+from episode_studio.events.log import EventLog
+from episode_studio.gui.state.kernel_loading import wait_for_kernels
+from episode_studio.gui.state.listed import Listed
+from episode_studio.job import Job
+from episode_studio.model.settings import Shape
+from episode_studio.run.project import Project
+
+if TYPE_CHECKING:
+    from episode_studio.mining.result import Result
+
+
+@dataclass(frozen=True, eq=False)
+class Filtered:
+    """A result, and what a project's filters leave of it."""
+
+    result: Result | None = None
+    project: Project | None = None
+    listed: Listed | None = None
+    shown: Ints = field(default_factory=lambda: np.empty(0, np.int32))
+    passing: int = 0
+    error: str = ""
+    why_empty: str = ""
+
+    def holds_for(self, result: Result, project: Project) -> bool:
+        known = self.project
+        return result is self.result and known is not None and _filters(known) == _filters(project)
+
+
+def _filters(project: Project) -> tuple[object, ...]:
+    listing = project.listing("episodes")
+    reads_stars = listing.starred or (listing.sort or "").startswith("starred")
+    return project.quality, project.shape, listing, reads_stars and project.marks.stars
+
+
+def mine(project: Project, log: EventLog, job: Job) -> Result:
+    """Chance is left for later, so that the patterns can be shown meanwhile."""
+    wait_for_kernels(job)
+    from episode_studio.mining import mine
+    from episode_studio.run.settings import in_force
+
+    used = in_force(project)
+    search = replace(used.search, chance=False)
+    return mine.mine(log, search, job, significant=used.quality.significant)
+
+
+def needs_chance(project: Project) -> bool:
+    """Quick, once there is a result."""
+    from episode_studio.run.settings import in_force
+
+    try:
+        return in_force(project).search.chance
+    except InputError:  # a condition that cannot be read; `filtered` says so
+        return False
+
+
+def add_chance(result: Result, job: Job) -> Result:
+    from episode_studio.mining.chance import significance
+
+    return significance.add_chance(result, job)
+
+
+def filtered(result: Result, project: Project, earlier: Filtered, job: Job) -> Filtered:
+    from episode_studio.analyses.episodes import Episodes
+    from episode_studio.mining.filters.quality import selected
+    from episode_studio.mining.queries.empty_lists import why_no_patterns
+    from episode_studio.run.running import run
+    from episode_studio.run.settings import in_force
+
+    try:
+        used = in_force(replace(project, rules=False))
+        found = run(project, "episodes", result.log, job, result=result)
+        if isinstance(found.findings, Episodes):
+            shown = found.findings.nodes[found.rows]
+        else:
+            nodes = (result.find(p) for p in map(found.findings.pattern, found.rows) if p)
+            shown = np.array([node for node in nodes if node is not None], np.int32)
+        if isinstance(found.findings, Episodes) and used.shape == Shape():
+            passing = len(shown)
+        elif (
+            earlier.result is result and earlier.project and earlier.project.quality == used.quality
+        ):
+            passing = earlier.passing
+        else:
+            passing = int(selected(result, used.quality, job).sum())
+        why = "" if len(found) else why_no_patterns(result, used.quality, used.shape, job)
+    except InputError as error:
+        return Filtered(result, project, error=str(error))
+    return Filtered(result, project, Listed.of(found), shown, passing, why_empty=why)
