@@ -33,7 +33,7 @@ from episode_studio.mining.filters.quality import by_strength, narrow, select
 from episode_studio.mining.mine import mine
 from episode_studio.model.settings import Search
 from tests.gui.driving import CONTROL, LEFT, PLAIN, SHIFT, Key
-from tests.gui.timeline.hands import drag, turn_wheel
+from tests.gui.hands import drag, turn_wheel
 from tests.gui.user import User
 
 LIMIT = 5_000  # of results, so that a silly threshold costs a moment

@@ -30,7 +30,7 @@ from episode_studio.model.settings import Search
 from episode_studio.reading.load import Loaded
 from tests.benchmarks.clock import until_shown
 from tests.benchmarks.streams import planted
-from tests.gui.timeline.hands import turn_wheel
+from tests.gui.hands import turn_wheel
 
 SHAPES = {"20 labels": (20, 1), "7,000 labels": (7_000, 1), "500,000 cases": (20, 500_000)}
 SIZE = (1400, 500)

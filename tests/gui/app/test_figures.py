@@ -10,7 +10,7 @@ from episode_studio.events.clock import Clock
 from episode_studio.gui import theme
 from episode_studio.gui.inspector.view import InspectorView
 from episode_studio.gui.timeline.view import TimelineView
-from tests.gui.timeline.hands import is_near, pixels_of, save_figure, serial, shown
+from tests.gui.hands import is_near, pixels_of, save_figure, serial, shown
 from tests.logs import log_of_columns
 
 MILLISECOND_DATES = Clock(decimals=3, origin=1_700_000_000_000, unit="s", is_date=True)

@@ -11,7 +11,7 @@ from episode_studio.events.source import Source, SourceFile
 from episode_studio.gui import theme
 from episode_studio.gui.inspector.view import InspectorView
 from episode_studio.model.pattern import Pattern, Rule
-from tests.gui.timeline.hands import LEFT, is_near, pixels_of, serial, shown, texts_of
+from tests.gui.hands import LEFT, is_near, pixels_of, serial, shown, texts_of
 from tests.logs import log_of, log_of_columns
 
 LOG = "A0 B8 C10 A100 B101 C104 A200 | A0 B3 C6 A50 A51 B52"

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLineEdit
 from episode_studio.events.preparing import Preparation
 from episode_studio.gui import theme
 from tests.gui.driving import CONTROL, LEFT, PLAIN, Key, press, retype
-from tests.gui.timeline.hands import drag
+from tests.gui.hands import drag
 
 
 def listed(user, column=0):

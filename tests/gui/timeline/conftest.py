@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 
 from episode_studio.gui.timeline.view import TimelineView
-from tests.gui.timeline.hands import shown, texts_of
+from tests.gui.hands import shown, texts_of
 
 
 class Timeline:

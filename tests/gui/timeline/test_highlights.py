@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QToolTip
 
 from episode_studio.gui import theme
 from episode_studio.model.pattern import Pattern, Rule
-from tests.gui.timeline.hands import LEFT, choose, is_near, pixels_of, serial, texts_of, turn_wheel
+from tests.gui.hands import LEFT, choose, is_near, pixels_of, serial, texts_of, turn_wheel
 from tests.logs import log_of, log_of_columns
 
 Key = Qt.Key

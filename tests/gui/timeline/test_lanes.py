@@ -6,7 +6,7 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from tests.gui.timeline.hands import LEFT, choose, serial, turn_wheel
+from tests.gui.hands import LEFT, choose, serial, turn_wheel
 from tests.logs import log_of, log_of_columns
 
 

@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 
 from episode_studio.events.clock import Clock
 from episode_studio.gui import theme
-from tests.gui.timeline.hands import LEFT, drag, is_near, pixels_of, texts_of, turn_wheel
+from tests.gui.hands import LEFT, drag, is_near, pixels_of, texts_of, turn_wheel
 from tests.logs import log_of, log_of_columns
 
 Key = Qt.Key

@@ -8,7 +8,7 @@ from episode_studio.gui.tabs.episodes.map_points import Axis
 from episode_studio.gui.tabs.episodes.map_view import MapView
 from episode_studio.model.settings import Quality
 from tests.gui.driving import CHAIN, CONTROL, LEFT, PLAIN, Key, press, serial
-from tests.gui.timeline.hands import save_figure
+from tests.gui.hands import save_figure
 from tests.logs import log_of
 
 

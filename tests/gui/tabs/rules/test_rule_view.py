@@ -23,7 +23,7 @@ from tests.gui.driving import (
     serial,
     slide,
 )
-from tests.gui.timeline.hands import save_figure
+from tests.gui.hands import save_figure
 from tests.logs import log_of, log_of_columns
 
 

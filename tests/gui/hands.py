@@ -41,7 +41,7 @@ def shown(qtbot, widget, width, height):
 
 def texts_of(widget):
     """Every text that the widget paints itself, or has in a chart."""
-    items = [item for chart in widget.findChildren(Chart) for item in chart.plotItem.items]
+    items = [item for chart in widget.findChildren(Chart) for item in chart.scene().items()]
     texts = [item.toPlainText() for item in items if isinstance(item, TextItem)]
     with (
         patch.object(paint, "draw_text", lambda _, __, text, *a, **k: texts.append(text)),
