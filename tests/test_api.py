@@ -1,6 +1,6 @@
 import io
 import json
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pandas as pd
@@ -166,3 +166,22 @@ def test_nothing_is_printed_away_from_a_terminal(log, capsys):
 def test_the_public_names():
     assert all(callable(getattr(es, name)) for name in es.__all__)
     assert not hasattr(es, "other")
+
+
+def test_frames_carry_typed_times_and_the_other_columns():
+    frame = pl.DataFrame(COLUMNS | {"cost": list("1234567"), "row": list("abcdefg")})
+    log = es.load(frame, time="when", event="what", case="who")
+    for table in (
+        log.to_frame(),
+        es.mine(log, "1min", 2).occurrences("A B"),
+        es.count(log, "A B", "1min").to_frame(),
+    ):
+        assert table["time"][1] == datetime(2026, 1, 31, 9, 1, tzinfo=UTC)
+        assert (table["cost"][1], table["source_row"][1], table["row"][1]) == ("2", "b", 2)
+    assert es.generate().to_frame()["time"].dtype == pl.Float64
+
+
+def test_a_notebook_shows_labels_as_text():
+    log = es.load([["<b>A</b>", "B"], ["<b>A</b>", "B"]])
+    for page in (log._repr_html_(), es.mine(log, 1, 2)._repr_html_()):
+        assert "&lt;b&gt;A&lt;/b&gt;" in page and "<table>" in page

@@ -1,4 +1,5 @@
 import csv
+import errno
 import io
 import json
 import os
@@ -12,7 +13,7 @@ import polars as pl
 import pytest
 
 from episode_studio import __version__
-from episode_studio.cli import COMMANDS
+from episode_studio.cli import COMMANDS, main
 from episode_studio.mining.mine import mine
 from episode_studio.model.marks import Marks
 from episode_studio.model.pattern import Pattern
@@ -417,3 +418,22 @@ def test_files_without_a_command_open_the_window(run, example, monkeypatch):
     window = SimpleNamespace(run=lambda paths: 7 if paths == ["example.csv"] else 1)
     monkeypatch.setitem(sys.modules, "episode_studio.gui.app", window)
     assert run("example.csv").status == 7
+
+
+def test_wildcards_are_expanded_as_a_shell_would(run, tmp_path):
+    for name, time in (("a[1].csv", 1), ("a[2].csv", 5)):
+        (tmp_path / name).write_text(f"time,event\n{time},A\n{time + 1},B\n")
+    assert run("info a[?].csv --no-case --format json").json["events"] == 4
+    assert run("info a[1].csv --format json").json["events"] == 2
+    assert "b*.csv" in run("info b*.csv").err
+
+
+def test_a_pipe_that_closes_as_on_windows_ends_it_quietly(capsys, monkeypatch):
+    def refuse(_):
+        raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr(sys.stdout.buffer, "write", refuse)
+    monkeypatch.setattr("episode_studio.cli.discard", lambda _: None)
+    status = main(["generate"])
+    monkeypatch.undo()
+    assert status == 141

@@ -44,7 +44,7 @@ def test_every_log_loads_gives_a_first_result_and_can_be_handed_over(on, run, da
 
     names, *roles = log
     run(f"mine {' '.join(roles)} -o work.episodes", *(data / "logs" / n for n in names.split()))
-    copied = as_command(open_project("work.episodes")).removeprefix("episode-studio ")
+    copied = as_command(open_project("work.episodes"), "episodes").removeprefix("episode-studio ")
     for line in ("mine work.episodes", copied):
         assert run(f"{line} --format json").json["episodes"] == found["episodes"]
 

@@ -101,5 +101,8 @@ def _remedy(given: Filter, has_rows: Callable[[Filter], bool]) -> str:
         if getattr(given, field.name) != field.default and field.name != "any"
     }
     alone = [name for name, value in defaults.items() if has_rows(replace(given, **{name: value}))]
-    names = (" or " if alone else " and ").join(map(setting, alone or defaults))
+    prefix = "show_" if isinstance(given, Shape) else ""
+    names = (" or " if alone else " and ").join(
+        setting(prefix + each) for each in alone or defaults
+    )
     return f"Loosen or clear {names}."
