@@ -25,7 +25,7 @@ from episode_studio.model.catalogue import QUALITY, SEARCH, SHAPE, SWITCHES
 from episode_studio.model.columns import COLUMNS
 from episode_studio.model.kinds import method_of
 from episode_studio.model.pattern import Pattern
-from episode_studio.model.settings import Quality
+from episode_studio.model.settings import SIGNIFICANCE_LEVEL, Quality
 from episode_studio.options import Group
 from episode_studio.wording import counted
 
@@ -86,7 +86,11 @@ class Episodes(Mined):
 
     def headline(self) -> str:
         listed, frequent = counted(len(self), self.row_name), len(self.result)
-        return f"{listed}, of {frequent:,} frequent." if len(self) < frequent else f"{listed}."
+        text = f"{listed}, of {frequent:,} frequent" if len(self) < frequent else listed
+        if "p" not in self.result.columns or not len(self):
+            return f"{text}."
+        beyond = int((self.values("p") <= SIGNIFICANCE_LEVEL).sum())
+        return f"{text}; {f'{beyond:,}' if beyond else 'none'} beyond chance."
 
     def values(self, name: str) -> NDArray[Any]:
         return self.result.columns[name][self.nodes]

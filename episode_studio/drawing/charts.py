@@ -29,24 +29,23 @@ from episode_studio.wording import counted
 MOST_ALIGNED = 30
 MOST_BARS = 12
 _BAR_ROW = 24
-_PIXELS_A_CHARACTER = 7
-_LONGEST_TITLE = 76
+_BARS_LEFT, _LONGEST_BAR = 66, 120
+_LONGEST_TITLE = 100  # characters
 
 
 def ranked_bars(titles: pl.Series, table: pl.DataFrame, column: Column, clock: Clock) -> Markup:
-    """A bar for each row of a table, beside its title."""
+    """A bar for each row of a table, before its title."""
     texts = [t if len(t) <= _LONGEST_TITLE else t[: _LONGEST_TITLE - 1] + "…" for t in titles]
     values = table[column.name].fill_null(0)
-    left = _PIXELS_A_CHARACTER * max(map(len, texts), default=0) + 20
-    scale = (PAGE - left - 70) / max([*values, 1])
-    shapes = [tag("text", column.full_title, x=left, y=14, class_="start")]
+    scale = _LONGEST_BAR / max([*values, 1])
+    shapes = [tag("text", column.full_title, x=_BARS_LEFT, y=14, class_="start")]
     written = column.texts(table, clock)
     for row, (text, value, number) in enumerate(zip(texts, values, written, strict=True), 1):
-        top, width = row * _BAR_ROW, value * scale
+        top = row * _BAR_ROW
         shapes += [
-            tag("text", text, x=left - 10, y=top + 12, class_="end strong"),
-            tag("rect", x=left, y=top, width=width, height=16, rx=2, class_="bars"),
-            tag("text", number, x=left + width + 6, y=top + 12, class_="start"),
+            tag("text", number, x=_BARS_LEFT - 6, y=top + 12, class_="end"),
+            tag("rect", x=_BARS_LEFT, y=top, width=value * scale, height=16, rx=2, class_="bars"),
+            tag("text", text, x=_BARS_LEFT + _LONGEST_BAR + 10, y=top + 12, class_="start strong"),
         ]
     return svg(PAGE, (len(texts) + 1) * _BAR_ROW, column.full_title, shapes)
 

@@ -56,7 +56,7 @@ def rows_table(run: "Run", most: int) -> TextTable:
     columns = [titles, *(each.texts(table, findings.log.clock) for each in findings.columns)]
     p = table["p"].fill_null(0) if "p" in table.columns else pl.zeros(table.height, eager=True)
     return TextTable(
-        [findings.row_name.capitalize(), *(each.title for each in findings.columns)],
+        [findings.row_name.capitalize(), *(each.name for each in findings.columns)],
         [True, *[False] * len(findings.columns)],
         list(zip(*columns, strict=True)),
         len(run),
