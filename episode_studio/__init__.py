@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from episode_studio.errors import InputError
 
 if TYPE_CHECKING:
-    from episode_studio.api.analyses import analyse
+    from episode_studio.api.analyses import analyse, compare, predict, summarize
     from episode_studio.api.counts import Count, count
     from episode_studio.api.logs import Log, generate, load, prepare
     from episode_studio.api.mining import mine, mine_sequences, sweep
@@ -27,19 +27,22 @@ __all__ = [
     "Log",
     "SavedRun",
     "analyse",
+    "compare",
     "count",
     "generate",
     "load",
     "mine",
     "mine_sequences",
     "open_project",
+    "predict",
     "prepare",
+    "summarize",
     "sweep",
 ]
 _HOMES = {
     "counts": ("Count", "count"),
     "logs": ("Log", "generate", "load", "prepare"),
-    "analyses": ("analyse",),
+    "analyses": ("analyse", "compare", "predict", "summarize"),
     "mining": ("mine", "mine_sequences", "sweep"),
     "results": ("Found", "SavedRun", "open_project"),
 }

@@ -12,6 +12,7 @@ from decimal import Decimal
 from difflib import get_close_matches
 from functools import cache
 from os import PathLike
+from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar, get_args, get_origin, get_type_hints
 
 from episode_studio.errors import InputError
@@ -50,6 +51,10 @@ class Option:
         return get_origin(self.kind) is tuple
 
     @property
+    def is_file(self) -> bool:
+        return self.placeholder == "FILE"
+
+    @property
     def takes_a_list(self) -> bool:
         """Whether its flag takes every word after it, as `-k GAP...` does."""
         return self.placeholder.endswith("...")
@@ -84,7 +89,8 @@ class Option:
             return f"{Decimal(nanoseconds).scaleb(-9).normalize():f}s"
         if isinstance(value, bool) or not isinstance(value, str | numbers.Number | date | PathLike):
             raise self._refusal("text or a number", value)
-        return str(value)
+        # A saved project must find the file from any folder.
+        return str(Path(str(value)).absolute()) if self.is_file else str(value)
 
     def _number(self, text: str) -> int | float:
         try:

@@ -28,6 +28,27 @@ class Entry:
 ANALYSES = {
     entry.name: entry
     for entry in (
+        Entry(
+            "summary",
+            "Summary",
+            "describe a log by a few motifs, with no settings",
+            "summary.findings",
+            "summarize",
+        ),
+        Entry(
+            "predict",
+            "Prediction",
+            "find the rules that warn of an event, and score them on later data",
+            "prediction",
+            "predict",
+        ),
+        Entry(
+            "compare",
+            "Comparison",
+            "find what differs between two groups, periods or files",
+            "comparison",
+            "compare",
+        ),
         Entry("episodes", "Episodes", "find the episodes that recur in a log", "episodes"),
         Entry("rules", "Rules", "list what follows once a pattern has begun", "rules"),
         Entry(

@@ -38,6 +38,7 @@ class Inputs:
     # Reads other files as the log was read, and prepares them alike; also gives what to say of it.
     read_alike: Callable[[Sequence[Any], Job], tuple[EventLog, Sequence[str]]] | None = None
     result: Result | None = None  # of `search`, once it has been mined
+    earlier: EventLog | None = None  # for `recount`: the log of a project that was applied to this
 
     def mined(self, job: Job) -> Result:
         if self.result is None:

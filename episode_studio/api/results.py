@@ -167,6 +167,8 @@ class Found:
         name = OCCURRENCES if occurrences else table
         check_writable(path, self.project.inputs)
         if name is None and has_project_suffix(path):
+            if self.project.other_log is not None:
+                raise InputError("A project can name a second file, but cannot hold a second log.")
             with_progress(lambda job: save_project(self.project, path, job))
             return ()
         is_report = export_suffix(path, name) == ".html"

@@ -35,6 +35,7 @@ commands:
 
 to try it:
   episode-studio generate -o example.csv
+  episode-studio summary example.csv
   episode-studio mine example.csv -k 20ms --min-fr 20 --maximal --min-conf 0.8
 
 `episode-studio COMMAND --help` lists a command's options.

@@ -16,6 +16,7 @@ from episode_studio.saving.export import export_suffix, write_to
 from episode_studio.saving.project_file import has_project_suffix
 
 CUT_SHORT = 3
+_MOST_SENTENCES = 5
 
 
 def check_output(request: Request) -> None:
@@ -37,6 +38,9 @@ def give_findings(found: Found, request: Request) -> int:
         show_table(pieces(run, request.table, Job()))
     else:
         show_table(_readable(run), numbers=[column.name for column in run.findings.columns])
+        if run.findings.search is None and len(run):  # a few findings, each worth its sentence
+            places = range(min(len(run), _MOST_SENTENCES))
+            show_table([], ["", *(f"{place + 1}. {found.sentence(place)}" for place in places)])
         if THEN_AND_NOW in found.table_names:
             show_table([found.table(THEN_AND_NOW)], ["", "The starred patterns, then and now"])
     say(found.headline + ending, *found.notices)

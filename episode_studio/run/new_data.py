@@ -38,6 +38,8 @@ def read_alike(
     project: Project, sources: Sequence[Any], job: Job
 ) -> tuple[EventLog, Sequence[str]]:
     """Other files, read and prepared as the project's own, and what there is to say of that."""
+    if project.other_log is not None:
+        return project.other_log, ()
     new = on_new_data(project, sources, job)
     return prepare(new.log, new.preparation, job), new.notices
 

@@ -38,9 +38,10 @@ class Project:
     marks: Marks = field(default_factory=Marks)  # on the labels as prepared
     heading: Heading = field(default_factory=Heading)
     view: dict[str, Any] = field(default_factory=dict)  # JSON values that only the window reads
-    # These two are not saved.
+    # The rest is not saved.
     other_inputs: tuple[str, ...] = ()  # files besides `paths` that no export may overwrite
     earlier: "Project | None" = None  # the project that was applied to this log
+    other_log: EventLog | None = None  # from a script, in place of the further files that it names
 
     @staticmethod
     def of(loaded: Loaded) -> "Project":
@@ -81,8 +82,9 @@ class Project:
 
     def reset(self) -> "Project":
         """With every setting of a run at its default. The events, as prepared, and marks stay."""
-        blank = {"search": Search(), "quality": Quality(), "shape": Shape(), "analyses": {}}
-        return replace(self, rules=False, **blank)  # type: ignore[arg-type]
+        return replace(
+            self, search=Search(), quality=Quality(), shape=Shape(), rules=False, analyses={}
+        )
 
     def _with(self, name: str, group: Group[Any], settings: Any) -> "Project":
         saved = self.analyses.get(name, {})

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from episode_studio.analyses import ANALYSES, MINED
-from episode_studio.analyses.base import Findings, Inputs
+from episode_studio.analyses.base import Analysis, Findings, Inputs
 from episode_studio.events.arrays import Longs
 from episode_studio.events.log import EventLog
 from episode_studio.job import Job
@@ -16,6 +17,7 @@ from episode_studio.mining.result import Result
 from episode_studio.model.pattern import Pattern
 from episode_studio.run.new_data import read_alike
 from episode_studio.run.ordering import ordered
+from episode_studio.run.preparing import prepare
 from episode_studio.run.project import Project
 from episode_studio.run.settings import in_force
 
@@ -122,6 +124,8 @@ def run(
     if patterns is None or analysis.recount is None:
         findings = analysis.find(inputs, parameters, job)
     else:
+        if project.earlier is not None:
+            inputs.earlier = prepare(project.earlier.log, project.earlier.preparation, job)
         findings = analysis.recount(inputs, parameters, patterns, job)
     job.check()
 
@@ -129,6 +133,15 @@ def run(
     if patterns is not None and analysis.recount is None:
         rows = rows[np.isin(rows, findings.rows_of(patterns)[0])]
     project = project.with_parameters(name, findings.parameters or parameters)
+    project = replace(
+        project, other_inputs=(*project.other_inputs, *_files_of(analysis, parameters))
+    )
     if findings.search is not None:
         project = replace(project, search=project.search.filled_from(findings.search))
     return Run(project, name, log, findings, rows)
+
+
+def _files_of(analysis: Analysis[Any], parameters: Any) -> list[str]:
+    """The further files that it reads, which no export may overwrite."""
+    changed = analysis.options.changed(parameters)
+    return [path for option in changed if option.is_file for path in option.typed(changed[option])]

@@ -46,7 +46,8 @@ def then_and_now(project: Project, log: EventLog, job: Job) -> pl.DataFrame:
             counting = replace(counting, search=search, quality=Quality())
         for when, each_log in logs.items():
             name = "summary" if kind == "motif" else "episodes"
-            findings = run(counting, name, each_log, job, patterns=patterns).findings
+            side = replace(counting, earlier=earlier if when == "now" else None)
+            findings = run(side, name, each_log, job, patterns=patterns).findings
             for pattern, (count, conf) in _counts(findings, patterns).items():
                 rate = 1000 * count / len(each_log)
                 cells[pattern] |= {when: count, f"rate_{when}": rate, f"conf_{when}": conf}

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numba
 
+from episode_studio.analyses.summary.summarize import summarize
 from episode_studio.compiling import kernel_digest
 from episode_studio.events.generator import Model, generate
 from episode_studio.job import Job
@@ -28,6 +29,8 @@ def compile_kernels(job: Job | None = None) -> None:
     job = job or Job()
     log = generate(Model(length=0.5))
     log = replace(log, times=log.times // 10_000 * 10_000)  # simultaneous events make itemsets
+    job.report("Compiling for this computer", 0.0)
+    summarize(generate(), job)  # first, since the window opens on it
     searches = (
         Search(chance=True, max_size=3),
         Search(kind="parallel", k="20ms", min_fr=5, max_size=3),
