@@ -14,6 +14,9 @@ _CONTROLS = {
     **{symbol: symbol for symbol in ("k", "min_fr", "min_sup")},
     **{f"min_{index}": index for index in ("conf", "coh", "conf_b")},
     **{role: f"the {role} column" for role in ("time", "event", "case")},
+    **{f"no_{role}": f"“{role.capitalize()}”: None" for role in ("time", "case")},
+    **dict.fromkeys(("no_state", "no_end"), "“Length”: None"),
+    **dict.fromkeys(("end_time", "duration", "state"), "“Length”"),
     "where": "the condition",
 }
 
@@ -41,7 +44,7 @@ def flag_of(keyword: str) -> str:
 def setting(keyword: str, value: str | bool | None = None) -> str:
     """Such as `--time-unit ms`, `time_unit='ms'` or `“Time unit”: ms`. True is a switch set on."""
     if _front == "python":
-        return keyword if value is None else f"{keyword}={value!r}"
+        return f"`{keyword}`" if value is None else f"{keyword}={value!r}"
     if _front == "command":
         name, joint = flag_of(keyword), " "
     else:

@@ -81,6 +81,7 @@ def load(
     no_time: bool = False,
     no_case: bool = False,
     case_per_file: bool = False,
+    case_per_restart: bool = False,
     end_time: Names | None = None,
     duration: Names | None = None,
     state: Names | None = None,

@@ -72,7 +72,7 @@ def test_each_order(log, rules):
     assert listed("pattern")["pre" if rules else "events"].to_list() == sorted(
         listed(None)["pre" if rules else "events"].to_list()
     )
-    with pytest.raises(es.InputError, match="sort must be one of frequency, strength"):
+    with pytest.raises(es.InputError, match="`sort` must be one of frequency, strength"):
         listed("luck")
 
 
@@ -88,7 +88,7 @@ def test_a_sweep_says_which_threshold_it_chose(log):
 
 
 @pytest.mark.parametrize(
-    ("front", "name"), [("python", "min_conf"), ("command", "--min-conf"), ("window", "conf")]
+    ("front", "name"), [("python", "`min_conf`"), ("command", "--min-conf"), ("window", "conf")]
 )
 def test_a_message_names_a_setting_as_its_reader_knows_it(log, front, name):
     with spoken_by(front), pytest.raises(es.InputError) as refusal:
