@@ -64,7 +64,7 @@ def doubtful_labels(pool: Pool, listed: Sequence[Difference]) -> list[Tally]:
     """The clearest of the other labels that would have passed, had nothing else been tried."""
     told = {x for row in listed for each in (row.tally, *row.variants) for x in each.labels}
     needed = math.log(2 / _DOUBTFUL_LEVEL)
-    tallies = [each for each in _label_tallies(pool) if each.labels[0] not in told]
+    tallies = [each for each in _label_trials(pool).tallies if each.labels[0] not in told]
     evidence = np.array([pool.evidence(tally, needed) for tally in tallies])
     best = np.argsort(-evidence, kind="stable")[:_MOST_DOUBTFUL]
     return [tallies[place] for place in best if evidence[place] >= needed]
@@ -75,11 +75,15 @@ def _fewest_events(pool: Pool) -> int:
     return int(np.clip(5.5 / -math.log(pool.sizes.min() / pool.sizes.sum()), 3, 8))
 
 
-def _label_tallies(pool: Pool) -> list[Tally]:
-    labels = np.flatnonzero(pool.log.label_counts >= _fewest_events(pool))
+def _label_trials(pool: Pool) -> _Trials:
+    """A label in too few units to pass is not tried, and so costs the others nothing (Tarone)."""
+    fewest = _fewest_events(pool)
+    labels = np.flatnonzero(pool.log.label_counts >= fewest)
     promise = _divergence(pool.label_counts[:, labels], pool.sizes[:, None])
-    best = labels[np.argsort(-promise, kind="stable")[:_MOST_LABELS]]
-    return [pool.tally(((label,),), 0) for label in best.tolist()]
+    best = labels[np.argsort(-promise, kind="stable")[:_MOST_LABELS]].tolist()
+    spread = [x for x in best if np.count_nonzero(pool.units.counts(pool.events_of(x))) >= fewest]
+    correction = _correction(len(labels) - len(best) + len(spread), _LABELS_PART)
+    return _Trials((pool.tally(((label,),), 0) for label in spread), correction)
 
 
 def _correction(tried: int, part: float) -> float:
@@ -88,10 +92,9 @@ def _correction(tried: int, part: float) -> float:
 
 def _all_trials(pool: Pool, gaps: Sequence[int | None], job: Job) -> Iterator[_Trials]:
     job.report("Comparing the labels")
-    fewest = _fewest_events(pool)
-    tried = int(np.count_nonzero(pool.log.label_counts >= fewest))
-    yield _Trials(iter(_label_tallies(pool)), _correction(tried, _LABELS_PART))
+    yield _label_trials(pool)
 
+    fewest = _fewest_events(pool)
     for index, gap in enumerate(gaps):
         job.report("Comparing the patterns", index / len(gaps))
         searches = (

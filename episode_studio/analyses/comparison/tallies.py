@@ -68,14 +68,16 @@ class Pool:
         self._tallies: dict[tuple[Steps, int | None], Tally] = {}
 
     def _cut_alike(self) -> Units:
-        """The units, with each case of the second side cut to the length of one of the first.
+        """The units, with each case of the second side cut to a length that it has reached,
+        drawn from those of the first side.
 
         Cut cases lack their endings. If the label that cut them comes at the end they lack
         nothing, and then the whole cases are the fair match; so both are asked.
         """
         first, second = self.logs
         lengths = np.sort(np.diff(first.case_starts))
-        picks = (np.arange(second.case_count) * _GOLDEN_RATIO % 1 * len(lengths)).astype(np.int64)
+        reached = lengths.searchsorted(np.diff(second.case_starts), "right")
+        picks = (np.arange(second.case_count) * _GOLDEN_RATIO % 1 * reached).astype(np.int64)
         cases = second.event_cases()
         is_cut = np.arange(len(second)) - second.case_starts[cases] >= lengths[picks][cases]
         cut, sizes = np.flatnonzero(is_cut) + self.first_count, self.units.sizes

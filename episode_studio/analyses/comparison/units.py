@@ -134,13 +134,16 @@ def _tail_evidence(
         reference_sum += weight * reference[unit]
         on_side += weight * reference[unit] * ((unit >= first_count) == side)
     chance = on_side / reference_sum  # that a residual falls on the side
-    observed = squares = largest = 0.0
+    observed = squares = largest = assumed = poisson = 0.0
     for unit in range(len(counts)):
         residual = counts[unit] - count_sum / reference_sum * reference[unit]
         residuals[unit] = residual = residual / (reference[unit] + usual)
         observed += residual * ((unit >= first_count) == side)
         squares += residual**2
         largest = max(largest, abs(residual))
+        noise = reference[unit] / (reference[unit] + usual) ** 2
+        assumed += noise * chance * (1 - chance)
+        poisson += noise * (((unit >= first_count) == side) - chance) ** 2
     # Most sums are within a few deviations of nothing, and need no closer look.
     if (
         not 0 < chance < 1
@@ -172,4 +175,7 @@ def _tail_evidence(
     # fixed (Skovgaard's correction). Both are held to what a perfect separation gives.
     half = sharpness * math.sqrt(math.pi / 2)
     fixed_sizes = math.log(max(untilted / max(freedom, 1 / (2 * math.pi)), 1.0)) / 2
-    return best + math.log(half + math.sqrt(half**2 + 1)) - fixed_sizes
+    # Where one side has the smaller units, plain counts vary more than their weights suppose.
+    return (
+        best * min(assumed / poisson, 1.0) + math.log(half + math.sqrt(half**2 + 1)) - fixed_sizes
+    )

@@ -31,6 +31,7 @@ _SAMPLE = 400  # right alerts, and as many wrong ones, that suggest the partners
 _LOOK_BACK = 500  # events
 _PRECISION_WEIGHT = 4  # this makes the measure F0.5
 _LABEL_COST = 0.95  # a further label must pay for itself
+_DISORDER_COST = 0.98  # or a lucky alert in the wrong order would hide a true order
 _LEAST_GAIN = 0.02  # of F1, as a share
 
 
@@ -116,7 +117,8 @@ class Round:
         raised = np.bincount(places, weights, width).cumsum()
         right = np.bincount(places[is_right], weights[is_right], width).cumsum()
         warned = self._warned(alerts[is_right], places[is_right]).cumsum()
-        worths = self._worth(right, raised, warned, sum(map(len, steps)))
+        size = sum(map(len, steps))
+        worths = self._worth(right, raised, warned, size) * _DISORDER_COST ** (size - len(steps))
         # Steps that were never right are given room for every occurrence.
         best = int(worths.argmax() if right[-1] else places.max(initial=0))
         rule = AlertRule(steps, int(self._durations[best]))
@@ -185,7 +187,7 @@ class Round:
 
 
 def _with_label(steps: Steps, label: int) -> Iterator[Steps]:
-    """The label before each step, then in each; so of two equally good rules the ordered wins."""
+    """The label before each step, and in each."""
     for place in range(len(steps)):
         yield (*steps[:place], (label,), *steps[place:])
     for place, step in enumerate(steps):
