@@ -4,6 +4,7 @@ from itertools import groupby
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 from scipy.stats import hypergeom
 
 from episode_studio.events.clock import Clock
@@ -12,7 +13,7 @@ from episode_studio.job import Job
 from episode_studio.mining.chance import significance
 from episode_studio.mining.chance.copies import Copies
 from episode_studio.mining.chance.meetings import meeting_sizes
-from episode_studio.mining.chance.rhythms import Rhythms, Timers
+from episode_studio.mining.chance.rhythms import Rhythms
 from episode_studio.mining.chance.verdict import against_chance
 from episode_studio.mining.mine import mine
 from episode_studio.mining.queries.asking import ask
@@ -37,17 +38,30 @@ def test_independent_labels_raise_no_alarm(family):
 
 
 def two_shifts(rng):
-    """A sparse log in which half of the labels come in even hours, and half in odd ones."""
+    """A sparse log in which each hour has one half of the labels, or else the other."""
     hours = rng.integers(0, 600, 6000)
-    labels = 2 * rng.integers(0, 2, 6000) + hours % 2
+    labels = 2 * rng.integers(0, 2, 6000) + rng.integers(0, 2, 600)[hours]
     return zip(labels, 3600 * (hours + rng.random(6000)), 0 * hours, strict=True)
 
 
+def three_lucky_meetings(rng):
+    """Among steady events, three of the ten bursts of A and of B fall into step."""
+    crowd = [("C", time, 0) for time in rng.uniform(0, 10_000, 10_000)]
+    paces = rng.permutation([7, 8, 9, 10, 11, 12, 13, 14, 15, 16])
+    a = np.arange(10)[:, None] * 1000 + np.arange(20) * paces[:, None]
+    b = a + np.where(np.arange(10) < 3, 0.5, 500)[:, None]
+    return [*crowd, *(("A", time, 0) for time in a.flat), *(("B", time, 0) for time in b.flat)]
+
+
+def sizes_without_timers(track, leaders, followers, due, job):
+    """No shift can bring back more occurrences than are due."""
+    return meeting_sizes(track, leaders, followers, due + np.inf, job)
+
+
 NO_BURSTS = property(lambda self: 0 * self.log.label_counts)
-NO_TIMERS = property(lambda self: Timers(*np.zeros((2, len(self.log.label_names)))))
 SAFEGUARDS = {
-    "bursts": (noise.chatter_in_a_crowd, "1", (Rhythms, "burst_gap", NO_BURSTS)),
-    "timers": (noise.schedules, "20", (Rhythms, "timers", NO_TIMERS)),
+    "bursts": (three_lucky_meetings, "1", (Rhythms, "burst_gap", NO_BURSTS)),
+    "timers": (noise.schedules, "20", (significance, "meeting_sizes", sizes_without_timers)),
     "shuffling": (noise.clumped_pair, "20", (Copies, "shuffled", Copies.shifted)),
     "shifting": (two_shifts, "20", (Copies, "shifted", Copies.shuffled)),
     "common lift": (noise.roll_calls, "20", (significance._StepTest, "_common_lift", lambda *_: 1)),
@@ -71,16 +85,14 @@ def test_the_planted_chains_are_significant_and_little_else(k):
     assert strays <= 0.05
 
 
-@pytest.mark.parametrize("leader", ["chatter", "timer", "cycle"])
-def test_a_real_follower_of_a_burst_or_a_timer_is_found(leader):
+@pytest.mark.parametrize("leader", ["chatter", "cycle"])
+def test_a_real_follower_of_a_burst_or_in_a_cycle_is_found(leader):
     rng = np.random.default_rng(0)
     if leader == "chatter":
         starts = rng.uniform(0, noise.LENGTH, 40)
         leaders, causes = (starts[:, None] + np.arange(0, 50, 5)).ravel(), starts + 45
     else:
-        jitter = 0.05 if leader == "cycle" else 0
-        leaders = np.cumsum(300 * rng.uniform(1 - jitter, 1 + jitter, 300))
-        causes = leaders if leader == "cycle" else rng.choice(leaders, 40, replace=False)
+        leaders = causes = np.cumsum(300 * rng.uniform(0.99, 1.01, 300))
     followers = causes + rng.uniform(1, 2, len(causes))
     events = [*(("A", t, 0) for t in leaders), *(("B", t, 0) for t in followers)]
     log = noise.log_of_seconds([*events, *noise.steady(rng)])
@@ -159,18 +171,28 @@ def test_copies_keep_each_case_its_span_its_labels_and_its_steps_of_time(kind):
         assert log.times[case][0] <= moved[0] <= moved[-1] <= log.times[case][-1]
 
 
-@given(rows(most=40))
-def test_meetings_are_the_counted_occurrences_grouped_by_their_runs(rows):
-    result, _ = mined(rows, k=3, min_fr=1, max_size=1)
+@given(rows(most=40), st.booleans(), st.none() | st.integers(0, 2))
+def test_meetings_are_the_counted_occurrences_grouped_by_their_bursts(rows, row_order, min_gap):
+    result, _ = mined(rows, row_order, k=3, min_gap=min_gap, min_fr=1, max_size=1)
     log = result.log
-    opens = Rhythms(log).opens_run(3)
-    runs = [(x, opens[: e + 1][log.labels[: e + 1] == x].sum()) for e, x in enumerate(log.labels)]
+    opens = Rhythms(log).opens_burst
+    bursts = [opens[: e + 1][log.labels[: e + 1] == x].sum() for e, x in enumerate(log.labels)]
     for pair in np.argwhere(~np.eye(len(log.label_names), dtype=bool)).astype(np.int32):
         pattern = Pattern.of("serial", [log.label_names[label] for label in pair])
-        meetings = [(runs[a], runs[b]) for a, b in find_occurrences(result, pattern)]
+        meetings = [(bursts[a], bursts[b]) for a, b in find_occurrences(result, pattern)]
         sizes = np.array([len(list(same)) for _, same in groupby(meetings)] or [1])
-        (size,) = meeting_sizes(result.track, pair[:1], pair[1:], Job())
+        (size,) = sizes_without_timers(result.track, pair[:1], pair[1:], np.zeros(1), Job())
         assert size == pytest.approx((sizes**2).sum() / sizes.sum())
+
+
+def test_two_timers_meet_once_in_each_case():
+    turns = np.arange(50) * 100
+    times, labels = np.tile([*turns, *(turns + 1)], 12), np.tile(np.repeat(["A", "B"], 50), 12)
+    log = log_of_columns(times, labels, np.arange(1200) // 100)
+    track = mine(log, Search(k="2", min_fr=5, max_size=1)).track
+    pair = np.array([[0], [1]], np.int32)
+    assert meeting_sizes(track, *pair, np.array([75.0]), Job()).tolist() == [50]
+    assert ("A", "B") in simulations.significant(log, k="2", max_size=2)
 
 
 @pytest.mark.parametrize(

@@ -27,13 +27,6 @@ def test_a_timer_is_found_though_it_skips_turns_or_writes_bursts():
     assert ((periods > 800_000) & (periods < 1_000_000)).all()
 
 
-def test_a_run_ends_with_its_case_or_at_the_third_miss_of_the_beat():
-    beat = np.arange(20) * 100
-    times = [*beat, 2030, *(beat + 2145), 7, 107]
-    log = log_of_columns(times, ["A"] * 43, ["x"] * 41 + ["y"] * 2)
-    assert log.times[Rhythms(log).opens_run(5)].tolist() == [0, 2245, 7]
-
-
 def test_a_common_label_in_a_log_without_times_is_no_timer():
     labels = np.random.default_rng(0).choice(2, 1000, p=[0.8, 0.2])
-    assert Rhythms(log_of_columns(np.arange(1000), labels)).opens_run(1).all()
+    assert not Rhythms(log_of_columns(np.arange(1000), labels)).timers.period.any()

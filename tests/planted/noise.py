@@ -154,12 +154,32 @@ def roll_calls(rng):
     return each_label(lambda: starts + rng.uniform(0, 10, 300))
 
 
+def noisy_timers(rng):
+    """Timers of one period, whose labels also come at random."""
+
+    def times():
+        turns = rng.uniform(0, 300) + 300 * np.arange(300) + rng.normal(5, 0.3, 300)
+        return np.r_[turns, rng.uniform(0, 90_000, 150)]
+
+    return each_label(times)
+
+
+def polls(rng):
+    """Checks that run each minute and seldom write anything."""
+    return each_label(lambda: (rng.uniform(0, 60) + 60 * np.arange(3000))[rng.random(3000) < 0.15])
+
+
+def timetables(rng):
+    """Each label comes at three fixed times in every ten minutes."""
+    return each_label(lambda: (rng.uniform(0, 600, 3) + 600 * np.arange(150)[:, None]).ravel())
+
+
 FAMILIES = {
     family.__name__.replace("_", "-"): family
     for family in (
         *(steady, daily, bursty, chatter, loose_chatter, timers, storms, clumped, short_cases),
         *(schedules, timed_bursts, chatter_in_storms, heavy_bursts, uneven_cases, coarse_clock),
-        *(chatter_in_a_crowd, clumped_pair, roll_calls),
+        *(chatter_in_a_crowd, clumped_pair, roll_calls, noisy_timers, polls, timetables),
     )
 }
 

@@ -1,7 +1,7 @@
 """What each label does by itself: whether it comes in bursts, and whether it runs on a timer.
 
 Two bursts that meet once, or two timers that drift into step, give dozens of coincidences for a
-single stroke of luck. Every test against chance therefore counts a burst or a steady beat once.
+single stroke of luck. A test against chance has to count each such meeting once.
 """
 
 from functools import cached_property
@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from episode_studio.compiling import kernel
 from episode_studio.events.arrays import Bools, Floats, Ints, Longs
 from episode_studio.events.log import EventLog
 from episode_studio.job import Job
@@ -22,7 +21,6 @@ _BURST_EVIDENCE = 8  # the log likelihood that two rates must gain over one
 _BEAT_SLACK = 0.15  # of the period
 _MOST_SKIPPED_BEATS = 8
 _ON_BEAT_SHARE = 0.35  # twice that of a label that comes at random
-_MISSES_TO_LOSE_BEAT = 3
 
 
 class Timers(NamedTuple):
@@ -133,20 +131,6 @@ class Rhythms:
         is_timer = (count >= _FEWEST_GAPS) & (total(None) >= share * count + count**0.5)
         return Timers(period * is_timer, np.sqrt(squares / np.maximum(total(None), 1)) * is_timer)
 
-    def opens_run(self, k: int) -> Bools:
-        """By event, whether it is fresh evidence about delays of up to k ticks.
-
-        The others carry on their label's run: they are in the same burst, or their timer has not
-        yet drifted by k from the beat that it had at the run's start.
-        """
-        period, jitter = self.timers
-        drift = np.minimum(np.maximum(float(k), 3 * jitter), period / 4)
-        events = self.by_label[self.opens_burst[self.by_label]]
-        opens = np.zeros(len(self.log), np.bool_)
-        columns = self.log.times[events], self.log.labels[events], self.cases[events]
-        _mark_runs(events, *columns, period, drift, opens)
-        return opens
-
     @cached_property
     def _own_gaps(self) -> _Gaps:
         return self._gaps_between(self.by_label)
@@ -193,29 +177,3 @@ def _commonest_gaps(labels: Ints, ticks: Longs, label_count: int, job: Job) -> F
     gaps = np.ones(label_count)
     gaps[owners[firsts]] = 2 ** (places[firsts + alike[firsts] // 2] % 64)
     return gaps
-
-
-@kernel
-def _mark_runs(
-    events: Ints,
-    times: Longs,
-    labels: Ints,
-    cases: Ints,
-    periods: Floats,
-    drifts: Floats,
-    opens: Bools,
-) -> None:
-    start = misses = 0
-    for at in range(len(events)):
-        label, since = labels[at], times[at] - times[start]
-        if at == 0 or label != labels[start] or cases[at] != cases[start]:
-            is_new = True
-        elif periods[label] > 0:
-            off_beat = abs(since - periods[label] * np.rint(since / periods[label]))
-            misses = misses + 1 if off_beat > drifts[label] else 0
-            is_new = misses == _MISSES_TO_LOSE_BEAT
-        else:
-            is_new = True
-        if is_new:
-            opens[events[at]] = True
-            start, misses = at, 0

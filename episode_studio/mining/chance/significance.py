@@ -114,7 +114,8 @@ class _StepTest:
                 is_hopeful = labels_tried**2 * self._p_of(steps, lift) < 1
                 hopeful = nodes[is_hopeful & (prefixes != suffixes)]
                 labels = tree.label[tree.parent[hopeful]], tree.label[hopeful]
-                self._meeting_sizes[hopeful] = meeting_sizes(self._track, *labels, job)
+                due = self._due(hopeful)
+                self._meeting_sizes[hopeful] = meeting_sizes(self._track, *labels, due, job)
                 own = labels_tried**2 * self._p_of(steps, lift)
             else:
                 first = first_pair[level] = first_pair[prefixes]
@@ -132,6 +133,11 @@ class _StepTest:
         is_rarer = self._looks_back & (tree.count[followers] < tree.count[leaders])
         rarer = np.where(is_rarer, followers, leaders)
         return _Steps(pairs, rarer, pairs, rarer)
+
+    def _due(self, pairs: Ints) -> Floats:
+        """How often each pair occurs by chance."""
+        steps = self._steps_of_pairs(pairs)
+        return self._tree.count[steps.rests] * self._chance_rate(steps)
 
     def _p_of(self, steps: _Steps, lift: float) -> Floats:
         """Does the step complete the rest more often than `lift` times the copies' rate?"""
@@ -160,8 +166,7 @@ class _StepTest:
         The lower quartile is little moved by real links. Noise alone puts it 0.67 deviations low,
         and the square root of a count has a deviation of a half.
         """
-        steps = self._steps_of_pairs(probes)
-        due = self._tree.count[steps.rests] * self._chance_rate(steps)
+        due = self._due(probes)
         usable = due >= _LEAST_PROBE_COUNT
         lifts = (np.sqrt(self._tree.count[probes[usable]]) + 0.67 / 2) ** 2 / due[usable]
         return float(np.quantile(lifts, 0.25, method="lower")) if len(lifts) > 2 else 1.0
