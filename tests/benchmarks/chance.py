@@ -11,9 +11,8 @@ from episode_studio.mining.chance.significance import add_chance
 from episode_studio.mining.mine import mine
 from episode_studio.model.settings import Search
 from tests import simulations
-from tests.benchmarks import streams
 from tests.benchmarks.clock import best_of
-from tests.planted import noise
+from tests.planted import noise, streams
 
 
 def false_alarms(seeds):

@@ -9,8 +9,8 @@ from episode_studio.analyses.comparison import ComparisonParameters, compare
 from episode_studio.job import Job
 from episode_studio.mining.mine import mine
 from episode_studio.model.settings import Search
-from tests.benchmarks import streams
 from tests.benchmarks.clock import best_of
+from tests.planted import streams
 from tests.planted.sides import BY_GROUP, EQUAL, REORDERED
 
 

@@ -2,13 +2,9 @@
 
 from episode_studio.mining.mine import mine
 from episode_studio.model.settings import Search
-from tests.benchmarks import papers_plan, streams
 from tests.benchmarks.clock import best_of, peak_megabytes, reset_peak_memory
-
-
-def by_label_numbers(result):
-    rows = result.frame(result.nodes).select("events", "fr", "coh").rows()
-    return {tuple(map(result.log.label_index, events)): (fr, coh) for events, fr, coh in rows}
+from tests.planted import streams
+from tests.reference import papers_plan
 
 
 def main():
@@ -16,7 +12,7 @@ def main():
     log = streams.usual(1_000_000)
     ours, result = best_of(5, lambda: mine(log, Search(k="3000", min_fr=1000, max_size=6)))
     theirs, expected = best_of(1, lambda: papers_plan.mine(log, 3000, 1000, 6))
-    assert by_label_numbers(result) == expected
+    assert papers_plan.in_its_form(result) == expected
     print(f"1M events, {len(result):,} episodes, the same from both")
     print(f"  the paper's plan {theirs:.2f} s, Episode Studio {ours:.3f} s: {theirs / ours:.0f}x")
 

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from tests.benchmarks.clock import best_of
-from tests.benchmarks.streams import exponential_times, zipf_labels
+from tests.planted.streams import exponential_times, zipf_labels
 
 PARTS, ROWS_IN_A_PART = 20, 5_000_000
 

@@ -29,7 +29,7 @@ from episode_studio.mining.sweep import sweep
 from episode_studio.model.settings import Quality, Search
 from episode_studio.run.warmup import compile_kernels
 from tests.benchmarks.clock import best_of, peak_megabytes, reset_peak_memory
-from tests.benchmarks.streams import SHAPES
+from tests.planted.streams import SHAPES
 
 
 def features(log, folder):

@@ -135,7 +135,7 @@ def compare_streams(data, folder):
 
     import numpy as np
 
-    from tests.benchmarks.streams import zipf_labels
+    from tests.planted.streams import zipf_labels
 
     leviathan, generated = folder / "leviathan.txt", folder / "generated.txt"
     leviathan.write_bytes(gzip.decompress((data / "leviathan_stream.txt.gz").read_bytes()))

@@ -7,8 +7,8 @@ from episode_studio.analyses.prediction import PredictionParameters, predict
 from episode_studio.job import Job
 from episode_studio.mining.mine import mine
 from episode_studio.model.settings import Search
-from tests.benchmarks import streams
 from tests.benchmarks.clock import best_of
+from tests.planted import streams
 from tests.planted.noise import FAMILIES, noise_log
 from tests.planted.warnings import WARNINGS, lasting_label, warned_log
 

@@ -28,8 +28,8 @@ from episode_studio.mining.mine import mine
 from episode_studio.model.settings import Quality, Search
 from episode_studio.reading.load import Loaded
 from tests.benchmarks.clock import until_shown
-from tests.benchmarks.streams import uniform
 from tests.gui.driving import CONTROL, LEFT, Key, click, click_heading, press, slide
+from tests.planted.streams import uniform
 
 RUNS = 7
 

@@ -13,43 +13,16 @@ from pathlib import Path
 
 import numpy as np
 
-from episode_studio.job import Job
 from episode_studio.mining.mine import mine
-from episode_studio.mining.rules import generate_rules
 from episode_studio.model.settings import Search
 from episode_studio.reading.load import load
 from episode_studio.reading.options import ReadOptions
 from tests.benchmarks.clock import best_of
-from tests.benchmarks.paper_sequences import generators
-from tests.benchmarks.paper_sequences.prism import prism
+from tests.reference.paper_sequences.methods import METHODS, imsr_pre_tree, in_order, supports
+from tests.reference.paper_sequences.prism import prism
 
 BENCHMARKS = [("SIGN", 146), ("MSNBC", 477), ("OnlineRetailII", 450), ("SIGN", 58), ("BMS1", 37)]
 MOST_FOR_SCANS = 20_000  # patterns; Full and MSR_ImpFull take time in their square
-
-
-def imsr_pre_tree(tree, min_conf):
-    rules, visited = generate_rules(tree, np.ones(len(tree), bool), min_conf, 2**31, Job())
-    return rules[:, :2], visited
-
-
-METHODS = {
-    "Full": generators.full,
-    "MSR_ImpFull": generators.msr_imp_full,
-    "MSR_PreTree": generators.msr_pre_tree,
-    "IMSR_PreTree (ours)": imsr_pre_tree,
-}
-
-
-def supports(tree):
-    """Each pattern, as its labels with whether they join an itemset, and its support."""
-    paths = {-1: ()}
-    for node, (parent, *item) in enumerate(zip(tree.parent, tree.label, tree.joins, strict=True)):
-        paths[node] = (*paths[parent], *map(int, item))
-    return {paths[node]: count for node, count in enumerate(tree.count)}
-
-
-def in_order(rules):
-    return np.sort(rules[:, 0].astype(np.int64) << 32 | rules[:, 1])
 
 
 def compare(path, min_sup):

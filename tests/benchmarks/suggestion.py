@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-
 from episode_studio.mining.warmup import compile_kernels
+
 from tests.benchmarks.clock import best_of
-from tests.benchmarks.streams import SHAPES
+from tests.planted.streams import SHAPES
 
 EVENTS = 1_000_000
 

@@ -13,11 +13,11 @@ import numpy as np
 from episode_studio.analyses.summary.summarize import summarize
 from episode_studio.errors import Cancelled
 from episode_studio.job import Job
-from tests.benchmarks import papers_plan, streams
 from tests.benchmarks.clock import best_of, peak_megabytes, reset_peak_memory
 from tests.logs import log_of_columns
 from tests.planted import motifs as planted
-from tests.planted import noise
+from tests.planted import noise, streams
+from tests.reference import papers_plan
 
 SEEDS = range(1000, 1005)
 NOISE_SEEDS = range(1000, 1040)

@@ -29,8 +29,8 @@ from episode_studio.model.pattern import Pattern
 from episode_studio.model.settings import Search
 from episode_studio.reading.load import Loaded
 from tests.benchmarks.clock import until_shown
-from tests.benchmarks.streams import planted
 from tests.gui.hands import turn_wheel
+from tests.planted.streams import planted
 
 SHAPES = {"20 labels": (20, 1), "7,000 labels": (7_000, 1), "500,000 cases": (20, 500_000)}
 SIZE = (1400, 500)
@@ -85,7 +85,9 @@ def main():
         application.processEvents()
         shown, stall = until_shown(partial(state.set_loaded, Loaded(log, (), (), ())))
         until_shown(partial(state.set_result, result))
-        stall = max(stall, until_shown(partial(state.selection.select, [Pattern.of("serial", "012")]))[1])
+        stall = max(
+            stall, until_shown(partial(state.selection.select, [Pattern.of("serial", "012")]))[1]
+        )
         assert len(view.canvas.scene.chains[0].events) >= events // 11
         median, high, worst = frame_times(application, view)
         rows = scroll_time(inspector.rows)

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from episode_studio.mining.mine import mine
 from episode_studio.model.settings import Search
-from tests import naive
 from tests.logs import log_of_rows
+from tests.reference import naive
 
 
 def vectors(name):

@@ -16,7 +16,6 @@ from episode_studio.mining.rules import find_rules
 from episode_studio.mining.search import depth_first, lists
 from episode_studio.model.pattern import Pattern, Rule
 from episode_studio.model.settings import Quality, Shape
-from tests import naive
 from tests.mining.support import (
     any_search,
     as_tuples,
@@ -30,6 +29,7 @@ from tests.mining.support import (
     stepped_episodes,
     steps_of,
 )
+from tests.reference import naive
 
 thresholds = st.integers(1, 3)
 episodes = st.text("ABCD", min_size=1, max_size=5).map(tuple)

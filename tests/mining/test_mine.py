@@ -18,11 +18,10 @@ from episode_studio.mining.rules import find_rules
 from episode_studio.mining.search import depth_first, finding
 from episode_studio.model.pattern import Pattern
 from episode_studio.model.settings import Quality, Search
-from tests import naive
-from tests.benchmarks import papers_plan, streams
-from tests.benchmarks.episodes import by_label_numbers
 from tests.logs import log_of, log_of_columns
 from tests.mining.support import counts_by_labels, rows
+from tests.planted import streams
+from tests.reference import naive, papers_plan
 from tests.simulations import CHAINS
 
 
@@ -53,7 +52,7 @@ def test_a_larger_log_agrees_with_the_papers_plan_on_any_threads(threads, monkey
     log = streams.usual(8_000, labels=6)
     result = mine(log, Search(k="3000", min_fr=25, max_size=6, threads=threads))
     assert len(result) > 500
-    assert by_label_numbers(result) == papers_plan.mine(log, 3000, 25, 6)
+    assert papers_plan.in_its_form(result) == papers_plan.mine(log, 3000, 25, 6)
 
 
 @pytest.mark.parametrize("kind", ["serial", "sequences"])

@@ -9,9 +9,9 @@ import pytest
 from episode_studio.mining.mine import mine
 from episode_studio.mining.rules import find_rules
 from episode_studio.model.settings import Quality, Search
-from tests.benchmarks.paper_sequences import prism
-from tests.benchmarks.rule_methods import METHODS, in_order, supports
 from tests.logs import log_of, log_of_columns, log_of_rows
+from tests.reference.paper_sequences import prism
+from tests.reference.paper_sequences.methods import METHODS, in_order, supports
 
 VECTORS = Path(__file__).parents[1] / "vectors" / "sequences.jsonl"
 

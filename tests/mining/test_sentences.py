@@ -13,9 +13,9 @@ from episode_studio.mining.queries.asking import ask
 from episode_studio.mining.queries.sentences import rule_sentence
 from episode_studio.model.pattern import Pattern, Rule, parse_pattern
 from episode_studio.model.settings import Quality, Search
-from tests import naive
 from tests.logs import log_of
 from tests.mining.support import any_search, mined, rows, stepped_episodes
+from tests.reference import naive
 
 FOLLOWED = re.compile(
     r"(?P<pre>.+?),? was followed by (?P<post>[A-D](?:(?:, then| with) [A-D])*)(?P<bounds>.*) "

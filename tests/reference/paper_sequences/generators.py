@@ -7,7 +7,7 @@ nodes that it looked at. Full and MSR_ImpFull see the tree only as a list of seq
 import numpy as np
 
 from episode_studio.compiling import kernel
-from tests.benchmarks.paper_sequences import allocating_kernel
+from tests.reference.paper_sequences import allocating_kernel
 
 
 def full(tree, min_conf):

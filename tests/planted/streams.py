@@ -1,4 +1,4 @@
-"""Seeded synthetic logs for the benchmarks."""
+"""Seeded synthetic logs of any size, in usual and awkward shapes."""
 
 import numpy as np
 

@@ -13,7 +13,7 @@ import numpy as np
 from numba.typed import List
 
 from episode_studio.compiling import kernel
-from tests.benchmarks.paper_sequences import allocating_kernel
+from tests.reference.paper_sequences import allocating_kernel
 
 PRIMES = np.array([2, 3, 5, 7, 11, 13, 17, 19])
 PRODUCTS = np.sort([prod(chosen) for n in range(9) for chosen in combinations(PRIMES, n)])

@@ -102,3 +102,9 @@ def mine(log, k, min_fr, max_size):
         for episode, fr in level.items():
             found[episode] = (fr, fr / max(fr, parallel(tuple(sorted(episode)))))
     return found
+
+
+def in_its_form(result):
+    """A result of the product, as `mine` gives one."""
+    rows = result.frame(result.nodes).select("events", "fr", "coh").rows()
+    return {tuple(map(result.log.label_index, events)): (fr, coh) for events, fr, coh in rows}
