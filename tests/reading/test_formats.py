@@ -434,7 +434,10 @@ UNREADABLE = {
     "empty array": (b"[]", "no rows"),
     "empty xes": (b"<log/>", "no rows"),
     "binary": (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9, "binary"),
-    "prose": (b"This is not a log of events\nbut only a note that somebody left here\n", "--event"),
+    "prose": (
+        b"This is not a log of events\nbut only a note that somebody left here\n",
+        "the event",
+    ),
     "html": (b"<!DOCTYPE html><html></html>", "not XES"),
     "stray cell": (with_a_stray_cell, "furthest filled row"),
     "quoted rows": (b'"time,event"\n"1,A"\n"2,B"\n', "single cell"),

@@ -81,6 +81,11 @@ def test_a_list_of_lists():
         load([[["A"], 5]])
 
 
+def test_a_layout_of_plain_text_is_refused_for_a_frame(read):
+    with pytest.raises(InputError, match="is for plain text"):
+        read(pd.DataFrame({"event": ["A"]}), layout="log")
+
+
 def test_ragged_json_lists_of_numbers_are_sequences(events):
     assert events(str([list(map(int, each)) for each in SEQUENCES])) == expected()
 

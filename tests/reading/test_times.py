@@ -289,11 +289,11 @@ def test_a_time_that_the_clocks_skip_is_a_bad_row(times):
         times("2026-03-29 01:59", "2026-03-29 02:30", time_zone="Europe/Berlin")
 
 
-@pytest.mark.parametrize("zone", ["Europe/Berlin", "+02:00"])
+@pytest.mark.parametrize("zone", ["Europe/Berlin", "UTC+02:00", "+2"])
 def test_local_times_beside_times_with_an_offset(zone, read):
     written = ["2026-06-01 10:00:00+02:00", "2026-06-01 10:00:05.5"]
     for content in (file_of(*written), [file_of(each) for each in written]):
-        with pytest.raises(AmbiguousReading, match=r"time_zone='\+02:00'"):
+        with pytest.raises(AmbiguousReading, match=r"time_zone='UTC\+02:00'"):
             read(content)
         assert read(content, time_zone=zone).log.times.tolist() == [0, 55]
 

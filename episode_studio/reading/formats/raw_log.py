@@ -52,7 +52,7 @@ def read_raw_log(text: Text, form: LineFormat, job: Job, *, whole: bool) -> Tabl
             events["text"],
         ]
     )
-    frame = frame.select(pl.col("^time$"), "template", pl.exclude("time", "template"))
+    frame = frame.select(pl.col("^time$"), "text", pl.exclude("time", "text"))
     has_hosts = "host" in frame and (frame["host"] != frame["host"].first()).any()
     case = ("client",) if "client" in frame else ("host",) * has_hosts
     found = ReadOptions(

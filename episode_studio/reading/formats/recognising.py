@@ -45,6 +45,9 @@ def read_table(source: Any, options: ReadOptions, job: Job, *, whole: bool) -> T
         table = read_lists(source)
     else:
         table = read_frame(source, options)
+    if options.layout in ("lines", "log") and table.found.layout != options.layout:
+        layout = setting("layout", options.layout)
+        raise InputError(f"{layout} is for plain text, and this is read as {table.format_name}.")
     table = with_a_row_for_each_period(table, options)
     if table.frame.is_empty():
         below = " under the header" if table.found.header_row else ""

@@ -28,7 +28,7 @@ _UNIT = "[KMGTk]i?B|ms|secs?|s"
 _MASKS = (
     (r"[ \t]{2,}|\t", " "),
     # Numbers, ids, paths and addresses
-    (rf"(?:\w+://[^ ]+|{_IN_A_WORD}*[0-9@]|{_IN_A_WORD}*[/\\]{_IN_A_WORD}*[/\\.])"
+    (rf"(?:\w+://[^ \])>\"']+|{_IN_A_WORD}*[0-9@]|{_IN_A_WORD}*[/\\]{_IN_A_WORD}*[/\\.])"
      rf"{_IN_A_WORD}*", MASK),
     (rf"(^|[ =(\[])/{_IN_A_WORD}+", "${1}" + MASK),
     (rf"(^|[ =(\[])(?:[a-z-]+\.)+[a-z]+(:{_MASKED})", "${1}" + MASK),

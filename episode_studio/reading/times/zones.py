@@ -66,7 +66,7 @@ def in_zone(column: TimeColumn, zone: str) -> TimeColumn:
         if zone.casefold() not in known:
             raise InputError(
                 f"{setting('time_zone')} takes a name such as Europe/Berlin or UTC, or an offset "
-                f"such as +02:00; got {zone[:60]!r}."
+                f"such as UTC+2; got {zone[:60]!r}."
             )
         zone = known[zone.casefold()]
     if column.lacks or not column.is_date:
@@ -103,7 +103,11 @@ def _check_that_all_are_local(columns: Sequence[TimeColumn]) -> None:
     )
     texts = fixed[0].cells.head(1000).cast(pl.String)
     offsets = texts.str.extract(":[0-9]{2}.*([+-][01][0-9]:?[0-5][0-9])").drop_nulls()
-    zones = [fixed[0].zone] if fixed[0].zone else offsets.unique(maintain_order=True).to_list()[:2]
+    zones = (
+        [fixed[0].zone]
+        if fixed[0].zone
+        else ("UTC" + offsets).unique(maintain_order=True).to_list()[:2]
+    )
     raise AmbiguousReading(
         f"Some times have a known offset from UTC, and others, such as {''.join(example)!r}, "
         "have none. In which zone are those? A name such as Europe/Berlin allows for summer time.",
