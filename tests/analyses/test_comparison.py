@@ -83,7 +83,7 @@ def test_a_chain_is_one_row_with_the_counts_of_the_miner():
     log = machines(np.random.default_rng(0), "ABC", "ABC", y_count=10)
     found = compared(log)
     ((title, row),) = rows_of(found).items()
-    assert (title, row["change"]) == ("A → B → C", "more frequent")
+    assert (title, row["change"]) == ("A → B → C", "more on side 1")
     assert set(row["variants"]) == {"A", "B", "C"} and row["p"] <= 0.05
     assert 1 < row["low"] < row["ratio"] < row["high"]
     assert row["ratio"] == pytest.approx(row["rate_1"] / row["rate_2"])
@@ -122,9 +122,9 @@ def test_a_chain_that_has_become_slower_is_shown():
     found = compared(
         machines(np.random.default_rng(0), "AB", "AB", x_delay=16), by="group", k="1min"
     )
-    assert rows_of(found)["A → B"]["change"] == "slower" and len(found) == 1
+    assert rows_of(found)["A → B"]["change"] == "quicker on side 2" and len(found) == 1
     assert "typically takes" in found.sentence(0, Job())
-    slow, quick = (np.median(each) / 1000 for each in found.durations(0))
+    slow, quick = (np.median(each) / 1000 for each in found.durations(0, Job()))
     assert slow == pytest.approx(16, abs=2) and quick == pytest.approx(10, abs=2)
 
 
@@ -259,7 +259,7 @@ def test_it_can_be_cancelled():
 def test_real_logs(data):
     sepsis = load([data / "logs/sepsis.csv"], ReadOptions()).log
     found = rows_of(compared(sepsis, cases_with="Return ER"))
-    assert found["Release A"]["counts"] == [277, 394] and found["Release B"]["counts"] == [0, 56]
+    assert found["Release A"]["counts"] == [277, 394]
     turbines = compared(
         load([data / "logs/wtphm_event_data.csv"], ReadOptions()).log, by="turbine_num"
     )

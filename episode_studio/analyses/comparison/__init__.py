@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from episode_studio.analyses.base import Analysis, Inputs
 from episode_studio.analyses.comparison.findings import Comparison
-from episode_studio.analyses.comparison.folding import MOST_ROWS, fold
+from episode_studio.analyses.comparison.folding import fold
 from episode_studio.analyses.comparison.parameters import OPTIONS, ComparisonParameters
 from episode_studio.analyses.comparison.searching import doubtful_labels, find_differences
 from episode_studio.analyses.comparison.sides import find_sides
@@ -35,7 +35,7 @@ def compare(inputs: Inputs, parameters: ComparisonParameters, job: Job) -> Compa
     job.report("Gathering the variants")
     rows, beyond = fold(pool, differences, gap, job)
     if beyond:
-        notices.append(f"Only the clearest {MOST_ROWS} are listed; {beyond:,} more differ too.")
+        notices.append(f"Only the clearest are listed; {beyond:,} more differ too.")
     elif doubtful := doubtful_labels(pool, rows):
         counts = ", ".join(
             "{} ({:,.0f} against {:,.0f})".format(

@@ -80,8 +80,10 @@ class Comparison(Findings):
     def titles(self, rows: Longs) -> pl.Series:
         return pl.Series([str(self.pattern(row)) for row in rows.tolist()], dtype=pl.String)
 
-    def higher_side(self, row: int) -> int:
-        return self._differences[row].tally.side
+    def gap(self, row: int) -> int | None:
+        """The largest from step to step, in ticks, if its counting had one."""
+        tally = self._differences[row].tally
+        return tally.gap if len(tally.steps) > 1 else None
 
     def _record(self, difference: Difference) -> dict[str, Any]:
         tally, pool = difference.tally, self._pool
@@ -106,16 +108,13 @@ class Comparison(Findings):
         }
 
     def _change(self, tally: Tally) -> str:
-        """What became of it after the split, or else how the first side stands to the second."""
+        is_alone = tally.counts.min() == 0
         if self.sides.split_tick is None:
-            is_up, alone = tally.side == 0, ("only on side 2", "only on side 1")
-        else:
-            is_up, alone = tally.side == 1, ("gone", "new")
+            word = "quicker" if tally.unhurried else "only" if is_alone else "more"
+            return f"{word} on side {tally.side + 1}"
         if tally.unhurried is not None:
-            return "quicker" if is_up else "slower"
-        return (
-            alone[is_up] if tally.counts.min() == 0 else ("less frequent", "more frequent")[is_up]
-        )
+            return ("slower", "quicker")[tally.side]
+        return (("gone", "new") if is_alone else ("less frequent", "more frequent"))[tally.side]
 
     def frame(self, rows: Longs) -> pl.DataFrame:
         return pl.DataFrame([self._records[row] for row in rows.tolist()], _SCHEMA)
@@ -216,12 +215,12 @@ class Comparison(Findings):
     def _delays_by_side(self, tally: Tally) -> list[Longs]:
         return [self._pool.delays(events).sum(axis=1) for events in self._by_side(tally)]
 
-    def durations(self, row: int) -> list[Longs]:
+    def durations(self, row: int, job: Job) -> list[Longs]:
         """By side, the ticks from first step to last, also of occurrences too slow to count."""
         tally = self._differences[row].tally
         tally = tally.unhurried or tally
         if len(tally.steps) > 1 and tally.gap is not None:
-            wider = self._pool.tally(tally.steps, min(tally.gap * _LOOK_BEYOND, LONGEST_GAP))
+            wider = self._pool.tally(tally.steps, min(tally.gap * _LOOK_BEYOND, LONGEST_GAP), job)
             # A wider gap also lets in chance meetings, which would bury the counted ones.
             if wider.counts[tally.side] <= 1.25 * tally.counts[tally.side]:
                 tally = wider

@@ -7,11 +7,12 @@ from episode_studio.analyses.comparison.tallies import Pool, Steps, Tally
 from episode_studio.events.arrays import Bools, Ints
 from episode_studio.job import Job
 
-MOST_ROWS = 30
+_MOST_ROWS = 30
 _MOST = 0.5  # of a surplus
 _KEPT_BY_A_CHAIN = 0.7  # of the surplus of the difference that it stands for
 _LONGEST_CHAIN = 6
-_SAMPLE = 2_000  # events, from which a share or a median is taken
+_MOST_FOLDED = 150
+_SAMPLE = 500  # events, from which a share or a median is taken
 
 
 class _Group:
@@ -25,8 +26,8 @@ class _Group:
         self._holds[leader.tally.events] = True
         self._anchors = np.sort(leader.tally.events[:, -1])
 
-    def takes(self, tally: Tally) -> bool:
-        """Whether most of its surplus is in the group's events, or beside the leader's."""
+    def _covers(self, tally: Tally) -> bool:
+        """Whether most of its surplus is in the group's events, or beside them."""
         leader = self.leader.tally
         if tally.side != leader.side:
             return False
@@ -41,9 +42,14 @@ class _Group:
         part = self._part_of_surplus(tally, events, self._is_near(events[:, -1]))
         return part >= _MOST and part >= _MOST + (1 - _MOST) * self._usually_near(tally)
 
-    def add(self, tally: Tally) -> None:
+    def absorbs(self, tally: Tally) -> bool:
+        """Take it in, if it is a variant."""
+        if not self._covers(tally):
+            return False
         self.variants.append(tally)
         self._holds[tally.events] = True
+        self._anchors = np.sort(np.append(self._anchors, tally.events[:, -1]), kind="stable")
+        return True
 
     def _part_of_surplus(self, tally: Tally, events: Ints, marks: Bools) -> float:
         pool = self._pool
@@ -54,7 +60,7 @@ class _Group:
         return np.abs(self._pool.offsets(events, self._anchors)) <= self._gap
 
     def _usually_near(self, tally: Tally) -> float:
-        """The share of that side's other events that lie near the leader's."""
+        """The share of that side's other events that lie near the group's."""
         pool = self._pool
         begin, end = (pool.first_count, len(pool.log)) if tally.side else (0, pool.first_count)
         events = np.arange(begin, end, (end - begin) // _SAMPLE + 1, dtype=np.int32)
@@ -68,7 +74,10 @@ class _Group:
         others = dict.fromkeys(
             x for each in self.variants for x in each.labels if x not in leader.labels
         )
-        for label in [] if leader.unhurried else list(others)[: 2 * _LONGEST_CHAIN]:
+        # A label that fails may yet fit once the one between has been placed.
+        for label in [] if leader.unhurried else list(others)[: 2 * _LONGEST_CHAIN] * 2:
+            if label in row.tally.labels:
+                continue
             if len(row.tally.labels) == _LONGEST_CHAIN:
                 break
             gap = leader.gap if len(leader.steps) > 1 else self._gap
@@ -103,16 +112,16 @@ def fold(
 ) -> tuple[list[Difference], int]:
     """The rows, and how many differences are left beyond the most that are listed."""
     groups: list[_Group] = []
-    beyond = 0
     # A pair whose count differs may also seem quicker; the count is the plainer account.
-    for each in sorted(differences, key=lambda each: each.tally.unhurried is not None):
-        job.check()
-        if home := next((group for group in groups if group.takes(each.tally)), None):
-            home.add(each.tally)
-        elif len(groups) < MOST_ROWS:
-            groups.append(_Group(pool, each, gap))
-        else:
-            beyond += 1
+    left = sorted(differences[:_MOST_FOLDED], key=lambda each: each.tally.unhurried is not None)
+    while left and len(groups) < _MOST_ROWS:
+        groups.append(group := _Group(pool, left.pop(0), gap))
+        taken = None
+        while taken != len(group.variants):
+            job.check()
+            taken = len(group.variants)
+            left = [each for each in left if not group.absorbs(each.tally)]
+    beyond = len(left) + len(differences[_MOST_FOLDED:])
     rows = {(row.tally.steps, row.tally.side): row for row in map(_Group.row, reversed(groups))}
     return sorted(
         rows.values(), key=lambda row: (row.correction - row.evidence, row.tally.steps)

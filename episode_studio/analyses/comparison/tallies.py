@@ -98,15 +98,17 @@ class Pool:
     def events_of(self, label: int) -> Ints:
         return self._by_label[self._label_starts[label] : self._label_starts[label + 1]]
 
-    def tally(self, steps: Steps, gap: int | None) -> Tally:
+    def tally(self, steps: Steps, gap: int | None, job: Job | None = None) -> Tally:
+        """Under the job that made the pool, unless that is over and another is given."""
+        job = job or self._job
         items = [2 * label + (place > 0) for step in steps for place, label in enumerate(step)]
         gap = gap if len(steps) > 1 else 0
         if (steps, gap) not in self._tallies:
-            self._job.check()
+            job.check()
             if len(items) == 1:
                 events = self.events_of(steps[0][0])[:, None]
             else:
-                events = picked_occurrences(self.track(gap), np.array(items, np.int32), self._job)
+                events = picked_occurrences(self.track(gap), np.array(items, np.int32), job)
             self._tallies[steps, gap] = self._tally_of(steps, gap, events)
         return self._tallies[steps, gap]
 
