@@ -1,0 +1,120 @@
+"""The causes of one label: the candidates that its rate cannot do without."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from episode_studio.analyses.links import regression
+from episode_studio.analyses.links.direction import directed_part
+from episode_studio.analyses.links.screening import Candidate
+from episode_studio.analyses.links.series import Series, sample
+from episode_studio.analyses.links.terms import Term, activity_edges, cause_term, design_of, own_past
+from episode_studio.events.arrays import Floats, Longs
+from episode_studio.job import Job
+
+_MOST_EFFECTS = 20_000  # that a model is fitted to
+_BATCH = 24  # candidates that enter the model together
+_BIN_COST = 2.5  # in log-likelihood, for a bin's height and for choosing its edges
+_SURE_GAIN = 40.0  # from here on, an estimate of the gain will do
+
+
+class Cause(NamedTuple):
+    term: Term
+    gain: float  # in log-likelihood, over the best model without it, less the cost of its bins
+
+
+class Effect:
+    """A label, and what all models of its rate have in common."""
+
+    def __init__(self, series: Series, label: int, job: Job) -> None:
+        self.series, self.label, self.job = series, label, job
+        self.own_past = own_past(series, label)
+        self.rows = sample(len(self.own_past.bins), _MOST_EFFECTS)
+        self.times = series.times_of(label)[self.rows]
+
+    def find_causes(self, candidates: Sequence[Candidate], least_gain: float) -> list[Cause]:
+        waiting = self._directed_terms(candidates)
+        causes: list[Cause] = []
+        while batch := list(islice(waiting, _BATCH)):
+            model = RateModel(self, [cause.term for cause in causes] + batch)
+            gains = model.drop_needless(least_gain)
+            known = len(causes)
+            causes = [Cause(model.terms[i], gains[i]) for i in sorted(gains) if model.is_directed(i)]
+            if max(gains, default=-1) < known:  # and the candidates that remain are weaker still
+                break
+        return causes
+
+    def _directed_terms(self, candidates: Sequence[Candidate]) -> Iterator[Term]:
+        no_rates = np.zeros(len(self.times))
+        for candidate in candidates:
+            self.job.check()
+            term = cause_term(self.series, self.times, candidate)
+            causes = self.series.times_of(term.cause)
+            if len(term.lows) and (part := directed_part(causes, self.times, term, no_rates)):
+                yield part
+
+
+class RateModel:
+    """A label's rate as a constant, plus its own past, the general activity and these terms."""
+
+    def __init__(self, effect: Effect, terms: Sequence[Term]) -> None:
+        self.terms, self._effect = terms, effect
+        self._activity = activity_edges(effect.series, effect.times, terms)
+        self._design, self._owners = self._design_of(effect.rows)
+        self._free = np.ones(len(self._owners), np.bool_)
+        self._fit = regression.fit_afresh(self._design, len(self._owners), effect.job)
+
+    def fitted(self, index: int) -> Term:
+        """A term with the heights that the model gives it."""
+        term, series = self.terms[index], self._effect.series
+        exposures = len(series.times_of(term.cause)) * (term.highs - term.lows).astype(float)
+        return term._replace(heights=self._fit.weights[self._owners == index] / exposures)
+
+    def drop_needless(self, least_gain: float) -> dict[int, float]:
+        """Drop the weakest term, time and again. Gives the gains of those that are left."""
+        gains: dict[int, float] = {}
+        doubtful = list(range(len(self.terms)))
+        while doubtful:
+            fit, owners = self._fit, self._owners
+            to_come = regression.best_nearby(fit, self._free)[1]
+            trials = {i: regression.best_nearby(fit, self._free & (owners != i)) for i in doubtful}
+            # A bin that accounts for less than half an event is as good as unused.
+            costs = {i: _BIN_COST * np.sum(fit.weights[owners == i] > 0.5) for i in doubtful}
+            estimates = {i: to_come - trials[i][1] - costs[i] for i in doubtful}
+            weakest = min(doubtful, key=estimates.__getitem__)
+            if estimates[weakest] > _SURE_GAIN:
+                return gains | estimates
+            doubtful.remove(weakest)
+            free, best = self._free & (owners != weakest), fit.likelihood + to_come
+            start = (0.98 * trials[weakest][0] + 0.02 * fit.weights) * free
+            without = regression.fit(self._design, start, free, self._effect.job, best - 1)
+            gain = best - without.likelihood - costs[weakest]
+            if gain < least_gain:
+                self._fit, self._free = without, free
+            else:
+                gains[weakest] = gain
+        return gains
+
+    def is_directed(self, index: int) -> bool:
+        """Whether a term still has a direction among the events that nothing else explains."""
+        term, effect = self.fitted(index), self._effect
+        others = regression.rates(self._design, self._fit.weights * (self._owners != index))
+        causes = effect.series.times_of(term.cause)
+        return directed_part(causes, effect.times, term, others) is not None
+
+    def all_rates(self) -> Floats:
+        """At each of the label's events, also those that the model was not fitted to."""
+        count = len(self._effect.own_past.bins)
+        if count == len(self._effect.rows):
+            return regression.rates(self._design, self._fit.weights)
+        parts = np.array_split(np.arange(count), 1 + count // _MOST_EFFECTS)
+        return np.concatenate(
+            [regression.rates(self._design_of(rows)[0], self._fit.weights) for rows in parts]
+        )
+
+    def _design_of(self, rows: Longs) -> tuple[regression.Design, Longs]:
+        effect = self._effect
+        effect.job.check()
+        return design_of(effect.series, effect.label, rows, effect.own_past, self._activity, self.terms)

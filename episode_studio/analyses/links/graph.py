@@ -1,0 +1,56 @@
+"""Paths through the links."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+Pair = tuple[int, int]
+
+
+class Graph:
+    """Of links between label numbers. Where paths are equally short, earlier links are preferred."""
+
+    def __init__(self, links: Iterable[Pair] = ()) -> None:
+        self.effects: dict[int, list[int]] = defaultdict(list)
+        self.causes: dict[int, list[int]] = defaultdict(list)
+        for cause, effect in links:
+            self.add(cause, effect)
+
+    def add(self, cause: int, effect: int) -> None:
+        self.effects[cause].append(effect)
+        self.causes[effect].append(cause)
+
+    def has(self, cause: int, effect: int) -> bool:
+        return cause in self.causes.get(effect, ())
+
+    def path(self, first: int, last: int) -> list[int] | None:
+        """The labels of a shortest path, with both its ends."""
+        return _paths_from(last, self.causes).get(first)
+
+    def common_cause(self, first: int, second: int) -> int | None:
+        """The nearest label that leads to both, which may be one of the two."""
+        up_first, up_second = _paths_from(first, self.causes), _paths_from(second, self.causes)
+        shared = [label for label in up_first if label in up_second]
+        return min(shared, key=lambda a: len(up_first[a]) + len(up_second[a]), default=None)
+
+
+def connected_parts(pairs: Sequence[Pair]) -> list[list[int]]:
+    """The groups of labels that these pairs join, in the order of their first pairs."""
+    neighbours = Graph([*pairs, *((second, first) for first, second in pairs)]).effects
+    parts: list[list[int]] = []
+    seen: set[int] = set()
+    for label, _ in pairs:
+        if label not in seen:
+            parts.append(sorted(_paths_from(label, neighbours)))
+            seen.update(parts[-1])
+    return parts
+
+
+def _paths_from(start: int, neighbours: Mapping[int, Sequence[int]]) -> dict[int, list[int]]:
+    """For each label that can be reached, a shortest way back from it to the start."""
+    paths, queue = {start: [start]}, [start]
+    for label in queue:
+        for neighbour in neighbours.get(label, ()):
+            if neighbour not in paths:
+                paths[neighbour] = [neighbour, *paths[label]]
+                queue.append(neighbour)
+    return paths

@@ -1,0 +1,176 @@
+"""A quick look at every pair of labels, which leaves the few that are worth a model."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from episode_studio.analyses.links.delays import COARSE, COARSE_EDGES, cell_of
+from episode_studio.analyses.links.series import CASE_SPACING, Series, sample
+from episode_studio.compiling import inner_kernel, kernel
+from episode_studio.events.arrays import Floats, Ints, Longs
+
+NEAR, FAR = 128, 1024  # how many events away from an effect its cause is sought
+_FAR_EFFECTS = 50_000  # that are looked at from afar, for all labels together
+_MOST_EFFECTS = 30_000
+_WIDEST_BAND = 12  # cells
+_LOPSIDED = 1.5  # standard deviations
+FEWEST_PAIRS = 3
+
+
+class Candidate(NamedTuple):
+    """The effect comes often in some band of delays after `cause`."""
+
+    cause: int
+    score: float  # the log-likelihood ratio of that band against `background`
+    reach: int  # no longer delay needs to be modelled
+    background: float  # pairs for each effect and unit of delay
+    leads_closely: bool  # so that an effect at the very same time is taken to come after it
+
+
+class Companion(NamedTuple):
+    """Most events have one of `label` within `width` on either side."""
+
+    label: int
+    width: int
+
+
+class _Neighbours(NamedTuple):
+    """Around the events of one label: the other labels, by their distance."""
+
+    slots: Ints  # by label, its row in `counts`, or 0
+    labels: Ints  # by row; row 0 is not used
+    counts: NDArray[np.int32]  # [row, before or after, cell]; simultaneous events count as before
+
+
+def screen(series: Series, effect: int, least_score: float) -> tuple[list[Candidate], list[Companion]]:
+    """The possible causes of a label, the likeliest first, and the labels that share its times."""
+    places = series.places_of(effect)
+    far_effects = max(_FAR_EFFECTS // len(series.counts), len(places) // 16, 64)
+    looks = [(FAR, min(far_effects, _MOST_EFFECTS // 8))]
+    if len(places) > looks[0][1]:
+        looks.append((NEAR, _MOST_EFFECTS))
+    candidates: dict[int, Candidate] = {}
+    for distance, most in looks:
+        found, companions = _look(series, effect, places[sample(len(places), most)], distance, least_score)
+        for each in found:
+            if each.cause not in candidates or each.score > candidates[each.cause].score:
+                candidates[each.cause] = each
+    return sorted(candidates.values(), key=lambda each: (-each.score, each.cause)), companions
+
+
+def _look(
+    series: Series, effect: int, places: Longs, distance: int, least_score: float
+) -> tuple[list[Candidate], list[Companion]]:
+    times, label_count = series.times, len(series.starts) - 1
+    spans = times.take(places + distance, mode="clip") - times.take(places - distance, mode="clip")
+    horizon = min(int(np.sort(spans)[len(spans) // 2]) // 2, CASE_SPACING * series.longest_case)
+    if len(times) <= distance:
+        horizon = CASE_SPACING * series.longest_case
+    edges = COARSE_EDGES[: np.searchsorted(COARSE_EDGES, max(horizon, 4), side="right")]
+    rows = min(label_count, 8 * distance * len(places)) + 1
+    near = _Neighbours(
+        np.zeros(label_count, np.int32), np.empty(rows, np.int32), np.empty((rows, 2, len(edges)), np.int32)
+    )
+    used = _count_neighbours(times, series.labels, places, edges[-1], 4 * distance, near)
+    found = np.zeros((used, 5))
+    shares = series.counts[near.labels[1:used]] / len(times)
+    _judge(near.counts[1:used], edges, shares, len(places), least_score, found[1:])
+    found[near.slots[effect]] = 0
+    candidates = [
+        Candidate(int(near.labels[row]), score, int(min(4 * end, edges[-1])), background / len(places), leads > 0)
+        for row in np.flatnonzero(found[:, 0])
+        for score, end, background, leads, _ in [found[row].tolist()]
+    ]
+    companions = [Companion(int(near.labels[row]), int(found[row, 4]) - 1) for row in np.flatnonzero(found[:, 4])]
+    return candidates, companions
+
+
+@kernel
+def _count_neighbours(
+    times: Longs, labels: Ints, places: Longs, horizon: int, most: int, near: _Neighbours
+) -> int:
+    slots, counts, used = near.slots, near.counts, 1
+    for place in places:
+        for side in range(2):
+            step = 2 * side - 1
+            for away in range(1, min(most, len(times) - 1 - place if side else place) + 1):
+                other = np.uint64(place + step * away)
+                delay = abs(times[other] - times[place])
+                if delay >= horizon:
+                    break
+                label = np.uint32(labels[other])
+                if slots[label] == 0:
+                    slots[label], near.labels[used] = used, label
+                    counts[used] = 0
+                    used += 1
+                counts[np.uint32(slots[label]), side if delay else 0, np.uint32(cell_of(delay, COARSE))] += 1
+    return used
+
+
+@inner_kernel
+def _excess(count: float, expected: float) -> float:
+    """The log-likelihood ratio of a Poisson count that is higher than expected."""
+    return count * math.log(count / expected) - count + expected if count > expected else 0.0
+
+
+@inner_kernel
+def _contrast(count: float, other: float) -> float:
+    """The log-likelihood ratio for two Poisson counts, that the first has the higher rate."""
+    mean = (count + other) / 2
+    return count * math.log(count / mean) + other * math.log(other / mean) if count > other else 0.0
+
+
+@inner_kernel
+def _exceeds(count: float, other: float, ratio: float, deviations: float) -> bool:
+    """Whether a count is clearly more than `ratio` times another."""
+    lead = count - ratio * other
+    return lead > 0 and lead * lead >= deviations * deviations * ratio * (count + other)
+
+
+@kernel
+def _judge(
+    counts: NDArray[np.int32], edges: Longs, shares: Floats, effects: int, least_score: float, found: Floats
+) -> None:
+    """Fills a row of `found` with a candidate's four numbers, and a companion's width plus one."""
+    cells = len(edges) - 1
+    for row in range(len(counts)):
+        before, after = counts[row, 0], counts[row, 1]
+        total = 0
+        for cell in range(cells):
+            total += before[cell] + after[cell]
+        if total < FEWEST_PAIRS:
+            continue
+        background = total / (2.0 * edges[cells] - 1)
+        best, closer = -1.0, before[0]
+        for first in range(1, cells):
+            count, mirrored = 0, 0
+            for last in range(first, min(first + _WIDEST_BAND, cells) if before[first] else 0):
+                count += before[last]
+                mirrored += after[last]
+                width = edges[last + 1] - edges[first]
+                expected = background * width
+                # The square bounds `_excess` from above, and spares most logarithms.
+                if count < FEWEST_PAIRS or count <= expected or (count - expected) ** 2 < 2 * least_score * expected:
+                    continue
+                if _exceeds(count, mirrored, 1, _LOPSIDED) or _exceeds(
+                    count, closer, width / (2.0 * edges[first] - 1), 2 * _LOPSIDED
+                ):
+                    score = _excess(count, expected)
+                    if score > least_score:
+                        found[row, 0] = max(found[row, 0], score)
+                        # The band that stands out most from its mirror image sets the reach.
+                        lead = _contrast(count, max(mirrored, expected))
+                        if lead > best or (lead > least_score and edges[first] >= found[row, 1]):
+                            best, found[row, 1] = lead, edges[last + 1]
+            closer += before[first] + after[first]
+        found[row, 2] = background
+        found[row, 3] = _exceeds(before[1], after[1], 1, 2 * _LOPSIDED)
+        within = 0
+        for cell in range(cells):
+            within += before[cell] + after[cell]
+            if 2 * within >= effects:
+                if _excess(within, 4 * background * (2 * edges[cell + 1] - 1)) > least_score:
+                    found[row, 4] = edges[cell + 1]
+                break

@@ -1,0 +1,73 @@
+"""From a log to its links: each label is studied on its own, and then all gains are compared."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from episode_studio.analyses.links.causes import Cause, Effect
+from episode_studio.analyses.links.graph import Graph
+from episode_studio.analyses.links.pairs import Link, links_into
+from episode_studio.analyses.links.screening import FEWEST_PAIRS, Companion, screen
+from episode_studio.analyses.links.series import Series
+from episode_studio.analyses.links.together import groups_of
+from episode_studio.job import Job
+from episode_studio.mining.search.threads import work_through
+
+Value = TypeVar("Value")
+
+# The gain that a link needs, beyond the logarithm of the number of pairs that were tried.
+_FIRST_MARGIN, _LAST_MARGIN = 6.0, -1.5
+
+
+def search(series: Series, threads: int, job: Job) -> tuple[list[Link], list[list[int]]]:
+    """The links, those with the most pairs first, and the groups of labels that come together."""
+    counts = series.counts
+    labels = [a for a in np.argsort(-counts, kind="stable").tolist() if counts[a] >= FEWEST_PAIRS]
+    if np.count_nonzero(counts) < 2 or not labels:
+        return [], []
+    # With few labels, the choice of delays leaves chance more room than the choice of a pair.
+    tried = math.log(max(len(labels) * (len(labels) - 1), 20))
+
+    def study(label: int) -> tuple[list[Cause], list[Companion]]:
+        candidates, companions = screen(series, label, tried)
+        if not candidates:
+            return [], companions
+        return Effect(series, label, job).find_causes(candidates, tried + _LAST_MARGIN), companions
+
+    studied = _for_each(labels, study, "Looking for links", threads, job)
+    least = least_gain([cause.gain for causes, _ in studied.values() for cause in causes], tried)
+    terms = {a: [c.term for c in causes if c.gain >= least] for a, (causes, _) in studied.items()}
+
+    def pair_up(label: int) -> list[Link]:
+        return links_into(Effect(series, label, job), terms[label])
+
+    paired = _for_each([a for a in labels if terms[a]], pair_up, "Pairing events", threads, job)
+    links = [link for each in paired.values() for link in each]
+    links.sort(key=lambda link: (-len(link.pairs), link.cause, link.effect))
+    graph = Graph((link.cause, link.effect) for link in links)
+    companions = {label: found for label, (_, found) in studied.items()}
+    return links, groups_of(series, companions, graph, tried + _FIRST_MARGIN, job)
+
+
+def least_gain(gains: Sequence[float], tried: float) -> float:
+    """A first link has to be beyond doubt. The more there are, the likelier is one more."""
+    ranked = np.sort(gains)[::-1]
+    passes = ranked >= tried + _FIRST_MARGIN - 2 * np.log(np.arange(1, len(ranked) + 1))
+    return float(ranked[passes].min(initial=math.inf))
+
+
+def _for_each(
+    labels: Sequence[int], work: Callable[[int], Value], stage: str, threads: int, job: Job
+) -> dict[int, Value]:
+    done: dict[int, Value] = {}
+
+    def handle(label: int) -> tuple[()]:
+        done[label] = work(label)
+        return ()
+
+    job.report(stage, 0)
+    work_through(labels, handle, threads, job, lambda: job.report(stage, len(done) / len(labels)))
+    job.check()
+    return {label: done[label] for label in labels}

@@ -1,0 +1,70 @@
+"""The log on a single time axis, with each label's times side by side."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from episode_studio.events.arrays import Ints, Longs
+from episode_studio.events.log import EventLog
+
+CASE_SPACING = 4  # between two cases, in lengths of the longest
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """Cases lie end to end, so far apart that no delay that is studied joins two of them.
+
+    Time counts in the coarsest unit that loses nothing, such as hours in an hourly log.
+    """
+
+    times: Longs  # ascending; events of one time are in the order of their labels
+    labels: Ints
+    events: Ints  # the position of each in the log
+    unit: int  # in ticks of the log
+    longest_case: int
+    case_count: int
+    by_label: Longs  # places in `times`; label a has those from starts[a] to starts[a + 1]
+    starts: Longs
+    label_times: Longs  # times[by_label]
+
+    @staticmethod
+    def of(log: EventLog) -> "Series":
+        gaps = np.diff(log.times, prepend=log.times[:1])
+        firsts = log.case_starts[:-1][np.diff(log.case_starts) > 0]
+        gaps[firsts] = 0
+        longest = int(np.add.reduceat(gaps, firsts).max()) if len(log) else 0
+        unit = max(int(np.gcd.reduce(gaps)), 1)
+        # Very many long cases on a very fine clock would not fit in 64 bits.
+        unit *= 1 + longest // unit * len(firsts) * (CASE_SPACING + 1) // 2**60
+        sizes = np.diff(firsts, append=len(log))
+        times = (log.times - np.repeat(log.times[firsts], sizes)) // unit
+        longest = longest // unit + 1
+        times += np.repeat(np.arange(len(firsts)) * (CASE_SPACING + 1) * longest, sizes)
+        events = np.arange(len(log)) if log.ties == "simultaneous" else np.lexsort((log.labels, times))
+        labels = log.labels[events]
+        # numpy sorts 16-bit numbers in linear time.
+        keys = labels.astype(np.uint16) if len(log.label_names) <= 2**16 else labels
+        by_label = np.argsort(keys, kind="stable")
+        starts = np.concatenate([[0], np.cumsum(log.label_counts)])
+        return Series(
+            times, labels, events.astype(np.int32), unit, longest, len(firsts),
+            by_label, starts, times[by_label],
+        )
+
+    @property
+    def counts(self) -> Longs:
+        return np.diff(self.starts)
+
+    def places_of(self, label: int) -> Longs:
+        return self.by_label[self.starts[label] : self.starts[label + 1]]
+
+    def times_of(self, label: int) -> Longs:
+        return self.label_times[self.starts[label] : self.starts[label + 1]]
+
+
+def sample(count: int, most: int) -> Longs:
+    """Ascending indexes of at most `most` items: always the same, and in step with no rhythm."""
+    if count <= most:
+        return np.arange(count)
+    bounds = np.arange(most + 1) * count // most
+    return np.random.default_rng(0).integers(bounds[:-1], bounds[1:])

@@ -1,0 +1,154 @@
+"""The terms whose sum is a label's rate: a constant, its own past, general activity, causes."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from episode_studio.analyses.links.delays import FINE_EDGES, count_up_to, delay_counts, merge_cells
+from episode_studio.analyses.links.regression import Design
+from episode_studio.analyses.links.screening import Candidate
+from episode_studio.analyses.links.series import Series, sample
+from episode_studio.compiling import kernel
+from episode_studio.events.arrays import Bools, Floats, Longs
+
+
+
+class Term(NamedTuple):
+    """Each event of `cause` adds to the rate in these bins of delay, with a weight for each bin."""
+
+    cause: int
+    lows: Longs  # ascending
+    highs: Longs  # just past each bin
+    heights: Floats  # what one cause adds in each bin, or something in proportion to that
+
+    def only(self, bins: Bools) -> "Term":
+        return Term(self.cause, self.lows[bins], self.highs[bins], self.heights[bins])
+
+    def mirrored(self) -> "Term":
+        """The same delays before each cause. Its bins descend."""
+        return self._replace(lows=1 - self.highs, highs=1 - self.lows)
+
+    def centred(self) -> "Term":
+        """Moved so that its median bin lies on the cause."""
+        mass = np.cumsum(self.heights * (self.highs - self.lows))
+        middle = np.searchsorted(mass, mass[-1] / 2)
+        shift = (self.lows[middle] + self.highs[middle]) // 2
+        return self._replace(lows=self.lows - shift, highs=self.highs - shift)
+
+
+class OwnPast(NamedTuple):
+    """The rate by the time since the label last came, which describes chatter and timers."""
+
+    bins: Longs  # for each of the label's events; -1 for the first of a case
+    exposures: Floats  # the time that is spent in each bin
+
+
+def own_past(series: Series, label: int) -> OwnPast:
+    limit = series.longest_case
+    gaps = np.minimum(np.diff(series.times_of(label), prepend=-limit), limit)
+    # Firsts of a case and lasts are equally many, so `limit` also stands for the wait after a last.
+    ordered = np.sort(gaps)
+    usual = ordered[(np.arange(8) * 2 + 1) * len(gaps) // 16]
+    repeated = usual[np.searchsorted(ordered, usual, "right") - np.searchsorted(ordered, usual) > 2]
+    edges = np.unique(np.concatenate([FINE_EDGES[FINE_EDGES < limit], repeated, repeated + 1, [limit]]))
+    edges = edges[edges <= limit]
+    shorter = np.searchsorted(ordered, edges)
+    waited = np.concatenate([[0], np.cumsum(ordered + 1)])[shorter] + edges * (len(gaps) - shorter)
+    edges, _, exposures = merge_cells(edges, np.diff(shorter), np.diff(waited))
+    bins = np.searchsorted(edges, gaps, side="right") - 1
+    return OwnPast(np.where(gaps < limit, bins, -1), exposures)
+
+
+def cause_term(series: Series, effects: Longs, candidate: Candidate) -> Term:
+    """The bins of delay in which effects are commoner than in the background."""
+    edges, counts = delay_counts(series.times_of(candidate.cause), effects, candidate.reach)
+    if not candidate.leads_closely:
+        edges, counts = edges[1:], counts[1:]
+    edges, counts, widths = merge_cells(edges, counts, np.diff(edges))
+    excess = counts / widths - candidate.background * len(effects)
+    return Term(candidate.cause, edges[:-1], edges[1:], excess).only(excess > 0)
+
+
+def activity_edges(series: Series, effects: Longs, terms: Sequence[Term]) -> Longs:
+    """Doubling distances, at which other labels, before or after, show the general activity."""
+    reach = max(int(term.highs[-1]) for term in terms)
+    edges = 1 << np.arange(min(reach.bit_length() + 2, 62))
+    # The shortest distances share a bin, up to where one effect in a hundred has a neighbour.
+    some = effects[sample(len(effects), 1000)]
+    before = np.searchsorted(series.times, some) - 1
+    gaps = np.sort(np.where(before >= 0, some - series.times[before], series.longest_case))
+    edges = edges[(edges == 1) | (edges > gaps[len(gaps) // 100]) | (edges == edges[-1])]
+    return np.unique(np.minimum(edges, 2 * series.longest_case))
+
+
+class _Columns(NamedTuple):
+    constant: float
+    own: OwnPast
+    activity_edges: Longs
+    activity_scale: float
+    term_starts: Longs  # of each term's bins
+    causes: Longs  # [term, first or past the last] in the times by label
+    lows: Longs
+    highs: Longs
+
+
+def design_of(
+    series: Series, effect: int, rows: Longs, own: OwnPast, activity: Longs, terms: Sequence[Term]
+) -> tuple[Design, Longs]:
+    """The columns for these events of a label, and the term that owns each, or else -1."""
+    sizes = [len(term.lows) for term in terms]
+    owners = np.repeat(np.arange(-1, len(terms)), [len(own.exposures) + len(activity), *sizes])
+    capacity = len(rows) * (1 + len(activity) + sum(sizes))
+    design = Design(np.empty(len(rows) + 1, np.int64), np.empty(capacity, np.int32), np.empty(capacity))
+    columns = _Columns(
+        1 / (series.case_count * series.longest_case),
+        OwnPast(own.bins[rows], own.exposures),
+        activity,
+        1 / (2 * (len(series.times) - len(own.bins))),
+        np.cumsum([0, *sizes]),
+        np.array([series.starts[term.cause : term.cause + 2] for term in terms]),
+        np.concatenate([term.lows for term in terms]),
+        np.concatenate([term.highs for term in terms]),
+    )
+    places, latest = series.places_of(effect), np.zeros(len(terms), np.int64)
+    _fill(design, rows, places, series.times_of(effect), series.times, series.label_times, columns, latest)
+    return design, owners
+
+
+@kernel
+def _fill(design: Design, rows: Longs, places: Longs, effects: Longs, times: Longs, label_times: Longs, of: _Columns, latest: Longs) -> None:
+    columns, values, size = design.columns, design.values, 0
+    edges, own = of.activity_edges, of.own
+    for row, index in enumerate(rows):
+        time = effects[index]
+        design.starts[row] = size
+        columns[size], values[size] = 0, of.constant
+        size += 1
+        if own.bins[row] >= 0:
+            columns[size], values[size] = 1 + own.bins[row], 1 / own.exposures[own.bins[row]]
+            size += 1
+        left, right, own_left, own_right, nearer = places[index], places[index], index, index, 0
+        for each in range(len(edges)):
+            left = count_up_to(times, time - edges[each], left)
+            right = count_up_to(times, time + edges[each] - 1, right)
+            own_left = count_up_to(effects, time - edges[each], own_left)
+            own_right = count_up_to(effects, time + edges[each] - 1, own_right)
+            others = right - left - (own_right - own_left)
+            if each and others > nearer:
+                columns[size] = len(own.exposures) + each
+                values[size] = (others - nearer) * of.activity_scale / (edges[each] - edges[each - 1])
+                size += 1
+            nearer = others
+        for term in range(len(latest)):
+            causes = label_times[of.causes[term, 0] : of.causes[term, 1]]
+            left = latest[term] = count_up_to(causes, time, latest[term])
+            for each in range(of.term_starts[term], of.term_starts[term + 1]):
+                if left > 0 and time - causes[left - 1] < of.highs[each]:
+                    inside = count_up_to(causes, time - of.lows[each], left)
+                    left = count_up_to(causes, time - of.highs[each], inside)
+                    if inside > left:
+                        columns[size] = len(own.exposures) + len(edges) + each
+                        values[size] = (inside - left) / len(causes) / (of.highs[each] - of.lows[each])
+                        size += 1
+    design.starts[len(rows)] = size

@@ -1,0 +1,59 @@
+"""Labels that share their times, with no evidence of a direction."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from episode_studio.analyses.links.graph import Graph, connected_parts
+from episode_studio.analyses.links.screening import Companion
+from episode_studio.analyses.links.series import Series, sample
+from episode_studio.events.arrays import Longs
+from episode_studio.job import Job
+
+_MOST_EVENTS = 2_000  # that are looked at
+_NEARLY_ALL = 0.9
+
+
+def groups_of(
+    series: Series, companions: Mapping[int, Sequence[Companion]], graph: Graph, least_score: float, job: Job
+) -> list[list[int]]:
+    """Joins two labels if most events of each have one of the other beside them, beyond chance."""
+    widths = {(label, each.label): each.width for label, found in companions.items() for each in found}
+    group_of = {label: {label} for label in companions}
+    joined = []
+    for (first, second), width in sorted(widths.items()):
+        if first > second or (second, first) not in widths or second in group_of[first]:
+            continue
+        job.check()
+        width = max(width, widths[second, first])
+        is_linked = graph.has(first, second) or graph.has(second, first)
+        if is_linked or (width and graph.common_cause(first, second) is not None):
+            continue
+        if all(_keeps_near(series, a, b, width, least_score) for a, b in ((first, second), (second, first))):
+            joined.append((first, second))
+            merged = group_of[first] | group_of[second]
+            group_of |= dict.fromkeys(merged, merged)
+    return connected_parts(joined)
+
+
+def _keeps_near(series: Series, label: int, partner: int, width: int, least_score: float) -> bool:
+    partners, times = series.times_of(partner), series.times_of(label)
+
+    def share_met(moments: Longs) -> float:
+        moments = moments[sample(len(moments), _MOST_EVENTS)]
+        after = np.searchsorted(partners, moments + width, side="right")
+        met = np.count_nonzero(after > np.searchsorted(partners, moments - width))
+        return (met + 0.5) / (len(moments) + 1)
+
+    share, shift = share_met(times), 8 * width + 3
+    chance = max(share_met(times - shift), share_met(times + shift))
+    if width or share < _NEARLY_ALL:  # in a storm, the partner is just as near to any other label
+        some = sample(len(series.times), 10 * _MOST_EVENTS)
+        others = some[~np.isin(series.labels[some], (label, partner))]
+        chance = max(chance, share_met(series.times[others]) if len(others) else 1)
+    if share < max(0.5, 2 * chance):
+        return False
+    occasions = 1 + np.count_nonzero(np.diff(times) > 2 * shift)  # a burst counts once
+    score = share * math.log(share / chance) + (1 - share) * math.log((1 - share) / (1 - chance))
+    return bool(occasions * score > least_score)
