@@ -7,10 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from episode_studio.analyses.links import regression
-from episode_studio.analyses.links.direction import directed_part
+from episode_studio.analyses.links.direction import Causes, Effects, directed_part
 from episode_studio.analyses.links.screening import Candidate
 from episode_studio.analyses.links.series import Series, sample
-from episode_studio.analyses.links.terms import Term, activity_edges, cause_term, design_of, own_past
+from episode_studio.analyses.links.terms import (
+    Term,
+    activity_edges,
+    cause_term,
+    design_of,
+    own_past,
+)
 from episode_studio.events.arrays import Floats, Longs
 from episode_studio.job import Job
 
@@ -23,6 +29,7 @@ _SURE_GAIN = 40.0  # from here on, an estimate of the gain will do
 class Cause(NamedTuple):
     term: Term
     gain: float  # in log-likelihood, over the best model without it, less the cost of its bins
+    lead: float  # how clear its direction is, among the events that nothing else explains
 
 
 class Effect:
@@ -33,6 +40,17 @@ class Effect:
         self.own_past = own_past(series, label)
         self.rows = sample(len(self.own_past.bins), _MOST_EFFECTS)
         self.times = series.times_of(label)[self.rows]
+        self._bursts = series.bursts_of(label)[self.rows]
+
+    def directed_part(self, term: Term, other_rates: Floats) -> tuple[Term, float] | None:
+        effects = Effects(
+            self.times, self._bursts, other_rates, int(self.series.periods[self.label])
+        )
+        return directed_part(
+            Causes(self.series.times_of(term.cause), self.series.bursts_of(term.cause)),
+            effects,
+            term,
+        )
 
     def find_causes(self, candidates: Sequence[Candidate], least_gain: float) -> list[Cause]:
         waiting = self._directed_terms(candidates)
@@ -41,19 +59,23 @@ class Effect:
             model = RateModel(self, [cause.term for cause in causes] + batch)
             gains = model.drop_needless(least_gain)
             known = len(causes)
-            causes = [Cause(model.terms[i], gains[i]) for i in sorted(gains) if model.is_directed(i)]
+            leads = {index: model.lead_of(index) for index in sorted(gains)}
+            causes = [Cause(model.terms[i], gains[i], lead) for i, lead in leads.items() if lead]
             if max(gains, default=-1) < known:  # and the candidates that remain are weaker still
                 break
         return causes
 
     def _directed_terms(self, candidates: Sequence[Candidate]) -> Iterator[Term]:
         no_rates = np.zeros(len(self.times))
+        failures = 0
         for candidate in candidates:
+            if (failures := failures + 1) > _BATCH:  # in a row, and the rest are weaker still
+                return
             self.job.check()
             term = cause_term(self.series, self.times, candidate)
-            causes = self.series.times_of(term.cause)
-            if len(term.lows) and (part := directed_part(causes, self.times, term, no_rates)):
-                yield part
+            if len(term.lows) and (directed := self.directed_part(term, no_rates)):
+                failures = 0
+                yield directed[0]
 
 
 class RateModel:
@@ -97,12 +119,11 @@ class RateModel:
                 gains[weakest] = gain
         return gains
 
-    def is_directed(self, index: int) -> bool:
-        """Whether a term still has a direction among the events that nothing else explains."""
-        term, effect = self.fitted(index), self._effect
+    def lead_of(self, index: int) -> float:
+        """0 if the term has no direction once the others have explained what they can."""
         others = regression.rates(self._design, self._fit.weights * (self._owners != index))
-        causes = effect.series.times_of(term.cause)
-        return directed_part(causes, effect.times, term, others) is not None
+        directed = self._effect.directed_part(self.fitted(index), others)
+        return directed[1] if directed else 0.0
 
     def all_rates(self) -> Floats:
         """At each of the label's events, also those that the model was not fitted to."""
@@ -117,4 +138,6 @@ class RateModel:
     def _design_of(self, rows: Longs) -> tuple[regression.Design, Longs]:
         effect = self._effect
         effect.job.check()
-        return design_of(effect.series, effect.label, rows, effect.own_past, self._activity, self.terms)
+        return design_of(
+            effect.series, effect.label, rows, effect.own_past, self._activity, self.terms
+        )

@@ -43,7 +43,10 @@ def links_into(effect: Effect, terms: Sequence[Term]) -> list[Link]:
         missing = max(round(chances.sum()) - int(chosen.sum()), 0)
         chosen[spare[np.argsort(-chances[spare], kind="stable")[:missing]]] = True
         taken[rows[chosen]] = True
-        places = series.places_of(cause)[likeliest[chosen]], series.places_of(effect.label)[rows[chosen]]
+        places = (
+            series.places_of(cause)[likeliest[chosen]],
+            series.places_of(effect.label)[rows[chosen]],
+        )
         if chosen.any():
             links.append(Link(cause, effect.label, series.events[np.column_stack(places)]))
     return links

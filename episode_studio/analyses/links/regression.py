@@ -84,7 +84,9 @@ def _measure(design: Design, weights: Floats, job: Job, curved: bool = True) -> 
     job.check()
     width = len(weights)
     slope, curvature = np.full(width, -1.0), np.zeros((width * curved, width))
-    logs = _add_derivatives(design, weights, slope, curvature, np.empty(width, np.uint32), np.empty(width))
+    logs = _add_derivatives(
+        design, weights, slope, curvature, np.empty(width, np.uint32), np.empty(width)
+    )
     return Fit(weights, logs - weights.sum(), slope, curvature)
 
 

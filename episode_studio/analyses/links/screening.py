@@ -13,9 +13,11 @@ from episode_studio.events.arrays import Floats, Ints, Longs
 
 NEAR, FAR = 128, 1024  # how many events away from an effect its cause is sought
 _FAR_EFFECTS = 50_000  # that are looked at from afar, for all labels together
+_MOST_LABELS_FAR = 500  # with more labels, the far look is shorter
 _MOST_EFFECTS = 30_000
 _WIDEST_BAND = 12  # cells
-_LOPSIDED = 1.5  # standard deviations
+# A lead of one count over another is its squared z-score less the logarithm of both, as in the BIC.
+CLEAR, BEYOND_DOUBT = 2.0, 12.0
 FEWEST_PAIRS = 3
 
 
@@ -44,16 +46,23 @@ class _Neighbours(NamedTuple):
     counts: NDArray[np.int32]  # [row, before or after, cell]; simultaneous events count as before
 
 
-def screen(series: Series, effect: int, least_score: float) -> tuple[list[Candidate], list[Companion]]:
+def screen(
+    series: Series, effect: int, least_score: float
+) -> tuple[list[Candidate], list[Companion]]:
     """The possible causes of a label, the likeliest first, and the labels that share its times."""
     places = series.places_of(effect)
-    far_effects = max(_FAR_EFFECTS // len(series.counts), len(places) // 16, 64)
-    looks = [(FAR, min(far_effects, _MOST_EFFECTS // 8))]
-    if len(places) > looks[0][1]:
+    label_count = len(series.counts)
+    # A sample of the events looks far around, and all look nearby: the work stays linear.
+    far = min(FAR, FAR * _MOST_LABELS_FAR // label_count)
+    few = min(max(_FAR_EFFECTS // label_count, len(places) // 16, 64), _MOST_EFFECTS // 8)
+    looks = [(far, few)] if far > NEAR else []
+    if len(places) > few or not looks:
         looks.append((NEAR, _MOST_EFFECTS))
     candidates: dict[int, Candidate] = {}
     for distance, most in looks:
-        found, companions = _look(series, effect, places[sample(len(places), most)], distance, least_score)
+        found, companions = _look(
+            series, effect, places[sample(len(places), most)], distance, least_score
+        )
         for each in found:
             if each.cause not in candidates or each.score > candidates[each.cause].score:
                 candidates[each.cause] = each
@@ -71,19 +80,29 @@ def _look(
     edges = COARSE_EDGES[: np.searchsorted(COARSE_EDGES, max(horizon, 4), side="right")]
     rows = min(label_count, 8 * distance * len(places)) + 1
     near = _Neighbours(
-        np.zeros(label_count, np.int32), np.empty(rows, np.int32), np.empty((rows, 2, len(edges)), np.int32)
+        np.zeros(label_count, np.int32),
+        np.empty(rows, np.int32),
+        np.empty((rows, 2, len(edges)), np.int32),
     )
     used = _count_neighbours(times, series.labels, places, edges[-1], 4 * distance, near)
+    near.counts[0] = near.counts[near.slots[effect]] = 0
     found = np.zeros((used, 5))
-    shares = series.counts[near.labels[1:used]] / len(times)
-    _judge(near.counts[1:used], edges, shares, len(places), least_score, found[1:])
-    found[near.slots[effect]] = 0
+    _judge(near.counts[:used], edges, len(places), least_score, np.zeros(len(edges)), found)
     candidates = [
-        Candidate(int(near.labels[row]), score, int(min(4 * end, edges[-1])), background / len(places), leads > 0)
+        Candidate(
+            int(near.labels[row]),
+            score,
+            int(min(4 * end, edges[-1])),
+            background / len(places),
+            leads > 0,
+        )
         for row in np.flatnonzero(found[:, 0])
         for score, end, background, leads, _ in [found[row].tolist()]
     ]
-    companions = [Companion(int(near.labels[row]), int(found[row, 4]) - 1) for row in np.flatnonzero(found[:, 4])]
+    companions = [
+        Companion(int(near.labels[row]), int(found[row, 4]) - 1)
+        for row in np.flatnonzero(found[:, 4])
+    ]
     return candidates, companions
 
 
@@ -105,7 +124,9 @@ def _count_neighbours(
                     slots[label], near.labels[used] = used, label
                     counts[used] = 0
                     used += 1
-                counts[np.uint32(slots[label]), side if delay else 0, np.uint32(cell_of(delay, COARSE))] += 1
+                counts[
+                    np.uint32(slots[label]), side if delay else 0, np.uint32(cell_of(delay, COARSE))
+                ] += 1
     return used
 
 
@@ -123,18 +144,31 @@ def _contrast(count: float, other: float) -> float:
 
 
 @inner_kernel
-def _exceeds(count: float, other: float, ratio: float, deviations: float) -> bool:
+def _exceeds(count: float, other: float, ratio: float, least_lead: float) -> bool:
     """Whether a count is clearly more than `ratio` times another."""
-    lead = count - ratio * other
-    return lead > 0 and lead * lead >= deviations * deviations * ratio * (count + other)
+    excess = count - ratio * other
+    if excess <= 0:
+        return False
+    lead = excess * excess / (ratio * (count + other))
+    return lead >= least_lead and lead - math.log(count + other) >= least_lead
 
 
 @kernel
 def _judge(
-    counts: NDArray[np.int32], edges: Longs, shares: Floats, effects: int, least_score: float, found: Floats
+    counts: NDArray[np.int32],
+    edges: Longs,
+    effects: int,
+    least_score: float,
+    pooled: Floats,
+    found: Floats,
 ) -> None:
     """Fills a row of `found` with a candidate's four numbers, and a companion's width plus one."""
     cells = len(edges) - 1
+    for row in range(len(counts)):
+        for cell in range(cells):
+            pooled[cell + 1] += counts[row, 0, cell] + counts[row, 1, cell]
+    for cell in range(cells):
+        pooled[cell + 1] += pooled[cell]
     for row in range(len(counts)):
         before, after = counts[row, 0], counts[row, 1]
         total = 0
@@ -142,35 +176,54 @@ def _judge(
             total += before[cell] + after[cell]
         if total < FEWEST_PAIRS:
             continue
-        background = total / (2.0 * edges[cells] - 1)
-        best, closer = -1.0, before[0]
-        for first in range(1, cells):
-            count, mirrored = 0, 0
-            for last in range(first, min(first + _WIDEST_BAND, cells) if before[first] else 0):
-                count += before[last]
-                mirrored += after[last]
-                width = edges[last + 1] - edges[first]
-                expected = background * width
-                # The square bounds `_excess` from above, and spares most logarithms.
-                if count < FEWEST_PAIRS or count <= expected or (count - expected) ** 2 < 2 * least_score * expected:
-                    continue
-                if _exceeds(count, mirrored, 1, _LOPSIDED) or _exceeds(
-                    count, closer, width / (2.0 * edges[first] - 1), 2 * _LOPSIDED
-                ):
-                    score = _excess(count, expected)
-                    if score > least_score:
-                        found[row, 0] = max(found[row, 0], score)
-                        # The band that stands out most from its mirror image sets the reach.
-                        lead = _contrast(count, max(mirrored, expected))
-                        if lead > best or (lead > least_score and edges[first] >= found[row, 1]):
-                            best, found[row, 1] = lead, edges[last + 1]
-            closer += before[first] + after[first]
-        found[row, 2] = background
-        found[row, 3] = _exceeds(before[1], after[1], 1, 2 * _LOPSIDED)
+        found[row, 2] = background = total / (2.0 * edges[cells] - 1)
+        found[row, 0], found[row, 1] = _best_band(before, after, total, edges, pooled, least_score)
+        found[row, 3] = _exceeds(before[1], after[1], 1, 2 * CLEAR)
         within = 0
-        for cell in range(cells):
+        for cell in range(cells * (2 * total >= effects)):
             within += before[cell] + after[cell]
             if 2 * within >= effects:
                 if _excess(within, 4 * background * (2 * edges[cell + 1] - 1)) > least_score:
                     found[row, 4] = edges[cell + 1]
                 break
+
+
+@inner_kernel
+def _best_band(
+    before: Ints, after: Ints, total: int, edges: Longs, pooled: Floats, least_score: float
+) -> tuple[float, int]:
+    """The highest score of a band of cells that stands out, and where the last such peak ends.
+
+    A band has to beat an even spread, and either its mirror image or the shorter delays. Unless it
+    is very lopsided, it must also beat the spread of the other labels, which `pooled` adds up.
+    """
+    cells = len(edges) - 1
+    background = total / (2.0 * edges[cells] - 1)
+    best, sharpest, end, closer = 0.0, -1.0, 0, before[0]
+    for first in range(1, cells):
+        count, mirrored = 0, 0
+        for last in range(first, min(first + _WIDEST_BAND, cells)):
+            if before[first] == 0:
+                break
+            count += before[last]
+            mirrored += after[last]
+            width = edges[last + 1] - edges[first]
+            expected = background * width
+            # The square bounds `_excess` from above, and spares most logarithms.
+            if count < FEWEST_PAIRS or max(count - expected, 0) ** 2 < 2 * least_score * expected:
+                continue
+            others = pooled[last + 1] - pooled[first] - count - mirrored
+            as_others = max(total * others / (2 * (pooled[cells] - total) + 1), expected)
+            ratio = width / (2.0 * edges[first] - 1)
+            score = _excess(count, expected)
+            contrast = _contrast(count, max(mirrored, expected))
+            stands_out = _excess(count, as_others) > least_score / 2 or contrast > least_score
+            is_directed = _exceeds(count, mirrored, 1, CLEAR) or _exceeds(
+                count, closer, ratio, BEYOND_DOUBT
+            )
+            if score > least_score and stands_out and is_directed:
+                best = max(best, score)
+                if contrast > sharpest or (contrast > least_score and edges[first] >= end):
+                    sharpest, end = contrast, edges[last + 1]
+        closer += before[first] + after[first]
+    return best, end

@@ -19,6 +19,7 @@ Value = TypeVar("Value")
 
 # The gain that a link needs, beyond the logarithm of the number of pairs that were tried.
 _FIRST_MARGIN, _LAST_MARGIN = 6.0, -1.5
+_FIRST_LEAD = 7.0
 
 
 def search(series: Series, threads: int, job: Job) -> tuple[list[Link], list[list[int]]]:
@@ -37,8 +38,14 @@ def search(series: Series, threads: int, job: Job) -> tuple[list[Link], list[lis
         return Effect(series, label, job).find_causes(candidates, tried + _LAST_MARGIN), companions
 
     studied = _for_each(labels, study, "Looking for links", threads, job)
-    least = least_gain([cause.gain for causes, _ in studied.values() for cause in causes], tried)
-    terms = {a: [c.term for c in causes if c.gain >= least] for a, (causes, _) in studied.items()}
+
+    def margin(cause: Cause) -> float:
+        return min(cause.gain - tried - _FIRST_MARGIN, cause.lead - _FIRST_LEAD)
+
+    least = least_margin([margin(cause) for causes, _ in studied.values() for cause in causes])
+    terms = {
+        a: [c.term for c in causes if margin(c) >= least] for a, (causes, _) in studied.items()
+    }
 
     def pair_up(label: int) -> list[Link]:
         return links_into(Effect(series, label, job), terms[label])
@@ -51,10 +58,10 @@ def search(series: Series, threads: int, job: Job) -> tuple[list[Link], list[lis
     return links, groups_of(series, companions, graph, tried + _FIRST_MARGIN, job)
 
 
-def least_gain(gains: Sequence[float], tried: float) -> float:
+def least_margin(margins: Sequence[float]) -> float:
     """A first link has to be beyond doubt. The more there are, the likelier is one more."""
-    ranked = np.sort(gains)[::-1]
-    passes = ranked >= tried + _FIRST_MARGIN - 2 * np.log(np.arange(1, len(ranked) + 1))
+    ranked = np.sort(margins)[::-1]
+    passes = ranked >= -2 * np.log(np.arange(1, len(ranked) + 1))
     return float(ranked[passes].min(initial=math.inf))
 
 

@@ -1,11 +1,14 @@
 """The log on a single time axis, with each label's times side by side."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from episode_studio.events.arrays import Ints, Longs
 from episode_studio.events.log import EventLog
+from episode_studio.job import Job
+from episode_studio.mining.chance.rhythms import Rhythms
 
 CASE_SPACING = 4  # between two cases, in lengths of the longest
 
@@ -26,9 +29,11 @@ class Series:
     by_label: Longs  # places in `times`; label a has those from starts[a] to starts[a + 1]
     starts: Longs
     label_times: Longs  # times[by_label]
+    bursts: Longs  # in the same order, the number of each event's burst
+    periods: Longs  # by label; 0 unless it runs on a timer
 
     @staticmethod
-    def of(log: EventLog) -> "Series":
+    def of(log: EventLog, job: Job) -> "Series":
         gaps = np.diff(log.times, prepend=log.times[:1])
         firsts = log.case_starts[:-1][np.diff(log.case_starts) > 0]
         gaps[firsts] = 0
@@ -40,23 +45,36 @@ class Series:
         times = (log.times - np.repeat(log.times[firsts], sizes)) // unit
         longest = longest // unit + 1
         times += np.repeat(np.arange(len(firsts)) * (CASE_SPACING + 1) * longest, sizes)
-        events = np.arange(len(log)) if log.ties == "simultaneous" else np.lexsort((log.labels, times))
+        events = (
+            np.arange(len(log)) if log.ties == "simultaneous" else np.lexsort((log.labels, times))
+        )
         labels = log.labels[events]
-        # numpy sorts 16-bit numbers in linear time.
-        keys = labels.astype(np.uint16) if len(log.label_names) <= 2**16 else labels
-        by_label = np.argsort(keys, kind="stable")
+        rhythms = Rhythms(log, job)
+        by_label = np.argsort(events, kind="stable")[rhythms.by_label]
         starts = np.concatenate([[0], np.cumsum(log.label_counts)])
         return Series(
-            times, labels, events.astype(np.int32), unit, longest, len(firsts),
-            by_label, starts, times[by_label],
+            times,
+            labels,
+            events.astype(np.int32),
+            unit,
+            longest,
+            len(firsts),
+            by_label,
+            starts,
+            times[by_label],
+            np.cumsum(rhythms.opens_burst[events[by_label]]),
+            np.rint(rhythms.timers.period / unit).astype(np.int64),
         )
 
-    @property
+    @cached_property
     def counts(self) -> Longs:
         return np.diff(self.starts)
 
     def places_of(self, label: int) -> Longs:
         return self.by_label[self.starts[label] : self.starts[label + 1]]
+
+    def bursts_of(self, label: int) -> Longs:
+        return self.bursts[self.starts[label] : self.starts[label + 1]]
 
     def times_of(self, label: int) -> Longs:
         return self.label_times[self.starts[label] : self.starts[label + 1]]

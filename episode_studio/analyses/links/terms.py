@@ -13,7 +13,6 @@ from episode_studio.compiling import kernel
 from episode_studio.events.arrays import Bools, Floats, Longs
 
 
-
 class Term(NamedTuple):
     """Each event of `cause` adds to the rate in these bins of delay, with a weight for each bin."""
 
@@ -33,8 +32,10 @@ class Term(NamedTuple):
         """Moved so that its median bin lies on the cause."""
         mass = np.cumsum(self.heights * (self.highs - self.lows))
         middle = np.searchsorted(mass, mass[-1] / 2)
-        shift = (self.lows[middle] + self.highs[middle]) // 2
-        return self._replace(lows=self.lows - shift, highs=self.highs - shift)
+        return self.shifted(-int(self.lows[middle] + self.highs[middle]) // 2)
+
+    def shifted(self, delay: int) -> "Term":
+        return self._replace(lows=self.lows + delay, highs=self.highs + delay)
 
 
 class OwnPast(NamedTuple):
@@ -51,7 +52,9 @@ def own_past(series: Series, label: int) -> OwnPast:
     ordered = np.sort(gaps)
     usual = ordered[(np.arange(8) * 2 + 1) * len(gaps) // 16]
     repeated = usual[np.searchsorted(ordered, usual, "right") - np.searchsorted(ordered, usual) > 2]
-    edges = np.unique(np.concatenate([FINE_EDGES[FINE_EDGES < limit], repeated, repeated + 1, [limit]]))
+    edges = np.unique(
+        np.concatenate([FINE_EDGES[limit > FINE_EDGES], repeated, repeated + 1, [limit]])
+    )
     edges = edges[edges <= limit]
     shorter = np.searchsorted(ordered, edges)
     waited = np.concatenate([[0], np.cumsum(ordered + 1)])[shorter] + edges * (len(gaps) - shorter)
@@ -71,14 +74,16 @@ def cause_term(series: Series, effects: Longs, candidate: Candidate) -> Term:
 
 
 def activity_edges(series: Series, effects: Longs, terms: Sequence[Term]) -> Longs:
-    """Doubling distances, at which other labels, before or after, show the general activity."""
+    """Growing distances, at which other labels, before or after, show the general activity."""
     reach = max(int(term.highs[-1]) for term in terms)
-    edges = 1 << np.arange(min(reach.bit_length() + 2, 62))
+    edges = 1 << np.arange(0, min(reach.bit_length() + 3, 62), 2)
     # The shortest distances share a bin, up to where one effect in a hundred has a neighbour.
     some = effects[sample(len(effects), 1000)]
     before = np.searchsorted(series.times, some) - 1
     gaps = np.sort(np.where(before >= 0, some - series.times[before], series.longest_case))
     edges = edges[(edges == 1) | (edges > gaps[len(gaps) // 100]) | (edges == edges[-1])]
+    if any(term.lows[0] == 0 for term in terms):
+        edges = np.append(edges, 0)
     return np.unique(np.minimum(edges, 2 * series.longest_case))
 
 
@@ -86,7 +91,7 @@ class _Columns(NamedTuple):
     constant: float
     own: OwnPast
     activity_edges: Longs
-    activity_scale: float
+    other_events: int
     term_starts: Longs  # of each term's bins
     causes: Longs  # [term, first or past the last] in the times by label
     lows: Longs
@@ -100,24 +105,44 @@ def design_of(
     sizes = [len(term.lows) for term in terms]
     owners = np.repeat(np.arange(-1, len(terms)), [len(own.exposures) + len(activity), *sizes])
     capacity = len(rows) * (1 + len(activity) + sum(sizes))
-    design = Design(np.empty(len(rows) + 1, np.int64), np.empty(capacity, np.int32), np.empty(capacity))
+    design = Design(
+        np.empty(len(rows) + 1, np.int64), np.empty(capacity, np.int32), np.empty(capacity)
+    )
     columns = _Columns(
         1 / (series.case_count * series.longest_case),
         OwnPast(own.bins[rows], own.exposures),
         activity,
-        1 / (2 * (len(series.times) - len(own.bins))),
+        len(series.times) - len(own.bins),
         np.cumsum([0, *sizes]),
         np.array([series.starts[term.cause : term.cause + 2] for term in terms]),
         np.concatenate([term.lows for term in terms]),
         np.concatenate([term.highs for term in terms]),
     )
     places, latest = series.places_of(effect), np.zeros(len(terms), np.int64)
-    _fill(design, rows, places, series.times_of(effect), series.times, series.label_times, columns, latest)
+    _fill(
+        design,
+        rows,
+        places,
+        series.times_of(effect),
+        series.times,
+        series.label_times,
+        columns,
+        latest,
+    )
     return design, owners
 
 
 @kernel
-def _fill(design: Design, rows: Longs, places: Longs, effects: Longs, times: Longs, label_times: Longs, of: _Columns, latest: Longs) -> None:
+def _fill(
+    design: Design,
+    rows: Longs,
+    places: Longs,
+    effects: Longs,
+    times: Longs,
+    label_times: Longs,
+    of: _Columns,
+    latest: Longs,
+) -> None:
     columns, values, size = design.columns, design.values, 0
     edges, own = of.activity_edges, of.own
     for row, index in enumerate(rows):
@@ -137,9 +162,10 @@ def _fill(design: Design, rows: Longs, places: Longs, effects: Longs, times: Lon
             others = right - left - (own_right - own_left)
             if each and others > nearer:
                 columns[size] = len(own.exposures) + each
-                values[size] = (others - nearer) * of.activity_scale / (edges[each] - edges[each - 1])
+                width = 2 * (edges[each] - edges[each - 1]) if edges[each - 1] else 1
+                values[size] = (others - nearer) / of.other_events / width
                 size += 1
-            nearer = others
+            nearer = others if edges[each] else 0
         for term in range(len(latest)):
             causes = label_times[of.causes[term, 0] : of.causes[term, 1]]
             left = latest[term] = count_up_to(causes, time, latest[term])
@@ -149,6 +175,8 @@ def _fill(design: Design, rows: Longs, places: Longs, effects: Longs, times: Lon
                     left = count_up_to(causes, time - of.highs[each], inside)
                     if inside > left:
                         columns[size] = len(own.exposures) + len(edges) + each
-                        values[size] = (inside - left) / len(causes) / (of.highs[each] - of.lows[each])
+                        values[size] = (
+                            (inside - left) / len(causes) / (of.highs[each] - of.lows[each])
+                        )
                         size += 1
     design.starts[len(rows)] = size

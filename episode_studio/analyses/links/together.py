@@ -16,10 +16,16 @@ _NEARLY_ALL = 0.9
 
 
 def groups_of(
-    series: Series, companions: Mapping[int, Sequence[Companion]], graph: Graph, least_score: float, job: Job
+    series: Series,
+    companions: Mapping[int, Sequence[Companion]],
+    graph: Graph,
+    least_score: float,
+    job: Job,
 ) -> list[list[int]]:
     """Joins two labels if most events of each have one of the other beside them, beyond chance."""
-    widths = {(label, each.label): each.width for label, found in companions.items() for each in found}
+    widths = {
+        (label, each.label): each.width for label, found in companions.items() for each in found
+    }
     group_of = {label: {label} for label in companions}
     joined = []
     for (first, second), width in sorted(widths.items()):
@@ -30,7 +36,10 @@ def groups_of(
         is_linked = graph.has(first, second) or graph.has(second, first)
         if is_linked or (width and graph.common_cause(first, second) is not None):
             continue
-        if all(_keeps_near(series, a, b, width, least_score) for a, b in ((first, second), (second, first))):
+        if all(
+            _keeps_near(series, a, b, width, least_score)
+            for a, b in ((first, second), (second, first))
+        ):
             joined.append((first, second))
             merged = group_of[first] | group_of[second]
             group_of |= dict.fromkeys(merged, merged)
@@ -47,7 +56,8 @@ def _keeps_near(series: Series, label: int, partner: int, width: int, least_scor
         return (met + 0.5) / (len(moments) + 1)
 
     share, shift = share_met(times), 8 * width + 3
-    chance = max(share_met(times - shift), share_met(times + shift))
+    shifts = (shift, -shift, int(series.periods[label]) or shift)
+    chance = max(share_met(times + each) for each in shifts)
     if width or share < _NEARLY_ALL:  # in a storm, the partner is just as near to any other label
         some = sample(len(series.times), 10 * _MOST_EVENTS)
         others = some[~np.isin(series.labels[some], (label, partner))]

@@ -1,0 +1,100 @@
+"""What there is to say about two labels, whether or not they are linked."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from episode_studio.analyses.links.delays import count_up_to
+from episode_studio.analyses.links.graph import Graph, Pair
+from episode_studio.compiling import kernel
+from episode_studio.events.arrays import Longs
+from episode_studio.events.log import EventLog
+from episode_studio.mining.chance.rhythms import clock_step
+
+_BINS_A_SIDE = 30
+
+
+def explain(
+    graph: Graph, together: Sequence[Sequence[int]], names: Sequence[str], cause: int, effect: int
+) -> str:
+    """For a pair that is no link."""
+    a, b = names[cause], names[effect]
+    if cause == effect:
+        return f"A link joins two different labels; what {a} does after itself is allowed for."
+    opening = f"{a} → {b} is no link"
+    if graph.has(effect, cause):
+        return f"{opening}: it runs the other way, from {b} to {a}."
+    group = next((group for group in together if cause in group), ())
+    if effect in group:
+        return f"{opening}: they come together, with no evidence of a direction."
+    if path := graph.path(cause, effect):
+        return f"{opening}: {b} follows {a} through {_listed(names, path[1:-1])}."
+    if path := graph.path(effect, cause):
+        return f"{opening}: it is {a} that follows {b}, through {_listed(names, path[1:-1])}."
+    if (common := graph.common_cause(cause, effect)) is not None:
+        return f"{opening}: both follow {names[common]}."
+    if partner := [names[label] for label in group if graph.has(label, effect)]:
+        return f"{opening}: {a} comes together with {partner[0]}, which sets off {b}."
+    return (
+        f"{opening}, and no other links join them: there is too little evidence that {b} rises "
+        f"after {a} by more than its own past and the general activity explain."
+    )
+
+
+def joining_links(graph: Graph, first: int, second: int) -> list[Pair]:
+    """The links that `explain` speaks of, or the pair itself if it is one."""
+    if graph.has(second, first) and not graph.has(first, second):
+        return [(second, first)]
+    if path := graph.path(first, second) or graph.path(second, first):
+        paths = [path]
+    elif (common := graph.common_cause(first, second)) is not None:
+        paths = [graph.path(common, label) or [] for label in (first, second)]
+    else:
+        paths = []
+    return [pair for path in paths for pair in pairwise(path)]
+
+
+def _listed(names: Sequence[str], labels: Sequence[int]) -> str:
+    return ", then ".join(names[label] for label in labels)
+
+
+class Delays(NamedTuple):
+    """A histogram of the time from a cause to each effect of its case, before it or after it."""
+
+    edges: Longs  # in ticks; a bin holds its lower edge
+    background: Longs  # the pairs that the link does not claim
+    linked: Longs
+
+
+def delays_between(log: EventLog, cause: int, effect: int, linked: Longs, reach: float) -> Delays:
+    """`linked` are the delays of the link's own pairs. Without a `reach`, the usual gap sets it."""
+    causes, effects = np.flatnonzero(log.labels == cause), np.flatnonzero(log.labels == effect)
+    # The effects of a cause's case are a range of `effects`, and so are those before any time.
+    cases = log.cases_of(causes)
+    lows, highs = (np.searchsorted(effects, log.case_starts[cases + end]) for end in (0, 1))
+    starts, ends = log.times[causes], log.times[effects]
+    if not reach:
+        following = np.searchsorted(effects, causes)
+        gaps = (ends.take(following, mode="clip") - starts)[following < highs]
+        reach = 2 * float(np.median(gaps)) if len(gaps) else 0
+    step = clock_step(log)
+    width = step * max(int(np.ceil(reach / step / _BINS_A_SIDE)), 1)
+    bins = int(np.clip(np.ceil(reach / width), 5, _BINS_A_SIDE))
+    edges = np.arange(-bins, bins + 2) * width
+    counts = np.zeros(len(edges), np.int64)
+    _count_before(starts, ends, lows, highs, edges, counts)
+    own = np.diff(np.searchsorted(np.sort(linked), edges))
+    return Delays(edges, np.diff(counts) - own, own)
+
+
+@kernel
+def _count_before(
+    starts: Longs, ends: Longs, lows: Longs, highs: Longs, edges: Longs, counts: Longs
+) -> None:
+    for index, start in enumerate(starts):
+        within, before = ends[lows[index] : highs[index]], 0
+        for each, edge in enumerate(edges):
+            before = count_up_to(within, start + edge - 1, before)
+            counts[each] += before

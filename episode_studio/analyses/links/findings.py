@@ -1,0 +1,239 @@
+"""The links of a log as tables, sentences and a figure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from episode_studio.analyses.base import Findings, Table
+from episode_studio.analyses.links.explaining import explain
+from episode_studio.analyses.links.figure import graph_figure
+from episode_studio.analyses.links.graph import Graph, Pair
+from episode_studio.analyses.links.layout import MOST_ARROWS, Layout, lay_out
+from episode_studio.analyses.links.pairs import Link, origins
+from episode_studio.drawing.markup import Markup
+from episode_studio.errors import InputError
+from episode_studio.events.arrays import Longs
+from episode_studio.events.log import EventLog
+from episode_studio.events.occurrences import Occurrences
+from episode_studio.job import Job
+from episode_studio.model.columns import Column, number_text, percent_text
+from episode_studio.model.pattern import Pattern, parse_pattern, unknown_label
+from episode_studio.options import Group
+from episode_studio.wording import counted, setting
+
+_MOST_IN_FIGURE = 60
+
+
+@dataclass(frozen=True)
+class LinkParameters:
+    explain: tuple[str, ...] = ()  # pairs such as "A -> B"
+
+    def asked_pairs(self, log: EventLog) -> list[Pair]:
+        pairs = []
+        for text in self.explain:
+            steps = parse_pattern(text, "serial", log.label_names).steps
+            if [len(step) for step in steps] != [1, 1]:
+                raise InputError(
+                    f"{setting('explain')} takes two labels, such as 'A -> B'; got {text[:60]!r}."
+                )
+            pairs.append((_label(log, steps[0][0]), _label(log, steps[1][0])))
+        return pairs
+
+
+OPTIONS = Group.of(
+    "links",
+    LinkParameters,
+    explain=("'A -> B'", "say what joins this pair, if it is no link; repeat for more"),
+)
+
+
+class Root(NamedTuple):
+    label: int
+    spontaneous: int  # its events that no link accounts for
+    sets_off: int  # the events that follow from those, along links
+
+
+class Links(Findings):
+    noun = "links"
+    columns = (
+        Column("triggers", "Triggers", "The effects that it sets off for each cause."),
+        Column("share", "Share", "The part of all the effects that it accounts for.", "percent"),
+        Column("delay", "Delay", "The median time from a cause to its effect.", "duration"),
+        Column("pairs", "Pairs", "The effects that it accounts for, each with its cause.", "count"),
+    )
+
+    def __init__(
+        self,
+        log: EventLog,
+        links: Sequence[Link],
+        together: Sequence[Sequence[int]],
+        parameters: LinkParameters,
+    ) -> None:
+        self.log, self.links, self.together, self.parameters = log, links, together, parameters
+        self.graph = Graph((link.cause, link.effect) for link in links)
+        self._rows = {(link.cause, link.effect): row for row, link in enumerate(links)}
+        self.causes = np.array([link.cause for link in links], np.int64)
+        self.effects = np.array([link.effect for link in links], np.int64)
+        self.sizes = np.array([len(link.pairs) for link in links], np.int64)
+        self.delays = np.array(
+            [np.median(self.delays_of(row)) for row in range(len(links))]
+        )  # ticks
+        self.triggers = self.sizes / log.label_counts[self.causes]
+        self.shares = self.sizes / log.label_counts[self.effects]
+        self.roots = self._rank_roots()
+        self._answers = [
+            {"from": log.label_names[a], "to": log.label_names[b], "explanation": self.about(a, b)}
+            for a, b in parameters.asked_pairs(log)
+        ]
+        self.notices = tuple(answer["explanation"] for answer in self._answers)
+
+    def __len__(self) -> int:
+        return len(self.links)
+
+    def row_of(self, cause: int, effect: int) -> int | None:
+        return self._rows.get((cause, effect))
+
+    def delays_of(self, row: int) -> Longs:
+        """From the cause to the effect of each pair, in ticks."""
+        times = self.log.times[self.links[row].pairs]
+        return times[:, 1] - times[:, 0]
+
+    def explain(self, cause: str, effect: str) -> str:
+        """What joins two labels, in words: a link, other links, or nothing that was found."""
+        return self.about(_label(self.log, cause), _label(self.log, effect))
+
+    def about(self, cause: int, effect: int) -> str:
+        row = self.row_of(cause, effect)
+        if row is not None:
+            return self.sentence(row, Job())
+        return explain(self.graph, self.together, self.log.label_names, cause, effect)
+
+    def frame(self, rows: Longs) -> pl.DataFrame:
+        tick = self.log.clock.tick
+        return pl.DataFrame(
+            {
+                "from": self._names.gather(self.causes[rows]),
+                "to": self._names.gather(self.effects[rows]),
+                "triggers": self.triggers[rows],
+                "share": self.shares[rows],
+                "delay": self.delays[rows] * float(tick.numerator) / float(tick.denominator),
+                "pairs": self.sizes[rows],
+            }
+        )
+
+    def flat(self, rows: Longs) -> pl.DataFrame:
+        return self.frame(rows)
+
+    def titles(self, rows: Longs) -> pl.Series:
+        return pl.Series([str(self.pattern(row)) for row in rows.tolist()], dtype=pl.String)
+
+    def pattern(self, row: int) -> Pattern:
+        link, names = self.links[row], self.log.label_names
+        return Pattern.of("serial", (names[link.cause], names[link.effect]))
+
+    def occurrences(self, row: int, job: Job) -> Occurrences:
+        return Occurrences.of_rows(self.links[row].pairs)
+
+    def sentence(self, row: int, job: Job) -> str:
+        cause, effect = self.pattern(row).labels
+        delay, total = self.delays[row], self.log.label_counts[self.effects[row]]
+        when = f"{self.log.clock.duration_text(delay)} later" if delay else "at the same time"
+        return (
+            f"{cause} sets off {effect}, typically {when}: {number_text(self.triggers[row])} for "
+            f"each {cause}. That accounts for {self.sizes[row]:,} of the {total:,} events of "
+            f"{effect} ({percent_text(self.shares[row])})."
+        )
+
+    def headline(self) -> str:
+        names = self.log.label_names
+        text = "No label was found to set off another."
+        if self.links:
+            verb = "accounts" if len(self) == 1 else "account"
+            text = f"{counted(len(self), 'link')} {verb} for {percent_text(self.explained)} of the events."
+        if self.roots:
+            root = self.roots[0]
+            text += f" {names[root.label]} sets off the most: {counted(root.sets_off, 'event')}."
+        if self.together:
+            verb = "comes" if len(self.together) == 1 else "come"
+            text += f" {counted(len(self.together), 'group')} of labels {verb} together."
+        return text
+
+    @property
+    def explained(self) -> float:
+        return int(self.sizes.sum()) / max(len(self.log), 1)
+
+    def totals(self) -> dict[str, Any]:
+        names = self.log.label_names
+        totals = {
+            "explained": self.explained,
+            "together": [[names[label] for label in group] for group in self.together],
+            "roots": self.root_frame().to_dicts(),
+        }
+        return totals | ({"explanations": self._answers} if self._answers else {})
+
+    def tables(self) -> dict[str, Table]:
+        return {
+            "roots": Table("Roots", lambda rows, job: self.root_frame()),
+            "together": Table(
+                "Labels that come together", lambda rows, job: self._together_frame()
+            ),
+        }
+
+    def root_frame(self) -> pl.DataFrame:
+        labels, spontaneous, sets_off = np.array(self.roots, np.int64).reshape(-1, 3).T
+        return pl.DataFrame(
+            {
+                "root": self._names.gather(labels),
+                "spontaneous": spontaneous,
+                "sets_off": sets_off,
+                "share": sets_off / max(len(self.log), 1),
+            }
+        )
+
+    def layout(self, rows: Longs) -> Layout:
+        """Of these links, or of those among them with the most pairs if they are very many."""
+        clock = self.log.clock
+        arrows = {
+            row: (
+                self.links[row].cause,
+                self.links[row].effect,
+                f"{clock.duration_text(self.delays[row])} · ×{number_text(self.triggers[row])}",
+            )
+            for row in np.sort(rows)[:MOST_ARROWS].tolist()
+        }
+        return lay_out(arrows, self.log.label_names)
+
+    def figure(self, rows: Longs, job: Job) -> Markup | None:
+        if not len(rows):
+            return None
+        layout = self.layout(rows[:_MOST_IN_FIGURE])
+        return graph_figure(layout, self.log, self.shares, len(rows))
+
+    @cached_property
+    def _names(self) -> pl.Series:
+        return pl.Series(self.log.label_names, dtype=pl.String)
+
+    def _together_frame(self) -> pl.DataFrame:
+        names = self.log.label_names
+        rows = [(n, names[a]) for n, group in enumerate(self.together, 1) for a in group]
+        return pl.DataFrame(rows, {"group": pl.Int64, "event": pl.String}, orient="row")
+
+    def _rank_roots(self) -> list[Root]:
+        log = self.log
+        origin = origins(self.links, len(log))
+        is_effect = origin != np.arange(len(log))
+        sets_off = np.bincount(log.labels[origin[is_effect]], minlength=len(log.label_names))
+        spontaneous = np.bincount(log.labels[~is_effect], minlength=len(log.label_names))
+        ranked = np.argsort(-sets_off, kind="stable")[: np.count_nonzero(sets_off)]
+        return [Root(a, int(spontaneous[a]), int(sets_off[a])) for a in ranked.tolist()]
+
+
+def _label(log: EventLog, name: str) -> int:
+    label = log.label_index(name)
+    if label is None:
+        raise unknown_label(name, log.label_names)
+    return label
