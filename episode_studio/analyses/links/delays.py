@@ -1,4 +1,4 @@
-"""Delays on a logarithmic grid, and histograms whose bins are only as narrow as the data support."""
+"""Delays on a logarithmic grid, and histograms with bins as narrow as the data support."""
 
 import math
 

@@ -79,9 +79,7 @@ class Links(Findings):
         self.causes = np.array([link.cause for link in links], np.int64)
         self.effects = np.array([link.effect for link in links], np.int64)
         self.sizes = np.array([len(link.pairs) for link in links], np.int64)
-        self.delays = np.array(
-            [np.median(self.delays_of(row)) for row in range(len(links))]
-        )  # ticks
+        self.delays = np.array([np.median(self.delays_of(row)) for row in range(len(links))])
         self.triggers = self.sizes / log.label_counts[self.causes]
         self.shares = self.sizes / log.label_counts[self.effects]
         self.roots = self._rank_roots()
@@ -153,7 +151,8 @@ class Links(Findings):
         text = "No label was found to set off another."
         if self.links:
             verb = "accounts" if len(self) == 1 else "account"
-            text = f"{counted(len(self), 'link')} {verb} for {percent_text(self.explained)} of the events."
+            share = percent_text(self.explained)
+            text = f"{counted(len(self), 'link')} {verb} for {share} of the events."
         if self.roots:
             root = self.roots[0]
             text += f" {names[root.label]} sets off the most: {counted(root.sets_off, 'event')}."

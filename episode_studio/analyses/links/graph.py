@@ -7,7 +7,7 @@ Pair = tuple[int, int]
 
 
 class Graph:
-    """Of links between label numbers. Where paths are equally short, earlier links are preferred."""
+    """Of links between label numbers. Among equally short paths, earlier links are preferred."""
 
     def __init__(self, links: Iterable[Pair] = ()) -> None:
         self.effects: dict[int, list[int]] = defaultdict(list)

@@ -22,7 +22,7 @@ _FIRST_MARGIN, _LAST_MARGIN = 6.0, -1.5
 _FIRST_LEAD = 7.0
 
 
-def search(series: Series, threads: int, job: Job) -> tuple[list[Link], list[list[int]]]:
+def links_and_groups(series: Series, threads: int, job: Job) -> tuple[list[Link], list[list[int]]]:
     """The links, those with the most pairs first, and the groups of labels that come together."""
     counts = series.counts
     labels = [a for a in np.argsort(-counts, kind="stable").tolist() if counts[a] >= FEWEST_PAIRS]
