@@ -168,8 +168,8 @@ def test_a_notice_names_the_setting_in_the_way(text, options, advice):
         ({"k": "2", "min_gap": "2"}, "minimum gap"),
         ({"counting": "head"}, "needs a largest span"),
         ({"max_span": "3"}, "applies only to counting='head'"),
-        ({"kind": "parallel", "min_gap": "1"}, "parallel cannot be used with min_gap"),
-        ({"kind": "parallel", "chance": True}, "cannot be used with chance"),
+        ({"kind": "parallel", "min_gap": "1"}, "parallel cannot be used with `min_gap`"),
+        ({"kind": "parallel", "chance": True}, "cannot be used with `chance`"),
         ({"kind": "sequences", "min_sup": "0.5"}, "such as 58 or 5%"),
         ({"starts_with": "Aa"}, "Did you mean 'A'"),
     ],
@@ -182,7 +182,7 @@ def test_bad_settings_are_named(options, message):
 @pytest.mark.parametrize(
     ("options", "quality", "message"),
     [
-        ({"kind": "parallel"}, Quality(min_conf=0.5), "cannot be used with min_conf"),
+        ({"kind": "parallel"}, Quality(min_conf=0.5), "cannot be used with `min_conf`"),
         ({"min_gap": "0"}, Quality(min_coh=0.5), "no coh with a minimum gap"),
         ({"counting": "non-overlapped"}, Quality(where="coh > 0"), "no coh with non-overlapped"),
         ({"counting": "head", "max_span": "2"}, Quality(min_conf_b=0.5), "no conf_b with head"),
