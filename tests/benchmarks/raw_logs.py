@@ -11,11 +11,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from episode_studio.job import Job
 from episode_studio.reading.load import load
-from episode_studio.reading.options import ReadOptions
-from episode_studio.reading.preview import Previewer
 from tests.benchmarks.clock import best_of
+from tests.benchmarks.reading import preview
 
 STYLES = {
     "log4j": ("%F %T,%3f", "{time} INFO [pool-{n}] org.shop.Cart: {word} blk_{id} from 10.0.{n}.7"),
@@ -57,7 +55,7 @@ def speed(path, count):
         theirs = best_of(
             2, lambda: pl.read_csv(path, has_header=False, separator="\x1f", quote_char=None)
         )[0]
-        preview = best_of(1, lambda: Previewer().preview(str(path), ReadOptions(), Job()))[0]
+        preview = best_of(1, lambda: preview(path))[0]
         print(
             f"  {name:16} load {ours:5.2f}   polars {theirs:5.2f}   "
             f"ratio {ours / theirs:5.1f}   preview {preview:4.2f}"
