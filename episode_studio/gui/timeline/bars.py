@@ -6,52 +6,97 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPainterPath
 
-from episode_studio.events.arrays import Floats, Longs
+from episode_studio.events.arrays import Bools, Bytes, Floats, Longs
+from episode_studio.gui.timeline import palette
 
 _SHORTEST = 0.15  # of a lane, so that a lone event beside a burst is still seen
 _SPARSE = 0.12  # below this share of columns in use, bars are drawn twice as wide
+_SPAN_HEIGHT = 0.7
 _VECTOR_DETAIL = 2
 
 
+def detail_of(painter: QPainter) -> float:
+    """The columns to a pixel."""
+    return painter.device().devicePixelRatioF() if _is_raster(painter) else _VECTOR_DETAIL
+
+
 def columns_of(painter: QPainter, width: float) -> int:
-    return max(round(width * _detail(painter)), 1)
-
-
-def bar_heights(counts: Longs, peak: int, detail: float) -> Floats:
-    """Each column's share of the full height. Single events fill it once none share a column."""
-    used = counts > 0
-    heights: Floats = used * (_SHORTEST + (1 - _SHORTEST) * np.sqrt(counts / max(peak, 1)))
-    for _ in range(round(detail * (2 if used.mean() * detail < _SPARSE else 1)) - 1):
-        heights[1:] = np.maximum(heights[1:], heights[:-1])
-    return heights
+    return max(round(width * detail_of(painter)), 1)
 
 
 def draw_bars(painter: QPainter, rect: QRectF, counts: Longs, peak: int, colour: QColor) -> None:
     """Bars centred in `rect`, one for each of `columns_of(painter, rect.width())` counts."""
     if not counts.any():
         return
-    heights = bar_heights(counts, peak, _detail(painter))
+    heights = _heights(counts, peak)
+    for _ in range(_width(painter, counts) - 1):
+        heights[1:] = np.maximum(heights[1:], heights[:-1])
     if _is_raster(painter):
-        _draw_as_image(painter, rect, heights, colour)
+        covered = _covered(painter, rect, heights)
+        rows, columns = covered.shape
+        image = QImage(covered.data, columns, rows, columns, QImage.Format.Format_Indexed8)
+        image.setColorTable([0, colour.rgba()])
+        painter.drawImage(rect, image)
     else:
         _draw_as_shapes(painter, rect, heights, colour)
+
+
+def draw_bars_on_grey(
+    painter: QPainter, rect: QRectF, counts: Longs, totals: Longs, peak: int, colours: Bytes
+) -> None:
+    """Each bar has its own colour of the palette, and stands in a grey one for its total."""
+    inner, outer = _heights(counts, peak), _heights(totals, peak)
+    for _ in range(_width(painter, totals) - 1):
+        colours[1:] = np.where(inner[:-1] > inner[1:], colours[:-1], colours[1:])
+        for heights in (inner, outer):
+            heights[1:] = np.maximum(heights[1:], heights[:-1])
+    if _is_raster(painter):
+        grey = _covered(painter, rect, outer) * np.uint8(palette.GREY)
+        palette.draw_cells(
+            painter, rect, np.maximum(grey, _covered(painter, rect, inner) * colours)
+        )
+    else:
+        _draw_as_shapes(painter, rect, outer * (outer > inner), palette.colour_at(palette.GREY))
+        _draw_by_colour(painter, rect, inner, colours)
+
+
+def draw_spans(painter: QPainter, rect: QRectF, colours: Bytes) -> None:
+    """A band of one height through the columns that have a colour."""
+    if not colours.any():
+        return
+    inset = round(rect.height() * (1 - _SPAN_HEIGHT) / 2)
+    band = rect.adjusted(0, inset, 0, -inset)
+    if _is_raster(painter):
+        palette.draw_cells(painter, band, colours[None])
+    else:
+        _draw_by_colour(painter, band, np.ones(len(colours)), colours)
+
+
+def _heights(counts: Longs, peak: int) -> Floats:
+    """Each column's share of the full height. Single events fill it once none share a column."""
+    heights: Floats = (counts > 0) * (_SHORTEST + (1 - _SHORTEST) * np.sqrt(counts / max(peak, 1)))
+    return heights
+
+
+def _width(painter: QPainter, counts: Longs) -> int:
+    detail = detail_of(painter)
+    return round(detail * (2 if np.count_nonzero(counts) * detail < _SPARSE * len(counts) else 1))
 
 
 def _is_raster(painter: QPainter) -> bool:
     return painter.paintEngine().type() == QPaintEngine.Type.Raster
 
 
-def _detail(painter: QPainter) -> float:
-    return painter.device().devicePixelRatioF() if _is_raster(painter) else _VECTOR_DETAIL
-
-
-def _draw_as_image(painter: QPainter, rect: QRectF, heights: Floats, colour: QColor) -> None:
-    rows = max(round(rect.height() * _detail(painter)), 1)
+def _covered(painter: QPainter, rect: QRectF, heights: Floats) -> Bools:
+    rows = max(round(rect.height() * detail_of(painter)), 1)
     from_middle = np.abs(np.arange(rows, dtype=np.float32) * 2 + 1 - rows) - (1 - rows % 2)
-    covered = from_middle[:, None] < (heights * rows).astype(np.float32)
-    image = QImage(covered.data, len(heights), rows, len(heights), QImage.Format.Format_Indexed8)
-    image.setColorTable([0, colour.rgba()])
-    painter.drawImage(rect, image)
+    covered: Bools = from_middle[:, None] < (heights * rows).astype(np.float32)
+    return covered
+
+
+def _draw_by_colour(painter: QPainter, rect: QRectF, heights: Floats, colours: Bytes) -> None:
+    for number in np.unique(colours[colours > 0]).tolist():
+        _draw_as_shapes(painter, rect, heights * (colours == number), palette.colour_at(number))
 
 
 def _draw_as_shapes(painter: QPainter, rect: QRectF, heights: Floats, colour: QColor) -> None:

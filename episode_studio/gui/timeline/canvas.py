@@ -2,39 +2,29 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import (
-    QEasingCurve,
-    QEvent,
-    QLineF,
-    QPointF,
-    QRectF,
-    Qt,
-    QVariantAnimation,
-    Signal,
-)
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from episode_studio.events.arrays import Ints
-from episode_studio.gui import theme
 from episode_studio.gui.timeline import painting
-from episode_studio.gui.timeline.frame import USUAL_HEIGHT, Frame, fit_lanes
+from episode_studio.gui.timeline.extent import NO_EXTENT
+from episode_studio.gui.timeline.frame import (
+    NAMED_HEIGHT,
+    THIN_HEIGHT,
+    USUAL_HEIGHT,
+    Frame,
+    fit_lanes,
+)
+from episode_studio.gui.timeline.lane_events import draw_events
 from episode_studio.gui.timeline.lanes import LaneChoice, Lanes, arrange
 from episode_studio.gui.timeline.links import Stop
-from episode_studio.gui.timeline.painting import AXIS_HEIGHT
+from episode_studio.gui.timeline.panning import AXIS_HEIGHT, CLICK_SLACK, NOTCH, PanningPlot
 from episode_studio.gui.timeline.scene import Scene
 from episode_studio.gui.timeline.viewport import Viewport
 from episode_studio.gui.widgets import paint
 
 Key = Qt.Key
-
-_GLIDE_MS = 180
-_NOTCH = 120  # of a mouse wheel
-_CLICK_SLACK = 4  # pixels
-
-
-def wheel_zoom(event: QWheelEvent) -> float:
-    return float(1.35 ** (event.angleDelta().y() / _NOTCH))
 
 
 @dataclass
@@ -46,8 +36,7 @@ class _Drag:
     has_moved: bool = False
 
 
-class Canvas(paint.Plot):
-    changed = Signal()  # anything that is on show
+class Canvas(PanningPlot):
     pointed = Signal()  # `pointed_at` has changed
     clicked = Signal(object)  # the events
 
@@ -55,56 +44,44 @@ class Canvas(paint.Plot):
         super().__init__()
         self.scene: Scene | None = None
         self.choice = LaneChoice()
-        self.viewport = Viewport()  # where the view is, or is gliding to
-        self.shown = self.viewport
         self.first_lane = 0
         self.stop: Stop | None = None
         self.range: tuple[int, int] | None = None
         self.is_measuring = False
         self.pointed_at: Ints | None = None  # by mouse or keys; they share a lane and a time
         self._lanes: Lanes | None = None
-        self._gutter = 0
         self._drag: _Drag | None = None
         self._wheel_left = 0.0
-        self._glide_from = self.viewport
-        self._glide = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=_GLIDE_MS)
-        self._glide.setEasingCurve(QEasingCurve.Type.OutCubic)
-        self._glide.valueChanged.connect(self._glided)
-        self.changed.connect(self.update)
         self.setAccessibleName("Timeline")
         self.setAccessibleDescription(". ".join(painting.GESTURES))
-        self.setMouseTracking(True)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumSize(260, 90)
 
     @property
-    def whole(self) -> Viewport:
-        return Viewport() if self.scene is None else self.scene.events.whole
-
-    @property
-    def area(self) -> QRectF:
-        """Where the events are drawn."""
-        return QRectF(self.rect()).adjusted(self._gutter, AXIS_HEIGHT, 0, -paint.LINE - 2)
+    def least_height(self) -> int:
+        """Unless the user has chosen, lanes are thin if the selected ones would not fit else."""
+        is_thin = self.choice.compact
+        if is_thin is None and self._lanes is not None:
+            is_thin = self._lanes.leading * NAMED_HEIGHT > self.area.height()
+        return THIN_HEIGHT if is_thin else USUAL_HEIGHT
 
     @property
     def is_marking(self) -> bool:
         return self._drag is not None and self._drag.anchor is not None
 
-    def frame(self, area: QRectF | None = None) -> Frame | None:
+    def frame(self) -> Frame | None:
         if self.scene is None or self._lanes is None:
             return None
-        place = self.shown, area or self.area, self.first_lane, self.choice.compact
+        place = self.shown, self.area, self.first_lane, self.least_height
         return fit_lanes(self.scene, self._lanes, *place)
 
     def show_scene(self, scene: Scene | None) -> None:
         self.point_at(None)
         before, self.scene, self._lanes = self.scene, scene, None
         if scene is not None and (before is None or before.log is not scene.log):
-            self._gutter = painting.gutter_width(scene, self.font())
+            self.wanted_gutter = painting.wanted_gutter(scene, self.font())
         if scene is None or before is None or before.events is not scene.events:
-            self._drag = None
+            self._drag, self.extent = None, NO_EXTENT if scene is None else scene.events.extent
             self.set_range(None)
-            self.move_to(self.whole)
+            self.move_to(self.extent.bulk)
         if scene is None or before is None or before.selected_labels != scene.selected_labels:
             self.first_lane = 0
         self.choose(self.choice)
@@ -114,8 +91,8 @@ class Canvas(paint.Plot):
             self.first_lane = 0
         self.choice, scene = choice, self.scene
         if scene is not None:
-            index = scene.events.index
-            self._lanes = arrange(scene.log, scene.names, index, choice, scene.selected_labels)
+            index, firsts = scene.events.index, (scene.selected_labels, scene.labels_by_motif)
+            self._lanes = arrange(scene.log, scene.names, index, choice, *firsts)
         self.scroll_to(self.first_lane)
 
     def scroll_to(self, lane: int) -> None:
@@ -124,19 +101,8 @@ class Canvas(paint.Plot):
         self.changed.emit()
 
     def move_to(self, viewport: Viewport, *, glide: bool = False) -> None:
-        self._glide.stop()
-        self.viewport, self._glide_from = viewport.within(self.whole), self.shown
         self.point_at(None)
-        if glide and self.isVisible():
-            self._glide.start()
-        else:
-            self._glided(1.0)
-
-    def pan(self, share: float) -> None:
-        self.move_to(self.viewport.panned(share), glide=True)
-
-    def zoom(self, factor: float) -> None:
-        self.move_to(self.viewport.zoomed(factor, 0.5, self.whole), glide=True)
+        super().move_to(viewport, glide=glide)
 
     def set_range(self, ends: tuple[int, int] | None) -> None:
         self.range = None if ends is None else (min(ends), max(ends))
@@ -154,16 +120,13 @@ class Canvas(paint.Plot):
             return
         area, ticks = frame.area, painting.axis_ticks(frame)
         painting.draw_lanes(painter, frame, 0)
-        paint.draw_x_axis(painter, area, ticks, QRectF(area.left(), 0, area.width(), AXIS_HEIGHT))
-        corner = QRectF(8, 0, area.left() - 12, AXIS_HEIGHT)
-        paint.draw_text(painter, corner, ticks.context or ticks.title, "text")
-        painter.setPen(paint.pen(theme.colour("accent" if self.hasFocus() else "border")))
-        painter.drawLine(QLineF(0, area.top() - 1, rect.right(), area.top() - 1))
+        self.draw_axis(painter, ticks, ticks.context or ticks.title)
         if not len(frame.labels):
             paint.draw_message(painter, area, "No lane matches. Clear the search, or show all.")
-        are_all_linked = painting.draw_events(painter, frame, self.stop)
+        are_all_linked = draw_events(painter, frame, self.stop)
+        painting.draw_marked_times(painter, frame)
         footer = QRectF(6, area.bottom() + 1, rect.width() - 12, paint.LINE)
-        painting.draw_footer(painter, footer, frame.scene, are_all_linked)
+        painting.draw_footer(painter, footer, frame, are_all_linked)
         if self.pointed_at is not None:
             painting.draw_hover(painter, frame, self.pointed_at)
         if self.range is not None:
@@ -178,15 +141,12 @@ class Canvas(paint.Plot):
         turn, x = event.angleDelta(), event.position().x()
         if x < frame.area.left() or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             # A touchpad turns by much less than a lane at a time.
-            self._wheel_left -= 3 * (turn.y() or turn.x()) / _NOTCH
+            self._wheel_left -= 3 * (turn.y() or turn.x()) / NOTCH
             lanes = int(self._wheel_left)
             self._wheel_left -= lanes
             self.scroll_to(self.first_lane + lanes)
-        elif abs(turn.x()) > abs(turn.y()):
-            self.move_to(self.viewport.panned(-0.1 * turn.x() / _NOTCH))
         else:
-            zoomed = self.viewport.zoomed(wheel_zoom(event), frame.share(x), self.whole)
-            self.move_to(zoomed, glide=abs(turn.y()) >= _NOTCH)
+            self.follow_wheel(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if (frame := self.frame()) is None or event.button() != Qt.MouseButton.LeftButton:
@@ -207,7 +167,7 @@ class Canvas(paint.Plot):
             self._set_cursor(point)
             return
         moved = point - drag.origin
-        drag.has_moved |= moved.manhattanLength() > _CLICK_SLACK
+        drag.has_moved |= moved.manhattanLength() > CLICK_SLACK
         if drag.has_moved and drag.anchor is not None:
             self.point_at(None)
             self.set_range((drag.anchor, frame.tick_at(point)))
@@ -222,7 +182,9 @@ class Canvas(paint.Plot):
         self.changed.emit()
         if frame is None or drag is None or drag.has_moved:
             return
-        if len(events := frame.events_at(event.position())):
+        if self.is_on_strays(event.position()):
+            self.move_to(self.whole, glide=True)
+        elif len(events := frame.events_at(event.position())):
             self.clicked.emit(events)
         else:
             self.set_range(None)
@@ -245,14 +207,11 @@ class Canvas(paint.Plot):
         else:
             super().keyPressEvent(event)
 
-    def _glided(self, progress: float) -> None:
-        arrived = progress >= 1
-        self.shown = self.viewport if arrived else self._glide_from.towards(self.viewport, progress)
-        self.changed.emit()
-
     def _set_cursor(self, point: QPointF) -> None:
         shape = Qt.CursorShape
-        if self.is_measuring or point.y() < AXIS_HEIGHT:
+        if self.is_on_strays(point):
+            self.setCursor(shape.PointingHandCursor)
+        elif self.is_measuring or point.y() < AXIS_HEIGHT:
             self.setCursor(shape.CrossCursor)
         else:
             self.setCursor(

@@ -1,5 +1,6 @@
 """Where things lie in one picture of the timeline, for painting and for finding what is hit."""
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -13,7 +14,7 @@ from episode_studio.gui.timeline.viewport import Viewport
 
 USUAL_HEIGHT = 15
 NAMED_HEIGHT = 11  # the thinnest lane that has room for its name
-_COMPACT_HEIGHT = 3
+THIN_HEIGHT = 2
 _TALLEST = 52
 _REACH = 7  # pixels within which the mouse takes an event
 
@@ -29,6 +30,11 @@ class Frame:
     labels: Ints
     tops: Longs
     last_scroll: int
+
+    @property
+    def thinnest(self) -> int:
+        """The height of the lanes at the top, where those of the selection are."""
+        return int(np.diff(self.tops[: max(self.lanes.leading, 1) + 1]).min(initial=_TALLEST))
 
     def x(self, tick: int | Fraction) -> float:
         """Far-off times stop a little outside, where Qt's coordinates still hold."""
@@ -59,7 +65,7 @@ class Frame:
         x = self.area.left() + self.viewport.shares(log.times[events]) * self.area.width()
         return np.stack([x, centres[labels] + room[labels] * heights], axis=-1)
 
-    def events_at(self, point: QPointF) -> Ints:
+    def events_at(self, point: QPointF, *, lasting: bool = True) -> Ints:
         """The events under the mouse: several if they share their lane and their time."""
         index, row = self.scene.events.index, self.row_at(point.y())
         if row is None or point.x() < self.area.left():
@@ -67,12 +73,15 @@ class Frame:
         place = self.labels[row], self.viewport, self.share(point.x()), _REACH / self.area.width()
         found = [chains.marks.nearest(*place) for chains in self.scene.chains]
         # In a crowd, a highlighted event is the one that is meant.
-        return next((events for events in found if len(events)), index.nearest(*place))
+        found.append(index.nearest(*place))
+        if lasting:
+            found.append(index.lasting_at(place[0], math.floor(self.viewport.at(place[2]))))
+        return next((events for events in found if len(events)), index.events[:0])
 
     def tick_at(self, point: QPointF) -> int:
         """The time under the mouse, snapped to an event of that lane or else of any on show."""
         share, times = self.share(point.x()), self.scene.log.times
-        if len(events := self.events_at(point)):
+        if len(events := self.events_at(point, lasting=False)):
             return int(times[events[0]])
         index, reach = self.scene.events.index, _REACH / self.area.width()
         near = [index.nearest(label, self.viewport, share, reach)[:1] for label in self.labels]
@@ -82,15 +91,17 @@ class Frame:
 
 
 def fit_lanes(
-    scene: Scene, lanes: Lanes, viewport: Viewport, area: QRectF, scroll: int, compact: bool
+    scene: Scene, lanes: Lanes, viewport: Viewport, area: QRectF, scroll: int, thinnest: int
 ) -> Frame:
     """Skip `scroll` lanes below the pinned ones, and share out the height among the rest."""
     room = int(area.height())
     # The selection's lanes are taller where there is room, and thinner if all then fit.
     each = room // max(lanes.leading, 1)
     roomy = min(max(each // 2, min(each, USUAL_HEIGHT), NAMED_HEIGHT), 2 * USUAL_HEIGHT)
-    least = np.full(len(lanes.labels), _COMPACT_HEIGHT if compact else USUAL_HEIGHT)
-    least[: lanes.leading] = roomy
+    least = np.full(len(lanes.labels), thinnest)
+    if thinnest >= NAMED_HEIGHT or 2 * lanes.leading * roomy <= room:
+        least[: lanes.leading] = roomy
+    least[: lanes.pinned] = roomy
     frozen = min(lanes.pinned, room // 2 // roomy)
     last_page = _fitting(least[frozen:][::-1], room - frozen * roomy)
     last_scroll = len(least) - frozen - last_page

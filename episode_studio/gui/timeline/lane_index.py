@@ -4,9 +4,11 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from episode_studio.events.arrays import Ints, Longs
 from episode_studio.events.log import EventLog
+from episode_studio.gui.timeline.extent import Extent
 from episode_studio.gui.timeline.viewport import Viewport
 
 _OVERVIEW_COLUMNS = 8192
@@ -20,7 +22,9 @@ class LaneIndex:
     times: Longs
     starts: Longs
     first: int
-    last: int
+    last: int  # the latest time or end
+    reach: Longs | None = None  # if events last: the latest end in the lane so far
+    longest: Ints | None = None  # and the place in these arrays of the event that has it
 
     @staticmethod
     def of(log: EventLog, events: Ints) -> "LaneIndex":
@@ -34,7 +38,14 @@ class LaneIndex:
         by_label = np.argsort(labels, kind="stable")
         starts = np.searchsorted(labels[by_label], np.arange(len(log.label_names) + 1))
         first, last = (int(times[0]), int(times[-1])) if len(times) else (0, 0)
-        return LaneIndex(events[by_label], times[by_label], starts, first, last)
+        events, times = events[by_label], times[by_label]
+        if log.ends is None:
+            return LaneIndex(events, times, starts, first, last)
+        ends = log.ends[events]
+        longest = longest_so_far(ends, starts)
+        return LaneIndex(
+            events, times, starts, first, int(ends.max(initial=last)), ends[longest], longest
+        )
 
     @property
     def counts(self) -> Longs:
@@ -43,14 +54,24 @@ class LaneIndex:
     def lane(self, label: int) -> Longs:
         return self.times[self.starts[label] : self.starts[label + 1]]
 
-    def density(self, labels: Ints, viewport: Viewport, columns: int) -> Longs:
-        """How many events each of these lanes has in each column of the viewport."""
-        edges = viewport.column_edges(columns, self.last)
-        before = np.zeros((len(labels), columns + 1), np.int64)
-        for row, label in enumerate(labels):
-            if len(lane := self.lane(label)):
-                before[row] = lane.searchsorted(edges, side="right")
-        return np.diff(before)
+    def before(self, label: int, edges: Longs) -> Longs:
+        """For each edge, the place in these arrays of the lane's first event after it."""
+        places: Longs = self.starts[label] + self.lane(label).searchsorted(edges, side="right")
+        return places
+
+    def lasting(self, label: int, before: Longs, edges: Longs) -> Ints | None:
+        """By column, the place of an event that began left of it and lasts beyond it, or -1."""
+        if self.reach is None or self.longest is None or not len(self.lane(label)):
+            return None
+        latest = before[:-1] - 1
+        lasts = (latest >= self.starts[label]) & (self.reach[latest] > edges[1:])
+        return np.where(lasts, self.longest[latest], -1)
+
+    def lasting_at(self, label: int, tick: int) -> Ints:
+        """An event of the lane that lasts through this tick, if any does."""
+        edges = np.full(2, min(max(tick, -1), self.last))
+        places = self.lasting(label, self.before(label, edges), edges)
+        return self.events[:0] if places is None else self.events[places[places >= 0]]
 
     def nearest(self, label: int, viewport: Viewport, share: float, reach: float) -> Ints:
         """The lane's events at the time nearest to `share`, if that is within `reach` of it."""
@@ -67,7 +88,20 @@ class LaneIndex:
         return events[lane.searchsorted(tick) : lane.searchsorted(tick, side="right")]
 
 
-def profile(times: Longs, whole: Viewport) -> Longs:
-    """A fine histogram of times in any order, from which the overview is drawn."""
-    columns = (whole.shares(times) * _OVERVIEW_COLUMNS).astype(np.int64)
-    return np.bincount(columns, minlength=_OVERVIEW_COLUMNS)
+def longest_so_far(ends: Longs, starts: Longs) -> Ints:
+    """For each place, the one that ends last from the start of its part up to it."""
+    parts = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+    table = pl.DataFrame({"end": ends, "part": parts}).with_columns(pl.col("part").set_sorted())
+    is_record = table.select(pl.col("end") == pl.col("end").cum_max().over("part")).to_series()
+    return np.maximum.accumulate(np.arange(len(ends), dtype=np.int32) * is_record.to_numpy())
+
+
+def profiles(times: Longs, extent: Extent) -> dict[Viewport, Longs]:
+    """Fine histograms of times in any order, from which the overview is drawn."""
+    found = {}
+    for viewport in {extent.whole, extent.bulk}:
+        columns = np.clip(viewport.shares(times) * _OVERVIEW_COLUMNS + 1, 0, _OVERVIEW_COLUMNS + 1)
+        found[viewport] = np.bincount(columns.astype(np.int64), minlength=_OVERVIEW_COLUMNS + 2)[
+            1:-1
+        ]
+    return found

@@ -11,8 +11,9 @@ from episode_studio.gui.timeline.lanes import LaneChoice, Sort
 from episode_studio.gui.widgets.paint import shortened
 
 SORTS: dict[Sort, str] = {
-    "name": "Sort by name",
+    "motif": "Sort by motif and step",
     "count": "Sort by number of events",
+    "name": "Sort by name",
     "first": "Sort by first event",
 }
 _LONGEST_ENTRY = 90
@@ -54,7 +55,8 @@ def fill_lane_menu(menu: QMenu, canvas: Canvas, label: str | None = None) -> Non
     hidden = f" ({len(choice.hidden):,})" if choice.hidden else ""
     offer(f"Show hidden lanes{hidden}", replace(choice, hidden=frozenset()))
     menu.addSeparator()
+    has_motifs = bool(scene.overlay.lane_order)
+    in_force = "count" if choice.sort == "motif" and not has_motifs else choice.sort
     for sort, text in SORTS.items():
-        offer(text, replace(choice, sort=sort), choice.sort == sort)
-    menu.addSeparator()
-    offer("Thin lanes", replace(choice, compact=not choice.compact), choice.compact)
+        if has_motifs or sort != "motif":
+            offer(text, replace(choice, sort=sort), in_force == sort)

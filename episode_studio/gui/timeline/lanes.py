@@ -10,7 +10,7 @@ from episode_studio.events.arrays import Bools, Ints
 from episode_studio.events.log import EventLog
 from episode_studio.gui.timeline.lane_index import LaneIndex
 
-Sort = Literal["name", "count", "first"]
+Sort = Literal["motif", "count", "name", "first"]
 
 
 @dataclass(frozen=True)
@@ -18,10 +18,16 @@ class LaneChoice:
     """What the user asked of the lanes. It names labels, so it outlives a change of log."""
 
     search: str = ""
-    sort: Sort = "name"
+    sort: Sort = "motif"  # which is by count where the overlay gives no order
     pinned: tuple[str, ...] = ()
     hidden: frozenset[str] = frozenset()
-    compact: bool = False
+    compact: bool | None = None  # None: only if that shows a whole selection
+
+
+def natural_order(names: pl.Series) -> Ints:
+    """Numbers are padded to one length, so that alarm 2 comes before alarm 10."""
+    padded = names.str.replace_all(r"([0-9]+)", "0" * 20 + "${1}")
+    return padded.str.replace_all(r"0*([0-9]{20,})", "${1}").arg_sort().to_numpy().astype(np.int32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +40,7 @@ class LaneNames:
     @staticmethod
     def of(log: EventLog) -> "LaneNames":
         lowered = pl.Series(log.label_names, dtype=pl.String).str.to_lowercase()
-        # Numbers are padded to one length, so that alarm 2 comes before alarm 10.
-        padded = lowered.str.replace_all(r"([0-9]+)", "0" * 20 + "${1}")
-        keys = padded.str.replace_all(r"0*([0-9]{20,})", "${1}")
-        return LaneNames(lowered, keys.arg_sort().to_numpy().astype(np.int32))
+        return LaneNames(lowered, natural_order(lowered))
 
     def matching(self, search: str) -> Bools:
         return self.lowered.str.contains(search.strip().lower(), literal=True).to_numpy()
@@ -53,20 +56,29 @@ class Lanes:
 
 
 def arrange(
-    log: EventLog, names: LaneNames, index: LaneIndex, choice: LaneChoice, selected: list[int]
+    log: EventLog,
+    names: LaneNames,
+    index: LaneIndex,
+    choice: LaneChoice,
+    selected: list[int],
+    by_motif: Ints,
 ) -> Lanes:
     """Pinned and `selected` lanes always show; the rest if they match and have events."""
-    pinned = _indexes(log, choice.pinned)
+    pinned = label_indexes(log, choice.pinned)
     leading = list(dict.fromkeys(pinned + selected))
     counts = index.counts
     wanted = names.matching(choice.search) & (counts > 0)
-    wanted[leading + _indexes(log, tuple(choice.hidden))] = False
+    wanted[leading + label_indexes(log, tuple(choice.hidden))] = False
+    firsts = by_motif[wanted[by_motif]] if choice.sort == "motif" else by_motif[:0]
+    wanted[firsts] = False
     rest = names.natural_order[wanted[names.natural_order]]
     if choice.sort != "name":
-        keys = -counts[rest] if choice.sort == "count" else index.times[index.starts[rest]]
+        keys = index.times[index.starts[rest]] if choice.sort == "first" else -counts[rest]
         rest = rest[np.argsort(keys, kind="stable")]
-    return Lanes(np.concatenate([np.array(leading, np.int32), rest]), len(pinned), len(leading))
+    return Lanes(
+        np.concatenate([np.array(leading, np.int32), firsts, rest]), len(pinned), len(leading)
+    )
 
 
-def _indexes(log: EventLog, names: tuple[str, ...]) -> list[int]:
+def label_indexes(log: EventLog, names: tuple[str, ...]) -> list[int]:
     return [index for name in names if (index := log.label_index(name)) is not None]

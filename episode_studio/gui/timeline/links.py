@@ -9,7 +9,9 @@ from PySide6.QtGui import QColor, QPainter
 from episode_studio.events.arrays import Floats, Ints, Longs
 from episode_studio.events.occurrences import Occurrences
 from episode_studio.gui import theme
-from episode_studio.gui.timeline.frame import Frame
+from episode_studio.gui.timeline.frame import NAMED_HEIGHT, Frame
+from episode_studio.gui.timeline.palette import colour_of
+from episode_studio.gui.timeline.panning import draw_tag
 from episode_studio.gui.timeline.scene import Chains, Highlight, heights_in_lane
 from episode_studio.gui.widgets import paint
 
@@ -28,16 +30,12 @@ class Stop:
     remark: str = ""
 
 
-def colour_of(highlight: Highlight) -> QColor:
-    look = highlight.look
-    return theme.series_colour(look) if isinstance(look, int) else theme.colour(look)
-
-
 def draw_chains(painter: QPainter, frame: Frame, chains: Chains, seen: Longs, dim: bool) -> None:
     found = chains.occurrences.take(seen)
     points = _points(frame, found, seen)
-    colour, crowded = colour_of(chains.highlight), len(points) > _CROWD
+    colour, crowded = colour_of(chains.highlight.look), len(points) > _CROWD
     radius = float(np.interp(len(points), (_CROWD / 2, 5 * _CROWD), (3.4, 1.9)))
+    radius = min(radius, max(frame.thinnest / 2, 1.4))
     with paint.smooth(painter, frame.area):
         links = _clipped_links(frame, points, found.owners)
         _draw_links(painter, links, paint.faded(colour, 0.4 if dim else 0.75), crowded)
@@ -49,18 +47,20 @@ def draw_chains(painter: QPainter, frame: Frame, chains: Chains, seen: Longs, di
 
 def draw_sample(painter: QPainter, frame: Frame, chains: Chains, seen: Longs) -> None:
     """The links of one chain in a power of two, so that the same ones stay while the view moves."""
+    if frame.thinnest < NAMED_HEIGHT:  # the links would hide the events
+        return
     wanted = (chains.event_count(seen) - len(seen)) * len(frame.scene.chains)
     every = 1 << (wanted // _SAMPLED_LINKS).bit_length()
     sample = seen[seen & (every - 1) == 0]
     found = chains.occurrences.take(sample)
     links = _clipped_links(frame, _points(frame, found, sample), found.owners)
     with paint.smooth(painter, frame.area):
-        _draw_links(painter, links, paint.faded(colour_of(chains.highlight), 0.5), True)
+        _draw_links(painter, links, paint.faded(colour_of(chains.highlight.look), 0.5), True)
 
 
 def draw_stop(painter: QPainter, frame: Frame, stop: Stop, heights: float) -> None:
     """Drawn large, with the length of each gap."""
-    points, colour = frame.points(stop.events, heights), colour_of(stop.highlight)
+    points, colour = frame.points(stop.events, heights), colour_of(stop.highlight.look)
     log = frame.scene.log
     times = log.times[stop.events].tolist()
     with paint.smooth(painter, frame.area):
@@ -77,18 +77,6 @@ def draw_stop(painter: QPainter, frame: Frame, stop: Stop, heights: float) -> No
                 draw_tag(painter, QPointF(x, y), text, frame.area)
         if log.case_count > 1 and frame.area.contains(*points[0].tolist()):
             _tag_case(painter, frame, stop, QPointF(*points[0].tolist()))
-
-
-def draw_tag(painter: QPainter, centre: QPointF, text: str, within: QRectF) -> None:
-    """A short text on a plate, moved as needed to stay inside `within`."""
-    width = min(paint.text_width(painter, text) + 10, within.width())
-    left = min(max(centre.x() - width / 2, within.left()), within.right() - width)
-    plate = QRectF(left, centre.y() - 8, width, 16)
-    with paint.smooth(painter):
-        painter.setPen(paint.pen(theme.colour("border")))
-        painter.setBrush(theme.colour("base"))
-        painter.drawRoundedRect(plate, 4, 4)
-    paint.draw_text(painter, plate, text, "text", paint.CENTRE)
 
 
 def _points(frame: Frame, found: Occurrences, numbers: Longs) -> Floats:
@@ -110,7 +98,7 @@ def _draw_wait(painter: QPainter, frame: Frame, stop: Stop, since: int) -> None:
     left, right = frame.x(since), frame.x(since + stop.wait) if stop.wait else area.right()
     band = QRectF(left, area.top(), right - left, area.height()).intersected(area)
     if not band.isEmpty():
-        painter.fillRect(band, paint.faded(colour_of(stop.highlight), 0.1))
+        painter.fillRect(band, paint.faded(colour_of(stop.highlight.look), 0.1))
         draw_tag(painter, QPointF(band.center().x(), area.bottom() - 12), stop.remark, area)
 
 

@@ -8,24 +8,23 @@ from PySide6.QtCore import QObject
 from episode_studio.events.log import EventLog
 from episode_studio.gui.state import State
 from episode_studio.gui.timeline.canvas import Canvas
-from episode_studio.gui.timeline.highlights import highlights_of, stop_of
-from episode_studio.gui.timeline.scene import Highlight, Scene, bare_scene, revised
+from episode_studio.gui.timeline.highlights import Highlighting
+from episode_studio.gui.timeline.scene import Scene, bare_scene, revised
 from episode_studio.gui.timeline.viewport import Viewport
 from episode_studio.gui.worker import Worker
 
 
 class Navigator(QObject):
-    def __init__(self, state: State, canvas: Canvas) -> None:
+    def __init__(self, state: State, canvas: Canvas, highlighting: Highlighting) -> None:
         super().__init__(canvas)
-        self._state, self._canvas = state, canvas
+        self._state, self._canvas, self._highlighting = state, canvas, highlighting
         self._indexer, self._reviser = Worker(self), Worker(self)
         self._log: EventLog | None = None
-        self._highlights: tuple[Highlight, ...] = ()
         self.case: int | None = None
         self._case_is_the_users = False  # otherwise stepping led there, and leaving it ends that
         self._wish: Viewport | None = None  # where to go once the scene is ready
         state.log_changed.connect(self._log_changed)
-        state.selection.located.connect(self._occurrences_changed)
+        highlighting.changed.connect(self._revise)
         state.selection.current_changed.connect(self._current_changed)
         self._log_changed()
 
@@ -63,7 +62,6 @@ class Navigator(QObject):
         self._reviser.cancel()
         self._canvas.stop = None
         self._canvas.show_scene(None)
-        self._highlights = highlights_of(self._state.selection)
         if log is None:
             self._indexer.cancel()
         else:
@@ -73,15 +71,8 @@ class Navigator(QObject):
         self._canvas.show_scene(scene)
         self._revise()
 
-    def _occurrences_changed(self) -> None:
-        selection = self._state.selection
-        # The old highlights stay while the new are being found, or the lanes would flash.
-        if selection.items or selection.failure or not selection:
-            self._highlights = highlights_of(selection)
-            self._revise()
-
     def _current_changed(self) -> None:
-        stop, log = stop_of(self._state.selection, self._highlights), self._log
+        stop, log = self._highlighting.stop, self._log
         if stop is not None and log is not None:
             first, last = log.times[stop.events[[0, -1]]].tolist()
             self._wish = self._around(first, last + stop.wait, 0.5)
@@ -102,18 +93,19 @@ class Navigator(QObject):
     def _revise(self) -> None:
         if (scene := self._canvas.scene) is None:
             return
-        shown = scene.events.case, tuple(chains.highlight for chains in scene.chains)
-        if shown == (self.case, self._highlights):
+        shown = scene.events.case, tuple(chains.highlight for chains in scene.chains), scene.overlay
+        wanted = self.case, self._highlighting.all, self._highlighting.overlay
+        if shown == wanted:
             self._reviser.cancel()
             self._show(scene)
         else:
-            self._reviser.run(partial(revised, scene, self.case, self._highlights), self._show)
+            self._reviser.run(partial(revised, scene, *wanted), self._show)
 
     def _show(self, scene: Scene) -> None:
         canvas = self._canvas
         is_same_case = canvas.scene is not None and canvas.scene.events is scene.events
         is_new = canvas.scene is None or _names(canvas.scene) != _names(scene)
-        canvas.stop = stop_of(self._state.selection, self._highlights)
+        canvas.stop = self._highlighting.stop
         canvas.show_scene(scene)
         if self._wish is not None:
             canvas.move_to(self._wish, glide=is_same_case)

@@ -6,8 +6,10 @@ from PySide6.QtGui import QMouseEvent, QPainter, QWheelEvent
 
 from episode_studio.events.arrays import Longs
 from episode_studio.gui import theme
-from episode_studio.gui.timeline import bars, links, painting
-from episode_studio.gui.timeline.canvas import Canvas, wheel_zoom
+from episode_studio.gui.timeline import bars, painting, palette
+from episode_studio.gui.timeline.canvas import Canvas
+from episode_studio.gui.timeline.panning import wheel_zoom
+from episode_studio.gui.timeline.viewport import Viewport
 from episode_studio.gui.widgets import described, paint
 
 _HEIGHT = 36
@@ -21,7 +23,7 @@ class Overview(paint.Plot):
         self._grip = 0.0  # how far from the window's middle it is held
         self.setFixedHeight(_HEIGHT)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        described(self, "Overview", "All of the time. Click or drag to move the timeline there.")
+        described(self, "Overview", "Click or drag to move the timeline there.")
         canvas.changed.connect(self.update)
 
     @property
@@ -29,9 +31,14 @@ class Overview(paint.Plot):
         events = self._canvas.area
         return QRectF(events.left(), 2, events.width(), _HEIGHT - 4)
 
+    @property
+    def covered(self) -> Viewport:
+        """The time that the strip stands for."""
+        return self._canvas.extent.surrounding(self._canvas.viewport)
+
     def window_rect(self) -> QRectF:
         """The part of the strip that the timeline shows."""
-        area, shown, whole = self.area, self._canvas.shown, self._canvas.whole
+        area, shown, whole = self.area, self._canvas.shown, self.covered
         left, right = (max(min(whole.share(end), 1), 0) for end in (shown.start, shown.end))
         width = max((right - left) * area.width(), _THINNEST_WINDOW)
         middle = area.left() + (left + right) / 2 * area.width()
@@ -45,14 +52,16 @@ class Overview(paint.Plot):
         self._draw_caption(painter, QRectF(8, 2, area.left() - 14, 16), painting.scope_text(scene))
         painter.fillRect(window, theme.colour("base"))
         density = area.adjusted(0, 2, 0, -11 if scene.chains else -2)
-        _draw_profile(painter, density, scene.events.profile, "muted")
+        _draw_profile(painter, density, scene.events.profiles[self.covered], "muted")
         for number, chains in enumerate(scene.chains):
             height = 9 / len(scene.chains)
             band = QRectF(area.left(), area.bottom() - 10 + number * height, area.width(), height)
-            counts = _merged(chains.profile, bars.columns_of(painter, area.width()))
+            counts = _merged(chains.profiles[self.covered], bars.columns_of(painter, area.width()))
             if len(scene.chains) > 1:  # a thin band has no room for heights
                 counts = np.sign(counts)
-            bars.draw_bars(painter, band, counts, counts.max(), links.colour_of(chains.highlight))
+            bars.draw_bars(
+                painter, band, counts, counts.max(), palette.colour_of(chains.highlight.look)
+            )
         with paint.smooth(painter):
             painter.setPen(paint.pen(theme.colour("accent"), 1.5))
             painter.drawRoundedRect(window.adjusted(0.75, 0.75, -0.75, -0.75), 2, 2)
@@ -80,7 +89,8 @@ class Overview(paint.Plot):
 
     def _move_to(self, point: QPointF) -> None:
         share = (point.x() - self._grip - self.area.left()) / self.area.width()
-        self._canvas.move_to(self._canvas.viewport.centred(self._canvas.whole.at(share)))
+        covered = self.covered
+        self._canvas.move_to(self._canvas.viewport.centred(covered.at(share)).within(covered))
 
 
 def _draw_profile(painter: QPainter, rect: QRectF, profile: Longs, role: str) -> None:

@@ -1,36 +1,34 @@
-"""Paints one frame of the timeline: axis, lane names, events and highlights."""
+"""Paints the lanes' names, and what is drawn around the events."""
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
 from episode_studio.events.arrays import Ints
 from episode_studio.events.axis_marks import Ticks, time_ticks
 from episode_studio.gui import theme
-from episode_studio.gui.timeline import bars, links
+from episode_studio.gui.timeline import legends, palette
 from episode_studio.gui.timeline.frame import NAMED_HEIGHT, Frame
-from episode_studio.gui.timeline.links import Stop
-from episode_studio.gui.timeline.scene import Scene, heights_in_lane
+from episode_studio.gui.timeline.panning import draw_tag
+from episode_studio.gui.timeline.scene import Scene
 from episode_studio.gui.widgets import paint
 
-AXIS_HEIGHT = 22
 GESTURES = (
     "Drag to pan",
     "Wheel to zoom",
     "Shift+drag to measure or mine a range",
     "Click an event for its patterns",
 )
-_MOST_DOTS = 700  # beyond this, links are a blur: highlights are bars, and a sample is linked
 _NAMES_MEASURED = 50
 
 
-def gutter_width(scene: Scene, font: QFont) -> int:
-    """Room for the longest names and the largest count, within reason."""
+def wanted_gutter(scene: Scene, font: QFont) -> float:
+    """Room for the longest names and the largest count."""
     metrics = QFontMetricsF(paint.plot_font(font, bold=True))
     longest = sorted(scene.log.label_names, key=len)[-_NAMES_MEASURED:]
     names = max((metrics.horizontalAdvance(name[:60]) for name in longest), default=0)
     count = metrics.horizontalAdvance(f"{scene.everything.index.counts.max(initial=0):,}")
-    return int(min(max(names + count + 38, 108), 210))
+    return names + count + 38
 
 
 def axis_ticks(frame: Frame) -> Ticks:
@@ -43,16 +41,21 @@ def draw_lanes(painter: QPainter, frame: Frame, left: float) -> None:
     """The stripes, and each lane's name and count between `left` and the events."""
     log, area, font = frame.scene.log, frame.area, painter.font()
     counts, selected = frame.scene.events.index.counts, set(frame.scene.selected_labels)
-    pinned = frame.lanes.labels[: frame.lanes.pinned]
+    pinned, named_down_to = frame.lanes.labels[: frame.lanes.pinned], area.top()
     for row, label in enumerate(frame.labels.tolist()):
         lane = frame.lane_rect(row)
-        if lane.height() < NAMED_HEIGHT:
-            continue
         lane.setLeft(left)
-        if row % 2 == 0:
+        if lane.height() < NAMED_HEIGHT:  # one in so many is named, like the marks of an axis
+            spare = (NAMED_HEIGHT + 2 - lane.height()) / 2
+            lane.adjust(0, -spare, 0, spare)
+            if lane.top() < named_down_to or lane.bottom() > area.bottom():
+                continue
+        elif row % 2 == 0:
             painter.fillRect(lane, theme.colour("alternate"))
-        colour, middle = theme.label_colour(log, label), QPointF(left + 10, lane.center().y())
-        paint.draw_dot(painter, middle, 3, colour)
+        named_down_to = lane.bottom()
+        if frame.scene.groups is None:
+            middle = QPointF(left + 10, lane.center().y())
+            paint.draw_dot(painter, middle, 3, theme.label_colour(log, label))
         if label in pinned:
             painter.fillRect(QRectF(left, lane.top(), 3, lane.height()), theme.colour("accent"))
         box = QRectF(left + 18, lane.top(), area.left() - left - 24, lane.height())
@@ -70,38 +73,24 @@ def draw_lanes(painter: QPainter, frame: Frame, left: float) -> None:
         painter.drawLine(QLineF(left, y, area.right(), y))
 
 
-def draw_events(painter: QPainter, frame: Frame, stop: Stop | None) -> bool:
-    """Returns whether the occurrences were few enough for all to be drawn with their links."""
-    scene = frame.scene
-    columns = bars.columns_of(painter, frame.area.width())
-    counts = scene.events.index.density(frame.labels, frame.viewport, columns)
-    peaks = counts.max(axis=1, initial=0).tolist()
-    for row, label in enumerate(frame.labels.tolist()):
-        colour = dimmed() if scene.chains else theme.label_colour(scene.log, label)
-        bars.draw_bars(painter, _bar_rect(frame, row), counts[row], peaks[row], colour)
-
-    seen = [chains.seen_in(frame.viewport) for chains in scene.chains]
-    dots = sum(c.event_count(s) for s, c in zip(seen, scene.chains, strict=True))
-    are_all_linked = dots <= _MOST_DOTS
-    for chains, indexes in zip(scene.chains, seen, strict=True):
-        if are_all_linked:
-            links.draw_chains(painter, frame, chains, indexes, dim=stop is not None)
-        else:
-            links.draw_sample(painter, frame, chains, indexes)
-    if not are_all_linked:
-        _draw_marks(painter, frame, columns, peaks)
-    if stop is not None:
-        _draw_stop(painter, frame, stop)
-    return are_all_linked
+def draw_marked_times(painter: QPainter, frame: Frame) -> None:
+    area = frame.area
+    for name, tick in frame.scene.overlay.times:
+        if area.left() <= (x := round(frame.x(tick))) <= area.right():
+            painter.setPen(paint.pen(theme.colour("text"), dashed=True))
+            painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
+            draw_tag(painter, QPointF(x, area.bottom() - 10), name, area)
 
 
 def draw_hover(painter: QPainter, frame: Frame, events: Ints) -> None:
     log = frame.scene.log
     if (row := frame.row_of(log.labels[events[0]])) is not None:
-        lane, x = frame.lane_rect(row), frame.x(int(log.times[events[0]]))
+        lane, ends = frame.lane_rect(row), log.times if log.ends is None else log.ends
+        left, right = frame.x(int(log.times[events[0]])), frame.x(int(ends[events].max()))
+        box = QRectF(left - 5, lane.top() + 1, right - left + 11, lane.height() - 2)
         with paint.smooth(painter, frame.area):
             painter.setPen(paint.pen(theme.colour("text"), 1.2))
-            painter.drawRoundedRect(QRectF(x - 5, lane.top() + 1, 11, lane.height() - 2), 3, 3)
+            painter.drawRoundedRect(box, 3, 3)
 
 
 def draw_ruler(painter: QPainter, frame: Frame, first: int, last: int, strip: QRectF) -> None:
@@ -115,37 +104,38 @@ def draw_ruler(painter: QPainter, frame: Frame, first: int, last: int, strip: QR
         edge = QRectF(int(x), strip.top(), 1, strip.height())
         painter.fillRect(edge.intersected(strip), theme.colour("accent"))
     text = frame.scene.log.clock.duration_text(last - first)
-    links.draw_tag(painter, QPointF(band.center().x(), area.top() + 10), text, strip)
+    draw_tag(painter, QPointF(band.center().x(), area.top() + 10), text, strip)
 
 
-def draw_footer(painter: QPainter, rect: QRectF, scene: Scene, are_all_linked: bool) -> None:
-    """The legend or, while nothing is selected, as many of the gestures as fit."""
-    if not scene.chains:
-        lines = ("   ·   ".join(GESTURES[:count]) for count in range(len(GESTURES), 0, -1))
-        fitting = (line for line in lines if paint.text_width(painter, line) <= rect.width())
-        paint.draw_text(painter, rect, next(fitting, ""), align=paint.RIGHT)
-    elif not are_all_linked:
+def draw_footer(painter: QPainter, rect: QRectF, frame: Frame, are_all_linked: bool) -> None:
+    scene = frame.scene
+    if not are_all_linked and frame.thinnest >= NAMED_HEIGHT:
         hint = "A sample is linked; zoom in for all"
         paint.draw_text(painter, rect, hint, align=paint.RIGHT)
-        rect = rect.adjusted(0, 0, -paint.text_width(painter, hint), 0)
-    paint.draw_legend(painter, rect, legend(scene))
+        rect = rect.adjusted(0, 0, -paint.text_width(painter, hint) - 12, 0)
+    hints = () if scene.chains else GESTURES
+    legends.draw_footer(painter, rect, highlight_entries(scene), group_entries(scene), hints)
 
 
-def dimmed() -> QColor:
-    """The colour of other events while some are highlighted."""
-    return theme.colour("muted", 85)
+def group_entries(scene: Scene) -> list[legends.Entry]:
+    if scene.groups is None:
+        return []
+    highlighted = {chains.highlight.name for chains in scene.chains}
+    return legends.entries(palette.group_key(scene.overlay.group_names, highlighted))
 
 
-def legend(scene: Scene) -> list[tuple[QColor, str]]:
+def highlight_entries(scene: Scene) -> list[legends.Entry]:
     """Each highlight with the number of its occurrences in the scene."""
     where = "" if scene.events.case is None else " in this case"
     return [
         (
-            links.colour_of(each.highlight),
+            palette.colour_of(each.highlight.look),
             f"{each.highlight.name}  ({len(each.occurrences):,}{where})",
         )
         for each in scene.chains
-        if len(each.occurrences) or isinstance(each.highlight.look, int)
+        if len(each.occurrences)
+        or scene.events.case is None
+        or isinstance(each.highlight.look, int)
     ]
 
 
@@ -158,34 +148,3 @@ def scope_text(scene: Scene) -> str:
 
 def _leading_rows(frame: Frame) -> int:
     return int(np.isin(frame.labels, frame.lanes.labels[: frame.lanes.leading]).sum())
-
-
-def _bar_rect(frame: Frame, row: int) -> QRectF:
-    lane = frame.lane_rect(row)
-    inset = int(lane.height() * 0.16)
-    return lane.adjusted(0, inset, 0, -inset)
-
-
-def _draw_marks(painter: QPainter, frame: Frame, columns: int, peaks: list[int]) -> None:
-    """Highlights that share a lane each take a band of it."""
-    present = np.array([chains.marks.counts[frame.labels] > 0 for chains in frame.scene.chains])
-    for row in np.flatnonzero(present.any(axis=0)).tolist():
-        rect, sharing = _bar_rect(frame, row), np.flatnonzero(present[:, row]).tolist()
-        bands = np.rint(np.linspace(rect.top(), rect.bottom(), len(sharing) + 1)).tolist()
-        for number, top, bottom in zip(sharing, bands, bands[1:], strict=False):
-            chains = frame.scene.chains[number]
-            counts = chains.marks.density(frame.labels[row : row + 1], frame.viewport, columns)[0]
-            band = QRectF(rect.left(), top, rect.width(), bottom - top)
-            bars.draw_bars(painter, band, counts, peaks[row], links.colour_of(chains.highlight))
-
-
-def _draw_stop(painter: QPainter, frame: Frame, stop: Stop) -> None:
-    """Only if its chain is in the scene, and at the height that the chain has there."""
-    scene, start = frame.scene, frame.scene.log.times[stop.events[0]]
-    for chains in scene.chains:
-        if chains.highlight is stop.highlight:
-            low, high = (chains.starts.searchsorted(start, side) for side in ("left", "right"))
-            firsts = chains.occurrences.events[chains.occurrences.starts[low:high]]
-            for chain in low + np.flatnonzero(firsts == stop.events[0])[:1]:
-                height = float(heights_in_lane(chain)) if scene.mixes_cases else 0.0
-                links.draw_stop(painter, frame, stop, height)

@@ -32,6 +32,8 @@ def event_tip(log: EventLog, events: Ints) -> str:
     about = log.describe(events[:1]).row(0, named=True)
     case = f", case {about['case']}" if log.case_count > 1 else ""
     lines = [f"<b>{_safe(about['event'])}</b> at {_safe(about['time'] + case)}"]
+    if log.ends is not None and (length := int(log.ends[events[0]] - log.times[events[0]])):
+        lines.append(f"Lasts {log.clock.duration_text(length)}")
     if len(events) > 1:
         lines.append(f"and {len(events) - 1:,} more at this time")
     lines.append(f"Row {about['row']:,} of {_safe(about['file'])}")
@@ -85,6 +87,7 @@ class Popups(QObject):
         frame = self._canvas.frame()
         assert frame is not None
         x, y = np.nan_to_num(frame.points(events[:1])[0]).tolist()
+        x = max(x, frame.area.left())  # an event that lasts may have begun out of view
         return self._canvas.mapToGlobal(QPoint(round(x), round(y)) + _CLEARANCE)
 
     def _list_patterns(self, events: Ints) -> None:

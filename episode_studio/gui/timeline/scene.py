@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from functools import cached_property
 
 import numpy as np
 
-from episode_studio.events.arrays import Floats, Longs
+from episode_studio.events.arrays import Bytes, Floats, Ints, Longs
 from episode_studio.events.log import EventLog
 from episode_studio.events.occurrences import Occurrences
-from episode_studio.gui.timeline.lane_index import LaneIndex, profile
-from episode_studio.gui.timeline.lanes import LaneNames
+from episode_studio.gui.state.overlay import NO_OVERLAY, Overlay
+from episode_studio.gui.timeline import palette
+from episode_studio.gui.timeline.extent import Extent
+from episode_studio.gui.timeline.lane_index import LaneIndex, profiles
+from episode_studio.gui.timeline.lanes import LaneNames, label_indexes
 from episode_studio.gui.timeline.viewport import Viewport
 from episode_studio.job import Job
 
@@ -24,7 +27,7 @@ class Highlight:
     name: str
     labels: tuple[str, ...]
     occurrences: Occurrences
-    look: int | Literal["danger", "good"]  # the number of a series, or a role of the theme
+    look: palette.Look
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +40,7 @@ class Chains:
     ends: Longs
     reach: Longs  # the latest end so far, which finds long chains that began out of view
     marks: LaneIndex
-    profile: Longs
+    profiles: dict[Viewport, Longs]
 
     def event_count(self, chains: Longs) -> int:
         starts = self.occurrences.starts
@@ -62,8 +65,17 @@ class Events:
 
     case: int | None
     index: LaneIndex
-    whole: Viewport
-    profile: Longs
+    extent: Extent
+    profiles: dict[Viewport, Longs]
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """The overlay's colours, by the places of a `LaneIndex`."""
+
+    colours: Bytes  # grey for an event in no group
+    grouped_before: Ints  # how many of the events before each place are in a group
+    grouped_colours: Bytes  # of those alone
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,15 +85,23 @@ class Scene:
     everything: Events
     events: Events
     chains: tuple[Chains, ...] = ()
+    overlay: Overlay = NO_OVERLAY
+    groups: Groups | None = None
 
     @property
     def mixes_cases(self) -> bool:
         return self.events.case is None and self.log.case_count > 1
 
-    @property
+    @cached_property
     def selected_labels(self) -> list[int]:
-        names = [name for chains in self.chains for name in chains.highlight.labels]
-        return [index for name in names if (index := self.log.label_index(name)) is not None]
+        names = tuple(name for chains in self.chains for name in chains.highlight.labels)
+        return label_indexes(self.log, names)
+
+    @cached_property
+    def labels_by_motif(self) -> Ints:
+        return np.array(
+            label_indexes(self.log, tuple(dict.fromkeys(self.overlay.lane_order))), np.int32
+        )
 
 
 def bare_scene(log: EventLog) -> Scene:
@@ -89,11 +109,15 @@ def bare_scene(log: EventLog) -> Scene:
     return Scene(log, LaneNames.of(log), everything, everything)
 
 
-def revised(scene: Scene, case: int | None, highlights: Sequence[Highlight], job: Job) -> Scene:
-    """The scene for this case and these highlights, keeping what still holds."""
+def revised(
+    scene: Scene, case: int | None, highlights: Sequence[Highlight], overlay: Overlay, job: Job
+) -> Scene:
+    """The scene for this case, highlights and overlay, keeping what still holds."""
     if case != scene.events.case:
         events = scene.everything if case is None else _events(scene.log, case)
-        scene = replace(scene, events=events, chains=())
+        scene = replace(scene, events=events, chains=(), overlay=NO_OVERLAY, groups=None)
+    if overlay is not scene.overlay:
+        scene = replace(scene, overlay=overlay, groups=_groups(scene.events, overlay))
     ready = {chains.highlight: chains for chains in scene.chains}
     chains = []
     for highlight in highlights:
@@ -110,8 +134,18 @@ def _positions(log: EventLog, case: int | None) -> tuple[int, int]:
 
 def _events(log: EventLog, case: int | None) -> Events:
     index = LaneIndex.of(log, np.arange(*_positions(log, case), dtype=np.int32))
-    whole = Viewport.around(index.first, index.last)
-    return Events(case, index, whole, profile(index.times, whole))
+    extent = Extent.of(index.times, index.last)
+    return Events(case, index, extent, profiles(index.times, extent))
+
+
+def _groups(events: Events, overlay: Overlay) -> Groups | None:
+    if overlay.groups is None:
+        return None
+    colours = palette.numbers_of(overlay.groups[events.index.events])
+    is_grouped = colours != palette.GREY
+    before = np.zeros(len(colours) + 1, np.int32)
+    np.cumsum(is_grouped, out=before[1:])
+    return Groups(colours, before, colours[is_grouped])
 
 
 def _chains(log: EventLog, events: Events, highlight: Highlight) -> Chains:
@@ -125,4 +159,4 @@ def _chains(log: EventLog, events: Events, highlight: Highlight) -> Chains:
     starts, ends = log.times[inside.firsts], log.times[inside.lasts]
     marks = LaneIndex.of(log, inside.events)
     reach = np.maximum.accumulate(ends)
-    return Chains(highlight, inside, starts, ends, reach, marks, profile(starts, events.whole))
+    return Chains(highlight, inside, starts, ends, reach, marks, profiles(starts, events.extent))

@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolTip
 
 from episode_studio.gui import theme
+from episode_studio.gui.timeline.lanes import LaneChoice
 from episode_studio.model.pattern import Pattern, Rule
 from tests.gui.hands import LEFT, choose, is_near, pixels_of, serial, texts_of, turn_wheel
 from tests.logs import log_of, log_of_columns
@@ -185,7 +186,8 @@ def test_the_keys_point_at_events_and_list_their_episodes(mined, state, qtbot):
     def point(key):
         QTest.keyClick(mined.canvas, key, Qt.KeyboardModifier.ShiftModifier)
 
-    assert mined.lanes == ["A", "B", "C"]
+    assert mined.lanes == ["C", "B", "A"]
+    mined.canvas.choose(LaneChoice(sort="name"))
     turn_wheel(mined.canvas, mined.at("A", 200), 120 * 8)
     mined.rest()
     assert not mined.sees(600)

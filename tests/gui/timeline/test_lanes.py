@@ -62,7 +62,7 @@ def test_pinned_lanes_stay_on_top_while_the_rest_scroll(many):
 
 def test_thin_lanes_show_many_more(many):
     before = len(many.lanes)
-    from_toolbar(many, "Thin lanes")
+    QTest.mouseClick(many.toolbar.buttons["Thin rows, to see more"], LEFT)
     assert len(many.lanes) > 4 * before
 
 
@@ -83,8 +83,9 @@ def test_the_lanes_of_a_long_pattern_shrink_to_fit(many, state):
 def test_lanes_sort_hide_and_come_back(timeline, with_log):
     with_log(log_of_columns(range(6), ["C", "R&D", "R&D", "R&D", "A", "A"]))
     timeline.rest()
-    from_toolbar(timeline, "Sort by number of events")
     assert timeline.lanes == ["R&D", "A", "C"]
+    from_toolbar(timeline, "Sort by name")
+    assert timeline.lanes == ["A", "C", "R&D"]
     from_toolbar(timeline, "Sort by first event")
     assert timeline.lanes == ["C", "R&D", "A"]
     from_lane_menu(timeline, "R&D", "Hide R&&D")
@@ -104,7 +105,7 @@ def test_a_case_is_picked_by_typing_stepping_or_listing(timeline, with_log):
     timeline.press(Qt.Key.Key_BracketRight)
     assert (timeline.lanes, picker.text()) == (["A"], "c2")
     timeline.press(Qt.Key.Key_C)
-    assert (timeline.lanes, picker.placeholderText()) == (["A", "B", "C"], "All 3 cases")
+    assert (timeline.lanes, picker.placeholderText()) == (["A", "C", "B"], "All 3 cases")
     QTest.keyClick(picker, Qt.Key.Key_Down)
     popup = picker.offering.popup()
     first = popup.visualRect(popup.model().index(0, 0)).center()

@@ -31,7 +31,7 @@ def test_empty_says_what_to_do_and_takes_any_input(timeline):
 
 
 def test_closing_the_log_empties_the_view(small, state):
-    state.set_loaded(None)
+    state.open(None)
     assert small.view.message.isVisible()
 
 
@@ -116,14 +116,14 @@ def test_nanoseconds_stay_exact_years_into_a_log(timeline, with_log):
     assert "03:33:20.000000002" in timeline.texts
     drag(timeline.canvas, timeline.at("A", late), timeline.at("B", late + 1), SHIFT)
     assert "1 ns" in timeline.texts
-    assert timeline.view.range_bar.ends.text().endswith("to 2033-05-18 03:33:20.000000001")
+    assert timeline.view.range_bar.text.text().endswith("to 2033-05-18 03:33:20.000000001")
 
 
 def test_the_ruler_snaps_to_events(small):
     off = QPoint(4, 0)
     drag(small.canvas, small.at("A", 400) - off, small.at("C", 500) + off, SHIFT)
     assert small.canvas.range == (400, 500)
-    assert small.view.range_bar.ends.text() == "from 400\nto 500"
+    assert small.view.range_bar.text.text() == "from 400\nto 500"
     small.press(Key.Key_Escape)
     assert not small.view.range_bar.isVisible()
     on_axis = [QPoint(small.at("A", tick).x() + 3, 8) for tick in (1000, 430)]
@@ -164,10 +164,10 @@ def test_a_range_without_events_is_refused_and_can_be_lifted(small, state):
     drag(small.canvas, small.at("A", 100), small.at("A", 300), SHIFT)
     QTest.mouseClick(small.view.range_bar.mine, LEFT)
     small.rest()
-    assert "no events" in state.episodes.failure and small.toolbar.all_time.isVisible()
+    assert "no events" in state.prepared.failure and small.toolbar.all_time.isVisible()
     QTest.mouseClick(small.toolbar.all_time, LEFT)
     small.rest()
-    assert not state.episodes.failure and not small.toolbar.all_time.isVisible()
+    assert not state.prepared.failure and not small.toolbar.all_time.isVisible()
 
 
 def test_a_range_can_be_marked_from_the_keyboard(small):

@@ -1,0 +1,1 @@
+"""The timeline's second mode, with a row for each case."""
