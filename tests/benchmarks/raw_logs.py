@@ -55,10 +55,10 @@ def speed(path, count):
         theirs = best_of(
             2, lambda: pl.read_csv(path, has_header=False, separator="\x1f", quote_char=None)
         )[0]
-        preview = best_of(1, lambda: preview(path))[0]
+        showing = best_of(1, lambda: preview(path))[0]
         print(
             f"  {name:16} load {ours:5.2f}   polars {theirs:5.2f}   "
-            f"ratio {ours / theirs:5.1f}   preview {preview:4.2f}"
+            f"ratio {ours / theirs:5.1f}   preview {showing:4.2f}"
         )
 
 
