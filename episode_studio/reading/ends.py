@@ -1,130 +1,76 @@
-"""Reads end times and durations onto the clock of the events' starts."""
+"""When each row's event ends, from its own cells or from the row that it is paired with."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from fractions import Fraction
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from episode_studio.errors import InputError
-from episode_studio.events.arrays import Longs
-from episode_studio.events.clock import SECONDS_IN, Clock
+from episode_studio.events.arrays import Bools, Longs
 from episode_studio.job import Job
+from episode_studio.reading.cases import codes_of, concatenated
 from episode_studio.reading.drafts import Draft
-from episode_studio.reading.options import ReadOptions
-from episode_studio.reading.problems import AmbiguousReading, naming
-from episode_studio.reading.times.common_clock import FINEST_DECIMALS, Times
-from episode_studio.reading.times.interpreting import understand_times
-from episode_studio.reading.times.zones import times_of
+from episode_studio.reading.lengths import fine_enough, lengths_of, readings_of_ends
+from episode_studio.reading.pairing import pair_rows
+from episode_studio.reading.problems import naming
+from episode_studio.reading.times.common_clock import Times
 from episode_studio.wording import counted, setting
 
-_LAST_TICK = 2**62
-_YEAR_9000 = 7030 * 365 * 86_400  # databases write 9999-12-31 for "not yet"
-_LONGEST_NIGHT = Fraction(3, 4)  # of a day; an end that is earlier by less is a slip
+
+@dataclass
+class Rows:
+    """What every row of all the files says, whether or not it becomes an event."""
+
+    labels: pl.Series
+    cases: pl.Series | None
+    times: Times | None
+    is_event: Bools
+    ends: Longs | None = None
 
 
-@dataclass(frozen=True)
-class Ends:
-    starts: Times  # on a finer clock, if the ends need one
-    ticks: Longs  # for each row; its start if it has no end
-    notices: tuple[str, ...]
+def add_ends(drafts: Sequence[Draft], rows: Rows, job: Job) -> list[str]:
+    """Returns what there is to say about them."""
+    return _add_written_ends(drafts, rows, job) + _add_paired_ends(drafts, rows)
 
 
-def read_ends(drafts: Sequence[Draft], starts: Times, job: Job) -> Ends | None:
-    readings = {
-        each: _readings(each, job)
-        for each in drafts
-        if each.options.end_time or each.options.duration
-    }
-    if not readings:
-        return None
-    starts = _refined(starts, [own[0].clock for own in readings.values()])
-    ticks, notices, first = starts.ticks.copy(), [], 0
+def _add_written_ends(drafts: Sequence[Draft], rows: Rows, job: Job) -> list[str]:
+    readings = {}
     for each in drafts:
-        rows = slice(first, first := first + each.table.frame.height)
-        if each in readings:
-            own = Times(starts.ticks[rows], starts.readable[rows], starts.clock)
+        if columns := each.options.end_time or each.options.duration:
             with naming(each.name):
-                ways = [_lengths(each.options, own, reading) for reading in readings[each]]
-            # Where the ends alone do not tell day from month, their starts do.
-            lengths = min(ways, key=lambda way: (way.null_count(), way.mean() or 0))
-            ticks[rows] += lengths.fill_null(0).to_numpy()
-            if lacking := int((lengths.is_null().to_numpy() & own.readable).sum()):
+                readings[each] = readings_of_ends(each.with_text_in(columns), each.options, job)
+    if not readings or rows.times is None:
+        return []
+    rows.times = starts = fine_enough(rows.times, [own[0].clock for own in readings.values()])
+    rows.ends, notices, first = starts.ticks.copy(), [], 0
+    for each in drafts:
+        own = slice(first, first := first + each.table.frame.height)
+        if each in readings:
+            own_starts = Times(starts.ticks[own], starts.readable[own], starts.clock)
+            with naming(each.name):
+                lengths = lengths_of(each.options, own_starts, readings[each])
+            rows.ends[own] += lengths.fill_null(0).to_numpy()
+            if lacking := int((lengths.is_null().to_numpy() & rows.is_event[own]).sum()):
                 notices.append(
                     f"{each.name}: {counted(lacking, 'row')} got no length, as the end is missing, "
                     "unreadable or before the start."
                 )
-    return Ends(starts, ticks, tuple(notices))
+    return notices
 
 
-def _readings(draft: Draft, job: Job) -> list[Times]:
-    given = draft.options
-    options = replace(given, time=given.end_time)
-    if given.duration:
-        options = ReadOptions(time=given.duration)
-    with naming(draft.name):
-        return _in_every_way(draft.with_text_in(options.time), options, job)
-
-
-def _in_every_way(frame: pl.DataFrame, options: ReadOptions, job: Job) -> list[Times]:
-    try:
-        return [times_of([understand_times(frame, options)], job)]
-    except AmbiguousReading as question:
-        ways = {replace(options, **each.options): None for each in question.candidates}
-        if options in ways:
-            raise
-        return [times for way in ways for times in _in_every_way(frame, way, job)]
-
-
-def _ticks_in_one(clock: Clock, of_starts: Clock) -> Fraction:
-    """A number without a unit is in the unit of the starts."""
-    ratio = clock.tick / of_starts.tick
-    if clock.unit and of_starts.unit:
-        return ratio * SECONDS_IN[clock.unit] / SECONDS_IN[of_starts.unit]
-    return ratio
-
-
-def _refined(starts: Times, clocks: Sequence[Clock]) -> Times:
-    clock, factor = starts.clock, 1
-    room = _LAST_TICK // (100 * max(int(starts.ticks.max(where=starts.readable, initial=1)), 1))
-    while clock.decimals < FINEST_DECIMALS and factor < room:
-        if all(_ticks_in_one(each, clock).denominator == 1 for each in clocks):
-            break
-        clock = replace(clock, decimals=clock.decimals + 1, origin=clock.origin * 10)
-        factor *= 10
-    return starts if factor == 1 else Times(starts.ticks * factor, starts.readable, clock)
-
-
-def _lengths(options: ReadOptions, starts: Times, read: Times) -> pl.Series:
-    """In ticks of the starts; null where there is none."""
-    clock = starts.clock
-    if read.clock.unit and not clock.unit and options.duration:
-        raise InputError(
-            f"The durations have a unit, but the times have none ({setting('time_unit')})."
-        )
-    if options.end_time and read.readable.any() and read.clock.is_date != clock.is_date:
-        raise InputError("The end times and the times are not both dates, or both numbers.")
-    ratio = _ticks_in_one(read.clock, clock)
-    lengths = _wide(read.ticks, read.clock.origin) * _number(ratio.numerator) // ratio.denominator
-    most = _number(_LAST_TICK)
-    if options.end_time:
-        lengths -= _wide(starts.ticks, clock.origin)
-    if options.end_time and clock.is_date:
-        second = 1 / (clock.tick * SECONDS_IN[clock.unit or "s"])
-        most = _number(min(int(_YEAR_9000 * second) - clock.origin, _LAST_TICK))
-        if read.clock.lacks == "date" or set(options.end_time) & set(options.time):
-            day = int(86_400 * second)  # an end with no date of its own may lie after midnight
-            next_day = pl.when(lengths % day < int(day * _LONGEST_NIGHT)).then(lengths % day)
-            lengths = pl.when(lengths >= 0).then(lengths).otherwise(next_day)
-    is_valid = pl.lit(pl.Series(starts.readable & read.readable))
-    is_valid &= lengths.is_between(0, most - _wide(starts.ticks, 0))
-    return pl.select(pl.when(is_valid).then(lengths).cast(pl.Int64)).to_series()
-
-
-def _wide(ticks: Longs, origin: int) -> pl.Expr:
-    return pl.lit(pl.Series(np.asarray(ticks))).cast(pl.Int128) + _number(origin)
-
-
-def _number(number: int) -> pl.Expr:
-    return pl.lit(number, pl.Int128)
+def _add_paired_ends(drafts: Sequence[Draft], rows: Rows) -> list[str]:
+    if not any(each.options.state for each in drafts):
+        return []
+    good, count = np.flatnonzero(rows.is_event), len(rows.is_event)
+    ticks = np.arange(count) if rows.times is None else rows.times.ticks
+    pairs = pair_rows(
+        concatenated([each.names("state") for each in drafts]).gather(good),
+        codes_of(rows.labels, count)[good],
+        codes_of(rows.cases, count)[good],
+        ticks[good],
+    )
+    rows.is_event[good] = pairs.is_event
+    if rows.times is not None:
+        rows.ends = ticks.copy() if rows.ends is None else rows.ends
+        rows.ends[good] = np.maximum(rows.ends[good], ticks[good][pairs.end_rows])
+    return [f"{pairs.notice} {setting('no_state', True)} counts every row."]

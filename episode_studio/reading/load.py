@@ -6,10 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from episode_studio.errors import InputError
-from episode_studio.events.arrays import Bools, Longs
 from episode_studio.events.clock import Clock
 from episode_studio.events.log import EventLog, Ties
 from episode_studio.events.ordering import build_log
@@ -21,25 +19,24 @@ from episode_studio.reading.cases import (
     agreeing_on_cases,
     cases_of,
     check_clocks,
-    codes_of,
     concatenated,
 )
 from episode_studio.reading.drafts import Draft, drafts_of, first_rows, with_all_rows
-from episode_studio.reading.ends import read_ends
+from episode_studio.reading.ends import Rows, add_ends
 from episode_studio.reading.formats.recognising import path_of
 from episode_studio.reading.formats.table import check_labels
 from episode_studio.reading.notices import notices_of
 from episode_studio.reading.options import ReadOptions
-from episode_studio.reading.pairing import pair_rows
 from episode_studio.reading.problems import BadRows, BadRowsError, naming
 from episode_studio.reading.roles.clues import names_a_role
 from episode_studio.reading.roles.columns import listed
-from episode_studio.reading.times.common_clock import TimeColumn, Times
+from episode_studio.reading.times.common_clock import TimeColumn
 from episode_studio.reading.times.interpreting import understand_times
 from episode_studio.reading.times.zones import times_of
 from episode_studio.wording import setting
 
 _GUESS_ALL = ReadOptions()
+_FIRST_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -49,17 +46,6 @@ class Loaded:
     options: tuple[ReadOptions, ...]  # one a source, with the columns of every role filled in
     notices: tuple[str, ...]  # guesses, paired and skipped rows, a sentence each
     skipped: BadRows | None = None
-
-
-@dataclass
-class _Rows:
-    """What every row of all the files says, whether or not it becomes an event."""
-
-    labels: pl.Series
-    cases: pl.Series | None
-    times: Times | None
-    is_event: Bools
-    ends: Longs | None = None
 
 
 def load(
@@ -73,6 +59,8 @@ def load(
         raise InputError("There is no file to read.")
     each = [options] * len(sources) if isinstance(options, ReadOptions) else options
     tables = [first_rows(*pair, job) for pair in zip(sources, each, strict=True)]
+    # The first choice of roles only tells the readers which columns to store compactly.
+    tables = [t if t.is_whole else replace(t, frame=t.frame.head(_FIRST_ROWS)) for t in tables]
     return load_drafts(with_all_rows(drafts_of(sources, tables, each), job), job)
 
 
@@ -91,9 +79,9 @@ def load_drafts(drafts: Sequence[Draft], job: Job) -> Loaded:
         is_agreed = all(each.options.skip_bad_rows for each in drafts)
         if not is_agreed or bad_rows.count == bad_rows.total:
             raise BadRowsError(bad_rows)
-    rows = _Rows(labels, cases_of(drafts, times), times, is_good)
+    rows = Rows(labels, cases_of(drafts, times), times, is_good)
     remarks = [] if times is None else check_clocks(drafts, times, rows.cases, labels)
-    remarks += _add_ends(drafts, rows, job)
+    remarks += add_ends(drafts, rows, job)
     job.check()
     job.report("Ordering the events")
     log = _build(drafts, rows)
@@ -143,30 +131,7 @@ def _check_roles(drafts: Sequence[Draft]) -> None:
                 )
 
 
-def _add_ends(drafts: Sequence[Draft], rows: _Rows, job: Job) -> list[str]:
-    """Returns what there is to say about them."""
-    remarks: list[str] = []
-    if rows.times is not None and (ends := read_ends(drafts, rows.times, job)):
-        rows.times, rows.ends = ends.starts, ends.ticks
-        remarks += ends.notices
-    if not any(each.options.state for each in drafts):
-        return remarks
-    good, count = np.flatnonzero(rows.is_event), len(rows.is_event)
-    ticks = np.arange(count) if rows.times is None else rows.times.ticks
-    pairs = pair_rows(
-        concatenated([each.names("state") for each in drafts]).gather(good),
-        codes_of(rows.labels, count)[good],
-        codes_of(rows.cases, count)[good],
-        ticks[good],
-    )
-    rows.is_event[good] = pairs.is_event
-    if rows.times is not None:
-        rows.ends = ticks.copy() if rows.ends is None else rows.ends
-        rows.ends[good] = np.maximum(rows.ends[good], ticks[good][pairs.end_rows])
-    return [*remarks, f"{pairs.notice} {setting('no_state', True)} counts every row."]
-
-
-def _build(drafts: Sequence[Draft], rows: _Rows) -> EventLog:
+def _build(drafts: Sequence[Draft], rows: Rows) -> EventLog:
     numbers, labels, cases = np.arange(len(rows.labels), dtype=np.int32), rows.labels, rows.cases
     ticks, clock = (
         (rows.times.ticks, rows.times.clock) if rows.times else (None, Clock(is_order=True))

@@ -1,10 +1,9 @@
 """What the cells of a file say about its columns, measured on runs of rows from all over it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,12 +12,11 @@ from episode_studio.errors import InputError
 from episode_studio.events.arrays import Longs
 from episode_studio.job import Job
 from episode_studio.reading.formats.table import tidy_text
+from episode_studio.reading.lengths import in_every_way
 from episode_studio.reading.options import ReadOptions
-from episode_studio.reading.problems import AmbiguousReading
 from episode_studio.reading.roles import clues
 from episode_studio.reading.roles.clues import Look, look_of, words_of
-from episode_studio.reading.times.common_clock import Times, on_one_clock
-from episode_studio.reading.times.interpreting import understand_times
+from episode_studio.reading.times.common_clock import Times
 
 Names = tuple[str, ...]
 
@@ -41,7 +39,7 @@ class Profile:
         return self.cells.drop_nulls()
 
     @cached_property
-    def _some_values(self) -> pl.Series:
+    def some_values(self) -> pl.Series:
         return self.values.gather_every(len(self.values) // 300 + 1)
 
     @cached_property
@@ -83,7 +81,7 @@ class Profile:
         """Text such as `P104`, `Customer 7` or a UUID: short, and told apart by its digits."""
         if self.look != "text" or not self.mostly(r"^[^ ]*[ -]?[^ ]*[0-9][^ ]*$"):
             return False
-        shapes = self._some_values.str.replace_all(_WORD_WITH_A_DIGIT, "").n_unique()
+        shapes = self.some_values.str.replace_all(_WORD_WITH_A_DIGIT, "").n_unique()
         return shapes <= 2
 
     @cached_property
@@ -102,7 +100,7 @@ class Profile:
         return Profile(self.name, self.heading, masked) if is_worth_it else self
 
     def mostly(self, pattern: str) -> bool:
-        return 2 * self._some_values.str.contains(pattern).sum() > len(self._some_values)
+        return 2 * self.some_values.str.contains(pattern).sum() > len(self.some_values)
 
 
 class Sample:
@@ -127,7 +125,7 @@ class Sample:
             self._profiles[name] = Profile(name, _heading(name) * self._has_header, cells.rechunk())
         return self._profiles[name]
 
-    def columns(self, without: Names = ()) -> list[Profile]:
+    def columns(self, without: Collection[str]) -> list[Profile]:
         return [
             self[name]
             for index, name in enumerate(self.frames[0].columns)
@@ -137,11 +135,9 @@ class Sample:
 
     def codes(self, names: Names) -> Longs:
         """Equal for the rows that agree in all these columns."""
-        return joined(np.zeros(len(self), np.int64), *(self[name].codes for name in names))
+        return joined(*(self[name].codes for name in names)) if names else np.zeros_like(self.runs)
 
-    def kinds_in_all_rows(self, names: Names, *, exact: bool = True) -> int:
-        if len(self.frames) == 1 and len(names) == 1 and not exact:
-            return int(self.frames[0][names[0]].to_physical().approx_n_unique())  # type: ignore[arg-type]
+    def kinds_in_all_rows(self, names: Names) -> int:
         distinct = (frame.select(names).unique().cast(pl.String) for frame in self.frames)
         return pl.concat(distinct).n_unique()
 
@@ -150,13 +146,18 @@ class Sample:
         height = sum(frame.height for frame in self.frames)
         if column.variety < 0.3 or height == len(self):
             return column.variety
-        return min(self.kinds_in_all_rows((column.name,), exact=False) / height, 1)
+        about = pl.col(column.name).to_physical().approx_n_unique()
+        return min(int(sum(frame.select(about).item() for frame in self.frames)) / height, 1)
 
     def times(self, names: Names) -> Times | None:
         """The rows' times by these columns, in any one way that they can be read."""
         if names and names not in self._times:
-            frame = pl.DataFrame([self[name].cells for name in names])
-            self._times[names] = _read_times(frame, {"time_format": self._given.time_format})
+            frame, given = pl.DataFrame([self[name].cells for name in names]), self._given
+            options = ReadOptions(names, time_format=given.time_format, time_unit=given.time_unit)
+            try:
+                self._times[names] = in_every_way(frame, options, Job())[0]
+            except InputError:
+                self._times[names] = None
         return self._times.get(names)
 
     def order(self, time: Names, *groups: Longs) -> Longs:
@@ -220,14 +221,3 @@ def _heading(name: str) -> str:
     is_vague = set(words_of(last)) <= clues.ID_WORDS | {"name", "type"} or " " in name
     is_vague |= bool(set(parents[-1:]) & (clues.END_WORDS | {"type", "start"}))
     return " ".join([*parents[-1:], last]) if is_vague else last
-
-
-def _read_times(frame: pl.DataFrame, settled: dict[str, Any]) -> Times | None:
-    try:
-        options = ReadOptions(time=tuple(frame.columns), **settled)
-        return on_one_clock([understand_times(frame, options)], Job())
-    except AmbiguousReading as question:
-        answered = settled | dict(question.candidates[0].options)
-        return None if answered == settled else _read_times(frame, answered)
-    except InputError:
-        return None

@@ -3,8 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
+from episode_studio.errors import InputError
+from episode_studio.events.arrays import Longs
 from episode_studio.events.clock import unit_called
+from episode_studio.job import Job
+from episode_studio.reading.lengths import lengths_of, readings_of_ends
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.pairing import START, are_states, cycle_of, names_a_start
 from episode_studio.reading.problems import AmbiguousReading, Candidate
@@ -12,6 +17,7 @@ from episode_studio.reading.roles import clues
 from episode_studio.reading.roles.evidence import Names, Profile, Sample, follows_from, joined
 from episode_studio.reading.roles.points import ALWAYS
 from episode_studio.reading.roles.time_role import time_candidates
+from episode_studio.reading.times.common_clock import Times
 
 _MOST_STATES = 8
 
@@ -70,33 +76,24 @@ def _question(column: Profile) -> AmbiguousReading:
 
 
 def _end_time(sample: Sample, options: ReadOptions) -> Names:
-    """A time under a heading that says so, which is never before the event's own."""
+    """A time under a heading that says so, which comes soon after the event's own."""
     others = sample.columns(without=options.event + options.case)
-    named = [c for c in others if c.words & clues.END_WORDS and c.name not in options.time]
+    named = [c.name for c in others if c.words & clues.END_WORDS and c.name not in options.time]
     starts = sample.times(options.time) if named else None
-    if starts is None:
+    if starts is None or not starts.readable.any():
         return ()
-    joinable = [names for names in time_candidates(others) if len(names) > 1]
-    cases = sample.codes(options.case)
-    lengths = {}
-    for column in named:
-        names = next((each for each in joinable if column.name in each), (column.name,))
-        ends = sample.times(names)
-        if ends is None or names == options.time or not ends.readable.any():
-            continue
-        if (ends.clock.is_date, ends.clock.lacks) != (starts.clock.is_date, starts.clock.lacks):
-            continue
-        both = starts.readable & ends.readable
-        start, end = (
-            (each.ticks[both] + float(each.clock.origin)) * float(each.clock.tick)
-            for each in (starts, ends)
-        )
-        is_of_the_case = follows_from(sample.codes(names), cases) >= ALWAYS
-        if both.any() and (end >= start).mean() >= 0.9 and not is_of_the_case:
-            length = np.median(end - start)
-            if length <= np.ptp(start) / 2 or len(start) < 20:  # or it is on another scale
-                lengths[names] = length
-    return min(lengths, key=lengths.__getitem__, default=())
+    # An end in parts, such as a date and a time of day, goes with a start in parts.
+    in_parts = time_candidates(others) if len(options.time) > 1 else {}
+    longest = np.ptp(starts.ticks[starts.readable]) / 2 if len(sample) >= 20 else np.inf
+    usual_lengths = {}
+    for name in named:
+        names = next((each for each in in_parts if name in each), (name,))
+        lengths = _lengths(sample, replace(options, end_time=names), starts)
+        is_of_the_case = follows_from(sample.codes(names), sample.codes(options.case)) >= ALWAYS
+        fits = len(lengths) > 0.75 * len(sample[name].values) or 0 < len(lengths) <= len(sample) < 5
+        if fits and np.median(lengths) <= longest and not is_of_the_case:
+            usual_lengths[names] = np.median(lengths)
+    return min(usual_lengths, key=usual_lengths.__getitem__, default=())
 
 
 def _duration(sample: Sample, options: ReadOptions) -> Names:
@@ -105,9 +102,19 @@ def _duration(sample: Sample, options: ReadOptions) -> Names:
         units = {word for word in column.words if unit_called(word)}
         rest = column.words - units - clues.EVENT_WORDS.keys() - {"in"}
         if len(rest) == 1 and rest <= clues.DURATION_WORDS:
-            starts, lengths = sample.times(options.time), sample.times((column.name,))
-            if starts and lengths and lengths.readable.any():
-                has_units = starts.clock.unit and lengths.clock.unit
-                if has_units or not (starts.clock.is_date or lengths.clock.unit):
-                    return (column.name,)
+            starts, own = sample.times(options.time), sample.times((column.name,))
+            if not (starts and own and (own.clock.unit or not starts.clock.is_date)):
+                continue
+            if len(_lengths(sample, replace(options, duration=(column.name,)), starts)):
+                return (column.name,)
     return ()
+
+
+def _lengths(sample: Sample, options: ReadOptions, starts: Times) -> Longs:
+    """Those that can be read."""
+    frame = pl.DataFrame([sample[name].cells for name in options.end_time + options.duration])
+    try:
+        readings = readings_of_ends(frame, replace(options, case=(), time_zone=None), Job())
+        return lengths_of(options, starts, readings).drop_nulls().to_numpy()
+    except InputError:
+        return np.zeros(0, np.int64)

@@ -27,6 +27,8 @@ _OFFSET = "^(UTC|GMT)?[+-][01][0-9]:(00|30|45)$"
 _ZONE = f"{_OFFSET}|^({'|'.join(OFFSET_OF_ZONE)})$"
 # With dots, as a frame's durations are spelled, or as a spreadsheet's share of a day.
 _CLOCK_WITHOUT_COLONS = rf"^[0-2]?[0-9](\.[0-5][0-9]){{1,2}}$|{SECONDS}|{SHARE_OF_DAY}"
+# HHMMSS or HHMM, perhaps without its leading zeros.
+_COMPACT_CLOCK = "^([0-2]?[0-9]([0-5][0-9]){1,2}|[0-5]?[0-9]([0-5][0-9])?)$"
 _ON_A_DIAL = "^([^:]* )?(0?[1-9]|1[0-2]):[0-9:.,]+$"
 
 
@@ -85,7 +87,7 @@ def _with_its_parts(best: Profile, columns: Sequence[Profile]) -> tuple[str, ...
     counted_days = [named["day"].name] if "day" in named and named["day"].mostly(DAY_COUNT) else []
     if best.name in clock_parts + counted_days and len(clock_parts) > 1:
         return (*counted_days, *clock_parts)
-    if times_of_day.are_most(best.values):
+    if times_of_day.are_most(best.some_values):
         return (*counted_days, best.name, *_fraction_after(best, columns))
     return (best.name, *_fraction_after(best, columns))
 
@@ -97,7 +99,9 @@ def _named_parts(columns: Sequence[Profile]) -> dict[str, Profile]:
 def _with_zone(time: tuple[str, ...], columns: Sequence[Profile]) -> tuple[str, ...]:
     """Adds columns of AM and PM, and of UTC offsets, to local times that lack them."""
     parts = [column for column in columns if column.name in time]
-    full = [column for column in columns if column.filled == 1]
+    if not any(part.mostly(":") for part in parts) and len(parts) == 1:
+        return time
+    full = [column for column in columns if column.filled == 1 and column.kinds < 50]
     halves = [column.name for column in full if column.mostly("^[AP]M$")]
     # WEST or UT is a zone only if its heading says so.
     zones = [
@@ -113,17 +117,15 @@ def _with_zone(time: tuple[str, ...], columns: Sequence[Profile]) -> tuple[str, 
 
 
 def _is_clock(column: Profile) -> bool:
-    is_named = weight_of(column.heading, clues.TIME_WORDS) == 5
-    if times_of_day.are_most(column.values):
+    if column.look != "text" and times_of_day.are_most(column.some_values):
         return True
-    is_of_day = column.values.str.contains(_CLOCK_WITHOUT_COLONS)
-    if is_named and len(column.words) == 1 and len(is_of_day) and is_of_day.all():
+    if weight_of(column.heading, clues.TIME_WORDS) < 5 or column.values.is_empty():
+        return False
+    if len(column.words) == 1 and column.values.str.contains(_CLOCK_WITHOUT_COLONS).all():
         return True
-    # HHMMSS or HHMM, perhaps without its leading zeros. Plain seconds soon break the pattern.
-    is_compact = column.values.str.contains(
-        "^([0-2]?[0-9]([0-5][0-9]){1,2}|[0-5]?[0-9]([0-5][0-9])?)$"
-    )
-    return is_named and column.mostly("^[0-9]{3,6}$") and is_compact.sum() > 0.98 * len(is_compact)
+    # Plain seconds soon break the pattern.
+    is_compact = column.values.str.contains(_COMPACT_CLOCK)
+    return column.mostly("^[0-9]{3,6}$") and is_compact.sum() > 0.98 * len(is_compact)
 
 
 def _is_day(column: Profile) -> bool:
@@ -152,12 +154,14 @@ def _date_in_parts(columns: Sequence[Profile]) -> tuple[str, ...]:
     for index, month in enumerate(columns[:-2]):
         day, clock = columns[index + 1 : index + 3]
         is_month = month.mostly(f"(?i)^({'|'.join(MONTH_CALLED)})$")
-        if is_month and day.mostly("^[0-9]{1,2}$") and times_of_day.are_most(clock.values):
+        if is_month and day.mostly("^[0-9]{1,2}$") and times_of_day.are_most(clock.some_values):
             years = [column.name for column in columns if column.words == {"year"}]
             return (*years[:1], month.name, day.name, clock.name)
     named = {part: column.name for part, column in _named_parts(columns).items()}
     if "month" in named and "day" in named:
-        clocks = [column.name for column in columns if times_of_day.are_most(column.values)][:1]
+        clocks = [column.name for column in columns if times_of_day.are_most(column.some_values)][
+            :1
+        ]
         parts = PARTS_OF_DATES[:3] if clocks else PARTS_OF_DATES
         if clocks or "year" in named:
             return (*(named[part] for part in parts if part in named), *clocks)

@@ -1,0 +1,187 @@
+"""The choice of columns from their cells, the questions, and clocks that start again."""
+
+import random
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import polars as pl
+import pytest
+
+from episode_studio.errors import InputError
+from episode_studio.reading.load import load
+from episode_studio.reading.notices import columns_in_use
+from episode_studio.reading.options import ReadOptions
+from episode_studio.reading.problems import AmbiguousReading
+from episode_studio.reading.roles.evidence import follows_from
+
+STEPS = ["Ontvangen", "Getoetst", "Beoordeeld", "Besloten", "Gemeld", "Betaald"]
+PEOPLE = ["Anna", "Bram", "Cees", "Dirk", "Eva", "Floor", "Guus", "Hanna"]
+
+
+def process(cases=200, seed=0):
+    """A row for each step of each case, under headings that are in no list of words."""
+    draw, rows = random.Random(seed), []
+    for case in range(cases):
+        opened = time = 1_700_000_000 + 3000 * case
+        for step in (each for each in STEPS if draw.random() < 0.85):
+            time += draw.randrange(1, 20_000)
+            rows.append((1000 + case, step, draw.choice(PEOPLE), time, opened))
+    frame = pl.DataFrame(rows, ["zaak", "stap", "wie", "wanneer", "geopend"], orient="row")
+    return frame.with_columns(pl.from_epoch("wanneer"), pl.from_epoch("geopend"))
+
+
+def roles(source, **options):
+    chosen = load([source], ReadOptions(**options)).options[0]
+    return ",".join("+".join(each) for each in (chosen.time, chosen.event, chosen.case))
+
+
+def candidates(sources, **options):
+    with pytest.raises(AmbiguousReading) as caught:
+        load(sources, ReadOptions(**options))
+    return caught.value.candidates
+
+
+def answered(sources, candidate):
+    return load(sources, ReadOptions(**candidate.options)).log
+
+
+STEP = pl.col("stap").replace_strict(STEPS, range(6))
+DISTRACTIONS = {
+    "nothing": pl.lit(None).alias("leeg"),
+    "a constant": pl.lit("Loket").alias("type"),
+    "a level": pl.lit(pl.Series(["INFO", "WARN"])).gather(pl.int_range(pl.len()) % 2).alias("kind"),
+    "a coarse class": pl.when(STEP < 3)
+    .then(pl.lit("Vroeg"))
+    .otherwise(pl.lit("Laat"))
+    .alias("type"),
+    "a code": (STEP + 7000).alias("event_id"),
+    "a place that follows from the step": (STEP // 2).alias("machine"),
+    "an id for each row": pl.int_range(pl.len()).alias("session_id"),
+    "a time spent": (pl.int_range(pl.len()) * 7 % 90).alias("time_spent"),
+}
+
+
+@pytest.mark.parametrize("order", ["zaak", "wanneer"])
+@pytest.mark.parametrize("distraction", DISTRACTIONS)
+def test_the_cells_tell_the_roles(distraction, order):
+    frame = process().sort(order, maintain_order=True)
+    assert roles(frame.select(DISTRACTIONS[distraction], pl.all())) == "wanneer,stap,zaak"
+
+
+def test_a_case_whose_rows_lie_far_apart_is_found(write):
+    count = 60_000
+    rows = (f"{row % (count // 2)},{'AB'[row >= count // 2]},{row}\n" for row in range(count))
+    log = load([write("order_id,activity,time\n" + "".join(rows))]).log
+    assert log.case_count == count // 2
+
+
+def test_messages_that_hardly_repeat_are_labelled_by_their_templates():
+    text = pl.format("{} na {} ms voor {}", "stap", pl.int_range(pl.len()), "zaak")
+    frame = process().select("wanneer", msg=text)
+    loaded = load([frame])
+    assert len(loaded.log.label_names) == len(STEPS)
+    assert columns_in_use(loaded.options) == "Time: wanneer · Event: templates of msg · Case: none"
+    assert len(load([frame], ReadOptions(no_templates=True)).log.label_names) == frame.height
+
+
+def test_a_question_names_its_candidates_and_each_answer_settles_it():
+    draw = random.Random(0)
+    rows = [(time, draw.choice(STEPS), draw.choice(PEOPLE[:5])) for time in range(300)]
+    frame = pl.DataFrame(rows, ["time", "wat", "wie"], orient="row")
+    asked = candidates([frame])
+    assert [each.options["event"] for each in asked] == [("wat",), ("wie",)]
+    for each in asked:
+        log = answered([frame], each)
+        assert each.gives.startswith(f"{len(log.label_names)} types in 1 case, such as '")
+
+
+def test_the_only_time_is_not_dropped_without_a_question():
+    frame = process().select("stap", case="zaak", date="geopend")
+    assert [each.options.get("no_time") for each in candidates([frame])] == [True, None]
+
+
+def test_following_is_a_count_of_pairs():
+    draw = np.random.default_rng(0)
+    for _ in range(30):
+        effect, cause = draw.integers(4, size=(2, 25))
+        pairs = list(combinations(range(25), 2))
+        chance = np.mean([effect[a] == effect[b] for a, b in pairs])
+        given = np.mean([effect[a] == effect[b] for a, b in pairs if cause[a] == cause[b]])
+        assert follows_from(effect, cause) == pytest.approx((given - chance) / (1 - chance))
+
+
+def recording(seed, **constants):
+    draw = random.Random(seed)
+    rows = [(1.5 * step + draw.random(), draw.choice("ABC")) for step in range(30)]
+    frame = pl.DataFrame(rows, ["time", "event"], orient="row")
+    return frame.with_columns(**{name: pl.lit(value) for name, value in constants.items()})
+
+
+@pytest.mark.parametrize("flag", ["case_per_file", "case_per_restart"])
+def test_recordings_are_never_overlaid_without_a_word(flag):
+    sources = [recording(seed) for seed in range(3)]
+    sources = sources if flag == "case_per_file" else [pl.concat(sources)]
+    apart, together = candidates(sources, time=("time",), event=("event",))
+    assert (apart.options, apart.gives) == ({flag: True}, "3 cases")
+    assert np.diff(answered(sources, apart).case_starts).tolist() == [30, 30, 30]
+    overlaid = load(sources, ReadOptions(**together.options))
+    assert overlaid.log.case_count == 1
+    assert "Laid 3 recordings over each other" in overlaid.notices[-1]
+
+
+def test_a_column_that_tells_recordings_apart_is_the_case():
+    parts = [recording(seed, deel=seed) for seed in range(3)]
+    assert roles(pl.concat(parts)) == "time,event,deel"
+    assert load(parts).log.case_count == 3
+    halves = [
+        recording(2 * game + half, game_id=game, deel=half) for game in (1, 2) for half in (0, 1)
+    ]
+    assert roles(pl.concat(halves)) == "time,event,game_id+deel"
+
+
+def test_what_is_on_one_clock_raises_no_question():
+    one = recording(0)
+    dates = one.with_columns(pl.from_epoch(pl.col("time").cast(pl.Int64) + 1_700_000_000))
+    for sources in (
+        [one.sort("event", "time")],
+        [one.sample(fraction=1, shuffle=True, seed=0)],
+        [one, one.with_columns(pl.col("time") + 100)],
+        [one, one.with_columns(pl.col("event") + "2")],
+        [pl.concat([dates, dates])],
+    ):
+        assert load(sources).log.case_count == 1
+
+
+def test_files_of_the_same_name_are_told_apart_by_their_folders(tmp_path):
+    paths = [tmp_path / folder / "events.csv" for folder in ("ann", "bob")]
+    for seed, path in enumerate(paths):
+        path.parent.mkdir()
+        recording(seed).write_csv(path)
+    log = load(paths, ReadOptions(case_per_file=True)).log
+    assert log.case_names.to_list() == ["ann/events.csv", "bob/events.csv"]
+
+
+def test_a_file_with_one_event_in_each_case_shares_the_cases_of_another():
+    errors = process(30).select("wanneer", event="stap", machine="zaak")
+    failures = errors.unique("machine").select("wanneer", "machine", failure=pl.lit("Stuk"))
+    assert load([errors, failures]).log.case_count == 30
+
+
+def test_all_missing_columns_are_named():
+    options = ReadOptions(time=("tijd",), event=("stap",), state=("stand",))
+    with pytest.raises(InputError, match=r"no column 'tijd' .*time.*, nor 'stand' .*state"):
+        load([process(3)], options)
+    with pytest.raises(InputError, match="contradict"):
+        load([process(3)], replace(options, no_state=True))
+
+
+def test_names_that_look_the_same_are_one():
+    names = [
+        "Café on",
+        "Cafe\u0301\u00a0on",
+        "\x1b[32mCafé on\x1b[0m",
+        "Café on\0",
+        "\u200bCafé on ",
+    ]
+    assert load([pl.DataFrame({"event": names})]).log.label_names == ("Café on",)
