@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from episode_studio.errors import InputError
 
 if TYPE_CHECKING:
-    from episode_studio.api.analyses import analyse, compare, predict, summarize
+    from episode_studio.api.analyses import analyse, compare, find_links, predict, summarize
     from episode_studio.api.counts import Count, count
     from episode_studio.api.logs import Log, generate, load, prepare
     from episode_studio.api.mining import mine, mine_sequences, sweep
@@ -29,6 +29,7 @@ __all__ = [
     "analyse",
     "compare",
     "count",
+    "find_links",
     "generate",
     "load",
     "mine",
@@ -42,7 +43,7 @@ __all__ = [
 _HOMES = {
     "counts": ("Count", "count"),
     "logs": ("Log", "generate", "load", "prepare"),
-    "analyses": ("analyse", "compare", "predict", "summarize"),
+    "analyses": ("analyse", "compare", "find_links", "predict", "summarize"),
     "mining": ("mine", "mine_sequences", "sweep"),
     "results": ("Found", "SavedRun", "open_project"),
 }

@@ -36,6 +36,13 @@ ANALYSES = {
             "summarize",
         ),
         Entry(
+            "links",
+            "Links",
+            "find which labels set off which, and the root causes",
+            "links",
+            "find_links",
+        ),
+        Entry(
             "predict",
             "Prediction",
             "find the rules that warn of an event, and score them on later data",

@@ -35,6 +35,25 @@ def summarize(
     return fresh(log, "summary", given(locals(), "log"))
 
 
+@public(*groups_of("links"))
+def find_links(
+    log: Log | Source,
+    *,
+    explain: Names | None = None,
+    threads: int | None = None,
+    sort: str | None = None,
+    starred: bool = False,
+    title: str | None = None,
+    conclusion: str | None = None,
+) -> Found:
+    """Find which labels set off which, directly. It needs no setting.
+
+    Args:
+        log: A log, or anything that `load` takes.
+    """
+    return fresh(log, "links", given(locals(), "log"))
+
+
 @public(*groups_of("predict"))
 def predict(
     log: Log | Source,

@@ -95,7 +95,7 @@ def plan_search(log: EventLog, search: Search) -> Plan:
         max_span=max_span,
         min_count=min(min_count, _UNBOUNDED),
         max_size=min(max_size, _UNBOUNDED),
-        threads=search.threads or _usable_cores(),
+        threads=search.threads or usable_cores(),
     )
 
 
@@ -112,7 +112,7 @@ def support_count(min_sup: str, cases: int) -> int:
     )
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

@@ -18,7 +18,12 @@ from episode_studio.run.project import Project
 
 def on_new_data(project: Project, sources: Sequence[Any], job: Job) -> Project:
     """A project of other files or frames, with this one's settings and marks."""
-    loaded = _loaded(project, sources, job)
+    new = carried_over(project, _loaded(project, sources, job))
+    return replace(new, view={}, other_inputs=project.inputs, earlier=project)
+
+
+def carried_over(project: Project, loaded: Project) -> Project:
+    """The project's settings and marks on the log of another."""
     preparation, dropped = _fitted(project.preparation, loaded.log)
     return replace(
         project,
@@ -28,9 +33,6 @@ def on_new_data(project: Project, sources: Sequence[Any], job: Job) -> Project:
         stamps=loaded.stamps,
         notices=(*loaded.notices, *dropped),
         preparation=preparation,
-        view={},
-        other_inputs=project.inputs,
-        earlier=project,
     )
 
 

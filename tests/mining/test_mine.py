@@ -168,7 +168,7 @@ def test_a_notice_names_the_setting_in_the_way(text, options, advice):
         ({"k": "2", "min_gap": "2"}, "minimum gap"),
         ({"counting": "head"}, "needs a largest span"),
         ({"max_span": "3"}, "applies only to counting='head'"),
-        ({"kind": "parallel", "min_gap": "1"}, "parallel cannot be used with `min_gap`"),
+        ({"kind": "parallel", "min_gap": "1"}, "`parallel` cannot be used with `min_gap`"),
         ({"kind": "parallel", "chance": True}, "cannot be used with `chance`"),
         ({"kind": "sequences", "min_sup": "0.5"}, "such as 58 or 5%"),
         ({"starts_with": "Aa"}, "Did you mean 'A'"),

@@ -5,7 +5,7 @@ from episode_studio.analyses.links.findings import OPTIONS, LinkParameters, Link
 from episode_studio.analyses.links.search import links_and_groups
 from episode_studio.analyses.links.series import Series
 from episode_studio.job import Job
-from episode_studio.mining.plan import _usable_cores
+from episode_studio.mining.plan import usable_cores
 from episode_studio.model.catalogue import SEARCH
 
 
@@ -13,7 +13,7 @@ def find_links(inputs: Inputs, parameters: LinkParameters, job: Job) -> Links:
     log = inputs.log
     parameters.asked_pairs(log)  # a mistyped label is refused before the work, not after it
     job.report("Looking for bursts and timers")
-    threads = inputs.search.threads or _usable_cores()
+    threads = inputs.search.threads or usable_cores()
     links, together = links_and_groups(Series.of(log, job), threads, job)
     return Links(log, links, together, parameters)
 
