@@ -11,6 +11,7 @@ from episode_studio.gui.timeline import palette
 
 _SHORTEST = 0.15  # of a lane, so that a lone event beside a burst is still seen
 _SPARSE = 0.12  # below this share of columns in use, bars are drawn twice as wide
+_FLAT = 2  # pixels in which a bar's height cannot be seen
 _SPAN_HEIGHT = 0.7
 _VECTOR_DETAIL = 2
 
@@ -45,6 +46,14 @@ def draw_bars_on_grey(
     painter: QPainter, rect: QRectF, counts: Longs, totals: Longs, peak: int, colours: Bytes
 ) -> None:
     """Each bar has its own colour of the palette, and stands in a grey one for its total."""
+    if rect.height() <= _FLAT:
+        colours = np.maximum(colours, (totals > 0) * np.uint8(palette.GREY))
+        for _ in range(_width(painter, totals) - 1):
+            colours[1:] = np.where(
+                colours[1:] > palette.GREY, colours[1:], np.maximum(colours[1:], colours[:-1])
+            )
+        _draw_band(painter, rect, colours)
+        return
     inner, outer = _heights(counts, peak), _heights(totals, peak)
     for _ in range(_width(painter, totals) - 1):
         colours[1:] = np.where(inner[:-1] > inner[1:], colours[:-1], colours[1:])
@@ -65,7 +74,10 @@ def draw_spans(painter: QPainter, rect: QRectF, colours: Bytes) -> None:
     if not colours.any():
         return
     inset = round(rect.height() * (1 - _SPAN_HEIGHT) / 2)
-    band = rect.adjusted(0, inset, 0, -inset)
+    _draw_band(painter, rect.adjusted(0, inset, 0, -inset), colours)
+
+
+def _draw_band(painter: QPainter, band: QRectF, colours: Bytes) -> None:
     if _is_raster(painter):
         palette.draw_cells(painter, band, colours[None])
     else:

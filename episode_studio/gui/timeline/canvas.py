@@ -174,7 +174,8 @@ class Canvas(PanningPlot):
         elif drag.has_moved:
             self.setCursor(Qt.CursorShape.ClosedHandCursor)
             self.move_to(drag.viewport.panned(-moved.x() / frame.area.width()))
-            self.scroll_to(drag.scroll - int(moved.y() / USUAL_HEIGHT))
+            if (lane := drag.scroll - int(moved.y() / self.least_height)) != self.first_lane:
+                self.scroll_to(lane)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         drag, self._drag, frame = self._drag, None, self.frame()
