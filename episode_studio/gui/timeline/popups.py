@@ -11,6 +11,7 @@ from episode_studio.events.arrays import Ints
 from episode_studio.events.log import EventLog
 from episode_studio.gui import theme
 from episode_studio.gui.state import State
+from episode_studio.gui.state.overlay import NO_OVERLAY, Overlay
 from episode_studio.gui.timeline.canvas import Canvas
 from episode_studio.gui.timeline.lane_menu import menu_text
 from episode_studio.gui.widgets.paint import shortened
@@ -27,13 +28,16 @@ _CLEARANCE = QPoint(8, 6)  # so that the event stays in sight
 _UNWRAPPED = "<style>p, td { white-space: pre }</style>"
 
 
-def event_tip(log: EventLog, events: Ints) -> str:
+def event_tip(log: EventLog, events: Ints, overlay: Overlay = NO_OVERLAY) -> str:
     """As markup: the first of events that share a lane and a time, and its row's filled cells."""
     about = log.describe(events[:1]).row(0, named=True)
     case = f", case {about['case']}" if log.case_count > 1 else ""
     lines = [f"<b>{_safe(about['event'])}</b> at {_safe(about['time'] + case)}"]
     if log.ends is not None and (length := int(log.ends[events[0]] - log.times[events[0]])):
         lines.append(f"Lasts {log.clock.duration_text(length)}")
+    if overlay.groups is not None:
+        group = overlay.groups[events[0]]
+        lines.append(f"In {'no motif' if group < 0 else _safe(overlay.group_names[group])}")
     if len(events) > 1:
         lines.append(f"and {len(events) - 1:,} more at this time")
     lines.append(f"Row {about['row']:,} of {_safe(about['file'])}")
@@ -77,7 +81,9 @@ class Popups(QObject):
     def _read_row(self) -> None:
         scene, events = self._canvas.scene, self._canvas.pointed_at
         if scene is not None and events is not None:
-            self._reader.run(lambda _: event_tip(scene.log, events), partial(self._show, events))
+            self._reader.run(
+                lambda _: event_tip(scene.log, events, scene.overlay), partial(self._show, events)
+            )
 
     def _show(self, events: Ints, tip: str) -> None:
         QToolTip.showText(self._place_of(events), tip, self._canvas, msecShowTime=60_000)

@@ -28,8 +28,8 @@ class Toolbar(QWidget):
         self.buttons: dict[str, QToolButton] = {}
         self.mode = Switch(
             {
-                "lanes": ("Types", "A lane for each event type, along the log's own time (V)"),
-                "cases": ("Cases", "A row for each case, lined up to compare them (V)"),
+                "lanes": ("By type", "A lane for each event type, along the log's own time (V)"),
+                "cases": ("By case", "A row for each case, lined up to compare them (V)"),
             }
         )
         self.search = QLineEdit(placeholderText="Find lanes", clearButtonEnabled=True)

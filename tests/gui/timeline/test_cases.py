@@ -178,6 +178,14 @@ def test_a_crowd_says_how_many_are_drawn_and_opens_up_under_the_wheel(crowd):
     assert len(crowd.canvas.frame().row_range) == 20_000
 
 
+def test_a_title_among_thin_rows_chooses_its_own_group_however_small(timeline, with_log):
+    rows = [(label, 0, f"c{n}") for n in range(1000) for label in ("A", f"B{n // 2}")]
+    with_log(log_of_rows(rows))
+    cases = Cases(timeline)
+    QTest.mouseClick(cases.canvas, LEFT, pos=QPoint(30, int(cases.canvas.area.top()) + 7))
+    assert "Variant 1  (2)" in cases.texts and cases.chosen == sorted(cases.names[:2])
+
+
 def test_a_pattern_in_one_case_of_a_crowd_shows_in_the_margin(crowd, state):
     crowd.pick(crowd.controls.sort, "Sort by name")
     case = state.log.case_names.index_of("12345")

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QToolTip
 
 from episode_studio.errors import InputError
 from episode_studio.gui import theme
@@ -47,6 +48,13 @@ def test_events_have_their_motifs_colours_and_the_residue_is_grey(grouped, state
     state.overlay.show(NO_OVERLAY)
     grouped.rest()
     assert grouped.lanes == ["B", "A", "C", "D"] and not is_grey(colour_near(grouped, "B", 300))
+
+
+def test_pointing_at_an_event_names_its_motif(grouped, qtbot):
+    for tick, words in ((110, "In C → B"), (300, "In no motif")):
+        QTest.mouseMove(grouped.canvas, grouped.at("B", tick))
+        qtbot.waitUntil(lambda words=words: words in QToolTip.text())
+    assert "at 300" in QToolTip.text()
 
 
 def test_the_labels_colours_are_one_click_away(grouped, state):

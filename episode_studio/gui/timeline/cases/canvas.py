@@ -53,7 +53,7 @@ class CaseCanvas(PanningPlot):
         self.chosen_count = 0
         self.stop: Ints | None = None  # the occurrence that was stepped to
         self._drag: _Drag | None = None
-        self.setAccessibleName("Cases")
+        self.setAccessibleName("Timeline by case")
         self.setAccessibleDescription(". ".join(_GESTURES))
 
     @property
@@ -234,7 +234,7 @@ class CaseCanvas(PanningPlot):
             if frame.row_height >= NAMED_HEIGHT:
                 titles_end /= 2
             takes_group = rows.sorting.is_grouped and point.x() < titles_end
-            first, stop = rows.group_of(row) if takes_group else (row, row + 1)
+            first, stop = margin.group_at(frame, point.y(), row) if takes_group else (row, row + 1)
             self._choose_rows(first, stop, np.zeros_like(self.chosen) if kept is None else kept)
 
     def _choose_rows(self, first: int, stop: int, kept: Bools) -> None:

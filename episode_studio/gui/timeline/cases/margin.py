@@ -90,24 +90,37 @@ def titles_of(rows: CaseRows, some: Longs) -> list[str]:
     return [f"{title}  ({size:,})" for title, size in zip(titles, sizes.tolist(), strict=True)]
 
 
+def group_at(frame: CaseFrame, y: float, row: int) -> tuple[int, int]:
+    """That of the title at this height, which may be taller than its group; or else of `row`."""
+    if frame.row_height < NAMED_HEIGHT:
+        titled = _titled_rows(frame)
+        row = next((each for each in titled if 0 <= y - frame.y(each) < _TITLE_HEIGHT), row)
+    return frame.picture.rows.group_of(row)
+
+
 def _titled_rows(frame: CaseFrame) -> list[int]:
     """The first row on show of each group that has room for a title; where the groups are
     thinner, or there are none, a row every so often."""
     rows, shown = frame.picture.rows, frame.row_range
-    if frame.row_height >= NAMED_HEIGHT and not rows.sorting.is_grouped:
-        return list(shown)
-    least = 1 if frame.row_height >= NAMED_HEIGHT else math.ceil(_TITLE_HEIGHT / frame.row_height)
-    titled: list[int] = []
-    row = shown.start
-    while row < shown.stop and (not titled or least == 1 or row + least <= shown.stop):
+    if frame.row_height >= NAMED_HEIGHT:
+        if not rows.sorting.is_grouped:
+            return list(shown)
+        low, high = rows.group_starts.searchsorted([shown.start + 1, shown.stop])
+        return [shown.start, *rows.group_starts[low:high].tolist()]
+    least = math.ceil(_TITLE_HEIGHT / frame.row_height)
+    divide = min(max(rows.anchored, shown.start), shown.stop)
+    return _spaced(rows, shown.start, divide, least) + _spaced(rows, divide, shown.stop, least)
+
+
+def _spaced(rows: CaseRows, row: int, end: int, least: int) -> list[int]:
+    titled = []
+    while row + least <= end:
         titled.append(row)
-        stop = rows.group_of(row)[1]
-        if stop - row >= least:
+        if (stop := rows.group_of(row)[1]) - row >= least:
             row = stop
-            continue
-        # A large group close below must not lose its title to a small one.
-        start, stop = rows.group_of(min(row + 2 * least, len(rows) - 1))
-        row = max(start, row + least) if stop - start >= least else row + 2 * least
+        else:  # a large group close below must not lose its title to a small one
+            start, stop = rows.group_of(min(row + 2 * least, end - 1))
+            row = max(start, row + least) if stop - start >= least else row + 2 * least
     return titled
 
 
