@@ -4,10 +4,12 @@ import os
 import subprocess
 import sys
 import threading
+import time
+from collections.abc import Sequence
 
 from episode_studio.job import Job
 
-_COMPILE = "from episode_studio.run.warmup import compile_kernels; compile_kernels()"
+_COMPILE = "from episode_studio.run.warmup import compile_kernels; compile_kernels({stage!r})"
 _POLL_SECONDS = 0.05
 
 _is_settled = threading.Event()  # clear while a warm-up is under way
@@ -18,15 +20,17 @@ _is_compiling = threading.Event()
 def warm_kernels(job: Job) -> None:
     _is_settled.clear()
     try:
-        from episode_studio.run.warmup import compile_kernels, kernels_are_cached
+        from episode_studio.run.warmup import FIRST_SCREEN, compile_kernels, kernels_are_cached
 
-        if not kernels_are_cached():
+        if missing := [stage for stage in FIRST_SCREEN if not kernels_are_cached(stage)]:
             _is_compiling.set()
-            _compile_in_child(job)
-        compile_kernels(job)
+            _compile_in_children(missing, job)
+        compile_kernels(*FIRST_SCREEN, job=job)
     finally:
         _is_compiling.clear()
         _is_settled.set()
+    if not kernels_are_cached("the rest"):
+        _compile_in_children(["the rest"], job)
 
 
 def wait_for_kernels(job: Job) -> None:
@@ -37,23 +41,24 @@ def wait_for_kernels(job: Job) -> None:
         job.report(first_start if _is_compiling.is_set() else "Loading the miner")
 
 
-def _compile_in_child(job: Job) -> None:
-    """The compiler holds the GIL for long stretches. A child fills numba's cache on disk instead.
+def _compile_in_children(stages: Sequence[str], job: Job) -> None:
+    """The compiler holds the GIL for long stretches. Children fill numba's cache on disk instead.
 
-    If the child fails, the caller meets the same fault in this process and reports it.
+    If one fails, the same fault is met and reported when this process compiles.
     """
-    with subprocess.Popen(
-        [sys.executable, "-P", "-c", _COMPILE],
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    ) as child:
-        while not job.cancelled:
-            try:
-                child.wait(_POLL_SECONDS)
-                return
-            except subprocess.TimeoutExpired:
-                continue
+    children = [
+        subprocess.Popen(
+            [sys.executable, "-P", "-c", _COMPILE.format(stage=stage)],
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        for stage in stages
+    ]
+    while not job.cancelled and any(child.poll() is None for child in children):
+        time.sleep(_POLL_SECONDS)
+    for child in children:
         child.kill()
+        child.wait()
     job.check()
