@@ -33,9 +33,9 @@ class RateAxis:
         return (place - self.low) / (self.high - self.low)
 
 
-def rates_figure(labels: Floats, marked: Floats, least: Floats, titles: Sequence[str]) -> Markup:
+def rates_figure(axis: RateAxis, labels: Floats, marked: Floats, titles: Sequence[str]) -> Markup:
     """From arrays [side, item]: every label in grey, and the listed rows by their numbers."""
-    axis, plot = RateAxis(labels, least), Plot(HALF, 360, left=62)
+    plot = Plot(HALF, 360, left=62)
 
     def points(rates: Floats) -> list[tuple[float, float]]:
         return [(plot.x(axis.share(x)), plot.y(axis.share(y))) for x, y in axis.places(rates).T]

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from episode_studio.analyses.base import Findings, Table
-from episode_studio.analyses.comparison.figure import rates_figure
+from episode_studio.analyses.comparison.figure import RateAxis, rates_figure
 from episode_studio.analyses.comparison.parameters import ComparisonParameters
 from episode_studio.analyses.comparison.searching import Difference
 from episode_studio.analyses.comparison.sides import THE_REST
@@ -230,9 +231,13 @@ class Comparison(Findings):
         """[side, label]"""
         return np.asarray(self._pool.label_counts / self._pool.sizes[:, None] * self._scale)
 
-    def least_rates(self) -> Floats:
-        """By side, the rate that a single occurrence gives."""
-        return np.asarray(self._scale / self._pool.sizes)
+    def rates(self, rows: Longs) -> Floats:
+        """[side, row]"""
+        return self.frame(rows).select("rate_1", "rate_2").to_numpy().T
+
+    @cached_property
+    def axis(self) -> RateAxis:
+        return RateAxis(self.label_rates(), self._scale / self._pool.sizes)
 
     def tables(self) -> dict[str, Table]:
         return {"labels": Table("Every label on both sides", self._label_table, is_short=False)}
@@ -244,9 +249,8 @@ class Comparison(Findings):
         return table.filter(pl.col("count_1") + pl.col("count_2") > 0)
 
     def figure(self, rows: Longs, job: Job) -> Markup:
-        marked = self.frame(rows).select("rate_1", "rate_2").to_numpy().T
         titles = [f"{title}: {self.rate_unit}" for title in self.side_titles]
-        return rates_figure(self.label_rates(), marked, self.least_rates(), titles)
+        return rates_figure(self.axis, self.label_rates(), self.rates(rows), titles)
 
 
 def _rate_unit(pool: Pool) -> tuple[float, str]:

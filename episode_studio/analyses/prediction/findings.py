@@ -75,7 +75,7 @@ class Prediction(Findings):
         self.split, self.rules = trial.split, rules
         self._later, self._given = trial.later, given
         self._places = np.flatnonzero(trial.split.is_later)  # of the later part's events
-        self.random_precision = trial.later.random_precision
+        self.horizon, self.random_precision = trial.later.horizon, trial.later.random_precision
         self._matches = []
         self.scores: list[Score] = []
         self.curve: list[Score] = []  # of the first rule, the first two, and so on

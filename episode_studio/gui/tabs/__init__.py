@@ -56,4 +56,20 @@ VIEWS = (
         "Ctrl+3",
         "rules.view:RuleView",
     ),
+    ViewEntry(
+        "predict",
+        "Predict",
+        "Predict",
+        "What warns of an event, scored on the later part of the log",
+        "Ctrl+5",
+        "prediction.view:PredictionTab",
+    ),
+    ViewEntry(
+        "compare",
+        "Compare",
+        "Compare",
+        "What differs between two groups, periods or files",
+        "Ctrl+6",
+        "comparison.view:ComparisonTab",
+    ),
 )

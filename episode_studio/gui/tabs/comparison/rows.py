@@ -1,0 +1,58 @@
+"""The table of differences, cut down to what fits beside the plot."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from episode_studio.gui.widgets.grid.findings import FindingRows
+from episode_studio.gui.widgets.grid.rows import ITEM, STAR
+from episode_studio.gui.widgets.paint import RIGHT, draw_text
+
+CHANGE, INTERVAL = "Change", "95% interval"
+_HEADINGS = {
+    "rate_1": ("Rate", "side 1"),
+    "rate_2": ("Rate", "side 2"),
+    INTERVAL: ("Interval", "95%"),
+    "p": ("p", ""),
+}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DifferenceRows(FindingRows):
+    changes: list[str]  # by row of the findings
+
+    @property
+    def drawn(self) -> Mapping[str, int]:
+        return {CHANGE: 92, INTERVAL: 72}
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        stars = [] if self.marks is None else [STAR]
+        return (*stars, ITEM, CHANGE, "rate_1", "rate_2", "ratio", INTERVAL, "p")
+
+    def heading(self, name: str) -> tuple[str, str]:
+        return _HEADINGS.get(name) or super().heading(name)
+
+    def text(self, row: int, name: str) -> str:
+        key = int(self.ids[row])
+        if name == CHANGE:
+            return self.changes[key]
+        if name == INTERVAL:
+            low, high = (float(self.columns[end][key]) for end in ("low", "high"))
+            return f"> {_short(low)}" if np.isnan(high) else f"{_short(low)}–{_short(high)}"
+        return super().text(row, name)
+
+    def draw_cell(self, painter: QPainter, rect: QRectF, row: int, name: str) -> None:
+        if name == CHANGE:
+            draw_text(painter, rect, self.text(row, name), "text")
+        elif name == INTERVAL:
+            draw_text(painter, rect.adjusted(0, 0, -4, 0), self.text(row, name), align=RIGHT)
+        else:
+            super().draw_cell(painter, rect, row, name)
+
+
+def _short(value: float) -> str:
+    return f"{value:.2g}" if value < 10 else f"{value:,.0f}"
