@@ -21,19 +21,14 @@ def compare(inputs: Inputs, parameters: ComparisonParameters, job: Job) -> Compa
     sides = find_sides(inputs, parameters, job)
     job.check()
     pool = Pool(sides, job)
-    search, reason = suggest_k(pool.log, Search(k=parameters.k), job)
-    gap = pool.log.clock.ticks_in(search.k or "0", "The largest gap, k,")
-    gaps: list[int | None] = [gap]
-    notices = [*sides.notices, reason] if reason else list(sides.notices)
+    suggested = suggest_k(pool.log, Search(k=parameters.k), job).search.k
+    gap = pool.log.clock.ticks_in(suggested or "0", "The largest gap, k,")
     are_pathways = sides.size == "cases" and len(pool.log) <= _PATHWAY_EVENTS * pool.log.case_count
-    if parameters.k is None and are_pathways:
-        gaps.insert(0, None)
-        notices[-1] += " Patterns with any gap within a case were tried too."
-    else:
-        parameters = replace(parameters, k=search.k)
+    gaps: list[int | None] = [None, gap] if parameters.k is None and are_pathways else [gap]
     differences = find_differences(pool, gaps, job)
     job.report("Gathering the variants")
     rows, beyond = fold(pool, differences, gap, job)
+    notices = list(sides.notices)
     if beyond:
         notices.append(f"Only the clearest are listed; {beyond:,} more differ too.")
     elif doubtful := doubtful_labels(pool, rows):
@@ -44,6 +39,11 @@ def compare(inputs: Inputs, parameters: ComparisonParameters, job: Job) -> Compa
             for each in doubtful
         )
         notices.append(f"Uneven, but chance could explain it: {counts}.")
+    if len(gaps) > 1:
+        notices.append(f"Patterns were tried with gaps up to {suggested}, and with any gap.")
+    elif parameters.k is None:
+        notices.append(f"Suggested k = {suggested}.")
+        parameters = replace(parameters, k=suggested)
     return Comparison(pool, rows, parameters, tuple(notices))
 
 

@@ -70,9 +70,18 @@ class _Group:
     def row(self) -> Difference:
         """The longest chain of the group's labels that keeps most of the leader's surplus."""
         pool, row = self._pool, self.leader
-        leader = row.tally
+        # What differs at any gap needs no gap to describe it.
+        same = (each for each in self.variants if each.steps == row.tally.steps)
+        leader = next((each for each in same if each.gap is None), row.tally)
+        row = row._replace(tally=leader)
+        # A longer variant may hold labels that are only the difference's surroundings.
+        links = (each for each in self.variants if len(each.labels) <= 2)
         others = dict.fromkeys(
-            x for each in self.variants for x in each.labels if x not in leader.labels
+            label
+            for each in links
+            if leader.gap is not None or each.gap in (None, 0)
+            for label in each.labels
+            if label not in leader.labels
         )
         # A label that fails may yet fit once the one between has been placed.
         for label in [] if leader.unhurried else list(others)[: 2 * _LONGEST_CHAIN] * 2:

@@ -7,6 +7,7 @@ import polars as pl
 
 from episode_studio.analyses.comparison.parameters import ComparisonParameters
 from episode_studio.analyses.comparison.sides import column_values
+from episode_studio.analyses.periods import case_bounds, has_short_cases
 from episode_studio.events.log import EventLog
 from episode_studio.job import Job
 
@@ -35,11 +36,13 @@ def offers_for(log: EventLog, job: Job) -> dict[str, list[Offer]]:
 def _periods(log: EventLog) -> list[Offer]:
     offers = [Offer("First half against second half", ComparisonParameters(split="50%"))]
     first, last = log.time_range
+    if has_short_cases(log):  # they go by their starts
+        last = int(case_bounds(log)[0].max())
     if log.clock.is_date and log.clock.lacks is None:
         opening, late = map(log.clock.time_text, (first, first + int(_LATE * (last - first))))
         for name, start in (("month", late[:7] + "-01"), ("day", late[:10])):
             if start > opening:
-                text = f"Before the last {name} against since {start}"
+                text = f"Earlier against the last {name} (from {start})"
                 return [Offer(text, ComparisonParameters(split=start)), *offers]
     return offers
 

@@ -25,7 +25,7 @@ _LONGER_PATTERNS, _LONGEST = 300, 4
 _MOST_LABELS, _MOST_PATTERNS, _MOST_DELAYS = 300, 30, 8  # that are counted unit by unit
 _FEWEST_DELAYS = 20
 _SIMILAR_RATES = 1.5
-_DOUBTFUL_LEVEL, _MOST_DOUBTFUL = 0.02, 5
+_MOST_DOUBTFUL = 5
 
 
 class Difference(NamedTuple):
@@ -63,7 +63,7 @@ def find_differences(pool: Pool, gaps: Sequence[int | None], job: Job) -> list[D
 def doubtful_labels(pool: Pool, listed: Sequence[Difference]) -> list[Tally]:
     """The clearest of the other labels that would have passed, had nothing else been tried."""
     told = {x for row in listed for each in (row.tally, *row.variants) for x in each.labels}
-    needed = math.log(2 / _DOUBTFUL_LEVEL)
+    needed = math.log(2 / SIGNIFICANCE_LEVEL)
     tallies = [each for each in _label_trials(pool).tallies if each.labels[0] not in told]
     evidence = np.array([pool.evidence(tally, needed) for tally in tallies])
     best = np.argsort(-evidence, kind="stable")[:_MOST_DOUBTFUL]
@@ -117,9 +117,10 @@ def _mined(pool: Pool, gap: int | None, search: Search, fewest: int, job: Job) -
     track = track.with_plan(replace(track.plan, min_count=fewest, max_size=search.max_size or 2))
     search = replace(search, no_repeats=True, limit=10 * search.top if search.top else search.limit)
     searcher = Searcher(track, search, job.part("Comparing the patterns", 0, 1))
-    tree = (searcher.find() if search.top is None else searcher.find_top().found()).tree
+    found = searcher.find() if search.top is None else searcher.find_top().found()
     job.check()
-    return tree
+    # What was kept before the threshold had risen depends on the threads' timing.
+    return found.tree.keep(found.tree.count >= found.min_count)
 
 
 def _steps(tree: Tree, node: int) -> Steps:

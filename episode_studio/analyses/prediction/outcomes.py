@@ -91,7 +91,11 @@ class Score:
     right: Longs  # alerts, as events
     wrong: Longs
     is_warned: Bools  # by target
-    lead: float | None  # ticks
+    leads: Longs  # by right alert, the ticks to its target
+
+    @property
+    def lead(self) -> float | None:
+        return float(np.median(self.leads)) if len(self.leads) else None
 
     @property
     def alerts(self) -> int:
@@ -154,5 +158,4 @@ class Outcomes:
         leads = (
             period.log.times[period.targets[period.next_target[right]]] - period.log.times[right]
         )
-        lead = float(np.median(leads)) if len(right) else None
-        return Score(right, wrong, np.cumsum(opening - closing)[:-1] > 0, lead)
+        return Score(right, wrong, np.cumsum(opening - closing)[:-1] > 0, leads)

@@ -22,7 +22,7 @@ from episode_studio.gui.widgets.paint import shortened, shortened_to
 
 MOST_LISTED = 200  # under one heading; searching reaches the rest
 _WIDEST_TEXT = 250
-_LIST_SIZE = (340, 330)
+_LIST_SIZE = (340, 270)
 _ADDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 
 

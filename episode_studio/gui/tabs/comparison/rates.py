@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _REACH = 9  # pixels
 _LONGEST_NAME = 22
+_FURTHEST_NAMED = 4  # labels, if there is no difference to name
 
 
 class RatesPlot(ChartPlot):
@@ -103,7 +104,9 @@ class RatesPlot(ChartPlot):
             xs, ys = rates[:, :count][:, sides == side]
             if len(xs):
                 chart.add_points(xs, ys, theme.series_colour(side), sizes[sides == side])
-        for row in self._chosen[:1]:
+        apart = np.abs(np.diff(np.sqrt(self._rates), axis=0))[0]
+        named = self._chosen[:1] if count else np.argsort(-apart)[:_FURTHEST_NAMED].tolist()
+        for row in named:
             x, y = rates[:, row]
             # The name is anchored as far along itself as the dot is along the axis, so it fits.
             anchor = scale.share(np.log10(x)), 1.5 if scale.share(np.log10(y)) < 0.85 else -0.5

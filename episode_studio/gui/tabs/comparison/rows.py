@@ -1,6 +1,7 @@
 """The table of differences, cut down to what fits beside the plot."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,7 +27,10 @@ class DifferenceRows(FindingRows):
 
     @property
     def drawn(self) -> Mapping[str, int]:
-        return {CHANGE: 92, INTERVAL: 72}
+        return {
+            CHANGE: 82 if any("quicker on" in each for each in self.changes) else 68,
+            INTERVAL: 70,
+        }
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -42,17 +46,25 @@ class DifferenceRows(FindingRows):
             return self.changes[key]
         if name == INTERVAL:
             low, high = (float(self.columns[end][key]) for end in ("low", "high"))
-            return f"> {_short(low)}" if np.isnan(high) else f"{_short(low)}–{_short(high)}"
+            if np.isnan(high):
+                return f"> {_short(low, math.floor)}"
+            return f"{_short(low, math.floor)}–{_short(high, math.ceil)}"
         return super().text(row, name)
+
+    def tip(self, row: int) -> str:
+        more = (f"{name}: {self.text(row, name)}" for name in self.drawn)
+        return "\n".join([super().tip(row), *more])
 
     def draw_cell(self, painter: QPainter, rect: QRectF, row: int, name: str) -> None:
         if name == CHANGE:
-            draw_text(painter, rect, self.text(row, name), "text")
+            short = self.text(row, name).replace(" on side", " on").removesuffix(" frequent")
+            draw_text(painter, rect.adjusted(0, 0, -4, 0), short, "text", RIGHT)
         elif name == INTERVAL:
             draw_text(painter, rect.adjusted(0, 0, -4, 0), self.text(row, name), align=RIGHT)
         else:
             super().draw_cell(painter, rect, row, name)
 
 
-def _short(value: float) -> str:
-    return f"{value:.2g}" if value < 10 else f"{value:,.0f}"
+def _short(value: float, outwards: Callable[[float], int]) -> str:
+    steps = 1 if value >= 10 else 10 if value >= 1 else 100
+    return f"{outwards(value * steps) / steps:,g}"

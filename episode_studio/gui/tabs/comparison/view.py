@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from episode_studio.analyses.comparison.findings import Comparison
     from episode_studio.analyses.comparison.offers import Offer
 
+_TILES = ("count_1", "count_2", "ratio", "p")  # the sentence has the rates
 _NO_SIDES = {"by": None, "split": None, "cases_with": None, "chosen_cases": (), "against": ()}
 
 
@@ -63,7 +64,8 @@ class ComparisonTab(AnalysisTab):
         self.controls.addWidget(self.gap)
         self.plot = RatesPlot()
         self.panes.addWidget(self.plot)
-        self.panes.setSizes([720, 280])
+        self.panes.setSizes([740, 260])
+        self.column.setStretchFactor(self.panes, 4)
         self.page = BothSidesPage(state)
         tip = "Its occurrences and its delays on both sides"
         self.pages.append(Page(self.page, "Sides", tip, leads=True))
@@ -84,6 +86,9 @@ class ComparisonTab(AnalysisTab):
             self.split.set_value(parameters.split)
         suggested = None if findings is None else findings.parameters.k
         self.gap.show_setting(parameters.k, suggested, log)
+        # With no difference to list, the plot still shows how the labels stand.
+        self.panes.setVisible(findings is not None)
+        self.grid.setVisible(bool(findings))
         if log is not None and log is not self._offered_for:
             self._offers, self._offered_for = {}, log
             self._offerer.run(partial(_find_offers, log), self._take_offers)
@@ -102,7 +107,8 @@ class ComparisonTab(AnalysisTab):
         first, second = findings.side_occurrences(row)
         times = [log.times[each.firsts] for each in (first, second)]
         sides = BothSides.of(log.clock, log.time_range, times, findings.durations(row, job))
-        item = replace(item, k=findings.gap(row))
+        values = {column: text for column, text in item.values.items() if column.name in _TILES}
+        item = replace(item, k=findings.gap(row), values=values)
         if findings.parameters.against:  # the timeline holds only the first side
             item = replace(item, occurrences=first)
         return SelectedDifference(**vars(item), both_sides=sides)

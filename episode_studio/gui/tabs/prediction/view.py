@@ -12,11 +12,13 @@ from PySide6.QtWidgets import QPushButton
 
 from episode_studio.events.arrays import Ints
 from episode_studio.events.occurrences import Occurrences
+from episode_studio.gui.inspector.view import Page
 from episode_studio.gui.state import Selected, State
 from episode_studio.gui.state.overlay import MarkedEvents, MarkedTime, Overlay
 from episode_studio.gui.tabs.analysis_tab import AnalysisTab
 from episode_studio.gui.tabs.prediction.curve import Curve
-from episode_studio.gui.widgets import Footer, bar, push_button, text_label
+from episode_studio.gui.tabs.prediction.leads import LeadsPage, SelectedAlerts
+from episode_studio.gui.widgets import Footer, bar, described, push_button, text_label
 from episode_studio.gui.widgets.fields import TextField
 from episode_studio.gui.widgets.picker import Choice, Picker, section, toggled
 from episode_studio.gui.widgets.suggested_duration import SuggestedDuration
@@ -40,7 +42,7 @@ class _Outcome(NamedTuple):
 _OUTCOMES = {
     "right": _Outcome("right alert", "good", "A target followed within the horizon."),
     "wrong": _Outcome("false alert", "danger", "No target followed within the horizon."),
-    "missed": _Outcome("missed target", "warning", "No alert came within the horizon before it."),
+    "missed": _Outcome("missed target", "warning", "No alert of the later part came in time."),
 }
 
 
@@ -74,6 +76,8 @@ class PredictionTab(AnalysisTab):
         self.curve = Curve()
         self.panes.addWidget(self.curve)
         self.panes.setSizes([660, 340])
+        tip = "How long before their targets the right alerts came"
+        self.pages.append(Page(LeadsPage(state), "Leads", tip, leads=True))
         self.steppers: dict[str, QPushButton] = {}
         for key, outcome in _OUTCOMES.items():
             tip = f"{outcome.meaning} Each click goes to the next on the timeline."
@@ -82,7 +86,7 @@ class PredictionTab(AnalysisTab):
         self._stepping = bar(text_label("Step through"), *self.steppers.values(), Footer())
         self.column.insertWidget(self.column.indexOf(self.panes) + 1, self._stepping)
         self._stepping.hide()
-        self.only_starred.setToolTip("Score the starred episodes, motifs and rules as warnings.")
+        described(self.only_starred, "Starred", "Score the starred episodes, motifs and rules.")
 
         self.horizon.edited.connect(lambda value: self.set_parameters(horizon=value))
         self.split.editingFinished.connect(self._set_split)
@@ -110,7 +114,8 @@ class PredictionTab(AnalysisTab):
             self.steppers[key].setEnabled(len(events) > 0)
 
     def selected(self, findings: Prediction, row: int, job: Job) -> Selected:
-        return replace(super().selected(findings, row, job), steps=findings.steps(row))
+        item = replace(super().selected(findings, row, job), steps=findings.steps(row))
+        return SelectedAlerts.of(item, findings.scores[row].leads, findings.horizon)
 
     def overlay(self, findings: Prediction, job: Job) -> Overlay:
         marked = (
@@ -168,4 +173,9 @@ def _selected_outcome(findings: Prediction, key: str) -> Selected:
     sentence = f"{counted(len(events), outcome.noun)} of all rules together. {outcome.meaning}"
     occurrences = Occurrences.of_rows(events[:, None])
     horizon = None if key == "missed" else findings.horizon
-    return Selected(outcome.name, occurrences, (labels,), sentence=sentence, k=horizon)
+    item = Selected(outcome.name, occurrences, (labels,), sentence=sentence, k=horizon)
+    return (
+        SelectedAlerts.of(item, findings.together.leads, findings.horizon)
+        if key == "right"
+        else item
+    )
