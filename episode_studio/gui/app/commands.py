@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from episode_studio.gui.tabs import VIEWS
 
-Need = Literal["nothing", "log", "result", "selection", "job", "earlier"]
+Need = Literal["nothing", "log", "result", "selection", "job", "earlier", "files"]
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,7 @@ MENUS: dict[str, list[Command | Submenu | None]] = {  # None draws a line
         Command("chance", "Compare with &chance", "Work out expected count, lift and p", "", "result"),
         Command("stop", "S&top", "End the mining and keep what it has found", "Ctrl+.", "job"),
         None,
+        Command("columns", "Change co&lumns…", "Read the files again in another way; settings and stars stay", "", "files"),
         Command("prepare", "&Prepare the log…", "Keep some rows, times or cases; collapse repeats", "Ctrl+P", "log"),
     ],
     "&View": [

@@ -24,7 +24,7 @@ from episode_studio.gui.worker import Worker
 from episode_studio.model.marks import Marks
 from episode_studio.model.settings import Search
 from episode_studio.reading.load import Loaded
-from episode_studio.run.new_data import on_new_data
+from episode_studio.run.new_data import carried_over, on_new_data
 from episode_studio.run.preparing import marks_under
 from episode_studio.run.project import Project
 from episode_studio.saving.project_file import (
@@ -68,6 +68,14 @@ class Document(QObject):
     def apply_to_new_data(self) -> None:
         choose = partial(prompts.ask_files, self._window, "Apply to new data", self._apply_to)
         self.when_safe(choose)
+
+    def change_columns(self) -> None:
+        from episode_studio.gui.importing import ImportDialog
+
+        project = self._state.project
+        dialog = ImportDialog(project.paths, self._window, options=project.read_options)
+        dialog.loaded.connect(self._reread)
+        prompts.present(dialog)
 
     def open_paths(self, paths: Sequence[str]) -> None:
         if len(paths) > 1 and any(map(is_project, paths)):
@@ -123,8 +131,7 @@ class Document(QObject):
         if is_unchanged:
             work.undo_stack.setClean()
         else:  # it was changed while it was being saved
-            work.undo_stack.resetClean()
-            self.recovery.flush()
+            self._keep_as_unsaved()
         if then is not None:
             self.when_safe(then)
 
@@ -137,10 +144,22 @@ class Document(QObject):
         applying = partial(on_new_data, project, origin.paths)
         self.opener.run(applying, lambda new: self._applied(origin, replace(new, view=view)))
 
+    def _reread(self, loaded: Loaded) -> None:
+        old = replace(self._state.project, search=self._state.episodes.own_search)
+        view, on_disk = {"tab": self._view().get("tab")}, self._on_disk
+        is_saved = not self.is_unsaved and self.project_path is None
+        self._start(self.origin, replace(carried_over(old, Project.of(loaded)), view=view))
+        self._on_disk = on_disk
+        if not is_saved:
+            self._keep_as_unsaved()
+
+    def _keep_as_unsaved(self) -> None:
+        self._state.work.undo_stack.resetClean()
+        self.recovery.flush()
+
     def _applied(self, origin: Origin, project: Project) -> None:
         self._start(origin, project)
-        self._state.work.undo_stack.resetClean()  # no file holds this work yet
-        self.recovery.flush()
+        self._keep_as_unsaved()
         self.applied.emit()
 
     def _open(self, origin: Origin) -> None:

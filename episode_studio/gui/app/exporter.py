@@ -79,7 +79,9 @@ class Exporter(QObject):
         project = self._state.analyses[shown.name].project
         write = as_command if language == "command" else as_python
         is_part = self._workspace.tabs.current.shown_rows() is not None
-        copy = partial(self._copy, f"Copied as {language}{', without the search' * is_part}.")
+        copy = partial(
+            self._copy, f"Copied as {language}{', without the search or grouping' * is_part}."
+        )
         saved_at = self._document.project_path
         self._copier.run(lambda _: write(project, shown.name, saved_at), copy)
 

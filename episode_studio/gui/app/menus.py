@@ -87,6 +87,7 @@ class Menus(QObject):
             "suggest": lambda: window.workspace.mining.suggest.click(),
             "chance": state.episodes.add_chance,
             "stop": state.episodes.stop,
+            "columns": document.change_columns,
             "prepare": lambda: window.workspace.ask_for_preparation(),
             **{f"show_{name}": partial(self._go_to, name) for name in views},
             "sidebar": lambda: window.workspace.toggle_sidebar(),
@@ -147,6 +148,7 @@ class Menus(QObject):
             "result": is_open and state.episodes.result is not None,
             "selection": bool(state.selection),
             "job": state.episodes.miner.busy or state.prepared.worker.busy,
+            "files": is_open and bool(state.project.read_options),
             "earlier": is_open and state.project.earlier is not None,
         }
         for name, command in COMMANDS.items():

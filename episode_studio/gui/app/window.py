@@ -11,9 +11,10 @@ from PySide6.QtCore import QByteArray, QMimeData, QSettings, QSize, Qt, QTimer, 
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
-from episode_studio.gui import theme, worker
+from episode_studio.gui import worker
 from episode_studio.gui.app.document import Document
 from episode_studio.gui.app.handler_faults import guard_event_handlers
+from episode_studio.gui.app.log_summary import LogSummary
 from episode_studio.gui.app.menus import Menus, apply_chosen_theme
 from episode_studio.gui.app.welcome import Welcome
 from episode_studio.gui.dialogs import prompts
@@ -21,7 +22,6 @@ from episode_studio.gui.dialogs.fault import FaultDialog
 from episode_studio.gui.state import State
 from episode_studio.gui.state.kernel_loading import warm_kernels
 from episode_studio.gui.tabs import VIEWS
-from episode_studio.gui.widgets import text_label
 from episode_studio.gui.widgets.progress import Progress
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
@@ -53,7 +53,7 @@ class MainWindow(QMainWindow):
         self.document = Document(self.state, self, self._saved_view)
         self.welcome = Welcome(self.document)
         self.menus = Menus(self)
-        self.summary = text_label(role="muted")
+        self.summary = LogSummary(self.state)
         self.fault = FaultDialog(self)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
@@ -63,13 +63,13 @@ class MainWindow(QMainWindow):
         self._building = self._build()
 
         self.statusBar().setSizeGripEnabled(False)
-        self.statusBar().addWidget(self.summary)
+        self.statusBar().addWidget(self.summary, 1)
         for each in (self.document.opener, self.document.saver, self.state.prepared.worker):
             self.statusBar().addPermanentWidget(Progress(each, each.cancel, "Cancel this job"))
         self.document.said.connect(self.say)
         self.document.changed.connect(self._show_document)
         self.document.applied.connect(self.show_then_and_now)
-        self.state.log_changed.connect(self._summarise)
+        self.summary.change.clicked.connect(self.document.change_columns)
         self.state.work.history_changed.connect(self._show_title)
         self._builder.timeout.connect(self._build_on)
         worker.courier.refused.connect(self._refuse)
@@ -176,10 +176,6 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{name}Episode Studio")
         self.setWindowModified(self.document.is_unsaved)
 
-    def _summarise(self) -> None:
-        self.summary.setText("" if self.state.log is None else _summary(self.state))
-        self.summary.setToolTip(theme.plain("\n".join(self.state.project.notices)))
-
     def _refuse(self, message: str) -> None:
         if self.isVisible():
             prompts.tell(self, message)
@@ -201,15 +197,3 @@ def _import_views(job: Job) -> None:
 
 def _files_in(dragged: QMimeData) -> list[str]:
     return [url.toLocalFile() for url in dragged.urls() if url.isLocalFile()]
-
-
-def _summary(state: State) -> str:
-    log, loaded = state.log, state.work.loaded
-    assert log is not None and loaded is not None
-    of_all = f" of {len(loaded):,}" if len(log) < len(loaded) else ""
-    parts = [f"{len(log):,}{of_all} events", f"{len(log.label_names):,} types"]
-    if log.case_count > 1:
-        parts.append(f"{log.case_count:,} cases")
-    if log.ties == "row-order":
-        parts.append("ties in row order")
-    return "  " + " · ".join(parts)

@@ -83,7 +83,12 @@ class AlignedPlot(ChartPlot):
         count, clock = len(value.order), value.log.clock
         title = f"Time from {paint.shortened(value.item.step_names[value.anchor], 30)}"
         across = Axis.of_durations(clock, *value.bulk, title)
-        across = replace(across, low=value.whole[0], high=value.whole[1], opens_on=value.bulk)
+        across = replace(
+            across,
+            low=value.whole[0],
+            high=value.whole[1],
+            opens_on=value.bulk if value.outside else None,
+        )
         margin = max(count / 50, 0.5)
         chart.set_axes(across, Axis(1 - count - margin, margin, marks=(), zooms=False))
         sample = f", 1 in {value.every:,} drawn" * (value.every > 1)

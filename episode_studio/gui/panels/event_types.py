@@ -25,7 +25,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from episode_studio.events.arrays import Longs
+from episode_studio.events.arrays import Floats, Longs
+from episode_studio.events.lengths import active_ticks
 from episode_studio.events.log import EventLog
 from episode_studio.events.preparing import Preparation
 from episode_studio.gui import theme
@@ -54,7 +55,10 @@ class EventTypes(QAbstractTableModel):
         self._state = state
         self._names: tuple[str, ...] = ()
         self._rows: Longs = np.empty(0, np.int64)
+        self._active: Floats | None = None  # by label of the prepared log, if events have ends
         self._read_preparation()
+        state.log_changed.connect(self._time_labels)
+        self._timer = Worker(self)
         for signal in (state.work.preparation_changed, state.log_changed, theme.signals.changed):
             signal.connect(self._read_preparation)
 
@@ -70,7 +74,7 @@ class EventTypes(QAbstractTableModel):
         return 0 if parent.isValid() else len(self._rows)
 
     def columnCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else 2
+        return 0 if parent.isValid() else 3
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         if index.column() != 0:
@@ -83,9 +87,11 @@ class EventTypes(QAbstractTableModel):
         label = None if log is None or is_out else log.label_index(new_name)
         if role == Role.ForegroundRole:
             return theme.colour("muted" if label is None or index.column() else "text")
-        if index.column() == 1:
+        if index.column():
             if role == Role.DisplayRole:
-                return "–" if log is None or label is None else f"{log.label_counts[label]:,}"
+                return self._number(label, index.column())
+            if role == Role.ToolTipRole:
+                return ("Events", "Time active, in all cases together")[index.column() - 1]
             right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
             return right if role == Role.TextAlignmentRole else None
         shown = name if new_name == name else f"{new_name} (was {name})"
@@ -126,11 +132,29 @@ class EventTypes(QAbstractTableModel):
         preparation = replace(self._state.project.preparation, rename=changed)
         self._state.work.set_preparation(preparation, "rename event types")
 
+    def _number(self, label: int | None, column: int) -> str:
+        log, active = self._state.log, self._active
+        if log is None or label is None or (column == 2 and (active is None or not active[label])):
+            return "–"
+        if column == 2 and active is not None:
+            return log.clock.duration_text(float(active[label]))
+        return f"{log.label_counts[label]:,}"
+
+    def _time_labels(self) -> None:
+        self._timer.cancel()
+        self._active, log = None, self._state.log
+        if log is not None and log.ends is not None:
+            self._timer.run(lambda _: active_ticks(log), self._show_active)
+
+    def _show_active(self, active: Floats) -> None:
+        self._active = active
+        self._read_preparation()
+
     def _read_preparation(self) -> None:
         preparation = self._state.project.preparation
         self._left_out, self._new_names = set(preparation.leave_out), dict(preparation.rename)
         if self.rowCount():
-            self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, 1))
+            self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, 2))
 
 
 class EventTypesPanel(QWidget):
@@ -189,7 +213,6 @@ class EventTypesPanel(QWidget):
         table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         table.horizontalHeader().hide()
         table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        table.setColumnWidth(1, self.fontMetrics().horizontalAdvance("00,000,000") + 8)
         table.verticalHeader().hide()
         table.verticalHeader().setMinimumSectionSize(0)
         table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
@@ -216,7 +239,11 @@ class EventTypesPanel(QWidget):
             ask_text(self, "Rename or merge", question, names[0], partial(self.model.rename, names))
 
     def _show_log(self) -> None:
-        self.setEnabled(self._state.log is not None)
+        log, width = self._state.log, self.fontMetrics().horizontalAdvance
+        self.setEnabled(log is not None)
+        self.table.setColumnWidth(1, width(f"{len(log or ()):,}") + 12)
+        self.table.setColumnWidth(2, width("88.8 min") + 12)
+        self.table.setColumnHidden(2, log is None or log.ends is None)
         if self._listed is not self._state.work.loaded:
             self._listed = self._state.work.loaded
             self.model.list_labels((), np.empty(0, np.int64))

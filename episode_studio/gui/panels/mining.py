@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWid
 from episode_studio.errors import InputError
 from episode_studio.gui.panels.counting import CountingChoice
 from episode_studio.gui.panels.section import Section
+from episode_studio.gui.panels.time_scales import TimeScaleButtons
 from episode_studio.gui.state import State
 from episode_studio.gui.widgets import described, push_button, row_in, text_label
 from episode_studio.gui.widgets.fields import (
@@ -70,6 +71,7 @@ class MiningPanel(QWidget):
         self.fields: dict[str, Any] = {
             key: editor(name, tip) for key, (editor, name, tip) in _FIELDS.items()
         }
+        self.scales = TimeScaleButtons(state)
         self.support = text_label(role="muted", wrap=True)
         self.counting = CountingChoice()
         self.no_repeats = described(
@@ -92,7 +94,9 @@ class MiningPanel(QWidget):
         self._rare.setContentsMargins(0, 2, 0, 4)
         self._main.addRow("Count", self.counted)
         self._main.addRow("Order", self.order)
-        self._add_fields(self._main, "k", "max_span", "min_fr", "min_sup", "top", "min_size")
+        self._add_fields(self._main, "k")
+        self._main.addRow("Time scales", self.scales)
+        self._add_fields(self._main, "max_span", "min_fr", "min_sup", "top", "min_size")
         self._main.addRow("", self.support)
         self._rare.addRow("Keep", self.keep)
         self._add_fields(self._rare, "max_size", "min_gap", "starts_with", "ends_with")
@@ -117,6 +121,8 @@ class MiningPanel(QWidget):
             field.edited.connect(partial(self._set, key))
         for line in self.findChildren(QLineEdit):
             line.returnPressed.connect(self.mine.click)
+        self.scales.chosen.connect(self._mine_at)
+        self.scales.changed.connect(self._show_search)
         self.counted.edited.connect(self._set_counted)
         self.order.edited.connect(self._set_order)
         self.keep.activated.connect(self._set_top)
@@ -136,6 +142,11 @@ class MiningPanel(QWidget):
 
     def _set_search(self, search: Search) -> None:
         self._state.work.change("search", **vars(search))
+
+    def _mine_at(self, k: str) -> None:
+        self._state.work.change("search", k=k)
+        self._state.episodes.mine_afresh()
+        self._state.tab_wanted.emit("episodes")
 
     def _set_counted(self, counted: str) -> None:
         search, by_case = self._state.project.search, counted == "cases"
@@ -196,6 +207,7 @@ class MiningPanel(QWidget):
         fields["max_size"].setPlaceholderText(str(method_of(search).default_max_size or "no limit"))
         for form, part, is_shown in (
             (self._main, self.order, not by_case),
+            (self._main, self.scales, len(self.scales.gaps) > 1),
             (self._main, fields["max_span"], not why_not(search, "max_span")),
             (self._main, fields["min_fr"], not by_case and not is_top),
             (self._main, fields["min_sup"], by_case and not is_top),

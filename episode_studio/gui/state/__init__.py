@@ -24,6 +24,7 @@ class State(QObject):
 
     opened = Signal()  # another project, or none; follows log_changed
     log_changed = Signal()
+    motif_wanted = Signal(int)  # a row of the summary, whose episodes are to be listed
     tab_wanted = Signal(str)  # any view can send it, with the name of an analysis
 
     def __init__(self, parent: QObject | None = None) -> None:

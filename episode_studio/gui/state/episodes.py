@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
@@ -44,7 +44,7 @@ class Episodes(QObject):
         self._filtered = Filtered()
         self._newest: Result | None = None  # becomes `result` once it has been filtered
         self._newest_with = self._mined_with = Search()  # the searches that give these two
-        self._suggested_min_fr: int | None = None
+        self._suggested: dict[str, Any] = {}  # the fields of the search that the user left open
         work.search_changed.connect(self._follow_search)
         work.quality_changed.connect(self._follow_quality)
         for signal in (work.shape_changed, work.analyses_changed, work.marks_changed):
@@ -87,6 +87,12 @@ class Episodes(QObject):
         return replace(self._work.project, search=search, preparation=self._prepared.preparation)
 
     @property
+    def own_search(self) -> Search:
+        """The project's search without what was suggested for this log."""
+        left_open: dict[str, Any] = dict.fromkeys(self._suggested)
+        return replace(self._work.project.search, **left_open)
+
+    @property
     def is_stale(self) -> bool:
         is_behind = self._work.project.search != self._mined_with or self._prepared.is_behind
         return self.result is not None and is_behind
@@ -111,7 +117,7 @@ class Episodes(QObject):
         self._filter.cancel()
         self._filtered, self._newest, self.failure = Filtered(), None, ""
         if is_other_file:
-            self._suggested_min_fr = None
+            self._suggested = {}
 
     def mine(self) -> None:
         """Mine in the worker. Whatever the search leaves open is suggested, and filled in."""
@@ -131,9 +137,8 @@ class Episodes(QObject):
 
     def mine_afresh(self) -> None:
         """With a new suggestion for min_fr, unless the user chose it."""
-        search = self._work.project.search
-        if self._suggested_min_fr is not None:
-            self._work.fill_in(search=replace(search, min_fr=None))
+        if "min_fr" in self._suggested:
+            self._work.fill_in(search=replace(self._work.project.search, min_fr=None))
         self.mine()
 
     def stop(self) -> None:
@@ -150,8 +155,7 @@ class Episodes(QObject):
     def _mined(self, asked: Search, result: Result) -> None:
         self._newest_with = replace(asked.filled_from(result.search), chance=asked.chance)
         if self._work.project.search == asked:
-            if asked.min_fr is None:
-                self._suggested_min_fr = result.search.min_fr
+            self._suggested |= dict(vars(self._newest_with).items() - vars(asked).items())
             self._work.fill_in(search=self._newest_with)
         self._take(result)
         is_quick = len(result.log) <= _QUICK_CHANCE_EVENTS and len(result) <= _QUICK_CHANCE_PATTERNS
@@ -166,8 +170,7 @@ class Episodes(QObject):
         self._refilter()
 
     def _follow_search(self) -> None:
-        if self._work.project.search.min_fr != self._suggested_min_fr:
-            self._suggested_min_fr = None
+        self._suggested = dict(self._suggested.items() & vars(self._work.project.search).items())
         self.failure = ""
         self.status_changed.emit()
 

@@ -63,6 +63,7 @@ class Switcher(QWidget):
         self.bar.currentChanged.connect(self._show_tab)
         self.switch.edited.connect(self.show_view)
         state.tab_wanted.connect(self._show_analysis)
+        state.motif_wanted.connect(lambda _: self.show_view("episodes"))
         state.episodes.result_changed.connect(self._name_the_patterns)
 
     @property

@@ -29,7 +29,7 @@ GESTURES = "Wheel to zoom, drag to pan, double-click to see it all."
 Anchor = tuple[float, float]
 
 _CLICK_SLACK = 4  # pixels
-_MARK_ROOM = {"bottom": 52, "left": 30}  # pixels
+_MARK_ROOM = {"bottom": 46, "left": 30}  # pixels
 
 
 class _AxisItem(pg.AxisItem):  # type: ignore[misc]
@@ -163,9 +163,12 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
             self._pinned[-1].setColor(colour)
             x -= 22 / width
 
-    def add_text(self, text: str, x: float, y: float, anchor: Anchor, role: str = "text") -> None:
-        """Text that belongs to a point of the data."""
+    def add_text(
+        self, text: str, x: float, y: float, anchor: Anchor, role: str = "text", plate: bool = False
+    ) -> None:
+        """Text that belongs to a point of the data. A plate hides what lies beneath."""
         item = self._text(text, anchor, role)
+        item.fill = pg.mkBrush(theme.colour("base", 200) if plate else None)
         item.setPos(float(self.across.places(x)), float(self.up.places(y)))
         self.addItem(item)
 
@@ -246,7 +249,9 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
         twin._font, twin._pixel_ratio = painter.font(), painter.device().devicePixelRatioF()
         twin.resize(rect.size().toSize())
         twin.show_plot(self._plot)
+        whole = twin.viewRect()
         twin.setRange(self.viewRect(), padding=0)
+        is_part = twin.viewRect() != whole or bool(self.across.opens_on or self.up.opens_on)
         twin.replot()
         twin.scene().prepareForPaint()
         # Not `render`: under its clip, Qt's SVG writer cuts every shape to the last text's box.
@@ -254,7 +259,7 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
         for item in twin.scene().items(Qt.SortOrder.AscendingOrder):
             if item.isVisible():
                 painter.save()
-                if item.parentItem() is twin.getViewBox().childGroup:
+                if is_part and item.parentItem() is twin.getViewBox().childGroup:
                     painter.setClipRect(twin.area.translated(rect.topLeft()))
                 painter.setTransform(item.sceneTransform() * corner, combine=True)
                 item.paint(painter, QStyleOptionGraphicsItem(), None)

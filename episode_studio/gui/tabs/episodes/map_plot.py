@@ -218,11 +218,11 @@ def _name_points(chart: Chart, scatter: Scatter, nodes: Ints) -> None:
     taken: list[QRectF] = []
     for node, x, y in zip(nodes.tolist(), *_values(scatter, nodes), strict=True):
         text, point = (
-            f"  {paint.shortened(str(scatter.result.pattern(node)), 48)}  ",
+            paint.shortened(str(scatter.result.pattern(node)), 48),
             chart.point_of(x, y),
         )
         on_left, width = point.x() > chart.area.center().x(), chart.text_width(text)
         box = QRectF(point.x() - width * on_left, point.y() - 8, width, 16)
         if not any(box.intersects(other) for other in taken):
             taken.append(box)
-            chart.add_text(text, x, y, (on_left, 0.5))
+            chart.add_text(text, x, y, (1 + 7 / width if on_left else -7 / width, 0.5), plate=True)

@@ -36,11 +36,11 @@ class _SweepRows(FindingRows):
     """Each count has a dot in the colour of its line, so the table is the plot's legend."""
 
     def heading(self, name: str) -> tuple[str, str]:
-        first, joint, rest = super().heading(name)[0].partition("+")
-        return first, joint + rest
+        parts = super().heading(name)[0].split("+")
+        return "+".join(parts[:-1] or parts), "+" + parts[-1] if parts[1:] else ""
 
     def widest_text(self, name: str) -> str:
-        return "00" + super().widest_text(name)
+        return "0" + super().widest_text(name)
 
     def draw_cell(self, painter: QPainter, rect: QRectF, row: int, name: str) -> None:
         if name in self.columns:
@@ -53,7 +53,7 @@ class _SweepRows(FindingRows):
 class SweepView(AnalysisTab):
     analysis = "sweep"
     question = "Press Sweep to mine once for each k, and see how the number of patterns grows."
-    row_title = "Largest gap, k"
+    row_title = "Gap, k"
     runs_unasked = False
 
     def __init__(self, state: State) -> None:

@@ -1,6 +1,7 @@
 """The table of patterns, with its filters and stars."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QRectF, QSignalBlocker
@@ -11,6 +12,7 @@ from episode_studio.events.arrays import Longs
 from episode_studio.gui.state import State
 from episode_studio.gui.state.many_patterns import MOST_AS_OBJECTS
 from episode_studio.gui.tabs.base import MinedView
+from episode_studio.gui.tabs.episodes.by_motif import MotifBox
 from episode_studio.gui.tabs.episodes.filter_bar import FilterBar
 from episode_studio.gui.widgets import Footer, bar, described, icon_button, toggle_button
 from episode_studio.gui.widgets.grid.findings import FindingRows, FindingsGrid
@@ -30,22 +32,35 @@ class PatternTable(MinedView):
             "Patterns",
             "Click a row to see where it occurs, with Ctrl or Shift for several. S stars them.",
         )
-        self.summary = Footer()
+        self.summary, self.by_motif = Footer(), MotifBox(state)
         self.clear_filters = icon_button(
             "filter-remove-outline", "Clear the filters", "Empty all the filters of this row."
         )
-        self.column.addWidget(bar(self.only_starred, self.filters, self.clear_filters))
+        self.column.addWidget(
+            bar(self.only_starred, self.filters, self.clear_filters, self.by_motif)
+        )
         self.column.addWidget(self.grid, 1)
         self.column.addWidget(bar(self.summary))
 
         self.only_starred.toggled.connect(self._list_starred)
         self.clear_filters.clicked.connect(self.filters.clear)
         self.filters.problem_changed.connect(self._summarise)
+        self.by_motif.changed.connect(self.invalidate)
+        state.motif_wanted.connect(self.by_motif.choose)
         self.grid.fitted.connect(self._summarise)
         self.grid.picked.connect(self._select)
         state.selection.changed.connect(self._reveal_selection)
         state.selection.located.connect(self.grid.viewport().update)
         state.work.marks_changed.connect(self.invalidate)
+
+    def restore_view(self, view: dict[str, Any]) -> None:
+        self.by_motif.setCurrentIndex(view.get("by_motif") is True)
+
+    def saved_view(self) -> dict[str, Any]:
+        return {"by_motif": self.by_motif.is_on}
+
+    def shown_rows(self) -> Longs | None:
+        return self.grid.ids if self.by_motif.is_on else None
 
     def chosen_rows(self) -> Longs:
         return self.grid.chosen.astype(np.int64)
@@ -59,17 +74,19 @@ class PatternTable(MinedView):
         with QSignalBlocker(self.only_starred):
             self.only_starred.setChecked(is_starred)
         self.only_starred.setEnabled(self.episodes.result is not None)
-        self.filters.setEnabled(self.episodes.result is not None and not is_starred)
+        for part in (self.filters, self.by_motif):
+            part.setEnabled(self.episodes.result is not None and not is_starred)
         title = f"Starred {self.noun}" if is_starred else self.noun.capitalize()
         rows = None if listed is None else FindingRows.of(listed, title, project.marks)
-        self.grid.show_findings(rows, self._why_empty(is_starred))
+        self.grid.show_findings(rows and self.by_motif.arranged(rows), self._why_empty(is_starred))
         self._mark_selection()
         self._summarise()
 
     def _why_empty(self, is_starred: bool) -> str:
         if is_starred and self.episodes.listed is not None:
             return "Nothing is starred. Go back to the whole table, and click a star or press S."
-        return self.episodes.error or self.why_no_patterns() or self.episodes.why_empty
+        reason = self.episodes.error or self.why_no_patterns() or self.episodes.why_empty
+        return reason or f"No {self.noun} that passes belongs there. Choose another motif."
 
     def _list_starred(self, is_on: bool) -> None:
         self.state.work.change_listing("episodes", starred=is_on)
@@ -93,6 +110,8 @@ class PatternTable(MinedView):
             yield f"{episodes.passing:,} of {len(result):,} pass"
             if listed < episodes.passing:
                 yield f"{listed:,} shown"
+        if self.by_motif.status:
+            yield self.by_motif.status
         if len(self.grid.chosen) > 1:
             yield f"{len(self.grid.chosen):,} selected"
         if not result.complete:

@@ -36,7 +36,11 @@ class FindingRows(Rows):
         run, findings = listed.run, listed.run.findings
         takes_stars = len(findings) and findings.pattern(0) is not None
         declared = {column.name: column for column in findings.columns}
-        given: Any = {"item": _Items(findings), "columns": listed.values, "declared": declared} | more
+        given: Any = {
+            "item": _Items(findings),
+            "columns": listed.values,
+            "declared": declared,
+        } | more
         return cls(
             findings.log, title, run.rows, marks=marks if takes_stars else None, run=run, **given
         )
