@@ -7,8 +7,9 @@ from pathlib import Path
 from unittest.mock import patch
 
 import pytest
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QEvent, QSettings, QTimer
 from PySide6.QtGui import QFont, QFontDatabase
+from shiboken6 import getCppPointer
 
 from episode_studio.events.generator import generate
 from episode_studio.gui import theme, worker
@@ -53,6 +54,19 @@ def _no_leaked_thread(qapp):
     gc.enable()
     leaked = [thread for thread in set(threading.enumerate()) - before if not thread.daemon]
     assert not leaked
+
+
+@pytest.fixture(autouse=True)
+def _no_leaked_widget_or_timer(qapp):
+    """A window that has closed leaves nothing behind, and nothing goes on ticking."""
+    before = set(map(getCppPointer, qapp.topLevelWidgets()))
+    yield
+    worker.join_all()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    left = [each for each in qapp.topLevelWidgets() if getCppPointer(each) not in before]
+    assert [each for each in left if each.isVisible()] == []
+    timers = [timer for each in (qapp, *left) for timer in each.findChildren(QTimer)]
+    assert [timer for timer in timers if timer.isActive() and not timer.isSingleShot()] == []
 
 
 @pytest.fixture

@@ -27,6 +27,16 @@ def column(grid, name="item"):
     return [model.index(row, place).data() for row in range(model.rowCount())]
 
 
+def occurrences(state):
+    """Of the first selected finding: a list of events for each."""
+    found = state.selection.first.occurrences
+    return [found[index].tolist() for index in range(len(found))]
+
+
+def numbers(tiles):
+    return {column.name: text for column, text in tiles.values.items()}
+
+
 def marked(grid):
     return [text for text, key in zip(column(grid), grid.ids, strict=True) if key in grid.chosen]
 

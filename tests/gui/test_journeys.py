@@ -5,6 +5,14 @@ import json
 
 import pytest
 
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtWidgets import QApplication
+from episode_studio.model.settings import Search
+from episode_studio.run.project import Project
+from episode_studio.saving.project_file import save_project
+from tests.gui.hands import choose
+from tests.logs import log_of
 from episode_studio.model.pattern import Pattern, Rule
 from tests.gui.driving import Key, column, press, retype
 
@@ -28,18 +36,18 @@ def walk_from_file_to_export(user, path, roles, folder, k, min_fr):
     retype(confidence.number, "0.3")
     user.settle()
     assert 0 < len(user.rows) < found
-    best, fr = user.rows[0], int(column(user.views["episodes"].grid, "fr")[0].replace(",", ""))
+    best, fr = user.rows[0], int(column(user.table, "fr")[0].replace(",", ""))
     user.pick(best)
-    assert len(user.state.occurrences[0]) == fr
+    assert len(user.state.selection.stops) == fr
     user.press("F3")
     assert user.views.timeline.toolbar.counter.text() == f"1 of {fr:,}"
 
-    user.export(folder / "chosen.csv")
+    user.export(folder / "chosen.csv", "selected")
     with (folder / "chosen.csv").open(encoding="utf-8-sig") as file:
         assert [(row["events"], int(row["fr"])) for row in csv.DictReader(file)] == [(best, fr)]
-    user.export(folder / "chosen.json", format="JSON (.json)")
+    user.export(folder / "chosen.json", "selected", format="JSON (.json)")
 
-    user.press("Ctrl+2")
+    user.press("Ctrl+3")
     tree = user.views["rules"].tree
     user.pick(best.split(" → ")[0], tree)
     press(tree, Key.Key_Left)
@@ -87,11 +95,11 @@ def test_from_an_spmf_file_to_a_highlighted_rule(user, tmp_path):
     assert user.views.mining.counted.buttons["cases"].isChecked()
     user.mine(min_sup="50%")
     assert user.views.mining.support.text() == "2 of 4 cases"
-    user.press("Ctrl+2")
+    user.press("Ctrl+3")
     user.pick("{1, 2} ⇒ 3", user.views["rules"].list)
     assert user.state.selection.rule == Rule(Pattern("sequences", (("1", "2"), ("3",))), 1)
-    assert user.state.log.cases_of(user.state.occurrences[0][:, 0]).tolist() == [0, 1]
-    assert len(user.state.exceptions.not_followed) == 1
+    assert user.state.log.cases_of(user.state.selection.stops.firsts).tolist() == [0, 1]
+    assert len(user.state.selection.first.exceptions["not_followed"]) == 1
     user.press("F3")
     assert user.views.timeline.toolbar.counter.text() == "1 of 2"
 
@@ -118,7 +126,7 @@ def test_finding_nothing_names_the_setting_in_the_way(at_example):
 
 def test_chance_leaves_the_planted_chains(at_example):
     user = at_example
-    assert "p" in user.views["episodes"].grid.rows.names
+    assert "p" in user.table.rows.names
     user.click("Only significant")
     user.click("Maximal")
     assert set(user.rows) == CHAINS
@@ -127,15 +135,26 @@ def test_chance_leaves_the_planted_chains(at_example):
     assert "significant" in user.views.inspector.heading.sentence.text()
 
 
-def test_a_suggested_min_fr_is_suggested_again_for_significant_episodes(user):
+def test_only_significant_hides_rows_and_changes_none(user):
     user.click("Pump alarms")
-    usual = user.state.project.search.min_fr
+    before, result = dict(zip(user.rows, column(user.table, "p"), strict=True)), user.state.episodes.result
     user.click("Only significant")
-    assert user.state.project.search.min_fr <= usual
-    assert user.state.episodes.result.search.chance
-    assert "Oil low → Vibration → Motor hot → Pump tripped" in user.rows
+    assert user.state.episodes.result is result
+    assert dict(zip(user.rows, column(user.table, "p"), strict=True)).items() < before.items()
+
+
+@pytest.mark.parametrize(("entry", "left"), [("Keep only", ["c0", "c2"]), ("Leave out", ["c1", "c3"])])
+def test_cases_are_kept_or_left_out_by_a_pattern(user, tmp_path, entry, left):
+    log = log_of("A1 B2 | A1 B9 | A1 B3 C4 | B1 A2")
+    save_project(Project(log, search=Search(k="2", min_fr=1)), tmp_path / "cases.episodes")
+    user.drop(tmp_path / "cases.episodes")
+    user.pick("A → B")
+    QApplication.sendEvent(user.table, QContextMenuEvent(QContextMenuEvent.Reason.Keyboard, QPoint(), QPoint()))
+    choose(QApplication.activePopupWidget(), f"{entry} the cases that have it")
+    user.settle()
+    assert user.state.log.case_names.to_list() == left
     user.press("Ctrl+Z")
-    assert (user.state.project.search.min_fr, user.state.episodes.is_stale) == (usual, False)
+    assert user.state.log.case_count == 4
 
 
 def test_the_tutorial_leaves_the_two_planted_faults(user):
@@ -148,21 +167,19 @@ def test_the_tutorial_leaves_the_two_planted_faults(user):
 
 
 def test_chance_waits_to_be_asked_on_a_large_log(user, monkeypatch):
-    monkeypatch.setattr("episode_studio.gui.state._QUICK_CHANCE_EVENTS", 100)
+    monkeypatch.setattr("episode_studio.gui.state.episodes._QUICK_CHANCE_EVENTS", 100)
     user.click("Two chains in noise")
-    assert "p" not in user.views["episodes"].grid.rows.names
+    assert "p" not in user.table.rows.names
     user.click("Compare with chance")
-    assert "p" in user.views["episodes"].grid.rows.names
+    assert "p" in user.table.rows.names
 
 
 def test_a_sweep_hands_its_k_to_the_panel(at_example):
     user = at_example
-    user.press("Ctrl+4")
+    user.press("Ctrl+Shift+K")
     retype(user.views["sweep"].ks, "10ms, 30ms")
     user.settle()
-    user.views["sweep"].table.setCurrentCell(0, 0)
-    press(user.views["sweep"].table, Key.Key_Return)
-    user.settle()
+    user.pick("10ms", user.views["sweep"].grid)
     k = user.views.mining.fields["k"]
     assert (k.number.text(), k.unit.currentText()) == ("10", "ms")
     assert user.state.episodes.result.plan.k == 10_000
@@ -170,7 +187,7 @@ def test_a_sweep_hands_its_k_to_the_panel(at_example):
 
 def test_asking_says_why_an_episode_is_missing(at_example):
     user = at_example
-    user.press("Ctrl+5")
+    user.press("Ctrl+K")
     retype(user.views["ask"].edit, "A B")
     user.settle()
     assert "below min_fr = 20" in user.views["ask"].verdict.text()

@@ -69,7 +69,14 @@ class User:
     @property
     def rows(self):
         """The patterns of the table, as it spells them."""
-        return column(self.views["episodes"].grid)
+        return column(self.table)
+
+    @property
+    def table(self):
+        """The table of episodes, brought into view."""
+        if not self.views["episodes"].isVisible():
+            self.press("Ctrl+2")
+        return self.views["episodes"].grid
 
     def find(self, name, kind=QWidget):
         """The visible control with this accessible name or text, in the dialog if one is open."""
@@ -117,7 +124,7 @@ class User:
     def pick(self, text, grid=None, modifier=PLAIN):
         if grid is not None and grid.isHidden():
             self.click("List")
-        click_row(grid or self.views["episodes"].grid, text, modifier)
+        click_row(grid or self.table, text, modifier)
         self.settle()
 
     def menu(self, submenu, text):
@@ -126,6 +133,11 @@ class User:
         menu.popup(self.window.pos())
         QTest.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(action).center())
         self.settle()
+
+    def save_figure(self, name, path):
+        self.menu("figures", f"{name}…")
+        self.click("Save…")
+        self.name_file(path)
 
     def name_file(self, path, wait=True):
         assert isinstance(self.dialog, QFileDialog)

@@ -11,15 +11,16 @@ from PySide6.QtCore import (
     QAbstractTableModel,
     QModelIndex,
     QPersistentModelIndex,
+    QPoint,
     QSize,
     Qt,
     Signal,
 )
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QHeaderView,
     QLineEdit,
+    QMenu,
     QSizePolicy,
     QTableView,
     QWidget,
@@ -40,6 +41,7 @@ from episode_studio.gui.widgets import (
     row_in,
     text_label,
 )
+from episode_studio.gui.widgets.pattern_menu import add_label_actions
 from episode_studio.gui.worker import Worker
 
 Index = QModelIndex | QPersistentModelIndex
@@ -216,16 +218,23 @@ class EventTypesPanel(QWidget):
         table.verticalHeader().hide()
         table.verticalHeader().setMinimumSectionSize(0)
         table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
-        table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        for text, call in (
-            ("Leave out", lambda: self.model.leave_out(self._selected(), True)),
-            ("Put back", lambda: self.model.leave_out(self._selected(), False)),
-            ("Rename or merge…", self._ask_name),
-        ):
-            action = QAction(text, table)
-            action.triggered.connect(call)
-            table.addAction(action)
+        table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        table.customContextMenuRequested.connect(self._offer_menu)
         return table
+
+    def _offer_menu(self, place: QPoint) -> None:
+        names, log, menu = self._selected(), self._state.log, QMenu(self.table)
+        if not names or log is None:
+            return
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Leave out", partial(self.model.leave_out, names, True))
+        menu.addAction("Put back", partial(self.model.leave_out, names, False))
+        menu.addAction("Rename or merge…", self._ask_name)
+        label = dict(self._state.project.preparation.rename).get(names[0], names[0])
+        if len(names) == 1 and log.label_index(label) is not None:
+            menu.addSeparator()
+            add_label_actions(menu, self._state, label)
+        menu.popup(self.table.mapToGlobal(place))
 
     def _selected(self) -> list[str]:
         selection = self.table.selectionModel().selection()

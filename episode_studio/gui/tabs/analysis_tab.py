@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QHideEvent, QPainter, QShowEvent
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
 from episode_studio.analyses.base import Findings
 from episode_studio.events.arrays import Longs
@@ -25,6 +25,7 @@ from episode_studio.gui.widgets import (
     push_button,
     row_in,
     set_role,
+    text_label,
     toggle_button,
 )
 from episode_studio.gui.widgets.grid.findings import FindingRows, FindingsGrid
@@ -32,6 +33,8 @@ from episode_studio.gui.widgets.grid.view import NO_IDS
 from episode_studio.gui.widgets.progress import Progress
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
+
+_STALE = "These findings are from the earlier settings."
 
 
 class AnalysisTab(View):
@@ -56,8 +59,8 @@ class AnalysisTab(View):
         ] = []  # for the inspector, offered while rows of this tab are selected
         self._shown: Findings | None = None
         self._overlay, self._overlayer = NO_OVERLAY, Worker(self)
-        self.headline, self.notices, self.message = Footer(), Footer(), empty_state()
-        set_role(self.headline, "heading")
+        self.headline, self.notices, self.message = text_label(wrap=True), Footer(), empty_state()
+        self.headline.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.start = push_button("Run", "Run this analysis with the present settings", "primary")
         self.only_starred = toggle_button("star-outline", "Starred", "List only the starred rows.")
         self.progress = Progress(self.model.worker, self.model.stop, "Stop")
@@ -195,6 +198,7 @@ class AnalysisTab(View):
         self._controls = QWidget()
         self.controls = row_in(self._controls)
         top = bar(self.headline, self.progress, self.only_starred)
+        self.headline.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self._settings = bar(self._controls, self.start)
         self._empty = QWidget()
         column_in(self._empty).addWidget(self.message, alignment=Qt.AlignmentFlag.AlignVCenter)
@@ -206,10 +210,9 @@ class AnalysisTab(View):
         headline = "" if listed is None else listed.run.headline()
         notices = "" if listed is None else " ".join(listed.run.findings.notices)
         has_rows = listed is not None and len(listed.run) > 0
-        if listed is not None and not self.model.is_current:
-            self.headline.say("These rows are from the earlier settings.", "warning")
-        else:
-            self.headline.say(headline if has_rows else "", "text")
+        is_stale = listed is not None and not self.model.is_current
+        self.headline.setText(_STALE if is_stale else headline * has_rows)
+        set_role(self.headline, "warning" if is_stale else "")
         lines = (self.question, status) if listed is None else (headline, notices)
         self.message.setText("\n\n".join(filter(None, lines)))
         set_role(

@@ -8,11 +8,12 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMessageBox
 
+from episode_studio.gui.dialogs.then_and_now import ThenAndNow
 from episode_studio.events.preparing import Preparation
 from episode_studio.gui.app.origin import recent
 from episode_studio.gui.app.recovery import leftovers
 from episode_studio.saving.project_file import open_project, save_project
-from tests.gui.driving import serial
+from tests.gui.driving import column, serial
 from tests.gui.user import wait_until
 
 CHAIN = serial("LMN")
@@ -23,7 +24,7 @@ def star_and_note(user):
     user.press("Ctrl+D")
     user.click("Write a note")
     user.type(user.views.inspector.heading.note, "ask Q")
-    user.views["episodes"].grid.setFocus()
+    user.table.setFocus()
     user.settle()
 
 
@@ -36,7 +37,7 @@ def test_stars_and_notes_outlive_the_result_and_can_be_undone(at_example):
         {CHAIN},
         {CHAIN: "ask Q"},
     )
-    user.views["episodes"].grid.setFocus()
+    user.table.setFocus()
     for _ in range(2):
         user.press("Ctrl+Z")
     assert (user.state.project.marks.stars, user.state.project.marks.notes) == ({CHAIN}, {})
@@ -53,7 +54,7 @@ def test_a_project_brings_back_the_work_and_the_view(at_example, new_user, tmp_p
     star_and_note(user)
     user.type("Find lanes", "M")
     rows = user.rows
-    user.press("Ctrl+2")
+    user.press("Ctrl+3")
     user.pick("L ⇒ M → N", user.views["rules"].list)
     user.press("Ctrl+S")
     user.name_file(tmp_path / "work")
@@ -62,11 +63,12 @@ def test_a_project_brings_back_the_work_and_the_view(at_example, new_user, tmp_p
 
     again = new_user()
     again.click("Open work.episodes")
-    for name in ("search", "quality", "preparation", "stars", "notes", "selection", "rule"):
-        assert getattr(again.state, name) == getattr(user.state, name)
-    assert again.views.shows_rules
+    for name in ("search", "quality", "preparation", "marks"):
+        assert getattr(again.state.project, name) == getattr(user.state.project_to_save(), name)
+    assert again.state.selection.rule == user.state.selection.rule is not None
+    assert again.views["rules"].isVisible()
     assert again.find("Find lanes").text() == "M"
-    again.press("Ctrl+1")
+    again.press("Ctrl+2")
     assert again.rows == rows
     assert not again.window.isWindowModified()
 
@@ -81,7 +83,7 @@ def test_closing_with_unsaved_work_asks_first(at_example, tmp_path):
     user.click("Save")
     user.name_file(tmp_path / "work.episodes")
     assert not user.window.isVisible()
-    assert open_project(tmp_path / "work.episodes").notes == {CHAIN: "ask Q"}
+    assert open_project(tmp_path / "work.episodes").marks.notes == {CHAIN: "ask Q"}
     assert leftovers() == []
 
 
@@ -113,8 +115,8 @@ def test_a_failed_save_keeps_the_window_and_the_work(at_example, tmp_path, monke
 
 def test_a_damaged_project_is_refused_and_a_damaged_view_passed_over(at_example, tmp_path):
     user, path = at_example, tmp_path / "work.episodes"
-    view = {"tab": "x", "selection": 3, "timeline": {"shown": []}, "table": [], "map": {"x": 1}}
-    save_project(replace(user.window.document.project(), view=view), path)
+    view = {"tab": "x", "selection": 3, "timeline": {"shown": []}, "episodes": [], "map": {"x": 1}}
+    save_project(replace(user.state.project, view=view), path)
     user.state.work.undo_stack.setClean()
     user.drop(path)
     assert str(CHAIN) in user.rows
@@ -166,3 +168,91 @@ def test_marks_are_kept_as_they_change_but_not_offered_to_another_window(at_exam
     star_and_note(at_example)
     wait_until(lambda: any("ask Q" in path.read_text() for path in folder.glob("[!.]*.json")))
     assert leftovers() == []
+
+
+def save_as(user, path):
+    user.press("Ctrl+Shift+S")
+    user.name_file(path)
+
+
+def test_a_name_with_a_dot_does_not_replace_a_project_unasked(at_example, tmp_path):
+    user, path = at_example, tmp_path / "line_k0.5.episodes"
+    path.write_text("earlier work")
+    save_as(user, tmp_path / "line_k0.5")
+    assert "line_k0.5.episodes already exists" in user.dialog.text()
+    user.click("No")
+    assert path.read_text() == "earlier work"
+    save_as(user, tmp_path / "line_k0.5")
+    user.click("Yes")
+    assert open_project(path).search.k == "20ms"
+
+
+def test_two_windows_on_one_project_keep_each_others_marks(at_example, new_user, tmp_path):
+    first, second, path = at_example, new_user(), tmp_path / "work.episodes"
+    star_and_note(first)
+    save_as(first, path)
+    second.drop(path)
+    for user, row in ((first, "E → F"), (first, str(CHAIN)), (second, "F → G")):
+        user.pick(row)
+        user.press("Ctrl+D")
+        user.press("Ctrl+S")
+    assert open_project(path).marks.stars == {serial("EF"), serial("FG")}
+    assert second.state.project.marks == open_project(path).marks
+    assert not second.window.isWindowModified()
+
+
+def test_stars_and_notes_follow_a_renamed_label_and_come_back(at_example):
+    user, renamed = at_example, serial(["Leak", "M", "N"])
+    star_and_note(user)
+    user.views.event_types.model.rename(["L"], "Leak")
+    user.settle()
+    user.click("Starred")
+    assert user.rows == [str(renamed)] and column(user.table, "fr") != ["0"]
+    assert user.state.project.marks.notes == {renamed: "ask Q"}
+    for _ in range(2):
+        user.press("Ctrl+Z")
+    assert user.state.project.marks.stars == {CHAIN}
+
+
+def write_log(path, turns, header="time,alarm,unit,kind"):
+    events = ((0, "leak", "wet"), (3, "low", "dry"), (50, "door", "dry"))
+    rows = [f"{100 * n + n * n + d},{a},u{n % 2},{k}" for n in range(turns) for d, a, k in events]
+    path.write_text("\n".join([header, *rows]))
+    return path
+
+
+def apply_to(user, path):
+    user.window.menus.actions["apply"].trigger()
+    user.name_file(path)
+
+
+def test_saved_work_is_applied_to_new_data_and_shown_then_and_now(user, tmp_path):
+    user.open(write_log(tmp_path / "may.csv", 10))
+    user.mine(k="5", min_fr="2")
+    user.pick("leak → low")
+    user.press("Ctrl+D")
+    save_as(user, tmp_path / "may.episodes")
+    saved = (tmp_path / "may.episodes").read_bytes()
+    apply_to(user, write_log(tmp_path / "bad.csv", 3, "time,code,unit,kind"))
+    assert "alarm" in user.dialog.text()
+    user.click("OK")
+    apply_to(user, write_log(tmp_path / "june.csv", 25))
+    grid = user.window.findChild(ThenAndNow).grid
+    assert [column(grid, name) for name in ("item", "then", "now")] == [["leak → low"], ["10"], ["25"]]
+    assert (user.state.project.search.k, len(user.state.log)) == ("5", 75)
+    assert user.window.isWindowModified() and user.window.document.project_path is None
+    assert (tmp_path / "may.episodes").read_bytes() == saved
+
+
+def test_the_columns_are_named_and_can_be_changed_without_losing_work(user, tmp_path):
+    user.open(write_log(tmp_path / "may.csv", 10))
+    assert "Event: alarm" in user.window.summary.text.text()
+    user.mine(k="5")
+    user.pick("leak → low")
+    user.press("Ctrl+D")
+    user.click("Change columns…")
+    user.choose("Event column 1", "kind")
+    user.press("Return")
+    assert "Event: kind" in user.window.summary.text.text() and "wet → dry" in user.rows
+    assert user.state.project.marks.stars == {serial(["leak", "low"])}
+    assert user.state.project.search.k == "5" and user.window.isWindowModified()

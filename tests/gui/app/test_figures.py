@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
+from episode_studio.gui.app.figures import FigureSize, draw_figure
 from episode_studio.errors import InputError
 from episode_studio.events.clock import Clock
 from episode_studio.gui import theme
@@ -45,12 +46,12 @@ def test_an_svg_has_its_legend_and_units_as_text_and_its_events_as_shapes(views,
     assert "<image" not in path.read_text()
     assert is_near(rendered(path)[100:, 300:], theme.series_colour(0)).sum() > 200
     save_figure(views[1], path)
-    assert {"<B&>", "Time from A (s)", "2 occurrences, by length"} <= words_of(path)
+    assert {"<B&>", "Time from A (s)", "2 occurrences"} <= words_of(path)
 
 
 @pytest.mark.parametrize(
     ("tab", "words"),
-    [(1, {"Gap (s)", "median 1.25 min, tallest bar 1 of 2"}), (5, {"Frequency"})],
+    [(1, {"Gap (s)", "median 1.25 min, tallest bar 1 of 2"}), (2, {"Hour of the day"}), (6, {"Frequency"})],
 )
 def test_the_inspector_saves_the_plot_on_show(views, tmp_path, settle, tab, words):
     views[1].tabs.setCurrentIndex(tab)
@@ -72,10 +73,30 @@ def test_a_png_is_light_in_the_dark_theme(views, tmp_path):
     assert pixels.shape[1] > 2000 and pixels.mean() > 240 and theme.is_dark()
 
 
+def test_a_figure_takes_a_size_and_a_font_size(views, tmp_path):
+    def legend_dot(size):
+        draw_figure(views[1], tmp_path / "figure.png", size)()
+        pixels = pixels_of(QImage(str(tmp_path / "figure.png")))
+        return pixels.shape[1], is_near(pixels[:150, :150], theme.series_colour(0)).any(axis=0).sum()
+
+    (width, dot), (half_width, large_dot) = legend_dot(FigureSize()), legend_dot(FigureSize(9.5, 9, 16))
+    assert (half_width, large_dot) == pytest.approx((width / 2, 2 * dot), rel=0.1)
+
+
+def test_a_legend_is_kept_whole(qtbot, with_result, settle, tmp_path):
+    names = [f"Pressure in boiler feed line {n} is far too high" for n in range(7)]
+    state = with_result(log_of_columns(range(14), names * 2), k="1", min_fr=2)
+    view = shown(qtbot, InspectorView(state), 400, 330)
+    state.selection.select([serial(names)])
+    settle()
+    save_figure(view, tmp_path / "figure.svg")
+    assert set(names) <= words_of(tmp_path / "figure.svg")
+
+
 def test_a_pdf_is_one_page_of_the_figure_s_size(views, tmp_path):
     save_figure(views[0], tmp_path / "figure.pdf")
     boxes = re.findall(rb"/MediaBox \[0 0 (\d+)", (tmp_path / "figure.pdf").read_bytes())
-    assert boxes == [b"540"]
+    assert boxes == [b"539"]
 
 
 @pytest.mark.parametrize(("name", "cause"), [("figure.gif", ".png"), ("gone/f.png", "folder")])

@@ -23,11 +23,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from PySide6.QtGui import QKeySequence, QPainter
+from episode_studio.gui.tabs import VIEWS
+from episode_studio.gui.widgets import push_button
 from episode_studio.gui import app, theme, worker
 from episode_studio.gui.app.commands import COMMANDS
 from episode_studio.gui.state import kernel_loading as warming
-from episode_studio.gui.state import steps
-from tests.benchmarks.monkey import run_monkey
+from episode_studio.gui.state import mining_jobs
+from tests.gui.monkey import run_monkey
 from tests.gui.user import User, wait_until
 
 ROOT = Path(__file__).parents[3]
@@ -50,13 +53,15 @@ def screens(user):
     yield
     user.click("Pump alarms")
     user.click("More options")
-    user.press("Ctrl+2")
+    user.press("Ctrl+3")
     user.pick("Oil low ⇒ Vibration", user.views["rules"].list)
-    for tabs in (user.views.tabs, user.views.inspector.tabs):
-        for index in range(tabs.count()):
-            tabs.setCurrentIndex(index)
-            user.settle()
-            yield
+    for index in range(user.views.inspector.tabs.count()):
+        user.views.inspector.tabs.setCurrentIndex(index)
+        user.settle()
+        yield
+    for view in VIEWS:
+        user.press(view.keys)
+        yield
 
 
 def test_every_control_has_a_name_a_tooltip_and_a_way_in_by_keyboard(user):
@@ -94,6 +99,40 @@ def test_nothing_is_clipped_on_a_small_screen(user):
         for button in controls_of(user.window):
             if isinstance(button, QAbstractButton) and button.text():
                 assert button.width() >= button.minimumSizeHint().width(), button.text()
+
+
+def test_any_part_takes_the_whole_window_with_one_key(at_example):
+    user, views = at_example, at_example.views
+    assert not views.inspector.isVisible()
+    user.pick("L → M → N")
+    parts = {views.timeline: views.timeline, views.inspector: views.inspector.aligned.plot}
+    for part, control in (parts | {views.tabs.pages: user.table}).items():
+        size = part.size()
+        control.setFocus()
+        user.press("F11")
+        assert part.width() == views.width() and part.height() > 0.85 * views.height()
+        user.press("F11")
+        assert part.size() == size
+
+
+def test_ten_rows_of_sepsis_fit_on_a_laptop_and_no_label_is_cut(user, data, monkeypatch):
+    user.window.resize(1366, 730)
+    user.open(data / "logs" / "sepsis.csv")
+    user.pick(user.rows[0])
+    assert user.table.rowAt(user.table.viewport().height()) >= 10
+    user.press("Ctrl+3")
+    user.click("List")
+    drawn = []
+    monkeypatch.setattr(QPainter, "drawText", lambda *given: drawn.append(given[-1]))
+    user.views["rules"].list.viewport().grab()
+    assert "Leucocytes" in drawn and not [text for text in drawn if "…" in text]
+
+
+def test_tooltips_write_keys_as_the_desktop_does(monkeypatch):
+    as_on_a_mac = lambda keys, _=None, write=QKeySequence.toString: write(keys).replace("Ctrl+", "⌘")  # noqa: E731
+    monkeypatch.setattr(QKeySequence, "toString", as_on_a_mac)
+    button = push_button("Go", "Ctrl adds; write it (Ctrl+E)")
+    assert button.accessibleDescription() == "⌘ adds; write it (⌘E)"
 
 
 def test_the_theme_and_the_layout_are_remembered(at_example, new_user):
@@ -150,13 +189,13 @@ def test_help_opens_inside_the_program(user):
 def test_closing_in_the_middle_of_a_job_ends_it(user, monkeypatch):
     started = threading.Event()
 
-    def endless(log, search, significant, job):
+    def endless(project, log, job):
         started.set()
         while True:
             job.check()
 
     user.click("Two chains in noise")
-    monkeypatch.setattr(steps, "mine", endless)
+    monkeypatch.setattr(mining_jobs, "mine", endless)
     user.press("F5", wait=False)
     started.wait()
     user.press("Ctrl+Q", wait=False)

@@ -1,4 +1,6 @@
 from dataclasses import replace
+from datetime import UTC, datetime
+from fractions import Fraction
 
 import numpy as np
 import polars as pl
@@ -7,10 +9,14 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QLabel
 
+from episode_studio.events.clock import Clock
+from episode_studio.events.occurrences import Occurrences
+from episode_studio.gui.state import Selected
 from episode_studio.events.source import Source, SourceFile
 from episode_studio.gui import theme
-from episode_studio.gui.inspector.view import InspectorView
+from episode_studio.gui.inspector.view import InspectorView, Page
 from episode_studio.model.pattern import Pattern, Rule
+from tests.gui.driving import numbers
 from tests.gui.hands import LEFT, is_near, pixels_of, serial, shown, texts_of
 from tests.logs import log_of, log_of_columns
 
@@ -55,29 +61,29 @@ def click_row(table, row):
 
 
 def indexes(view):
-    return {name: label.text() for name, label in view.summary.indexes.items() if label.isVisible()}
+    return numbers(view.heading.tiles)
 
 
-def test_empty_says_what_to_do(view, state, inspect):
-    assert view.message.isVisible() and view.message.text().startswith("Mine a log")
-    inspect(serial("AB"))
-    assert not view.message.isVisible()
-    state.selection.select([])
-    assert view.message.isVisible() and view.message.text().startswith("Select")
+def offsets(plot):
+    """For each row of the aligned view, the time of each step."""
+    times, rows, steps = plot.value.dots(np.arange(len(plot.value.order)))
+    return [list(dict(sorted(zip(steps[rows == r], times[rows == r], strict=True))).values()) for r in np.unique(rows)]
 
 
 def test_the_sentence_and_the_indexes(view, inspect):
     inspect(serial("AB"))
-    assert view.heading.sentence.text() == "A was followed by B within 10 in 4 of 6 times (67%)."
-    assert indexes(view) == {"fr": "4", "conf": "0.67", "coh": "1.00", "conf_b": "1.00"}
+    assert view.heading.sentence.text() == (
+"A was followed by B within 10 in 5 of 6 times (83%). "
+"With no event used twice, fr is 4 (conf 67%).")
+    assert indexes(view) == {"fr": "4", "conf": "0.667", "coh": "1.000", "conf_b": "1.000"}
 
 
 def test_a_rule_shows_its_own_confidence(view, state, inspect, settle):
     inspect(serial("ABC"))
-    assert indexes(view)["conf"] == "0.75"
+    assert indexes(view)["conf"] == "0.750"
     state.selection.select_rule(Rule(serial("ABC"), 1))
     settle()
-    assert (view.heading.title.text(), indexes(view)["conf"]) == ("A ⇒ B → C", "0.50")
+    assert (view.heading.title.text(), indexes(view)["conf"]) == ("A ⇒ B → C", "0.500")
 
 
 @pytest.mark.parametrize("tab", ["Aligned", "Gaps", "Rows", "Cases", "Exceptions", "By k"])
@@ -118,13 +124,13 @@ def test_occurrences_align_on_the_clicked_step(view, state, inspect, settle):
         dots = is_near(pixels_of(plot), theme.label_colour(state.log, label))
         return np.ptp(np.flatnonzero(dots.any(axis=0)))
 
-    assert width_of(0) < 8 < width_of(1)
+    assert width_of(0) < 9 < width_of(1)
     QTest.mouseClick(steps.viewport(), LEFT, pos=steps.visualItemRect(steps.item(1)).center())
     settle()
-    assert width_of(1) < 8 < width_of(0)
+    assert width_of(1) < 9 < width_of(0)
     assert "Time from B" in texts_of(plot)
-    assert plot.value.offsets.tolist() == [[-1, 0, 3], [-3, 0, 3], [-8, 0, 2]]
-    QTest.mouseClick(plot, LEFT, pos=QPoint(50, 10))
+    assert offsets(plot) == [[-1, 0, 3], [-3, 0, 3], [-8, 0, 2]]
+    QTest.mouseClick(plot.chart.viewport(), LEFT, pos=plot.chart.point_of(0, 0).toPoint())
     assert state.selection.current == 1
     QTest.keyClick(plot, Qt.Key.Key_Down)
     assert state.selection.current == 2
@@ -133,7 +139,7 @@ def test_occurrences_align_on_the_clicked_step(view, state, inspect, settle):
 def test_a_parallel_episode_aligns_by_label(view, inspect):
     search = {"kind": "parallel", "k": "5", "min_fr": 2}
     inspect(Pattern.of("parallel", "AB"), "Gaps", log_of("A0 B2 B20 A23"), **search)
-    assert view.aligned.plot.value.offsets.tolist() == [[0, 2], [0, -3]]
+    assert offsets(view.aligned.plot) == [[0, 2], [0, -3]]
     assert {"Event 1 → event 2", "median 2.5"} <= set(texts_of(view.gaps))
     assert not view.tabs.isTabVisible(view.tabs.indexOf(view.exceptions))
 
@@ -192,7 +198,7 @@ def test_a_million_rows_are_read_only_where_they_show(view, state, inspect, monk
     view.grab()
     assert view.rows.model().index(10**6 - 1, 4).data() == "1000000"
     assert state.selection.current == 499_999 and len(read) < 500
-    assert view.aligned.plot.value.cells.sum() == 10**6
+    assert "500,000 occurrences, 1 in 167 drawn" in texts_of(view.aligned.plot)
     assert is_near(pixels_of(view.aligned.plot), theme.label_colour(log, 1)).any()
 
 
@@ -201,7 +207,7 @@ def test_the_cases_that_contain_a_sequence(view, state, inspect):
     inspect(Pattern("sequences", pattern), "Cases", log, kind="sequences", min_sup="2")
     assert column(view.cases, "2 of 3 cases") == ["c0", "c2"]
     assert column(view.cases, "Events") == ["3", "4"]
-    assert view.aligned.plot.value.offsets.tolist() == [[0, 1], [0, 4]]
+    assert offsets(view.aligned.plot) == [[0, 1], [0, 4]]
     click_row(view.cases, 1)
     assert state.selection.current == 1
 
@@ -227,6 +233,45 @@ def test_the_cut_of_a_rule_can_be_moved(view, state, inspect, settle):
     settle()
     assert str(state.selection.rule) == "A ⇒ B → C"
     assert column(view.exceptions.table, "Time") == ["200", "50", "51"]
+
+
+def test_a_few_long_waits_do_not_flatten_the_aligned_view(view, inspect):
+    waits = [*range(1, 98), 50_000, 60_000, 70_000]
+    times = [t for n, wait in enumerate(waits) for t in (n * 10**6, n * 10**6 + wait)]
+    inspect(serial("AB"), log=log_of_columns(times, ["A", "B"] * 100), k="100000", min_fr=2)
+    chart = view.aligned.plot.chart
+    assert chart.viewRect().right() < 200 and "6 reach further" in texts_of(view.aligned.plot)
+    QTest.mouseDClick(chart.viewport(), LEFT)
+    assert chart.viewRect().right() > 70_000
+
+
+@pytest.mark.parametrize("decimals", [-2, 0, 3, 9])
+def test_time_of_day_and_weekday_are_those_of_the_calendar(view, inspect, decimals):
+    seconds = np.sort(np.random.default_rng(0).integers(0, 40_000, 300)) * 100
+    start, per_second = 1_700_000_000, Fraction(10) ** decimals
+    clock = Clock(decimals, int(start * per_second), "s", is_date=True)
+    log = log_of_columns([int(int(s) * per_second) for s in seconds], ["A"] * 300, clock=clock)
+    inspect(serial("A"), "When", log, k="100s", min_fr=1, max_size=1)
+    expected = np.zeros((7, 24), int)
+    for moment in (datetime.fromtimestamp(start + int(s), UTC) for s in seconds):
+        expected[moment.weekday(), moment.hour] += 1
+    assert view.when.counts.value[0].tolist() == expected.tolist()
+
+
+def test_ragged_occurrences_of_any_finding_are_shown(view, state, inspect, settle):
+    inspect(serial("AB"), "Gaps")
+    found = Occurrences.of_rows(np.array([[3, 4, 5], [0, -1, 2], [-1, 8, 9]], np.int32))
+    page = Page(QLabel(), "Own", "Its own page")
+    view.add_page("summary", page)
+    state.selection.show("summary", lambda _: [Selected("M", found, (("A",), ("B",), ("C",)))])
+    settle()
+    titles = [view.tabs.tabText(n) for n in range(view.tabs.count()) if view.tabs.isTabVisible(n)]
+    assert titles == ["Aligned", "Gaps", "Rows", "Cases", "Own"]
+    assert offsets(view.aligned.plot) == [[0, 3], [0, 1, 4], [0, 10]]
+    view.tabs.setCurrentIndex(1)
+    settle()
+    assert view.gaps.gaps.value.medians == [1, 3]
+    assert column(view.rows, "#") == ["1", "", "", "2", "", "3", ""]
 
 
 def test_frequency_against_k(view, inspect):

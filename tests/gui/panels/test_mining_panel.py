@@ -1,14 +1,16 @@
 import threading
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from episode_studio.events.clock import Clock
 from episode_studio.gui.panels.counting import PICTURED_EVENTS, WAYS
-from episode_studio.gui.state import steps
-from episode_studio.model.settings import Search
-from episode_studio.saving.project_file import Project, save_project
-from tests.gui.driving import column
+from episode_studio.gui.state import mining_jobs
+from episode_studio.model.settings import Listing, Quality, Search
+from episode_studio.run.project import Project
+from episode_studio.saving.project_file import save_project
+from tests.gui.driving import column, occurrences
 from tests.gui.user import wait_until
 from tests.logs import log_of
 
@@ -19,7 +21,7 @@ def at(user, tmp_path):
 
     def open_log(text, clock=None, **search):
         save_project(
-            Project(log_of(text, clock=clock), search=Search(**search)), tmp_path / "log.episodes"
+            Project(log_of(text, clock=clock), search=Search(**search)).with_listing("episodes", Listing("strength")), tmp_path / "log.episodes"
         )
         user.drop(tmp_path / "log.episodes")
         user.click(user.views.mining.more.header)
@@ -41,7 +43,7 @@ def test_each_counting_counts_as_its_picture_shows(at, way):
     assert counts(user)["A → B"] == len(WAYS[way].links)
     assert ("coh" in user.views["episodes"].grid.rows.names) == (way == "non-redundant")
     user.pick("A → B")
-    assert tuple(map(tuple, user.state.occurrences[0].tolist())) == WAYS[way].links
+    assert tuple(map(tuple, occurrences(user.state))) == WAYS[way].links
 
 
 def test_the_rarer_settings_reach_the_miner(at):
@@ -81,6 +83,28 @@ def test_changing_the_kind_drops_what_it_lacks_and_keeps_the_quality_for_later(a
     assert (user.state.project.search.k, user.state.project.search.min_fr) == ("2", 1)
 
 
+def test_thresholds_outlast_a_change_of_quality_under_a_kind_that_lacks_them(at):
+    user = at("A1 B2 A11 B12", k="2", min_fr=1)
+    for index in ("conf", "coh"):
+        user.click(user.views.quality.thresholds[index].switch)
+    for name in ("Parallel", "Mine", "Maximal", "Serial", "Mine"):
+        user.click(user.views.mining.mine if name == "Mine" else name)
+    assert user.state.project.quality == Quality(min_conf=0.8, min_coh=0.8, maximal=True)
+
+
+def test_each_time_scale_is_one_click(at):
+    delays = ((0, "A"), (2, "B"), (3_000, "C"), (3_400, "D"))
+    starts = np.cumsum(np.random.default_rng(0).integers(20_000, 90_000, 150))
+    shifts = np.random.default_rng(1).integers(0, 15_000, 150)
+    events = (f"{x}{t + d + s * (d > 9)}" for t, s in zip(starts, shifts, strict=True) for d, x in delays)
+    user = at(" ".join(events))
+    scales = user.views.mining.scales.gaps
+    for gap in (scales[0], scales[-1]):
+        user.click(f"Time scale {gap.text}")
+        assert user.state.episodes.result.plan.k == gap.ticks
+        assert ("A → B" in user.rows, "C → D" in user.rows) == (True, gap is scales[-1])
+
+
 def test_k_has_a_unit_only_if_the_log_has_one(at):
     user = at("A0 B90", clock=Clock(unit="s"), k="2", min_fr=1)
     user.choose("Unit of Largest gap, k", "min")
@@ -106,11 +130,11 @@ def test_a_result_is_marked_stale_until_the_settings_match_again(at):
 def test_the_old_result_stays_stale_until_the_new_one_is_shown(at, monkeypatch):
     user, filter_result, may_go_on = (
         at("A1 B3", k="2", min_fr=1),
-        steps.filter_result,
+        mining_jobs.filtered,
         threading.Event(),
     )
     monkeypatch.setattr(
-        steps, "filter_result", lambda *args: may_go_on.wait() and filter_result(*args)
+        mining_jobs, "filtered", lambda *args: may_go_on.wait() and filter_result(*args)
     )
     user.type("Largest gap, k", "1")
     user.press("F5", wait=False)
@@ -128,7 +152,7 @@ def test_a_bad_setting_is_explained_in_place(at):
     assert "The largest gap, k, must be a number" in user.notice
     assert "earlier settings" in user.notice
     user.mine(k="3")
-    assert user.notice == "3 frequent episodes."
+    assert user.notice == "3 frequent episodes, but none beats chance."
 
 
 def test_a_result_cut_short_says_what_to_change(at):
@@ -139,15 +163,15 @@ def test_a_result_cut_short_says_what_to_change(at):
 
 
 def test_mining_shows_progress_and_can_be_stopped(at, qtbot, monkeypatch):
-    user, mine = at("A1 B3", k="2", min_fr=1), steps.mine
+    user, mine = at("A1 B3", k="2", min_fr=1), mining_jobs.mine
 
-    def slow(log, search, significant, job):
+    def slow(project, log, job):
         job.report("Growing", 0.5)
         while not job.cancelled:
             threading.Event().wait(0.002)
-        return replace(mine(log, search, significant, type(job)()), complete=False)
+        return replace(mine(project, log, type(job)()), complete=False)
 
-    monkeypatch.setattr(steps, "mine", slow)
+    monkeypatch.setattr(mining_jobs, "mine", slow)
     progress = user.views.tabs.notices.progress
     user.click(user.views.mining.mine, wait=False)
     qtbot.waitUntil(lambda: progress.isVisible() and progress.stage.text() == "Growing")

@@ -17,7 +17,7 @@ def panel(with_result, shown):
 
 
 def passing(state):
-    return state.episodes.result.texts(state.passing).to_list()
+    return state.episodes.result.texts(state.episodes.shown).to_list()
 
 
 def test_without_a_result_it_is_disabled(shown):
@@ -123,7 +123,7 @@ def test_an_index_that_a_count_lacks_is_unavailable(with_result, shown):
     assert [name for name, each in panel.thresholds.items() if each.isVisible()] == ["conf"]
     assert panel.no_indexes.text() == "Unavailable for this way of counting: coh, conf_b."
     click(panel.paper)
-    assert (state.project.quality, panel.paper.isChecked()) == (Quality(min_conf=0.8), True)
+    assert (state.project.quality.min_conf, panel.paper.isChecked()) == (0.8, True)
     retype(panel.condition, "coh > 0.5")
     assert panel.error.text() == "There is no coh with head counting."
 
@@ -146,10 +146,10 @@ def test_closed_is_for_sequences_and_parallel_has_no_indexes(with_result, shown,
 
 def test_a_condition_on_chance_holds_for_the_next_result_too(with_result, shown, settle):
     state = with_result()
-    plain, panel = state.episodes.result, shown(QualityPanel)
+    panel = shown(QualityPanel)
     retype(panel.condition, "lift > 3")
     settle()
     before = passing(state)
-    state.set_result(plain)
+    state.episodes.mine()
     settle()
     assert passing(state) == before != []

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from episode_studio.run.settings import in_force
 from episode_studio.gui.panels.quality import QualityPanel
 from episode_studio.gui.tabs.episodes.ask_view import AskView
 from episode_studio.gui.tabs.episodes.map_view import MapView
@@ -35,7 +36,7 @@ def test_random_input(with_result, shown, settle, seed):
         shown(each) for each in (PatternTable, RuleView, MapView, AskView, QualityPanel)
     ]
     grids = [table.grid, rules.tree, rules.list, ask.labels]
-    clickable = [chart.plot, *(g.viewport() for g in grids), *(g.header.viewport() for g in grids)]
+    clickable = [chart.plot.chart.viewport(), *(g.viewport() for g in grids), *(g.header.viewport() for g in grids)]
     buttons = [table.only_starred, table.filters.no_repeats, ask.shorten, ask.take, ask.step]
     buttons += [panel.paper, panel.switches["maximal"]]
 
@@ -66,13 +67,14 @@ def test_random_input(with_result, shown, settle, seed):
     ]
     for _ in range(250):
         pick.choice(actions)()
-    table.only_starred.setChecked(False)
+    state.work.change_listing("episodes", starred=False)
     for view in views:
         view.show()
     settle()
-    assert sorted(table.grid.ids) == sorted(state.episodes.shown)
-    assert sorted(table.grid.chosen) == sorted(state.selection.nodes)
+    nodes = state.episodes.listed.run.findings.nodes
+    assert list(nodes[table.grid.ids]) == list(state.episodes.shown)
+    assert set(nodes[table.grid.chosen]) == set(nodes) & set(state.selection.nodes)
     if state.episodes.result.has_rules and len(state.episodes.result):
-        assert len(rules.shown_rules()) == len(
-            find_rules(state.episodes.result, state.project.quality)
+        assert len(rules.list.ids) == len(
+            find_rules(state.episodes.result, in_force(state.episodes.project).quality)
         )

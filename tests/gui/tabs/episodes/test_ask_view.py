@@ -3,7 +3,7 @@ from PySide6.QtTest import QTest
 
 from episode_studio.gui.tabs.episodes.ask_view import AskView
 from episode_studio.model.settings import Quality, Shape
-from tests.gui.driving import CHAIN, Key, click, click_row, press, retype, serial
+from tests.gui.driving import CHAIN, Key, click, click_row, numbers, occurrences, press, retype, serial
 from tests.logs import log_of
 
 
@@ -23,10 +23,10 @@ def test_empty_it_says_what_to_do(shown, with_result):
 def test_a_rare_episode_is_counted_explained_and_shown(view, state, settle):
     retype(view.edit, "A B C")
     settle()
-    assert view.card.texts == {"fr": "2", "conf": "0.67", "coh": "1.00", "conf_b": "1.00"}
+    assert numbers(view.card) == {"fr": "2", "conf": "0.667", "coh": "1.000", "conf_b": "1.000"}
     assert view.verdict.text() == "Not in the table. Its fr is 2, below min_fr = 3."
     assert "2 of 3" in view.sentence.text()
-    assert state.occurrences[0].tolist() == [[0, 1, 2], [3, 4, 5]]
+    assert occurrences(state) == [[0, 1, 2], [3, 4, 5]]
     click(view.step)
     click(view.step)
     assert state.selection.current == 1
@@ -68,7 +68,7 @@ def test_an_episode_is_clicked_together(view, state, settle):
     assert view.edit.text() == "A → B → A"
     click(view.shorten)
     settle()
-    assert (state.selection.patterns, view.card.texts["fr"]) == ((serial("AB"),), "3")
+    assert (state.selection.patterns, numbers(view.card)["fr"]) == ((serial("AB"),), "3")
     state.selection.select([serial("BC")])
     click(view.take)
     assert view.edit.text() == "B → C"
@@ -91,17 +91,17 @@ def test_itemsets_and_parallel_episodes_are_clicked_together(with_result, shown,
     click(view.together)
     click_row(view.labels, "C")
     settle()
-    assert (view.edit.text(), view.card.texts["sup"]) == ("A → {B, C}", "1")
+    assert (view.edit.text(), numbers(view.card)["sup"]) == ("A → {B, C}", "1")
     with_result(log, kind="parallel", k="1", min_fr=1)
     retype(view.edit, "{B}")
     click_row(view.labels, "A")
     settle()
-    assert (view.edit.text(), view.card.texts) == ("B, A", {"fr": "2"})
+    assert (view.edit.text(), numbers(view.card)) == ("B, A", {"fr": "2"})
 
 
-def test_an_index_that_the_count_lacks_is_marked(with_result, shown, settle):
-    with_result(log_of(CHAIN), counting="non-overlapped", k="2", min_fr=2)
+def test_a_step_of_simultaneous_labels_is_counted(with_result, shown, settle):
+    state = with_result(log_of("A1 B1 C2 A11 C12 A21 B21 C22 A31 B32 C33"), k="1", min_fr=1)
     view = shown(AskView)
-    retype(view.edit, "A B")
+    retype(view.edit, "{A, B} -> C")
     settle()
-    assert view.card.texts["coh"] == "n/a"
+    assert (numbers(view.card)["fr"], occurrences(state)) == ("2", [[0, 1, 2], [5, 6, 7]])

@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtTest import QTest
 
 from episode_studio.gui import theme
-from episode_studio.gui.tabs.episodes.map_points import Axis
+from episode_studio.gui.tabs.episodes.map_points import axis_of
 from episode_studio.gui.tabs.episodes.map_view import MapView
 from episode_studio.model.settings import Quality
 from tests.gui.driving import CHAIN, CONTROL, LEFT, PLAIN, Key, press, serial
-from tests.gui.hands import save_figure
+from tests.gui.hands import save_figure, turn_wheel
 from tests.logs import log_of
 
 
@@ -23,19 +23,15 @@ def view(with_result, shown, settle):
 
 def at(plot, x, y):
     """The point of the widget for a value on each axis."""
-    scatter, area = plot.picture.scatter, plot.area
-    across, up = scatter.across.shares(np.array([x]))[0], scatter.up.shares(np.array([y]))[0]
-    return QPointF(
-        area.left() + across * area.width(), area.bottom() - up * area.height()
-    ).toPoint()
+    return plot.chart.point_of(x, y).toPoint()
 
 
 def lasso(plot, corners):
     points = [at(plot, *corner) for corner in corners]
-    QTest.mousePress(plot, LEFT, PLAIN, points[0])
+    QTest.mousePress(plot.chart.viewport(), LEFT, PLAIN, points[0])
     for point in points[1:]:
-        QTest.mouseMove(plot, point)
-    QTest.mouseRelease(plot, LEFT, PLAIN, points[-1])
+        QTest.mouseMove(plot.chart.viewport(), point)
+    QTest.mouseRelease(plot.chart.viewport(), LEFT, PLAIN, points[-1])
 
 
 def test_empty_it_says_what_to_do(shown, tmp_path):
@@ -48,16 +44,16 @@ def test_empty_it_says_what_to_do(shown, tmp_path):
 
 def test_hovering_names_a_point_and_clicking_selects_it(view, state, settle):
     plot = view.plot
-    QTest.mouseMove(plot, at(plot, 0.3, 2))
-    QTest.mouseMove(plot, at(plot, 0.755, 2))
+    QTest.mouseMove(plot.chart.viewport(), at(plot, 0.3, 2))
+    QTest.mouseMove(plot.chart.viewport(), at(plot, 0.755, 2))
     assert state.episodes.result.pattern(plot.hovered) == serial("AB")
-    assert "Confidence, conf: 0.75" in plot.tip_at(QPointF(at(plot, 0.75, 2)))
-    QTest.mouseClick(plot, LEFT, PLAIN, at(plot, 0.75, 2))
-    QTest.mouseClick(plot, LEFT, CONTROL, at(plot, 0.67, 3))
+    assert "Confidence, conf: 0.750" in plot.tip_at(QPointF(at(plot, 0.75, 2)))
+    QTest.mouseClick(plot.chart.viewport(), LEFT, PLAIN, at(plot, 0.75, 2))
+    QTest.mouseClick(plot.chart.viewport(), LEFT, CONTROL, at(plot, 0.67, 3))
     settle()
     assert state.selection.patterns == (serial("AB"), serial("ABC"))
     assert plot.grab().toImage().pixelColor(at(plot, 0.75, 2)) == theme.series_colour(1)
-    QTest.mouseClick(plot, LEFT, PLAIN, at(plot, 0.1, 2))
+    QTest.mouseClick(plot.chart.viewport(), LEFT, PLAIN, at(plot, 0.1, 2))
     assert state.selection.patterns == ()
 
 
@@ -87,7 +83,7 @@ def test_the_lasso_selects_the_shown_points_inside_it(with_result, shown, settle
 def test_a_threshold_is_drawn_and_greys_what_fails(view, state, settle):
     def ink():
         image, point = view.plot.grab().toImage(), at(view.plot, 0.7, 2.5)
-        return sum(image.pixelColor(point.x(), point.y() + dy).red() < 99 for dy in range(12))
+        return sum(image.pixelColor(point + QPoint(dx, dy)).red() < 99 for dy in range(12) for dx in (-1, 0, 1))
 
     assert ink() == 0
     state.work.edit("set", quality=Quality(min_conf=0.7))
@@ -111,7 +107,20 @@ def test_the_axes_are_chosen_among_what_exists(view, with_result, settle, tmp_pa
 )
 def test_any_values_fit_on_an_axis_with_marks(values):
     values = np.array(values, float)
-    axis = Axis.of("lift", values)
-    shares = axis.shares(values[~np.isnan(values)])
-    assert ((shares > 0) & (shares < 1)).all()
-    assert 2 <= len(axis.ticks(6).marks) <= 9
+    axis = axis_of("lift", values)
+    (low, high), places = axis.ends, axis.places(values[np.isfinite(values)])
+    assert ((places >= low) & (places <= high)).all()
+    assert 2 <= len(axis.marks_between(low, high, 6)) <= 9
+
+
+def test_the_wheel_zooms_about_the_mouse_and_a_double_click_shows_all(view, state, settle):
+    plot, chart = view.plot, view.plot.chart
+    whole, apart = chart.viewRect(), at(plot, 0.75, 2).x() - at(plot, 0.667, 2).x()
+    turn_wheel(chart.viewport(), at(plot, 0.7, 2), 600)
+    settle()
+    assert at(plot, 0.75, 2).x() - at(plot, 0.667, 2).x() > 2 * apart
+    QTest.mouseClick(chart.viewport(), LEFT, PLAIN, at(plot, 2 / 3, 2))
+    settle()
+    assert state.selection.patterns == (serial("BC"),) and chart.viewRect() != whole
+    QTest.mouseDClick(chart.viewport(), LEFT, PLAIN, at(plot, 0.7, 2.1))
+    assert chart.viewRect() == whole

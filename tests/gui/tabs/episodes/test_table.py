@@ -1,9 +1,10 @@
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
-from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtGui import QAccessible, QContextMenuEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
@@ -44,10 +45,10 @@ def test_it_says_what_to_do_at_each_stage(shown, state, with_log, with_result, s
     assert "Press Mine" in table.grid.message
     with_result(log_of(CHAIN), k="2", min_fr=50)
     assert "min_fr" in table.grid.message
-    with_result(log_of(CHAIN), k="2", min_fr=2).set_quality(Quality(min_conf=0.99))
+    with_result(log_of(CHAIN), k="2", min_fr=2).work.change("quality", min_conf=0.99)
     settle()
     assert (column(table.grid), table.summary.text()) == ([], "0 of 6 pass")
-    assert "No episode passes" in table.grid.message
+    assert "No pattern passes. Loosen or clear conf." in table.grid.message
     state.work.edit("set", quality=Quality())
     state.work.edit("set", shape=Shape(min_size=9))
     settle()
@@ -57,7 +58,7 @@ def test_it_says_what_to_do_at_each_stage(shown, state, with_log, with_result, s
 def test_it_lists_the_strongest_chains_first(table):
     assert column(table.grid) == ALL
     assert column(table.grid, "fr") == ["2", "3", "2", "4", "3", "2"]
-    assert column(table.grid, "conf") == ["0.67", "0.75", "0.67", "–", "–", "–"]
+    assert column(table.grid, "conf") == ["0.667", "0.750", "0.667", "–", "–", "–"]
     assert table.summary.text() == "6 of 6 pass"
 
 
@@ -70,14 +71,14 @@ def test_a_bar_is_as_long_as_its_index(table):
 
 def test_every_column_sorts_both_ways_with_missing_values_last(with_result, shown, settle):
     state = with_result(chance=True)
-    grid = shown(PatternTable, width=800).grid
+    grid = shown(PatternTable, width=1200).grid
     assert list(grid.rows.columns)[-3:] == ["expected", "lift", "p"]
     for name, values in state.episodes.result.columns.items():
         for sign in (1, -1) if name == "p" else (-1, 1):
             click_heading(grid, name)
             settle()
             np.testing.assert_equal(
-                sign * values[grid.ids], np.sort(sign * values[state.episodes.shown])
+                sign * values[state.episodes.listed.run.findings.nodes[grid.ids]], np.sort(sign * values[state.episodes.shown])
             )
 
 
@@ -124,10 +125,11 @@ def test_clicks_and_keys_select(table, state):
     assert state.selection.patterns == ()
 
 
-def test_a_selection_from_elsewhere_comes_into_view_in_its_colour(with_result, shown):
+def test_a_selection_from_elsewhere_comes_into_view_in_its_colour(with_result, shown, settle):
     state = with_result()
     grid = shown(PatternTable).grid
     state.selection.select_nodes(state.episodes.shown[[100, 101]])
+    settle()
     assert 100 in grid.visible_rows()
     image = grid.viewport().grab().toImage()
     assert image.pixelColor(1, grid.rowViewportPosition(100) + 8) == theme.series_colour(0)
@@ -170,8 +172,8 @@ def test_stars_by_click_and_by_key(table, state, settle):
 
 def test_the_starred_are_listed_even_when_no_longer_frequent(table, state, settle):
     click(table.only_starred)
-    assert column(table.grid) == []
     settle()
+    assert column(table.grid) == []
     assert "Nothing is starred" in table.grid.message
     state.work.toggle_stars([serial("AB"), serial("ABC"), serial("AZ")])
     state.work.edit("set", search=replace(state.project.search, min_fr=3))
@@ -251,22 +253,60 @@ def test_other_ways_of_counting_show_only_what_exists(with_result, shown, search
     click_row(table.grid, row)
     assert str(state.selection.patterns[0]) == row
     assert lacking not in table.grid.rows.names
-    assert ("unavailable" in table.summary.text()) == ("counting" in search)
 
 
 def test_maximal_is_qualified_when_the_search_was_cut_short(with_result, shown, settle):
-    with_result(limit=40).set_quality(Quality(maximal=True))
+    with_result(limit=40).work.change("quality", maximal=True)
     assert "maximal among those found" in shown(PatternTable).summary.text()
 
 
-def test_the_view_is_saved_and_a_damaged_one_is_harmless(table, shown, settle):
-    click_heading(table.grid, "fr")
-    other = shown(PatternTable)
-    other.restore_view(table.saved_view())
+def test_a_filter_and_an_order_are_work_that_can_be_undone(table, state, settle):
+    retype(table.filters.edits["contains"], "C")
+    assert not state.work.undo_stack.isClean()
+    click_heading(table.grid, "item")
     settle()
-    assert column(other.grid)[0] == "A"
-    other.restore_view({"order": [1, 2, 3], "only_starred": "no"})
-    assert column(other.grid) == ALL
+    assert column(table.grid) == ["A → B → C", "B → C", "C"]
+    for _ in range(2):
+        state.work.undo_stack.undo()
+    settle()
+    assert (column(table.grid), table.filters.edits["contains"].text()) == (ALL, "")
+
+
+def test_a_screen_reader_can_tell_which_rows_are_selected(table):
+    click_row(table.grid, "A → B")
+    click_row(table.grid, "A", CONTROL)
+    cells = QAccessible.queryAccessibleInterface(table.grid)
+    named = (cells.child(n) for n in range(cells.childCount()))
+    spoken = {cell.text(QAccessible.Text.Name) for cell in named if cell.state().selected}
+    assert spoken & set(ALL) == {"A → B", "A"}
+
+
+def test_repeats_are_written_once(with_result, shown):
+    with_result(log_of("A1 A2 A3 A4 B5"), k="1", min_fr=1)
+    rows = shown(PatternTable).grid.rows
+    key = next(key for key in rows.ids.tolist() if len(rows.item(key)) == 5)
+    assert "".join(chip.text + chip.suffix for chip in rows.chips(key)) == "A ×4→B"
+
+
+def test_rows_at_chance_level_are_dimmed_and_last(with_result, shown):
+    with_result(chance=True)
+    rows = shown(PatternTable).grid.rows
+    dimmed = [rows.is_dimmed(key) for key in rows.ids.tolist() if len(rows.item(key)) > 1]
+    assert dimmed == sorted(dimmed) and 0 < sum(dimmed) < len(dimmed)
+
+
+def test_episodes_are_grouped_by_motif_and_one_motif_unfolds(with_result, shown, settle):
+    state, table = with_result(), shown(PatternTable)
+    everything = column(table.grid)
+    press(table.by_motif, Key.Key_Down)
+    settle()
+    motifs = column(table.grid, "Motif")
+    assert [key for key, _ in groupby(motifs)] == ["1", "2", "–"]
+    assert sorted(column(table.grid)) == sorted(everything)
+    of_chain = motifs[column(table.grid).index("L → M → N")]
+    state.motif_wanted.emit(int(of_chain) - 1)
+    assert {"L → M → N", "L → M"} <= set(column(table.grid))
+    assert {label for row in column(table.grid) for label in row.split(" → ")} == set("LMN")
 
 
 def test_long_patterns_take_two_lines_and_the_least_columns_give_way(with_result, shown, settle):
@@ -276,10 +316,10 @@ def test_long_patterns_take_two_lines_and_the_least_columns_give_way(with_result
     sizes = column(table.grid, "size")
     assert [table.grid.rowHeight(sizes.index(size)) for size in "13"] == [24, 42]
     assert not table.grid.horizontalScrollBar().isVisible()
-    assert table.summary.text().endswith("widen to see size and expected")
+    assert table.summary.text().endswith("widen to see size, coh, conf_b, expected")
     table.grid.sort_by("size")
     settle()
-    assert table.grid.folded == ["expected"]
-    table.resize(1100, 330)
+    assert "size" not in table.grid.folded
+    table.resize(1300, 330)
     settle()
     assert (table.grid.folded, table.grid.rowHeight(0)) == ([], 24)

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from episode_studio.gui.tabs.rules.branches import Question, grow, outline
 from PySide6.QtTest import QTest
 
 from episode_studio.gui.tabs.rules.view import RuleView
@@ -30,19 +29,18 @@ from tests.logs import log_of, log_of_columns
 @pytest.fixture
 def view(with_result, shown):
     with_result(log_of(CHAIN), k="2", min_fr=2)
-    return shown(RuleView)
+    return shown(RuleView, width=1000)
 
 
 def test_it_says_why_it_is_empty(shown, with_result, tmp_path):
     view = shown(RuleView)
     assert "Open a log" in view.tree.message
-    assert view.shown_rules() is None
     save_figure(view, tmp_path / "empty.svg")
     with_result(log_of(CHAIN), kind="parallel", k="2", min_fr=2)
-    assert "unavailable for parallel" in view.tree.message
+    assert "Parallel episodes have no rules" in view.tree.message
     with_result(log_of(CHAIN), k="2", min_fr=4)
     assert (column(view.tree), column(view.list)) == ([], [])
-    assert "No pattern has two steps" in view.tree.message
+    assert "No pattern of two steps" in view.tree.message
 
 
 def test_the_tree_opens_from_every_antecedent(view, settle):
@@ -52,7 +50,7 @@ def test_the_tree_opens_from_every_antecedent(view, settle):
     settle()
     assert column(view.tree)[:3] == ["A", "A ⇒ B", "A ⇒ B → C"]
     assert column(view.tree, "fr")[:3] == ["4", "3", "2"]
-    assert column(view.tree, "conf")[:3] == ["", "0.75", "0.50"]
+    assert column(view.tree, "conf")[:3] == ["", "0.750", "0.500"]
     assert column(view.tree, "delay")[:3] == ["", "2", "1"]
     assert view.state.selection.patterns == ()
 
@@ -75,11 +73,11 @@ def test_the_slider_prunes_tree_and_list(view, state, settle):
     assert view.summary.text() == "4 rules"
     slide(view.slider, 0.7)
     settle()
-    assert view.least.text() == "conf ≥ 0.70"
+    assert view.least.text() == "Confidence ≥ 0.70"
     assert (column(view.tree), column(view.list)) == (["A", "A ⇒ B"], ["A ⇒ B"])
     slide(view.slider, 0.9)
     settle()
-    assert "Lower the slider" in view.tree.message
+    assert "Loosen or clear conf" in view.tree.message
 
 
 def test_a_long_rule_wraps_and_loses_no_step(
@@ -88,6 +86,7 @@ def test_a_long_rule_wraps_and_loses_no_step(
     names = [f"Pressure high in line {n}" for n in range(5)]
     with_result(log_of_columns([*range(5), *range(10, 15)], names * 2), k="1", min_fr=2)
     view = shown(RuleView, width=620)
+    click(view.with_list)
     QTest.keyClicks(view.search, f"{names[0]}, {names[4]}")
     settle()
     view.list.scrollToTop()
@@ -103,7 +102,8 @@ def test_a_search_opens_the_way_to_its_matches(view, settle):
     settle()
     assert column(view.tree) == ["A", "A ⇒ B", "A ⇒ B → C", "A → B", "A → B ⇒ C"]
     assert view.summary.text() == "2 of 4 rules fit the search"
-    assert view.shown_rules().texts()[1].to_list() == ["C", "B → C"]
+    assert list(view.shown_rows()) == list(view.list.ids)
+    assert column(view.list) == ["A → B ⇒ C", "A ⇒ B → C"]
 
 
 def test_turned_around_it_shows_what_leads_to_an_outcome(view, state, settle):
@@ -115,7 +115,7 @@ def test_turned_around_it_shows_what_leads_to_an_outcome(view, state, settle):
     settle()
     click_row(view.tree, "A → B ⇒ C")
     assert state.selection.rule == Rule(serial("ABC"), 2)
-    assert column(view.tree, "conf_b")[2:5] == ["", "1.00", "1.00"]
+    assert column(view.tree, "conf_b")[2:5] == ["", "1.000", "1.000"]
     assert column(view.tree, "delay")[2:5] == ["", "1", "2"]
     slide(view.slider, 0.5)
     assert state.project.quality == Quality(min_conf_b=0.5)
@@ -138,9 +138,17 @@ def test_the_list_sorts_and_selects_and_the_tree_follows(view, state, settle):
     assert marked(view.tree) == ["A ⇒ B → C"]
     click_row(view.list, "B ⇒ C", CONTROL)
     assert state.selection.patterns == (serial("ABC"), serial("BC"))
-    assert view.selected_rules().texts()[1].to_list() == ["B → C", "C"]
+    assert marked(view.list) == ["A ⇒ B → C", "B ⇒ C"]
     click(view.with_list)
     assert not view.list.isVisible()
+
+
+def test_a_search_for_a_rare_label_names_the_threshold(with_result, shown, settle):
+    with_result(log_of("A1 B2 Z3 | A1 B2 | A1 B2"), kind="sequences", min_sup="2")
+    view = shown(RuleView)
+    QTest.keyClicks(view.search, "Z")
+    settle()
+    assert view.tree.message == "Z has sup 1, and a pattern needs 2. Mine again with a lower min_sup."
 
 
 def test_a_step_of_a_sequence_is_a_whole_itemset(with_result, shown):
@@ -150,25 +158,11 @@ def test_a_step_of_a_sequence_is_a_whole_itemset(with_result, shown):
     assert column(view.list, "lift") == ["1.00"] * 3
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_the_open_tree_holds_exactly_the_rules_of_the_list(seed):
-    random = np.random.default_rng(seed)
-    columns = random.integers(0, 6, 50), random.integers(0, 3, 50), random.integers(0, 5, 50)
-    search = Search(kind="sequences", min_sup="3") if seed % 2 else Search(k="2", min_fr=2)
-    result = mine(log_of_columns(*columns), search)
-    nodes = range(len(result.tree))
-    opened = {(top, node): True for top in nodes for node in nodes}
-    rows = outline(grow(Question(result, Quality(), "", False), Job()), 0.6, opened, Job())
-    rules = find_rules(result, Quality(min_conf=0.6))
-    in_tree = [rows.place(row) for row in np.flatnonzero(rows.depth)]
-    assert sorted(in_tree) == sorted(zip(rules.pre, rules.whole, strict=True)) != []
-
-
 def test_the_figure_names_what_it_shows(view, settle, tmp_path):
     settle()
     save_figure(view, tmp_path / "tree.svg")
     drawing = (tmp_path / "tree.svg").read_text(encoding="utf-8")
-    assert all(text in drawing for text in ("What follows", ">0.75<", "Rows 1–6 of 6"))
+    assert all(text in drawing for text in ("What follows", ">0.750<", "Rows 1–6 of 6"))
 
 
 def test_the_view_is_saved(view, shown, settle):
