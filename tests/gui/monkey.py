@@ -1,17 +1,13 @@
 """A seeded random user: no exception, no stale result shown as fresh, and no leaked thread."""
 
-import os
 import random
-import sys
 import threading
 import traceback
 from collections import deque
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-from PySide6.QtCore import QPoint, QSettings
+from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -23,15 +19,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from episode_studio.gui.tabs import VIEWS
-from episode_studio.gui.tabs.analysis_tab import AnalysisTab
-from episode_studio.run.running import run
 from episode_studio.events.generator import Model, generate
 from episode_studio.gui import worker
-from episode_studio.gui.app.session import collecting_on_gui_thread
-from episode_studio.mining.filters.quality import by_strength, narrow, select
-from episode_studio.mining.mine import mine
+from episode_studio.gui.tabs import VIEWS
+from episode_studio.gui.tabs.analysis_tab import AnalysisTab
 from episode_studio.model.settings import Search
+from episode_studio.run.running import run
 from tests.gui.driving import CONTROL, LEFT, PLAIN, SHIFT, Key
 from tests.gui.hands import drag, turn_wheel
 from tests.gui.user import User
@@ -173,7 +166,9 @@ class Monkey:
 
     def check(self):
         state = self.user.state
-        assert state.episodes.result is None or state.episodes.result.log is state.log, "a result of another log"
+        assert state.episodes.result is None or state.episodes.result.log is state.log, (
+            "a result of another log"
+        )
         if state.episodes.is_stale and not state.episodes.is_working:
             assert "earlier settings" in self.user.notice, "a stale result is not marked"
 
@@ -185,14 +180,19 @@ class Monkey:
             return
         project = state.episodes.project
         fresh = run(project, "episodes", state.log)
-        assert rows_of(fresh) == rows_of(state.episodes.listed.run), "the rows do not match the settings"
+        assert rows_of(fresh) == rows_of(state.episodes.listed.run), (
+            "the rows do not match the settings"
+        )
         if table.isVisible() and not table.by_motif.is_on:
             assert list(table.grid.ids) == list(fresh.rows), "the table lags behind"
         view = self.user.views.tabs.current
         if isinstance(view, AnalysisTab) and view.findings is not None:
             assert view.model.is_current or "earlier" in view.headline.text(), "stale, unmarked"
             if view.model.is_current and view.findings is not self.checked:
-                self.checked, fresh = view.findings, run(view.model.project, view.analysis, state.log)
+                self.checked, fresh = (
+                    view.findings,
+                    run(view.model.project, view.analysis, state.log),
+                )
                 assert rows_of(fresh) == rows_of(view.grid.rows.run), "a tab lags behind"
 
 

@@ -4,17 +4,17 @@ import csv
 import json
 
 import pytest
-
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
+
+from episode_studio.model.pattern import Pattern, Rule
 from episode_studio.model.settings import Search
 from episode_studio.run.project import Project
 from episode_studio.saving.project_file import save_project
+from tests.gui.driving import Key, column, press, retype
 from tests.gui.hands import choose
 from tests.logs import log_of
-from episode_studio.model.pattern import Pattern, Rule
-from tests.gui.driving import Key, column, press, retype
 
 CHAINS = {"L → M → N", "E → F → G → H"}
 
@@ -137,19 +137,26 @@ def test_chance_leaves_the_planted_chains(at_example):
 
 def test_only_significant_hides_rows_and_changes_none(user):
     user.click("Pump alarms")
-    before, result = dict(zip(user.rows, column(user.table, "p"), strict=True)), user.state.episodes.result
+    before, result = (
+        dict(zip(user.rows, column(user.table, "p"), strict=True)),
+        user.state.episodes.result,
+    )
     user.click("Only significant")
     assert user.state.episodes.result is result
     assert dict(zip(user.rows, column(user.table, "p"), strict=True)).items() < before.items()
 
 
-@pytest.mark.parametrize(("entry", "left"), [("Keep only", ["c0", "c2"]), ("Leave out", ["c1", "c3"])])
+@pytest.mark.parametrize(
+    ("entry", "left"), [("Keep only", ["c0", "c2"]), ("Leave out", ["c1", "c3"])]
+)
 def test_cases_are_kept_or_left_out_by_a_pattern(user, tmp_path, entry, left):
     log = log_of("A1 B2 | A1 B9 | A1 B3 C4 | B1 A2")
     save_project(Project(log, search=Search(k="2", min_fr=1)), tmp_path / "cases.episodes")
     user.drop(tmp_path / "cases.episodes")
     user.pick("A → B")
-    QApplication.sendEvent(user.table, QContextMenuEvent(QContextMenuEvent.Reason.Keyboard, QPoint(), QPoint()))
+    QApplication.sendEvent(
+        user.table, QContextMenuEvent(QContextMenuEvent.Reason.Keyboard, QPoint(), QPoint())
+    )
     choose(QApplication.activePopupWidget(), f"{entry} the cases that have it")
     user.settle()
     assert user.state.log.case_names.to_list() == left

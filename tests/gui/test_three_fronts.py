@@ -7,7 +7,6 @@ import shlex
 import pytest
 from PySide6.QtWidgets import QApplication
 
-import episode_studio as es
 from episode_studio.cli import main
 from episode_studio.model.settings import Search
 from episode_studio.run.project import Project

@@ -64,7 +64,8 @@ def align(log: EventLog, item: Selected, anchor: int) -> Alignment:
     whole = bulk = float(before.min()), float(after.max())
     low, high = float(np.quantile(before, 1 - _BULK)), float(np.quantile(after, _BULK))
     if 0 < 3 * (high - low) < whole[1] - whole[0]:
-        bulk = low, high
+        slack = (high - low) / 2  # what lies just outside is taken in
+        bulk = float(before[before >= low - slack].min()), float(after[after <= high + slack].max())
     whole, bulk = _with_margin(*whole), _with_margin(*bulk)
     outside = int(((before < bulk[0]) | (after > bulk[1])).sum())
     every = len(found.events) // MOST_DOTS + 1

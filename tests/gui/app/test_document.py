@@ -8,10 +8,10 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMessageBox
 
-from episode_studio.gui.dialogs.then_and_now import ThenAndNow
 from episode_studio.events.preparing import Preparation
 from episode_studio.gui.app.origin import recent
 from episode_studio.gui.app.recovery import leftovers
+from episode_studio.gui.dialogs.then_and_now import ThenAndNow
 from episode_studio.saving.project_file import open_project, save_project
 from tests.gui.driving import column, serial
 from tests.gui.user import wait_until
@@ -238,7 +238,11 @@ def test_saved_work_is_applied_to_new_data_and_shown_then_and_now(user, tmp_path
     user.click("OK")
     apply_to(user, write_log(tmp_path / "june.csv", 25))
     grid = user.window.findChild(ThenAndNow).grid
-    assert [column(grid, name) for name in ("item", "then", "now")] == [["leak → low"], ["10"], ["25"]]
+    assert [column(grid, name) for name in ("item", "then", "now")] == [
+        ["leak → low"],
+        ["10"],
+        ["25"],
+    ]
     assert (user.state.project.search.k, len(user.state.log)) == ("5", 75)
     assert user.window.isWindowModified() and user.window.document.project_path is None
     assert (tmp_path / "may.episodes").read_bytes() == saved

@@ -44,7 +44,9 @@ def test_rules_and_occurrences(at_example, tmp_path):
     user.export(tmp_path / "of_pattern.csv", "selected", "rules")
     assert rules("of_pattern.csv") == [("L", "M → N"), ("L → M", "N")]
     user.export(tmp_path / "events.csv", "selected", "occurrences")
-    assert pl.read_csv(tmp_path / "events.csv").height == len(user.state.selection.first.occurrences.events)
+    assert pl.read_csv(tmp_path / "events.csv").height == len(
+        user.state.selection.first.occurrences.events
+    )
     user.export(tmp_path / "all.csv", "shown", "rules")
     user.press("Ctrl+3")
     user.pick("L ⇒ M → N", user.views["rules"].list)

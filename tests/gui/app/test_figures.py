@@ -5,10 +5,10 @@ import pytest
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
-from episode_studio.gui.app.figures import FigureSize, draw_figure
 from episode_studio.errors import InputError
 from episode_studio.events.clock import Clock
 from episode_studio.gui import theme
+from episode_studio.gui.app.figures import FigureSize, draw_figure
 from episode_studio.gui.inspector.view import InspectorView
 from episode_studio.gui.timeline.view import TimelineView
 from tests.gui.hands import is_near, pixels_of, save_figure, serial, shown
@@ -51,7 +51,11 @@ def test_an_svg_has_its_legend_and_units_as_text_and_its_events_as_shapes(views,
 
 @pytest.mark.parametrize(
     ("tab", "words"),
-    [(1, {"Gap (s)", "median 1.25 min, tallest bar 1 of 2"}), (2, {"Hour of the day"}), (6, {"Frequency"})],
+    [
+        (1, {"Gap (s)", "median 1.25 min, tallest bar 1 of 2"}),
+        (2, {"Hour of the day"}),
+        (6, {"Frequency"}),
+    ],
 )
 def test_the_inspector_saves_the_plot_on_show(views, tmp_path, settle, tab, words):
     views[1].tabs.setCurrentIndex(tab)
@@ -77,9 +81,14 @@ def test_a_figure_takes_a_size_and_a_font_size(views, tmp_path):
     def legend_dot(size):
         draw_figure(views[1], tmp_path / "figure.png", size)()
         pixels = pixels_of(QImage(str(tmp_path / "figure.png")))
-        return pixels.shape[1], is_near(pixels[:150, :150], theme.series_colour(0)).any(axis=0).sum()
+        return pixels.shape[1], is_near(
+            pixels[: int(14 * size.font_size), : int(9 * size.font_size)], theme.series_colour(0)
+        ).any(axis=0).sum()
 
-    (width, dot), (half_width, large_dot) = legend_dot(FigureSize()), legend_dot(FigureSize(9.5, 9, 16))
+    (width, dot), (half_width, large_dot) = (
+        legend_dot(FigureSize()),
+        legend_dot(FigureSize(9.5, 9, 16)),
+    )
     assert (half_width, large_dot) == pytest.approx((width / 2, 2 * dot), rel=0.1)
 
 

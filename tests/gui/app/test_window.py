@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QPainter
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -23,13 +24,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from PySide6.QtGui import QKeySequence, QPainter
-from episode_studio.gui.tabs import VIEWS
-from episode_studio.gui.widgets import push_button
 from episode_studio.gui import app, theme, worker
 from episode_studio.gui.app.commands import COMMANDS
 from episode_studio.gui.state import kernel_loading as warming
 from episode_studio.gui.state import mining_jobs
+from episode_studio.gui.tabs import VIEWS
+from episode_studio.gui.widgets import push_button
 from tests.gui.monkey import run_monkey
 from tests.gui.user import User, wait_until
 
@@ -129,7 +129,9 @@ def test_ten_rows_of_sepsis_fit_on_a_laptop_and_no_label_is_cut(user, data, monk
 
 
 def test_tooltips_write_keys_as_the_desktop_does(monkeypatch):
-    as_on_a_mac = lambda keys, _=None, write=QKeySequence.toString: write(keys).replace("Ctrl+", "⌘")  # noqa: E731
+    def as_on_a_mac(keys, _=None, write=QKeySequence.toString):
+        return write(keys).replace("Ctrl+", "⌘")
+
     monkeypatch.setattr(QKeySequence, "toString", as_on_a_mac)
     button = push_button("Go", "Ctrl adds; write it (Ctrl+E)")
     assert button.accessibleDescription() == "⌘ adds; write it (⌘E)"

@@ -5,16 +5,16 @@ from fractions import Fraction
 import numpy as np
 import polars as pl
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QLabel
 
 from episode_studio.events.clock import Clock
 from episode_studio.events.occurrences import Occurrences
-from episode_studio.gui.state import Selected
 from episode_studio.events.source import Source, SourceFile
 from episode_studio.gui import theme
 from episode_studio.gui.inspector.view import InspectorView, Page
+from episode_studio.gui.state import Selected
 from episode_studio.model.pattern import Pattern, Rule
 from tests.gui.driving import numbers
 from tests.gui.hands import LEFT, is_near, pixels_of, serial, shown, texts_of
@@ -67,14 +67,18 @@ def indexes(view):
 def offsets(plot):
     """For each row of the aligned view, the time of each step."""
     times, rows, steps = plot.value.dots(np.arange(len(plot.value.order)))
-    return [list(dict(sorted(zip(steps[rows == r], times[rows == r], strict=True))).values()) for r in np.unique(rows)]
+    return [
+        list(dict(sorted(zip(steps[rows == r], times[rows == r], strict=True))).values())
+        for r in np.unique(rows)
+    ]
 
 
 def test_the_sentence_and_the_indexes(view, inspect):
     inspect(serial("AB"))
     assert view.heading.sentence.text() == (
-"A was followed by B within 10 in 5 of 6 times (83%). "
-"With no event used twice, fr is 4 (conf 67%).")
+        "A was followed by B within 10 in 5 of 6 times (83%). "
+        "With no event used twice, fr is 4 (conf 67%)."
+    )
     assert indexes(view) == {"fr": "4", "conf": "0.667", "coh": "1.000", "conf_b": "1.000"}
 
 
@@ -240,7 +244,7 @@ def test_a_few_long_waits_do_not_flatten_the_aligned_view(view, inspect):
     times = [t for n, wait in enumerate(waits) for t in (n * 10**6, n * 10**6 + wait)]
     inspect(serial("AB"), log=log_of_columns(times, ["A", "B"] * 100), k="100000", min_fr=2)
     chart = view.aligned.plot.chart
-    assert chart.viewRect().right() < 200 and "6 reach further" in texts_of(view.aligned.plot)
+    assert chart.viewRect().right() < 200 and "3 reach further" in texts_of(view.aligned.plot)
     QTest.mouseDClick(chart.viewport(), LEFT)
     assert chart.viewRect().right() > 70_000
 

@@ -21,7 +21,10 @@ def at(user, tmp_path):
 
     def open_log(text, clock=None, **search):
         save_project(
-            Project(log_of(text, clock=clock), search=Search(**search)).with_listing("episodes", Listing("strength")), tmp_path / "log.episodes"
+            Project(log_of(text, clock=clock), search=Search(**search)).with_listing(
+                "episodes", Listing("strength")
+            ),
+            tmp_path / "log.episodes",
         )
         user.drop(tmp_path / "log.episodes")
         user.click(user.views.mining.more.header)
@@ -66,7 +69,7 @@ def test_top_n_takes_the_place_of_the_threshold(at):
     assert counts(user) == {"A → B": 3}
 
 
-def test_changing_the_kind_drops_what_it_lacks_and_keeps_the_quality_for_later(at):
+def test_changing_the_kind_keeps_what_it_lacks_for_later(at):
     user = at("A1 B2 | B1 A2 | A1 B9", k="2", min_fr=1, min_gap="0", starts_with="A")
     user.click(user.views.quality.thresholds["conf"].switch)
     user.click("Parallel")
@@ -76,7 +79,7 @@ def test_changing_the_kind_drops_what_it_lacks_and_keeps_the_quality_for_later(a
     user.mine()
     assert user.state.project.quality.min_conf == 0.8
     user.click(user.views.quality.thresholds["conf"].switch)
-    user.click("Cases")
+    user.click(user.views.mining.counted.buttons["cases"])
     user.mine(min_sup="2")
     assert counts(user, "sup")["A → B"] == 2
     user.click("Occurrences")
@@ -96,7 +99,9 @@ def test_each_time_scale_is_one_click(at):
     delays = ((0, "A"), (2, "B"), (3_000, "C"), (3_400, "D"))
     starts = np.cumsum(np.random.default_rng(0).integers(20_000, 90_000, 150))
     shifts = np.random.default_rng(1).integers(0, 15_000, 150)
-    events = (f"{x}{t + d + s * (d > 9)}" for t, s in zip(starts, shifts, strict=True) for d, x in delays)
+    events = (
+        f"{x}{t + d + s * (d > 9)}" for t, s in zip(starts, shifts, strict=True) for d, x in delays
+    )
     user = at(" ".join(events))
     scales = user.views.mining.scales.gaps
     for gap in (scales[0], scales[-1]):

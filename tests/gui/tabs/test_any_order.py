@@ -7,7 +7,6 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from episode_studio.run.settings import in_force
 from episode_studio.gui.panels.quality import QualityPanel
 from episode_studio.gui.tabs.episodes.ask_view import AskView
 from episode_studio.gui.tabs.episodes.map_view import MapView
@@ -15,6 +14,7 @@ from episode_studio.gui.tabs.episodes.table import PatternTable
 from episode_studio.gui.tabs.rules.view import RuleView
 from episode_studio.mining.rules import find_rules
 from episode_studio.model.settings import Search
+from episode_studio.run.settings import in_force
 from tests.gui.driving import CONTROL, LEFT, PLAIN, SHIFT, Key, click, press, slide
 
 SEARCHES = [
@@ -36,7 +36,11 @@ def test_random_input(with_result, shown, settle, seed):
         shown(each) for each in (PatternTable, RuleView, MapView, AskView, QualityPanel)
     ]
     grids = [table.grid, rules.tree, rules.list, ask.labels]
-    clickable = [chart.plot.chart.viewport(), *(g.viewport() for g in grids), *(g.header.viewport() for g in grids)]
+    clickable = [
+        chart.plot.chart.viewport(),
+        *(g.viewport() for g in grids),
+        *(g.header.viewport() for g in grids),
+    ]
     buttons = [table.only_starred, table.filters.no_repeats, ask.shorten, ask.take, ask.step]
     buttons += [panel.paper, panel.switches["maximal"]]
 

@@ -3,7 +3,17 @@ from PySide6.QtTest import QTest
 
 from episode_studio.gui.tabs.episodes.ask_view import AskView
 from episode_studio.model.settings import Quality, Shape
-from tests.gui.driving import CHAIN, Key, click, click_row, numbers, occurrences, press, retype, serial
+from tests.gui.driving import (
+    CHAIN,
+    Key,
+    click,
+    click_row,
+    numbers,
+    occurrences,
+    press,
+    retype,
+    serial,
+)
 from tests.logs import log_of
 
 
@@ -43,7 +53,7 @@ def test_the_reason_follows_the_filters_without_taking_the_selection(view, state
     state.selection.select([serial("B")])
     state.work.edit("set", shape=Shape(min_size=2))
     settle()
-    assert "filters above the table" in view.verdict.text()
+    assert "filters hide it" in view.verdict.text()
     state.work.edit("set", quality=Quality(maximal=True))
     settle()
     assert "contained in A → B" in view.verdict.text()

@@ -83,7 +83,11 @@ def test_the_lasso_selects_the_shown_points_inside_it(with_result, shown, settle
 def test_a_threshold_is_drawn_and_greys_what_fails(view, state, settle):
     def ink():
         image, point = view.plot.grab().toImage(), at(view.plot, 0.7, 2.5)
-        return sum(image.pixelColor(point + QPoint(dx, dy)).red() < 99 for dy in range(12) for dx in (-1, 0, 1))
+        return sum(
+            image.pixelColor(point + QPoint(dx, dy)).red() < 99
+            for dy in range(12)
+            for dx in (-1, 0, 1)
+        )
 
     assert ink() == 0
     state.work.edit("set", quality=Quality(min_conf=0.7))

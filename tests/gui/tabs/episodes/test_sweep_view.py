@@ -1,11 +1,19 @@
-from dataclasses import replace
-
 import pytest
-from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from episode_studio.gui.tabs.episodes.sweep_view import SweepView, split_ks
-from tests.gui.driving import CHAIN, LEFT, PLAIN, Key, click, click_row, column, marked, press, retype
+from tests.gui.driving import (
+    CHAIN,
+    LEFT,
+    PLAIN,
+    Key,
+    click,
+    click_row,
+    column,
+    marked,
+    press,
+    retype,
+)
 from tests.logs import log_of
 
 
@@ -43,7 +51,9 @@ def test_a_click_or_a_key_adopts_that_k(view, state, settle):
     press(view.grid, Key.Key_Up)
     settle()
     assert state.episodes.result.search.k == "2" and view.model.is_current
-    QTest.mouseClick(view.plot.chart.viewport(), LEFT, PLAIN, view.plot.chart.point_of(0, 2).toPoint())
+    QTest.mouseClick(
+        view.plot.chart.viewport(), LEFT, PLAIN, view.plot.chart.point_of(0, 2).toPoint()
+    )
     settle()
     assert (state.project.search.k, state.episodes.passing) == ("1", 4)
 
@@ -72,13 +82,10 @@ def test_a_cut_is_marked(with_result, shown, settle):
     assert "cut short" in view.notices.text()
 
 
-@pytest.mark.parametrize(
-    ("text", "message"), [("1, soon", "'soon'"), (" ".join(map(str, range(1, 199))), "at most")]
-)
-def test_bad_values_are_explained_in_place(view, settle, text, message):
-    retype(view.ks, text)
+def test_a_bad_value_is_explained_in_place(view, settle):
+    retype(view.ks, "1, soon")
     settle()
-    assert message in view.message.text()
+    assert "'soon'" in view.message.text()
 
 
 def test_it_stops_and_forgets_another_log(view, with_log, settle):

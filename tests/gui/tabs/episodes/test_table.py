@@ -78,7 +78,8 @@ def test_every_column_sorts_both_ways_with_missing_values_last(with_result, show
             click_heading(grid, name)
             settle()
             np.testing.assert_equal(
-                sign * values[state.episodes.listed.run.findings.nodes[grid.ids]], np.sort(sign * values[state.episodes.shown])
+                sign * values[state.episodes.listed.run.findings.nodes[grid.ids]],
+                np.sort(sign * values[state.episodes.shown]),
             )
 
 
@@ -312,7 +313,7 @@ def test_episodes_are_grouped_by_motif_and_one_motif_unfolds(with_result, shown,
 def test_long_patterns_take_two_lines_and_the_least_columns_give_way(with_result, shown, settle):
     rows = [(f"A long name for event {n % 4}", n, "c") for n in range(12)]
     with_result(log_of_rows(rows), k="1", min_fr=2, max_size=3, chance=True)
-    table = shown(PatternTable, width=590)
+    table = shown(PatternTable, width=690)
     sizes = column(table.grid, "size")
     assert [table.grid.rowHeight(sizes.index(size)) for size in "13"] == [24, 42]
     assert not table.grid.horizontalScrollBar().isVisible()

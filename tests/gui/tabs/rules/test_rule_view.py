@@ -1,14 +1,10 @@
-import numpy as np
 import pytest
 from PySide6.QtTest import QTest
 
 from episode_studio.gui.tabs.rules.view import RuleView
 from episode_studio.gui.widgets import chips
-from episode_studio.job import Job
-from episode_studio.mining.mine import mine
-from episode_studio.mining.rules import find_rules
 from episode_studio.model.pattern import Rule
-from episode_studio.model.settings import Quality, Search
+from episode_studio.model.settings import Quality
 from tests.gui.driving import (
     CHAIN,
     CONTROL,
@@ -148,14 +144,16 @@ def test_a_search_for_a_rare_label_names_the_threshold(with_result, shown, settl
     view = shown(RuleView)
     QTest.keyClicks(view.search, "Z")
     settle()
-    assert view.tree.message == "Z has sup 1, and a pattern needs 2. Mine again with a lower min_sup."
+    assert (
+        view.tree.message == "Z has sup 1, and a pattern needs 2. Mine again with a lower min_sup."
+    )
 
 
 def test_a_step_of_a_sequence_is_a_whole_itemset(with_result, shown):
     with_result(log_of("A1 B2 C2 | A1 B2 C2 | A1"), kind="sequences", min_sup="2")
     view = shown(RuleView)
     assert column(view.tree) == ["A", "A ⇒ B", "A ⇒ C", "A ⇒ {B, C}"]
-    assert column(view.list, "lift") == ["1.00"] * 3
+    assert column(view.list, "lift") == ["1"] * 3
 
 
 def test_the_figure_names_what_it_shows(view, settle, tmp_path):
