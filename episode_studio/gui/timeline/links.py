@@ -47,11 +47,12 @@ def draw_chains(painter: QPainter, frame: Frame, chains: Chains, seen: Longs, di
 
 def draw_sample(painter: QPainter, frame: Frame, chains: Chains, seen: Longs) -> None:
     """The links of one chain in a power of two, so that the same ones stay while the view moves."""
-    if frame.thinnest < NAMED_HEIGHT:  # the links would hide the events
+    if not len(seen) or frame.thinnest < NAMED_HEIGHT:  # links would hide a thin lane's events
         return
     wanted = (chains.event_count(seen) - len(seen)) * len(frame.scene.chains)
     every = 1 << (wanted // _SAMPLED_LINKS).bit_length()
-    sample = seen[seen & (every - 1) == 0]
+    multiples = np.arange(seen[0] // every * every, seen[-1] + 1, every)
+    sample = multiples[seen[seen.searchsorted(multiples)] == multiples]
     found = chains.occurrences.take(sample)
     links = _clipped_links(frame, _points(frame, found, sample), found.owners)
     with paint.smooth(painter, frame.area):

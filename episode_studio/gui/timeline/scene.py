@@ -17,6 +17,7 @@ from episode_studio.gui.timeline.lanes import LaneNames, label_indexes
 from episode_studio.gui.timeline.viewport import Viewport
 from episode_studio.job import Job
 
+_MOST_COUNTED = 2_000
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -43,7 +44,10 @@ class Chains:
     profiles: dict[Viewport, Longs]
 
     def event_count(self, chains: Longs) -> int:
+        """Of very many it is an estimate, which is all that a frame has time for."""
         starts = self.occurrences.starts
+        if len(chains) > _MOST_COUNTED:
+            return len(chains) * int(starts[-1]) // len(self.occurrences)
         return int((starts[chains + 1] - starts[chains]).sum())
 
     def seen_in(self, viewport: Viewport) -> Longs:
