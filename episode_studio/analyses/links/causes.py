@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from episode_studio.analyses.links import regression
-from episode_studio.analyses.links.direction import Causes, Effects, directed_part
-from episode_studio.analyses.links.screening import Candidate
+from episode_studio.analyses.links.direction import Events, Trial, directed_part, lead_over_timers
+from episode_studio.analyses.links.screening import CLEAR, Candidate
 from episode_studio.analyses.links.series import Series, sample
 from episode_studio.analyses.links.terms import (
     Term,
@@ -40,17 +40,11 @@ class Effect:
         self.own_past = own_past(series, label)
         self.rows = sample(len(self.own_past.bins), _MOST_EFFECTS)
         self.times = series.times_of(label)[self.rows]
-        self._bursts = series.bursts_of(label)[self.rows]
+        self._events = Events(self.times, series.bursts_of(label)[self.rows])
 
-    def directed_part(self, term: Term, other_rates: Floats) -> tuple[Term, float] | None:
-        effects = Effects(
-            self.times, self._bursts, other_rates, int(self.series.periods[self.label])
-        )
-        return directed_part(
-            Causes(self.series.times_of(term.cause), self.series.bursts_of(term.cause)),
-            effects,
-            term,
-        )
+    def trial_of(self, cause: int, other_rates: Floats) -> Trial:
+        causes = Events(self.series.times_of(cause), self.series.bursts_of(cause))
+        return Trial(causes, self._events, other_rates)
 
     def find_causes(self, candidates: Sequence[Candidate], least_gain: float) -> list[Cause]:
         waiting = self._directed_terms(candidates)
@@ -60,7 +54,9 @@ class Effect:
             gains = model.drop_needless(least_gain)
             known = len(causes)
             leads = {index: model.lead_of(index) for index in sorted(gains)}
-            causes = [Cause(model.terms[i], gains[i], lead) for i, lead in leads.items() if lead]
+            causes = [
+                Cause(model.terms[i], gains[i], lead) for i, lead in leads.items() if lead >= CLEAR
+            ]
             if max(gains, default=-1) < known:  # and the candidates that remain are weaker still
                 break
         return causes
@@ -73,9 +69,11 @@ class Effect:
                 return
             self.job.check()
             term = cause_term(self.series, self.times, candidate)
-            if len(term.lows) and (directed := self.directed_part(term, no_rates)):
-                failures = 0
-                yield directed[0]
+            if len(term.lows):
+                term, lead = directed_part(self.trial_of(term.cause, no_rates), term)
+                if lead >= CLEAR:
+                    failures = 0
+                    yield term
 
 
 class RateModel:
@@ -120,10 +118,16 @@ class RateModel:
         return gains
 
     def lead_of(self, index: int) -> float:
-        """0 if the term has no direction once the others have explained what they can."""
-        others = regression.rates(self._design, self._fit.weights * (self._owners != index))
-        directed = self._effect.directed_part(self.fitted(index), others)
-        return directed[1] if directed else 0.0
+        """How clear a term's direction is, once the others have explained what they can."""
+        effect, term = self._effect, self.fitted(index)
+        own, others = (
+            regression.rates(self._design, self._fit.weights * wanted)
+            for wanted in (self._owners == index, self._owners != index)
+        )
+        trial, chances = effect.trial_of(term.cause, others), own / (own + others)
+        explained = effect.times[chances > chances.max() / 2]
+        over_timers = lead_over_timers(trial, term, explained, effect.series.longest_case)
+        return min(directed_part(trial, term)[1], over_timers)
 
     def all_rates(self) -> Floats:
         """At each of the label's events, also those that the model was not fitted to."""

@@ -1,5 +1,6 @@
 """Whether an effect comes after its cause, and not just around it."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,77 +14,87 @@ from episode_studio.events.arrays import Floats, Longs
 _TAIL = 4  # a term runs on to this many times the delay at which its direction is clearest
 
 
-class Effects(NamedTuple):
-    """Events of one label."""
+class Events(NamedTuple):
+    """Of one label."""
 
     times: Longs
     bursts: Longs  # the number of each one's burst
-    other_rates: Floats  # at each, from all but the term that is being judged
-    period: int  # 0 unless the label runs on a timer
 
 
-class Causes(NamedTuple):
-    times: Longs
-    bursts: Longs
+class Trial(NamedTuple):
+    causes: Events
+    effects: Events
+    other_rates: Floats  # at each effect, from all but the term that is being judged
 
 
-def directed_part(causes: Causes, effects: Effects, term: Term) -> tuple[Term, float] | None:
-    """The term as far as it has a direction, and its lead over rivals; None if that is slight.
+def directed_part(trial: Trial, term: Term) -> tuple[Term, float]:
+    """The term as far as it has a direction, and its lead: how clear that direction is.
 
     It has to fit the effects better than its mirror image does. Labels that set off each other
-    fail that, so a term may instead beat, and by far, its own shape centred on the cause. If the
-    effects keep a beat, it must also fit them better than it would one beat later.
+    fail that, so a term may instead beat, and by far, its own shape centred on the cause.
     """
 
     def clearest(part: Term) -> tuple[float, int]:
-        leads = _leads(causes, effects, part, part.mirrored())
+        leads = _leads(trial, part, part.mirrored())
         return leads.max(), _TAIL * int(part.highs[leads.argmax()])
 
     lead, reach = clearest(term)
-    if lead < CLEAR:
-        lead = _leads(causes, effects, term, term.centred())[-1] - BEYOND_DOUBT
-    else:
-        while reach <= term.lows[-1]:  # a second peak, much later, needs a direction of its own
-            later_lead, further = clearest(term.only(term.lows >= reach))
-            if later_lead < BEYOND_DOUBT:
-                break
-            reach = further
-        term = term.only(term.lows < reach)
-    if effects.period and lead >= CLEAR:
-        lead = min(lead, _leads(causes, effects, term, term.shifted(effects.period)).max())
-    return (term, lead) if lead >= CLEAR else None
+    if lead < BEYOND_DOUBT:
+        over_centre = _leads(trial, term, term.centred())[-1] - BEYOND_DOUBT
+        if over_centre > lead:
+            return term, over_centre
+    while lead >= CLEAR and reach <= term.lows[-1]:
+        # A second peak, much later, needs a direction of its own.
+        later_lead, further = clearest(term.only(term.lows >= reach))
+        if later_lead < BEYOND_DOUBT:
+            break
+        reach = further
+    return term.only(term.lows < reach), lead
 
 
-def _leads(causes: Causes, effects: Effects, term: Term, rival: Term) -> Floats:
+def lead_over_timers(trial: Trial, term: Term, explained: Longs, longest_case: int) -> float:
+    """The shift predictor: move the term by the time between two effects that it explains.
+
+    That breaks a real link, while two labels that merely keep the same beat are in step again.
+    """
+    least = math.inf
+    for apart in (1, 2, 3):
+        gaps = np.sort(explained[apart:] - explained[:-apart])
+        gaps = gaps[(gaps > term.highs[0]) & (gaps < longest_case)]
+        if len(gaps):
+            least = min(least, _leads(trial, term, term.shifted(gaps[len(gaps) // 2])).max())
+    return least
+
+
+def _leads(trial: Trial, term: Term, rival: Term) -> Floats:
     """For the bins up to each: how clearly the term explains more effects than its rival.
 
-    Each block of time has at most one vote, and no burst of effects is split between two. A lead
+    Each block of time has at most one vote, and a meeting of two bursts is never split. A lead
     is the squared z-score of the votes, less the logarithm of their number, as in the BIC.
     """
     tally = np.zeros((len(term.lows), 4))
-    _vote(causes, effects, term, rival, np.full((len(tally), 2), -1), tally)
+    _vote(trial, term, rival, np.full((len(tally), 2), -1), tally)
     total, squares = tally[:, 0], tally[:, 1] + 1  # so that faint votes alone prove nothing
     leads: Floats = total * abs(total) / squares - np.log(squares)
     return leads
 
 
 @kernel
-def _vote(
-    of: Causes, effects: Effects, term: Term, rival: Term, blocks: Longs, tally: Floats
-) -> None:
-    """Row k is for the bins up to k. `blocks` has the open block's end and its latest burst.
+def _vote(trial: Trial, term: Term, rival: Term, blocks: Longs, tally: Floats) -> None:
+    """Row k is for the bins up to k. `blocks` has the open block's end and its latest meeting.
 
     `tally` has the sum of the votes and of their squares, then the open block's sum and its vote.
     """
-    causes, lows, highs, heights = of.times, term.lows, term.highs, term.heights
+    causes, lows, highs, heights = trial.causes.times, term.lows, term.highs, term.heights
     latest, reach = 0, max(highs[-1], rival.highs[-1])
-    for row, time in enumerate(effects.times):
+    for row, time in enumerate(trial.effects.times):
         left = right = latest = count_up_to(causes, time, latest)
         none_before = latest == 0 or time - causes[latest - 1] >= reach
         if none_before and (latest == len(causes) or causes[latest] - time >= reach):
             continue
         own, rivals = 0.0, 0.0
-        meeting = effects.bursts[row] + of.bursts[max(latest - 1, 0)]  # grows when either does
+        # The sum of two ascending numbers changes when either does.
+        meeting = trial.effects.bursts[row] + trial.causes.bursts[max(latest - 1, 0)]
         for each in range(len(lows)):
             inside = count_up_to(causes, time - lows[each], left)
             left = count_up_to(causes, time - highs[each], inside)
@@ -97,7 +108,7 @@ def _vote(
                 blocks[each, 0] = (time // (2 * highs[each]) + 1) * 2 * highs[each]
                 tally[each, 2] = tally[each, 3] = 0
             blocks[each, 1] = meeting
-            tally[each, 2] += (own - rivals) / (own + rivals + effects.other_rates[row])
+            tally[each, 2] += (own - rivals) / (own + rivals + trial.other_rates[row])
             vote = min(max(tally[each, 2], -1.0), 1.0)
             tally[each, 0] += vote - tally[each, 3]
             tally[each, 1] += vote**2 - tally[each, 3] ** 2

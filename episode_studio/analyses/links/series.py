@@ -30,7 +30,6 @@ class Series:
     starts: Longs
     label_times: Longs  # times[by_label]
     bursts: Longs  # in the same order, the number of each event's burst
-    periods: Longs  # by label; 0 unless it runs on a timer
 
     @staticmethod
     def of(log: EventLog, job: Job) -> "Series":
@@ -63,7 +62,6 @@ class Series:
             starts,
             times[by_label],
             np.cumsum(rhythms.opens_burst[events[by_label]]),
-            np.rint(rhythms.timers.period / unit).astype(np.int64),
         )
 
     @cached_property

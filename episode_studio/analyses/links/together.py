@@ -56,7 +56,10 @@ def _keeps_near(series: Series, label: int, partner: int, width: int, least_scor
         return (met + 0.5) / (len(moments) + 1)
 
     share, shift = share_met(times), 8 * width + 3
-    shifts = (shift, -shift, int(series.periods[label]) or shift)
+    # Two timers on one clock meet just as often a turn later.
+    gaps = np.sort(np.diff(times))
+    gaps = gaps[(gaps > shift) & (gaps < series.longest_case)]
+    shifts = [shift, -shift, *gaps[len(gaps) // 2 :][:1]]
     chance = max(share_met(times + each) for each in shifts)
     if width or share < _NEARLY_ALL:  # in a storm, the partner is just as near to any other label
         some = sample(len(series.times), 10 * _MOST_EVENTS)
