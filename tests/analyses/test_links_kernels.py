@@ -170,7 +170,7 @@ def test_each_block_of_time_votes_once(seed):
     causes = direction.Events(series.times_of(0), np.cumsum(rng.random(50) < 0.3))
     effects = direction.Events(series.times_of(1), np.cumsum(rng.random(50) < 0.3))
     trial = direction.Trial(causes, effects, rng.random(50))
-    for rival in (term.mirrored(), term.centred(), term.shifted(70)):
+    for rival in (term.mirrored(), term.shifted(-20), term.shifted(70)):
         own, rivals = (
             np.cumsum(in_bins(causes.times, effects.times, each).sum(axis=1) * term.heights, axis=1)
             for each in (term, rival)

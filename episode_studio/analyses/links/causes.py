@@ -120,13 +120,9 @@ class RateModel:
     def lead_of(self, index: int) -> float:
         """How clear a term's direction is, once the others have explained what they can."""
         effect, term = self._effect, self.fitted(index)
-        own, others = (
-            regression.rates(self._design, self._fit.weights * wanted)
-            for wanted in (self._owners == index, self._owners != index)
-        )
-        trial, chances = effect.trial_of(term.cause, others), own / (own + others)
-        explained = effect.times[chances > chances.max() / 2]
-        over_timers = lead_over_timers(trial, term, explained, effect.series.longest_case)
+        others = regression.rates(self._design, self._fit.weights * (self._owners != index))
+        trial = effect.trial_of(term.cause, others)
+        over_timers = lead_over_timers(trial, term, effect.series.longest_case)
         return min(directed_part(trial, term)[1], over_timers)
 
     def all_rates(self) -> Floats:

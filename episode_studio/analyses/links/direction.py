@@ -1,6 +1,7 @@
 """Whether an effect comes after its cause, and not just around it."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -40,9 +41,11 @@ def directed_part(trial: Trial, term: Term) -> tuple[Term, float]:
 
     lead, reach = clearest(term)
     if lead < BEYOND_DOUBT:
-        over_centre = _leads(trial, term, term.centred())[-1] - BEYOND_DOUBT
+        low, high = term.peak()
+        near = term.only(term.lows < _TAIL * high)
+        over_centre = _leads(trial, near, near.shifted(-(low + high) // 2))[-1] - BEYOND_DOUBT
         if over_centre > lead:
-            return term, over_centre
+            return near, over_centre
     while lead >= CLEAR and reach <= term.lows[-1]:
         # A second peak, much later, needs a direction of its own.
         later_lead, further = clearest(term.only(term.lows >= reach))
@@ -52,18 +55,28 @@ def directed_part(trial: Trial, term: Term) -> tuple[Term, float]:
     return term.only(term.lows < reach), lead
 
 
-def lead_over_timers(trial: Trial, term: Term, explained: Longs, longest_case: int) -> float:
+def lead_over_timers(trial: Trial, term: Term, longest_case: int) -> float:
     """The shift predictor: move the term by the time between two effects that it explains.
 
     That breaks a real link, while two labels that merely keep the same beat are in step again.
     """
-    least = math.inf
+    low, high = term.peak()
+    causes, effects = trial.causes.times, trial.effects.times
+    in_peak = np.searchsorted(causes, effects - low + 1) > np.searchsorted(
+        causes, effects - high + 1
+    )
+    beats = possible_beats(effects[in_peak], 4 * (high - low), longest_case)
+    return min((_leads(trial, term, term.shifted(beat)).max() for beat in beats), default=math.inf)
+
+
+def possible_beats(times: Longs, slack: int, longest: int) -> Iterator[int]:
+    """The usual time from an event to the next few. For a timer, that is a number of periods."""
     for apart in (1, 2, 3):
-        gaps = np.sort(explained[apart:] - explained[:-apart])
-        gaps = gaps[(gaps > term.highs[0]) & (gaps < longest_case)]
+        gaps = np.sort(times[apart:] - times[:-apart])
+        gaps = gaps[(gaps > slack) & (gaps < longest)]
         if len(gaps):
-            least = min(least, _leads(trial, term, term.shifted(gaps[len(gaps) // 2])).max())
-    return least
+            median = gaps[len(gaps) // 2]
+            yield round(gaps[abs(gaps - median) <= min(slack, median // 20)].mean())
 
 
 def _leads(trial: Trial, term: Term, rival: Term) -> Floats:

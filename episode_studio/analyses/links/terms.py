@@ -28,11 +28,10 @@ class Term(NamedTuple):
         """The same delays before each cause. Its bins descend."""
         return self._replace(lows=1 - self.highs, highs=1 - self.lows)
 
-    def centred(self) -> "Term":
-        """Moved so that its median bin lies on the cause."""
-        mass = np.cumsum(self.heights * (self.highs - self.lows))
-        middle = np.searchsorted(mass, mass[-1] / 2)
-        return self.shifted(-int(self.lows[middle] + self.highs[middle]) // 2)
+    def peak(self) -> tuple[int, int]:
+        """The edges of the bin that stands out most from an even background."""
+        at = np.argmax(self.heights**2 * (self.highs - self.lows))
+        return int(self.lows[at]), int(self.highs[at])
 
     def shifted(self, delay: int) -> "Term":
         return self._replace(lows=self.lows + delay, highs=self.highs + delay)

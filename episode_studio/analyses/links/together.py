@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from episode_studio.analyses.links.direction import possible_beats
 from episode_studio.analyses.links.graph import Graph, connected_parts
 from episode_studio.analyses.links.screening import Companion
 from episode_studio.analyses.links.series import Series, sample
-from episode_studio.events.arrays import Longs
+from episode_studio.events.arrays import Bools, Longs
 from episode_studio.job import Job
 
 _MOST_EVENTS = 2_000  # that are looked at
@@ -49,23 +50,25 @@ def groups_of(
 def _keeps_near(series: Series, label: int, partner: int, width: int, least_score: float) -> bool:
     partners, times = series.times_of(partner), series.times_of(label)
 
-    def share_met(moments: Longs) -> float:
-        moments = moments[sample(len(moments), _MOST_EVENTS)]
+    def is_met(moments: Longs) -> Bools:
         after = np.searchsorted(partners, moments + width, side="right")
-        met = np.count_nonzero(after > np.searchsorted(partners, moments - width))
-        return (met + 0.5) / (len(moments) + 1)
+        return after > np.searchsorted(partners, moments - width)
+
+    def share_met(moments: Longs) -> float:
+        met = is_met(moments[sample(len(moments), _MOST_EVENTS)])
+        return (np.count_nonzero(met) + 0.5) / (len(met) + 1)
 
     share, shift = share_met(times), 8 * width + 3
-    # Two timers on one clock meet just as often a turn later.
-    gaps = np.sort(np.diff(times))
-    gaps = gaps[(gaps > shift) & (gaps < series.longest_case)]
-    shifts = [shift, -shift, *gaps[len(gaps) // 2 :][:1]]
-    chance = max(share_met(times + each) for each in shifts)
+    if share < 0.5:
+        return False
+    first = times[:_MOST_EVENTS]
+    beats = possible_beats(first[is_met(first)], shift, series.longest_case)
+    chance = max(share_met(times + each) for each in (shift, -shift, *beats))
     if width or share < _NEARLY_ALL:  # in a storm, the partner is just as near to any other label
         some = sample(len(series.times), 10 * _MOST_EVENTS)
         others = some[~np.isin(series.labels[some], (label, partner))]
         chance = max(chance, share_met(series.times[others]) if len(others) else 1)
-    if share < max(0.5, 2 * chance):
+    if share < 2 * chance:
         return False
     occasions = 1 + np.count_nonzero(np.diff(times) > 2 * shift)  # a burst counts once
     score = share * math.log(share / chance) + (1 - share) * math.log((1 - share) / (1 - chance))
