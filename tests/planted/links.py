@@ -89,7 +89,7 @@ def planted_log(family, seed):
 
 
 def linked_log(links, spontaneous, seed=0, spread=0.3, cases=1):
-    """From links (cause, effect, chance, seconds), and each label's spontaneous events in a month."""
+    """From links (cause, effect, chance, seconds) and the spontaneous events of a month."""
     rng = np.random.default_rng(seed)
     labels = np.repeat(np.array(list(spontaneous), object), list(spontaneous.values()))
     events = labels, rng.uniform(0, 30 * DAY, len(labels)), rng.integers(0, cases, len(labels))
