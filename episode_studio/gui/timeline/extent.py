@@ -8,13 +8,14 @@ from episode_studio.drawing.bulk import bulk_range
 from episode_studio.events.arrays import Longs
 from episode_studio.gui.timeline.viewport import Viewport
 
+_SLIGHTLY_LONGER = 1.2
 _FEW_EVENTS = 100  # have no bulk to speak of
 
 
 @dataclass(frozen=True, eq=False)
 class Extent:
     whole: Viewport
-    bulk: Viewport  # equal to `whole` unless there are strays
+    bulk: Viewport  # equal to `whole` unless there are strays, or ends far beyond the rest
     bulk_ticks: tuple[int, int]
     strays: Longs  # in order
 
@@ -25,7 +26,7 @@ class Extent:
         low, high = bulk_range(ticks) if len(ticks) > _FEW_EVENTS else (first, last)
         strays = np.sort(ticks[(ticks < low) | (ticks > high)])
         whole, bulk = Viewport.around(first, last), Viewport.around(low, high)
-        if not len(strays):
+        if not len(strays) and whole.span <= bulk.span * _SLIGHTLY_LONGER:
             return Extent(whole, whole, (low, high), strays)
         start = bulk.start if first == low else min(whole.start, bulk.start)
         end = bulk.end if last == high else max(whole.end, bulk.end)

@@ -7,13 +7,11 @@ from PySide6.QtCore import QObject, Signal
 
 from episode_studio.events.log import EventLog
 from episode_studio.events.occurrences import Occurrences
-from episode_studio.gui.state import Selected, State
+from episode_studio.gui.state import State
 from episode_studio.gui.state.overlay import NO_OVERLAY, MarkedEvents
 from episode_studio.gui.state.selection import Selection
 from episode_studio.gui.timeline.links import Stop
 from episode_studio.gui.timeline.scene import Highlight
-
-_SOURCE = "timeline"
 
 
 class Highlighting(QObject):
@@ -58,11 +56,6 @@ class Highlighting(QObject):
     def colour_groups(self, is_on: bool) -> None:
         self.colours_groups = is_on
         self._follow_overlay()
-
-    def select_marked(self, marked: Highlight) -> None:
-        """Make these the events that are stepped through."""
-        item = Selected(marked.name, marked.occurrences, (marked.labels,))
-        self._state.selection.show(_SOURCE, lambda _: [item])
 
     def _follow_log(self) -> None:
         if self._state.log is not self._log:

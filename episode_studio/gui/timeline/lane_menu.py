@@ -11,7 +11,7 @@ from episode_studio.gui.timeline.lanes import LaneChoice, Sort
 from episode_studio.gui.widgets.paint import shortened
 
 SORTS: dict[Sort, str] = {
-    "motif": "Sort by motif and step",
+    "motif": "Sort by finding and step",
     "count": "Sort by number of events",
     "name": "Sort by name",
     "first": "Sort by first event",

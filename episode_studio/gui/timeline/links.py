@@ -41,7 +41,7 @@ def draw_chains(painter: QPainter, frame: Frame, chains: Chains, seen: Longs, di
         _draw_links(painter, links, paint.faded(colour, 0.4 if dim else 0.75), crowded)
         dots = paint.faded(colour, 0.6 if dim else 1)
         _draw_dots(painter, frame, points, dots, radius, chains.highlight)
-        if frame.scene.mixes_cases and len(seen) <= _MOST_NAMED:
+        if frame.scene.mixes_cases and len(seen) <= _MOST_NAMED and len(points) > len(seen):
             _name_cases(painter, frame, found, points)
 
 

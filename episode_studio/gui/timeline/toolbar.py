@@ -1,7 +1,6 @@
 """The timeline's controls. Those that the mode or the log has no use for are hidden."""
 
 from dataclasses import replace
-from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QToolButton, QWidget
 
@@ -10,7 +9,7 @@ from episode_studio.gui.state import State
 from episode_studio.gui.timeline.actions import Actions
 from episode_studio.gui.timeline.case_picker import CasePicker
 from episode_studio.gui.timeline.cases.controls import CaseControls
-from episode_studio.gui.timeline.lane_menu import fill_lane_menu, menu_text
+from episode_studio.gui.timeline.lane_menu import fill_lane_menu
 from episode_studio.gui.timeline.modes import Modes
 from episode_studio.gui.widgets import described, icon_button, row_in, text_label
 from episode_studio.gui.widgets.fields import Switch
@@ -35,13 +34,15 @@ class Toolbar(QWidget):
         self.search = QLineEdit(placeholderText="Find lanes", clearButtonEnabled=True)
         self.search.addAction(theme.icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)
         described(self.search, "Find lanes", "Show only the lanes whose names hold this text.")
-        self.lanes = _menu_button("sort", "Lanes", "Sort, pin and hide lanes")
+        self.lanes = icon_button("sort", "Lanes", "Sort, pin and hide lanes")
+        self.lanes.setMenu(QMenu(self.lanes))
+        self.lanes.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.lanes.setStyleSheet("QToolButton::menu-indicator { image: none; }")
         self.case = CasePicker()
         self.cases = CaseControls(state, modes.case_navigator)
         self.all_time = QPushButton(theme.icon("close"), "Range only")
         self.counter = text_label()
         self.counter.setAccessibleName("Current occurrence")
-        self.marked = _menu_button("menu-down", "Step through", "Choose what to step through")
         self._lay_out()
 
         self.mode.edited.connect(lambda mode: modes.show_cases(mode == "cases"))
@@ -58,7 +59,6 @@ class Toolbar(QWidget):
             state.prepared.failure_changed,  # a range without events changes no log
         ):
             signal.connect(self._follow)
-        self.marked.menu().aboutToShow.connect(self._offer_marked)
         self._follow()
 
     def _lay_out(self) -> None:
@@ -76,7 +76,6 @@ class Toolbar(QWidget):
             row.addWidget(self._button(key))
         row.insertSpacing(row.count() - 1, 10)
         row.addWidget(self.counter)
-        row.addWidget(self.marked)
         row.addWidget(self._button("N"))
 
     def _button(self, key: str) -> QToolButton:
@@ -102,7 +101,6 @@ class Toolbar(QWidget):
             (self.lanes, not shows_cases),
             (self.case, has_cases and not shows_cases),
             (self.cases, shows_cases),
-            (self.marked, bool(self._modes.highlighting.marked)),
         ):
             part.setVisible(is_wanted)
         if scene is not None:
@@ -117,23 +115,15 @@ class Toolbar(QWidget):
     def _counter_text(self) -> str:
         selection, marked = self._state.selection, self._modes.highlighting.marked
         if not selection:
-            return "Step through…" if marked else "Select a pattern"
+            return "Select a pattern"
         if selection.first is None or selection.stops is None:
             return "Nothing found" if selection.failure else "Finding…"
         total, noun = len(selection.stops), _NOUNS.get(selection.stepping, "")
         if any(each.name == selection.first.name for each in marked):
-            noun = f" {selection.first.name}"
+            noun = f" {selection.first.name.lower()}"
         if selection.current is not None:
             return f"{selection.current + 1:,} of {total:,}{noun}"
         return f"{total:,}{noun or (' occurrence' if total == 1 else ' occurrences')}"
-
-    def _offer_marked(self) -> None:
-        highlighting, menu = self._modes.highlighting, self.marked.menu()
-        menu.clear()
-        for each in highlighting.marked:
-            text = f"{menu_text(each.name)}\t{len(each.occurrences):,}"
-            action = menu.addAction(text, partial(highlighting.select_marked, each))
-            action.setEnabled(len(each.occurrences) > 0)
 
     def _find_lanes(self, text: str) -> None:
         self._canvas.choose(replace(self._canvas.choice, search=text))
@@ -144,11 +134,3 @@ class Toolbar(QWidget):
     def _mine_all_time(self) -> None:
         preparation = replace(self._state.project.preparation, start=None, end=None)
         self._state.work.set_preparation(preparation, "mine all of the time")
-
-
-def _menu_button(icon: str, name: str, tip: str) -> QToolButton:
-    button = icon_button(icon, name, tip)
-    button.setStyleSheet("QToolButton::menu-indicator { image: none; }")
-    button.setMenu(QMenu(button))
-    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    return button

@@ -30,12 +30,12 @@ class Timeline:
         QTest.keyClick(self.view.modes.plot, key)
         self.rest()
 
-    def select_events(self, name, rows, colour=None):
+    def select_events(self, name, rows, **fields):
         """As a tab selects a finding with these occurrences; with none, it selects nothing."""
         if rows:
             found, log = Occurrences.of_rows(np.array(rows)), self._state.log
             steps = tuple((log.label_names[label],) for label in log.labels[found[0]])
-            item = Selected(name, found, steps, colour=colour)
+            item = Selected(name, found, steps, **fields)
             self._state.selection.show("a tab", lambda _: [item])
         else:
             self._state.selection.clear()

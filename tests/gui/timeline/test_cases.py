@@ -191,7 +191,7 @@ def test_a_pattern_in_one_case_of_a_crowd_shows_in_the_margin(crowd, state):
     case = state.log.case_names.index_of("12345")
     crowd.timeline.select_events("rare", [[2 * case]])
     left = int(crowd.canvas.area.left())
-    marked = is_near(pixels_of(crowd.canvas)[22:-22, left - 4], theme.colour("text"))
+    marked = is_near(pixels_of(crowd.canvas)[22:-22, left - 4], theme.colour("muted"))
     assert (np.flatnonzero(marked) + 22).tolist() == pytest.approx(
         [crowd.at("12345", 0).y()], abs=1
     )

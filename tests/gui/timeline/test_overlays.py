@@ -10,7 +10,7 @@ from episode_studio.errors import InputError
 from episode_studio.gui import theme
 from episode_studio.gui.state.overlay import NO_OVERLAY, MarkedEvents, MarkedTime, Overlay
 from episode_studio.gui.timeline import popups
-from tests.gui.hands import LEFT, choose, is_near, pixels_of, turn_wheel
+from tests.gui.hands import LEFT, is_near, pixels_of, turn_wheel
 from tests.logs import log_of, log_of_columns
 
 Key = Qt.Key
@@ -88,13 +88,10 @@ def test_the_split_and_the_alerts_are_marked_and_stepped_through(timeline, with_
     point = timeline.at("W", 700)
     around = pixels_of(timeline.canvas)[point.y(), point.x() - 5 : point.x() + 6]
     assert is_near(around, theme.colour("danger"), 60).any()
-    menu = timeline.toolbar.marked.menu()
-    menu.popup(QPoint())
-    choose(menu, "wrong alerts")
-    timeline.rest()
+    timeline.select_events("wrong alerts", [[4], [5]], k=30)
     timeline.press(Key.Key_P)
     assert timeline.toolbar.counter.text() == "2 of 2 wrong alerts"
-    assert timeline.sees(800) and not timeline.sees(700)
+    assert timeline.sees(830) and not timeline.sees(700) and "within 30" in timeline.texts
     assert timeline.texts.count("wrong alerts  (2)") == 1
 
 
@@ -126,6 +123,15 @@ def test_the_view_opens_on_the_bulk_and_counts_the_strays(timeline, with_log):
     assert timeline.canvas.shown.span < 600
     timeline.press(Key.Key_Home)
     assert timeline.sees(0)
+
+
+def test_one_event_that_lasts_far_beyond_the_rest_does_not_squeeze_them(timeline, with_log):
+    log = log_of_columns(range(500), ["A"] * 500)
+    with_log(replace(log, ends=np.where(log.times == 400, 5000, log.times)))
+    timeline.rest()
+    assert timeline.sees(499) and timeline.canvas.shown.span < 600
+    timeline.press(Key.Key_Home)
+    assert timeline.sees(5000)
 
 
 def test_a_name_of_thirty_letters_is_not_cut(timeline, with_log):

@@ -81,7 +81,7 @@ def paint_rows(
         strong[events] = colours[events] if keeps_colours else number
         holds = holders_of(log, highlight)
         text = f"{highlight.name}  (in {counted(int(holds.sum()), 'case')})"
-        highlight_key.insert(0, (palette.number_of("text") if keeps_colours else number, text))
+        highlight_key.insert(0, (palette.number_of("muted") if keeps_colours else number, text))
         holders = np.r_[0, np.cumsum(holds[rows.cases])]
     if highlights:
         colours += palette.FADED
