@@ -212,6 +212,14 @@ def test_row_order_changes_nothing():
     assert first and first == second
 
 
+def test_the_number_of_threads_changes_nothing(monkeypatch):
+    log, found = machines(np.random.default_rng(0), "ABCD", "ACBD"), []
+    for cores in (1, 5):
+        monkeypatch.setattr("episode_studio.mining.plan.usable_cores", lambda cores=cores: cores)
+        found.append(rows_of(compared(log, by="group", k="5min")))
+    assert found[0] and found[0] == found[1]
+
+
 @pytest.mark.parametrize("seed", range(25))
 def test_tiny_logs_are_compared_or_refused(seed):
     rng = np.random.default_rng(seed)

@@ -38,7 +38,8 @@ def compare(inputs: Inputs, parameters: ComparisonParameters, job: Job) -> Compa
             )
             for each in doubtful
         )
-        notices.append(f"Uneven, but chance could explain it: {counts}.")
+        causes = "chance or the cases' lengths" if sides.is_first_cut_short else "chance"
+        notices.append(f"Uneven, but {causes} could explain it: {counts}.")
     if len(gaps) > 1:
         notices.append(f"Patterns were tried with gaps up to {suggested}, and with any gap.")
     elif parameters.k is None:

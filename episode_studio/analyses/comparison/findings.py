@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -262,9 +263,9 @@ def _rate_unit(pool: Pool) -> tuple[float, str]:
     longest = max(float(spans.lengths.max()) for spans in pool.sides.spans)
     room = longest * float(clock.tick) / _PERIODS_A_SIDE
     if clock.unit is None:
-        power = 10.0 ** math.floor(math.log10(room))
-        name = f"{power:,g} {'events' if clock.is_order else 'units of time'}"
-        return power / float(clock.tick), f"per {name}{' of a case' * several}"
+        power = Decimal(1).scaleb(math.floor(math.log10(room)))
+        name = f"{power:,f} {'events' if clock.is_order else 'units of time'}"
+        return float(power) / float(clock.tick), f"per {name}{' of a case' * several}"
     fitting = (unit for unit in _UNIT_NAMES if SECONDS_IN[unit] <= room * SECONDS_IN[clock.unit])
     unit = next(fitting, "s")
     ticks = SECONDS_IN[unit] / SECONDS_IN[clock.unit] / clock.tick

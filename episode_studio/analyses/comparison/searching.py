@@ -25,7 +25,7 @@ _LONGER_PATTERNS, _LONGEST = 300, 4
 _MOST_LABELS, _MOST_PATTERNS, _MOST_DELAYS = 300, 30, 8  # that are counted unit by unit
 _FEWEST_DELAYS = 20
 _SIMILAR_RATES = 1.5
-_MOST_DOUBTFUL = 5
+_MOST_DOUBTFUL, _FAR_APART = 5, 2
 
 
 class Difference(NamedTuple):
@@ -61,10 +61,15 @@ def find_differences(pool: Pool, gaps: Sequence[int | None], job: Job) -> list[D
 
 
 def doubtful_labels(pool: Pool, listed: Sequence[Difference]) -> list[Tally]:
-    """The clearest of the other labels that would have passed, had nothing else been tried."""
+    """The other labels that are far apart, and more clearly than the luckiest would be."""
     told = {x for row in listed for each in (row.tally, *row.variants) for x in each.labels}
-    needed = math.log(2 / SIGNIFICANCE_LEVEL)
-    tallies = [each for each in _label_trials(pool).tallies if each.labels[0] not in told]
+    trials = _label_trials(pool)
+    needed = max(trials.correction + math.log(_LABELS_PART), math.log(2 / SIGNIFICANCE_LEVEL))
+    tallies = [
+        each
+        for each in trials.tallies
+        if each.labels[0] not in told and each.rates.max() >= _FAR_APART * each.rates.min()
+    ]
     evidence = np.array([pool.evidence(tally, needed) for tally in tallies])
     best = np.argsort(-evidence, kind="stable")[:_MOST_DOUBTFUL]
     return [tallies[place] for place in best if evidence[place] >= needed]

@@ -86,6 +86,8 @@ def _by_time(log: EventLog, text: str) -> Sides:
     is_later, tick, keeps_cases_whole = split_log(log, text)
     time = log.clock.time_text(tick).removesuffix(" 00:00:00")
     names = (f"before {time}", f"from {time}")
+    if keeps_cases_whole and tick == log.time_range[0]:  # each is timed from its own start
+        return _of_events(log, ("the first cases", "the last cases"), ~is_later, is_later)
     if keeps_cases_whole:
         notice = "Each case goes whole to the side on which it starts."
         sides = _of_events(log, names, ~is_later, is_later, (notice,))

@@ -161,7 +161,8 @@ class Prediction(Findings):
 
     def _performance(self, score: Score) -> str:
         noun = "target" if len(self.parameters.target) > 1 else f"{self._target_text} event"
-        text = f"warned of {score.warned or 'none'} of {counted(len(score.is_warned), noun)}"
+        warned = f"{score.warned:,}" if score.warned else "none"
+        text = f"warned of {warned} of {counted(len(score.is_warned), noun)}"
         if score.lead is not None:
             text += f", typically {self.log.clock.duration_text(score.lead)} ahead"
         if score.alerts == 0:

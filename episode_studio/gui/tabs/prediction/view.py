@@ -123,9 +123,10 @@ class PredictionTab(AnalysisTab):
             for key, events in _marked(findings).items()
         )
         labels = (x for row in range(len(findings)) for step in findings.steps(row) for x in step)
+        tick = findings.split.tick
         return Overlay(
             lane_order=tuple(dict.fromkeys((*findings.parameters.target, *labels))),
-            times=(MarkedTime("Split", findings.split.tick),),
+            times=(MarkedTime("Split", tick),) if tick > findings.log.time_range[0] else (),
             marked=tuple(marked) if len(findings) else (),
         )
 
