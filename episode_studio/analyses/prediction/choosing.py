@@ -26,7 +26,7 @@ from episode_studio.job import Job
 
 _MOST_RULES = 8
 _LARGEST_RULE = 4
-_SEEDS, _BEAM, _PARTNERS, _TESTED = 8, 4, 2, 8
+_SEEDS, _BEAM, _PARTNERS = 8, 4, 2
 _SAMPLE = 400  # right alerts, and as many wrong ones, that suggest the partners
 _LOOK_BACK = 500  # events
 _PRECISION_WEIGHT = 4  # this makes the measure F0.5
@@ -48,7 +48,7 @@ def choose_rules(outcomes: Outcomes, job: Job) -> list[AlertRule]:
     for count in range(_MOST_RULES):
         job.report("Choosing rules", count / _MOST_RULES)
         search = Round(outcomes, alerts)
-        for _, rule, matches in search.candidates(evidence, job)[:_TESTED]:
+        for _, rule, matches in search.candidates(evidence, job):
             new = matches.alerts[search.is_open[matches.alerts]]
             if evidence.of_alerts(new) < evidence_needed(outcomes.period, rule.size):
                 continue

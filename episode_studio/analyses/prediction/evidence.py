@@ -143,7 +143,7 @@ def suggest_horizon(period: Period) -> tuple[Gap, bool]:
     chance = _chance(random, ahead, behind, units.sum())
     stands_out = _evidence(units, ahead, behind, chance) >= evidence_needed(period, 1)
     if not stands_out.any():
-        return gaps[int(np.abs(random - _FALLBACK_PRECISION).argmin())], False
+        return gaps[int(np.abs(chance - _FALLBACK_PRECISION).argmin())], False
     beyond_chance = ((ahead - units * random) * stands_out).sum(axis=0)
     deviations = np.sqrt((np.maximum(units - ahead, 0) * random * stands_out).sum(axis=0))
     surely = (beyond_chance - deviations).max()

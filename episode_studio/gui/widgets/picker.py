@@ -72,7 +72,7 @@ class Picker(QPushButton):
         described(self, name, tip)
         self._offer = offer
         self._choices: list[Choice] = []
-        self.list = described(QListWidget(uniformItemSizes=True), f"{name}: choices", tip)
+        self.list = described(QListWidget(), f"{name}: choices", tip)
         self.list.setFixedSize(*_LIST_SIZE)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -97,7 +97,7 @@ class RatesPlot(ChartPlot):
         )
         chart.set_axes(across, up)
         chart.add_line([across.low, across.high], [up.low, up.high], "muted")
-        chart.add_points(*rates[:, count:], faded(theme.colour("muted"), 0.5), 4)
+        chart.add_points(rates[0, count:], rates[1, count:], faded(theme.colour("muted"), 0.5), 4)
         sides = (self._rates[1, :count] > self._rates[0, :count]).astype(np.int64)
         sizes = np.where(np.isin(np.arange(count), self._chosen), 12, 8)
         for side in (0, 1):
