@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from episode_studio.mining.warmup import compile_kernels
 
+from episode_studio.run.warmup import compile_kernels
 from tests.benchmarks.clock import best_of
 from tests.planted.streams import SHAPES
 
