@@ -96,10 +96,10 @@ def check_clocks(
     if parts is None:
         return []
     case_codes, label_codes = codes_of(cases, len(parts)), codes_of(labels, len(parts))
-    what = f"{counted(len(np.unique(parts[parts >= 0])), 'recording')}"
     if not are_overlaid(parts, case_codes, label_codes):
         is_merged = files is not None and cases is None
         return ["The files' times overlap, and were taken to be on one clock."] * is_merged
+    what = counted(int(np.count_nonzero(np.bincount(parts + 1)[1:])), "recording")
     apart = "case_per_restart" if files is None else "case_per_file"
     if all("case" not in each.guessed_roles or getattr(each.given, apart) for each in drafts):
         return [f"Laid {what} over each other. {setting(apart, True)} keeps them apart."]

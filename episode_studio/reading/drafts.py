@@ -134,8 +134,10 @@ def with_all_rows(drafts: Sequence[Draft], job: Job) -> list[Draft]:
     tables = [each.table for each in drafts]
     for index, each in enumerate(drafts):
         if not each.table.is_whole:
+            # Messages are no labels yet, so they are not held to the limit on those.
+            options = replace(each.options, event=()) if each.options.templates else each.options
             with naming(each.name):
-                tables[index] = read_table(each.source, each.options, job, whole=True)
+                tables[index] = read_table(each.source, options, job, whole=True)
     tables = with_shared_templates(tables)
     if all(each.table is table for each, table in zip(drafts, tables, strict=True)):
         return list(drafts)

@@ -24,25 +24,26 @@ def is_relative(times: Times) -> bool:
     return not times.clock.is_date or times.clock.lacks == "date"
 
 
-def recordings(times: Times) -> Longs | None:
+def recordings(times: Times) -> Ints | None:
     """Each row's recording, or -1; None unless the rows are in order but for a few restarts."""
     ticks = times.ticks
     if not is_relative(times) or not (fall_count := np.count_nonzero(ticks[1:] < ticks[:-1])):
         return None
     if np.count_nonzero(ticks[1:] > ticks[:-1]) < (_FEWEST_ROWS - 1) * (fall_count + 1):
         return None
-    rows = np.flatnonzero(times.readable)
-    starts = np.flatnonzero(restarts(ticks[rows]))
+    rows = None if times.readable.all() else np.flatnonzero(times.readable)
+    known = ticks if rows is None else ticks[rows]
+    starts = np.flatnonzero(restarts(known))
     # After a single row that is out of place, the time goes on from where it was.
-    later = rows[np.minimum(starts + 2, len(rows) - 1)]
-    starts = rows[starts[ticks[later] < ticks[rows[starts - 1]]]]
+    starts = starts[known[np.minimum(starts + 2, len(known) - 1)] < known[starts - 1]]
     if not len(starts):
         return None
-    sizes = np.diff([0, *starts, len(ticks)])
-    return np.repeat(np.where(sizes >= _FEWEST_ROWS, np.arange(len(sizes)), -1), sizes)
+    sizes = np.diff(starts if rows is None else rows[starts], prepend=0, append=len(ticks))
+    numbers = np.arange(len(sizes), dtype=np.int32)
+    return np.repeat(np.where(sizes >= _FEWEST_ROWS, numbers, -1), sizes)
 
 
-def are_overlaid(parts: Longs | Ints, cases: Longs | Ints, labels: Longs | Ints) -> bool:
+def are_overlaid(parts: Ints, cases: Longs | Ints, labels: Longs | Ints) -> bool:
     """Whether some case has the same label in two recordings.
 
     Parts that share no label, or have just one, list the labels of one recording in turn.

@@ -222,7 +222,8 @@ class OptionsForm(QWidget):
     def _change(self, field: str, value: Any) -> None:
         self._announce(replace(self._given, **{field: value}))
 
-    def _switch(self, field: str, is_on: bool) -> None:
+    def _switch(self, field: str, _checked: bool = False) -> None:
+        is_on = self.switches[field].isChecked()
         changes: dict[str, Any] = {field: is_on}
         if field == "templates":
             changes["no_templates"] = not is_on

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from episode_studio.errors import InputError
 from episode_studio.events.log import EventLog
-from episode_studio.events.preparing import Preparation, prepare
+from episode_studio.events.preparing import Preparation
 from episode_studio.gui.importing.banner import Banner
 from episode_studio.gui.importing.checklist import Checklist
 from episode_studio.gui.importing.steps_form import StepsForm
@@ -27,6 +27,7 @@ from episode_studio.gui.importing.summary import Summary, summarise
 from episode_studio.gui.widgets import described, text_label
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
+from episode_studio.run.preparing import prepare
 
 _Button = QDialogButtonBox.StandardButton
 

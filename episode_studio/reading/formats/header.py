@@ -230,7 +230,7 @@ def _header_index(cells: dict[int, list[str]], body: Sequence[Row], typed: list[
             continue
         if best and row == cells[best[-1]]:
             break
-        if _recurs(index, cells) and named < min(2, len(row)):
+        if named < min(2, len(row)) and _recurs(index, cells):
             if not typed:
                 break
             continue

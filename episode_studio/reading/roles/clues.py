@@ -1,6 +1,7 @@
 """What a column's name and its cells suggest, before anything is parsed."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from episode_studio.reading.times.date_spellings import MONTH_CALLED
@@ -80,10 +81,11 @@ _WORDS_IN_TIMES = re.compile(
 )
 
 
-def words_of(name: str) -> list[str]:
+@lru_cache(4096)
+def words_of(name: str) -> tuple[str, ...]:
     """`machineID`, `Machine_id` and `machineid` all give machine, id."""
     words = (_GLUED.sub(r"\1\3\5 \2\4\6", word.lower()) for word in _WORD.findall(name))
-    return " ".join(words).split()
+    return tuple(" ".join(words).split())
 
 
 def weight_of(name: str, weights: dict[str, int]) -> int:
@@ -95,6 +97,7 @@ def names_a_role(name: str) -> bool:
     return is_short and any(weight_of(name, each) for each in (TIME_WORDS, EVENT_WORDS, CASE_WORDS))
 
 
+@lru_cache(4096)
 def look_of(cell: str) -> Look:
     cell = cell.strip()
     if not cell:

@@ -199,7 +199,8 @@ def locality(codes: Longs) -> float:
 
 
 def _agreeing_pairs(codes: Longs) -> int:
-    counts = np.unique(codes, return_counts=True)[1]
+    is_dense = codes.max() < 8 * len(codes)
+    counts = np.bincount(codes) if is_dense else np.unique(codes, return_counts=True)[1]
     return int((counts * (counts - 1)).sum()) // 2
 
 

@@ -129,7 +129,9 @@ class Scoring:
         # which is why a column of few values gains little.
         one_stream = replace(reading, case=())
         gain = self._foresight(reading) - self._foresight(one_stream)
-        points = float(np.clip(6 * gain, -0.5, min(column.kinds / 3, 3))) - 5 * max(tied_to_label, 0)
+        points = float(np.clip(6 * gain, -0.5, min(column.kinds / 3, 3))) - 5 * max(
+            tied_to_label, 0
+        )
         points += 1.5 * self._is_sorted_by_case(reading)
         # The column may also be only a class of another that could as well be the event.
         rivals = (e for e, own in self.events.items() if own > self.events[reading.event] - CLOSE)

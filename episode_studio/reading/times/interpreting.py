@@ -259,6 +259,6 @@ def _may_have_decimal_comma(sample: pl.Series) -> bool:
 
 def _unit_in(column_name: str) -> str | None:
     """The unit that a heading such as `time_s` or `Time (ms)` ends with."""
-    *before, last = words_of(column_name) or [""]
+    *before, last = words_of(column_name) or ("",)
     # `time_m` or a lone `d` could be anything.
     return unit_called(last) if before or len(last) > 1 else None

@@ -192,3 +192,56 @@ def test_the_public_logs(data, qtbot, settle, choose):
         if names.startswith("wincc"):
             choose(dialog.form.roles["event"].boxes[0], "MsgNumber")
         assert dialog.summary.counts.text() == counts
+
+
+def test_candidate_columns_stand_side_by_side(show, enter, qtbot, settle):
+    rows = (f"{row},{'abc'[row % 3]},{row % 5}\n" for row in range(60))
+    dialog = show("time,zone,number\n" + "".join(rows))
+    assert enter(dialog) is None
+    buttons = dialog.banner.buttons
+    assert len({button.mapTo(dialog, button.rect().topLeft()).y() for button in buttons}) == 1
+    assert "15 types in 1 case" in buttons[-1].accessibleDescription()
+    qtbot.mouseClick(buttons[-1], Qt.MouseButton.LeftButton)
+    settle()
+    assert len(enter(dialog).log.label_names) == 15
+
+
+def test_recordings_are_kept_apart_with_one_click(show, enter, qtbot, settle):
+    dialog = show("time,event\n1,A\n5,B\n", "time,event\n2,B\n3,A\n")
+    qtbot.mouseClick(dialog.banner.buttons[0], Qt.MouseButton.LeftButton)
+    settle()
+    assert dialog.form.switches["case_per_file"].isChecked()
+    assert enter(dialog).log.case_names.to_list() == ["log0.csv", "log1.csv"]
+
+
+def test_the_source_of_lengths_can_be_changed(show, choose, enter):
+    rows = (f"{row},A,{('on', 'off')[row % 2]},{row + 7}\n" for row in range(12))
+    dialog = show("time,event,state,later\n" + "".join(rows))
+    assert "from 'on' to 'off': 6 pairs" in dialog.notices.text()
+    choose(dialog.form.length, "None")
+    assert dialog.summary.counts.text().startswith("12 events")
+    choose(dialog.form.length, "Until an end time")
+    choose(dialog.form.length_columns.boxes[0], "later")
+    log = enter(dialog).log
+    assert (log.ends - log.times).tolist() == [7] * 12
+
+
+def test_a_raw_log_is_read_with_or_without_templates(show, qtbot, settle):
+    dialog = show("".join(f"2026-01-25 10:00:{n:02} INFO Sent {n} bytes\n" for n in range(30)))
+    box = dialog.form.switches["templates"]
+    for types in ("1 type ", "30 types ", "1 type "):
+        assert types in dialog.summary.counts.text()
+        assert box.isChecked() == (types == "1 type ")
+        qtbot.keyClick(box, Qt.Key.Key_Space)
+        settle()
+
+
+def test_an_open_log_comes_back_with_its_columns(show, choose, enter, qtbot, settle):
+    first = show(LOG)
+    choose(first.form.roles["case"].boxes[0], "None: one stream")
+    loaded = enter(first)
+    again = ImportDialog(loaded.paths, options=loaded.options)
+    qtbot.addWidget(again)
+    settle()
+    assert (again.windowTitle(), again.note.text()) == ("Change the columns", "")
+    assert again.summary.counts.text() == "3 events · 2 types · 1 case"

@@ -74,3 +74,14 @@ def test_a_mistake_is_shown_and_cannot_be_applied(show, qtbot, settle):
     assert "leaves no events" in dialog.banner.message.text()
     assert dialog.isVisible()
     assert not dialog.apply_button.isEnabled()
+
+
+def test_cases_are_split_and_chosen_by_what_happens_in_them(show, qtbot, settle):
+    dialog = show(Preparation())
+    assert not dialog.steps.switches["ends_as_events"].isEnabled()
+    qtbot.keyClicks(dialog.steps.fields["split_at"], "5")
+    qtbot.keyClicks(dialog.steps.patterns["leave_out_cases_with"], "B -> C")
+    qtbot.mouseClick(dialog.apply_button, Qt.MouseButton.LeftButton)
+    settle()
+    assert dialog.summary.counts.text() == "2 events · 2 types · 1 case (4 dropped)"
+    assert dialog.preparation == Preparation(split_at="5", leave_out_cases_with=("B -> C",))
