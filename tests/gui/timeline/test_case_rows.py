@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from episode_studio.errors import InputError
 from episode_studio.events.source import Source, SourceFile
 from episode_studio.gui.state.overlay import NO_OVERLAY
 from episode_studio.gui.timeline import palette
@@ -136,3 +137,13 @@ def test_cases_without_the_anchor_come_last_and_are_a_group_of_their_own():
     rows = arranged(log_of("A1 C2 | A1 B5 | B1 B2"), anchor="B", sort="events")
     assert (rows.cases[-1], rows.anchored, rows.group_of(2)) == (0, 2, (2, 3))
     assert (rows.places_of(np.arange(6)) - rows.alignment.zero).tolist() == [0, 1, -1, 0, 0, 1]
+
+
+def test_the_longest_cases_are_drawn_or_refused_but_never_wrap_around():
+    log = log_of(f"A0 B{2**63 - 1} | B0 A{2**63 - 1}")
+    rows = arranged(log, by_time=True)
+    picture = paint_rows(rows, NO_OVERLAY, (), np.arange(2, dtype=np.int32))
+    cells = picture.cells(rows.cases, rows.alignment.extent.whole, 4, 1)
+    assert cells[0, [0, -1]].tolist() == [palette.number_of(0), palette.number_of(1)]
+    with pytest.raises(InputError, match="too long"):
+        arranged(log, by_time=True, anchor="B")

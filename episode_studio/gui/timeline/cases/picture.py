@@ -35,7 +35,7 @@ class Picture:
         alignment, per_column = self.rows.alignment, viewport.span / columns
         # An event just left of the view reaches into it.
         wider = Viewport(viewport.at(-width / columns), viewport.span + width * per_column)
-        edges = wider.column_edges(columns + width, int(alignment.extent.whole.end) + 1)
+        edges = wider.column_edges(columns + width, alignment.last)
         cells = np.zeros((len(cases), columns + width), np.uint8)
         shifts, between = alignment.shifts[cases], palette.BETWEEN * self.rows.choice.by_time
         fill_cells(cells, cases, shifts, edges, self.events, Style(width, between, palette.LASTING))

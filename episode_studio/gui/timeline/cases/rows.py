@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from episode_studio.errors import InputError
 from episode_studio.events.arrays import Bools, Longs
+from episode_studio.events.clock import LONGEST_GAP
 from episode_studio.events.log import EventLog
 from episode_studio.gui.timeline.cases import sorting
 from episode_studio.gui.timeline.cases.sorting import Sort, Sorting
@@ -29,6 +31,7 @@ class Alignment:
     places: Longs
     shifts: Longs
     zero: int  # where the cases are aligned
+    last: int  # the furthest that any reaches
     lacks_anchor: Bools  # by case; these are aligned on their start
     extent: Extent
 
@@ -67,9 +70,11 @@ def align(log: EventLog, choice: CaseChoice) -> Alignment:
     zero = int((origins - places[starts]).max())
     shifts = origins - zero
     reaches = places + 1 if not choice.by_time else places if log.ends is None else log.ends
-    last = int((np.maximum.reduceat(reaches, starts) - shifts).max())
+    last = zero + int((np.maximum.reduceat(reaches, starts) - origins).max())
+    if last > LONGEST_GAP:
+        raise InputError(f"The cases are too long to align on {choice.anchor} by time.")
     extent = Extent.of(places - np.repeat(shifts, sizes), last)
-    return Alignment(places, shifts, zero, lacks_anchor, extent)
+    return Alignment(places, shifts, zero, last, lacks_anchor, extent)
 
 
 def arrange(
