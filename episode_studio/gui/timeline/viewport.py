@@ -48,6 +48,7 @@ class Viewport:
         base = max(min(math.floor(self.start), last), 0)
         offsets = float(self.start - base) + np.arange(columns + 1) * (self.span / columns)
         below = np.clip(np.ceil(offsets) - 1, -1, _LARGEST_OFFSET).astype(np.int64)
+        below[offsets > _LARGEST_OFFSET] = last - base
         edges: Longs = np.minimum(below, last - base) + base
         return edges
 
