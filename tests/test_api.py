@@ -185,3 +185,12 @@ def test_a_notebook_shows_labels_as_text():
     log = es.load([["<b>A</b>", "B"], ["<b>A</b>", "B"]])
     for page in (log._repr_html_(), es.mine(log, 1, 2)._repr_html_()):
         assert "&lt;b&gt;A&lt;/b&gt;" in page and "<table>" in page
+
+
+def test_rows_that_are_chosen_by_their_state_are_not_paired():
+    states = ["start", "complete"] * 6
+    frame = pl.DataFrame({"time": range(12), "event": list("AABBCC" * 2), "lifecycle": states})
+    assert len(es.load(frame)) == 6
+    assert es.load(frame, keep_rows={"lifecycle": "complete"}).to_frame()["time"].to_list() == [
+        *range(1, 12, 2)
+    ]

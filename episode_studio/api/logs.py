@@ -132,6 +132,11 @@ def load(
         return prepared(opened(path).reset(), preparation)
     each = _options_of_each(sources, options, for_file or {})
     project = Project.of(with_progress(lambda job: reading.load(sources, each, job)))
+    # Whoever chooses rows by their state wants those rows, and not the events that they pair into.
+    guessed = {name for used in project.read_options for name in used.state if not options.state}
+    if {name.lower() for name in guessed} & {name.lower() for name, _ in preparation.keep_rows}:
+        each = [replace(own, no_state=not own.state) for own in each]
+        project = Project.of(with_progress(lambda job: reading.load(sources, each, job)))
     repeated = (path for path, times in Counter(project.paths).items() if times > 1)
     notices = [f"{path} is named more than once, and counts each time." for path in repeated]
     return prepared(replace(project, notices=(*project.notices, *notices)), preparation)

@@ -27,6 +27,7 @@ from episode_studio.model.pattern import Pattern, Rule
 from episode_studio.run.branches import branch_table
 from episode_studio.run.looked_at import other_runs
 from episode_studio.run.new_data import on_new_data
+from episode_studio.run.ordering import check_sort
 from episode_studio.run.project import Project
 from episode_studio.run.running import Run, inputs_of, run
 from episode_studio.run.settings import with_keywords
@@ -235,4 +236,7 @@ def found(log: Log, name: str, keywords: Mapping[str, Any], result: Result | Non
     """Run an analysis with the settings of the log's project that no keyword replaces."""
     project = with_keywords(log.project, name, keywords, log.events)
     listed = project.mined_analysis if name in MINED else name
-    return Found(with_progress(lambda job: run(project, listed, log.events, job, result=result)))
+    outcome = with_progress(lambda job: run(project, listed, log.events, job, result=result))
+    if sort := keywords.get("sort"):
+        check_sort(outcome.findings, sort)
+    return Found(outcome)

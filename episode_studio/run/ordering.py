@@ -11,26 +11,31 @@ from episode_studio.wording import setting
 _COUNTS = ("fr", "sup", "count")
 
 
+def check_sort(findings: Findings, sort: str) -> None:
+    key, _, way = sort.partition(":")
+    if key not in (keys := _keys(findings)) or way not in ("", "asc", "desc"):
+        raise InputError(
+            f"{setting('sort')} must be one of {', '.join(keys)}, alone or with :asc or :desc "
+            f"after it; got {sort[:60]!r}."
+        )
+
+
 def ordered(findings: Findings, sort: str | None, marks: Marks) -> Longs:
     """Every row, in the findings' own order or by `sort`.
 
     That is `frequency`, `strength`, `pattern`, `starred` or a column, best first unless `:asc` or
     `:desc` follows. Ties stay in the order of strength, and missing values come last either way.
+    A saved order may name a column that these findings lack; it then waits, as other settings do.
     """
     rows = np.arange(len(findings))
     if sort is None:
         return rows
     key, _, way = sort.partition(":")
+    if key not in _keys(findings):
+        key, way = "strength", ""
     columns = {column.name: column for column in findings.columns}
-    counts = [name for name in _COUNTS if name in columns]
-    keys = [*(["frequency"] if counts else []), "strength", "pattern", "starred", *columns]
-    if key not in keys or way not in ("", "asc", "desc"):
-        raise InputError(
-            f"{setting('sort')} must be one of {', '.join(keys)}, alone or with :asc or :desc "
-            f"after it; got {sort[:60]!r}."
-        )
     if key == "frequency":
-        key = counts[0]
+        key = next(name for name in _COUNTS if name in columns)
     else:
         rows = findings.strongest_first()
     if key == "strength":
@@ -44,3 +49,9 @@ def ordered(findings: Findings, sort: str | None, marks: Marks) -> Longs:
     least_first = key == "pattern" or (key in columns and columns[key].least_is_best)
     sign = 1.0 if way == "asc" or (least_first and not way) else -1.0
     return rows[np.argsort(sign * values[rows], kind="stable")]
+
+
+def _keys(findings: Findings) -> list[str]:
+    names = [column.name for column in findings.columns]
+    has_count = any(name in names for name in _COUNTS)
+    return [*(["frequency"] if has_count else []), "strength", "pattern", "starred", *names]

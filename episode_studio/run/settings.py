@@ -12,7 +12,7 @@ from episode_studio.mining.filters.quality import check_quality, needs_chance
 from episode_studio.mining.plan import plan_search
 from episode_studio.model.catalogue import HEADING, LISTING, QUALITY, SEARCH, SHAPE, Switches
 from episode_studio.model.kinds import method_of, why_no_column, why_not
-from episode_studio.model.settings import Heading, Quality, Search, Shape
+from episode_studio.model.settings import CHANCE_COLUMNS, Heading, Quality, Search, Shape
 from episode_studio.options import Group, Option, refuse_unknown
 from episode_studio.run.project import Project
 from episode_studio.wording import is_command, setting
@@ -94,6 +94,9 @@ def _checked(base: Project, name: str, keywords: Mapping[str, Any], log: EventLo
         check_quality(plan_search(log, used.search), quality, rules=used.rules)
     if name in MINED:
         name = project.mined_analysis
+    sorts_by_chance = str(keywords.get("sort")).partition(":")[0] in CHANCE_COLUMNS
+    if name == "episodes" and sorts_by_chance and not why_not(project.search, "chance"):
+        project = replace(project, search=replace(project.search, chance=True))
     if keywords.get("starred") and not project.marks.stars:
         raise InputError("No pattern is starred. Star some in the window, and save the project.")
     project = project.with_parameters(name, analysis.options.take(keywords, base.parameters(name)))

@@ -115,3 +115,12 @@ def test_features_count_each_pattern_in_each_case():
     log = es.load([list("ABAB"), list("BA"), list("case")])
     table = es.mine(log, k=1, min_fr=2, min_size=2).features()
     assert table.drop("case").to_dict(as_series=False) == {"A → B": [2, 0, 0], "B → A": [1, 1, 0]}
+
+
+def test_a_saved_order_by_an_absent_column_waits_and_a_given_one_is_refused(log, saved):
+    project = saved(search=Search("parallel", **SEARCH), analyses={"episodes": {"sort": "coh"}})
+    strongest = es.mine(log, parallel=True, sort="strength", **SEARCH)
+    assert project.mine().to_frame().equals(strongest.to_frame())
+    with pytest.raises(es.InputError, match="must be one of"):
+        project.mine(sort="coh")
+    assert es.mine(log, sort="p", **SEARCH).to_frame()["p"].drop_nulls().is_sorted()
