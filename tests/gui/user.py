@@ -142,7 +142,7 @@ class User:
     def name_file(self, path, wait=True):
         assert isinstance(self.dialog, QFileDialog)
         field = self.dialog.findChild(QLineEdit, "fileNameEdit")
-        self.type(field, str(path))
+        field.setText(str(path))  # typed, it would be rewritten by the dialog's own completion
         QTest.keyClick(field, Key.Key_Return)
         if wait:
             self.settle()

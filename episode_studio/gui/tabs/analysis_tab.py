@@ -30,6 +30,7 @@ from episode_studio.gui.widgets import (
 )
 from episode_studio.gui.widgets.grid.findings import FindingRows, FindingsGrid
 from episode_studio.gui.widgets.grid.view import NO_IDS
+from episode_studio.gui.widgets.paint import draw_message
 from episode_studio.gui.widgets.progress import Progress
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
@@ -154,6 +155,9 @@ class AnalysisTab(View):
 
     def paint_figure(self, painter: QPainter, rect: QRectF) -> None:
         """The last of the panes that can paint a figure; at the least, the table."""
+        if self.panes.isHidden():
+            draw_message(painter, rect, self.message.text())
+            return
         panes = map(self.panes.widget, reversed(range(self.panes.count())))
         figures: list[Figure] = [pane for pane in panes if isinstance(pane, Figure)]
         figures[0].paint_figure(painter, rect)

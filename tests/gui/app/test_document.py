@@ -214,9 +214,9 @@ def test_stars_and_notes_follow_a_renamed_label_and_come_back(at_example):
     assert user.state.project.marks.stars == {CHAIN}
 
 
-def write_log(path, turns, header="time,alarm,unit,kind"):
+def write_log(path, turns, header="time,alarm,kind"):
     events = ((0, "leak", "wet"), (3, "low", "dry"), (50, "door", "dry"))
-    rows = [f"{100 * n + n * n + d},{a},u{n % 2},{k}" for n in range(turns) for d, a, k in events]
+    rows = [f"{100 * n + n * n + d},{a},{k}" for n in range(turns) for d, a, k in events]
     path.write_text("\n".join([header, *rows]))
     return path
 
@@ -233,7 +233,7 @@ def test_saved_work_is_applied_to_new_data_and_shown_then_and_now(user, tmp_path
     user.press("Ctrl+D")
     save_as(user, tmp_path / "may.episodes")
     saved = (tmp_path / "may.episodes").read_bytes()
-    apply_to(user, write_log(tmp_path / "bad.csv", 3, "time,code,unit,kind"))
+    apply_to(user, write_log(tmp_path / "bad.csv", 3, "time,code,kind"))
     assert "alarm" in user.dialog.text()
     user.click("OK")
     apply_to(user, write_log(tmp_path / "june.csv", 25))

@@ -83,7 +83,7 @@ def test_the_preparation_dialog_changes_the_log(user):
     user.click("Pump alarms")
     whole = len(user.state.log)
     user.click("Prepare…")
-    user.type(user.dialog.collapse, "1d")
+    user.type("Collapse repeats within", "1d")
     user.settle()
     user.click("Apply")
     assert len(user.state.episodes.result.log) < whole
@@ -104,7 +104,7 @@ def test_mining_only_a_range_is_a_preparation(user):
     user.click("Mine only this range")
     assert len(user.state.episodes.result.log) < whole * 0.6
     assert user.state.project.search.min_fr < min_fr
-    assert f"of {whole} events" in user.window.summary.text()
+    assert f"of {whole} events" in user.window.summary.text.text()
     user.press("Ctrl+Z")
     assert (len(user.state.episodes.result.log), user.state.project.search.min_fr) == (
         whole,
