@@ -243,7 +243,7 @@ def test_the_loader_names_the_library_that_is_missing(tmp_path, monkeypatch):
 
 
 def test_mining_waits_for_the_compiling_child_and_closing_ends_that(new_user, monkeypatch):
-    monkeypatch.setattr("episode_studio.run.warmup.kernels_are_cached", lambda: False)
+    monkeypatch.setattr("episode_studio.run.warmup.kernels_are_cached", lambda stage: False)
     monkeypatch.setattr(warming, "_COMPILE", "import time; time.sleep(600)")
     monkeypatch.setattr(User, "settle", lambda _: None)
     user = new_user()
