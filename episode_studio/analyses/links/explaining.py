@@ -9,7 +9,7 @@ import numpy as np
 from episode_studio.analyses.links.delays import count_up_to
 from episode_studio.analyses.links.graph import Graph, Pair
 from episode_studio.compiling import kernel
-from episode_studio.events.arrays import Longs
+from episode_studio.events.arrays import Ints, Longs
 from episode_studio.events.log import EventLog
 from episode_studio.mining.chance.rhythms import clock_step
 
@@ -68,17 +68,20 @@ class Delays(NamedTuple):
     linked: Longs
 
 
+def nearest_pairs(log: EventLog, first: int, second: int) -> Ints:
+    """[pair, 2]: each event of `second` after one of `first`, with neither label in between."""
+    events = np.flatnonzero((log.labels == first) | (log.labels == second)).astype(np.int32)
+    pairs = np.column_stack([events[:-1], events[1:]])
+    in_order = (log.labels[pairs] == (first, second)).all(axis=1)
+    return pairs[in_order & (log.cases_of(pairs[:, 0]) == log.cases_of(pairs[:, 1]))]
+
+
 def delays_between(log: EventLog, cause: int, effect: int, linked: Longs, reach: float) -> Delays:
-    """`linked` are the delays of the link's own pairs. Without a `reach`, the usual gap sets it."""
+    """Up to about `reach` ticks either way. `linked` are the delays of the link's own pairs."""
     causes, effects = np.flatnonzero(log.labels == cause), np.flatnonzero(log.labels == effect)
-    # The effects of a cause's case are a range of `effects`, and so are those before any time.
     cases = log.cases_of(causes)
     lows, highs = (np.searchsorted(effects, log.case_starts[cases + end]) for end in (0, 1))
     starts, ends = log.times[causes], log.times[effects]
-    if not reach:
-        following = np.searchsorted(effects, causes)
-        gaps = (ends.take(following, mode="clip") - starts)[following < highs]
-        reach = 2 * float(np.median(gaps)) if len(gaps) else 0
     step = clock_step(log)
     width = step * max(int(np.ceil(reach / step / _BINS_A_SIDE)), 1)
     bins = int(np.clip(np.ceil(reach / width), 5, _BINS_A_SIDE))

@@ -33,8 +33,7 @@ def graph_figure(layout: Layout, log: EventLog, shares: Floats, listed: int) -> 
 
 
 def _path(arrow: Arrow) -> str:
-    points = [*arrow.points[:-1], (arrow_head(arrow)[1][0], arrow.points[-1][1])]
-    return "M{:.1f} {:.1f}".format(*points[0]) + "".join(
+    return "M{:.1f} {:.1f}".format(*arrow.line[0]) + "".join(
         f"C{(x0 + x1) / 2:.1f} {y0:.1f} {(x0 + x1) / 2:.1f} {y1:.1f} {x1:.1f} {y1:.1f}"
-        for (x0, y0), (x1, y1) in pairwise(points)
+        for (x0, y0), (x1, y1) in pairwise(arrow.line)
     )

@@ -9,7 +9,13 @@ import numpy as np
 import polars as pl
 
 from episode_studio.analyses.base import Findings, Table
-from episode_studio.analyses.links.explaining import explain
+from episode_studio.analyses.links.explaining import (
+    Delays,
+    delays_between,
+    explain,
+    joining_links,
+    nearest_pairs,
+)
 from episode_studio.analyses.links.figure import graph_figure
 from episode_studio.analyses.links.graph import Graph, Pair
 from episode_studio.analyses.links.layout import MOST_ARROWS, Layout, lay_out
@@ -26,6 +32,7 @@ from episode_studio.options import Group
 from episode_studio.wording import counted, setting
 
 _MOST_IN_FIGURE = 60
+_MOST_GROUPS_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -51,10 +58,17 @@ OPTIONS = Group.of(
 )
 
 
+ROOT_COLUMNS = (
+    Column("sets_off", "Sets off", "The events that follow from it, along any links.", "count"),
+    Column("share", "Share of log", "Those as a part of all events.", "percent"),
+    Column("spontaneous", "Spontaneous", "Its own events that no link accounts for.", "count"),
+)
+
+
 class Root(NamedTuple):
     label: int
-    spontaneous: int  # its events that no link accounts for
-    sets_off: int  # the events that follow from those, along links
+    spontaneous: int
+    sets_off: int
 
 
 class Links(Findings):
@@ -87,7 +101,10 @@ class Links(Findings):
             {"from": log.label_names[a], "to": log.label_names[b], "explanation": self.about(a, b)}
             for a, b in parameters.asked_pairs(log)
         ]
-        self.notices = tuple(answer["explanation"] for answer in self._answers)
+        self.notices = (
+            *(answer["explanation"] for answer in self._answers),
+            *self._together_notice(),
+        )
 
     def __len__(self) -> int:
         return len(self.links)
@@ -109,6 +126,25 @@ class Links(Findings):
         if row is not None:
             return self.sentence(row, Job())
         return explain(self.graph, self.together, self.log.label_names, cause, effect)
+
+    def about_label(self, label: int) -> str:
+        count = int(self.log.label_counts[label])
+        spontaneous = count - int(self.sizes[self.effects == label].sum())
+        text = f"{self.log.label_names[label]}: {counted(count, 'event')}, {spontaneous:,} spontaneous."
+        sets_off = sum(root.sets_off for root in self.roots if root.label == label)
+        return f"{text} These set off {counted(sets_off, 'event')}." if sets_off else text
+
+    def histogram(self, cause: int, effect: int) -> Delays:
+        """It spans the link, or the links that join the pair, or else the pair's usual gap."""
+        row = self.row_of(cause, effect)
+        joining = [
+            self.delays_of(self._rows[pair]) for pair in joining_links(self.graph, cause, effect)
+        ]
+        reach = 1.5 * sum(float(np.quantile(delays, 0.9)) for delays in joining)
+        if not joining and len(pairs := nearest_pairs(self.log, cause, effect)):
+            reach = 3 * float(np.median(np.diff(self.log.times[pairs])))
+        linked = np.empty(0, np.int64) if row is None else self.delays_of(row)
+        return delays_between(self.log, cause, effect, linked, reach)
 
     def frame(self, rows: Longs) -> pl.DataFrame:
         tick = self.log.clock.tick
@@ -156,9 +192,6 @@ class Links(Findings):
         if self.roots:
             root = self.roots[0]
             text += f" {names[root.label]} sets off the most: {counted(root.sets_off, 'event')}."
-        if self.together:
-            verb = "comes" if len(self.together) == 1 else "come"
-            text += f" {counted(len(self.together), 'group')} of labels {verb} together."
         return text
 
     @property
@@ -200,7 +233,7 @@ class Links(Findings):
             row: (
                 self.links[row].cause,
                 self.links[row].effect,
-                f"{clock.duration_text(self.delays[row])} · ×{number_text(self.triggers[row])}",
+                f"{clock.duration_text(self.delays[row])} ×{number_text(float(f'{self.triggers[row]:.2g}'))}",
             )
             for row in np.sort(rows)[:MOST_ARROWS].tolist()
         }
@@ -215,6 +248,15 @@ class Links(Findings):
     @cached_property
     def _names(self) -> pl.Series:
         return pl.Series(self.log.label_names, dtype=pl.String)
+
+    def _together_notice(self) -> list[str]:
+        names, more = self.log.label_names, len(self.together) - _MOST_GROUPS_NAMED
+        groups = [
+            str(Pattern.of("parallel", [names[label] for label in group]))
+            for group in self.together[:_MOST_GROUPS_NAMED]
+        ]
+        text = "; ".join(groups) + f"; and {more:,} more" * (more > 0)
+        return [f"These come together, with no evidence of a direction: {text}."] if groups else []
 
     def _together_frame(self) -> pl.DataFrame:
         names = self.log.label_names

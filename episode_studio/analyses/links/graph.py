@@ -32,6 +32,15 @@ class Graph:
         shared = [label for label in up_first if label in up_second]
         return min(shared, key=lambda a: len(up_first[a]) + len(up_second[a]), default=None)
 
+    def around(self, label: int, *, whole_chains: bool) -> set[Pair]:
+        """The links into and out of a label, or all that lead to it or on from it."""
+        before, after = (
+            _paths_from(label, way) if whole_chains else [label]
+            for way in (self.causes, self.effects)
+        )
+        into = {(cause, each) for each in before for cause in self.causes.get(each, ())}
+        return into | {(each, effect) for each in after for effect in self.effects.get(each, ())}
+
 
 def connected_parts(pairs: Sequence[Pair]) -> list[list[int]]:
     """The groups of labels that these pairs join, in the order of their first pairs."""

@@ -20,7 +20,7 @@ MOST_ARROWS = 400
 BOX_HEIGHT = 24.0
 _LONGEST_NAME = 26  # characters
 _LETTER, _SMALL_LETTER = 7.6, 6.0  # widths
-_BEND = 44.0  # the room between two columns
+_BEND = 34.0  # the room between two columns
 _MARGIN = 14.0
 _ASPECT = 1.8  # that separate parts are packed for
 _SWEEPS = 12
@@ -41,6 +41,11 @@ class Arrow(NamedTuple):
     points: list[Point]  # from the cause to the effect; it is level at each of them
     caption: str
     caption_at: Point  # the middle of the text's base line
+
+    @property
+    def line(self) -> list[Point]:
+        """The points up to its head."""
+        return [*self.points[:-1], (arrow_head(self)[1][0], self.points[-1][1])]
 
 
 class Layout(NamedTuple):

@@ -57,6 +57,14 @@ VIEWS = (
         "rules.view:RuleView",
     ),
     ViewEntry(
+        "links",
+        "Links",
+        "Links",
+        "What sets off what, from roots to effects",
+        "Ctrl+4",
+        "links.view:LinksTab",
+    ),
+    ViewEntry(
         "predict",
         "Predict",
         "Predict",

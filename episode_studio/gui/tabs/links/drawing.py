@@ -1,0 +1,121 @@
+"""Paints a laid-out graph of links, on the screen and in a saved figure."""
+
+from collections.abc import Collection
+from itertools import pairwise
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFont, QPainter, QPainterPath, QPainterPathStroker, QPolygonF
+
+from episode_studio.analyses.links.findings import Links
+from episode_studio.analyses.links.layout import (
+    BOX_HEIGHT,
+    Arrow,
+    Box,
+    Layout,
+    arrow_head,
+    arrow_width,
+)
+from episode_studio.gui import theme
+from episode_studio.gui.widgets import paint
+
+_NAME_SIZE, _CAPTION_SIZE = 13, 11  # in the layout's pixels
+_LEAST_SIZE = 9  # on the screen; names stay this large as the graph shrinks
+_CAPTIONS_FROM = 0.6  # the scale below which only the chosen arrows have captions
+
+
+class Drawing:
+    def __init__(self, links: Links, layout: Layout) -> None:
+        self.links, self.layout = links, layout
+        self.bounds = QRectF(0, 0, layout.width, layout.height)
+        self._paths = [_path_of(arrow) for arrow in layout.arrows]
+
+    def label_at(self, point: QPointF) -> int | None:
+        return next((box.label for box in self.layout.boxes if _rect_of(box).contains(point)), None)
+
+    def row_at(self, point: QPointF, slack: float) -> int | None:
+        """The link whose line is nearest, within `slack`, or whose caption is there."""
+        stroker = QPainterPathStroker()
+        near = QRectF(point, point).adjusted(-slack, -slack, slack, slack)
+        for width in (slack / 2, 2 * slack):
+            stroker.setWidth(width)
+            for arrow, path in zip(self.layout.arrows, self._paths, strict=True):
+                is_near = path.boundingRect().adjusted(0, -1, 0, 1).intersects(near)
+                if is_near and stroker.createStroke(path).contains(point):
+                    return arrow.row
+        captions = ((arrow.row, QPointF(*arrow.caption_at) - point) for arrow in self.layout.arrows)
+        return next((row for row, to in captions if abs(to.x()) < 32 and 0 <= to.y() < 12), None)
+
+    def paint(self, painter: QPainter, scale: float, chosen: Collection[int] = ()) -> None:
+        """In the layout's coordinates, each of which is `scale` pixels of the screen."""
+        arrows = sorted(
+            zip(self.layout.arrows, self._paths, strict=True),
+            key=lambda each: each[0].row in chosen,
+        )
+        with paint.smooth(painter):
+            for arrow, path in arrows:
+                is_chosen = arrow.row in chosen
+                ink = theme.colour("accent") if is_chosen else theme.colour("disabled")
+                width = arrow_width(self.links.shares[arrow.row]) + is_chosen
+                painter.strokePath(path, paint.pen(ink, max(width, 0.7 / scale)))
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(ink)
+                painter.drawPolygon(QPolygonF([QPointF(*each) for each in arrow_head(arrow)]))
+            self._paint_boxes(painter, scale)
+            for arrow, _ in arrows:
+                if scale >= _CAPTIONS_FROM or arrow.row in chosen:
+                    size = max(_CAPTION_SIZE, _LEAST_SIZE / scale * (arrow.row in chosen))
+                    centre = QPointF(*arrow.caption_at) - QPointF(0, 0.4 * size)
+                    role = "accent" if arrow.row in chosen else "muted"
+                    _write(
+                        painter,
+                        arrow.caption,
+                        _room_for(painter, arrow.caption, centre, size),
+                        role,
+                    )
+
+    def _paint_boxes(self, painter: QPainter, scale: float) -> None:
+        """A box grows with its name if the graph is small, unless it would cover another."""
+        size, named = max(_NAME_SIZE, _LEAST_SIZE / scale), list[tuple[QRectF, Box]]()
+        for box in self.layout.boxes:
+            rect = _rect_of(box).united(_room_for(painter, box.text, QPointF(box.x, box.y), size))
+            if size == _NAME_SIZE or not any(rect.intersects(other) for other, _ in named):
+                named.append((rect, box))
+            else:
+                self._paint_box(painter, _rect_of(box), box.label, scale)
+        for rect, box in named:
+            self._paint_box(painter, rect, box.label, scale)
+            _write(painter, box.text, rect, "text")
+
+    def _paint_box(self, painter: QPainter, rect: QRectF, label: int, scale: float) -> None:
+        colour = theme.label_colour(self.links.log, label)
+        painter.setPen(paint.pen(colour, max(1, 0.7 / scale)))
+        for fill in (theme.colour("base"), paint.faded(colour, 0.16)):
+            painter.setBrush(fill)
+            painter.drawRoundedRect(rect, 5, 5)
+
+
+def _rect_of(box: Box) -> QRectF:
+    return QRectF(box.x - box.width / 2, box.y - BOX_HEIGHT / 2, box.width, BOX_HEIGHT)
+
+
+def _path_of(arrow: Arrow) -> QPainterPath:
+    path = QPainterPath(QPointF(*arrow.points[0]))
+    for (x0, y0), (x1, y1) in pairwise(arrow.line):
+        path.cubicTo((x0 + x1) / 2, y0, (x0 + x1) / 2, y1, x1, y1)
+    return path
+
+
+def _room_for(painter: QPainter, text: str, centre: QPointF, size: float) -> QRectF:
+    """Also gives the painter a font of that size."""
+    font = QFont(painter.font())
+    font.setPixelSize(round(size))
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # so that it scales evenly
+    painter.setFont(font)
+    rect = QRectF(0, 0, paint.text_width(painter, text) + size / 2, 1.3 * size)
+    rect.moveCenter(centre)
+    return rect
+
+
+def _write(painter: QPainter, text: str, rect: QRectF, role: str) -> None:
+    painter.setPen(theme.colour(role))
+    painter.drawText(rect, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
