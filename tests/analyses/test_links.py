@@ -84,11 +84,11 @@ def test_roots_are_ranked_by_all_that_follows_from_them(tree):
     ("pair", "words", "joining"),
     [
         ("AB", "A sets off B, typically", ["AB"]),
-        ("AC", "C follows A through B.", ["AB", "BC"]),
-        ("CA", "it is C that follows A, through B.", ["AB", "BC"]),
+        ("AC", "links lead from A to C through B. That way accounts for 4", ["AB", "BC"]),
+        ("CA", "links lead from A to C through B.", ["AB", "BC"]),
         ("BA", "it runs the other way, from A to B.", ["AB"]),
-        ("DC", "both follow A.", ["AD", "AB", "BC"]),
-        ("AE", "no other links join them", []),
+        ("DC", "both follow A", ["AD", "AB", "BC"]),
+        ("AE", "no links join the two", []),
         ("AA", "two different labels", []),
     ],
 )
@@ -132,6 +132,23 @@ def test_labels_that_only_share_their_times_are_together(jitter):
     found = links_of(log_with(**{name: times + rng.normal(0, jitter, 300) for name in "CDE"}))
     assert (len(found), found.totals()["together"]) == (0, [["C", "D", "E"]])
     assert "they come together" in found.explain("C", "E")
+
+
+def test_a_group_holds_no_link():
+    times = np.random.default_rng(1).integers(100, 1e7, 300)
+    rng = np.random.default_rng(2)
+    found = links_of(log_with(A=times, B=times + 5, C=times + rng.integers(-200, 200, 300)))
+    assert ("A", "B") in pairs_of(found)
+    assert not any({"A", "B"} <= set(group) for group in found.totals()["together"])
+
+
+def test_a_cause_that_adds_nothing_to_another_is_explained():
+    times = np.random.default_rng(1).integers(0, 1e7, 600)
+    found = links_of(log_with(A=times[:200], B=times[:200] + 50, C=times))
+    assert pairs_of(found) == {("A", "B")}
+    assert "B does come after C, but C adds too little to its link from A" in found.explain(
+        "C", "B"
+    )
 
 
 def test_a_dozen_close_pairs_are_enough():

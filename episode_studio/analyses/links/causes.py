@@ -8,7 +8,7 @@ import numpy as np
 
 from episode_studio.analyses.links import regression
 from episode_studio.analyses.links.direction import Events, Trial, directed_part, lead_over_timers
-from episode_studio.analyses.links.screening import CLEAR, Candidate
+from episode_studio.analyses.links.screening import BEYOND_DOUBT, CLEAR, Candidate
 from episode_studio.analyses.links.series import Series, sample
 from episode_studio.analyses.links.terms import (
     Term,
@@ -40,6 +40,7 @@ class Effect:
         self.own_past = own_past(series, label)
         self.rows = sample(len(self.own_past.bins), _MOST_EFFECTS)
         self.times = series.times_of(label)[self.rows]
+        self.leaders: list[int] = []  # the labels that it plainly follows, linked or not
         self._events = Events(self.times, series.bursts_of(label)[self.rows])
 
     def trial_of(self, cause: int, other_rates: Floats) -> Trial:
@@ -71,6 +72,8 @@ class Effect:
             term = cause_term(self.series, self.times, candidate)
             if len(term.lows):
                 term, lead = directed_part(self.trial_of(term.cause, no_rates), term)
+                if lead >= BEYOND_DOUBT:
+                    self.leaders.append(term.cause)
                 if lead >= CLEAR:
                     failures = 0
                     yield term

@@ -8,17 +8,17 @@ import numpy as np
 
 from episode_studio.analyses.links.delays import count_up_to
 from episode_studio.analyses.links.graph import Graph, Pair
+from episode_studio.analyses.links.search import Outcome
 from episode_studio.compiling import kernel
 from episode_studio.events.arrays import Ints, Longs
 from episode_studio.events.log import EventLog
 from episode_studio.mining.chance.rhythms import clock_step
+from episode_studio.wording import counted
 
 _BINS_A_SIDE = 30
 
 
-def explain(
-    graph: Graph, together: Sequence[Sequence[int]], names: Sequence[str], cause: int, effect: int
-) -> str:
+def explain(found: Outcome, graph: Graph, names: Sequence[str], cause: int, effect: int) -> str:
     """For a pair that is no link."""
     a, b = names[cause], names[effect]
     if cause == effect:
@@ -26,21 +26,36 @@ def explain(
     opening = f"{a} → {b} is no link"
     if graph.has(effect, cause):
         return f"{opening}: it runs the other way, from {b} to {a}."
-    group = next((group for group in together if cause in group), ())
-    if effect in group:
+    if any(cause in group and effect in group for group in found.together):
         return f"{opening}: they come together, with no evidence of a direction."
-    if path := graph.path(cause, effect):
-        return f"{opening}: {b} follows {a} through {_listed(names, path[1:-1])}."
-    if path := graph.path(effect, cause):
-        return f"{opening}: it is {a} that follows {b}, through {_listed(names, path[1:-1])}."
+    if path := graph.path(cause, effect) or graph.path(effect, cause):
+        first, *between, last = (names[label] for label in path)
+        return (
+            f"{opening}: links lead from {first} to {last} through {', then '.join(between)}. "
+            f"That way accounts for {counted(_chains_along(found, path), 'event')} of {last}."
+        )
+    reasons = []
     if (common := graph.common_cause(cause, effect)) is not None:
-        return f"{opening}: both follow {names[common]}."
-    if partner := [names[label] for label in group if graph.has(label, effect)]:
-        return f"{opening}: {a} comes together with {partner[0]}, which sets off {b}."
-    return (
-        f"{opening}, and no other links join them: there is too little evidence that {b} rises "
-        f"after {a} by more than its own past and the general activity explain."
-    )
+        reasons.append(f"both follow {names[common]}")
+    if cause in found.leaders.get(effect, ()):
+        rivals = [f"its link from {names[label]}" for label in graph.causes.get(effect, ())]
+        rivals += ["its own past", "the general activity"]
+        reasons.append(f"{b} does come after {a}, but {a} adds too little to {_listed(rivals)}")
+    absent = f"there is too little evidence that {b} rises after {a}, and no links join the two"
+    return f"{opening}: {'; '.join(reasons) or absent}."
+
+
+def _chains_along(found: Outcome, path: Sequence[int]) -> int:
+    pairs = {(link.cause, link.effect): link.pairs for link in found.links}
+    first, *rest = (pairs[step] for step in pairwise(path))
+    reached = first[:, 1]
+    for step in rest:
+        reached = step[np.isin(step[:, 0], reached), 1]
+    return len(reached)
+
+
+def _listed(parts: Sequence[str]) -> str:
+    return f"{', '.join(parts[:-1])} and {parts[-1]}"
 
 
 def joining_links(graph: Graph, first: int, second: int) -> list[Pair]:
@@ -54,10 +69,6 @@ def joining_links(graph: Graph, first: int, second: int) -> list[Pair]:
     else:
         paths = []
     return [pair for path in paths for pair in pairwise(path)]
-
-
-def _listed(names: Sequence[str], labels: Sequence[int]) -> str:
-    return ", then ".join(names[label] for label in labels)
 
 
 class Delays(NamedTuple):

@@ -1,6 +1,5 @@
 """The links of a log as tables, sentences and a figure."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -19,7 +18,8 @@ from episode_studio.analyses.links.explaining import (
 from episode_studio.analyses.links.figure import graph_figure
 from episode_studio.analyses.links.graph import Graph, Pair
 from episode_studio.analyses.links.layout import MOST_ARROWS, Layout, lay_out
-from episode_studio.analyses.links.pairs import Link, origins
+from episode_studio.analyses.links.pairs import origins
+from episode_studio.analyses.links.search import Outcome
 from episode_studio.drawing.markup import Markup
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Longs
@@ -80,14 +80,10 @@ class Links(Findings):
         Column("pairs", "Pairs", "The effects that it accounts for, each with its cause.", "count"),
     )
 
-    def __init__(
-        self,
-        log: EventLog,
-        links: Sequence[Link],
-        together: Sequence[Sequence[int]],
-        parameters: LinkParameters,
-    ) -> None:
-        self.log, self.links, self.together, self.parameters = log, links, together, parameters
+    def __init__(self, log: EventLog, outcome: Outcome, parameters: LinkParameters) -> None:
+        links = self.links = outcome.links
+        self.log, self.together, self.parameters = log, outcome.together, parameters
+        self._outcome = outcome
         self.graph = Graph((link.cause, link.effect) for link in links)
         self._rows = {(link.cause, link.effect): row for row, link in enumerate(links)}
         self.causes = np.array([link.cause for link in links], np.int64)
@@ -125,12 +121,13 @@ class Links(Findings):
         row = self.row_of(cause, effect)
         if row is not None:
             return self.sentence(row, Job())
-        return explain(self.graph, self.together, self.log.label_names, cause, effect)
+        return explain(self._outcome, self.graph, self.log.label_names, cause, effect)
 
     def about_label(self, label: int) -> str:
         count = int(self.log.label_counts[label])
         spontaneous = count - int(self.sizes[self.effects == label].sum())
-        text = f"{self.log.label_names[label]}: {counted(count, 'event')}, {spontaneous:,} spontaneous."
+        name = self.log.label_names[label]
+        text = f"{name}: {counted(count, 'event')}, {spontaneous:,} spontaneous."
         sets_off = sum(root.sets_off for root in self.roots if root.label == label)
         return f"{text} These set off {counted(sets_off, 'event')}." if sets_off else text
 
@@ -226,18 +223,14 @@ class Links(Findings):
             }
         )
 
-    def layout(self, rows: Longs) -> Layout:
+    def layout(self, rows: Longs, aspect: float = 1.2) -> Layout:
         """Of these links, or of those among them with the most pairs if they are very many."""
-        clock = self.log.clock
-        arrows = {
-            row: (
-                self.links[row].cause,
-                self.links[row].effect,
-                f"{clock.duration_text(self.delays[row])} ×{number_text(float(f'{self.triggers[row]:.2g}'))}",
-            )
-            for row in np.sort(rows)[:MOST_ARROWS].tolist()
-        }
-        return lay_out(arrows, self.log.label_names)
+        arrows = {}
+        for row in np.sort(rows)[:MOST_ARROWS].tolist():
+            delay = self.log.clock.duration_text(self.delays[row])
+            triggers = number_text(float(f"{self.triggers[row]:.2g}"))
+            arrows[row] = self.links[row].cause, self.links[row].effect, f"{delay} · ×{triggers}"
+        return lay_out(arrows, self.log.label_names, aspect)
 
     def figure(self, rows: Longs, job: Job) -> Markup | None:
         if not len(rows):

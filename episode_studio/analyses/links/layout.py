@@ -19,10 +19,9 @@ from episode_studio.events.arrays import Floats, Longs
 MOST_ARROWS = 400
 BOX_HEIGHT = 24.0
 _LONGEST_NAME = 26  # characters
-_LETTER, _SMALL_LETTER = 7.6, 6.0  # widths
-_BEND = 34.0  # the room between two columns
+_LETTER, _SMALL_LETTER = 7.6, 6.2  # widths
+_BEND = 34.0  # the least room between two columns
 _MARGIN = 14.0
-_ASPECT = 1.8  # that separate parts are packed for
 _SWEEPS = 12
 
 Point = tuple[float, float]
@@ -58,14 +57,14 @@ class Layout(NamedTuple):
 Arrows = Mapping[int, tuple[int, int, str]]  # by row: cause, effect and caption
 
 
-def lay_out(arrows: Arrows, names: Sequence[str]) -> Layout:
-    """In a cycle, the arrow that is given last is the one that runs backward."""
+def lay_out(arrows: Arrows, names: Sequence[str], aspect: float) -> Layout:
+    """For a room `aspect` times as wide as high. In a cycle, the last arrow runs backward."""
     groups = connected_parts([(cause, effect) for cause, effect, _ in arrows.values()])
     group_of = {label: index for index, group in enumerate(groups) for label in group}
     members: list[dict[int, tuple[int, int, str]]] = [{} for _ in groups]
     for row, arrow in arrows.items():
         members[group_of[arrow[0]]][row] = arrow
-    return _pack([_lay_out_part(each, names) for each in members])
+    return _pack([_lay_out_part(each, names, aspect) for each in members], aspect)
 
 
 def arrow_width(share: float) -> float:
@@ -78,10 +77,10 @@ def arrow_head(arrow: Arrow) -> list[Point]:
     return [(x, y), (back, y - 4), (back, y + 4)]
 
 
-def _pack(parts: Sequence[Layout]) -> Layout:
+def _pack(parts: Sequence[Layout], aspect: float) -> Layout:
     """One below the other, and on to the right when that grows too tall."""
     area = sum(part.width * part.height for part in parts)
-    tallest = max([1.2 * (area / _ASPECT) ** 0.5, 400, *(part.height for part in parts)])
+    tallest = max([1.2 * (area / aspect) ** 0.5, 200, *(part.height for part in parts)])
     boxes, arrows = [], []
     left = top = width = height = 0.0
     for part in sorted(parts, key=lambda part: -part.width):
@@ -111,7 +110,7 @@ def _ranks(arrows: Arrows) -> dict[int, int]:
     return ranks
 
 
-def _lay_out_part(arrows: Arrows, names: Sequence[str]) -> Layout:
+def _lay_out_part(arrows: Arrows, names: Sequence[str], aspect: float) -> Layout:
     ranks = _ranks(arrows)
     texts = [_shortened(names[label]) for label in ranks]
     # The first slots are those of the labels.
@@ -130,9 +129,13 @@ def _lay_out_part(arrows: Arrows, names: Sequence[str]) -> Layout:
     widths, heights = np.array(sizes).T
     column_widths = np.zeros(max(columns) + 1)
     np.maximum.at(column_widths, columns, widths)
-    xs = (np.cumsum(column_widths + _BEND) - _BEND - column_widths / 2 + _MARGIN)[columns]
     ys = _heights_of(np.array(columns), heights, routes)
     ys += _MARGIN - (ys - heights / 2).min()
+    height = (ys + heights / 2).max() + _MARGIN
+    ys[[route[1] for route in routes]] += 6  # a caption stands on its line
+    # A tall graph is spread out sideways, or its arrows would be too steep to follow.
+    bend = max(_BEND, (0.8 * aspect * height - column_widths.sum()) / max(columns))
+    xs = (np.cumsum(column_widths + bend) - bend - column_widths / 2 + _MARGIN)[columns]
 
     boxes = [
         Box(label, texts[slot], xs[slot], ys[slot], widths[slot]) for label, slot in slot_of.items()
@@ -145,17 +148,15 @@ def _lay_out_part(arrows: Arrows, names: Sequence[str]) -> Layout:
         for slot in route:
             y, half = ports.get((index, slot), ys[slot]), way * column_widths[columns[slot]] / 2
             own = way * widths[slot] / 2
-            ends = (
-                (own, half)
-                if slot == route[0]
-                else (-half - 10 * way, -own)
-                if slot == route[-1]
-                else (-half, half)
-            )
+            ends = -half, half
+            if slot == route[0]:
+                ends = own, half
+            elif slot == route[-1]:
+                ends = -half - 10 * way, -own  # with room for the head
             points += [(xs[slot] + end, y) for end in ends]
         drawn.append(Arrow(row, points, arrows[row][2], (xs[route[1]], ys[route[1]] - 4)))
-    width = column_widths.sum() + _BEND * max(columns) + 2 * _MARGIN
-    return Layout(boxes, drawn, width, (ys + heights / 2).max() + _MARGIN)
+    width = column_widths.sum() + bend * max(columns) + 2 * _MARGIN
+    return Layout(boxes, drawn, width, height)
 
 
 def _heights_of(columns: Longs, heights: Floats, routes: Sequence[Sequence[int]]) -> Floats:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -17,35 +17,46 @@ from episode_studio.mining.search.threads import work_through
 
 Value = TypeVar("Value")
 
-# The gain that a link needs, beyond the logarithm of the number of pairs that were tried.
+# The gain that the first and the last link need beyond the logarithm of the number of pairs.
 _FIRST_MARGIN, _LAST_MARGIN = 6.0, -1.5
 _FIRST_LEAD = 7.0
 
 
-def links_and_groups(series: Series, threads: int, job: Job) -> tuple[list[Link], list[list[int]]]:
-    """The links, those with the most pairs first, and the groups of labels that come together."""
+class Outcome(NamedTuple):
+    links: list[Link]  # those with the most pairs first
+    together: list[list[int]]
+    leaders: dict[int, list[int]]  # by label, those that it plainly follows, linked or not
+
+
+class _Study(NamedTuple):
+    causes: list[Cause]
+    companions: list[Companion]
+    leaders: list[int]
+
+
+def search_links(series: Series, threads: int, job: Job) -> Outcome:
     counts = series.counts
     labels = [a for a in np.argsort(-counts, kind="stable").tolist() if counts[a] >= FEWEST_PAIRS]
     if np.count_nonzero(counts) < 2 or not labels:
-        return [], []
+        return Outcome([], [], {})
     # With few labels, the choice of delays leaves chance more room than the choice of a pair.
     tried = math.log(max(len(labels) * (len(labels) - 1), 20))
 
-    def study(label: int) -> tuple[list[Cause], list[Companion]]:
+    def study(label: int) -> _Study:
         candidates, companions = screen(series, label, tried)
         if not candidates:
-            return [], companions
-        return Effect(series, label, job).find_causes(candidates, tried + _LAST_MARGIN), companions
+            return _Study([], companions, [])
+        effect = Effect(series, label, job)
+        causes = effect.find_causes(candidates, tried + _LAST_MARGIN)
+        return _Study(causes, companions, effect.leaders)
 
     studied = _for_each(labels, study, "Looking for links", threads, job)
 
     def margin(cause: Cause) -> float:
         return min(cause.gain - tried - _FIRST_MARGIN, cause.lead - _FIRST_LEAD)
 
-    least = least_margin([margin(cause) for causes, _ in studied.values() for cause in causes])
-    terms = {
-        a: [c.term for c in causes if margin(c) >= least] for a, (causes, _) in studied.items()
-    }
+    least = least_margin([margin(cause) for each in studied.values() for cause in each.causes])
+    terms = {a: [c.term for c in studied[a].causes if margin(c) >= least] for a in labels}
 
     def pair_up(label: int) -> list[Link]:
         return links_into(Effect(series, label, job), terms[label])
@@ -54,8 +65,9 @@ def links_and_groups(series: Series, threads: int, job: Job) -> tuple[list[Link]
     links = [link for each in paired.values() for link in each]
     links.sort(key=lambda link: (-len(link.pairs), link.cause, link.effect))
     graph = Graph((link.cause, link.effect) for link in links)
-    companions = {label: found for label, (_, found) in studied.items()}
-    return links, groups_of(series, companions, graph, tried + _FIRST_MARGIN, job)
+    companions = {label: studied[label].companions for label in labels}
+    together = groups_of(series, companions, graph, tried + _FIRST_MARGIN, job)
+    return Outcome(links, together, {label: studied[label].leaders for label in labels})
 
 
 def least_margin(margins: Sequence[float]) -> float:

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import permutations
 
 import numpy as np
 
 from episode_studio.analyses.links.direction import possible_beats
-from episode_studio.analyses.links.graph import Graph, connected_parts
+from episode_studio.analyses.links.graph import Graph
 from episode_studio.analyses.links.screening import Companion
 from episode_studio.analyses.links.series import Series, sample
 from episode_studio.events.arrays import Bools, Longs
@@ -23,28 +24,31 @@ def groups_of(
     least_score: float,
     job: Job,
 ) -> list[list[int]]:
-    """Joins two labels if most events of each have one of the other beside them, beyond chance."""
+    """Within a group no two labels are linked, and most events of each have the others near."""
     widths = {
         (label, each.label): each.width for label, found in companions.items() for each in found
     }
-    group_of = {label: {label} for label in companions}
-    joined = []
-    for (first, second), width in sorted(widths.items()):
-        if first > second or (second, first) not in widths or second in group_of[first]:
-            continue
+
+    def may_join(a: int, b: int) -> bool:
+        return (a, b) in widths and (b, a) in widths and not (graph.has(a, b) or graph.has(b, a))
+
+    group_of = {label: (label,) for label in companions}
+    for (first, second), width in sorted(widths.items(), key=lambda item: (item[1], item[0])):
         job.check()
-        width = max(width, widths[second, first])
-        is_linked = graph.has(first, second) or graph.has(second, first)
-        if is_linked or (width and graph.common_cause(first, second) is not None):
+        ones, others = group_of[first], group_of.get(second, ())
+        if ones is others or not all(may_join(a, b) for a in ones for b in others or [second]):
+            continue
+        if width < widths[second, first]:  # the pair comes again at that width
+            continue
+        if width and graph.common_cause(first, second) is not None:
             continue
         if all(
-            _keeps_near(series, a, b, width, least_score)
-            for a, b in ((first, second), (second, first))
+            _keeps_near(series, a, b, width, least_score) for a, b in permutations((first, second))
         ):
-            joined.append((first, second))
-            merged = group_of[first] | group_of[second]
+            merged = tuple(sorted(ones + others))
             group_of |= dict.fromkeys(merged, merged)
-    return connected_parts(joined)
+    groups = {group for group in group_of.values() if len(group) > 1}
+    return sorted(map(list, groups), key=lambda group: (-series.counts[group].sum(), group))
 
 
 def _keeps_near(series: Series, label: int, partner: int, width: int, least_score: float) -> bool:

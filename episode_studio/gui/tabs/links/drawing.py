@@ -18,7 +18,7 @@ from episode_studio.analyses.links.layout import (
 from episode_studio.gui import theme
 from episode_studio.gui.widgets import paint
 
-_NAME_SIZE, _CAPTION_SIZE = 13, 11  # in the layout's pixels
+_NAME_SIZE, _CAPTION_SIZE = 13, 12  # in the layout's pixels
 _LEAST_SIZE = 9  # on the screen; names stay this large as the graph shrinks
 _CAPTIONS_FROM = 0.6  # the scale below which only the chosen arrows have captions
 

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QCheckBox, QSlider, QStackedWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider, QStackedWidget
 
 from episode_studio.analyses.links.explaining import joining_links, nearest_pairs
 from episode_studio.analyses.links.findings import ROOT_COLUMNS, Links
 from episode_studio.analyses.links.layout import MOST_ARROWS, Layout
 from episode_studio.events.arrays import Bools, Longs
 from episode_studio.events.occurrences import Occurrences
+from episode_studio.gui import theme
 from episode_studio.gui.inspector.view import Page
 from episode_studio.gui.state import Selected, State
 from episode_studio.gui.state.listed import Listed
@@ -31,7 +32,7 @@ from episode_studio.job import Job
 from episode_studio.model.pattern import Pattern
 
 _SIDE_BY_SIDE_FROM = 950  # pixels
-_READABLE = 0.6  # the scale down to which the graph takes more links unasked
+_READABLE = 0.65  # the scale down to which the graph takes more links unasked
 _COUNTS_TRIED = (60, 40, 30, 24, 20, 16, 12, 10, 8)
 
 
@@ -121,7 +122,14 @@ class LinksTab(AnalysisTab):
         self.first.setPlaceholderText("Find a label")
         self.second.setPlaceholderText("Ask about a pair")
         for field in (self.first, self.second):
-            field.setClearButtonEnabled(True)
+            clear = field.addAction(
+                theme.icon("close", "muted"), QLineEdit.ActionPosition.TrailingPosition
+            )
+            clear.setToolTip("Clear")
+            clear.setVisible(False)
+            clear.triggered.connect(field.clear)
+            clear.triggered.connect(self._narrow)
+            field.textChanged.connect(lambda text, clear=clear: clear.setVisible(bool(text)))
         self.strength.setMinimumWidth(70)
         self.drawn.setMinimumWidth(self.fontMetrics().horizontalAdvance("888 of 888"))
         self.answer.setContentsMargins(8, 3, 8, 3)
@@ -220,7 +228,8 @@ class LinksTab(AnalysisTab):
         def arrange(job: Job) -> Layout:
             for count in sorted({min(count, len(rows)) for count in counts}, reverse=True):
                 job.check()
-                layout = links.layout(np.union1d(rows[:count], list(chosen)).astype(np.int64))
+                drawn = np.union1d(rows[:count], list(chosen)).astype(np.int64)
+                layout = links.layout(drawn, max(room.width(), 1) / max(room.height(), 100))
                 if fitting_scale(QRectF(0, 0, layout.width, layout.height), room) >= _READABLE:
                     break
             return layout
@@ -258,5 +267,6 @@ def _unlinked(links: Links, first: int, second: int, job: Job) -> list[Selected]
     pattern = Pattern.of("serial", [links.log.label_names[label] for label in (first, second)])
     pairs = Occurrences.of_rows(nearest_pairs(links.log, first, second))
     a, b = pattern.labels
-    sentence = f"{links.about(first, second)} Marked: each {a} and the next {b}, if no other {a} lies between."
+    marked = f"Each {a} is shown with the next {b}, unless another {a} comes first."
+    sentence = f"{links.about(first, second)} {marked}"
     return [Selected(f"{pattern} (no link)", pairs, pattern.steps, sentence=sentence)]
