@@ -13,16 +13,13 @@ from episode_studio.analyses.links.findings import LinkParameters
 from episode_studio.analyses.links.layout import BOX_HEIGHT
 from episode_studio.errors import Cancelled, InputError
 from episode_studio.job import Job
-from episode_studio.model.settings import Search
 from tests.logs import log_of, log_of_columns
 from tests.planted import noise
 from tests.planted.links import FAMILIES, linked_log, planted_log, published_log, score
 
 
 def links_of(log, threads=1, job=None, **parameters):
-    return find_links(
-        Inputs(log, Search(threads=threads)), LinkParameters(**parameters), job or Job()
-    )
+    return find_links(Inputs(log), LinkParameters(threads=threads, **parameters), job or Job())
 
 
 def pairs_of(found):
@@ -215,6 +212,8 @@ def test_threads_and_the_order_of_rows_change_nothing():
     assert len(one) > 25
     assert table_of(one).equals(table_of(other))
     assert one.totals() == other.totals()
+    with pytest.raises(InputError, match="threads"):
+        links_of(log, threads=0)
 
 
 def test_a_cancel_stops_the_search(tree):

@@ -127,7 +127,7 @@ def thp():
     theirs, their_links = json.loads(run.stdout.splitlines()[-1])
     ours, our_links = best_of(3, lambda: links_of(log))
     print(
-        f"{len(log):,} events, 10 labels: {ours:.3f} s and F1 {planted.score(true, our_links):.2f}; "
+        f"{len(log):,} events: {ours:.3f} s and F1 {planted.score(true, our_links):.2f}; "
         f"THP {theirs:.1f} s and F1 {planted.score(true, list(map(tuple, their_links))):.2f}; "
         f"{theirs / ours:,.0f} times as fast"
     )

@@ -84,7 +84,8 @@ def nearest_pairs(log: EventLog, first: int, second: int) -> Ints:
     events = np.flatnonzero((log.labels == first) | (log.labels == second)).astype(np.int32)
     pairs = np.column_stack([events[:-1], events[1:]])
     in_order = (log.labels[pairs] == (first, second)).all(axis=1)
-    return pairs[in_order & (log.cases_of(pairs[:, 0]) == log.cases_of(pairs[:, 1]))]
+    in_one_case = log.cases_of(pairs[:, 0]) == log.cases_of(pairs[:, 1])
+    return pairs[np.flatnonzero(in_order & in_one_case)]
 
 
 def delays_between(log: EventLog, cause: int, effect: int, linked: Longs, reach: float) -> Delays:

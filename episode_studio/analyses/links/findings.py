@@ -38,6 +38,7 @@ _MOST_GROUPS_NAMED = 10
 @dataclass(frozen=True)
 class LinkParameters:
     explain: tuple[str, ...] = ()  # pairs such as "A -> B"
+    threads: int | None = None  # None: every core
 
     def asked_pairs(self, log: EventLog) -> list[Pair]:
         pairs = []
@@ -55,6 +56,7 @@ OPTIONS = Group.of(
     "links",
     LinkParameters,
     explain=("'A -> B'", "say what joins this pair, if it is no link; repeat for more"),
+    threads=("N", "the number of threads (default: one for each core)"),
 )
 
 

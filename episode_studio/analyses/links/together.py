@@ -32,7 +32,7 @@ def groups_of(
     def may_join(a: int, b: int) -> bool:
         return (a, b) in widths and (b, a) in widths and not (graph.has(a, b) or graph.has(b, a))
 
-    group_of = {label: (label,) for label in companions}
+    group_of: dict[int, tuple[int, ...]] = {label: (label,) for label in companions}
     for (first, second), width in sorted(widths.items(), key=lambda item: (item[1], item[0])):
         job.check()
         ones, others = group_of[first], group_of.get(second, ())

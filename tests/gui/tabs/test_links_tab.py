@@ -5,7 +5,17 @@ from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 
 from episode_studio.gui.tabs.links.view import LinksTab
-from tests.gui.driving import LEFT, PLAIN, click, click_heading, click_row, column, retype, slide
+from tests.gui.driving import (
+    LEFT,
+    PLAIN,
+    Key,
+    click,
+    click_heading,
+    click_row,
+    column,
+    press,
+    retype,
+)
 from tests.gui.hands import drag, save_figure, turn_wheel
 from tests.planted import noise
 from tests.planted.links import Family, linked_log, planted_log
@@ -120,7 +130,7 @@ def test_sorting_the_table_leaves_the_graph_alone(tab, settle):
 def test_the_graph_zooms_pans_and_fits_again(tab):
     canvas, before = tab.graph.chart.viewport(), label_point(tab, "pump")
     scale = tab.graph.chart.magnification
-    turn_wheel(canvas, before, 3)
+    turn_wheel(canvas, before, 360)
     assert tab.graph.chart.magnification > 1.2 * scale
     drag(canvas, before, before + QPointF(40, 20))
     assert (label_point(tab, "pump") - before - QPointF(40, 20)).manhattanLength() < 4
@@ -137,7 +147,7 @@ def test_a_large_graph_starts_readable_and_the_slider_draws_more(with_log, shown
     click_row(tab.grid, weakest)
     settle()
     assert drawn(tab)[-1] == weakest
-    slide(tab.strength, 1)
+    press(tab.strength, Key.Key_End)
     settle()
     assert drawn(tab) == column(tab.grid)
     assert tab.drawn.text() == f"{len(tab.findings)} of {len(tab.findings)}"
@@ -156,7 +166,8 @@ def test_the_view_is_restored_and_damage_is_ignored(tab, settle):
 def test_the_figure_is_the_graph(tab, tmp_path):
     save_figure(tab, tmp_path / "links.svg")
     text = (tmp_path / "links.svg").read_text()
-    assert all(word in text for word in (">pump<", ">trip<", "×0.8", "On each arrow"))
+    words = (">pump<", ">trip<", f"×{tab.findings.triggers[0]:.2g}<", "On each arrow")
+    assert [word for word in words if word not in text] == []
 
 
 def test_noise_says_that_nothing_was_found(with_log, shown):

@@ -58,7 +58,7 @@ class LinksTab(AnalysisTab):
         self.chains = described(
             QCheckBox("Chains"), "Chains", "Follow the label's links to their ends."
         )
-        self.strength = QSlider(Qt.Orientation.Horizontal, minimum=1, pageStep=5)
+        self.strength = QSlider(Qt.Orientation.Horizontal)
         described(self.strength, "Links drawn", "Draw only this many of the strongest links.")
         self.drawn, self.answer = text_label(role="muted"), text_label(wrap=True)
         self.roots = described(Grid(picks_many=False), "Roots", "Click a root to see its chains.")
@@ -130,6 +130,7 @@ class LinksTab(AnalysisTab):
             clear.triggered.connect(field.clear)
             clear.triggered.connect(self._narrow)
             field.textChanged.connect(lambda text, clear=clear: clear.setVisible(bool(text)))
+        self.strength.setMinimum(1)
         self.strength.setMinimumWidth(70)
         self.drawn.setMinimumWidth(self.fontMetrics().horizontalAdvance("888 of 888"))
         self.answer.setContentsMargins(8, 3, 8, 3)
@@ -174,7 +175,7 @@ class LinksTab(AnalysisTab):
         elif (label := links.log.label_index(text)) is not None:
             pairs = links.graph.around(label, whole_chains=self.chains.isChecked())
         else:
-            matches = np.array([text.casefold() in name.casefold() for name in names])
+            matches: Bools = np.array([text.casefold() in name.casefold() for name in names])
             return matches[links.causes] | matches[links.effects]
         return np.array([(link.cause, link.effect) in pairs for link in links.links], np.bool_)
 
