@@ -151,6 +151,7 @@ def test_a_warning_of_a_regular_target_is_not_taken_for_a_second_timer():
     assert found.sentence(0, Job()) == (
         "A warned of 30 of 30 “fail” events, typically 10 ahead, with no false alert."
     )
+    assert "fail keeps a beat of about 1,000" in found.notices[-1]
 
 
 def test_a_warning_that_stops_at_the_split_scores_badly():

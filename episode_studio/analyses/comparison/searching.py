@@ -100,6 +100,7 @@ def _all_trials(pool: Pool, gaps: Sequence[int | None], job: Job) -> Iterator[_T
     yield _label_trials(pool)
 
     fewest = _fewest_events(pool)
+    longest_case = np.diff(pool.log.case_starts).max()
     for index, gap in enumerate(gaps):
         job.report("Comparing the patterns", index / len(gaps))
         searches = (
@@ -107,6 +108,8 @@ def _all_trials(pool: Pool, gaps: Sequence[int | None], job: Job) -> Iterator[_T
             (Search(top=_LONGER_PATTERNS, min_size=3, max_size=_LONGEST), _LONGER_PART),
         )
         for search, part in searches:
+            if search.min_size > longest_case:
+                continue
             tree = _mined(pool, gap, search, fewest, job)
             nodes = np.flatnonzero(tree.size >= search.min_size)
             correction = _correction(len(nodes), part / len(gaps))

@@ -17,16 +17,20 @@ from episode_studio.analyses.prediction.parameters import OPTIONS, PredictionPar
 from episode_studio.errors import InputError
 from episode_studio.events.log import EventLog
 from episode_studio.job import Job
+from episode_studio.mining.chance.rhythms import Rhythms
 from episode_studio.model.pattern import Pattern, unknown_label
 from episode_studio.wording import counted, setting
 
 _FEWEST_TARGETS = 5
+_EVENTS_FOR_THE_CLOCK = 1_000
 
 
 def predict(inputs: Inputs, parameters: PredictionParameters, job: Job) -> Prediction:
     trial = _prepare(inputs.log, parameters, job)
     rules = choose_rules(trial.earlier, job)
     job.report("Scoring the rules")
+    if rules:
+        trial = replace(trial, notices=(*trial.notices, *_timer_notices(trial.earlier.period)))
     return Prediction(trial, rules, job)
 
 
@@ -47,6 +51,19 @@ def score_patterns(
         notice = "Not scored, for starting with a target or holding a label that the log lacks: "
         trial = replace(trial, notices=(*trial.notices, notice + "; ".join(left_out) + "."))
     return Prediction(trial, list(rules.values()), job, list(rules))
+
+
+def _timer_notices(period: Period) -> list[str]:
+    log = period.log
+    # The other events are needed only to show how finely the log is timed.
+    wanted = period.is_target | (np.arange(len(log)) < _EVENTS_FOR_THE_CLOCK)
+    beats = Rhythms(log.subset(wanted)).timers.period
+    return [
+        f"{log.label_names[label]} keeps a beat of about {log.clock.duration_text(beats[label])}, "
+        "so anything else on that beat will seem to warn of it."
+        for label in period.target_labels
+        if beats[label]
+    ]
 
 
 def _label(log: EventLog, name: str) -> int:
