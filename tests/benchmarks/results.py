@@ -24,9 +24,8 @@ from episode_studio.gui.state import State
 from episode_studio.gui.tabs.episodes.map_view import MapView
 from episode_studio.gui.tabs.episodes.table import PatternTable
 from episode_studio.gui.tabs.rules.view import RuleView
-from episode_studio.mining.mine import mine
 from episode_studio.model.settings import Quality, Search
-from episode_studio.reading.load import Loaded
+from episode_studio.run.project import Project
 from tests.benchmarks.clock import until_shown
 from tests.gui.driving import CONTROL, LEFT, Key, click, click_heading, press, slide
 from tests.planted.streams import uniform
@@ -57,31 +56,34 @@ def actions_of(view, panel):
     else:
         yield (
             "hover",
-            lambda: QTest.mouseMove(view.plot, view.plot.rect().center() / (1 + next(turns) / 50)),
+            lambda: QTest.mouseMove(
+                view.plot.chart.viewport(), view.plot.rect().center() / (1 + next(turns) / 50)
+            ),
         )
         yield "lasso", lambda: lasso(view.plot)
 
 
 def lasso(plot):
-    box = plot.area.toRect()
+    box, plot = plot.chart.area.toRect(), plot.chart.viewport()
     QTest.mousePress(plot, LEFT, pos=box.topLeft())
     QTest.mouseMove(plot, box.topRight())
     QTest.mouseMove(plot, box.bottomRight())
     QTest.mouseRelease(plot, LEFT, pos=box.bottomRight())
 
 
-def measure(result):
+def measure(log, search):
     state = State()
-    state.set_loaded(Loaded(result.log, (), (), ()))
+    state.open(Project(log, search=search), mines=False)
     panel = QualityPanel(state)
     panel.show()
-    until_shown(lambda: state.set_result(result))
+    until_shown(state.episodes.mine)
+    result = state.episodes.result
     print(f"\n{f'{len(result):,} episodes':36}{'median':>8}{'worst':>8}{'stall':>8}  (ms)")
     for view_class in (PatternTable, RuleView, MapView):
         state.selection.select([])
         until_shown(lambda: state.work.edit("set", quality=Quality()))
         view = view_class(state)
-        view.resize(900, 500)
+        view.resize(1000, 500)
         until_shown(view.show)
         for name, action in actions_of(view, panel):
             times, stalls = np.transpose([until_shown(action) for _ in range(RUNS)])
@@ -98,7 +100,7 @@ def main():
     sys.setswitchinterval(0.0002)
     log = uniform(3000, labels=10)
     for size in (5, 6):
-        measure(mine(log, Search(k="10", min_fr=1, max_size=size)))
+        measure(log, Search(k="10", min_fr=1, max_size=size))
     application.shutdown()
 
 

@@ -10,7 +10,6 @@ import os
 import subprocess
 import sys
 import time
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -28,17 +27,18 @@ def session(window, path):
     yield "preview a large file"
     press_enter()
     yield "load, suggest and mine it"
-    state.work.edit("set", search=replace(state.project.search, k="30ms", min_fr=len(state.log) // 500, max_size=5))
+    state.work.change("search", k="30ms", min_fr=len(state.log) // 500, max_size=5)
     state.episodes.mine()
     yield "mine many episodes"
     print(f"({len(state.log):,} events, {len(state.episodes.shown):,} episodes)")
-    state.selection.select_nodes(state.episodes.shown[state.episodes.result.columns["size"][state.episodes.shown] == 3][:1])
+    shown, sizes = state.episodes.shown, state.episodes.result.columns["size"]
+    state.selection.select_nodes(shown[sizes[shown] == 3][:1])
     yield "select one"
-    state.work.edit("set", quality=replace(state.project.quality, min_conf=0.1, maximal=True))
+    state.work.change("quality", min_conf=0.1, maximal=True)
     yield "filter"
-    for index in (1, 2, 3, 4, 0):
-        window.workspace.tabs.setCurrentIndex(index)
-        yield f"show the tab {window.workspace.tabs.tabText(index)}"
+    for name in reversed(window.workspace.tabs.views):
+        window.workspace.tabs.show_view(name)
+        yield f"show the view {name}"
     window.workspace.event_types.model.leave_out(["A"], True)
     yield "leave out a label"
     theme.apply("dark")

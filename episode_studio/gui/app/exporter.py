@@ -76,14 +76,13 @@ class Exporter(QObject):
         if (shown := self._shown()) is None:
             self.said.emit(_NOTHING_YET)
             return
-        project = self._state.analyses[shown.name].project
         write = as_command if language == "command" else as_python
         is_part = self._workspace.tabs.current.shown_rows() is not None
         copy = partial(
             self._copy, f"Copied as {language}{', without the search or grouping' * is_part}."
         )
         saved_at = self._document.project_path
-        self._copier.run(lambda _: write(project, shown.name, saved_at), copy)
+        self._copier.run(lambda _: write(shown.project, shown.name, saved_at), copy)
 
     def save_figure(self, name: str, view: Figure) -> None:
         def save(size: FigureSize, path: str) -> None:

@@ -19,7 +19,7 @@ from episode_studio.gui.widgets.chart import GESTURES, Chart, ChartPlot
 from episode_studio.job import Job
 from episode_studio.wording import counted
 
-_WIDEST_LIST = 0.36  # of the page
+_WIDEST_LIST = 0.44  # of the page
 
 
 def step_colours(log: EventLog, item: Selected) -> list[QColor]:
@@ -81,7 +81,7 @@ class AlignedPlot(ChartPlot):
         if (value := self.value) is None:
             return
         count, clock = len(value.order), value.log.clock
-        title = f"Time from {paint.shortened(value.item.step_names[value.anchor], 30)}"
+        title = f"Time from {value.item.step_names[value.anchor]}"
         across = Axis.of_durations(clock, *value.bulk, title)
         across = replace(
             across,
@@ -92,7 +92,9 @@ class AlignedPlot(ChartPlot):
         margin = max(count / 50, 0.5)
         chart.set_axes(across, Axis(1 - count - margin, margin, marks=(), zooms=False))
         sample = f", 1 in {value.every:,} drawn" * (value.every > 1)
-        beyond = f"{value.outside:,} reach further" * bool(value.outside)
+        beyond = f"{value.outside:,} reach{'es' * (value.outside == 1)} further" * bool(
+            value.outside
+        )
         chart.add_heading(counted(count, "occurrence") + sample, beyond)
         rows = np.arange(0, count, value.every)
         size = float(np.clip(chart.area.height() / len(rows) * 0.9, 2.6, 7))

@@ -210,6 +210,7 @@ class EventTypesPanel(QWidget):
         table.setEditTriggers(
             QTableView.EditTrigger.DoubleClicked | QTableView.EditTrigger.EditKeyPressed
         )
+        table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         table.setIconSize(QSize(10, 10))
         table.setMinimumHeight(92)
         table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)

@@ -117,7 +117,8 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
             item.setTextPen(theme.colour("muted"))
             item.setGrid(grid and 255)
             item.setZValue(-1000)
-        self.write(across.title, 0.5, 0, (0.5, -1.4), "text")
+        title = paint.shortened_to(self.area.width() + 24, across.title, self._font)
+        self.write(title, 0.5, 0, (0.5, -1.4), "text")
         self.write(up.title, 0, 1, (0, 1.25), "text")
 
     # Pixels and values

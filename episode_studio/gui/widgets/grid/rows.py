@@ -27,7 +27,7 @@ Item = Pattern | Rule | str
 
 _SHARES = ("index", "percent")
 _WIDEST = {"index": "0.000", "percent": "100%", "p": "<0.001", "duration": "88.8 min"}
-_DIMMED = 0.5
+_DIMMED = 0.58
 
 
 @dataclass(frozen=True, eq=False)
