@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -14,7 +13,7 @@ from episode_studio.events.source import coded_text
 from episode_studio.reading.drafts import Draft, joined_names
 from episode_studio.reading.formats.recognising import path_of
 from episode_studio.reading.problems import AmbiguousReading, Candidate
-from episode_studio.reading.restarts import are_overlaid, is_relative, recordings, restarts
+from episode_studio.reading.restarts import are_overlaid, is_relative, overlap, recordings, restarts
 from episode_studio.reading.times.common_clock import Times
 from episode_studio.wording import counted, setting
 
@@ -130,10 +129,8 @@ def _overlapping_files(drafts: Sequence[Draft], times: Times) -> Ints | None:
     names = _file_names(drafts)
     own = (joined_names(_file_of_rows(*each, 2)) for each in zip(drafts, names, strict=True))
     files = codes_of(concatenated(list(own)), len(times.ticks))
-    rows = pl.DataFrame({"file": files, "tick": times.ticks}).filter(times.readable)
-    spans = rows.group_by("file").agg(first=pl.min("tick"), last=pl.max("tick")).sort("first")
-    overlap = any(b[1] < a[2] for a, b in pairwise(spans.iter_rows()))
-    return files if overlap else None
+    starts = np.flatnonzero(np.diff(files[times.readable], prepend=-1))
+    return files if overlap(times.ticks[times.readable], starts) else None
 
 
 def _file_names(drafts: Sequence[Draft]) -> list[str]:

@@ -36,11 +36,18 @@ def recordings(times: Times) -> Ints | None:
     starts = np.flatnonzero(restarts(known))
     # After a single row that is out of place, the time goes on from where it was.
     starts = starts[known[np.minimum(starts + 2, len(known) - 1)] < known[starts - 1]]
-    if not len(starts):
+    if not len(starts) or not overlap(known, np.append(0, starts)):
         return None
     sizes = np.diff(starts if rows is None else rows[starts], prepend=0, append=len(ticks))
     numbers = np.arange(len(sizes), dtype=np.int32)
     return np.repeat(np.where(sizes >= _FEWEST_ROWS, numbers, -1), sizes)
+
+
+def overlap(ticks: Longs, starts: Longs) -> bool:
+    """Whether any two of the parts that begin at `starts` share a stretch of time."""
+    firsts, lasts = np.minimum.reduceat(ticks, starts), np.maximum.reduceat(ticks, starts)
+    order = np.argsort(firsts)
+    return bool((firsts[order][1:] < lasts[order][:-1]).any())
 
 
 def are_overlaid(parts: Ints, cases: Longs | Ints, labels: Longs | Ints) -> bool:

@@ -69,6 +69,35 @@ def test_the_cells_tell_the_roles(distraction, order):
     assert roles(frame.select(DISTRACTIONS[distraction], pl.all())) == "wanneer,stap,zaak"
 
 
+def test_words_that_mislead():
+    frame = process()
+    stops = frame.select("wanneer", trip_id="zaak", stop_reason="stap", wie=STEP % 2)
+    assert roles(stops) == "wanneer,stop_reason,trip_id"
+    flagged = frame.select("wanneer", "stap", participant=pl.int_range(pl.len()) // 50 % 2)
+    assert roles(flagged) == "wanneer,stap,"
+    days = frame.select("stap", "zaak", dag=pl.col("wanneer").dt.to_string("%Y%m%d"))
+    assert roles(days.sort("stap").with_columns(case="zaak").drop("zaak")) == "dag,stap,case"
+    match = frame.select(
+        "stap", formation=pl.lit("4-3-3"), time=pl.col("wanneer").dt.to_string("%T")
+    )
+    assert roles(match.sort("time")) == "time,stap,"
+
+
+def test_a_time_far_to_the_right_in_a_deep_path_is_found():
+    fillers = [pl.lit("x").alias(f"a.b.c{index}") for index in range(70)]
+    frame = process(20).select(*fillers, event="stap", **{"liveData.event.timeStamp": "wanneer"})
+    assert roles(frame).startswith("liveData.event.timeStamp,event")
+
+
+def test_ages_as_headings_are_periods(write):
+    rows = (
+        f"{row},{row % 7}.5,slow," + ",".join("ab"[(row + age) % 3 > 0] for age in range(8))
+        for row in range(20)
+    )
+    path = write("id,weight,study_time,15,16,17,18,19,20,21,22\n" + "\n".join(rows))
+    assert (len(load([path]).log), load([path]).log.case_count) == (160, 20)
+
+
 def test_a_case_whose_rows_lie_far_apart_is_found(write):
     count = 60_000
     rows = (f"{row % (count // 2)},{'AB'[row >= count // 2]},{row}\n" for row in range(count))
@@ -147,6 +176,7 @@ def test_what_is_on_one_clock_raises_no_question():
         [one.sort("event", "time")],
         [one.sample(fraction=1, shuffle=True, seed=0)],
         [one, one.with_columns(pl.col("time") + 100)],
+        [one.with_columns(pl.col("time") + 100), one],
         [one, one.with_columns(pl.col("event") + "2")],
         [pl.concat([dates, dates])],
     ):

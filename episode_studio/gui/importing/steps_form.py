@@ -28,7 +28,8 @@ class StepsForm(QWidget):
         self.patterns: dict[str, QPlainTextEdit] = {}
         self.switches: dict[str, QCheckBox] = {}
         self._gap = "such as 30s" if log.clock.unit else "such as 5"
-        row = QHBoxLayout(self, spacing=18)
+        row = QHBoxLayout(self)
+        row.setSpacing(18)
         row.setContentsMargins(0, 0, 0, 0)
         row.addLayout(self._time_steps(log), 3)
         row.addLayout(self._event_steps(log), 3)

@@ -216,7 +216,7 @@ def _header_index(cells: dict[int, list[str]], body: Sequence[Row], typed: list[
         values = sum(_is_value(headings[column]) for column in typed if column < len(headings))
         if row[0].lower().startswith("#fields"):  # web servers and Zeek
             return index
-        if index == 0 and _numbers_the_columns(row, cells.values()):
+        if index == 0 and (_numbers_the_columns(row, cells.values()) or _names_periods(row, body)):
             return index
         named = sum(map(names_a_role, headings))
         # pandas leaves the heading of its index empty.
@@ -252,6 +252,17 @@ def _numbers_the_columns(row: Row, rows: Iterable[Row]) -> bool:
         return False
     columns = zip(*(other for other in rows if other is not row), strict=False)
     return not row[0] or any(not any(map(str.isdigit, column)) for column in columns)
+
+
+def _names_periods(row: Row, body: Sequence[Row]) -> bool:
+    """Headings such as 15, 16, 17... for ages or weeks count on, as rows of data do not."""
+
+    def counts_on(cells: Row) -> bool:
+        numbers = [int(cell) for cell in cells if re.fullmatch("[0-9]{1,4}", cell)]
+        return len(numbers) >= 5 and numbers == list(range(numbers[0], numbers[-1] + 1))
+
+    has_words = any(look_of(cell) == "text" for cell in row)
+    return has_words and len(body) >= 5 and counts_on(row) and not any(map(counts_on, body))
 
 
 def _recurs(index: int, cells: dict[int, list[str]]) -> bool:

@@ -60,7 +60,8 @@ def _holds_labels(frame: pl.DataFrame, periods: list[str]) -> bool:
     if len(periods) < _FEWEST_PERIODS:
         return False
     others = {other.name: tidy_text(other).drop_nulls() for other in frame.drop(periods)}
-    named = max((weight_of(name, TIME_WORDS) for name in others), default=0)
+    values = [name for name, cells in others.items() if len(cells) and look_of(cells[0]) != "text"]
+    named = max((weight_of(name, TIME_WORDS) for name in values), default=0)
     has_dates = named > 3 or any(
         cells.n_unique() > 1 and look_of(cells[0]) == "time" for cells in others.values()
     )

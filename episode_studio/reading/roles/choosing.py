@@ -13,7 +13,7 @@ from episode_studio.reading.problems import AmbiguousReading, Candidate
 from episode_studio.reading.roles import clues
 from episode_studio.reading.roles.evidence import Sample, joined
 from episode_studio.reading.roles.length_roles import with_length_roles
-from episode_studio.reading.roles.scoring import CLOSE, Reading, Scoring
+from episode_studio.reading.roles.scoring import CLOSE, LIKELY_CASE, Reading, Scoring
 from episode_studio.wording import counted
 
 _MOST_CANDIDATES = 4
@@ -82,7 +82,9 @@ def _has_weak_event(scoring: Scoring, reading: Reading) -> bool:
     if scoring.known.event or scoring.events[reading.event] >= _LIKELY_EVENT:
         return False
     column = scoring.sample[reading.event[0]]
-    others = scoring.sample.columns(without=reading.time + reading.event + reading.case)
+    is_sure_case = scoring.known.case or scoring.cases[reading.case] >= LIKELY_CASE
+    sure = reading.time + reading.event + (reading.case if is_sure_case else ())
+    others = scoring.sample.columns(without=sure)
     is_only_text = column.look == "text" and not any(each.look == "text" for each in others)
     is_only_named = bool(column.words & clues.EVENT_WORDS.keys()) and len(scoring.events) == 2
     return bool(others) and not (is_only_text or is_only_named)
@@ -99,8 +101,8 @@ def _are_alike(scoring: Scoring, one: Reading, other: Reading) -> bool:
         return True
     if not (one.time and other.time):
         return scoring.times[one.time or other.time] < _VAGUE_TIME
-    places = [np.argsort(sample.order(each.time, cases[0])) for each in (one, other)]
-    return bool(np.corrcoef(*places)[0, 1] > 0.9)
+    first, second = (np.argsort(sample.order(each.time, cases[0])) for each in (one, other))
+    return bool(np.corrcoef(first, second)[0, 1] > 0.9)
 
 
 def _group_alike(one: Longs, other: Longs) -> bool:

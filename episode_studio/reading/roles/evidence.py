@@ -126,11 +126,13 @@ class Sample:
         return self._profiles[name]
 
     def columns(self, without: Collection[str]) -> list[Profile]:
+        def is_telling(name: str) -> bool:
+            return self._has_header and clues.names_a_role(_heading(name))
+
         return [
             self[name]
             for index, name in enumerate(self.frames[0].columns)
-            if name not in without
-            and (index < _FIRST_COLUMNS or (self._has_header and clues.names_a_role(name)))
+            if name not in without and (index < _FIRST_COLUMNS or is_telling(name))
         ]
 
     def codes(self, names: Names) -> Longs:

@@ -17,6 +17,7 @@ _LEVEL = (
     "(?i)^(trace|debug|verbose|info|information|notice|warn|warning|err|error|severe|fatal|crit"
     "|critical|low|medium|high|minor|major|true|false|yes|no|-|none|null|nan|n/?a)$"
 )
+_NESTED = r'^\[([\[{"].*)?\]$|^\{".*\}$'  # a list or an object of JSON
 _CLASS_WORDS = {"type", "kind", "class", "category", "group", "level"}
 
 
@@ -85,14 +86,24 @@ def _case_hint(column: Profile) -> int:
 def _may_be_event(column: Profile) -> bool:
     if column.name.startswith("case:") or _case_hint(column) >= 4:
         return False
+    if column.mostly(_NESTED) and not is_plainly_event(column):
+        return False
     if column.look == "blank":  # if it is plainly meant, its rows are reported as bad
         return is_plainly_event(column)
     if _event_hint(column):
         return column.look != "time" or _event_hint(column) >= 5
     if column.look == "time" or column.has_fractions or column.words & clues.REMARK_WORDS:
         return False
-    is_quantity = column.words & (clues.OTHER_WORDS | clues.TIME_WORDS.keys())
+    is_quantity = _is_something_else(column) or column.words & clues.TIME_WORDS.keys()
     return column.look == "text" or not is_quantity
+
+
+def _is_something_else(column: Profile) -> bool:
+    """`stop` is a time, but `stop_id` and `stop reason` are names."""
+    is_name = column.look == "text" or bool(column.words & clues.ID_WORDS)
+    return bool(
+        column.words & (clues.OTHER_WORDS - clues.END_WORDS if is_name else clues.OTHER_WORDS)
+    )
 
 
 def _is_prose(column: Profile) -> bool:
@@ -101,7 +112,7 @@ def _is_prose(column: Profile) -> bool:
 
 def _as_event(column: Profile) -> float:
     points = float(_event_hint(column) - _case_hint(column))
-    points -= 3 * bool(column.words & clues.OTHER_WORDS)
+    points -= 3 * _is_something_else(column)
     if column.look == "text":
         points += 2 if column.is_wording else 0.5 if column.is_id else 1
     else:
@@ -123,7 +134,7 @@ def _says_little(column: Profile) -> bool:
     if column.kinds > 8:
         return False
     distinct = column.values.unique()
-    is_constant = column.kinds == 1 and len(column.values) >= 5
+    is_constant = column.kinds == 1 and len(column.values) >= 3
     return is_constant or distinct.str.contains(_LEVEL).all() or are_states(distinct)
 
 
@@ -148,10 +159,14 @@ def _may_be_case(column: Profile) -> bool:
         return False
     if column.words & (clues.OTHER_WORDS | clues.REMARK_WORDS | clues.STATE_WORDS | _CLASS_WORDS):
         return False
-    if _case_hint(column):
-        return True
+    if hint := _case_hint(column):  # `participant` may also say whether someone was one
+        return hint > 4 or bool(column.words & clues.ID_WORDS) or not _is_flag(column)
     says_little = column.kinds == 1 or (column.look == "text" and _says_little(column))
     return not (says_little or weight_of(column.heading, clues.TIME_WORDS))
+
+
+def _is_flag(column: Profile) -> bool:
+    return column.kinds == 2 and set(column.values.unique()) == {"0", "1"}
 
 
 def _as_case(column: Profile) -> float:

@@ -15,7 +15,7 @@ from episode_studio.reading.roles.points import ALWAYS, case_points, event_point
 from episode_studio.reading.roles.time_role import time_candidates
 
 CLOSE = 0.75  # points within which another reading is as plausible as the best
-_LIKELY_CASE = 3
+LIKELY_CASE = 3
 _NO_EVENT = -8
 _MOST_EVENTS, _MOST_CASES = 4, 7
 
@@ -82,7 +82,7 @@ class Scoring:
         cases.update({(column.name,): points[column] for column in leading})
         # Within one match, say, the clock may start again in each period.
         parts = [column for column in leading[1:] if 1 < column.kinds <= 20]
-        if parts and points[whole := leading[0]] >= _LIKELY_CASE:
+        if parts and points[whole := leading[0]] >= LIKELY_CASE:
             time, event = (max(each, key=each.__getitem__) for each in (self.times, self.events))
             if self._is_overlaid(Reading(time, event, (whole.name,))):
                 for part in parts:

@@ -29,6 +29,7 @@ _ZONE = f"{_OFFSET}|^({'|'.join(OFFSET_OF_ZONE)})$"
 _CLOCK_WITHOUT_COLONS = rf"^[0-2]?[0-9](\.[0-5][0-9]){{1,2}}$|{SECONDS}|{SHARE_OF_DAY}"
 # HHMMSS or HHMM, perhaps without its leading zeros.
 _COMPACT_CLOCK = "^([0-2]?[0-9]([0-5][0-9]){1,2}|[0-5]?[0-9]([0-5][0-9])?)$"
+_COMPACT_DAY = "^(19[7-9]|20[0-9])[0-9](0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])$"
 _ON_A_DIAL = "^([^:]* )?(0?[1-9]|1[0-2]):[0-9:.,]+$"
 
 
@@ -189,6 +190,8 @@ def _time_points(column: Profile, column_count: int) -> float:
     if column.look != "number":
         # Better to report its cells as unreadable than to go by row order without a word.
         return 0.5 if named >= 4 and len(column.words) == 1 else 0
+    if column.values.str.contains(_COMPACT_DAY).all() and not column.words & clues.ID_WORDS:
+        return (8 + named - 4 * is_other) * weight
     numbers = column.numbers
     rises = int((numbers.diff() >= 0).sum()) / max(len(numbers) - 1, 1)
     content = column.variety + rises / 2 + column.has_fractions / 2
