@@ -132,7 +132,7 @@ def test_the_graph_zooms_pans_and_fits_again(tab):
     scale = tab.graph.chart.magnification
     turn_wheel(canvas, before, 360)
     assert tab.graph.chart.magnification > 1.2 * scale
-    drag(canvas, before, before + QPointF(40, 20))
+    drag(canvas, before.toPoint(), (before + QPointF(40, 20)).toPoint())
     assert (label_point(tab, "pump") - before - QPointF(40, 20)).manhattanLength() < 4
     QTest.mouseDClick(canvas, LEFT, PLAIN, canvas.rect().topLeft() + QPointF(3, 3).toPoint())
     assert (label_point(tab, "pump") - before).manhattanLength() < 1
