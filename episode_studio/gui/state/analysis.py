@@ -13,7 +13,7 @@ from episode_studio.analyses import ANALYSES, MINED
 from episode_studio.errors import InputError
 from episode_studio.gui.state.episodes import Episodes
 from episode_studio.gui.state.kernel_loading import wait_for_kernels
-from episode_studio.gui.state.listed import Listed
+from episode_studio.gui.state.listed import Listed, order_of
 from episode_studio.gui.state.prepared import Prepared
 from episode_studio.gui.state.work import Work
 from episode_studio.gui.worker import Worker
@@ -59,7 +59,7 @@ class AnalysisState(QObject):
         if self.is_waiting:
             return
         self._work.look_at(self.name, "strength" if self.name in MINED else None)
-        asked = self._inputs(), self._order()
+        asked = self._inputs(), order_of(self._work.project, self.name)
         if again or asked != self._asked:
             self._asked, self.failure = asked, ""
             make = self.run_maker()
@@ -108,15 +108,10 @@ class AnalysisState(QObject):
         homes = {type(each): each for each in (project.search, project.quality, project.shape)}
         shares = ANALYSES[self.name].analysis.shares
         shared = [group.changed(homes[group.owner]) for group in shares if group.owner in homes]
-        stars = project.listing(self.name).starred and project.marks.stars
+        stars = project.marks.stars if project.listing(self.name).starred else None
         kind = self._shares and project.search.kind
         result = self._episodes.result if self.name in MINED else None
         return project.parameters(self.name), shared, kind, result, stars
-
-    def _order(self) -> Key:
-        project = self._work.project
-        sort = project.listing(self.name).sort or ""
-        return sort, sort.startswith("starred") and project.marks.stars
 
     def _take(self, inputs: Key, listed: Listed) -> None:
         self.listed, self._found_for = listed, inputs

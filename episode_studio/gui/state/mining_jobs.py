@@ -12,7 +12,7 @@ from episode_studio.errors import InputError
 from episode_studio.events.arrays import Ints
 from episode_studio.events.log import EventLog
 from episode_studio.gui.state.kernel_loading import wait_for_kernels
-from episode_studio.gui.state.listed import Listed
+from episode_studio.gui.state.listed import Listed, order_of
 from episode_studio.job import Job
 from episode_studio.model.settings import Shape
 from episode_studio.run.project import Project
@@ -33,15 +33,23 @@ class Filtered:
     error: str = ""
     why_empty: str = ""
 
-    def holds_for(self, result: Result, project: Project) -> bool:
+    def lists_the_same(self, result: Result, project: Project) -> bool:
+        """Whether this result and project would give the same rows, in whatever order."""
         known = self.project
         return result is self.result and known is not None and _filters(known) == _filters(project)
 
+    def holds_for(self, result: Result, project: Project) -> bool:
+        is_same = self.lists_the_same(result, project)
+        return (
+            is_same
+            and self.project is not None
+            and order_of(self.project, "episodes") == order_of(project, "episodes")
+        )
+
 
 def _filters(project: Project) -> tuple[object, ...]:
-    listing = project.listing("episodes")
-    reads_stars = listing.starred or (listing.sort or "").startswith("starred")
-    return project.quality, project.shape, listing, reads_stars and project.marks.stars
+    stars = project.marks.stars if project.listing("episodes").starred else None
+    return project.quality, project.shape, stars
 
 
 def mine(project: Project, log: EventLog, job: Job) -> Result:
@@ -80,7 +88,13 @@ def filtered(result: Result, project: Project, earlier: Filtered, job: Job) -> F
 
     try:
         used = in_force(replace(project, rules=False))
-        found = run(project, "episodes", result.log, job, result=result)
+        if earlier.listed is not None and earlier.lists_the_same(result, project):
+            marked = replace(earlier.listed.run.project, marks=project.marks)
+            found = replace(earlier.listed.run, project=marked).sorted_by(
+                project.listing("episodes").sort
+            )
+        else:
+            found = run(project, "episodes", result.log, job, result=result)
         if isinstance(found.findings, Episodes):
             shown = found.findings.nodes[found.rows]
         else:

@@ -65,7 +65,8 @@ class Scatter:
         columns = (self.x[nodes] - view.left()) / view.width() * size.width()
         rows = (self.y[nodes] - view.top()) / view.height() * size.height()
         seen = (columns >= 0) & (columns < size.width()) & (rows >= 0) & (rows < size.height())
-        return nodes[seen], rows[seen].astype(np.int64) * size.width() + columns[seen].astype(int)
+        cells = rows.astype(np.int64) * size.width() + columns.astype(np.int64)
+        return (nodes, cells) if seen.all() else (nodes[seen], cells[seen])
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +113,7 @@ class Picture:
         layers = [Layer.of(scatter, nodes, view, size) for nodes in (hidden, shown, selected)]
         node_at = np.full((size.height(), size.width()), -1, np.int32)
         for layer in layers[:2]:
-            node_at.flat[layer.cells[::-1]] = layer.seen[::-1]
+            node_at.reshape(-1)[layer.cells[::-1]] = layer.seen[::-1]
         return Picture(scatter, view, size, layers[0], layers[1], layers[2], node_at)
 
     def node_near(self, place: QPointF, reach: int) -> int | None:

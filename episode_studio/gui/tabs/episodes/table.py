@@ -23,6 +23,7 @@ from episode_studio.model.settings import Shape
 class PatternTable(MinedView):
     def __init__(self, state: State) -> None:
         super().__init__(state)
+        self._is_picking = False
         self.filters = FilterBar(state)
         self.only_starred = toggle_button(
             "star-outline", "Starred", "List the starred patterns, also those no longer frequent."
@@ -124,10 +125,12 @@ class PatternTable(MinedView):
     def _select(self, rows: Longs) -> None:
         if (listed := self.episodes.listed) is None:
             return
+        self._is_picking = True
         if isinstance(findings := listed.run.findings, Episodes):
             self.state.selection.select_nodes(findings.nodes[rows])
         else:
             self.state.selection.select(filter(None, map(findings.pattern, rows.tolist())))
+        self._is_picking = False
 
     def _mark_selection(self, reveal: bool = False) -> None:
         shown, selection = self.grid.rows, self.state.selection
@@ -144,7 +147,8 @@ class PatternTable(MinedView):
 
     def _reveal_selection(self) -> None:
         if self.isVisible():
-            self._mark_selection(reveal=True)
+            if not self._is_picking:
+                self._mark_selection(reveal=True)
             self._summarise()
         else:
             self.invalidate()

@@ -175,10 +175,14 @@ class RuleView(MinedView):
 
     def _list_rules(self) -> None:
         listed = self._model.listed
-        if listed is not None and self._model.is_current:
-            self._searcher.run(partial(_searched, listed, self.search.text()), self._show_list)
-        elif not self._model.worker.busy:  # else the earlier rows stay for a moment
+        if self._model.worker.busy:
+            return  # the earlier rows stay for a moment
+        if listed is None or not self._model.is_current:
             self._show_list(None)
+        elif search := self.search.text().strip():
+            self._searcher.run(partial(_searched, listed, search), self._show_list)
+        else:
+            self._show_list(listed)
 
     def _show_list(self, listed: Listed | None) -> None:
         self._searcher.cancel()
@@ -223,5 +227,5 @@ def _searched(listed: Listed, search: str, job: Job) -> Listed:
     run = listed.run
     assert isinstance(run.findings, RuleFindings)
     rules = run.findings.rules
-    fits = matching(rules.result, search.strip())[rules.whole[run.rows]]
+    fits = matching(rules.result, search)[rules.whole[run.rows]]
     return replace(listed, run=run.take(run.rows[fits]))

@@ -40,6 +40,7 @@ class FindingRows(Rows):
             "item": _Items(findings),
             "columns": listed.values,
             "declared": declared,
+            "places": listed.places,
         } | more
         return cls(
             findings.log, title, run.rows, marks=marks if takes_stars else None, run=run, **given

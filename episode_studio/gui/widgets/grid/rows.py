@@ -44,6 +44,7 @@ class Rows:
     columns: Mapping[str, Array]
     marks: Marks | None = None  # with them, the first column holds stars
     declared: Mapping[str, Column] = field(default_factory=lambda: COLUMNS)
+    places: Array | None = None  # by id, its index into `columns`, if that is not the id itself
 
     @property
     def drawn(self) -> Mapping[str, int]:
@@ -88,6 +89,9 @@ class Rows:
         texts = (column.text({name: value}, self.log.clock) for value in (largest, 0.088))
         return "> " * bool(column.is_bound_without) + max(texts, key=len)
 
+    def value(self, key: int, name: str) -> float:
+        return float(self.columns[name][key if self.places is None else self.places[key]])
+
     def pattern(self, key: int) -> Pattern | None:
         """What takes the row's star."""
         item = self.item(key)
@@ -100,7 +104,7 @@ class Rows:
 
     def is_dimmed(self, key: int) -> bool:
         """Whether chance explains the row."""
-        return "p" in self.columns and bool(self.columns["p"][key] > SIGNIFICANCE_LEVEL)
+        return "p" in self.columns and self.value(key, "p") > SIGNIFICANCE_LEVEL
 
     def text(self, row: int, name: str) -> str:
         key = int(self.ids[row])
@@ -110,7 +114,7 @@ class Rows:
             return str(self.item(key)) if name == ITEM else ""
         column = self.declared[name]
         read = (each for each in (name, column.is_bound_without or "") if each in self.columns)
-        return column.text({each: float(self.columns[each][key]) for each in read}, self.log.clock)
+        return column.text({each: self.value(key, each) for each in read}, self.log.clock)
 
     def tip(self, row: int) -> str:
         texts = {name: self.text(row, name) for name in self.names if name in self.declared}
@@ -135,7 +139,7 @@ class Rows:
             draw_icon(painter, rect.adjusted(3, 0, 0, 0), *look)
         elif name in self.declared:
             if self.declared[name].form in _SHARES:
-                draw_share(painter, rect.adjusted(3, 0, -3, 0), float(self.columns[name][key]))
+                draw_share(painter, rect.adjusted(3, 0, -3, 0), self.value(key, name))
             text = self.text(row, name)
             role = "muted" if text == MISSING or name in ("size", "expected") else "text"
             draw_text(painter, rect.adjusted(0, 0, -6, 0), text, role, RIGHT)

@@ -137,9 +137,11 @@ class Grid(QTableView):
     def _show_chosen(self) -> None:
         """Qt's own selection follows the first of them, since it is what screen readers see."""
         selection, last = QItemSelection(), self._model.columnCount() - 1
-        if len(self.chosen):
-            for row in np.flatnonzero(np.isin(self.ids, self.chosen[:_MOST_SPOKEN])).tolist():
-                selection.select(self._model.index(row, 0), self._model.index(row, last))
+        rows = [self.currentIndex().row()] if len(self.chosen) else []
+        if rows and not np.array_equal(self.ids[rows[0] : rows[0] + 1], self.chosen):
+            rows = np.flatnonzero(np.isin(self.ids, self.chosen[:_MOST_SPOKEN])).tolist()
+        for row in rows:
+            selection.select(self._model.index(row, 0), self._model.index(row, last))
         self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         self.viewport().update()
 
