@@ -62,15 +62,18 @@ class Stream:
 def stream_of(log: EventLog, job: Job) -> Stream:
     job.report("Finding each label's own rhythm")
     times, unit = _axis(log, job)
+    job.check()
     rhythms = Rhythms(log, job)
     events, cases = rhythms.by_label, rhythms.cases
     job.check()
     kept = rhythms.opens_burst
     job.check()
+    lane_times = times[events]
+    job.check()
     lanes = Lanes(
         np.r_[0, np.cumsum(log.label_counts)],
         events,
-        times[events],
+        lane_times,
         cases[events],
         ~kept[events],
         np.empty(len(log), np.float32),
@@ -103,6 +106,7 @@ def _mean_company(times: Floats) -> float:
 def _axis(log: EventLog, job: Job) -> tuple[Floats, float]:
     gaps = np.diff(log.times, prepend=log.times[0])
     gaps[log.case_starts[:-1]] = 0
+    job.check()
     total = float(gaps.sum(dtype=np.float64))
     unit = max(_resolution(gaps), total * (1 + _PAUSE_BETWEEN_CASES) / _LONGEST_AXIS)
     job.check()
