@@ -115,6 +115,7 @@ def test_optional_repeating_and_simultaneous_labels():
         "events": 650,
         "share": 1.0,
         "span": 209.0,
+        "when": pytest.approx(0.5, abs=0.1),
         "delays": [50.0, 150.0],
         "present": [[1.0, 1.0], [0.5], [1.0]],
         "repeats": [[1.0, 1.0], [1.0], [4.0]],
@@ -123,7 +124,7 @@ def test_optional_repeating_and_simultaneous_labels():
         "In this motif, A and B are followed by C about 50 later, then D about 150 later. Its 100 "
         "occurrences hold 650 events, 100% of the log. Every label is there in 50 of the 100."
     )
-    assert [len(each) for each in tables.variants(summary.motifs[0])] == [50, 50]
+    assert [len(each) for each in summary.motifs[0].variants(5)] == [50, 50]
     assert tables.labels(summary.motifs)["first"].to_list() == [1, 1, 0, 0]
 
 

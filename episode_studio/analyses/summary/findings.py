@@ -35,6 +35,7 @@ _COLUMNS = (
     Column(
         "span", "Span", "The median time from an occurrence's first event to its last.", "duration"
     ),
+    Column("when", "When", "How far into the log's time its middle occurrence begins.", "percent"),
 )
 _SCHEMA = pl.Schema(
     {
@@ -43,6 +44,7 @@ _SCHEMA = pl.Schema(
         "events": pl.Int64,
         "share": pl.Float64,
         "span": pl.Float64,
+        "when": pl.Float64,
         "delays": pl.List(pl.Float64),
         "present": pl.List(pl.List(pl.Float64)),
         "repeats": pl.List(pl.List(pl.Float64)),
@@ -164,6 +166,7 @@ class Summary(Findings):
                 "events": len(motif.occurrences.events),
                 "share": len(motif.occurrences.events) / len(self.log),
                 "span": motif.typical_span * tick,
+                "when": float(np.median(motif.begins)),
                 "delays": [
                     None if np.isnan(each) else each * tick for each in motif.delays.tolist()
                 ],

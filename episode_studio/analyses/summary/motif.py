@@ -12,11 +12,13 @@ from episode_studio.analyses.summary.template import ABSENT, thinned
 from episode_studio.events.arrays import Bools, Floats, Ints, Longs
 from episode_studio.events.log import EventLog
 from episode_studio.events.occurrences import Occurrences
+from episode_studio.model.columns import percent_text
 from episode_studio.model.pattern import Pattern
 
 Value = TypeVar("Value")
 
 _OPTIONAL_BELOW = 0.9
+_REPEATING = 1.5  # events on average
 _CLEAR_ORDER = 0.6  # by how much of the time one label must lead more often than it follows
 _ORDERED_OCCURRENCES = 1000
 
@@ -80,6 +82,11 @@ class Motif:
         """By slot, with the repeats."""
         return np.bincount(self.slots_of(self.occurrences.events), minlength=len(self.labels))
 
+    @property
+    def taken(self) -> Floats:
+        """By slot, the share of its label's events that the motif holds."""
+        return np.asarray(self.event_counts / self.log.label_counts[self.labels])
+
     @cached_property
     def repeats(self) -> Floats:
         """By slot, the mean number of its events in an occurrence that has it."""
@@ -101,13 +108,43 @@ class Motif:
         times = self.log.times
         return float(np.median(times[self.occurrences.lasts] - times[self.occurrences.firsts]))
 
+    @cached_property
+    def begins(self) -> Floats:
+        """By occurrence, how far into the log's time it begins, from 0 to below 1."""
+        first, last = self.log.time_range
+        return np.asarray((self.log.times[self.occurrences.firsts] - first) / (last - first + 1))
+
     def over_time(self, bins: int) -> Longs:
         """How many occurrences begin in each equal part of the log's time."""
-        first, last = self.log.time_range
-        since = self.log.times[self.occurrences.firsts] - first
-        return np.bincount(
-            np.minimum(since / (last - first + 1) * bins, bins - 1).astype(np.int64), minlength=bins
-        )
+        parts = np.minimum(self.begins * bins, bins - 1).astype(np.int64)
+        return np.bincount(parts, minlength=bins)
+
+    def variants(self, most: int) -> list[Longs]:
+        """Groups of occurrences that have the same labels, the largest first."""
+        marks = np.ascontiguousarray(np.packbits(self.firsts != ABSENT, axis=1))
+        keys = marks.view(f"V{marks.shape[1]}").ravel()
+        _, groups, counts = np.unique(keys, return_inverse=True, return_counts=True)
+        return [np.flatnonzero(groups == n) for n in np.argsort(-counts, kind="stable")[:most]]
+
+    @cached_property
+    def remarks(self) -> list[str]:
+        """By slot, such as `60%, ×4`: its share if it is optional, and its events if it repeats."""
+        return [
+            ", ".join(
+                [percent_text(share)] * is_optional + [f"×{repeats:,.0f}"] * (repeats >= _REPEATING)
+            )
+            for share, is_optional, repeats in zip(
+                self.shares.tolist(), self.is_optional.tolist(), self.repeats.tolist(), strict=True
+            )
+        ]
+
+    @cached_property
+    def delay_texts(self) -> list[str]:
+        """`delays` for reading; empty where the log has no times, or the delay is unknown."""
+        clock = self.log.clock
+        return [
+            "" if clock.is_order or np.isnan(d) else clock.duration_text(d) for d in self.delays
+        ]
 
 
 def in_steps(log: EventLog, firsts: Ints) -> tuple[Longs, Ints]:

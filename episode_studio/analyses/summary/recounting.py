@@ -57,8 +57,7 @@ def _like(motif: Motif, log: EventLog, grower: Grower) -> Motif | None:
     ticks = old.times[firsts] - old.times[motif.occurrences.firsts][:, None]
     scale = _tick_length(old.clock, log.clock) / grower.stream.unit
     times = np.where(firsts == ABSENT, np.nan, np.rint(ticks * scale))
-    taken = (motif.event_counts / old.label_counts[motif.labels])[exists]
-    template = fit_times(labels, times, motif.shares[exists], taken)
+    template = fit_times(labels, times, motif.shares[exists], motif.taken[exists])
     matches = grower.match_everywhere(template)
     if len(matches.places) == 0:
         return None

@@ -1,4 +1,4 @@
-"""Further tables: about the labels and variants of a motif, and about the residue."""
+"""Further tables: about the labels of a motif, and about the residue."""
 
 from collections.abc import Sequence
 
@@ -33,20 +33,11 @@ def labels(motifs: Sequence[Motif]) -> pl.DataFrame:
             motif.shares.tolist(),
             motif.first_shares.tolist(),
             motif.repeats.tolist(),
-            (motif.event_counts / np.maximum(motif.log.label_counts[motif.labels], 1)).tolist(),
+            motif.taken.tolist(),
             strict=True,
         )
     ]
     return pl.DataFrame(rows, _LABELS, orient="row")
-
-
-def variants(motif: Motif) -> list[Longs]:
-    """The occurrences that have the same labels, the commonest such group first."""
-    marks = np.packbits(motif.firsts >= 0, axis=1)
-    keys = np.ascontiguousarray(marks).view(f"V{marks.shape[1]}").ravel()
-    _, groups, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    members = np.split(np.argsort(groups, kind="stable"), np.cumsum(counts)[:-1])
-    return [members[group] for group in np.argsort(-counts, kind="stable")]
 
 
 def by_label(log: EventLog, residue: Ints) -> pl.DataFrame:

@@ -7,28 +7,14 @@ from episode_studio.model.columns import percent_text
 from episode_studio.model.pattern import label_text
 from episode_studio.wording import counted
 
-_REPEATING_FROM = 1.5
 _MOST_LABELS_SPOKEN = 8
-
-
-def remarks(motif: Motif, slot: int) -> str:
-    """Such as `60%, ×4`: how often a label is present, and how many events it then has."""
-    share, repeats = motif.shares[slot], motif.repeats[slot]
-    parts = [percent_text(share)] if motif.is_optional[slot] else []
-    return ", ".join(parts + ([f"×{repeats:,.0f}"] if repeats >= _REPEATING_FROM else []))
-
-
-def delay_texts(motif: Motif) -> list[str]:
-    """For each step but the first; empty where the log has no times, or the delay is unknown."""
-    clock = motif.log.clock
-    return ["" if clock.is_order or np.isnan(d) else clock.duration_text(d) for d in motif.delays]
 
 
 def title(motif: Motif) -> str:
     """Such as `A → {B, C (60%)} → D (×4)`."""
     labels = [
-        label_text(name) + (f" ({said})" if (said := remarks(motif, slot)) else "")
-        for slot, name in enumerate(motif.names)
+        label_text(name) + (f" ({remark})" if remark else "")
+        for name, remark in zip(motif.names, motif.remarks, strict=True)
     ]
     steps = motif.by_step(labels)
     return " → ".join(step[0] if len(step) == 1 else "{" + ", ".join(step) + "}" for step in steps)
@@ -58,7 +44,7 @@ def sentence(motif: Motif) -> str:
         return f"In this motif, {_listed(steps[0])} come together{lasting}. {often}"
     later = [
         _listed(step) + (f" about {delay} later" if delay else "")
-        for step, delay in zip(steps[1:], delay_texts(motif), strict=True)
+        for step, delay in zip(steps[1:], motif.delay_texts, strict=True)
     ]
     verb = "is" if len(steps[0]) == 1 else "are"
     return f"In this motif, {_listed(steps[0])} {verb} followed by {', then '.join(later)}. {often}"

@@ -1,0 +1,1 @@
+"""The Summary tab: the motifs, their episodes, and the residue."""
