@@ -55,7 +55,6 @@ def test_the_example_gives_exactly_its_two_chains():
     assert all(
         0.008 < d < 0.012 for row in summary.frame(every_row(summary))["delays"] for d in row
     )
-    assert summary.time_scales[0].gap.text == "15ms"
     assert "".join(summary.log.label_names[x] for x in summary.lane_order[:7]) == "EFGHLMN"
 
 

@@ -1,7 +1,7 @@
 """The summary's rows, totals and tables, as every front shows them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -9,12 +9,12 @@ import numpy as np
 import polars as pl
 
 from episode_studio.analyses.base import Analysis, Findings, Inputs, Table
+from episode_studio.analyses.episodes import NO_OPTIONS, NoParameters
 from episode_studio.analyses.summary import tables, texts
 from episode_studio.analyses.summary.figure import motif_rows
 from episode_studio.analyses.summary.motif import Motif
 from episode_studio.analyses.summary.recounting import recount
 from episode_studio.analyses.summary.summarize import summarize
-from episode_studio.analyses.summary.time_scales import TimeScale, time_scales
 from episode_studio.drawing.markup import Markup
 from episode_studio.events.arrays import Floats, Ints, Longs
 from episode_studio.events.lengths import active_ticks
@@ -23,7 +23,6 @@ from episode_studio.events.occurrences import Occurrences
 from episode_studio.job import Job
 from episode_studio.model.columns import Column, percent_text
 from episode_studio.model.pattern import Pattern
-from episode_studio.options import Group
 from episode_studio.wording import counted
 
 RESIDUE = -1
@@ -91,10 +90,6 @@ class Summary(Findings):
         rest = [label for label in self.log.labels_by_count.tolist() if label not in homes]
         return np.array(sorted(homes, key=lambda label: homes[label][1:]) + rest, np.int32)
 
-    @cached_property
-    def time_scales(self) -> list[TimeScale]:
-        return time_scales(self.log.clock, self.motifs)
-
     def frame(self, rows: Longs) -> pl.DataFrame:
         return self._table[rows]
 
@@ -139,9 +134,6 @@ class Summary(Findings):
             "residue": Table(
                 "The residue's events", lambda *_: self.log.describe(residue()), is_short=False
             ),
-            "time-scales": Table(
-                "Values of k that suit the motifs", lambda *_: tables.scales(self.time_scales)
-            ),
         }
 
     def pattern(self, row: int) -> Pattern:
@@ -185,20 +177,13 @@ class Summary(Findings):
         return active_ticks(by_motif)[1:]
 
 
-@dataclass(frozen=True)
-class NoSettings:
-    """The summary needs none."""
-
-
-def _find(inputs: Inputs, _: NoSettings, job: Job) -> Summary:
+def _find(inputs: Inputs, _: NoParameters, job: Job) -> Summary:
     return Summary(inputs.log, summarize(inputs.log, job))
 
 
-def _recount(inputs: Inputs, _: NoSettings, patterns: Sequence[Pattern], job: Job) -> Summary:
+def _recount(inputs: Inputs, _: NoParameters, patterns: Sequence[Pattern], job: Job) -> Summary:
     wanted = [each for each in patterns if each.kind == "motif"]
-    summary = Summary(
-        inputs.log, recount(inputs.log, wanted, getattr(inputs, "earlier", None), job)
-    )
+    summary = Summary(inputs.log, recount(inputs.log, wanted, inputs.earlier, job))
     found = {motif.pattern for motif in summary.motifs}
     summary.notices = tuple(
         f"The motif {each} was not found." for each in wanted if each not in found
@@ -206,4 +191,4 @@ def _recount(inputs: Inputs, _: NoSettings, patterns: Sequence[Pattern], job: Jo
     return summary
 
 
-ANALYSIS = Analysis(Group.of("summary", NoSettings), _find, recount=_recount)
+ANALYSIS = Analysis(NO_OPTIONS, _find, recount=_recount)

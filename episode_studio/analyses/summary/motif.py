@@ -92,15 +92,10 @@ class Motif:
         """By slot, the mean number of its events in an occurrence that has it."""
         return np.asarray(self.event_counts / np.maximum((self.firsts != ABSENT).sum(axis=0), 1))
 
-    @property
-    def step_gaps(self) -> list[Floats]:
-        """For each step but the first, the ticks since the step before, where both are there."""
-        return _step_gaps(self.log, self.firsts, self.steps)
-
     @cached_property
     def delays(self) -> Floats:
-        """The medians of `step_gaps`, or NaN."""
-        return _medians(self.step_gaps)
+        """For each step but the first, the median ticks since the step before, or NaN."""
+        return _step_delays(self.log, self.firsts, self.steps)
 
     @cached_property
     def typical_span(self) -> float:
@@ -161,7 +156,7 @@ def in_steps(log: EventLog, firsts: Ints) -> tuple[Longs, Ints]:
             start = place
         steps[place] = steps[place - 1] + (start == place)
     # Where labels are often absent, a step may still not come after the one before it.
-    while (backward := np.flatnonzero(_medians(_step_gaps(log, sample[:, order], steps)) < 0)).size:
+    while (backward := np.flatnonzero(_step_delays(log, sample[:, order], steps) < 0)).size:
         steps[steps > backward[0]] -= 1
     return order, steps
 
@@ -171,13 +166,10 @@ def _moments(log: EventLog, events: Ints) -> Ints | Longs:
     return events if log.ties == "row-order" else log.times[events]
 
 
-def _step_gaps(log: EventLog, firsts: Ints, steps: Ints) -> list[Floats]:
+def _step_delays(log: EventLog, firsts: Ints, steps: Ints) -> Floats:
     """A step begins with its earliest label."""
     origins = log.times[firsts.max(axis=1)]  # so that floats keep every tick
     times = np.where(firsts == ABSENT, np.nan, log.times[firsts] - origins[:, None])
     begins = np.fmin.reduceat(times, np.flatnonzero(np.diff(steps, prepend=-1)), axis=1)
-    return [each[~np.isnan(each)] for each in np.diff(begins).T]
-
-
-def _medians(groups: list[Floats]) -> Floats:
+    groups = [each[~np.isnan(each)] for each in np.diff(begins).T]
     return np.array([np.median(each) if len(each) else np.nan for each in groups])

@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 
 from episode_studio.analyses.summary.motif import Motif
-from episode_studio.analyses.summary.time_scales import TimeScale
 from episode_studio.events.arrays import Ints, Longs
 from episode_studio.events.log import EventLog
 
@@ -54,8 +53,3 @@ def _residue(names: pl.Series, left: Longs, events: Longs) -> pl.DataFrame:
     table = names.to_frame().with_columns(residue=left, events=events).filter(left > 0)
     table = table.with_columns(share=pl.col("residue") / pl.col("events"))
     return table.sort("residue", descending=True, maintain_order=True)
-
-
-def scales(found: Sequence[TimeScale]) -> pl.DataFrame:
-    rows = [(each.gap.text, each.covered) for each in found]
-    return pl.DataFrame(rows, {"k": pl.String, "covered": pl.Float64}, orient="row")

@@ -17,6 +17,14 @@ class ViewEntry:
 
 VIEWS = (
     ViewEntry(
+        "summary",
+        "Summary",
+        "Summary",
+        "A few motifs that explain the log",
+        "Ctrl+1",
+        "summary.tab:SummaryTab",
+    ),
+    ViewEntry(
         "episodes",
         "Episodes",
         "Table",

@@ -125,6 +125,7 @@ def _selected(summary: Summary, item: Item, job: Job) -> list[Selected]:
         name, is_its = f"case {item}", log.event_cases() == log.case_names.index_of(str(item))
     events = np.flatnonzero(is_its & (summary.owners < 0))
     labels = tuple(log.label_names[label] for label in np.unique(log.labels[events]))
-    sentence = f"Of the {counted(int(is_its.sum()), 'event')} of {name}, the motifs leave {len(events):,} unexplained."
+    all_its = counted(int(is_its.sum()), "event")
+    sentence = f"Of the {all_its} of {name}, the motifs leave {len(events):,} unexplained."
     found = Occurrences.of_rows(events[:, None].astype(np.int32))
     return [Selected(f"The residue of {name}", found, (labels,), sentence=sentence)]

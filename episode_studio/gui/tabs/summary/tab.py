@@ -113,9 +113,8 @@ class SummaryTab(AnalysisTab):
             is_double = event.type() == QEvent.Type.MouseButtonDblClick
             if is_double or (is_on_number and event.type() == QEvent.Type.MouseButtonPress):
                 row = self.grid.rowAt(int(event.position().y()))
-        elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
-            if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-                row = self.grid.currentIndex().row()
+        elif isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            row = self.grid.currentIndex().row() if event.type() == QEvent.Type.KeyPress else -1
         return row >= 0 and self._toggle(row)
 
     def _toggle(self, row: int) -> bool:
