@@ -24,6 +24,8 @@ from tests.planted import motifs as planted
 from tests.planted import noise
 from tests.planted.motifs import chains_log
 
+# Every label comes on every turn of one clock, which no test can tell from a real cycle.
+CYCLES = {"noisy-timers", "timetables"}
 SMALL_FLOOR = replace(planted.FAMILIES["plant-floor"], motifs=4, noise=2000, repeats=(20, 60))
 
 
@@ -65,7 +67,8 @@ def test_planted_motifs_are_found_whole_and_alone(family):
 
 
 def test_noise_seldom_gives_a_motif_of_two_labels():
-    logs = [noise.noise_log(family, seed) for family in noise.FAMILIES for seed in (101, 102)]
+    families = noise.FAMILIES.keys() - CYCLES
+    logs = [noise.noise_log(family, seed) for family in families for seed in (101, 102)]
     fooled = sum(any(not each.is_burst for each in summarize(log, Job())) for log in logs)
     assert fooled <= 0.05 * len(logs)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from episode_studio.analyses.summary.bands import first_in_band, only_shares_a_clock
 from episode_studio.analyses.summary.matching import Claims, Matches, match
 from episode_studio.analyses.summary.partners import Partner, PartnerFinder
 from episode_studio.analyses.summary.stream import FEWEST_OCCURRENCES, Stream
@@ -44,7 +45,9 @@ class Grower:
 
     def from_pair(self, label: int, anchors: Ints, partner: Partner) -> Fitted | None:
         """A pair that chance might explain counts only if enough further labels join it."""
-        places = np.c_[anchors, self._first_in_band(anchors, partner)]
+        if only_shares_a_clock(self.stream.lanes, anchors, partner):
+            return None
+        places = np.c_[anchors, first_in_band(self.stream.lanes, anchors, partner)]
         labels = np.array([label, partner.label], np.int32)
         doubt = self._sure_evidence - partner.evidence if self.allowed is None else 0
         return self.grow(labels, places[places[:, 1] != ABSENT], doubt)
@@ -89,6 +92,7 @@ class Grower:
             count, passes = len(places), passes - 1
             if passes <= 0 and len(labels) == len(template.labels):
                 cost = label_cost(self.stream, count, len(labels)) * len(labels)
+                cost += math.log(len(self.stream.rank))  # of one more motif
                 return Fitted(template, found, cost) if found.net.sum() > cost else None
         return None
 
@@ -135,20 +139,11 @@ class Grower:
         for partner, slot in sorted(offers, key=lambda offer: -offer[0].preference):
             if partner.label not in seen and len(labels) + len(joining) < MOST_LABELS:
                 seen.add(partner.label)
-                column = self._first_in_band(places[:, slot], partner)
-                if (column != ABSENT).mean() >= _LEAST_SHARE:
+                column = first_in_band(self.stream.lanes, places[:, slot], partner)
+                is_common = (column != ABSENT).mean() >= _LEAST_SHARE
+                if is_common and not only_shares_a_clock(self.stream.lanes, places[:, slot], partner):
                     joining[partner.label] = partner.evidence - least, column
         return joining
-
-    def _first_in_band(self, anchors: Ints, partner: Partner) -> Ints:
-        lanes = self.stream.lanes
-        first, end = lanes.starts[partner.label : partner.label + 2]
-        times = lanes.times[anchors]
-        places = first + np.searchsorted(lanes.times[first : end - 1], times + partner.earliest)
-        delays = lanes.times[places] - times
-        fits = (anchors != ABSENT) & (lanes.cases[places] == lanes.cases[anchors])
-        fits &= (partner.earliest <= delays) & (delays <= partner.latest)
-        return np.where(fits, places, ABSENT).astype(np.int32)
 
     def _pruned(self, labels: Ints, found: Matches, scale: float) -> tuple[Ints, Ints]:
         """The labels that pay, and the occurrences that still have two of them. Each of `found`

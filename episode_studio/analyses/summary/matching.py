@@ -231,7 +231,9 @@ def _build(
             if delays[slot, other, LOOSENESS] < delays[sources[other], other, LOOSENESS]:
                 sources[other] = slot
     # Where every label keeps a timer's beat, so does the motif, and its opening is no surprise.
-    return float(score - lanes.foreseen[root] + least_foreseen) if filled > 1 else 0.0
+    return (
+        float(score - lanes.foreseen[root] + least_foreseen) if filled >= template.fewest else 0.0
+    )
 
 
 @inner_kernel

@@ -92,6 +92,10 @@ class Motif:
         """By slot, the mean number of its events in an occurrence that has it."""
         return np.asarray(self.event_counts / np.maximum((self.firsts != ABSENT).sum(axis=0), 1))
 
+    @property
+    def is_repeating(self) -> Bools:
+        return self.repeats >= _REPEATING
+
     @cached_property
     def delays(self) -> Floats:
         """For each step but the first, the median ticks since the step before, or NaN."""
@@ -124,14 +128,9 @@ class Motif:
     @cached_property
     def remarks(self) -> list[str]:
         """By slot, such as `60%, ×4`: its share if it is optional, and its events if it repeats."""
-        return [
-            ", ".join(
-                [percent_text(share)] * is_optional + [f"×{repeats:,.0f}"] * (repeats >= _REPEATING)
-            )
-            for share, is_optional, repeats in zip(
-                self.shares.tolist(), self.is_optional.tolist(), self.repeats.tolist(), strict=True
-            )
-        ]
+        shares = np.where(self.is_optional, [percent_text(each) for each in self.shares], "")
+        repeats = np.where(self.is_repeating, [f"×{each:,.0f}" for each in self.repeats], "")
+        return [", ".join(filter(None, each)) for each in zip(shares, repeats, strict=True)]
 
     @cached_property
     def delay_texts(self) -> list[str]:
@@ -156,7 +155,8 @@ def in_steps(log: EventLog, firsts: Ints) -> tuple[Longs, Ints]:
             start = place
         steps[place] = steps[place - 1] + (start == place)
     # Where labels are often absent, a step may still not come after the one before it.
-    while (backward := np.flatnonzero(_step_delays(log, sample[:, order], steps) < 0)).size:
+    least = 0 if log.ties == "row-order" else 0.5
+    while (backward := np.flatnonzero(_step_delays(log, sample[:, order], steps) < least)).size:
         steps[steps > backward[0]] -= 1
     return order, steps
 

@@ -17,6 +17,8 @@ FEWEST_OCCURRENCES = 3
 _LONGEST_AXIS = 2.0**52  # whole numbers up to here are exact as floats
 _PAUSE_BETWEEN_CASES = 3  # in mean lengths of a case
 _NEIGHBOURS = 8  # on each side, from which a label's local rate is taken
+_LONGEST_SILENCE = 20  # periods; after that a timer is off, and skips no turns
+_QUARTILE = 0.675  # of a normal curve, in standard deviations
 _GAP_BINS = 8 * 54
 
 
@@ -141,7 +143,7 @@ def _expect(
                 count += 1
         if count:
             _local_rates(lanes, room[:count], lanes.starts[label + 1], length, stop)
-            period, jitter = timers.period[label], timers.jitter[label] + 0.3
+            period, jitter = timers.period[label], _QUARTILE * timers.jitter[label] + 0.3
             _foresee_beats(lanes, room[:count], period, jitter, histogram, stop)
             _foresee_repeats(lanes, label, histogram, stop)
 
@@ -168,9 +170,13 @@ def _foresee_beats(
 ) -> None:
     """A timer's event is expected one period after the last, so a motif gains little from it."""
     histogram[:] = 0
+    gaps, total = 0, 0.0
     for index in range(1, len(firsts)):
         if lanes.cases[firsts[index]] == lanes.cases[firsts[index - 1]]:
-            histogram[_gap_bin(lanes.times[firsts[index]] - lanes.times[firsts[index - 1]])] += 1
+            gap = lanes.times[firsts[index]] - lanes.times[firsts[index - 1]]
+            histogram[_gap_bin(gap)] += 1
+            gaps, total = gaps + 1, total + min(gap, _LONGEST_SILENCE * period)
+    turns_taken = min(gaps * period / max(total, 1.0), 1.0)
     for index in range(1, len(firsts)):
         if stop[0] or lanes.cases[firsts[index]] != lanes.cases[firsts[index - 1]]:
             continue
@@ -178,7 +184,8 @@ def _foresee_beats(
         density = _gap_density(histogram, gap) / len(firsts)
         if period > 0:
             miss = (gap - period * np.rint(gap / period)) / jitter
-            density = max(density, 0.4 / jitter / (1 + miss**2 / 2))
+            # Without the nat that `_foresee` adds, or a job that a timer starts would never pay.
+            density = max(density, turns_taken / (math.e * math.pi * jitter * (1 + miss**2)))
         _foresee(lanes, firsts[index], density)
 
 

@@ -16,6 +16,7 @@ from episode_studio.events.arrays import Floats, Ints
 
 ABSENT = -1
 FITTED_OCCURRENCES = 400
+_LEAST_PART = 0.45  # of the usual number of labels
 _WIDE = 3  # the ratio of a delay's quartiles
 # The entries of a delay. Each side has the logarithm of its height, and then its scale.
 MEDIAN, _IS_WIDE, _MIDDLE, _EXACT, _EARLY, _, _LATE, _, _REVERSED, LOOSENESS = range(10)
@@ -29,6 +30,7 @@ class Template(NamedTuple):
     absent: Floats
     opening: Floats  # by slot: the gain of its event as the one that the others are placed from
     delays: Floats  # [from slot, to slot, MEDIAN...LOOSENESS]
+    fewest: int  # labels in an occurrence, so that a small part of the motif is not taken for it
 
 
 def thinned(rows: np.ndarray, most: int) -> np.ndarray:
@@ -49,7 +51,9 @@ def fit_times(labels: Ints, times: Floats, shares: Floats, taken: Floats) -> Tem
     by_slot = np.ascontiguousarray(thinned(times, FITTED_OCCURRENCES).T)
     delays = np.zeros((len(labels), len(labels), LOOSENESS + 1))
     _fit_delays(np.sort(by_slot[None, :, :] - by_slot[:, None, :]), delays)
-    return Template(labels, *presence(shares, taken), delays)
+    return Template(
+        labels, *presence(shares, taken), delays, max(math.ceil(shares.sum() * _LEAST_PART), 2)
+    )
 
 
 def presence(shares: Floats, taken: Floats) -> tuple[Floats, Floats, Floats]:

@@ -1,31 +1,28 @@
-"""The Summary tab's rows: each motif drawn with its delays, and under it any of its episodes."""
+"""The Summary tab's rows: each motif drawn with its delays, and when it occurs."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from episode_studio.events.arrays import Ints
 from episode_studio.gui import theme
-from episode_studio.gui.widgets.chips import THEN, Chip, chips_of
+from episode_studio.gui.widgets.chips import THEN, Chip
 from episode_studio.gui.widgets.grid.findings import FindingRows
 from episode_studio.gui.widgets.grid.rows import ITEM, draw_icon
-from episode_studio.gui.widgets.paint import RIGHT, draw_text
-from episode_studio.model.pattern import Pattern
 
 if TYPE_CHECKING:
     from episode_studio.analyses.summary.findings import Summary
     from episode_studio.analyses.summary.motif import Motif
-    from episode_studio.mining.result import Result
 
 EPISODES = "Episodes"
 _WHEN = "when"
-_INDENT = Chip("     ")
+_LEFT_TO_THE_INSPECTOR = ("events", "span")
+_MOST_LABELS_WITH_REMARKS = 6
 _BAR_WIDTH, _BARS_HEIGHT = 2, 16
 
 
@@ -36,10 +33,14 @@ def series_of(summary: Summary, row: int) -> int:
 
 
 def motif_chips(motif: Motif) -> list[Chip]:
+    """An optional label is only outlined. Numbers on every label would drown a long motif."""
+    is_short = len(motif.labels) <= _MOST_LABELS_WITH_REMARKS
+    remarks = [f" ({each})" if each else "" for each in motif.remarks]
+    suffixes = remarks if is_short else ["+" * each for each in motif.is_repeating.tolist()]
     labels = [
-        Chip(name, True, f" · {remark}" if remark else "", bool(is_optional))
-        for name, remark, is_optional in zip(
-            motif.names, motif.remarks, motif.is_optional, strict=True
+        Chip(name, True, suffix, is_optional)
+        for name, suffix, is_optional in zip(
+            motif.names, suffixes, motif.is_optional.tolist(), strict=True
         )
     ]
     chips: list[Chip] = []
@@ -49,98 +50,49 @@ def motif_chips(motif: Motif) -> list[Chip]:
     return chips
 
 
-@dataclass(frozen=True, eq=False)
-class MotifEpisodes:
-    result: Result
-    nodes: Mapping[int, Ints]  # by the motif's row, the longest episodes first
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MotifRows(FindingRows):
-    """An id beyond the findings' rows stands for an episode: it is their number plus the node."""
-
-    episodes: MotifEpisodes | None = None
-    unfolded: Collection[int] = field(default_factory=frozenset)
-
     @property
     def summary(self) -> Summary:
         return cast("Summary", self.run.findings)
 
-    def with_episodes(self, episodes: MotifEpisodes | None, unfolded: Collection[int]) -> MotifRows:
-        columns = {name: each for name, each in self.columns.items() if name != "events"}
-        if episodes is None:
-            return replace(self, columns=columns)
-        ids = [self.ids[:0]]
-        for place, row in enumerate(self.ids.tolist()):
-            ids.append(self.ids[place : place + 1])
-            if row in unfolded and row in episodes.nodes:
-                ids.append(episodes.nodes[row] + len(self.summary))
-        return replace(
-            self, ids=np.concatenate(ids), columns=columns, episodes=episodes, unfolded=unfolded
-        )
-
-    def is_episode(self, key: int) -> bool:
-        return key >= len(self.summary)
-
-    def episode_count(self, key: int) -> int:
-        return 0 if self.episodes is None else len(self.episodes.nodes.get(key, ()))
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(name for name in super().names if name not in _LEFT_TO_THE_INSPECTOR)
 
     @property
     def drawn(self) -> Mapping[str, int]:
-        return {EPISODES: 58}
+        return {EPISODES: 24}
+
+    def heading(self, name: str) -> tuple[str, str]:
+        return ("", "") if name == EPISODES else super().heading(name)
 
     def heading_tip(self, name: str) -> str:
-        if name == EPISODES:
-            return "The frequent episodes that it accounts for. Click a number to unfold them."
         if name == _WHEN:
             return "Its occurrences over the log's time. Sorts by the middle one."
         return super().heading_tip(name)
 
     def widest_text(self, name: str) -> str:
-        return "8" * 10 if name == _WHEN else super().widest_text(name)
-
-    def pattern(self, key: int) -> Pattern | None:
-        if self.episodes is not None and self.is_episode(key):
-            return self.episodes.result.pattern(key - len(self.summary))
-        return super().pattern(key)
+        return "8" * 9 if name == _WHEN else super().widest_text(name)
 
     def chips(self, key: int) -> list[Chip]:
-        pattern = cast(Pattern, self.pattern(key))
-        name = self.marks.names.get(pattern) if self.marks else None
-        named = [Chip(f"{name}:")] if name else []
-        if self.is_episode(key):
-            return [_INDENT, *named, *chips_of(pattern)]
-        return [*named, *motif_chips(self.summary.motifs[key])]
+        motif = self.summary.motifs[key]
+        name = self.marks.names.get(motif.pattern) if self.marks else None
+        return [*([Chip(f"{name}:")] if name else []), *motif_chips(motif)]
 
     def text(self, row: int, name: str) -> str:
-        key = int(self.ids[row])
-        if name == EPISODES:
-            return f"{count:,}" if (count := self.episode_count(key)) else ""
-        if not self.is_episode(key):
-            is_title = name == ITEM
-            return self.summary.titles(np.array([key]))[0] if is_title else super().text(row, name)
-        if name == "count" and self.episodes is not None:
-            return f"{self.episodes.result.tree.count[key - len(self.summary)]:,}"
         if name == ITEM:
-            return str(self.pattern(key))
-        return "" if name in self.declared else super().text(row, name)
+            return str(self.summary.titles(self.ids[row : row + 1])[0])
+        return super().text(row, name)
+
+    def tip(self, row: int) -> str:
+        return f"{super().tip(row)}\nDouble-click, or click the arrow, for its frequent episodes."
 
     def draw_cell(self, painter: QPainter, rect: QRectF, row: int, name: str) -> None:
-        key = int(self.ids[row])
         if name == EPISODES:
-            if text := self.text(row, name):
-                arrow = "chevron-down" if key in self.unfolded else "chevron-right"
-                draw_icon(
-                    painter,
-                    QRectF(rect.right() - 20, rect.top(), 18, rect.height()),
-                    arrow,
-                    "accent",
-                )
-                draw_text(painter, rect.adjusted(0, 0, -20, 0), text, "accent", RIGHT)
-        elif self.is_episode(key) and name in self.declared:
-            draw_text(painter, rect.adjusted(0, 0, -6, 0), self.text(row, name), "muted", RIGHT)
+            draw_icon(painter, rect, "chevron-right", "accent")
         elif name == _WHEN:
-            self._draw_bars(painter, rect.adjusted(6, 0, -4, 0), key)
+            self._draw_bars(painter, rect.adjusted(6, 0, -4, 0), int(self.ids[row]))
         else:
             super().draw_cell(painter, rect, row, name)
 
