@@ -98,6 +98,19 @@ def test_a_sharp_delay_is_found_among_many_other_events():
     assert patterns(summary_of(log)) == {"A → B → C"}
 
 
+def test_a_job_that_a_timer_starts_is_a_motif():
+    rng = np.random.default_rng(0)
+    times = 3600 * np.arange(200)[:, None] + np.cumsum(rng.lognormal(3, 0.3, (200, 4)), axis=1)
+    rows = [(label, time, 0) for row in times for label, time in zip("ABCD", row, strict=True)]
+    (found,) = summarize(noise.log_of_seconds(rows), Job())
+    assert (found.names, len(found) > 190) == (list("ABCD"), True)
+
+
+def test_a_label_is_not_called_absent_where_it_only_comes_early():
+    cases = ["S1 F2 G3 H4 I5 K6"] * 150 + ["S1 F2 H3 G4 I5 K6"] * 150 + ["S1 F2 G3 I4 H5 K6"] * 90
+    assert summary_of(log_of("|".join(cases))).explained == 1
+
+
 def test_a_cycle_keeps_its_neighbours_together():
     (found,) = summarize(log_of_columns(np.arange(700) * 10, list("ABCDEFG") * 100), Job())
     assert "".join(found.names) in "ABCDEFG" * 2

@@ -28,7 +28,7 @@ def only_shares_a_clock(lanes: Lanes, anchors: Ints, partner: Partner) -> bool:
     Then the partner is as often in the band when that is moved on by the time between two
     meetings. A job that runs on every turn is too, but there it is the same anchors that have it.
     """
-    anchors = thinned(anchors[anchors != ABSENT], FITTED_OCCURRENCES)
+    anchors = thinned(anchors, FITTED_OCCURRENCES)
     has_it = first_in_band(lanes, anchors, partner) != ABSENT
     met = anchors[has_it]
     lags = np.diff(lanes.times[met])[np.diff(lanes.cases[met]) == 0]

@@ -1,7 +1,7 @@
 """Grows a pair of labels into a motif, and keeps only the labels that pay for themselves."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,11 +17,12 @@ from episode_studio.analyses.summary.template import (
     presence,
     thinned,
 )
-from episode_studio.events.arrays import Bools, Ints
+from episode_studio.events.arrays import Bools, Floats, Ints
 from episode_studio.job import Job
 
 MOST_LABELS = 100
 _LEAST_SHARE = 0.2  # of the occurrences, for a label to belong to a motif
+_LEAST_NEWS = 0.2  # of what a motif saves must be more than those that it takes from saved
 _MOST_ROUNDS = 8
 _EFFORT = 30_000
 _FAR = 10  # times a motif's span
@@ -42,6 +43,7 @@ class Grower:
     finder: PartnerFinder
     job: Job
     allowed: Bools | None = None  # by label, if they were named beforehand
+    joins_free_only: bool = False  # for a pair that cannot pay for the motifs next to it
 
     def from_pair(self, label: int, anchors: Ints, partner: Partner) -> Fitted | None:
         """A pair that chance might explain counts only if enough further labels join it."""
@@ -50,7 +52,11 @@ class Grower:
         places = np.c_[anchors, first_in_band(self.stream.lanes, anchors, partner)]
         labels = np.array([label, partner.label], np.int32)
         doubt = self._sure_evidence - partner.evidence if self.allowed is None else 0
-        return self.grow(labels, places[places[:, 1] != ABSENT], doubt)
+        places = places[places[:, 1] != ABSENT]
+        fitted = self.grow(labels, places, doubt)
+        if fitted is None and doubt <= 0:
+            return replace(self, joins_free_only=True).grow(labels, places)
+        return fitted
 
     def grow(self, labels: Ints, places: Ints, doubt: float = 0) -> Fitted | None:
         """Add labels to these occurrences while any crowd around them, then search the log."""
@@ -61,6 +67,7 @@ class Grower:
         support = dict.fromkeys(labels.tolist(), 0.0)  # of every label that was tried
         explored: set[int] = set()
         for _ in range(_MOST_ROUNDS):
+            members = len(labels)
             for label, (evidence, column) in self._joining(
                 labels, sample, support, explored
             ).items():
@@ -70,7 +77,7 @@ class Grower:
                 return None
             template = fit(self.stream, labels, sample, scale * len(sample))
             found = match(self.stream, template, _one_of_each(sample), self.claims, self.job)
-            labels, sample = self._pruned(labels, found, scale)
+            labels, sample = self._pruned(labels, found, scale, members)
             if len(labels) < 2:
                 return None
             if explored.issuperset(labels.tolist()):
@@ -81,19 +88,37 @@ class Grower:
 
     def can_grow(self, labels: Ints, places: Ints) -> bool:
         tried = dict.fromkeys(labels.tolist(), 0.0)
-        return bool(self._joining(labels, thinned(places, FITTED_OCCURRENCES), tried, set()))
+        sample = thinned(places, FITTED_OCCURRENCES)
+        has_gaps = (self.with_gaps_filled(labels, sample) != sample).any()
+        return bool(has_gaps or self._joining(labels, sample, tried, set()))
+
+    def with_gaps_filled(self, labels: Ints, places: Ints) -> Ints:
+        """Where a label that seems absent mostly lies free within the occurrence, it only has a
+        second usual delay. With these events, the next fit learns of that."""
+        lanes, filled = self.stream.lanes, places.copy()
+        begins, ends = _extents(self.stream, places)
+        for slot, label in enumerate(labels.tolist()):
+            rows = np.flatnonzero(places[:, slot] == ABSENT)
+            first, end = lanes.starts[label : label + 2]
+            found = first + np.searchsorted(lanes.times[first : end - 1], begins[rows])
+            fits = (begins[rows] <= lanes.times[found]) & (lanes.times[found] <= ends[rows])
+            fits &= self.claims.are_free(found) & ~np.isin(found, places[:, slot])
+            if fits.sum() >= max(0.8 * len(rows), _LEAST_SHARE / 2 * len(places), 5):
+                filled[rows[fits], slot] = found[fits]
+        return filled
 
     def settle(self, labels: Ints, places: Ints, count: float, passes: int) -> Fitted | None:
         """Fit and match over the whole log, at least so many times and until every label pays."""
         while len(labels) > 1 and len(places) >= FEWEST_OCCURRENCES:
             template = fit(self.stream, labels, places, count)
             found = self.match_everywhere(template)
-            labels, places = self._pruned(labels, found, 1)
+            labels, places = self._pruned(labels, found, 1, len(labels))
             count, passes = len(places), passes - 1
             if passes <= 0 and len(labels) == len(template.labels):
                 cost = label_cost(self.stream, count, len(labels)) * len(labels)
                 cost += math.log(len(self.stream.rank))  # of one more motif
-                return Fitted(template, found, cost) if found.net.sum() > cost else None
+                pays = found.net.sum() > max(cost, _LEAST_NEWS * found.scores.sum())
+                return Fitted(template, found, cost) if pays else None
         return None
 
     def match_everywhere(self, template: Template) -> Matches:
@@ -118,9 +143,8 @@ class Grower:
         spare, and its event in each occurrence."""
         # One label among many is cheap to name, and one that fits a few occurrences cheap to place.
         least = math.log(len(self.stream.counts) / len(labels)) + math.log(len(places)) / 2 + 1.5
-        times = np.where(places == ABSENT, np.nan, self.stream.lanes.times[places])
-        spans = np.fmax.reduce(times, axis=1) - np.fmin.reduce(times, axis=1)
-        near, sure = _FAR * (1 + float(np.median(spans))), self._sure_evidence
+        begins, ends = _extents(self.stream, places)
+        near, sure = _FAR * (1 + float(np.median(ends - begins))), self._sure_evidence
         offers = []
         for slot, label in enumerate(labels.tolist()):
             if label not in explored:
@@ -140,14 +164,15 @@ class Grower:
             if partner.label not in seen and len(labels) + len(joining) < MOST_LABELS:
                 seen.add(partner.label)
                 column = first_in_band(self.stream.lanes, places[:, slot], partner)
-                is_common = (column != ABSENT).mean() >= _LEAST_SHARE
-                if is_common and not only_shares_a_clock(self.stream.lanes, places[:, slot], partner):
+                if self.joins_free_only:
+                    column[~self.claims.are_free(column)] = ABSENT
+                if (column != ABSENT).mean() >= _LEAST_SHARE:
                     joining[partner.label] = partner.evidence - least, column
         return joining
 
-    def _pruned(self, labels: Ints, found: Matches, scale: float) -> tuple[Ints, Ints]:
+    def _pruned(self, labels: Ints, found: Matches, scale: float, members: int) -> tuple[Ints, Ints]:
         """The labels that pay, and the occurrences that still have two of them. Each of `found`
-        stands for `scale` occurrences."""
+        stands for `scale` occurrences, and the labels after the first `members` are new."""
         is_present, count = found.places != ABSENT, len(found.places)
         if count < FEWEST_OCCURRENCES:
             return labels[:0], found.places[:0, :0]
@@ -155,7 +180,9 @@ class Grower:
         shares = (have + 0.5) / (count + 1)
         present, absent, _ = presence(shares, shares * scale * count / self.stream.counts[labels])
         worth = found.gains.sum(axis=0, dtype=np.float64) + have * present + (count - have) * absent
-        pays = scale * worth > label_cost(self.stream, scale * count, len(labels))
+        # A member is kept more easily than a newcomer is let in, or weak labels would come and go.
+        part = np.where(np.arange(len(labels)) < members, 0.5, 1.0)
+        pays = scale * worth > part * label_cost(self.stream, scale * count, len(labels))
         pays &= have >= max(_LEAST_SHARE * count, min(4, 0.7 * count), FEWEST_OCCURRENCES)
         rivals = _exclude_each_other(is_present)
         kept: list[int] = []
@@ -170,6 +197,11 @@ def label_cost(stream: Stream, occurrences: float, size: int = 1) -> float:
     """Of naming one of a motif's labels, and of its share, delay and spread to the precision that
     the occurrences give."""
     return math.log(len(stream.counts) / size) + 1 + 1.5 * math.log(occurrences)
+
+
+def _extents(stream: Stream, places: Ints) -> tuple[Floats, Floats]:
+    times = np.where(places == ABSENT, np.nan, stream.lanes.times[places])
+    return np.fmin.reduce(times, axis=1), np.fmax.reduce(times, axis=1)
 
 
 def _one_of_each(places: Ints) -> Ints:

@@ -17,7 +17,7 @@ from episode_studio.events.threads import in_threads
 from episode_studio.job import Job
 
 _BATCHES = 16
-_REVISIONS = 2
+_MOST_REVISIONS = 5
 _MOST_FAILURES = 3  # of the pairs that one label begins
 _LEAST_EFFORT = 20_000_000  # neighbours to look at in all, however short the log
 
@@ -26,15 +26,19 @@ _LEAST_EFFORT = 20_000_000  # neighbours to look at in all, however short the lo
 class _Held:
     fitted: Fitted
     holders: Ints  # by occurrence
+    left: int  # the events of its labels that were free once it had taken its own
 
 
 def find_motifs(stream: Stream, job: Job) -> list[Fitted]:
     """Motifs of two or more labels, whose occurrences share no event."""
     search = _Search(stream, job)
     search.discover()
-    for done in range(_REVISIONS):
+    for done in range(_MOST_REVISIONS):
+        before = search.saving
         search.fold()
-        search.revise(job.part("Refining motifs", done, _REVISIONS))
+        search.revise(job.part("Refining motifs", done, _MOST_REVISIONS))
+        if done and math.isclose(search.saving, before, rel_tol=0.002):
+            break
     search.fold()
     return search.finish()
 
@@ -53,6 +57,10 @@ class _Search:
     @property
     def _grower(self) -> Grower:
         return Grower(self._stream, self._claims, self._finder, self._job)
+
+    @property
+    def saving(self) -> float:
+        return float(self._claims.worths.sum()) - sum(held.fitted.cost for held in self._held)
 
     def discover(self) -> None:
         def strengths_of(labels: list[int]) -> list[float]:
@@ -105,10 +113,12 @@ class _Search:
         for done, held in enumerate(earlier):
             progress.report("", done / len(earlier))
             labels, places = held.fitted.template.labels, held.fitted.matches.places
-            if self._is_whole(held) and not self._grower.can_grow(labels, places):
+            is_as_left = self._free_events(held.fitted) <= held.left + 0.02 * places.size
+            if self._is_whole(held) and is_as_left and not self._grower.can_grow(labels, places):
                 self._held.append(held)
             else:
-                self._hold(self._grower.grow(labels, self._release(held)))
+                places = self._grower.with_gaps_filled(labels, self._release(held))
+                self._hold(self._grower.grow(labels, places))
 
     def fold(self) -> None:
         """Make one motif of a motif and another that is only a shorter form of it."""
@@ -149,6 +159,10 @@ class _Search:
             self._hold(fitted, for_good=True)
         return [held.fitted for held in self._held]
 
+    def _free_events(self, fitted: Fitted) -> int:
+        lanes = map(self._stream.places_of, fitted.template.labels)
+        return sum(int(np.count_nonzero(self._claims.are_free(places))) for places in lanes)
+
     def _is_whole(self, held: _Held) -> bool:
         return bool(self._claims.worths[held.holders].all())
 
@@ -172,7 +186,7 @@ class _Search:
         self._claims.worths[self._claims.holders[taken]] = 0
         self._claims.holders[taken] = holders[rows]
         self._claims.worths[holders] = np.inf if for_good else fitted.matches.scores
-        self._held.append(_Held(fitted, holders))
+        self._held.append(_Held(fitted, holders, self._free_events(fitted)))
 
 
 def _is_shorter_form(part: Fitted, whole: Fitted) -> bool:
