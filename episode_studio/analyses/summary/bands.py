@@ -34,6 +34,8 @@ def only_shares_a_clock(lanes: Lanes, anchors: Ints, partner: Partner) -> bool:
     lags = np.diff(lanes.times[met])[np.diff(lanes.cases[met]) == 0]
     if len(lags) < 2 * _LAGS:
         return False
-    shifted = [first_in_band(lanes, anchors, partner, lag) != ABSENT for lag in thinned(lags, _LAGS)]
+    shifted = [
+        first_in_band(lanes, anchors, partner, lag) != ABSENT for lag in thinned(lags, _LAGS)
+    ]
     still = np.mean(shifted, axis=0)
     return bool(still.mean() >= _AS_OFTEN * has_it.mean() and still[has_it].mean() < 0.5)

@@ -36,5 +36,6 @@ def motif_rows(motifs: Sequence[Motif]) -> Markup:
             tag("path", d=bars, class_=f"filled {colour_class(row)}"),
             tag("text", tag("title", title), short, x=_LEFT - 10, y=ground - 5, class_="end"),
         ]
-    marks = time_ticks(log.clock, *map(Fraction, log.time_range), (PAGE - _LEFT) / PIXELS_A_MARK)
+    first, last = map(Fraction, log.time_range)
+    marks = time_ticks(log.clock, first, last, (PAGE - _LEFT) / PIXELS_A_MARK)
     return plot.svg(shapes, marks, Ticks((), ""))

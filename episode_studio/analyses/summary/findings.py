@@ -36,19 +36,17 @@ _COLUMNS = (
     ),
     Column("when", "When", "How far into the log's time its middle occurrence begins.", "percent"),
 )
-_SCHEMA = pl.Schema(
-    {
-        "steps": pl.List(pl.List(pl.String)),
-        "count": pl.Int64,
-        "events": pl.Int64,
-        "share": pl.Float64,
-        "span": pl.Float64,
-        "when": pl.Float64,
-        "delays": pl.List(pl.Float64),
-        "present": pl.List(pl.List(pl.Float64)),
-        "repeats": pl.List(pl.List(pl.Float64)),
-    }
-)
+_SCHEMA: dict[str, Any] = {
+    "steps": pl.List(pl.List(pl.String)),
+    "count": pl.Int64,
+    "events": pl.Int64,
+    "share": pl.Float64,
+    "span": pl.Float64,
+    "when": pl.Float64,
+    "delays": pl.List(pl.Float64),
+    "present": pl.List(pl.List(pl.Float64)),
+    "repeats": pl.List(pl.List(pl.Float64)),
+}
 _ACTIVE = Column("active", "Active", "How long any of its events was active.", "duration")
 
 

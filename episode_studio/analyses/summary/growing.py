@@ -170,7 +170,9 @@ class Grower:
                     joining[partner.label] = partner.evidence - least, column
         return joining
 
-    def _pruned(self, labels: Ints, found: Matches, scale: float, members: int) -> tuple[Ints, Ints]:
+    def _pruned(
+        self, labels: Ints, found: Matches, scale: float, members: int
+    ) -> tuple[Ints, Ints]:
         """The labels that pay, and the occurrences that still have two of them. Each of `found`
         stands for `scale` occurrences, and the labels after the first `members` are new."""
         is_present, count = found.places != ABSENT, len(found.places)

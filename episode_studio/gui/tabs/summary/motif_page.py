@@ -101,8 +101,11 @@ class MotifPage(QWidget):
 def _labels(motif: Motif) -> Rows:
     lines = [[Chip(name, True)] for name in motif.names]
     having = [np.flatnonzero(column >= 0) for column in motif.firsts.T]
-    columns = {"step": motif.steps + 1, "present": motif.shares, "first": motif.first_shares}
-    return _rows(motif, "Label", lines, having, columns | {"taken": motif.taken})
+    values = (motif.steps + 1, motif.shares, motif.first_shares, motif.taken)
+    columns: dict[str, Array] = dict(
+        zip(("step", "present", "first", "taken"), values, strict=True)
+    )
+    return _rows(motif, "Label", lines, having, columns)
 
 
 def _variants(motif: Motif) -> Rows:
@@ -117,7 +120,7 @@ def _worst(motif: Motif) -> Rows:
     found = motif.occurrences.take(worst)
     places = log.describe(found.firsts).select("case", "time").rows()
     lines = [
-        [Chip(f"{case} · {time}" if log.case_count > 1 else time), *_lacking(motif, index)]
+        [Chip(f"Case {case}, {time}" if log.case_count > 1 else time), *_lacking(motif, index)]
         for index, (case, time) in zip(worst, places, strict=True)
     ]
     spans = (log.times[found.lasts] - log.times[found.firsts]) * float(log.clock.tick)

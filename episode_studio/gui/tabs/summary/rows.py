@@ -100,7 +100,9 @@ class MotifRows(FindingRows):
         counts = self.summary.motifs[key].over_time(max(int(rect.width() // _BAR_WIDTH), 1))
         left, ground = round(rect.left()), round(rect.center().y() + _BARS_HEIGHT / 2)
         painter.fillRect(QRectF(left, ground, len(counts) * _BAR_WIDTH, 1), theme.colour("border"))
-        colour = theme.series_colour(series_of(self.summary, key))
+        series = series_of(self.summary, key)
+        has_own = series < theme.SERIES_COUNT  # as in the timeline
+        colour = theme.series_colour(series) if has_own else theme.colour("muted")
         heights = np.maximum(np.rint(counts / counts.max() * _BARS_HEIGHT), 2)
         for index in np.flatnonzero(counts).tolist():
             bar = QRectF(left + index * _BAR_WIDTH, ground, _BAR_WIDTH, -heights[index])

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QSizePolicy
 
 from episode_studio.gui.inspector.view import Page
 from episode_studio.gui.state import Selected, State
@@ -44,6 +44,7 @@ class SummaryTab(AnalysisTab):
             }
         )
         self.switch.set_value(_MOTIFS)
+        self.switch.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.residue = ResiduePane(state)
         self.residue.hide()
         self.panes.addWidget(self.residue)
