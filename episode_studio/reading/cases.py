@@ -78,7 +78,8 @@ def concatenated(names: Sequence[pl.Series]) -> pl.Series:
 def codes_of(names: pl.Series | None, count: int) -> Ints:
     if names is None:
         return np.zeros(count, np.int32)
-    return (names.to_physical().cast(pl.Int32) + 1).fill_null(0).to_numpy()
+    codes = names.to_physical()
+    return ((codes + 1).fill_null(0) if codes.has_nulls() else codes).to_numpy().view(np.int32)
 
 
 def check_clocks(
