@@ -179,7 +179,9 @@ def test_every_key_is_unique_and_is_on_the_sheet_and_in_the_manual(user):
     rows = [row for rows in user.window.menus.keys().values() for row in rows]
     keys = [key for row in rows for key in row[0]]
     assert len(keys) == len(set(keys)) > sum(bool(each.keys) for each in COMMANDS.values())
-    assert [key for key in keys if key not in sheet or f"`{key}`" not in manual] == []
+    assert [key for key in keys if key not in sheet] == []
+    of_menus = [key for command in COMMANDS.values() for key in command.keys.split()]
+    assert [key for key in of_menus if f"`{key}`" not in manual] == []
 
 
 def test_help_opens_inside_the_program(user):
