@@ -199,8 +199,8 @@ class Workspace(QWidget):
         column = column_in(content, spacing=0)
         self.quality.setContentsMargins(10, 2, 10, 8)
         for name, title, panel in (
-            ("mining", "Mining", self.mining),
-            ("quality", "Quality, Q_f", self.quality),
+            ("mining", "Mining episodes", self.mining),
+            ("quality", "Quality of episodes, Q_f", self.quality),
             ("event_types", "Event types", self.event_types),
         ):
             section = self.sections[name] = Section(title)

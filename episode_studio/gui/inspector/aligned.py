@@ -19,7 +19,7 @@ from episode_studio.gui.widgets.chart import GESTURES, Chart, ChartPlot
 from episode_studio.job import Job
 from episode_studio.wording import counted
 
-_WIDEST_LIST = 0.44  # of the page
+_WIDEST_LIST, _CUT_LIST = 0.44, 0.34  # of the page; the second if names are cut anyway
 
 
 def step_colours(log: EventLog, item: Selected) -> list[QColor]:
@@ -91,11 +91,13 @@ class AlignedPlot(ChartPlot):
         )
         margin = max(count / 50, 0.5)
         chart.set_axes(across, Axis(1 - count - margin, margin, marks=(), zooms=False))
-        sample = f", 1 in {value.every:,} drawn" * (value.every > 1)
         beyond = f"{value.outside:,} reach{'es' * (value.outside == 1)} further" * bool(
             value.outside
         )
-        chart.add_heading(counted(count, "occurrence") + sample, beyond)
+        sample = f"1 in {value.every:,} of " * (value.every > 1)
+        heading = sample + counted(count, "occurrence")
+        is_cramped = chart.text_width(heading + beyond) + 8 > chart.area.width()
+        chart.add_heading(f"{sample}{count:,}" if is_cramped else heading, beyond)
         rows = np.arange(0, count, value.every)
         size = float(np.clip(chart.area.height() / len(rows) * 0.9, 2.6, 7))
         if (row := self._current_row()) is not None:
@@ -170,7 +172,8 @@ class AlignedPage(QWidget):
 
     def _fit_list(self) -> None:
         wanted = max(self.steps.sizeHintForColumn(0) + 16, self._heading.sizeHint().width())
-        self.steps.setFixedWidth(min(wanted, int(self.width() * _WIDEST_LIST)))
+        fits = wanted <= self.width() * _WIDEST_LIST
+        self.steps.setFixedWidth(wanted if fits else int(self.width() * _CUT_LIST))
 
     def _list_steps(self) -> None:
         log, item = self._state.log, self._state.selection.first

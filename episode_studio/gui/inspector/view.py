@@ -37,6 +37,7 @@ class InspectorView(QWidget):
         self._sources: dict[QWidget, str | None] = {}  # of the pages that only one source has
         self._source: str | None = ""  # none has been shown yet
         self._last_page: dict[str | None, QWidget] = {}
+        self._left_aligned = False  # by itself, and so it goes back
         self.heading = Heading(state)
         self.aligned, self.gaps, self.when = AlignedPage(state), GapsPlot(state), WhenPlot(state)
         self.rows = EventTable(state, "Occurrences", "Click a row to see it in the timeline.")
@@ -96,6 +97,7 @@ class InspectorView(QWidget):
         if not state.selection:
             return
         if source != self._source:
+            self._pass_over_aligned(False)
             self._last_page[self._source] = self.tabs.currentWidget()
         offered = {page: owner == source for page, owner in self._sources.items()}
         if state.log is not None:
@@ -110,6 +112,16 @@ class InspectorView(QWidget):
             self._source, last = source, self._last_page.get(source, self.aligned)
             self.tabs.setCurrentWidget(last if offered.get(last, True) else self.aligned)
 
+    def _pass_over_aligned(self, are_single_events: bool) -> None:
+        """Single events have nothing to be aligned with, so their rows are shown instead."""
+        page = self.tabs.currentWidget()
+        if are_single_events and page is self.aligned:
+            self._left_aligned = True
+            self.tabs.setCurrentWidget(self.rows)
+        elif self._left_aligned and not are_single_events:
+            self._left_aligned = False
+            self.tabs.setCurrentWidget(self.aligned if page is self.rows else page)
+
     def _list_occurrences(self) -> None:
         log, item = self._state.log, self._state.selection.first
         self._case_finder.cancel()
@@ -118,4 +130,5 @@ class InspectorView(QWidget):
             self.rows.show_rows(NO_ROWS)
         else:
             self.rows.show_rows(event_rows(log, item.occurrences))
+            self._pass_over_aligned(len(item.occurrences.events) == len(item.occurrences) > 0)
             self._case_finder.run(lambda _: case_rows(log, item.occurrences), self.cases.show_rows)

@@ -59,6 +59,7 @@ class AnalysisTab(View):
             Page
         ] = []  # for the inspector, offered while rows of this tab are selected
         self._shown: Findings | None = None
+        self._last_chosen: Longs | None = None  # selected again when the user comes back
         self._overlay, self._overlayer = NO_OVERLAY, Worker(self)
         self.headline, self.notices, self.message = text_label(wrap=True), Footer(), empty_state()
         self.headline.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -110,7 +111,8 @@ class AnalysisTab(View):
         if findings is None or not keys:
             self.state.selection.clear()
             return
-        self.grid.set_chosen(np.array(keys), reveal=True)
+        self._last_chosen = np.array(keys)
+        self.grid.set_chosen(self._last_chosen, reveal=True)
         patterns = filter(None, map(findings.pattern, keys))
         first_few = keys[:MOST_HIGHLIGHTED]
         self.state.selection.show(
@@ -201,7 +203,10 @@ class AnalysisTab(View):
     def _lay_out(self) -> None:
         self._controls = QWidget()
         self.controls = row_in(self._controls)
-        top = bar(self.headline, self.progress, self.only_starred)
+        top = QWidget()
+        self.headline_row = row_in(top, margins=(8, 3, 8, 3))  # a subclass may add to it
+        for widget in (self.headline, self.progress, self.only_starred):
+            self.headline_row.addWidget(widget)
         self.headline.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self._settings = bar(self._controls, self.start)
         self._empty = QWidget()
@@ -231,7 +236,7 @@ class AnalysisTab(View):
     def _take(self, findings: Findings | None) -> None:
         if findings is self._shown:
             return
-        self._shown = findings
+        self._shown, self._last_chosen = findings, None
         self._overlayer.cancel()
         if findings is None:
             self._lay_over(NO_OVERLAY)
@@ -245,7 +250,7 @@ class AnalysisTab(View):
     def _select_first(self) -> None:
         is_elsewhere = self.state.selection.source != self.analysis
         if self.selects_first and is_elsewhere and self.isVisible() and len(self.grid.ids):
-            self.select_rows(self.grid.ids[:1])
+            self.select_rows(self.grid.ids[:1] if self._last_chosen is None else self._last_chosen)
 
     def _lay_over(self, overlay: Overlay) -> None:
         self._overlay = overlay

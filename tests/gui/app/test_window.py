@@ -103,6 +103,7 @@ def test_nothing_is_clipped_on_a_small_screen(user):
 
 def test_any_part_takes_the_whole_window_with_one_key(at_example):
     user, views = at_example, at_example.views
+    user.press("Ctrl+Shift+A")
     assert not views.inspector.isVisible()
     user.pick("L → M → N")
     parts = {views.timeline: views.timeline, views.inspector: views.inspector.aligned.plot}
