@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from episode_studio.api.mining import mine, mine_sequences, sweep
     from episode_studio.api.results import Found, SavedRun, open_project
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Count",
     "Found",

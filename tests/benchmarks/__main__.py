@@ -8,7 +8,8 @@ import subprocess
 import sys
 
 NAMES = (
-    *("episodes", "mining", "chance", "suggestion", "reading", "saving", "startup"),
+    *("episodes", "first_answer", "mining", "chance", "summary", "links", "prediction"),
+    *("comparison", "reading", "raw_logs", "saving", "startup"),
     *("window", "timeline", "results", "largest", "monkey"),
 )
 WITH_PUBLIC_DATA = ("peers", "rule_methods")
