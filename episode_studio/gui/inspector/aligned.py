@@ -19,6 +19,7 @@ from episode_studio.gui.widgets.chart import GESTURES, Chart, ChartPlot
 from episode_studio.job import Job
 from episode_studio.wording import counted
 
+NOTHING_TO_ALIGN = "A single step, at one time, has nothing to be aligned with."
 _WIDEST_LIST, _CUT_LIST = 0.44, 0.34  # of the page; the second if names are cut anyway
 
 
@@ -70,8 +71,8 @@ class AlignedPlot(ChartPlot):
     def _align(self, log: EventLog, item: Selected, job: Job) -> Alignment | str:
         if not len(item.occurrences):
             return NEVER_OCCURS
-        if len(item.occurrences.events) == len(item.occurrences):
-            return "A single step has nothing to be aligned with. Select a longer pattern."
+        if (log.times[item.occurrences.firsts] == log.times[item.occurrences.lasts]).all():
+            return NOTHING_TO_ALIGN
         return align(log, item, min(self.anchor, len(item.steps) - 1))
 
     def _show(self) -> None:

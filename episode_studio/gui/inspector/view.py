@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QTabWidget, QWidget
 
 from episode_studio.gui import theme
 from episode_studio.gui.app.figures import Figure
-from episode_studio.gui.inspector.aligned import AlignedPage
+from episode_studio.gui.inspector.aligned import NOTHING_TO_ALIGN, AlignedPage
 from episode_studio.gui.inspector.by_k import FrequencyPlot
 from episode_studio.gui.inspector.event_rows import NO_ROWS, case_rows, event_rows
 from episode_studio.gui.inspector.event_table import EventTable
@@ -47,6 +47,7 @@ class InspectorView(QWidget):
         self._lay_out()
         state.selection.changed.connect(self._offer_pages)
         state.selection.located.connect(self._list_occurrences)
+        self.aligned.plot.alignment.changed.connect(self._follow_alignment)
         self._offer_pages()
         self._list_occurrences()
 
@@ -112,13 +113,18 @@ class InspectorView(QWidget):
             self._source, last = source, self._last_page.get(source, self.aligned)
             self.tabs.setCurrentWidget(last if offered.get(last, True) else self.aligned)
 
-    def _pass_over_aligned(self, are_single_events: bool) -> None:
-        """Single events have nothing to be aligned with, so their rows are shown instead."""
+    def _follow_alignment(self) -> None:
+        plot = self.aligned.plot
+        if plot.value is not None or plot.message:
+            self._pass_over_aligned(plot.message == NOTHING_TO_ALIGN)
+
+    def _pass_over_aligned(self, is_empty: bool) -> None:
+        """Where there is nothing to align, the rows are shown instead."""
         page = self.tabs.currentWidget()
-        if are_single_events and page is self.aligned:
+        if is_empty and page is self.aligned:
             self._left_aligned = True
             self.tabs.setCurrentWidget(self.rows)
-        elif self._left_aligned and not are_single_events:
+        elif self._left_aligned and not is_empty:
             self._left_aligned = False
             self.tabs.setCurrentWidget(self.aligned if page is self.rows else page)
 
@@ -130,5 +136,4 @@ class InspectorView(QWidget):
             self.rows.show_rows(NO_ROWS)
         else:
             self.rows.show_rows(event_rows(log, item.occurrences))
-            self._pass_over_aligned(len(item.occurrences.events) == len(item.occurrences) > 0)
             self._case_finder.run(lambda _: case_rows(log, item.occurrences), self.cases.show_rows)

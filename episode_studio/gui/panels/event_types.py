@@ -252,7 +252,9 @@ class EventTypesPanel(QWidget):
         log, width = self._state.log, self.fontMetrics().horizontalAdvance
         self.setEnabled(log is not None)
         self.table.setColumnWidth(1, width(f"{len(log or ()):,}") + 12)
-        self.table.setColumnWidth(2, width("88.8 min") + 12)
+        if log is not None:
+            longest = log.clock.duration_text(log.time_range[1] * log.case_count)
+            self.table.setColumnWidth(2, max(width(longest), width("88.8 min")) + 12)
         self.table.setColumnHidden(2, log is None or log.ends is None)
         if self._listed is not self._state.work.loaded:
             self._listed = self._state.work.loaded

@@ -1,6 +1,6 @@
 """The rules of a result: the tree, the flat list beside it, and the controls that prune both."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -27,11 +27,21 @@ from episode_studio.job import Job
 from episode_studio.mining.queries.label_search import matching
 from episode_studio.mining.queries.rule_tree import Question
 from episode_studio.model.columns import COLUMNS
+from episode_studio.model.settings import SIGNIFICANCE_LEVEL
 from episode_studio.run.settings import in_force
 from episode_studio.wording import counted
 
 _DIRECTION_TIP = "Start from an antecedent and see what follows, or from an outcome and look back."
-_ROOM_FOR_BOTH = 960  # pixels; in less, the list takes the tree's place
+_ROOM_FOR_BOTH = 1600  # the window's width; in less, the list takes the tree's place
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _RuleRows(FindingRows):
+    def is_dimmed(self, key: int) -> bool:
+        assert isinstance(self.run.findings, RuleFindings)
+        rules = self.run.findings.rules
+        p = rules.result.columns.get("p")
+        return p is not None and bool(p[rules.whole[key]] > SIGNIFICANCE_LEVEL)
 
 
 class RuleView(MinedView):
@@ -68,7 +78,7 @@ class RuleView(MinedView):
         panes = QSplitter(childrenCollapsible=False, handleWidth=1)
         for pane in (self.tree, self.list):
             panes.addWidget(pane)
-        panes.setSizes([4_200, 5_800])
+        panes.setSizes([5_000, 5_000])
         self.controls = bar(self.direction, self.search, self.least, self.slider, self.with_list)
         self.column.addWidget(self.controls)
         self.column.addWidget(panes, 1)
@@ -157,7 +167,7 @@ class RuleView(MinedView):
         self._share_room()
 
     def _share_room(self) -> None:
-        has_room = self.width() >= _ROOM_FOR_BOTH
+        has_room = self.window().width() >= _ROOM_FOR_BOTH
         wanted = has_room if self._wants_list is None else self._wants_list
         with QSignalBlocker(self.with_list):
             self.with_list.setChecked(wanted)
@@ -187,7 +197,7 @@ class RuleView(MinedView):
     def _show_list(self, listed: Listed | None) -> None:
         self._searcher.cancel()
         marks = self.state.project.marks
-        self.list.show_findings(FindingRows.of(listed, "Rule", marks) if listed else None)
+        self.list.show_findings(_RuleRows.of(listed, "Rule", marks) if listed else None)
         self._mark_selection()
         self._share_room()
         if listed is None:

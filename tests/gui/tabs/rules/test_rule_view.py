@@ -25,7 +25,7 @@ from tests.logs import log_of, log_of_columns
 @pytest.fixture
 def view(with_result, shown):
     with_result(log_of(CHAIN), k="2", min_fr=2)
-    return shown(RuleView, width=1000)
+    return shown(RuleView, width=1600)
 
 
 def test_it_says_why_it_is_empty(shown, with_result, tmp_path):
