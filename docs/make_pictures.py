@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QApplication
 DOCS = Path(__file__).parent
 sys.path.insert(0, str(DOCS.parent))
 
+from episode_studio.wording import spoken_by  # noqa: E402
 from tests.gui.driving import retype  # noqa: E402
 from tests.gui.user import User  # noqa: E402
 
@@ -32,21 +33,24 @@ def go_through_the_tutorial(user):
     views, results = user.views, user.views.tabs.parent()
     user.click("Pump alarms")
     picture("first-result")
-    user.click("Only significant")
-    user.click("Maximal")
+    user.press("Ctrl+2")
     user.pick(TRIP)
     user.press("F3")
+    views.inspector.tabs.setCurrentIndex(views.inspector.tabs.currentIndex() + 1)  # Gaps
     picture("occurrence")
-    user.click("Maximal")
-    user.press("Ctrl+2")
+    user.press("Ctrl+3")
     user.choose("Direction", "What leads to it")
     user.type("Search the rules", "tripped")
     user.settle()
-    user.pick("Motor hot ⇒ Pump tripped", views["rules"].list)
+    user.pick("Motor hot ⇒ Pump tripped", views["rules"].tree)
     views.inspector.tabs.setCurrentWidget(views.inspector.exceptions)
     picture("rules", results)
+    user.state.work.change_parameters("predict", target=("Pump tripped",))
     user.press("Ctrl+5")
+    picture("predict", results)
+    user.press("Ctrl+K")
     retype(views["ask"].edit, "Door open -> Pump tripped")
+    user.settle()
     views.inspector.tabs.setCurrentWidget(views.inspector.by_k)
     picture("ask", results)
 
@@ -54,8 +58,6 @@ def go_through_the_tutorial(user):
 def show_off(user):
     """The README's picture."""
     user.click("Pump alarms")
-    user.click("Only significant")
-    user.pick(TRIP)
     user.press("Ctrl+D")
     for _ in range(4):
         user.press("Ctrl+=")
@@ -70,11 +72,11 @@ def main():
     application.setOrganizationName("episode-studio")
     application.setFont(QFont(["Inter", "sans-serif"], 9))
     (DOCS / "images").mkdir(exist_ok=True)
-    with TemporaryDirectory() as home:
+    with TemporaryDirectory() as home, spoken_by("window"):
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, home)
         for script in (go_through_the_tutorial, show_off):
-            user = User(1400, 820)
+            user = User(1400, 780)
             script(user)
             user.leave()
 

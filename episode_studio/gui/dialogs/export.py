@@ -57,7 +57,8 @@ class ExportDialog(QDialog):
         contents = {ROWS: (run.findings.noun.capitalize(), "The table, with all its columns")}
         if run.name == "episodes" and run.project.search.kind != "parallel":
             contents[RULES] = ("Their rules", "A row for each rule that cuts one of them in two")
-        for name, table in tables_of(run).items():
+        is_of_patterns = not len(run.findings) or run.findings.pattern(0) is not None
+        for name, table in (tables_of(run) if is_of_patterns else run.findings.tables()).items():
             contents[name] = (table.title, _TABLE_TIPS.get(name, table.title))
         self.contents = self._add_options("What", contents)
         self.format = described(QComboBox(), "Format", "The kind of file to write")

@@ -30,7 +30,11 @@ class ThenAndNow(QDialog):
         then, now = (
             ", ".join(f.name for f in p.log.source.files) for p in (project.earlier, project)
         )
-        lines = [f"Your stars then, in {then}, and now, in {now}.", *project.notices]
+        lines = [
+            f"Your stars then, in {then}, and now, in {now}.",
+            "Rates are for each 1,000 events.",
+            *project.notices,
+        ]
         self.grid = described(Grid(picks_many=False), "Then and now", "Click a row to see it.")
         self.grid.show_rows(None, "Counting…" if self._stars else "Nothing is starred.")
         column = column_in(self, margins=(12, 10, 12, 10))

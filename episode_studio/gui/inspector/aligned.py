@@ -38,7 +38,8 @@ class AlignedPlot(ChartPlot):
 
     def __init__(self, state: State) -> None:
         super().__init__()
-        self._selection, self.anchor = state.selection, 0
+        self._selection = state.selection
+        self.anchor: int | None = None  # until the user picks one
         # Eager, since its figure can be saved from any tab.
         self.alignment = MeasureWorker(state, self, self._align, eager=True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -73,7 +74,7 @@ class AlignedPlot(ChartPlot):
             return NEVER_OCCURS
         if (log.times[item.occurrences.firsts] == log.times[item.occurrences.lasts]).all():
             return NOTHING_TO_ALIGN
-        return align(log, item, min(self.anchor, len(item.steps) - 1))
+        return align(log, item, self.anchor)
 
     def _show(self) -> None:
         self.chart.show_plot(self._plot if self.value else None)
@@ -165,6 +166,7 @@ class AlignedPage(QWidget):
         grid.addWidget(self.plot, 0, 1, 2, 1)
         grid.setColumnStretch(1, 1)
         self.steps.currentRowChanged.connect(self._align_on)
+        self.plot.alignment.changed.connect(self._mark_anchor)
         theme.signals.changed.connect(self._list_steps)
         self._list_steps()
 
@@ -180,17 +182,22 @@ class AlignedPage(QWidget):
         log, item = self._state.log, self._state.selection.first
         steps = [] if item is None else item.step_names
         if item is not None and steps != self._listed:
-            self._listed, self.plot.anchor = steps, 0
+            self._listed, self.plot.anchor = steps, None
         with QSignalBlocker(self.steps):
             self.steps.clear()
             colours = step_colours(log, item) if log and item else []
             for step, colour in zip(steps, colours, strict=True):
                 row = QListWidgetItem(paint.dot_icon(colour), step, self.steps)
                 row.setToolTip(theme.plain(f"Align on {step}"))
-            self.steps.setCurrentRow(self.plot.anchor)
+        self._mark_anchor()
         for part in (self._heading, self.steps):
             part.setVisible(len(steps) > 1)
         self._fit_list()
+
+    def _mark_anchor(self) -> None:
+        if self.plot.value is not None:
+            with QSignalBlocker(self.steps):
+                self.steps.setCurrentRow(self.plot.value.anchor)
 
     def _align_on(self, step: int) -> None:
         self.plot.anchor = step

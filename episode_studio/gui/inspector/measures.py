@@ -50,8 +50,12 @@ class Alignment:
         return self.log.times[found.events] - self.origins[self.order[row]], row, found.steps
 
 
-def align(log: EventLog, item: Selected, anchor: int) -> Alignment:
-    found, origins = item.occurrences, step_times(log, item)[:, anchor]
+def align(log: EventLog, item: Selected, anchor: int | None) -> Alignment:
+    """Without an anchor, on the first of the steps that are most often there."""
+    found, times = item.occurrences, step_times(log, item)
+    if anchor is None:
+        anchor = int((times != ABSENT).sum(axis=0).argmax())
+    origins = times[:, anchor]
     starts, ends = log.times[found.firsts], log.times[found.lasts]
     lacks = origins == ABSENT
     # An occurrence without the step is placed as if the step had come at its usual time.

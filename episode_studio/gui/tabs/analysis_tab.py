@@ -61,7 +61,11 @@ class AnalysisTab(View):
         self._shown: Findings | None = None
         self._last_chosen: Longs | None = None  # selected again when the user comes back
         self._overlay, self._overlayer = NO_OVERLAY, Worker(self)
-        self.headline, self.notices, self.message = text_label(wrap=True), Footer(), empty_state()
+        self.headline, self.notices, self.message = (
+            text_label(wrap=True),
+            Footer(lines=2),
+            empty_state(),
+        )
         self.headline.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.start = push_button("Run", "Run this analysis with the present settings", "primary")
         self.only_starred = toggle_button("star-outline", "Starred", "List only the starred rows.")

@@ -4,7 +4,7 @@ import re
 from typing import TypeVar
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QLabel, QPushButton, QSizePolicy, QToolButton, QWidget
 
 from episode_studio.gui import theme
@@ -104,21 +104,37 @@ def bar(*widgets: QWidget) -> QWidget:
 
 
 class Footer(QLabel):
-    """A line of text that never widens its view. The tooltip has what does not fit."""
+    """Text of at most so many lines that never widens its view. The tooltip has all of it."""
 
-    def __init__(self, text: str = "") -> None:
+    def __init__(self, text: str = "", lines: int = 1) -> None:
         super().__init__(text, textFormat=Qt.TextFormat.PlainText)
-        self._role = "muted"
+        self._role, self._most_lines = "muted", lines
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def say(self, text: str, role: str = "muted") -> None:
         self._role = role
         self.setText(text)
         self.setToolTip(theme.plain(text))
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        lines = self._lines()
+        box = QRectF(0, 0, self.width() + 2, self.height() / len(lines))
         with QPainter(self) as painter:
-            text = self.fontMetrics().elidedText(
-                self.text(), Qt.TextElideMode.ElideRight, self.width()
-            )
-            draw_text(painter, QRectF(self.rect()).adjusted(0, 0, 2, 0), text, self._role)
+            for number, line in enumerate(lines):
+                draw_text(painter, box.translated(0, number * box.height()), line, self._role)
+
+    def _fit(self) -> None:
+        self.setMinimumHeight(len(self._lines()) * self.fontMetrics().height())
+
+    def _lines(self) -> list[str]:
+        lines, rest = [], self.text()
+        while True:
+            line = self.fontMetrics().elidedText(rest, Qt.TextElideMode.ElideRight, self.width())
+            if line == rest or len(lines) + 1 == self._most_lines or " " not in line:
+                return [*lines, line]
+            lines.append(line.rpartition(" ")[0])
+            rest = rest[len(lines[-1]) + 1 :]

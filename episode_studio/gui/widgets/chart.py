@@ -164,12 +164,9 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
             self._pinned[-1].setColor(colour)
             x -= 22 / width
 
-    def add_text(
-        self, text: str, x: float, y: float, anchor: Anchor, role: str = "text", plate: bool = False
-    ) -> None:
-        """Text that belongs to a point of the data. A plate hides what lies beneath."""
+    def add_text(self, text: str, x: float, y: float, anchor: Anchor, role: str = "text") -> None:
+        """Text that belongs to a point of the data."""
         item = self._text(text, anchor, role)
-        item.fill = pg.mkBrush(theme.colour("base", 200) if plate else None)
         item.setPos(float(self.across.places(x)), float(self.up.places(y)))
         self.addItem(item)
 

@@ -271,7 +271,7 @@ def test_ragged_occurrences_of_any_finding_are_shown(view, state, inspect, settl
     settle()
     titles = [view.tabs.tabText(n) for n in range(view.tabs.count()) if view.tabs.isTabVisible(n)]
     assert titles == ["Aligned", "Gaps", "Rows", "Cases", "Own"]
-    assert offsets(view.aligned.plot) == [[0, 3], [0, 1, 4], [0, 10]]
+    assert offsets(view.aligned.plot) == [[-3, 0], [-4, -3, 0], [-10, 0]]  # C is always there
     view.tabs.setCurrentIndex(1)
     settle()
     assert view.gaps.gaps.value.medians == [1, 3]

@@ -225,4 +225,6 @@ def _name_points(chart: Chart, scatter: Scatter, nodes: Ints) -> None:
         box = QRectF(point.x() - width * on_left, point.y() - 8, width, 16)
         if not any(box.intersects(other) for other in taken):
             taken.append(box)
-            chart.add_text(text, x, y, (1 + 7 / width if on_left else -7 / width, 0.5), plate=True)
+            chart.add_text(
+                text, x, y, (on_left, -0.4 if point.y() < chart.area.center().y() else 1.4)
+            )

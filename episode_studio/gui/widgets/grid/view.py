@@ -239,6 +239,9 @@ class Grid(QTableView):
         metrics = QFontMetricsF(painter.font())
         widths = column_widths(rows, metrics, rect.width(), rect.width() / 3, None)
         widths[ITEM] += widths.pop(STAR, 0)
+        if (shrink := rect.width() / sum(widths.values())) < 1:  # rather than lose a column
+            painter.scale(shrink, shrink)
+            rect = QRectF(rect.topLeft() / shrink, rect.size() / shrink)
         line = QRectF(rect.left(), rect.top(), rect.width(), HEIGHT)
         for name, cell in cells(line, widths):
             draw_heading(painter, cell, self.header.heading(name), name)
