@@ -61,7 +61,9 @@ def test_the_numbers_are_those_of_the_pairs(tree):
         assert (log.cases_of(pairs[:, 0]) == log.cases_of(pairs[:, 1])).all()
         assert values["pairs"] == len(pairs)
         assert values["triggers"] == len(pairs) / log.label_counts[cause]
-        assert values["delay"] == pytest.approx(np.median(np.diff(log.times[pairs])) / 1000)
+        assert values["delay"] == pytest.approx(
+            np.quantile(np.diff(log.times[pairs]), 0.5, method="higher") / 1000
+        )
         assert f"{len(pairs):,} of the {log.label_counts[effect]:,} events" in tree.sentence(
             row, Job()
         )
@@ -146,6 +148,28 @@ def test_a_cause_that_adds_nothing_to_another_is_explained():
     assert "B does come after C, but C adds too little to its link from A" in found.explain(
         "C", "B"
     )
+
+
+@pytest.mark.parametrize("unit", [1, 1000])
+def test_two_effects_at_fixed_delays_are_not_linked(unit):
+    rng = np.random.default_rng(1)
+    times = rng.integers(0, 1e7 * unit, 300)
+    first, second = (times[rng.random(300) < 0.7] + delay * unit for delay in (50, 110))
+    assert pairs_of(links_of(log_with(A=times, B=first, C=second))) == {("A", "B"), ("A", "C")}
+
+
+@pytest.mark.parametrize("unit", [1, 1000])
+def test_labels_that_always_follow_at_fixed_delays_are_a_chain(unit):
+    times = np.random.default_rng(1).integers(0, 1e7 * unit, 300)
+    log = log_with(**{name: times + 37 * step * unit for step, name in enumerate("DBAC")})
+    assert pairs_of(links_of(log)) == {("D", "B"), ("B", "A"), ("A", "C")}
+
+
+def test_a_rare_cause_of_a_very_common_label_is_found():
+    rng = np.random.default_rng(1)
+    times, common = rng.integers(0, 1e7, 40), rng.integers(0, 1e7, 100_000)
+    log = log_with(A=times, B=np.append(common, times + rng.integers(5, 10, 40)))
+    assert pairs_of(links_of(log)) == {("A", "B")}
 
 
 def test_a_dozen_close_pairs_are_enough():

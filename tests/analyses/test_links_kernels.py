@@ -36,7 +36,8 @@ def in_bins(causes, effects, term):
 def test_delays_are_counted_in_their_cells(seed):
     rng = np.random.default_rng(seed)
     causes, effects = (np.sort(rng.integers(0, 4 ** (2 * seed + 2), 80)) for _ in range(2))
-    edges, counts = delays.delay_counts(causes, effects, 4 ** (2 * seed + 1))
+    edges = delays.FINE_EDGES[4 ** (2 * seed + 1) >= delays.FINE_EDGES][seed % 2 :]
+    counts = delays.delay_counts(causes, effects, edges)
     assert (counts == np.histogram(effects[:, None] - causes, edges - 0.5)[0]).all()
 
 

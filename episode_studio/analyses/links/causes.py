@@ -1,5 +1,6 @@
 """The causes of one label: the candidates that its rate cannot do without."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -20,7 +21,7 @@ from episode_studio.analyses.links.terms import (
 from episode_studio.events.arrays import Floats, Longs
 from episode_studio.job import Job
 
-_MOST_EFFECTS = 20_000  # that a model is fitted to
+_MOST_EFFECTS = 200_000  # that a model is fitted to; down to a tenth if it has many terms
 _BATCH = 24  # candidates that enter the model together
 _BIN_COST = 2.5  # in log-likelihood, for a bin's height and for choosing its edges
 _SURE_GAIN = 40.0  # from here on, an estimate of the gain will do
@@ -32,13 +33,18 @@ class Cause(NamedTuple):
     lead: float  # how clear its direction is, among the events that nothing else explains
 
 
+class Rates(NamedTuple):
+    terms: list[Term]  # with their fitted heights
+    totals: Floats  # at each of the label's events
+
+
 class Effect:
     """A label, and what all models of its rate have in common."""
 
-    def __init__(self, series: Series, label: int, job: Job) -> None:
+    def __init__(self, series: Series, label: int, term_count: int, job: Job) -> None:
         self.series, self.label, self.job = series, label, job
         self.own_past = own_past(series, label)
-        self.rows = sample(len(self.own_past.bins), _MOST_EFFECTS)
+        self.rows = sample(len(self.own_past.bins), _MOST_EFFECTS // min(term_count, 10))
         self.times = series.times_of(label)[self.rows]
         self.leaders: list[int] = []  # the labels that it plainly follows, linked or not
         self._events = Events(self.times, series.bursts_of(label)[self.rows])
@@ -47,20 +53,20 @@ class Effect:
         causes = Events(self.series.times_of(cause), self.series.bursts_of(cause))
         return Trial(causes, self._events, other_rates)
 
-    def find_causes(self, candidates: Sequence[Candidate], least_gain: float) -> list[Cause]:
+    def find_causes(
+        self, candidates: Sequence[Candidate], least_gain: float
+    ) -> tuple[list[Cause], Rates | None]:
+        """The causes, and the rates of the last model, which may hold a few terms more."""
         waiting = self._directed_terms(candidates)
         causes: list[Cause] = []
         while batch := list(islice(waiting, _BATCH)):
-            model = RateModel(self, [cause.term for cause in causes] + batch)
+            known, model = len(causes), RateModel(self, [cause.term for cause in causes] + batch)
             gains = model.drop_needless(least_gain)
-            known = len(causes)
-            leads = {index: model.lead_of(index) for index in sorted(gains)}
-            causes = [
-                Cause(model.terms[i], gains[i], lead) for i, lead in leads.items() if lead >= CLEAR
-            ]
+            kept = [Cause(model.terms[i], gains[i], model.lead_of(i)) for i in sorted(gains)]
+            causes = [cause for cause in kept if cause.lead >= CLEAR]
             if max(gains, default=-1) < known:  # and the candidates that remain are weaker still
                 break
-        return causes
+        return causes, model.rates() if causes else None
 
     def _directed_terms(self, candidates: Sequence[Candidate]) -> Iterator[Term]:
         no_rates = np.zeros(len(self.times))
@@ -98,7 +104,13 @@ class RateModel:
     def drop_needless(self, least_gain: float) -> dict[int, float]:
         """Drop the weakest term, time and again. Gives the gains of those that are left."""
         gains: dict[int, float] = {}
-        doubtful = list(range(len(self.terms)))
+        accounted = np.bincount(self._owners + 1, self._fit.weights)[1:]
+        doubtful = np.flatnonzero(accounted >= 1).tolist()
+        if len(doubtful) < len(self.terms):  # terms that account for no event can all go at once
+            self._free = np.isin(self._owners, [-1, *doubtful])
+            start = self._fit.weights * self._free
+            self._fit = regression.fit(self._design, start, self._free, self._effect.job)
+        remoteness = [math.log(term.peak()[1]) for term in self.terms]
         while doubtful:
             fit, owners = self._fit, self._owners
             to_come = regression.best_nearby(fit, self._free)[1]
@@ -106,7 +118,8 @@ class RateModel:
             # A bin that accounts for less than half an event is as good as unused.
             costs = {i: _BIN_COST * np.sum(fit.weights[owners == i] > 0.5) for i in doubtful}
             estimates = {i: to_come - trials[i][1] - costs[i] for i in doubtful}
-            weakest = min(doubtful, key=estimates.__getitem__)
+            # Of two terms that explain equally well, the nearer in time stays, as in a chain.
+            weakest = min(doubtful, key=lambda i: estimates[i] - remoteness[i])
             if estimates[weakest] > _SURE_GAIN:
                 return gains | estimates
             doubtful.remove(weakest)
@@ -128,12 +141,16 @@ class RateModel:
         over_timers = lead_over_timers(trial, term, effect.series.longest_case)
         return min(directed_part(trial, term)[1], over_timers)
 
-    def all_rates(self) -> Floats:
+    def rates(self) -> Rates:
+        kept = np.unique(self._owners[self._free])[1:]
+        return Rates([self.fitted(index) for index in kept], self._totals())
+
+    def _totals(self) -> Floats:
         """At each of the label's events, also those that the model was not fitted to."""
         count = len(self._effect.own_past.bins)
         if count == len(self._effect.rows):
             return regression.rates(self._design, self._fit.weights)
-        parts = np.array_split(np.arange(count), 1 + count // _MOST_EFFECTS)
+        parts = np.array_split(np.arange(count), 1 + count // len(self._effect.rows))
         return np.concatenate(
             [regression.rates(self._design_of(rows)[0], self._fit.weights) for rows in parts]
         )

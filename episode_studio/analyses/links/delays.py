@@ -7,26 +7,24 @@ import numpy as np
 from episode_studio.compiling import inner_kernel, kernel
 from episode_studio.events.arrays import Floats, Longs
 
-COARSE, FINE = 1, 4  # a grid has 2**n cells for each doubling of the delay
 _BIN_COST = 4.0  # the log-likelihood that an edge between two bins has to earn
 _MOST_BINS = 16
 
 
 def _grid(detail: int) -> Longs:
+    """With 2**detail cells for each doubling of the delay."""
     cells = 1 << detail
     doublings = [np.arange(cells, 2 * cells) << shift for shift in range(62 - detail)]
     return np.concatenate([np.arange(cells), *doublings])
 
 
-COARSE_EDGES, FINE_EDGES = _grid(COARSE), _grid(FINE)
+COARSE_EDGES, FINE_EDGES = _grid(1), _grid(4)
 
 
 @inner_kernel
-def cell_of(delay: int, detail: int) -> int:
-    """The exponent and first digits of a floating-point number are just such a grid."""
-    if delay < 1 << detail:
-        return delay
-    return int(np.float64(delay).view(np.int64) >> (52 - detail)) - ((1022 + detail) << detail)
+def coarse_cell(delay: int) -> int:
+    """The exponent and first binary digit of a floating-point number are just that grid."""
+    return delay if delay < 2 else int(np.float64(delay).view(np.int64) >> 51) - 2046
 
 
 @inner_kernel
@@ -46,23 +44,23 @@ def count_up_to(times: Longs, limit: int, guess: int) -> int:
     return low
 
 
-def delay_counts(causes: Longs, effects: Longs, reach: int) -> tuple[Longs, Floats]:
-    """The fine grid up to about `reach`, and the pairs of a cause and an effect in each cell."""
-    edges = FINE_EDGES[: np.searchsorted(FINE_EDGES, reach, side="right")]
+def delay_counts(causes: Longs, effects: Longs, edges: Longs) -> Floats:
+    """The pairs of a cause and an effect whose delay is from each edge to just before the next."""
     counts = np.zeros(len(edges) - 1)
     _count_delays(causes, effects, edges, counts)
-    return edges, counts
+    return counts
 
 
 @kernel
 def _count_delays(causes: Longs, effects: Longs, edges: Longs, counts: Floats) -> None:
     latest = 0
     for time in effects:
-        left = latest = count_up_to(causes, time, latest)
+        left = latest = count_up_to(causes, time - edges[0], latest)
+        past = 0
         while left > 0 and time - causes[left - 1] < edges[-1]:
-            cell = min(cell_of(time - causes[left - 1], FINE), len(counts) - 1)
-            earlier = count_up_to(causes, time - edges[cell + 1], left - 1)
-            counts[cell] += left - earlier
+            past = count_up_to(edges, time - causes[left - 1], past)
+            earlier = count_up_to(causes, time - edges[past], left - 1)
+            counts[past - 1] += left - earlier
             left = earlier
 
 

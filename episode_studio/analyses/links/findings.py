@@ -91,7 +91,9 @@ class Links(Findings):
         self.causes = np.array([link.cause for link in links], np.int64)
         self.effects = np.array([link.effect for link in links], np.int64)
         self.sizes = np.array([len(link.pairs) for link in links], np.int64)
-        self.delays = np.array([np.median(self.delays_of(row)) for row in range(len(links))])
+        each = (np.sort(self.delays_of(row)) for row in range(len(links)))
+        # In ticks. The mean of the middle two could fall between two peaks, where no pair is.
+        self.delays = np.array([delays[len(delays) // 2] for delays in each], np.int64)
         self.triggers = self.sizes / log.label_counts[self.causes]
         self.shares = self.sizes / log.label_counts[self.effects]
         self.roots = self._rank_roots()

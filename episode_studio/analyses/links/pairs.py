@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from episode_studio.analyses.links.causes import Effect, RateModel
+from episode_studio.analyses.links.causes import Rates
 from episode_studio.analyses.links.delays import count_up_to
+from episode_studio.analyses.links.series import Series
 from episode_studio.analyses.links.terms import Term
 from episode_studio.compiling import kernel
 from episode_studio.events.arrays import Floats, Ints, Longs
+from episode_studio.job import Job
 
 
 class Link(NamedTuple):
@@ -18,22 +20,21 @@ class Link(NamedTuple):
     pairs: Ints  # [pair, cause or effect]: events of the log, in the order of the effects
 
 
-def links_into(effect: Effect, terms: Sequence[Term]) -> list[Link]:
+def links_into(series: Series, effect: int, rates: Rates, job: Job) -> list[Link]:
     """Share out a label's events among its causes, each event going to one cause at the most.
 
     A link gets as many events as the model expects it to have set off, and of all events those
     that it most likely did.
     """
-    series, model = effect.series, RateModel(effect, terms)
-    times, rates = series.times_of(effect.label), model.all_rates()
+    times = series.times_of(effect)
     taken = np.zeros(len(times), np.bool_)
     options = []
-    for index, term in enumerate(terms):
-        effect.job.check()
+    for term in rates.terms:
+        job.check()
         added, likeliest = np.zeros(len(times)), np.zeros(len(times), np.int64)
-        _trace(series.times_of(term.cause), times, model.fitted(index), added, likeliest)
+        _trace(series.times_of(term.cause), times, term, added, likeliest)
         rows = np.flatnonzero(added)
-        chances = added[rows] / rates[rows]
+        chances = added[rows] / rates.totals[rows]
         taken[rows[chances > 0.5]] = True
         options.append((term.cause, rows, chances, likeliest[rows]))
     links = []
@@ -45,10 +46,10 @@ def links_into(effect: Effect, terms: Sequence[Term]) -> list[Link]:
         taken[rows[chosen]] = True
         places = (
             series.places_of(cause)[likeliest[chosen]],
-            series.places_of(effect.label)[rows[chosen]],
+            series.places_of(effect)[rows[chosen]],
         )
         if chosen.any():
-            links.append(Link(cause, effect.label, series.events[np.column_stack(places)]))
+            links.append(Link(cause, effect, series.events[np.column_stack(places)]))
     return links
 
 

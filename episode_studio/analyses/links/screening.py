@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from episode_studio.analyses.links.delays import COARSE, COARSE_EDGES, cell_of
+from episode_studio.analyses.links.delays import COARSE_EDGES, coarse_cell
 from episode_studio.analyses.links.series import CASE_SPACING, Series, sample
 from episode_studio.compiling import inner_kernel, kernel
 from episode_studio.events.arrays import Floats, Ints, Longs
@@ -14,7 +14,7 @@ from episode_studio.events.arrays import Floats, Ints, Longs
 NEAR, FAR = 128, 1024  # how many events away from an effect its cause is sought
 _FAR_EFFECTS = 50_000  # that are looked at from afar, for all labels together
 _MOST_LABELS_FAR = 500  # with more labels, the far look is shorter
-_MOST_EFFECTS = 30_000
+_MOST_EFFECTS = 200_000
 _WIDEST_BAND = 12  # cells
 # A lead of one count over another is its squared z-score less the logarithm of both, as in the BIC.
 CLEAR, BEYOND_DOUBT = 2.0, 12.0
@@ -54,7 +54,7 @@ def screen(
     label_count = len(series.counts)
     # A sample of the events looks far around, and all look nearby: the work stays linear.
     far = min(FAR, FAR * _MOST_LABELS_FAR // label_count)
-    few = min(max(_FAR_EFFECTS // label_count, len(places) // 16, 64), _MOST_EFFECTS // 8)
+    few = min(max(_FAR_EFFECTS // label_count, len(places) // 16, 64), _MOST_EFFECTS // 50)
     looks = [(far, few)] if far > NEAR else []
     if len(places) > few or not looks:
         looks.append((NEAR, _MOST_EFFECTS))
@@ -125,7 +125,7 @@ def _count_neighbours(
                     counts[used] = 0
                     used += 1
                 counts[
-                    np.uint32(slots[label]), side if delay else 0, np.uint32(cell_of(delay, COARSE))
+                    np.uint32(slots[label]), side if delay else 0, np.uint32(coarse_cell(delay))
                 ] += 1
     return used
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from episode_studio.analyses.links.causes import Cause, Effect
+from episode_studio.analyses.links.causes import Cause, Effect, RateModel, Rates
 from episode_studio.analyses.links.graph import Graph
 from episode_studio.analyses.links.pairs import Link, links_into
 from episode_studio.analyses.links.screening import FEWEST_PAIRS, Companion, screen
@@ -30,6 +30,7 @@ class Outcome(NamedTuple):
 
 class _Study(NamedTuple):
     causes: list[Cause]
+    rates: Rates | None
     companions: list[Companion]
     leaders: list[int]
 
@@ -45,10 +46,10 @@ def search_links(series: Series, threads: int, job: Job) -> Outcome:
     def study(label: int) -> _Study:
         candidates, companions = screen(series, label, tried)
         if not candidates:
-            return _Study([], companions, [])
-        effect = Effect(series, label, job)
-        causes = effect.find_causes(candidates, tried + _LAST_MARGIN)
-        return _Study(causes, companions, effect.leaders)
+            return _Study([], None, companions, [])
+        effect = Effect(series, label, len(candidates), job)
+        causes, rates = effect.find_causes(candidates, tried + _LAST_MARGIN)
+        return _Study(causes, rates, companions, effect.leaders)
 
     studied = _for_each(labels, study, "Looking for links", threads, job)
 
@@ -59,7 +60,10 @@ def search_links(series: Series, threads: int, job: Job) -> Outcome:
     terms = {a: [c.term for c in studied[a].causes if margin(c) >= least] for a in labels}
 
     def pair_up(label: int) -> list[Link]:
-        return links_into(Effect(series, label, job), terms[label])
+        rates = studied[label].rates
+        if rates is None or len(rates.terms) > len(terms[label]):
+            rates = RateModel(Effect(series, label, len(terms[label]), job), terms[label]).rates()
+        return links_into(series, label, rates, job)
 
     paired = _for_each([a for a in labels if terms[a]], pair_up, "Pairing events", threads, job)
     links = [link for each in paired.values() for link in each]

@@ -64,12 +64,23 @@ def own_past(series: Series, label: int) -> OwnPast:
 
 def cause_term(series: Series, effects: Longs, candidate: Candidate) -> Term:
     """The bins of delay in which effects are commoner than in the background."""
-    edges, counts = delay_counts(series.times_of(candidate.cause), effects, candidate.reach)
-    if not candidate.leads_closely:
-        edges, counts = edges[1:], counts[1:]
-    edges, counts, widths = merge_cells(edges, counts, np.diff(edges))
-    excess = counts / widths - candidate.background * len(effects)
-    return Term(candidate.cause, edges[:-1], edges[1:], excess).only(excess > 0)
+    causes = series.times_of(candidate.cause)
+    edges = FINE_EDGES[candidate.reach >= FINE_EDGES][0 if candidate.leads_closely else 1 :]
+    widest = candidate.reach
+    while True:
+        edges, counts, widths = merge_cells(
+            edges, delay_counts(causes, effects, edges), np.diff(edges)
+        )
+        excess = np.maximum(counts / widths - candidate.background * len(effects), 0)
+        term = Term(candidate.cause, edges[:-1], edges[1:], excess)
+        # A peak of one or two cells may be far narrower, as a fixed delay is. Unless it is seen
+        # as sharply as a shorter delay would be, two effects of one cause seem to be linked.
+        low, high = term.peak()
+        if not 1 < high - low <= min(low // 7, widest):
+            return term.only(excess > 0)
+        step = max((high - low) // 16, 1)
+        closer = np.arange(2 * low - high, min(2 * high - low, edges[-1]), step)
+        edges, widest = np.union1d(edges, closer), 2 * step * (step > 1)
 
 
 def activity_edges(series: Series, effects: Longs, terms: Sequence[Term]) -> Longs:

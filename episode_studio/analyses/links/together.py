@@ -13,7 +13,7 @@ from episode_studio.analyses.links.series import Series, sample
 from episode_studio.events.arrays import Bools, Longs
 from episode_studio.job import Job
 
-_MOST_EVENTS = 2_000  # that are looked at
+_MOST_EVENTS = 500  # that are looked at
 _NEARLY_ALL = 0.9
 
 
