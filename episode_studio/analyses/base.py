@@ -54,6 +54,7 @@ class Table(NamedTuple):
     title: str
     make: Callable[[Longs, Job], pl.DataFrame]
     is_short: bool = True  # so that a workbook and a report hold it unasked
+    columns: Sequence[Column] = ()  # those of its numbers that have a form and a meaning
 
 
 class Findings(ABC):

@@ -15,7 +15,7 @@ from episode_studio.errors import InputError
 from episode_studio.events.arrays import Ints, Longs
 from episode_studio.events.occurrences import Occurrences
 from episode_studio.job import Job
-from episode_studio.mining.filters.quality import by_strength, narrow, select
+from episode_studio.mining.filters.quality import narrow, select
 from episode_studio.mining.queries.asking import values_of
 from episode_studio.mining.queries.empty_lists import why_no_patterns
 from episode_studio.mining.queries.occurrences import find_occurrences
@@ -99,9 +99,10 @@ class Episodes(Mined):
         return self.result.text_ranks[self.nodes]
 
     def strongest_first(self) -> Longs:
-        row_of = np.empty(len(self.result.tree), np.int64)
+        row_of = np.full(len(self.result.tree), -1, np.int32)
         row_of[self.nodes] = np.arange(len(self))
-        return row_of[by_strength(self.result, self.nodes)]
+        rows = row_of[self.result.strongest_first]
+        return rows[rows >= 0].astype(np.int64)
 
     def rows_of(self, patterns: Sequence[Pattern]) -> tuple[Longs, Longs]:
         return places_of(self.result, self.nodes, patterns)

@@ -31,7 +31,7 @@ from episode_studio.mining.rules import Rules, find_rules
 from episode_studio.model.catalogue import QUALITY, SEARCH, SHAPE, SWITCHES
 from episode_studio.model.columns import COLUMNS
 from episode_studio.model.pattern import Pattern, Rule
-from episode_studio.model.settings import SIGNIFICANCE_LEVEL, Quality
+from episode_studio.model.settings import Quality
 
 # A delay takes a pass over the log, so only so many rules get one.
 _TIMED_RULES = (20, 1_000)
@@ -89,8 +89,7 @@ class RuleFindings(Mined):
 
     def strongest_first(self) -> Longs:
         """Those whose pattern is at chance level come last."""
-        p = self.result.columns.get("p", np.zeros(len(self.result.tree)))
-        return np.argsort(p[self.rules.whole] > SIGNIFICANCE_LEVEL, kind="stable")
+        return np.argsort(self.result.is_at_chance[self.rules.whole], kind="stable")
 
     def rows_of(self, patterns: Sequence[Pattern]) -> tuple[Longs, Longs]:
         return places_of(self.result, self.rules.whole, patterns)

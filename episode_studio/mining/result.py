@@ -16,7 +16,7 @@ from episode_studio.mining.track import Track
 from episode_studio.mining.tree import Tree
 from episode_studio.model.columns import COLUMNS
 from episode_studio.model.pattern import Pattern, unknown_label
-from episode_studio.model.settings import Search
+from episode_studio.model.settings import SIGNIFICANCE_LEVEL, Search
 
 Columns = dict[str, Ints | Floats]
 
@@ -58,6 +58,34 @@ class Result:
     def nodes(self) -> Ints:
         """Every pattern found, smallest first."""
         return np.flatnonzero(self.is_found).astype(np.int32)
+
+    @cached_property
+    def strongest_first(self) -> Ints:
+        """Every pattern found: long, frequent, reliable chains first, and single events last.
+
+        Those that chance explains, if that was tested, come after all that it does not.
+        """
+        tree = self.tree
+        nodes = self.by_count(self.nodes)
+        strength = tree.count[nodes] * (tree.size[nodes] - 1.0)
+        for name in ("conf", "coh"):
+            if name in self.columns:
+                strength *= np.nan_to_num(self.columns[name][nodes], nan=1.0)
+        # Else a chattering label would fill the top with ever longer runs of itself.
+        strength /= np.where(tree.repeats[nodes], tree.size[nodes], 1)
+        order = np.argsort(-strength, kind="stable")
+        is_weak = self.is_at_chance[nodes] | (strength == 0)
+        return nodes[order[np.argsort(is_weak[order], kind="stable")]]
+
+    @cached_property
+    def is_at_chance(self) -> Bools:
+        """By node: it was tested against chance, and chance explains it."""
+        return self.columns.get("p", np.zeros(len(self.tree))) > SIGNIFICANCE_LEVEL
+
+    def by_count(self, nodes: np.ndarray) -> Ints:
+        """The nodes from the highest count down; equal counts keep the tree's order."""
+        keys = np.sort(-self.tree.count[nodes].astype(np.int64) << 32 | nodes)
+        return keys.astype(np.int32)
 
     @cached_property
     def text_ranks(self) -> Ints:

@@ -1,5 +1,7 @@
 """Conditions on rules, their lift, their tree, and what is said when none is left."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -13,6 +15,7 @@ from episode_studio.mining.mine import mine
 from episode_studio.mining.queries.empty_lists import why_no_patterns, why_no_rules
 from episode_studio.mining.queries.rule_tree import Question, grow, outline, rule_at
 from episode_studio.mining.rules import find_rules
+from episode_studio.model.pattern import Pattern
 from episode_studio.model.settings import Quality, Search, Shape
 from tests.logs import log_of, log_of_columns
 from tests.mining.support import mined, rows
@@ -152,3 +155,18 @@ def test_an_empty_list_of_rules_names_its_cause(quality, search, reason):
 )
 def test_an_empty_list_of_patterns_names_its_cause(quality, shape, reason):
     assert why_no_patterns(VISITS, quality, shape) == reason
+
+
+def test_the_tree_puts_rules_at_chance_level_last():
+    result = mine(log_of("A1 B2 | A1 B2 | A1 B2 | A1 C2 | C1 B2"), Search(k="1", min_fr=1))
+    weak = [result.find(Pattern.of("serial", "AB"))]
+
+    def shown():
+        p = np.isin(np.arange(len(result.tree)), weak).astype(float)
+        tested = replace(result, columns=result.columns | {"p": p})
+        rows = outline(grow(Question(tested, Quality()), Job()), 0, {}, Job())
+        return ["".join(result.pattern(node).labels) for node in rows.node]
+
+    assert shown() == ["A", "AC", "AB", "C", "CB"]
+    weak.append(result.find(Pattern.of("serial", "AC")))
+    assert shown() == ["C", "CB", "A", "AB", "AC"]

@@ -96,32 +96,7 @@ def selected(result: Result, quality: Quality, job: Job, *, rules: bool = False)
 
 def select(result: Result, quality: Quality, job: Job | None = None) -> Ints:
     """The selected nodes, most frequent first."""
-    return by_count(result, np.flatnonzero(selected(result, quality, job or Job())))
-
-
-def by_count(result: Result, nodes: np.ndarray) -> Ints:
-    """The nodes from the highest count down; equal counts keep the tree's order."""
-    keys = np.sort(-result.tree.count[nodes].astype(np.int64) << 32 | nodes)
-    return keys.astype(np.int32)
-
-
-def by_strength(result: Result, nodes: Ints) -> Ints:
-    """The same nodes with long, frequent, reliable chains first, and single events last.
-
-    Those that chance explains, if that was tested, come after all that it does not.
-    """
-    tree = result.tree
-    strength = tree.count[nodes] * (tree.size[nodes] - 1.0)
-    for name in ("conf", "coh"):
-        if name in result.columns:
-            strength *= np.nan_to_num(result.columns[name][nodes], nan=1.0)
-    # Else a chattering label would fill the top with ever longer runs of itself.
-    strength /= np.where(tree.repeats[nodes], tree.size[nodes], 1)
-    order = np.argsort(-strength, kind="stable")
-    if "p" in result.columns:
-        by_chance = (result.columns["p"][nodes] > SIGNIFICANCE_LEVEL) | (strength == 0)
-        order = order[np.argsort(by_chance[order], kind="stable")]
-    return nodes[order]
+    return result.by_count(np.flatnonzero(selected(result, quality, job or Job())))
 
 
 def narrow(result: Result, nodes: Ints, shape: Shape) -> Ints:

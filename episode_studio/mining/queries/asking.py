@@ -8,7 +8,7 @@ import numpy as np
 from episode_studio.events.arrays import Bools, Ints
 from episode_studio.job import Job
 from episode_studio.mining.chance.significance import chance_columns
-from episode_studio.mining.filters.quality import by_count, meets, narrow, selected, thresholds_of
+from episode_studio.mining.filters.quality import meets, narrow, selected, thresholds_of
 from episode_studio.mining.measures.indexes import columns_of
 from episode_studio.mining.queries.occurrences import counted_parts, find_occurrences
 from episode_studio.mining.queries.sentences import rule_sentence, sentence
@@ -149,5 +149,5 @@ def _container(result: Result, node: int, among: Bools) -> Pattern | None:
     """The most frequent of these patterns that is longer than the node's and contains it."""
     pattern = result.pattern(node)
     shape = Shape(min_size=len(pattern) + 1, contains=tuple(set(pattern.labels)))
-    longer = map(result.pattern, narrow(result, by_count(result, np.flatnonzero(among)), shape))
+    longer = map(result.pattern, narrow(result, result.by_count(np.flatnonzero(among)), shape))
     return next((each for each in longer if each.contains(pattern)), None)

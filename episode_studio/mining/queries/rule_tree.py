@@ -8,7 +8,7 @@ import numpy as np
 
 from episode_studio.events.arrays import Bools, Ints, Longs
 from episode_studio.job import Job
-from episode_studio.mining.filters.quality import by_count, selected
+from episode_studio.mining.filters.quality import selected
 from episode_studio.mining.queries.label_search import matching
 from episode_studio.mining.result import Result
 from episode_studio.mining.rules import Rules, condition_on_rules, find_rules
@@ -121,7 +121,10 @@ def _keys(tops: Ints | int, nodes: Ints | int) -> Longs:
 
 
 def outline(branches: Branches, least: float, opened: Mapping[Place, bool], job: Job) -> Outline:
-    """The rows that lead to a rule whose count is at least the share `least` of its top's."""
+    """The rows that lead to a rule whose count is at least the share `least` of its top's.
+
+    Among their like, rules at chance level come last, and so do tops with no other next step.
+    """
     result, is_search = branches.question.result, bool(branches.question.search)
     counts = result.tree.count
 
@@ -130,8 +133,11 @@ def outline(branches: Branches, least: float, opened: Mapping[Place, bool], job:
         return (best > 0) & (best / np.maximum(counts[tops], 1) >= least)
 
     every = np.arange(len(counts), dtype=np.int32)
-    tops = by_count(result, every[reaches(every, every, branches.best_beneath)])
+    tops = result.by_count(every[reaches(every, every, branches.best_beneath)])
+    leads_beyond_chance = np.zeros(len(counts) + 2, np.bool_)  # padded as in `grow`
+    leads_beyond_chance[branches.above[result.is_found & ~result.is_at_chance]] = True
     rank = result.tree.size[tops] + result.tree.depth * ~branches.matches[tops]
+    rank = 2 * rank + ~leads_beyond_chance[tops]
     tops = tops[np.argsort(rank.astype(np.uint16), kind="stable")]
 
     rows: list[tuple[int, int, int, bool, bool]] = []  # but for the tops; as the fields of Outline
@@ -152,7 +158,8 @@ def outline(branches: Branches, least: float, opened: Mapping[Place, bool], job:
             if opens:
                 job.check()
                 beneath = every[branches.above == node]
-                children = by_count(result, beneath[reaches(top, beneath, branches.best)])
+                children = result.by_count(beneath[reaches(top, beneath, branches.best)])
+                children = children[np.argsort(result.is_at_chance[children], kind="stable")]
                 stack += [(child, depth + 1) for child in children[::-1].tolist()]
 
     may_be_open = np.isin(tops, [top for top, _ in opened])
