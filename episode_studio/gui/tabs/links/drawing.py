@@ -20,17 +20,31 @@ from episode_studio.gui.widgets import paint
 
 _NAME_SIZE, _CAPTION_SIZE = 13, 12  # in the layout's pixels
 _LEAST_SIZE = 9  # on the screen; names stay this large as the graph shrinks
-_CAPTIONS_FROM = 0.6  # the scale below which only the chosen arrows have captions
+CAPTIONS_FROM = 0.6  # the scale below which only the chosen arrows have captions
+_LARGEST_FIT = 1.15  # a small graph is not blown up
+_MOST_STAGGERED = 24  # names; among more, one that is moved aside could be taken for another's
+
+
+def fitting_scale(layout: Layout, room: QRectF) -> float:
+    """The largest at which all is in view, with the names that have stopped shrinking."""
+    least = _LEAST_SIZE / _NAME_SIZE
+    scales = [room.width() / layout.width, (room.height() - 8) / layout.height, _LARGEST_FIT]
+    for box in layout.boxes:
+        spare = max(room.width() - least * box.width - 8, room.width() / 2)
+        scales.append(spare / max(abs(2 * box.x - layout.width), 1))
+    return max(min(scales), 0.001)
 
 
 class Drawing:
     def __init__(self, links: Links, layout: Layout) -> None:
         self.links, self.layout = links, layout
         self.bounds = QRectF(0, 0, layout.width, layout.height)
+        self._names: list[tuple[QRectF, Box]] = []  # where they were last painted
         self._paths = [_path_of(arrow) for arrow in layout.arrows]
 
     def label_at(self, point: QPointF) -> int | None:
-        return next((box.label for box in self.layout.boxes if _rect_of(box).contains(point)), None)
+        places = [*self._names, *((_rect_of(box), box) for box in self.layout.boxes)]
+        return next((box.label for rect, box in places if rect.contains(point)), None)
 
     def row_at(self, point: QPointF, slack: float) -> int | None:
         """The link whose line is nearest, within `slack`, or whose caption is there."""
@@ -62,7 +76,7 @@ class Drawing:
                 painter.drawPolygon(QPolygonF([QPointF(*each) for each in arrow_head(arrow)]))
             self._paint_boxes(painter, scale)
             for arrow, _ in arrows:
-                if scale >= _CAPTIONS_FROM or arrow.row in chosen:
+                if scale >= CAPTIONS_FROM or arrow.row in chosen:
                     size = max(_CAPTION_SIZE, _LEAST_SIZE / scale * (arrow.row in chosen))
                     centre = QPointF(*arrow.caption_at) - QPointF(0, 0.4 * size)
                     role = "accent" if arrow.row in chosen else "muted"
@@ -74,15 +88,19 @@ class Drawing:
                     )
 
     def _paint_boxes(self, painter: QPainter, scale: float) -> None:
-        """A box grows with its name if the graph is small, unless it would cover another."""
-        size, named = max(_NAME_SIZE, _LEAST_SIZE / scale), list[tuple[QRectF, Box]]()
-        for box in self.layout.boxes:
+        """In a small graph a name outgrows its box. It then gives way to those before it."""
+        size, boxes = max(_NAME_SIZE, _LEAST_SIZE / scale), self.layout.boxes
+        steps = (0, -1, 1, -2, 2) if len(boxes) <= _MOST_STAGGERED else (0,)
+        self._names = []
+        for box in boxes:
+            self._paint_box(painter, _rect_of(box), box.label, scale)
             rect = _rect_of(box).united(_room_for(painter, box.text, QPointF(box.x, box.y), size))
-            if size == _NAME_SIZE or not any(rect.intersects(other) for other, _ in named):
-                named.append((rect, box))
-            else:
-                self._paint_box(painter, _rect_of(box), box.label, scale)
-        for rect, box in named:
+            for place in (rect.translated(0, 1.1 * step * rect.height()) for step in steps):
+                if size == _NAME_SIZE or not any(place.intersects(each) for each, _ in self._names):
+                    painter.drawLine(QPointF(box.x, box.y), place.center())
+                    self._names.append((place, box))
+                    break
+        for rect, box in self._names:
             self._paint_box(painter, rect, box.label, scale)
             _write(painter, box.text, rect, "text")
 

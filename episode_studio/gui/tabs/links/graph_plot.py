@@ -9,12 +9,11 @@ from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
 
 from episode_studio.analyses.links.figure import LEGEND
 from episode_studio.gui import theme
-from episode_studio.gui.tabs.links.drawing import Drawing
+from episode_studio.gui.tabs.links.drawing import CAPTIONS_FROM, Drawing, fitting_scale
 from episode_studio.gui.widgets import described, paint
 from episode_studio.gui.widgets.chart import GESTURES, Chart, ChartPlot
 from episode_studio.job import Job
 
-_LARGEST_FIT = 1.15  # a small graph is not blown up
 _SLACK = 5  # pixels
 
 
@@ -60,7 +59,9 @@ class _Canvas(Chart):
         self.setBackground(theme.colour("base"))
         if self.graph is not None and not self._is_moved:
             bounds = self.graph.drawing.bounds
-            size = self.size().toSizeF() / fitting_scale(bounds, QRectF(self.rect()))
+            size = self.size().toSizeF() / fitting_scale(
+                self.graph.drawing.layout, QRectF(self.rect())
+            )
             view = QRectF(QPointF(), size)
             view.moveCenter(bounds.center())
             self.getViewBox().setLimits(minXRange=100, maxXRange=4 * size.width())
@@ -72,11 +73,6 @@ class _Canvas(Chart):
 
     def _note_move(self) -> None:
         self._is_moved = True
-
-
-def fitting_scale(bounds: QRectF, room: QRectF) -> float:
-    widths, heights = max(room.width(), 1) / bounds.width(), max(room.height(), 1) / bounds.height()
-    return min(widths, heights, _LARGEST_FIT)
 
 
 class GraphPlot(ChartPlot):
@@ -122,11 +118,11 @@ class GraphPlot(ChartPlot):
             return
         room, bounds = rect.adjusted(0, 0, 0, -paint.LINE), self.drawing.bounds
         paint.draw_text(painter, rect.adjusted(0, room.height(), 0, 0), LEGEND)
-        scale = fitting_scale(bounds, room)
+        scale = fitting_scale(self.drawing.layout, room)
         painter.save()
         painter.translate(room.center() - bounds.center() * scale)
         painter.scale(scale, scale)
-        self.drawing.paint(painter, 1)
+        Drawing(self.drawing.links, self.drawing.layout).paint(painter, max(scale, CAPTIONS_FROM))
         painter.restore()
 
     def _at(self, point: QPointF) -> tuple[int | None, int | None]:

@@ -20,8 +20,8 @@ from episode_studio.gui.state import Selected, State
 from episode_studio.gui.state.listed import Listed
 from episode_studio.gui.tabs.analysis_tab import AnalysisTab
 from episode_studio.gui.tabs.links.delays_plot import DelaysPlot
-from episode_studio.gui.tabs.links.drawing import Drawing
-from episode_studio.gui.tabs.links.graph_plot import GraphPlot, fitting_scale
+from episode_studio.gui.tabs.links.drawing import Drawing, fitting_scale
+from episode_studio.gui.tabs.links.graph_plot import GraphPlot
 from episode_studio.gui.widgets import described, text_label
 from episode_studio.gui.widgets.fields import LabelField, Switch
 from episode_studio.gui.widgets.grid.findings import FindingRows
@@ -33,7 +33,7 @@ from episode_studio.model.pattern import Pattern
 
 _SIDE_BY_SIDE_FROM = 950  # pixels
 _READABLE = 0.65  # the scale down to which the graph takes more links unasked
-_COUNTS_TRIED = (60, 40, 30, 24, 20, 16, 12, 10, 8)
+_COUNTS_TRIED = (60, 40, 30, 24, 20, 16, 12, 10, 8, 6)
 
 
 class LinksTab(AnalysisTab):
@@ -231,7 +231,7 @@ class LinksTab(AnalysisTab):
                 job.check()
                 drawn = np.union1d(rows[:count], list(chosen)).astype(np.int64)
                 layout = links.layout(drawn, max(room.width(), 1) / max(room.height(), 100))
-                if fitting_scale(QRectF(0, 0, layout.width, layout.height), room) >= _READABLE:
+                if fitting_scale(layout, room) >= _READABLE:
                     break
             return layout
 
