@@ -10,12 +10,12 @@ from episode_studio.analyses.base import Inputs
 from episode_studio.analyses.links import find_links
 from episode_studio.analyses.links.explaining import delays_between, joining_links
 from episode_studio.analyses.links.findings import LinkParameters
-from episode_studio.analyses.links.layout import BOX_HEIGHT
+from episode_studio.analyses.links.layout import BOX_HEIGHT, lay_out
 from episode_studio.errors import Cancelled, InputError
 from episode_studio.job import Job
 from tests.logs import log_of, log_of_columns
 from tests.planted import noise
-from tests.planted.links import FAMILIES, linked_log, planted_log, published_log, score
+from tests.planted.links import FAMILIES, Family, linked_log, planted_log, published_log, score
 
 
 def links_of(log, threads=1, job=None, **parameters):
@@ -64,8 +64,9 @@ def test_the_numbers_are_those_of_the_pairs(tree):
         assert values["delay"] == pytest.approx(
             np.quantile(np.diff(log.times[pairs]), 0.5, method="higher") / 1000
         )
-        assert f"{len(pairs):,} of the {log.label_counts[effect]:,} events" in tree.sentence(
-            row, Job()
+        assert (
+            f"{len(pairs):,} of the latter's {log.label_counts[effect]:,} events"
+            in tree.sentence(row, Job())
         )
         effects += pairs[:, 1].tolist()
     assert len(set(effects)) == len(effects) == round(tree.totals()["explained"] * len(log))
@@ -76,7 +77,7 @@ def test_roots_are_ranked_by_all_that_follows_from_them(tree):
     assert (first["root"], first["spontaneous"], second["root"]) == ("A", 1000, "B")
     assert first["sets_off"] == pytest.approx(800 + 400 + 400, rel=0.06)
     assert first["sets_off"] + second["sets_off"] == tree.sizes.sum()
-    assert f"A sets off the most: {first['sets_off']:,} events." in tree.headline()
+    assert f"A sets off the most, directly or not: {first['sets_off']:,} events." in tree.headline()
 
 
 @pytest.mark.parametrize(
@@ -246,21 +247,38 @@ def test_a_cancel_stops_the_search(tree):
         links_of(tree.log, job=job)
 
 
-def test_the_layout_runs_from_causes_to_effects_and_nothing_overlaps():
-    for name in ("plain", "loops"):
-        found = links_of(planted_log(FAMILIES[name], 1)[0])
-        layout = found.layout(np.arange(len(found)))
+@pytest.mark.parametrize(
+    ("room", "down"), [((9000, 900), False), ((900, 150), False), ((600, 3000), True)]
+)
+def test_the_layout_runs_from_causes_to_effects_and_nothing_overlaps(room, down):
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        more = {tuple(sorted(rng.choice(14, 2, replace=False).tolist())) for _ in range(12)}
+        pairs = [*sorted({*pairwise(range(10)), *more}), (9, 2)]  # the last closes a cycle
+        arrows = {row: (*pair, "30 s · ×0.5") for row, pair in enumerate(pairs)}
+        layout = lay_out(arrows, [f"label {10**n}" for n in range(14)], *room)
         boxes = {box.label: box for box in layout.boxes}
-        for a, b in combinations(layout.boxes, 2):
-            assert abs(a.x - b.x) > (a.width + b.width) / 2 or abs(a.y - b.y) > BOX_HEIGHT
-        assert sorted(arrow.row for arrow in layout.arrows) == list(range(len(found)))
-        for row, points, _, _ in layout.arrows:
-            cause, effect = boxes[found.causes[row]], boxes[found.effects[row]]
-            assert name == "loops" or all(a[0] <= b[0] for a, b in pairwise(points))
+        texts = [(box.x, box.y, box.width, BOX_HEIGHT) for box in layout.boxes]
+        texts += [(*arrow.caption_at, 6 * len(arrow.caption), 12) for arrow in layout.arrows]
+        for a, b in combinations(texts, 2):
+            assert abs(a[0] - b[0]) > (a[2] + b[2]) / 2 or abs(a[1] - b[1]) > (a[3] + b[3]) / 2
+        assert sorted(arrow.row for arrow in layout.arrows) == list(arrows)
+        for row, points, _, _, runs_down in layout.arrows:
+            assert runs_down == down
+            cause, effect = (boxes[label] for label in pairs[row])
+            assert all(a[down] <= b[down] for a, b in pairwise(points)) == (pairs[row] != (9, 2))
             for box, (x, y) in ((cause, points[0]), (effect, points[-1])):
-                assert abs(x - box.x) == pytest.approx(box.width / 2)
-                assert abs(y - box.y) < BOX_HEIGHT / 2
+                on_the_edge = max(abs(x - box.x) / box.width, abs(y - box.y) / BOX_HEIGHT)
+                assert on_the_edge == pytest.approx(0.5)
             assert all(0 < x < layout.width and 0 < y < layout.height for x, y in points)
+
+
+def test_the_figure_fits_a_page_and_says_what_it_leaves_out():
+    found = links_of(planted_log(Family(labels=40, links=70, chances=(0.2, 0.4)), 1)[0])
+    figure = ElementTree.fromstring(found.figure(np.arange(len(found)), Job()))
+    drawn = len(figure.findall("path"))
+    assert float(figure.get("viewBox").split()[2]) < 1200 and 20 <= drawn < len(found)
+    assert f"Of {len(found)} links, the {drawn} with the most pairs" in figure[-1].text
 
 
 def test_labels_stay_text_in_the_figure():

@@ -17,10 +17,11 @@ from episode_studio.analyses.links.explaining import (
 )
 from episode_studio.analyses.links.figure import graph_figure
 from episode_studio.analyses.links.graph import Graph, Pair
-from episode_studio.analyses.links.layout import MOST_ARROWS, Layout, lay_out
+from episode_studio.analyses.links.layout import READABLE, Layout, lay_out
 from episode_studio.analyses.links.pairs import origins
 from episode_studio.analyses.links.search import Outcome
 from episode_studio.drawing.markup import Markup
+from episode_studio.drawing.plot import PAGE
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Longs
 from episode_studio.events.log import EventLog
@@ -31,7 +32,7 @@ from episode_studio.model.pattern import Pattern, parse_pattern, unknown_label
 from episode_studio.options import Group
 from episode_studio.wording import counted, setting
 
-_MOST_IN_FIGURE = 60
+_COUNTS_TRIED = (80, 60, 48, 40, 32, 26, 20, 16, 12, 10, 8, 6)
 _MOST_GROUPS_NAMED = 10
 
 
@@ -177,10 +178,11 @@ class Links(Findings):
         cause, effect = self.pattern(row).labels
         delay, total = self.delays[row], self.log.label_counts[self.effects[row]]
         when = f"{self.log.clock.duration_text(delay)} later" if delay else "at the same time"
+        causes = self.log.label_counts[self.causes[row]]
         return (
-            f"{cause} sets off {effect}, typically {when}: {number_text(self.triggers[row])} for "
-            f"each {cause}. That accounts for {self.sizes[row]:,} of the {total:,} events of "
-            f"{effect} ({percent_text(self.shares[row])})."
+            f"{cause} sets off {effect}, typically {when}. That accounts for {self.sizes[row]:,} "
+            f"of the latter's {total:,} events ({percent_text(self.shares[row])}): "
+            f"{number_text(self.triggers[row])} for each of the former's {causes:,}."
         )
 
     def headline(self) -> str:
@@ -192,7 +194,8 @@ class Links(Findings):
             text = f"{counted(len(self), 'link')} {verb} for {share} of the events."
         if self.roots:
             root = self.roots[0]
-            text += f" {names[root.label]} sets off the most: {counted(root.sets_off, 'event')}."
+            events = counted(root.sets_off, "event")
+            text += f" {names[root.label]} sets off the most, directly or not: {events}."
         return text
 
     @property
@@ -210,7 +213,7 @@ class Links(Findings):
 
     def tables(self) -> dict[str, Table]:
         return {
-            "roots": Table("Roots", lambda rows, job: self.root_frame()),
+            "roots": Table("Roots", lambda rows, job: self.root_frame(), columns=ROOT_COLUMNS),
             "together": Table(
                 "Labels that come together", lambda rows, job: self._together_frame()
             ),
@@ -227,19 +230,27 @@ class Links(Findings):
             }
         )
 
-    def layout(self, rows: Longs, aspect: float = 1.2) -> Layout:
-        """Of these links, or of those among them with the most pairs if they are very many."""
+    def layout(self, rows: Longs, width: float, height: float) -> Layout:
+        """Of these links, for a room of this shape."""
         arrows = {}
-        for row in np.sort(rows)[:MOST_ARROWS].tolist():
+        for row in np.unique(rows).tolist():
             delay = self.log.clock.duration_text(self.delays[row])
             triggers = number_text(float(f"{self.triggers[row]:.2g}"))
             arrows[row] = self.links[row].cause, self.links[row].effect, f"{delay} · ×{triggers}"
-        return lay_out(arrows, self.log.label_names, aspect)
+        return lay_out(arrows, self.log.label_names, width, height)
+
+    def readable_layout(self, rows: Longs, needed: Longs, width: float, height: float) -> Layout:
+        """Of the needed links, and as many of the strongest `rows` as can be read in the room."""
+        for count in sorted({min(count, len(rows)) for count in _COUNTS_TRIED}, reverse=True):
+            layout = self.layout(np.append(np.sort(rows)[:count], needed), width, height)
+            if layout.scale_in(width, height) >= READABLE:
+                break
+        return layout
 
     def figure(self, rows: Longs, job: Job) -> Markup | None:
         if not len(rows):
             return None
-        layout = self.layout(rows[:_MOST_IN_FIGURE])
+        layout = self.readable_layout(rows, rows[:0], 0.9 * PAGE, 1.2 * PAGE)
         return graph_figure(layout, self.log, self.shares, len(rows))
 
     @cached_property

@@ -1,7 +1,6 @@
 """Paints a laid-out graph of links, on the screen and in a saved figure."""
 
 from collections.abc import Collection
-from itertools import pairwise
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QPainter, QPainterPath, QPainterPathStroker, QPolygonF
@@ -12,7 +11,6 @@ from episode_studio.analyses.links.layout import (
     Arrow,
     Box,
     Layout,
-    arrow_head,
     arrow_width,
 )
 from episode_studio.gui import theme
@@ -20,7 +18,7 @@ from episode_studio.gui.widgets import paint
 
 _NAME_SIZE, _CAPTION_SIZE = 13, 12  # in the layout's pixels
 _LEAST_SIZE = 9  # on the screen; names stay this large as the graph shrinks
-CAPTIONS_FROM = 0.6  # the scale below which only the chosen arrows have captions
+CAPTIONS_FROM = 0.5  # at a smaller scale they are left out
 _LARGEST_FIT = 1.15  # a small graph is not blown up
 _MOST_STAGGERED = 24  # names; among more, one that is moved aside could be taken for another's
 
@@ -53,11 +51,11 @@ class Drawing:
         for width in (slack / 2, 2 * slack):
             stroker.setWidth(width)
             for arrow, path in zip(self.layout.arrows, self._paths, strict=True):
-                is_near = path.boundingRect().adjusted(0, -1, 0, 1).intersects(near)
+                is_near = path.boundingRect().adjusted(-1, -1, 1, 1).intersects(near)
                 if is_near and stroker.createStroke(path).contains(point):
                     return arrow.row
         captions = ((arrow.row, QPointF(*arrow.caption_at) - point) for arrow in self.layout.arrows)
-        return next((row for row, to in captions if abs(to.x()) < 32 and 0 <= to.y() < 12), None)
+        return next((row for row, to in captions if abs(to.x()) < 32 and abs(to.y()) < 7), None)
 
     def paint(self, painter: QPainter, scale: float, chosen: Collection[int] = ()) -> None:
         """In the layout's coordinates, each of which is `scale` pixels of the screen."""
@@ -73,18 +71,14 @@ class Drawing:
                 painter.strokePath(path, paint.pen(ink, max(width, 0.7 / scale)))
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(ink)
-                painter.drawPolygon(QPolygonF([QPointF(*each) for each in arrow_head(arrow)]))
+                painter.drawPolygon(QPolygonF([QPointF(*each) for each in arrow.head]))
             self._paint_boxes(painter, scale)
             for arrow, _ in arrows:
-                if scale >= CAPTIONS_FROM or arrow.row in chosen:
-                    size = max(_CAPTION_SIZE, _LEAST_SIZE / scale * (arrow.row in chosen))
-                    centre = QPointF(*arrow.caption_at) - QPointF(0, 0.4 * size)
-                    role = "accent" if arrow.row in chosen else "muted"
+                if scale >= CAPTIONS_FROM:
+                    centre = QPointF(*arrow.caption_at)
+                    rect = _room_for(painter, arrow.caption, centre, _CAPTION_SIZE)
                     _write(
-                        painter,
-                        arrow.caption,
-                        _room_for(painter, arrow.caption, centre, size),
-                        role,
+                        painter, arrow.caption, rect, "accent" if arrow.row in chosen else "muted"
                     )
 
     def _paint_boxes(self, painter: QPainter, scale: float) -> None:
@@ -118,8 +112,8 @@ def _rect_of(box: Box) -> QRectF:
 
 def _path_of(arrow: Arrow) -> QPainterPath:
     path = QPainterPath(QPointF(*arrow.points[0]))
-    for (x0, y0), (x1, y1) in pairwise(arrow.line):
-        path.cubicTo((x0 + x1) / 2, y0, (x0 + x1) / 2, y1, x1, y1)
+    for curve in arrow.curves():
+        path.cubicTo(*(QPointF(*point) for point in curve))
     return path
 
 

@@ -20,7 +20,7 @@ from episode_studio.gui.state import Selected, State
 from episode_studio.gui.state.listed import Listed
 from episode_studio.gui.tabs.analysis_tab import AnalysisTab
 from episode_studio.gui.tabs.links.delays_plot import DelaysPlot
-from episode_studio.gui.tabs.links.drawing import Drawing, fitting_scale
+from episode_studio.gui.tabs.links.drawing import Drawing
 from episode_studio.gui.tabs.links.graph_plot import GraphPlot
 from episode_studio.gui.widgets import described, text_label
 from episode_studio.gui.widgets.fields import LabelField, Switch
@@ -32,8 +32,6 @@ from episode_studio.job import Job
 from episode_studio.model.pattern import Pattern
 
 _SIDE_BY_SIDE_FROM = 950  # pixels
-_READABLE = 0.65  # the scale down to which the graph takes more links unasked
-_COUNTS_TRIED = (60, 40, 30, 24, 20, 16, 12, 10, 8, 6)
 
 
 class LinksTab(AnalysisTab):
@@ -149,7 +147,7 @@ class LinksTab(AnalysisTab):
         self._show_list("links")
 
     def _share_room(self) -> None:
-        """The graph runs from left to right, so in a narrow tab it goes above the table."""
+        """A narrow tab has no room for the graph beside the table, so it goes above."""
         is_wide = self.width() >= _SIDE_BY_SIDE_FROM
         self.panes.setOrientation(Qt.Orientation.Horizontal if is_wide else Qt.Orientation.Vertical)
         room, table = (self.width(), 430) if is_wide else (self.height() - 70, 135)
@@ -213,7 +211,7 @@ class LinksTab(AnalysisTab):
         chosen = set(self.chosen_rows()[:20].tolist()) & set(rows.tolist())
         self.graph.set_chosen(chosen)
         room = QRectF(self.graph.rect())
-        asked = links, rows.tolist(), self._most_drawn or (room.width() // 60, room.height() // 60)
+        asked = links, rows.tolist(), self._most_drawn, room.width() // 60, room.height() // 60
         is_drawn = drawing is not None and chosen <= {arrow.row for arrow in drawing.layout.arrows}
         if asked == self._arranged and is_drawn:
             return
@@ -224,16 +222,13 @@ class LinksTab(AnalysisTab):
             self.graph.show_drawing(None)
             self.drawn.clear()
             return
-        counts = _COUNTS_TRIED if self._most_drawn is None else (self._most_drawn,)
+        most, needed = self._most_drawn, np.array(list(chosen), np.int64)
+        size = max(room.width(), 100), max(room.height(), 100)
 
         def arrange(job: Job) -> Layout:
-            for count in sorted({min(count, len(rows)) for count in counts}, reverse=True):
-                job.check()
-                drawn = np.union1d(rows[:count], list(chosen)).astype(np.int64)
-                layout = links.layout(drawn, max(room.width(), 1) / max(room.height(), 100))
-                if fitting_scale(layout, room) >= _READABLE:
-                    break
-            return layout
+            if most is None:
+                return links.readable_layout(rows, needed, *size)
+            return links.layout(np.append(rows[:most], needed), *size)
 
         self._arranger.run(arrange, partial(self._draw, links, len(rows)))
 
