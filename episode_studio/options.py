@@ -129,6 +129,7 @@ class Group(Generic[Settings]):
     title: str
     owner: type[Settings]
     options: tuple[Option, ...]
+    alternatives: tuple[str, ...] = ()  # keywords of which a new one replaces any that was set
 
     @staticmethod
     def of(
@@ -142,6 +143,9 @@ class Group(Generic[Settings]):
     def keywords(self) -> list[str]:
         return [option.keyword for option in self.options]
 
+    def one_of(self, *keywords: str) -> "Group[Settings]":
+        return replace(self, alternatives=keywords)
+
     def only(self, *fields: str) -> "Group[Settings]":
         return replace(self, options=tuple(o for o in self.options if o.field in fields))
 
@@ -152,6 +156,8 @@ class Group(Generic[Settings]):
         """`base` with those of the keywords that belong to this group. None means the default."""
         default = self.owner()
         changes = {}
+        if any(keywords.get(keyword) is not None for keyword in self.alternatives):
+            changes = {keyword: getattr(default, keyword) for keyword in self.alternatives}
         for option in self.options:
             if option.keyword in keywords:
                 value = keywords[option.keyword]

@@ -159,6 +159,12 @@ class ChosenEpisodes(Mined):
 
 
 _STEPS = pl.List(pl.List(pl.String))
+_KINDS = {
+    "serial": "serial episodes",
+    "parallel": "parallel episodes",
+    "sequences": "sequences",
+    "motif": "the summary",
+}
 
 
 def places_of(result: Result, nodes: Ints, patterns: Sequence[Pattern]) -> tuple[Longs, Longs]:
@@ -191,7 +197,8 @@ def filter_notices(result: Result, quality: Quality, why_empty: str) -> list[str
 def of_this_kind(result: Result, patterns: Sequence[Pattern]) -> tuple[list[Pattern], list[str]]:
     """The patterns that the result can count, and a notice of the others."""
     countable = [pattern for pattern in patterns if pattern.kind == result.search.kind]
-    cause = "from another kind of mining. Mine that kind again to list them."
+    kinds = sorted({_KINDS[each.kind] for each in patterns if each.kind != result.search.kind})
+    cause = f"from another kind of mining ({', '.join(kinds)}). Run that kind again to list them."
     if len(countable) == len(patterns):
         return countable, []
     if not countable:

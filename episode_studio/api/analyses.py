@@ -14,7 +14,10 @@ from episode_studio.run.settings import groups_of
 
 
 def analyse(name: str, log: Log | Source, **keywords: Any) -> Found:
-    """Run any analysis by the name of its command, such as "sweep", with its flags as keywords."""
+    """Run any analysis, with its flags as keywords.
+
+    `name` is its command, such as "sweep", or "episodes" or "rules" for what `mine` lists.
+    """
     return fresh(log, name, keywords)
 
 

@@ -52,7 +52,9 @@ class Log:
     def _repr_html_(self) -> str:
         log = self.events
         sizes = {"event": len(log), "type": len(log.label_names), "case": log.case_count}
-        head = text_table(log.describe(np.arange(min(len(log), _ROWS_SHOWN))), _ROWS_SHOWN)
+        head = text_table(
+            log.describe(np.arange(min(len(log), _ROWS_SHOWN))), _ROWS_SHOWN, log.clock
+        )
         return render(
             "notebook.html",
             headline=", ".join(counted(size, noun) for noun, size in sizes.items()),

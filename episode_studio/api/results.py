@@ -215,11 +215,11 @@ class SavedRun:
 
     def mine(self, **changes: Any) -> Found:
         """Repeat the saved mining. Keywords of `mine` or `mine_sequences` replace saved values."""
-        return found(self.log, self.log.project.mined_analysis, changes)
+        return found(self.log, "episodes", changes)
 
     def analyse(self, name: str, **changes: Any) -> Found:
-        """Repeat the analysis that this command runs, such as "summary", with any changes."""
-        return found(self.log, name, changes)
+        """Repeat an analysis, by its name as for `es.analyse`, with any changes."""
+        return found(self.log, name, {"rules": False} | changes if name == "episodes" else changes)
 
     def on(self, source: Source | Sequence[Source]) -> "SavedRun":
         """The saved reading, preparation, settings and marks, on other files or frames."""

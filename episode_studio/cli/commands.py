@@ -45,7 +45,7 @@ def _analyse(command: str, request: Request) -> int:
     log, name = _log(request), command
     if command in ("mine", "sequences"):
         log = replace(log, project=_for_mining(log.project, request, command == "sequences"))
-        name = log.project.mined_analysis
+        name = "episodes"  # or their rules, if the flags or the project say so
     return give_findings(found(log, name, request.keywords), request)
 
 

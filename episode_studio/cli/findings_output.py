@@ -11,8 +11,9 @@ from episode_studio.cli.readable import show_table
 from episode_studio.cli.streams import output, say
 from episode_studio.job import Job
 from episode_studio.run.running import Run
-from episode_studio.run.tables import THEN_AND_NOW, pieces
+from episode_studio.run.tables import THEN_AND_NOW, pieces, table_called
 from episode_studio.saving.export import export_suffix, write_to
+from episode_studio.saving.html import marked_titles, written
 from episode_studio.saving.project_file import has_project_suffix
 
 CUT_SHORT = 3
@@ -35,16 +36,23 @@ def give_findings(found: Found, request: Request) -> int:
         with output() as file:
             with_progress(lambda job: write_to(file, run, f".{request.format}", job, request.table))
     elif request.table is not None:
-        show_table(pieces(run, request.table, Job()))
+        _show_further(found, request.table)
     else:
         show_table(_readable(run), numbers=[column.name for column in run.findings.columns])
         if run.findings.search is None and len(run):  # a few findings, each worth its sentence
             places = range(min(len(run), _MOST_SENTENCES))
             show_table([], ["", *(f"{place + 1}. {found.sentence(place)}" for place in places)])
         if THEN_AND_NOW in found.table_names:
-            show_table([found.table(THEN_AND_NOW)], ["", "The starred patterns, then and now"])
+            _show_further(found, THEN_AND_NOW, "", "The starred patterns, then and now")
     say(found.headline + ending, *found.notices)
     return 0 if found.complete else CUT_SHORT
+
+
+def _show_further(found: Found, name: str, *title: str) -> None:
+    run = found.run
+    columns, clock = table_called(run, name).columns, run.findings.log.clock
+    tables = (written(piece, columns, clock) for piece in pieces(run, name, Job()))
+    show_table(tables, title, [column.name for column in columns])
 
 
 def _readable(run: Run) -> Iterator[pl.DataFrame]:
@@ -52,9 +60,8 @@ def _readable(run: Run) -> Iterator[pl.DataFrame]:
     findings = run.findings
     for part in run.parts(Job()):
         table = run.table(part, flat=True)
-        yield table.select(
-            *(column.texts(table, findings.log.clock) for column in findings.columns),
-            "^starred$",
-            findings.titles(run.rows[part]).alias(findings.row_name),
-            "^(name|note)$",
-        )
+        titles = marked_titles(table, findings.titles(run.rows[part]))
+        if "note" in table.columns:
+            titles += ("  — " + table["note"]).fill_null("")
+        numbers = (column.texts(table, findings.log.clock) for column in findings.columns)
+        yield table.select(*numbers, titles.alias(findings.row_name))

@@ -55,6 +55,8 @@ def parse(command: str, summary: str, words: list[str]) -> Request:
         lists = [request.keywords[key] for key in parser.list_keywords if key in request.keywords]
         request.files = _files_at_end(lists[-1] if lists else [])
     request.files, request.on = expanded(request.files), expanded(request.on)
+    for keyword in parser.file_keywords & request.keywords.keys():
+        request.keywords[keyword] = expanded(request.keywords[keyword])
     if request.output and request.format not in (None, Path(request.output).suffix.lower()[1:]):
         raise InputError(
             f"--format {request.format} does not fit {request.output}: a file's format follows "
@@ -107,6 +109,10 @@ class _Parser(argparse.ArgumentParser):
     def list_keywords(self) -> list[str]:
         """Of the flags that take every word after them."""
         return [action.dest for action in self._actions if action.nargs == "+"]
+
+    @property
+    def file_keywords(self) -> set[str]:
+        return {action.dest for action in self._actions if action.metavar == "FILE"}
 
     def error(self, message: str) -> NoReturn:
         hint = f"See {self.prog} --help."

@@ -35,15 +35,25 @@ def show_table(
 
 
 def _aligned(table: pl.DataFrame, numbers: Collection[str]) -> str:
-    """Aligned columns under a ruled header: numbers to the right, text to the left."""
+    """Aligned columns under a ruled header: numbers to the right, text to the left.
+
+    A column that is too wide to align goes last, where it cannot push the others aside.
+    """
     columns: list[pl.Series] = []
+    too_wide: list[pl.Series] = []
     for column in table:
         cells = cell_texts(column).str.replace_many(ESCAPES)
-        longest = cells.str.len_chars().clip(0, _WIDEST_ALIGNED).to_numpy().max(initial=0)
+        longest = int(cells.str.len_chars().fill_null(0).to_numpy().max(initial=0))
         name = printable(column.name)
-        width = max(int(longest), len(name))
-        cells = pl.concat([pl.Series([name, "─" * width]), cells]).alias(str(len(columns)))
+        width = max(min(longest, _WIDEST_ALIGNED), len(name))
+        cells = pl.concat([pl.Series([name, "─" * width]), cells])
         is_number = column.dtype.is_numeric() or column.name in numbers
-        columns.append((cells.str.pad_start if is_number else cells.str.pad_end)(width))
+        padded = (cells.str.pad_start if is_number else cells.str.pad_end)(width)
+        (too_wide if longest > width else columns).append(padded)
     line = pl.concat_str(pl.all(), separator="  ").str.strip_chars_end()
-    return pl.DataFrame(columns).select(line).write_csv(include_header=False, quote_style="never")
+    cells_by_place = {str(place): each for place, each in enumerate(columns + too_wide)}
+    return (
+        pl.DataFrame(cells_by_place)
+        .select(line)
+        .write_csv(include_header=False, quote_style="never")
+    )

@@ -53,19 +53,19 @@ def ranked_bars(titles: pl.Series, table: pl.DataFrame, column: Column, clock: C
 def lines(marks: Sequence[str], series: Mapping[str, Longs], across: str, up: str) -> Markup:
     """Counts at evenly spaced marks, on a logarithmic axis that has room for 0."""
     decades = len(str(max(int(values.max(initial=1)) for values in series.values())))
-    plot, top = Plot(PAGE, 260), np.log1p(10.0**decades)
+    plot, top = Plot(PAGE, 280, top=30), np.log1p(10.0**decades)
     shares = (np.arange(len(marks)) + 0.5) / max(len(marks), 1)
     shapes = []
     for index, (name, values) in enumerate(series.items()):
-        colour, y = colour_class(index), plot.y(1) + 12 + 16 * index
+        colour, key_x = colour_class(index), plot.x(0) + 130 * index
         points = [
             (plot.x(x), plot.y(np.log1p(v) / top)) for x, v in zip(shares, values, strict=True)
         ]
         path = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
         shapes.append(tag("polyline", points=path, class_=f"line {colour}"))
-        for x, dot_y in [*points, (plot.x(0) + 14, y)]:
-            shapes.append(tag("circle", cx=x, cy=dot_y, r=3.5, class_=colour))
-        shapes.append(tag("text", name, x=plot.x(0) + 24, y=y + 4, class_="start"))
+        for x, y in [*points, (key_x + 4, 10)]:
+            shapes.append(tag("circle", cx=x, cy=y, r=3.5, class_=colour))
+        shapes.append(tag("text", name, x=key_x + 14, y=14, class_="start"))
     counts = [0, *(10**power for power in range(1, decades + 1))]
     heights = tuple((float(np.log1p(count) / top), f"{count:,}") for count in counts)
     return plot.svg(

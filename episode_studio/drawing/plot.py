@@ -4,6 +4,7 @@ Colours and fonts come from the classes of `resources/figure.css`.
 """
 
 from collections.abc import Iterable
+from typing import Any
 
 from episode_studio.drawing.markup import Markup, tag
 from episode_studio.events.axis_marks import Ticks
@@ -13,15 +14,19 @@ from episode_studio.resource_files import RESOURCES
 PAGE, HALF = 880, 430  # widths
 PIXELS_A_MARK = 85
 AXES_HEIGHT = 52
-_RIGHT, _TOP, _BOTTOM = 22, 10, 42
+_RIGHT, _BOTTOM = 22, 42
 _COLOURS = 12
 
 
 def svg(
     width: float, height: float, description: str, *shapes: Markup | Iterable[Markup]
 ) -> Markup:
-    box = f"0 0 {width:g} {height:g}"
-    return tag("svg", *shapes, viewBox=box, role="img", aria_label=description)
+    size: dict[str, Any] = {
+        "width": width,
+        "height": height,
+        "viewBox": f"0 0 {width:g} {height:g}",
+    }
+    return tag("svg", *shapes, **size, role="img", aria_label=description)
 
 
 def standalone(figure: Markup) -> str:
@@ -44,14 +49,14 @@ def label_class(log: EventLog, label: int) -> str:
 class Plot:
     """A pair of axes. Places on them are shares, from 0 at the left and bottom to 1."""
 
-    def __init__(self, width: int, height: int, left: int = 52) -> None:
-        self._width, self._height, self._left = width, height, left
+    def __init__(self, width: int, height: int, left: int = 52, top: int = 10) -> None:
+        self._width, self._height, self._left, self._top = width, height, left, top
 
     def x(self, share: float) -> float:
         return self._left + share * (self._width - self._left - _RIGHT)
 
     def y(self, share: float) -> float:
-        return _TOP + (1 - share) * (self._height - _TOP - _BOTTOM)
+        return self._top + (1 - share) * (self._height - self._top - _BOTTOM)
 
     def svg(self, shapes: Iterable[Markup], across: Ticks, up: Ticks) -> Markup:
         left, right, bottom = self.x(0), self.x(1), self.y(0)

@@ -57,7 +57,7 @@ SEARCH = Group.of(
     seed=("N", "the seed of the chance test and of suggestions (default: 0)"),
     limit=("N", f"stop at this many patterns, or rules (default: {RESULT_LIMIT:,})"),
     threads=("N", "the number of threads (default: one for each core)"),
-)
+).one_of("min_fr", "min_sup", "top")
 QUALITY = Group.of(
     "quality",
     Quality,

@@ -21,6 +21,10 @@ class Marks:
     def patterns(self) -> list[Pattern]:
         return sorted({*self.stars, *self.notes, *self.names}, key=lambda p: (p.kind, p.steps))
 
+    @property
+    def starred(self) -> list[Pattern]:
+        return [each for each in self.patterns if each in self.stars]
+
     def renamed(self, new_names: Mapping[str, str]) -> "Marks":
         """The marks after labels were renamed. Patterns that become one keep all their texts."""
 

@@ -15,9 +15,8 @@ from episode_studio.events.log import EventLog
 from episode_studio.job import Job
 from episode_studio.mining.result import Result
 from episode_studio.model.pattern import Pattern
-from episode_studio.run.new_data import read_alike
+from episode_studio.run.new_data import earlier_log, read_alike
 from episode_studio.run.ordering import ordered
-from episode_studio.run.preparing import prepare
 from episode_studio.run.project import Project
 from episode_studio.run.settings import in_force
 
@@ -73,13 +72,12 @@ class Run:
 
     @cached_property
     def _marks(self) -> tuple[pl.DataFrame, Longs] | None:
-        """The marks on patterns of this kind, then a row for no mark; and each finding's row."""
-        marks, example = self.project.marks, len(self.findings) and self.findings.pattern(0)
-        patterns = [each for each in marks.patterns if example and each.kind == example.kind]
-        if not patterns:
+        """The marks, then a row for no mark; and for each finding its row of these."""
+        marks, patterns = self.project.marks, self.project.marks.patterns
+        if not patterns or (len(self.findings) and self.findings.pattern(0) is None):
             return None
         texts = {"note": marks.notes}
-        if any(pattern in marks.names for pattern in patterns):
+        if marks.names:
             texts["name"] = marks.names
         table = pl.DataFrame(
             [pl.Series("starred", [*(each in marks.stars for each in patterns), False])]
@@ -120,12 +118,12 @@ def run(
         project = replace(project, rules=name == "rules")
     inputs, parameters = inputs_of(project, log, result), project.parameters(name)
     if patterns is None and listing.starred:
-        patterns = [each for each in project.marks.patterns if each in project.marks.stars]
+        patterns = project.marks.starred
     if patterns is None or analysis.recount is None:
         findings = analysis.find(inputs, parameters, job)
     else:
         if project.earlier is not None:
-            inputs.earlier = prepare(project.earlier.log, project.earlier.preparation, job)
+            inputs.earlier = earlier_log(project, job)
         findings = analysis.recount(inputs, parameters, patterns, job)
     job.check()
 

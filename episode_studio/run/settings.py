@@ -107,7 +107,9 @@ def _checked(base: Project, name: str, keywords: Mapping[str, Any], log: EventLo
 def _with_shared(
     base: Project, groups: tuple[Group[Any], ...], keywords: Mapping[str, Any]
 ) -> Project:
-    project = replace(base, search=_making_way(base.search, keywords))
+    project = base
+    if keywords.get("counting") not in (None, base.search.counting):
+        project = replace(base, search=replace(base.search, max_span=None))  # it was that one's
     for group in groups:
         home = _HOMES[group.owner]
         taken = group.take(keywords, getattr(project, home))
@@ -121,16 +123,6 @@ def _with_shared(
             kind = "parallel" if taken.parallel else "serial"
         project = replace(project, search=replace(project.search, kind=kind), rules=taken.rules)
     return project
-
-
-def _making_way(saved: Search, keywords: Mapping[str, Any]) -> Search:
-    """Without the saved values whose place a keyword takes."""
-    given = {name for name, value in keywords.items() if value is not None}
-    if given & {"top", "min_fr", "min_sup"}:
-        saved = replace(saved, top=None, min_fr=None, min_sup=None)
-    if "counting" in given and keywords["counting"] != saved.counting:
-        saved = replace(saved, max_span=None)
-    return saved
 
 
 def _refuse_idle(

@@ -11,8 +11,8 @@ from episode_studio.errors import InputError
 from episode_studio.events.arrays import Longs
 from episode_studio.events.occurrences import Occurrences, occurrence_table
 from episode_studio.job import Job
+from episode_studio.run import then_and_now
 from episode_studio.run.running import Run
-from episode_studio.run.then_and_now import then_and_now
 from episode_studio.wording import setting
 
 OCCURRENCES, FEATURES, THEN_AND_NOW = "occurrences", "features", "then_and_now"
@@ -27,7 +27,9 @@ def tables_of(run: Run) -> dict[str, Table]:
     }
     if run.project.earlier is not None and run.project.marks.stars:
         tables[THEN_AND_NOW] = Table(
-            "Then and now", lambda _, job: then_and_now(run.project, run.log, job)
+            "Then and now",
+            lambda _, job: then_and_now.then_and_now(run.project, run.log, job),
+            columns=then_and_now.COLUMNS,
         )
     return run.findings.tables() | tables
 

@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numba
+import numpy as np
 
 from episode_studio.compiling import kernel_digest
+from episode_studio.drawing.case_cells import Layer, Style, fill_cells
 from episode_studio.events.generator import generate
 from episode_studio.job import Job
 from episode_studio.mining.search import lists
@@ -52,8 +54,16 @@ def compile_kernels(*stages: Stage, job: Job | None = None) -> None:
         for index, (name, keywords) in enumerate(_RUNS[stage]):
             part = job.part("Compiling for this computer", index, len(_RUNS[stage]))
             run(with_keywords(Project(log), name, keywords, log), name, log, part).table(flat=True)
+        if stage == "the rest":
+            _draw_one_case()
         if marker := _marker(stage):
             marker.touch()
+
+
+def _draw_one_case() -> None:
+    pair, first, colours = np.arange(2), np.zeros(1, np.int64), np.ones(1, np.uint8)
+    layer = Layer(pair, first, colours, first, first.astype(np.int32))
+    fill_cells(np.zeros((1, 1), np.uint8), first, first, pair, layer, Style(1, 0, 0))
 
 
 def _marker(stage: Stage) -> Path | None:

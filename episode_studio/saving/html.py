@@ -1,11 +1,13 @@
 """Tables as text cells, and the templates that set them in a report or a notebook."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import polars as pl
 
-from episode_studio.model.columns import MISSING, number_text
+from episode_studio.events.clock import Clock
+from episode_studio.model.columns import MISSING, Column, number_text
 from episode_studio.model.settings import SIGNIFICANCE_LEVEL
 from episode_studio.resource_files import RESOURCES
 
@@ -21,6 +23,7 @@ class TextTable(NamedTuple):
     rows: list[tuple[str, ...]]
     height: int  # with the rows that were left out
     is_weak: list[bool]  # by row: at chance level
+    declared: Sequence[Column]  # the columns whose meaning can be given
 
 
 def render(template: str, **values: Any) -> str:
@@ -38,29 +41,44 @@ def cell_texts(column: pl.Series) -> pl.Series:
     return column.cast(pl.String).fill_null(MISSING if column.dtype.is_numeric() else "")
 
 
-def text_table(table: pl.DataFrame, most: int) -> TextTable:
-    rows = list(zip(*map(cell_texts, table.head(most)), strict=True))
-    headings = [name.replace("_", " ").capitalize() for name in table.columns]
-    is_text = [not kind.is_numeric() for kind in table.dtypes]
-    return TextTable(headings, is_text, rows, table.height, [False] * len(rows))
+def written(table: pl.DataFrame, columns: Sequence[Column], clock: Clock) -> pl.DataFrame:
+    """The table with its declared columns as text."""
+    present = (column for column in columns if column.name in table.columns)
+    return table.with_columns(column.texts(table, clock) for column in present)
+
+
+def marked_titles(table: pl.DataFrame, titles: pl.Series) -> pl.Series:
+    """The titles of some listed rows, after the star and the name that each has in their table."""
+    if "name" in table.columns:
+        titles = (table["name"] + ": ").fill_null("") + titles
+    if "starred" in table.columns:
+        stars = table["starred"].replace_strict({True: "★ ", False: ""}, return_dtype=pl.String)
+        titles = stars + titles
+    return titles
+
+
+def text_table(
+    table: pl.DataFrame, most: int, clock: Clock, columns: Sequence[Column] = ()
+) -> TextTable:
+    titles = {column.name: column.title for column in columns}
+    return TextTable(
+        [titles.get(name) or name.replace("_", " ").capitalize() for name in table.columns],
+        [not column.dtype.is_numeric() for column in table],
+        list(zip(*map(cell_texts, written(table.head(most), columns, clock)), strict=True)),
+        table.height,
+        [False] * min(most, table.height),
+        [column for column in columns if column.name in table.columns],
+    )
 
 
 def rows_table(run: "Run", most: int) -> TextTable:
     """The first listed rows, each under its title and with its declared columns."""
     findings, table = run.findings, run.table(slice(most), flat=True)
-    titles = findings.titles(run.rows[:most])
-    if "name" in table.columns:
-        titles = (table["name"] + ": ").fill_null("") + titles
-    if "starred" in table.columns:
-        titles = table["starred"].replace_strict({True: "★ ", False: ""}) + titles
-    columns = [titles, *(each.texts(table, findings.log.clock) for each in findings.columns)]
+    titles = marked_titles(table, findings.titles(run.rows[:most])).alias(findings.row_name)
+    shown = table.select(titles, *(column.name for column in findings.columns))
     p = table["p"].fill_null(0) if "p" in table.columns else pl.zeros(table.height, eager=True)
-    return TextTable(
-        [findings.row_name.capitalize(), *(each.name for each in findings.columns)],
-        [True, *[False] * len(findings.columns)],
-        list(zip(*columns, strict=True)),
-        len(run),
-        (p > SIGNIFICANCE_LEVEL).to_list(),
+    return text_table(shown, most, findings.log.clock, findings.columns)._replace(
+        height=len(run), is_weak=(p > SIGNIFICANCE_LEVEL).to_list()
     )
 
 

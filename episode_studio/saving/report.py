@@ -1,5 +1,6 @@
 """One HTML page for a reader without the program. It has no scripts and loads nothing."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO
@@ -8,8 +9,9 @@ import numpy as np
 import polars as pl
 
 from episode_studio.analyses import ANALYSES
+from episode_studio.analyses.base import Table
 from episode_studio.drawing import charts
-from episode_studio.drawing.markup import Markup
+from episode_studio.drawing.markup import Markup, tag
 from episode_studio.drawing.plot import label_class
 from episode_studio.events.log import EventLog
 from episode_studio.events.occurrences import Occurrences
@@ -17,16 +19,18 @@ from episode_studio.job import Job
 from episode_studio.model.pattern import Pattern
 from episode_studio.run import facts
 from episode_studio.run.running import Run
-from episode_studio.run.tables import tables_of
-from episode_studio.saving.html import TextTable, render, rows_table, text_table
+from episode_studio.run.tables import THEN_AND_NOW, tables_of
+from episode_studio.saving.html import TextTable, marked_titles, render, rows_table, text_table
 
 MOST_LISTED = 5_000
 MOST_DETAILED = 20
-_BESIDE_THE_MAIN = (200, 5)  # the same two limits for the other analyses
+_BESIDE_THE_MAIN = (200, 3)  # the same two limits for the other analyses
 _LEADING_SENTENCES = 5
 _MOST_TYPES = 12
 _MOST_GAPS = 8
 _EXAMPLES = 5
+_MOST_FURTHER_ROWS = 200
+_PLAIN = re.compile(r"[a-z]+|[0-9.,%]+")
 
 
 @dataclass
@@ -37,11 +41,20 @@ class _Figure:
 
 
 @dataclass
+class _Lead:
+    """A finding among those that a report opens with."""
+
+    title: str  # with its star and name; empty if the sentence says as much
+    sentence: Markup
+    note: str | None
+
+
+@dataclass
 class _Detail:
     number: int
     title: str
     marks: dict[str, Any]
-    sentence: str
+    sentence: Markup
     values: list[tuple[str, str]]
     figures: list[_Figure] = field(default_factory=list)
     gaps: list[_Figure] = field(default_factory=list)
@@ -53,12 +66,12 @@ def write_report(file: BinaryIO, main: Run, others: Sequence[Run], job: Job) -> 
     runs = {each.name: each for each in (*others, main)}
     sections = [_section(runs[name], name == main.name, job) for name in ANALYSES if name in runs]
     log, heading = main.log, main.project.heading
-    names = ", ".join(each.name for each in log.source.files[:3])
     counts = log.label_counts
     page = render(
         "report.html",
-        title=heading.title or f"Findings in {names}",
+        title=heading.title or f"Findings in {_file_names(log)}",
         conclusion=heading.conclusion,
+        changes=_then_and_now(main, job),
         sections=sections,
         data=[*facts.data_facts(log), *facts.preparation_facts(main.project), facts.MADE_WITH],
         data_notices=facts.data_notices(main.project, log),
@@ -79,38 +92,84 @@ def _section(run: Run, is_main: bool, job: Job) -> dict[str, Any]:
     findings = run.findings
     most_listed, most_detailed = (MOST_LISTED, MOST_DETAILED) if is_main else _BESIDE_THE_MAIN
     details: list[_Detail] = []
-    for place in (places := _places_to_detail(run, most_detailed, job)):
+    for place in (places := _places_to_detail(run, most_detailed)):
         job.check()
         job.report("Drawing the report", len(details) / len(places))
         details.append(_detail(run, place, job))
-    omission = ""
-    if len(details) < len(run):
-        omission = (
-            f"Of {len(run):,} {findings.noun}, the report lists {min(len(run), most_listed):,} and "
-            f"shows {len(details):,} in detail: those with a star or a note, then the first."
-        )
-    leading = run.rows[:_LEADING_SENTENCES].tolist()
+    details = [each for each in details if each.figures or each.marks]
     return {
         "name": run.name,
         "title": "Sequences" if findings.noun == "patterns" else ANALYSES[run.name].title,
         "headline": run.headline(),
-        "sentences": [findings.sentence(row, job) for row in leading],
+        "leads": [_lead(run, place, job) for place in range(min(len(run), _LEADING_SENTENCES))],
         "figure": findings.figure(run.rows, job) if len(run) else None,
         "rows": rows_table(run, most_listed),
-        "columns": findings.columns,
         "tables": [
-            (table.title, text_table(table.make(run.rows, job), _BESIDE_THE_MAIN[0]))
-            for table in tables_of(run).values()
+            (table.title, _further_table(run, table, job))
+            for table in findings.tables().values()
             if table.is_short
         ],
-        "details": [each for each in details if each.figures or each.marks],
-        "omission": omission,
+        "details": details,
+        "omission": _omission(run, most_listed, len(details)),
         "notices": findings.notices,
         "settings": facts.setting_facts(run),
     }
 
 
-def _places_to_detail(run: Run, most: int, job: Job) -> list[int]:
+def _omission(run: Run, most_listed: int, detailed: int) -> str:
+    parts = [f"lists {most_listed:,}"] if len(run) > most_listed else []
+    if 0 < detailed < len(run):
+        parts.append(f"shows {detailed:,} in detail: any with a star or a note, then the first")
+    if not parts:
+        return ""
+    return f"Of {len(run):,} {run.findings.noun}, the report {' and '.join(parts)}."
+
+
+def _further_table(run: Run, table: Table, job: Job) -> TextTable:
+    """Where rows share their first cell, only the first of them shows it."""
+    rows, first = table.make(run.rows, job), pl.first()
+    if rows.dtypes[0] == pl.String:
+        rows = rows.with_columns(pl.when(first.ne_missing(first.shift())).then(first))
+    return text_table(rows, _MOST_FURTHER_ROWS, run.findings.log.clock, table.columns)
+
+
+def _then_and_now(run: Run, job: Job) -> tuple[str, TextTable] | None:
+    table, earlier = tables_of(run).get(THEN_AND_NOW), run.project.earlier
+    if table is None or earlier is None:
+        return None
+    rows = table.make(run.rows, job)
+    caption = f"Then: {_file_names(earlier.log)}. Now: {_file_names(run.log)}."
+    return caption, text_table(rows, len(rows), run.log.clock, table.columns)
+
+
+def _file_names(log: EventLog) -> str:
+    files = log.source.files
+    more = f" and {len(files) - 3:,} more" * (len(files) > 3)
+    return ", ".join(each.name for each in files[:3]) + more
+
+
+def _lead(run: Run, place: int, job: Job) -> _Lead:
+    findings, row = run.findings, int(run.rows[place])
+    cells, sentence = run.table(slice(place, place + 1), flat=True), findings.sentence(row, job)
+    pattern, title = findings.pattern(row), findings.titles(run.rows[place : place + 1])
+    is_named = pattern is None or all(label in sentence for label in pattern.labels)
+    title = marked_titles(cells, pl.Series([""]) if is_named else title)
+    note = cells["note"][0] if "note" in cells.columns else None
+    return _Lead(title[0].strip(), _with_labels_set_off(sentence, pattern), note)
+
+
+def _with_labels_set_off(sentence: str, pattern: Pattern | None) -> Markup:
+    """A label may be a sentence itself. One that is a number or a plain word is left alone, since
+    the sentence may use it in its own right."""
+    labels = {each for each in (pattern.labels if pattern else ()) if not _PLAIN.fullmatch(each)}
+    if not labels:
+        return tag("span", sentence)
+    any_label = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
+    parts = re.split(rf"(?<!\w)({any_label})(?!\w)", sentence)
+    return tag("span", (tag("b", part) if place % 2 else part for place, part in enumerate(parts)))
+
+
+def _places_to_detail(run: Run, most: int) -> list[int]:
     """Every listed row with a mark, and as many of the first as there is room for."""
     is_marked = np.isin(run.rows, run.findings.rows_of(run.project.marks.patterns)[0])
     first = np.flatnonzero(~is_marked)[: max(most - int(is_marked.sum()), 0)]
@@ -124,7 +183,7 @@ def _detail(run: Run, place: int, job: Job) -> _Detail:
         number=place + 1,
         title=findings.titles(run.rows[place : place + 1])[0],
         marks={key: cells[key] for key in ("starred", "note", "name") if cells.get(key)},
-        sentence=findings.sentence(row, job),
+        sentence=_with_labels_set_off(findings.sentence(row, job), findings.pattern(row)),
         values=[
             (column.title, column.text(cells, log.clock))
             for column in findings.columns
@@ -136,7 +195,7 @@ def _detail(run: Run, place: int, job: Job) -> _Detail:
         return detail
     starts = log.times[found.firsts]
     detail.figures.append(_Figure("When it occurs", charts.over_time(log, starts, "Occurrences")))
-    if len(found.events) > len(found):
+    if (log.times[found.lasts] > starts).any():
         caption = f"{min(len(found), charts.MOST_ALIGNED):,} of {len(found):,} occurrences, aligned"
         labels = dict.fromkeys(log.labels[found.events[np.argsort(found.steps)]].tolist())
         legend = [(label_class(log, label), log.label_names[label]) for label in labels]
@@ -146,7 +205,7 @@ def _detail(run: Run, place: int, job: Job) -> _Detail:
         k = None if findings.search is None else findings.search.k
         detail.gaps = list(_gap_figures(log, pattern, found, k))
     earliest = np.argsort(starts, kind="stable")[:_EXAMPLES]
-    detail.examples = [text_table(_described(log, found[each]), 50) for each in earliest]
+    detail.examples = [text_table(_described(log, found[each]), 50, log.clock) for each in earliest]
     return detail
 
 

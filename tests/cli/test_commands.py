@@ -294,7 +294,7 @@ def test_starred_patterns_are_listed_with_true_counts(run, tmp_path):
         replace(project, marks=Marks(frozenset({rare}), {rare: "odd"})), tmp_path / "work.episodes"
     )
     shown = run("mine work.episodes --starred").out.splitlines()
-    assert [" ".join(line.split()) for line in shown[2:]] == ["2 1 0.500 0.500 0.500 yes B → A odd"]
+    assert [" ".join(line.split()) for line in shown[2:]] == ["2 1 0.500 0.500 0.500 ★ B → A — odd"]
     assert "No pattern is starred" in run("mine plain.episodes --starred").err
 
 

@@ -133,7 +133,7 @@ TOO_RARE = "Rare has sup 1, and a pattern needs 2. Mine again with a lower min_s
     ],
 )
 def test_an_empty_list_of_rules_names_its_cause(quality, search, reason):
-    assert why_no_rules(VISITS, quality, search) == reason
+    assert why_no_rules(VISITS, quality, search).replace("`", "") == reason
 
 
 @pytest.mark.parametrize(
@@ -144,7 +144,7 @@ def test_an_empty_list_of_rules_names_its_cause(quality, search, reason):
         (
             Quality(maximal=True),
             Shape(min_size=3, no_repeats=True),
-            "No pattern that was found fits the filters. Loosen or clear min_size.",
+            "No pattern that was found fits the filters. Loosen or clear show_min_size.",
         ),
         (
             Quality(maximal=True),
@@ -154,7 +154,7 @@ def test_an_empty_list_of_rules_names_its_cause(quality, search, reason):
     ],
 )
 def test_an_empty_list_of_patterns_names_its_cause(quality, shape, reason):
-    assert why_no_patterns(VISITS, quality, shape) == reason
+    assert why_no_patterns(VISITS, quality, shape).replace("`", "") == reason
 
 
 def test_the_tree_puts_rules_at_chance_level_last():

@@ -3,6 +3,7 @@
 import inspect
 import json
 import shlex
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -16,6 +17,8 @@ from episode_studio.errors import Cancelled
 from episode_studio.events.preparing import PREPARING
 from episode_studio.job import Job
 from episode_studio.model.catalogue import GENERATING, options_of_kind
+from episode_studio.model.marks import Marks
+from episode_studio.model.pattern import Pattern
 from episode_studio.reading.flags import READING
 from episode_studio.run.running import run
 from episode_studio.run.settings import groups_of
@@ -138,3 +141,29 @@ def test_a_public_function_spells_out_and_explains_each_keyword(name):
     for parameter in parameters.values():
         assert parameter.annotation is not parameter.empty
         assert f"    {parameter.name}: " in function.__doc__
+
+
+def test_an_analysis_that_is_named_is_the_one_that_runs(log, tmp_path, capsys):
+    es.mine(log, k="20ms", min_fr=50, rules=True).export(path := tmp_path / "work.episodes")
+    assert "events" in es.open_project(path).analyse("episodes").to_frame().columns
+    assert main(["mine", str(path), "--parallel"]) == 2
+    assert "--reset drops them" in capsys.readouterr().err
+
+
+def test_new_sides_replace_the_saved_ones(log, tmp_path):
+    es.compare(log, split="50%").export(path := tmp_path / "work.episodes")
+    assert es.open_project(path).analyse("compare", by="side").totals["sides"] == ["x", "y"]
+
+
+def test_rows_of_several_kinds_all_show_their_marks(log):
+    stars = [Pattern.of("serial", AWKWARD[:1]), Pattern.of("sequences", AWKWARD[:2])]
+    project = replace(log.project, marks=Marks(frozenset(stars)))
+    found = es.predict(replace(log, project=project), AWKWARD[2], starred=True)
+    assert found.to_frame()["starred"].to_list() == [True, True]
+
+
+def test_a_figure_has_a_size_of_its_own(found, tmp_path):
+    found.export(tmp_path / "out.svg")
+    figure = ElementTree.parse(tmp_path / "out.svg").getroot()
+    box = [float(each) for each in figure.get("viewBox").split()[2:]]
+    assert [float(figure.get("width")), float(figure.get("height"))] == pytest.approx(box, abs=0.1)

@@ -71,7 +71,7 @@ def test_a_long_list_is_shortened_aloud_and_keeps_the_marked(page, monkeypatch):
     monkeypatch.setattr(report, "MOST_DETAILED", 2)
     body = page(export_of(notes={Pattern.of("serial", "D"): "last"}))
     assert [text(each) for each in body.iter("h3")] == ["1A → B", "6D"]
-    assert "Of 6 episodes, the report lists 6 and shows 2 in detail" in text(body)
+    assert "Of 6 episodes, the report shows 2 in detail" in text(body)
 
 
 def test_axes_show_real_dates_and_units(page):
@@ -128,3 +128,19 @@ def test_a_few_stray_times_do_not_squeeze_the_rest():
     log = log_of_columns([0, *range(10_000, 10_100)], ["A"] * 101)
     figure = text(ElementTree.fromstring(report_figures.over_time(log, log.times, "Events")))
     assert "not shown: 1 far outside" in figure and "10,020" in figure
+
+
+def test_the_opening_sets_off_labels_and_shows_marks(page):
+    log = log_of_columns([1, 2, 11, 12], ["Door open, was shut", "1"] * 2)
+    pattern = Pattern.of("serial", ["Door open, was shut", "1"])
+    run = export_of(log, patterns=[pattern], stars={pattern}, notes={pattern: "Oil it"})
+    lead = page(run).find("section/ol/li")
+    assert [text(each) for each in lead.iter("b")] == ["★", "Door open, was shut"]
+    assert text(lead.find("q")) == "Oil it"
+
+
+def test_events_at_one_time_are_not_aligned(page):
+    run = export_of("A1 B1 | A1 B1", kind="parallel", patterns=[Pattern.of("parallel", "AB")])
+    assert [text(each) for each in page(run).findall(".//article//figcaption")] == [
+        "When it occurs"
+    ]

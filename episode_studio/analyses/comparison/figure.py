@@ -11,6 +11,7 @@ from episode_studio.events.arrays import Floats
 from episode_studio.events.axis_marks import Ticks
 
 _MOST_DOTS = 500
+_KEY = "Numbered: the differences. Grey: labels. On the line: equal rates."
 
 
 class RateAxis:
@@ -35,7 +36,7 @@ class RateAxis:
 
 def rates_figure(axis: RateAxis, labels: Floats, marked: Floats, titles: Sequence[str]) -> Markup:
     """From arrays [side, item]: every label in grey, and the listed rows by their numbers."""
-    plot = Plot(HALF, 360, left=62)
+    plot = Plot(HALF + 70, 400, left=62, top=26)
 
     def points(rates: Floats) -> list[tuple[float, float]]:
         return [(plot.x(axis.share(x)), plot.y(axis.share(y))) for x, y in axis.places(rates).T]
@@ -49,5 +50,6 @@ def rates_figure(axis: RateAxis, labels: Floats, marked: Floats, titles: Sequenc
     for number, ((x, y), rates) in enumerate(zip(points(marked), marked.T, strict=True), 1):
         shapes.append(tag("circle", cx=x, cy=y, r=4.5, class_=f"c{int(rates[1] > rates[0])}"))
         shapes.append(tag("text", str(number), x=x + 7, y=y + 4, class_="start"))
+    shapes.append(tag("text", _KEY, x=plot.x(0), y=12, class_="start"))
     marks = tuple((axis.share(place), text) for place, text in axis.marks)
     return plot.svg(shapes, Ticks(marks, titles[0]), Ticks(marks, titles[1]))

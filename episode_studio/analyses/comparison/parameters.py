@@ -7,7 +7,7 @@ from episode_studio.options import Group
 
 @dataclass(frozen=True)
 class ComparisonParameters:
-    # Exactly one of these five gives the sides.
+    # Exactly one of the first five gives the sides.
     by: str | None = None
     split: str | None = None
     cases_with: str | None = None
@@ -25,4 +25,4 @@ OPTIONS = Group.of(
     chosen_cases=("CASE", "this case against the others; repeat for more"),
     against=("FILE", "the log against another, read and prepared alike; repeat for more files"),
     k=("GAP", "the largest gap from one step to the next (default: suggested)"),
-)
+).one_of("by", "split", "cases_with", "chosen_cases", "against")

@@ -9,7 +9,7 @@ import polars as pl
 
 from episode_studio.analyses.base import Inputs
 from episode_studio.analyses.comparison.joining import joined, made_alike
-from episode_studio.analyses.comparison.parameters import ComparisonParameters
+from episode_studio.analyses.comparison.parameters import OPTIONS, ComparisonParameters
 from episode_studio.analyses.periods import Spans, has_short_cases, split_log, watched_spans
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Bools
@@ -22,7 +22,7 @@ Size = Literal["cases", "time", "events"]  # what a side's counts are divided by
 
 THE_REST = "the rest"
 
-_WAYS = ("by", "split", "cases_with", "chosen_cases", "against")
+_WAYS = OPTIONS.alternatives
 _VALUES_NAMED = 8
 
 
@@ -51,7 +51,11 @@ def find_sides(inputs: Inputs, parameters: ComparisonParameters, job: Job) -> Si
     log = inputs.log
     if sum(getattr(parameters, way) not in (None, ()) for way in _WAYS) != 1:
         ways = ", ".join(map(setting, _WAYS[:-1])) + f" or {setting(_WAYS[-1])}"
-        raise InputError(f"Say which two sides to compare, with exactly one of {ways}.")
+        hint = f" Several files make one log; to compare them, give one as {setting('against')}."
+        raise InputError(
+            f"Say which two sides to compare, with exactly one of {ways}."
+            + hint * (len(log.source.files) > 1)
+        )
     if parameters.by is not None:
         return _by_column(log, parameters.by)
     if parameters.split is not None:

@@ -33,6 +33,11 @@ COLUMNS = (
     Column("recall", "Recall", "The share of the targets that it warned of.", "percent"),
     Column("lead", "Lead", "The median time from a right alert to its target.", "duration"),
 )
+_CURVE_COLUMNS = (
+    Column("alerts", "Alerts", "The alerts of this rule and those above it.", "count"),
+    Column("precision", "Precision", "The share of those that a target followed.", "percent"),
+    Column("recall", "Recall", "The share of the targets that they warned of.", "percent"),
+)
 _SCHEMA = pl.Schema(
     {
         "steps": pl.List(pl.List(pl.String)),
@@ -229,7 +234,7 @@ class Prediction(Findings):
 
     def tables(self) -> dict[str, Table]:
         return {
-            "curve": Table("As rules are added", self._curve_table),
+            "curve": Table("As rules are added", self._curve_table, len(self) > 1, _CURVE_COLUMNS),
             "alerts": Table("Alerts", self._alert_table, is_short=False),
             "missed": Table("Missed targets", self._missed_table, is_short=False),
         }
@@ -259,19 +264,24 @@ class Prediction(Findings):
         return self.log.describe(self.marked_events(self.score_of(rows))["missed"])
 
     def figure(self, rows: Longs, job: Job) -> Markup | None:
-        """Precision against recall as the rules are added."""
-        curve = self._curve_table(rows, job).with_row_index("count", 1).drop_nulls("precision")
+        """Precision against recall as the rules are added, each under its place in the list."""
+        curve = self._curve_table(rows, job).with_columns(count=np.argsort(rows) + 1)
+        curve = curve.drop_nulls("precision")
         if curve.is_empty():
             return None
-        plot = Plot(HALF, 260)
+        plot = Plot(HALF, 280, top=24)
         points = [
             (count, plot.x(recall), plot.y(precision))
             for count, recall, precision in curve.select("count", "recall", "precision").rows()
         ]
         random = plot.y(self.random_precision)
+        # Its label goes to the end that the rules leave free.
+        side, label_x = (
+            ("end", plot.x(1)) if points[0][1] < plot.x(0.5) else ("start", plot.x(0.01))
+        )
         shapes = [
             tag("line", x1=plot.x(0), x2=plot.x(1), y1=random, y2=random, class_="limit"),
-            tag("text", "random alerts", x=plot.x(0) + 4, y=random - 5, class_="start"),
+            tag("text", "random alerts", x=label_x, y=random - 5, class_=side),
             tag(
                 "polyline",
                 points=" ".join(f"{x:.1f},{y:.1f}" for _, x, y in points),
@@ -280,6 +290,6 @@ class Prediction(Findings):
         ]
         for count, x, y in points:
             shapes.append(tag("circle", cx=x, cy=y, r=4, class_="c0"))
-            shapes.append(tag("text", str(count), x=x - 8, y=y + 16))
+            shapes.append(tag("text", str(count), x=x, y=y - 9))
         marks = tuple((step / 4, f"{step * 25}%") for step in range(5))
         return plot.svg(shapes, Ticks(marks, "Recall"), Ticks(marks, "Precision"))
