@@ -14,6 +14,8 @@ from episode_studio.events.arrays import Bools, Ints, Longs
 from episode_studio.events.log import EventLog
 from episode_studio.mining.plan import Plan
 
+_NEAR = 8  # events that are compared at once; only a window that is not shorter is walked
+
 
 class Windows(NamedTuple):
     """Event e may be followed by the events first[e]:last[e]. Both arrays never fall."""
@@ -111,16 +113,20 @@ class Track:
 
 @kernel
 def _find_first_beyond(times: Longs, case_starts: Longs, gap: int, ends: Ints) -> None:
+    for event in range(len(times) - _NEAR):
+        ahead = event + 1
+        for step in range(1, _NEAR + 1):
+            ahead += times[np.uint64(event + step)] - times[event] <= gap
+        ends[event] = ahead
     for case in range(len(case_starts) - 1):
-        event = ahead = case_starts[case]
-        case_end = case_starts[case + 1]
-        while ahead < case_end:  # one of the two moves on, without a branch to mispredict
-            ends[event] = ahead
-            within = times[ahead] - times[event] <= gap
-            ahead += within
-            event += not within
-        for rest in range(event, case_end):
-            ends[rest] = case_end
+        ahead, case_end = case_starts[case], case_starts[case + 1]
+        for event in range(case_starts[case], case_end):
+            here = np.uint64(event)
+            if event + _NEAR >= case_end or ends[here] > event + _NEAR:
+                ahead = max(ahead, event + 1)
+                while ahead < case_end and times[np.uint64(ahead)] - times[here] <= gap:
+                    ahead += 1
+                ends[here] = ahead
 
 
 @kernel

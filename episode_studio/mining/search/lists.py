@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from episode_studio.compiling import kernel
+from episode_studio.compiling import inner_kernel, kernel
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Ints, Longs
 from episode_studio.mining.search.frontier import (
@@ -23,7 +23,13 @@ from episode_studio.mining.search.frontier import (
     WORK,
     Frontier,
 )
-from episode_studio.mining.search.intrinsics import LOOK_AHEAD, prefetch
+from episode_studio.mining.search.intrinsics import (
+    BLOCK,
+    LOOK_AHEAD,
+    copy_block,
+    fill_block,
+    prefetch,
+)
 from episode_studio.mining.search.threads import Scratch
 from episode_studio.mining.track import Track, Windows
 
@@ -31,7 +37,6 @@ EVENT = 0x7FFFFFFF  # masks an entry's event; as an event, it marks the end of a
 _BATCH = 1 << 16  # candidates that are gathered before their patterns are counted
 _FIRST_ROOM = 4 * _BATCH
 _MOST_CANDIDATES = 1 << 28
-_UNROLLED = 8
 
 
 class Groups(NamedTuple):
@@ -85,7 +90,8 @@ class Lists:
         room = _FIRST_ROOM
         while True:
             entries, labels, bounds = candidates = self.room_for(room, len(parents))
-            shared = (parents.table, parents.entries, self._track.labels, *windows, *candidates)
+            source = (parents.table, parents.entries, self._track.labels, *windows)
+            shared = (*source, *candidates, min_length, self._tally())
             if (groups := self._groups) is None:
                 done = _gather_chained(*shared)
             else:
@@ -117,10 +123,48 @@ class Lists:
         most = min(bounds[-1] // least, (len(bounds) - 1) * label_count)
         table = np.empty((most, COLUMNS), np.int64)
         entries = np.empty(bounds[-1] + most + 1, np.int64)
-        tally = self._scratch.get("tally", label_count, np.int64)
         met = self._scratch.get("met", label_count + 1)
-        made = _bucket(*candidates, least, tally, met, table, entries)
+        made = _bucket(*candidates, least, self._tally(), met, table, entries)
         return Frontier(parents, 1 if parents is None else parents.size + 1, table[:made], entries)
+
+    def _tally(self) -> Longs:
+        """A number for each label, which every kernel leaves at 0."""
+        return self._scratch.get("tally", self._track.label_count, np.int64)
+
+
+@inner_kernel
+def _list_events(
+    labels: Ints, low: int, high: int, link: int, candidates: Longs, their_labels: Ints, filled: int
+) -> int:
+    """List the events low:high, and perhaps a block too many; returns the new `filled`."""
+    while low + BLOCK <= len(labels):
+        copy_block(labels, low, their_labels, filled)
+        fill_block(candidates, filled, link << 32 | low, 1)
+        if high - low <= BLOCK:
+            return filled + high - low
+        low, filled = low + BLOCK, filled + BLOCK
+    for event in range(low, high):
+        candidates[filled], their_labels[filled] = link << 32 | event, labels[event]
+        filled += 1
+    return filled
+
+
+@inner_kernel
+def _has_frequent_label(labels: Ints, begin: int, end: int, least: int, tally: Longs) -> bool:
+    """Most patterns have no child. Dropping their candidates at once keeps a batch in the cache."""
+    found = False
+    for place in range(begin, end):
+        label = np.uint32(labels[np.uint64(place)])
+        tally[label] += 1
+        if tally[label] >= least:
+            found, end = True, place + 1
+            break
+    if len(tally) < end - begin:
+        tally[:] = 0
+    else:
+        for place in range(begin, end):
+            tally[np.uint32(labels[np.uint64(place)])] = 0
+    return found
 
 
 @kernel
@@ -133,10 +177,12 @@ def _gather_chained(
     candidates: Longs,
     their_labels: Ints,
     bounds: Longs,
+    min_length: int,
+    tally: Longs,
 ) -> int:
     """List each event in the merged windows of each pattern; returns how many patterns fitted."""
     filled = 0
-    room = len(candidates) - _UNROLLED
+    room = len(candidates) - BLOCK
     for row in range(len(table)):
         covered = 0
         end = table[row, END]
@@ -144,24 +190,16 @@ def _gather_chained(
             coming = entries[np.uint64(min(place + LOOK_AHEAD, end))] & EVENT
             prefetch(first, coming)
             prefetch(last, coming)
-            prefetch(labels, coming + _UNROLLED // 2)
+            prefetch(labels, coming + 1)
+            prefetch(labels, coming + BLOCK)
             event = np.uint64(entries[np.uint64(place)] & EVENT)
             low = max(first[event], covered)
             covered = max(last[event], low)
-            width = covered - low
-            if filled + width > room:
+            if filled + covered - low > room:
                 return row
-            entry = place << 32 | low
-            # Writing too many is cheaper than a loop whose length cannot be predicted.
-            written = _UNROLLED if low + _UNROLLED <= len(labels) else 0
-            if written:
-                for step in range(_UNROLLED):
-                    candidates[np.uint64(filled + step)] = entry + step
-                    their_labels[np.uint64(filled + step)] = labels[np.uint64(low + step)]
-            for step in range(written, width):
-                candidates[np.uint64(filled + step)] = entry + step
-                their_labels[np.uint64(filled + step)] = labels[np.uint64(low + step)]
-            filled += width
+            filled = _list_events(labels, low, covered, place, candidates, their_labels, filled)
+        if not _has_frequent_label(their_labels, bounds[row], filled, min_length, tally):
+            filled = bounds[row]
         bounds[row + 1] = filled
         if filled >= _BATCH:
             return row + 1
@@ -178,6 +216,8 @@ def _gather_grouped(
     candidates: Longs,
     their_labels: Ints,
     bounds: Longs,
+    min_length: int,
+    tally: Longs,
     group_ends: Ints,
     previous_alike: Ints,
     latest_only: bool,
@@ -192,8 +232,10 @@ def _gather_grouped(
         for place in range(table[row, BEGIN], end):
             coming = entries[np.uint64(min(place + LOOK_AHEAD, end))]
             prefetch(first, coming & EVENT)
-            prefetch(previous_alike if earliest_only else last, (coming & EVENT) + 1)
+            if not earliest_only:
+                prefetch(last, coming & EVENT)
             prefetch(labels, (coming & EVENT) + 1)
+            prefetch(labels, (coming & EVENT) + BLOCK)
             prefetch(group_ends, coming >> 32)
             entry = entries[np.uint64(place)]
             covered = covered if entry >> 32 == group else 0
@@ -203,12 +245,18 @@ def _gather_grouped(
             if latest_only and place + 1 < end:
                 high = min(high, first[np.uint64(entries[np.uint64(place + 1)] & EVENT)])
             covered = max(low, high if earliest_only else min(high, last[np.uint64(entry & EVENT)]))
-            if filled + covered - low > len(candidates):
+            if filled + covered - low + BLOCK > len(candidates):
                 return row
+            # Repeats of a label cost less to list than to look for, unless they could be many.
+            if not earliest_only or (covered - low <= 2 * BLOCK and filled < 2 * _BATCH):
+                filled = _list_events(labels, low, covered, group, candidates, their_labels, filled)
+                continue
             for follower in range(low, covered):
                 candidates[np.uint64(filled)] = group << 32 | follower
                 their_labels[np.uint64(filled)] = labels[np.uint64(follower)]
-                filled += not earliest_only or previous_alike[np.uint64(follower)] < low
+                filled += previous_alike[np.uint64(follower)] < low
+        if not _has_frequent_label(their_labels, bounds[row], filled, min_length, tally):
+            filled = bounds[row]
         bounds[row + 1] = filled
         if filled >= _BATCH:
             return row + 1
@@ -264,14 +312,26 @@ def _bucket(
 
 
 @kernel
-def count_groups(table: Longs, entries: Longs, case_end: Ints) -> None:
-    """Count the groups in each list or, if `case_end` is given, the cases."""
+def count_groups(table: Longs, entries: Longs, case_end: Ints, earliest_only: bool) -> None:
+    """Count the groups in each list or, if `case_end` is given, the cases.
+
+    With `earliest_only`, each group also loses all its entries but the first.
+    """
     for row in range(len(table)):
         count = 1
         places = range(np.uint64(table[row, BEGIN] + 1), np.uint64(table[row, END]))
         if len(case_end):
             for place in places:
                 count += entries[place] & EVENT >= case_end[entries[place - np.uint64(1)] & EVENT]
+        elif earliest_only:
+            begin = table[row, BEGIN]
+            group = entries[begin] >> 32
+            for place in places:
+                entries[np.uint64(begin + count)] = entry = entries[place]
+                count += entry >> 32 != group
+                group = entry >> 32
+            table[row, END], table[row, WORK] = begin + count, count
+            entries[begin + count] = EVENT
         else:
             for place in places:
                 count += entries[place] >> 32 != entries[place - np.uint64(1)] >> 32

@@ -54,7 +54,10 @@ class Picker:
         self._scratch = Scratch()
 
     def count(self, patterns: Frontier) -> None:
-        self._pick(patterns, _NOTHING)
+        if patterns.size == 1 and len(self._picking.resume) == 0:  # every event counts
+            patterns.table[:, COUNT] = patterns.table[:, END] - patterns.table[:, BEGIN]
+        else:
+            self._pick(patterns, _NOTHING)
 
     def occurrences(self, pattern: Frontier) -> Ints:
         """The events of a frontier's only pattern, a row for each occurrence."""
@@ -98,12 +101,15 @@ def repeats_a_label(label_rows: Ints) -> Bools:
 
 
 @inner_kernel
-def _fetch_ahead(addresses: Longs, place: int, end: int, used: Bytes, stamp: int) -> None:
+def _fetch_ahead(
+    addresses: Longs, place: int, end: int, first: Ints, used: Bytes, stamp: int
+) -> None:
     """Follow the links of the entries to come: the nearer an entry, the further down."""
     top = len(addresses) - 1
     if top and place + LOOK_AHEAD < end:
         far = entries_at(addresses[top])[place + LOOK_AHEAD]
         prefetch(entries_at(addresses[top - 1]), far >> 32)
+        prefetch(first, far & EVENT)
         if stamp:
             prefetch(used, far & EVENT)
         if top > 1:
@@ -175,7 +181,7 @@ def _pick_occurrences(
         count = floor = 0
 
         while not stop[0] and _advance(addresses, joins, first, at, floor, used, stamp):
-            _fetch_ahead(addresses, at[size - 1], table[row, END], used, stamp)
+            _fetch_ahead(addresses, at[size - 1], table[row, END], first, used, stamp)
             if len(resume):
                 start = entries_at(addresses[0])[at[0]] & EVENT
                 end = entries_at(addresses[size - 1])[at[size - 1]] & EVENT

@@ -36,7 +36,12 @@ class SerialGrower:
         if self._groups is None:
             self._picker.count(patterns)
         else:
-            count_groups(patterns.table, patterns.entries, self._groups.case_end)
+            count_groups(
+                patterns.table,
+                patterns.entries,
+                self._groups.case_end,
+                len(self._groups.previous_alike) > 0,
+            )
         patterns.table[:, BOUND] = patterns.table[:, COUNT]
 
 
