@@ -2,6 +2,7 @@
 
 import threading
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from episode_studio.mining.search.frontier import Frontier
 from episode_studio.mining.search.lists import Lists
 from episode_studio.mining.search.multisets import MultisetCounter
 from episode_studio.mining.search.parallel import multiset_rows
+from episode_studio.mining.search.small_runs import FRAME_EVENTS, SmallRunCounter
 from episode_studio.mining.search.threads import in_parts, work_through
 from episode_studio.mining.track import Track
 from episode_studio.mining.tree import ROOT, Tree
@@ -20,8 +22,12 @@ _LARGEST_NUMBER = 1 << 62
 _BLOCK = 1 << 16
 _TASK_WORK = 1 << 20
 
-# A block of the log, or its anchors with some of the families to count in it.
-_Task = range | tuple[Frontier, slice]
+
+class _Task(NamedTuple):
+    block: range
+    is_crowded: bool
+    part: slice | None = None  # the families to count; None to make a task of each part
+    anchors: Frontier | None = None  # of all the families, in a crowded block
 
 
 def measure(track: Track, tree: Tree, is_found: Bools, job: Job) -> Floats:
@@ -57,12 +63,14 @@ def _distinct(rows: Ints, job: Job) -> tuple[Ints, Longs]:
 def parallel_counts(track: Track, multisets: Ints, job: Job) -> Floats:
     """The parallel frequency of each multiset of two labels or more, summed over blocks."""
     counter, lists = MultisetCounter(track, job), Lists(track)
+    small_runs = SmallRunCounter(track, job)
     label_sets, family_of = _distinct(_without_repeats(multisets), job)
     order = np.argsort(family_of, kind="stable")
     multisets = multisets[order]
     families = np.searchsorted(family_of[order], np.arange(len(label_sets) + 1))
     ranks = np.where(label_sets >= 0, counter.ranks[label_sets], -1)
-    rarest = label_sets[np.arange(len(label_sets)), ranks.argmax(axis=1)]
+    label_sets = np.take_along_axis(label_sets, np.argsort(-ranks, axis=1), axis=1)
+    rarest = label_sets[:, 0].astype(np.int64)
 
     blocks = _blocks(track)
     parts = in_parts(track.log.label_counts[rarest] * np.diff(families), _TASK_WORK * len(blocks))
@@ -70,13 +78,18 @@ def parallel_counts(track: Track, multisets: Ints, job: Job) -> Floats:
     lock = threading.Lock()
 
     def handle(task: _Task) -> list[_Task]:
-        if isinstance(task, range):
-            anchors = lists.of_every_label(task).take(rarest)
-            return [(anchors, part) for part in parts]
-        anchors, part = task
+        block, is_crowded, part, anchors = task
+        if part is None:
+            anchors = lists.of_every_label(block).take(rarest) if is_crowded else None
+            return [task._replace(part=part, anchors=anchors) for part in parts]
         starts = families[part.start : part.stop + 1]
         rows = slice(starts[0], starts[-1])
-        counts = counter.count(anchors.take(part), multisets[rows], starts - starts[0])
+        episodes = (multisets[rows], starts - starts[0])
+        if anchors is None:
+            counts, anchors = small_runs.count(block, label_sets[part], *episodes)
+            counts += counter.count(anchors, *episodes)
+        else:
+            counts = counter.count(anchors.take(part), *episodes)
         if not job.cancelled:
             with lock:
                 totals[0, rows] += counts
@@ -86,15 +99,22 @@ def parallel_counts(track: Track, multisets: Ints, job: Job) -> Floats:
     def report() -> None:
         job.report("Counting cohesion", totals[1].mean() / len(blocks))
 
-    work_through(list[_Task](blocks), handle, track.plan.threads, job, report)
+    work_through(blocks, handle, track.plan.threads, job, report)
     return np.where(totals[1] == len(blocks), totals[0], np.nan)[np.argsort(order)]
 
 
-def _blocks(track: Track) -> list[range]:
+def _blocks(track: Track) -> list[_Task]:
     """Parts of the log that fit a core's cache, cut where no occurrence crosses."""
     ends = track.unbroken_ends()
-    cuts = ends[np.append(np.diff(ends // _BLOCK) > 0, True)].tolist()
-    return list(map(range, [0, *cuts], cuts))
+    marks = np.append(np.arange(_BLOCK, ends[-1], _BLOCK), ends[-1])
+    places = np.unique(np.searchsorted(ends, marks))
+    cuts = ends[places].tolist()
+    return [
+        _Task(block, is_crowded=len(block) > FRAME_EVENTS * breaks)
+        for block, breaks in zip(
+            map(range, [0, *cuts], cuts), np.diff(places, prepend=-1).tolist(), strict=True
+        )
+    ]
 
 
 def _without_repeats(multisets: Ints) -> Ints:

@@ -70,8 +70,8 @@ class MultisetCounter:
         sizes = (label_rows >= 0).sum(axis=1)
         largest = np.maximum.reduceat(sizes, families[:-1])
         found = self.neighbourhoods(anchors, label_rows[families[:-1]], largest)
-        lengths = (found.neighbourhoods >> 32) - (found.neighbourhoods & EVENT)
-        longest = int(lengths[: found.bounds[-1]].max(initial=0))
+        spans = found.neighbourhoods[: found.bounds[-1]]
+        longest = int(((spans >> 32) - (spans & EVENT)).max(initial=0))
         counts = np.zeros(len(label_rows), np.int64)
         _count(
             *(self._track.labels, self._track.within_k, label_rows, sizes, families, *found),
@@ -89,6 +89,12 @@ class MultisetCounter:
         (count,) = self.count(anchors, labels.reshape(1, -1), np.array([0, 1]), taken)
         self._job.check()
         return taken[: count * len(labels)].reshape(-1, len(labels)).copy()
+
+
+@inner_kernel
+def all_copies_count(copies: int, size: int, member_count: int, all_within_k: bool) -> bool:
+    """Whether an unbroken chain of members is sure to give an occurrence for each copy it holds."""
+    return (copies == 0) | (member_count == size) | all_within_k | ((size == 2) & (copies == 1))
 
 
 @inner_kernel
@@ -241,12 +247,8 @@ def _count(
                 most = np.uint32(member_count)
                 for index in range(slot_count):
                     most = min(most, np.uint32(slots[index, _HELD]) // np.uint32(needs[row, index]))
-                if most == 0:
-                    continue
-                # A neighbourhood is one unbroken chain, so these need no search.
-                if len(taken) == 0 and (
-                    member_count == size or last[begin] >= end or (size == 2 and most == 1)
-                ):
+                is_plain = all_copies_count(int(most), size, member_count, last[begin] >= end)
+                if most == 0 or (is_plain and len(taken) == 0):
                     counts[row] += most
                     continue
                 if not linked:

@@ -1,0 +1,293 @@
+"""Counts parallel episodes with bit masks, where few of their events lie together.
+
+The log is cut into frames of at most 61 events, so that a set of a frame's events is one number.
+Each label has two masks in a frame: its events, and its links, where link i says that one of its
+events reaches from i or before to i + 1. The links of an episode's labels together form runs, and
+no occurrence leaves a run. For {A, B}, if each event reaches the next two:
+
+    events   A x B x x x A x x B x x
+    links    1 1 1 1 0 0 1 1 0 1 1 0
+
+Adding a label's events to the links carries a bit to the end of each run that holds the label, so
+a few operations find all the runs that hold every label. A run that has many of the episode's
+events, or may go on in another frame, is left to `multisets`.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from episode_studio.compiling import inner_kernel, kernel
+from episode_studio.events.arrays import Bytes, Ints, Longs
+from episode_studio.job import Job
+from episode_studio.mining.search.frontier import BEGIN, COLUMNS, END, ITEM, Frontier
+from episode_studio.mining.search.intrinsics import bit_count, bit_length, lowest_bit, only_if
+from episode_studio.mining.search.lists import EVENT
+from episode_studio.mining.search.multisets import all_copies_count
+from episode_studio.mining.search.threads import Scratch
+from episode_studio.mining.track import Track
+
+FRAME_EVENTS = 61  # a link and its carry then stay below the sign bit
+_FRAMES = 63  # are held at once, so that a set of frames is one number too
+_MOST_MEMBERS = 14  # the search here remembers no dead ends, so its time doubles with each more
+
+
+class _Masks(NamedTuple):
+    """Of the frames held. Labels are numbered anew, with 0 for those of no episode."""
+
+    starts: Longs  # by frame, its first event
+    frames: Longs  # by label, the frames that hold it
+    events: Longs  # by label and frame
+    links: Longs  # by label and frame
+    labels: Ints  # by frame and event
+    reaches: Longs  # by frame and event, the events that may come next
+
+
+class _Workspace(NamedTuple):
+    runs: Longs  # rows of a frame and the episode's events in one of its runs
+    found: Longs  # rows that a loop without branches leaves for a closer look
+    need_of: Longs  # by label, how often the episode has it
+    stack: Longs  # rows of the options left at a step, the events still wanted, and the chain
+
+
+class SmallRunCounter:
+    def __init__(self, track: Track, job: Job) -> None:
+        self._track = track
+        self._job = job
+        self._scratch = Scratch()
+
+    def count(
+        self, block: range, label_sets: Ints, label_rows: Ints, families: Longs
+    ) -> tuple[Longs, Frontier]:
+        """The counts in the small runs of a block, and for each family the anchors of the rest.
+
+        The rows families[f]:families[f + 1] have the labels label_sets[f], the rarest first.
+        """
+        track = self._track
+        in_use = np.unique(label_sets[label_sets >= 0])
+        numbers = np.zeros(track.label_count + 1, np.int32)  # the last serves the padding
+        numbers[in_use] = np.arange(1, len(in_use) + 1)
+
+        labels = track.labels[block.start : block.stop]
+        room = np.bincount(labels, minlength=track.label_count)[label_sets[:, 0]] + 1
+        table = np.zeros((len(label_sets), COLUMNS), np.int64)
+        table[:, ITEM] = 2 * label_sets[:, 0]
+        table[:, BEGIN] = table[:, END] = np.cumsum(room) - room
+        anchors = self._scratch.get("anchors", int(room.sum()), np.int64)
+        counts = np.zeros(len(label_rows), np.int64)
+        masks = _Masks(
+            np.empty(_FRAMES + 1, np.int64),
+            np.zeros(len(in_use) + 1, np.int64),
+            np.zeros((len(in_use) + 1, _FRAMES), np.int64),
+            np.zeros((len(in_use) + 1, _FRAMES), np.int64),
+            np.empty((_FRAMES, FRAME_EVENTS), np.int32),
+            np.empty((_FRAMES, FRAME_EVENTS), np.int64),
+        )
+        work = _Workspace(
+            np.empty((_FRAMES * FRAME_EVENTS, 2), np.int64),
+            np.empty((_FRAMES * FRAME_EVENTS + 1, 3), np.int64),
+            np.zeros(len(in_use) + 1, np.int64),
+            np.empty((_MOST_MEMBERS + 1, 3), np.int64),
+        )
+        _count(
+            *(track.labels, track.within_k, block.start, block.stop, numbers, masks),
+            *(
+                numbers[label_sets],
+                (label_sets >= 0).sum(axis=1),
+                families,
+                numbers[label_rows],
+                work,
+            ),
+            *(counts, table, anchors, self._job.stop_flag),
+        )
+        anchors[table[:, END]] = EVENT
+        return counts, Frontier(None, 1, table, anchors)
+
+
+@inner_kernel
+def _below(bit: int) -> int:
+    return (1 << bit) - 1
+
+
+@inner_kernel
+def _fill_frames(
+    labels: Ints, last: Ints, start: int, end: int, numbers: Ints, masks: _Masks
+) -> int:
+    """Hold the frames from `start` on, cut at gaps over k where possible; returns their end."""
+    for stale in range(len(masks.frames)):
+        while masks.frames[stale]:
+            frame = lowest_bit(masks.frames[stale])
+            masks.events[stale, frame] = masks.links[stale, frame] = 0
+            masks.frames[stale] &= masks.frames[stale] - 1
+    for frame in range(_FRAMES):
+        masks.starts[frame] = start
+        length = longest = min(FRAME_EVENTS, end - start)
+        while length and last[np.uint64(start + length - 1)] > start + length:
+            length -= 1
+        length = length or longest
+        for bit in range(length):
+            event = np.uint64(start + bit)
+            label = np.uint32(numbers[np.uint32(labels[event])])
+            reach = (1 << min(last[event] - start, length + 1)) - (2 << bit)
+            masks.labels[frame, bit], masks.reaches[frame, bit] = label, reach
+            masks.events[label, frame] |= 1 << bit
+            masks.links[label, frame] |= reach >> 1
+            masks.frames[label] |= 1 << frame
+        start += length
+    masks.starts[_FRAMES] = start
+    return start
+
+
+@inner_kernel
+def _find_runs(
+    last: Ints, masks: _Masks, labels: Ints, work: _Workspace, row: Longs, anchors: Longs
+) -> int:
+    """List the frame and members of each small run that holds all the labels; returns how many.
+
+    The anchors of the runs that are not small go to the end of the family's row.
+    """
+    found, runs = work.found, work.runs
+    frames = masks.frames[np.uint32(labels[0])]
+    found_count = 0
+    while frames:
+        frame = np.uint64(lowest_bit(frames))
+        frames &= frames - 1
+        start = masks.starts[frame]
+        length = masks.starts[frame + np.uint64(1)] - start
+        from_before = min(last[np.uint64(start - 1)] - start, length) if start else 0
+        links = _below(from_before) >> 1
+        for slot in range(len(labels)):
+            links |= masks.links[np.uint32(labels[slot]), frame]
+        open_ends = 1 << length | ((links + 1) & ~links) * (from_before > 0)
+        ends = ~links
+        for slot in range(len(labels)):
+            events = masks.events[np.uint32(labels[slot]), frame]
+            ends &= ((events & links) + links) | events | (open_ends if slot else 0)
+        place = np.uint64(found_count)
+        found[place, 0], found[place, 1], found[place, 2] = frame, links, ends
+        found_count += ends != 0
+
+    run_count = 0
+    for index in range(found_count):
+        frame, links, ends = np.uint64(found[index, 0]), found[index, 1], found[index, 2]
+        start = masks.starts[frame]
+        length = masks.starts[frame + np.uint64(1)] - start
+        is_cut = start > 0 and last[np.uint64(start - 1)] > start
+        events = 0
+        for slot in range(len(labels)):
+            events |= masks.events[np.uint32(labels[slot]), frame]
+        while ends:
+            end = lowest_bit(ends)
+            ends &= ends - 1
+            first = bit_length(~links & _below(end))
+            members = events & ((2 << end) - (1 << first))
+            if (is_cut & (first == 0)) | (end == length) | (bit_count(members) > _MOST_MEMBERS):
+                members &= masks.events[labels[0], frame]
+                while members:
+                    anchors[row[END]] = start + lowest_bit(members)
+                    row[END] += 1
+                    members &= members - 1
+            else:
+                runs[np.uint64(run_count), 0], runs[np.uint64(run_count), 1] = frame, members
+                run_count += 1
+    return run_count
+
+
+@inner_kernel
+def _take_chains(
+    masks: _Masks, frame: np.uint64, unused: int, size: int, most: int, work: _Workspace
+) -> int:
+    """Select occurrences among the unused events, `most` at the most, searching depth first."""
+    need_of, stack = work.need_of, work.stack
+    count = depth = chain = 0
+    options = wanted = unused
+    while True:
+        bit = np.uint64(lowest_bit(options))
+        others = options & (options - 1)
+        top = np.uint64(depth)
+        stack[top, 0], stack[top, 1], stack[top, 2] = others, wanted, chain
+        depth += others != 0
+        chain |= options ^ others
+        label = np.uint32(masks.labels[frame, bit])
+        alike = masks.events[label, frame]
+        wanted &= ~(alike * (bit_count(chain & alike) == need_of[label]))
+        options = wanted & masks.reaches[frame, bit]
+        if options:
+            continue
+        if bit_count(chain) == size:
+            count += 1
+            if count == most:
+                return count
+            unused &= ~chain & -chain
+            if bit_count(unused) < size:
+                return count
+            options = wanted = unused
+            depth = chain = 0
+        elif depth:
+            depth -= 1
+            top = np.uint64(depth)
+            options, wanted, chain = stack[top, 0], stack[top, 1], stack[top, 2]
+        else:
+            return count
+
+
+@inner_kernel
+def _count_in_runs(
+    masks: _Masks, labels: Ints, episode: Ints, run_count: int, work: _Workspace
+) -> int:
+    """Count an episode of these labels in the listed runs."""
+    need_of, runs, to_search = work.need_of, work.runs, work.found
+    for label in labels:
+        need_of[label] = 0
+    size = 0
+    for label in episode:
+        need_of[label] += 1
+        size += label > 0
+    count = searches = 0
+    for run in range(run_count):
+        frame, members = np.uint64(runs[run, 0]), runs[run, 1]
+        most = np.uint32(_MOST_MEMBERS)
+        for slot in range(len(labels)):
+            label = np.uint32(labels[slot])
+            held = bit_count(members & masks.events[label, frame])
+            most = min(most, np.uint32(held) // np.uint32(need_of[label]))
+        out_of_reach = ~masks.reaches[frame, np.uint64(lowest_bit(members))]
+        all_within_k = members & (members - 1) & out_of_reach == 0
+        is_plain = all_copies_count(int(most), size, bit_count(members), all_within_k)
+        count += only_if(is_plain, most)
+        place = np.uint64(searches)
+        to_search[place, 0], to_search[place, 1], to_search[place, 2] = frame, members, most
+        searches += not is_plain
+    for index in range(searches):
+        frame, members = np.uint64(to_search[index, 0]), to_search[index, 1]
+        count += _take_chains(masks, frame, members, size, to_search[index, 2], work)
+    return count
+
+
+@kernel
+def _count(
+    labels: Ints,
+    last: Ints,
+    start: int,
+    end: int,
+    numbers: Ints,
+    masks: _Masks,
+    label_sets: Ints,
+    set_sizes: Longs,
+    families: Longs,
+    label_rows: Ints,
+    work: _Workspace,
+    counts: Longs,
+    table: Longs,
+    anchors: Longs,
+    stop: Bytes,
+) -> None:
+    while start < end:
+        start = _fill_frames(labels, last, start, end, numbers, masks)
+        for family in range(len(label_sets)):
+            if stop[0]:
+                return
+            own = label_sets[family, : set_sizes[family]]
+            run_count = _find_runs(last, masks, own, work, table[family], anchors)
+            for row in range(families[family], families[family + 1] if run_count else 0):
+                counts[row] += _count_in_runs(masks, own, label_rows[row], run_count, work)
