@@ -41,31 +41,29 @@ def clear_slots(label_row: Ints, slot_of: Ints) -> None:
 @inner_kernel
 def _hop_back(labels: Ints, last: Ints, roles: Ints, least: int, start: int) -> int:
     """The earliest event of at least this role that reaches `start`, or else `start`."""
+    low = start - _UNROLLED
+    while low > 0 and last[np.uint64(low)] > start:
+        low -= _UNROLLED
     found = start
-    event = start - 1
-    while True:
+    while found == start and low < start:
+        low += _UNROLLED
         for step in range(_UNROLLED):  # looking at too many is cheaper than a mispredicted branch
-            here = max(event - step, 0)
-            reaches = last[np.uint64(here)] > start
-            found = (
-                here if reaches & (roles[np.uint32(labels[np.uint64(here)])] >= least) else found
-            )
-        event -= _UNROLLED
-        if not reaches or event < 0:
-            return found
+            here = max(low - 1 - step, 0)
+            has_role = roles[np.uint32(labels[np.uint64(here)])] >= least
+            found = here if has_role & (last[np.uint64(here)] > start) else found
+    return found
 
 
 @inner_kernel
 def _hop_forward(labels: Ints, last: Ints, roles: Ints, least: int, start: int) -> int:
     """The latest event of at least this role that `start` reaches, or else `start`."""
-    found = start
-    event, end = start + 1, last[np.uint64(start)]
+    found, high = start, last[np.uint64(start)]
     while True:
+        high -= _UNROLLED
         for step in range(_UNROLLED):
-            here = min(event + step, end - 1)
+            here = max(high + step, start)
             found = here if roles[np.uint32(labels[np.uint64(here)])] >= least else found
-        event += _UNROLLED
-        if event >= end:
+        if (found > start) | (high <= start + 1):
             return found
 
 
