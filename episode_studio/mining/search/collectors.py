@@ -88,7 +88,10 @@ class Finder:
             parents = patterns.of_parents(NODE, ROOT).astype(np.int32)
             batch = _Batch(numbers, parents, items, counts, bounds, is_found)
             self._batches[patterns.size].append(batch)
-        return patterns if patterns.size < self.max_size else patterns.take(slice(0))
+        if patterns.size >= self.max_size:
+            return patterns.take(slice(0))
+        # The order matters only if some patterns will be left out.
+        return patterns.best_first() if self._top or self._room_from_size > 1 else patterns
 
     def _use_room(self, scores: Longs, recorded: int, size: int) -> None:
         self._unlisted += recorded - len(scores)

@@ -3,15 +3,13 @@
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-import numpy as np
-
 from episode_studio.events.arrays import Bools
 from episode_studio.job import Job
 from episode_studio.mining.search.frontier import BOUND, WORK, Frontier, Grower
 from episode_studio.mining.search.threads import in_parts, work_through
 
 # Large enough to hide the cost of Python, small enough to stay in a core's cache.
-_TASK_WORK = 1 << 17
+_TASK_WORK = 1 << 18
 
 
 class Collector(Protocol):
@@ -44,8 +42,7 @@ def explore(
         grower.count(children)
         if job.cancelled:  # a kernel may have stopped in mid-count
             return children.take(slice(0))
-        children = collector.record(children)
-        return children.take(np.argsort(-children.table[:, BOUND], kind="stable"))
+        return collector.record(children)
 
     def handle(task: _Task) -> list[_Task]:
         parents = task.parents.where(_still_frequent(task.parents, collector))
@@ -61,7 +58,7 @@ def explore(
             tasks.append(_Task(rest, task.move, task.share - share))
         return tasks
 
-    tasks = _split(settle(grower.seed(collector.min_count)), grower.moves, 1.0)
+    tasks = _split(settle(grower.seed(collector.min_count)).best_first(), grower.moves, 1.0)
     work_through(tasks, handle, threads, job, lambda: report(sum(shares_done)))
 
 

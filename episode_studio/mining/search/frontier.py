@@ -38,10 +38,13 @@ class Frontier:
     def where(self, kept: Bools) -> "Frontier":
         return self if kept.all() else self.take(kept.nonzero()[0])
 
+    def best_first(self) -> "Frontier":
+        return self.take(np.argsort(-self.table[:, BOUND], kind="stable"))
+
     def of_parents(self, column: int, at_root: int) -> Longs:
         if self.parent is None:
             return np.full(len(self), at_root)
-        return np.asarray(self.parent.table[self.table[:, PARENT], column])
+        return self.parent.table[:, column][self.table[:, PARENT]]
 
     def item_rows(self) -> Ints:
         """Each pattern's items, as a row."""

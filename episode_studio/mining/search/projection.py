@@ -2,9 +2,14 @@
 
 A pattern keeps what is left of each case after its earliest match. Before its children are
 made, items that are no longer frequent are dropped and equal remainders merge into one with a
-weight. A token is twice an item, plus one if it opens an itemset. An entry is two numbers: the
-remainder's first token with its length in the high half, and its weight.
+weight. An entry is two numbers: the remainder's first token with its length in the high half, and
+its weight. A token is twice an item, plus one if it opens an itemset.
+
+Remainders are short, and a processor cannot predict where a loop over one ends. So a pattern's
+remainders are laid end to end, each closed by a mark, and every pass is one loop without a branch.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,13 +26,37 @@ from episode_studio.mining.search.frontier import (
     WORK,
     Frontier,
 )
+from episode_studio.mining.search.intrinsics import BLOCK, bit_length, copy_block, only_if
 from episode_studio.mining.search.threads import Scratch
 from episode_studio.mining.track import Track
 
 _LOW = 0xFFFFFFFF
 _HASH_FACTOR = 0x2545F4914F6CDD1D
-# The columns of the table that is kept for each item.
-_SEEN, _SUPPORT, _REMAINDERS, _CHILD = range(4)
+_SPARE = 2 * BLOCK  # tokens beyond a remainder that copying it may touch
+# The mark opens an itemset with the item 0, so the items of tokens are those of `Tree` plus 2.
+_MARK = 1
+_FIRST_ITEM = 2
+
+
+class _Items(NamedTuple):
+    """By item. All but `met` and `cursors` are 0 between patterns."""
+
+    seen: Ints  # one more than the last remainder that held it
+    totals: Longs  # its support, with its number of remainders in the high half
+    is_kept: Ints
+    cursors: Longs  # its next entry, with the work of those so far in the high half
+    met: Ints  # a list of items
+
+
+class _Remainders(NamedTuple):
+    """Those of one pattern."""
+
+    line: Ints  # their tokens, end to end
+    offers: Ints  # the same as extensions; empty where that makes no difference
+    weights: Longs
+    marks: Ints  # where each ends
+    digests: Longs
+    by_digest: Ints  # a hash table
 
 
 class ProjectionGrower:
@@ -40,29 +69,23 @@ class ProjectionGrower:
 
     def seed(self, min_count: int) -> Frontier:
         track = self._track
-        tokens = 4 * track.labels + 1
-        tokens[1:] -= track.after[:-1] > track.next_event[:-1]
+        tokens = 4 * track.labels + (2 * _FIRST_ITEM + 1)
         starts = track.log.case_starts
         if self._has_itemsets:
+            tokens[1:] -= track.after[:-1] > track.next_event[:-1]
             originals = np.flatnonzero(~track.is_copy)
             tokens, starts = tokens[originals], np.searchsorted(originals, starts)
         entries = np.ones((len(starts) - 1, 2), np.int64)
         entries[:, 0] = np.diff(starts) << 32 | starts[:-1]
         root = np.zeros((1, COLUMNS), np.int64)
-        root[0, END], root[0, WORK] = len(entries), len(tokens)
+        root[0, END], root[0, WORK] = len(entries), len(tokens) + len(entries)
+        tokens = np.append(tokens, np.zeros(_SPARE, np.int32))
         return self._project(None, root, entries, tokens, min_count)
 
     def extend(self, parents: Frontier, move: int, min_count: int) -> tuple[Frontier, int]:
-        table, entries, tokens = parents.table, parents.entries, parents.tokens
-        assert tokens is not None
-        if self._has_itemsets:
-            table = table.copy()
-            work = int(table[:, WORK].sum())
-            offered = self._scratch.get("offered", 2 * work + 2)
-            moved = self._scratch.get("moved", 2 * work, np.int64)[: 2 * work].reshape(-1, 2)
-            _offer_joins(table, entries, tokens, moved, offered)
-            entries, tokens = moved, offered
-        return self._project(parents, table, entries, tokens, min_count), len(parents)
+        assert parents.tokens is not None
+        children = self._project(parents, parents.table, parents.entries, parents.tokens, min_count)
+        return children, len(parents)
 
     def count(self, patterns: Frontier) -> None:
         """Projecting has counted them already."""
@@ -70,139 +93,163 @@ class ProjectionGrower:
     def _project(
         self, parents: Frontier | None, table: Longs, entries: Longs, tokens: Ints, min_count: int
     ) -> Frontier:
-        item_count = 2 * self._track.label_count
-        room = int(table[:, WORK].sum()) + 1
-        most_remainders = int((table[:, END] - table[:, BEGIN]).max())
-        children = np.empty((min(room, len(table) * item_count), COLUMNS), np.int64)
-        new_entries = np.empty((room, 2), np.int64)
-        new_tokens = np.empty(room, np.int32)
-        made = _project(
-            table,
-            entries,
-            tokens,
-            min_count,
-            self._scratch.get("items", 4 * item_count).reshape(-1, 4),
-            self._scratch.get("met", item_count + 1),
-            self._scratch.get("slots", 4 * most_remainders + 4),
-            self._scratch.get("merged", 2 * most_remainders, np.int64).reshape(-1, 2),
-            children,
-            new_entries,
-            new_tokens,
+        """A pattern's WORK is the length of its line."""
+        item_count = 2 * self._track.label_count + _FIRST_ITEM
+        offers_joins = self._has_itemsets and parents is not None
+        room = int(table[:, WORK].sum()) * (1 + offers_joins) + _SPARE
+        longest = int(table[:, WORK].max()) + _SPARE
+        most_remainders = int((table[:, END] - table[:, BEGIN]).max()) + 1
+        scratch = self._scratch.get
+        items = _Items(
+            scratch("seen", item_count),
+            scratch("totals", item_count, np.int64),
+            scratch("is_kept", item_count),
+            scratch("cursors", item_count, np.int64),
+            scratch("met", item_count + 1),
         )
+        remainders = _Remainders(
+            scratch("line", longest),
+            scratch("offers", 2 * longest) if offers_joins else np.empty(0, np.int32),
+            scratch("weights", most_remainders, np.int64),
+            scratch("marks", most_remainders),
+            scratch("digests", most_remainders, np.int64),
+            scratch("by_digest", 4 * most_remainders),
+        )
+        most_children = min(room, len(table) * item_count)
+        made = (
+            scratch("children", most_children * COLUMNS, np.int64).reshape(-1, COLUMNS),
+            scratch("entries", 2 * (room + most_children), np.int64).reshape(-1, 2),
+            scratch("tokens", room),
+        )
+        lengths = _project(table, entries, tokens, min_count, items, remainders, *made)
         size = 1 if parents is None else parents.size + 1
-        return Frontier(parents, size, children[:made], new_entries, new_tokens)
+        return Frontier(
+            parents, size, *(part[:n].copy() for part, n in zip(made, lengths, strict=True))
+        )
 
 
-@kernel
-def _offer_joins(table: Longs, entries: Longs, tokens: Ints, moved: Longs, offered: Ints) -> None:
-    """Rewrite each remainder as the extensions that it offers to its own pattern.
+@inner_kernel
+def _append(tokens: Ints, start: int, length: int, line: Ints, filled: int) -> int:
+    """Copy a remainder to the end of a line, with its mark; returns the new end."""
+    copied = 0
+    while True:
+        copy_block(tokens, start + copied, line, filled + copied)
+        copy_block(tokens, start + copied + BLOCK, line, filled + copied + BLOCK)
+        copied += _SPARE
+        if copied >= length:
+            line[np.uint64(filled + length)] = _MARK
+            return filled + length + 1
+
+
+@inner_kernel
+def _offer_joins(line: Ints, length: int, own: int, offers: Ints) -> int:
+    """Rewrite the remainders as the extensions that they offer to a pattern that ends in `own`.
 
     A label offers a step once the matched itemset is over, and a join wherever the whole of the
     pattern's last itemset stands before it in the same itemset.
     """
-    filled = remainders = 0
-    for row in range(len(table)):
-        own = table[row, ITEM]
-        begin, filled_before = remainders, filled
-        for place in range(table[row, BEGIN], table[row, END]):
-            start = entries[place, 0] & _LOW
-            first = filled
-            may_step, may_join, opens = 0, 1, 0
-            for index in range(np.uint64(start), np.uint64(start + (entries[place, 0] >> 32))):
-                item, opening = tokens[index] >> 1, tokens[index] & 1
-                may_step |= opening
-                may_join &= ~opening
-                opens |= opening
-                offered[np.uint64(filled)] = 2 * (item | 1) + opens
-                written = may_join & ~(item ^ own)
-                filled += written
-                opens &= ~written
-                offered[np.uint64(filled)] = 2 * item + opens
-                written = may_step & ~item
-                filled += written
-                opens &= ~written
-                may_join |= item == own
-            moved[remainders, 0] = (filled - first) << 32 | first
-            moved[remainders, 1] = entries[place, 1]
-            remainders += 1
-        table[row, BEGIN], table[row, END] = begin, remainders
-        table[row, WORK] = filled - filled_before
+    filled = 0
+    may_step, may_join, opens = 0, 1, 0
+    for index in range(length):
+        token = line[index]
+        item, opening = token >> 1, token & 1
+        may_step |= opening
+        may_join &= ~opening
+        opens |= opening
+        joins, steps = may_join & ~(item ^ own), may_step & ~item
+        offers[np.uint64(filled)] = 2 * (item | 1) + opens
+        offers[np.uint64(filled + joins)] = 2 * item + (opens & ~joins)
+        filled += joins + steps
+        opens &= ~(joins | steps)
+        may_step &= token != _MARK
+        may_join |= (item == own) | (token == _MARK)
+    return filled
 
 
 @inner_kernel
-def _tally(entries: Longs, begin: int, end: int, tokens: Ints, items: Ints, met: Ints) -> int:
-    """Add up each item's support; returns how many items were met."""
-    met_count = 0
-    for place in range(np.uint64(begin), np.uint64(end)):
-        start = entries[place, 0] & _LOW
-        weight = entries[place, 1]
-        visit = np.int64(place) + 1
-        for index in range(np.uint64(start), np.uint64(start + (entries[place, 0] >> 32))):
-            item = np.uint32(tokens[index] >> 1)
-            seen = items[item, _SEEN]
-            met[np.uint64(met_count)] = item
-            met_count += seen == 0
-            items[item, _SEEN] = visit
-            items[item, _SUPPORT] += weight * (seen != visit)
-            items[item, _REMAINDERS] += seen != visit
+def _tally(line: Ints, length: int, weights: Longs, items: _Items) -> int:
+    """Add up each item's totals; returns how many items were met."""
+    met_count = place = 0
+    items.seen[0] = -1  # the mark is no item to be met
+    for index in range(length):
+        item = np.uint32(line[index] >> 1)
+        seen = items.seen[item]
+        items.met[np.uint64(met_count)] = item
+        met_count += seen == 0
+        items.seen[item] = place + 1
+        items.totals[item] += only_if(seen <= place, 1 << 32 | weights[np.uint64(place)])
+        place += item == 0
     return met_count
 
 
 @inner_kernel
-def _condense(
-    entries: Longs,
-    begin: int,
-    end: int,
-    tokens: Ints,
-    items: Ints,
-    slots: Ints,
-    merged: Longs,
-    kept: Ints,
-    filled: int,
-) -> tuple[int, int]:
-    """Copy the remainders' frequent items to `kept`, merging equal ones through a hash table."""
-    bits = 1
-    while 1 << bits < 2 * (end - begin):
-        bits += 1
-    mask = (1 << bits) - 1
-    for slot in range(mask + 1):
-        slots[slot] = -1
+def _keep_frequent(line: Ints, length: int, is_kept: Ints, remainders: _Remainders) -> None:
+    """Close the line up over the other items, and note each remainder's mark and digest."""
+    filled = opens = 0
+    for index in range(length):
+        token = line[index]
+        kept = is_kept[np.uint32(token >> 1)]
+        line[np.uint64(filled)] = token | opens
+        filled += kept
+        opens = (token | opens) & 1 & ~kept
+    place = digest = 0
+    for index in range(filled):
+        token = line[index]
+        remainders.marks[np.uint64(place)], remainders.digests[np.uint64(place)] = index, digest
+        digest = only_if(token != _MARK, digest * 33 + token)
+        place += token == _MARK
 
-    merged_count = 0
-    for place in range(np.uint64(begin), np.uint64(end)):
-        start = entries[place, 0] & _LOW
-        first = filled
-        digest = opens = 0
-        for index in range(np.uint64(start), np.uint64(start + (entries[place, 0] >> 32))):
-            token = tokens[index] | opens
-            alive = int(items[np.uint32(token >> 1), _CHILD] > 0)
-            kept[np.uint64(filled)] = token
-            filled += alive
-            opens = token & 1 & ~alive
-            digest = digest * 33 + token if alive else digest
-        length = filled - first
+
+@inner_kernel
+def _merge(line: Ints, count: int, remainders: _Remainders, kept: Ints, filled: int) -> int:
+    """Append the remainders to `kept` and number them anew; returns the new end.
+
+    One that equals the last with its hash only adds to the weight of that. A merge that is missed
+    costs only time, so the hash table is neither probed nor cleared.
+    """
+    _, _, weights, marks, digests, by_digest = remainders
+    shift = np.uint64(63 - bit_length(count))
+    kept_count, mark = 0, -1
+    for place in range(count):
+        start, mark = mark + 1, marks[place]
+        length = mark - start
         if length < 2:  # nothing follows a lone item, and it has been counted
-            filled = first
             continue
-        slot = (digest * _HASH_FACTOR >> (64 - bits)) & mask
-        while slots[slot] >= 0:
-            other = merged[slots[slot], 0]
-            if other >> 32 == length:
-                difference = 0
-                for step in range(length):
-                    difference |= kept[(other & _LOW) + step] ^ kept[np.uint64(first + step)]
-                if difference == 0:
-                    break
-            slot = (slot + 1) & mask
-        if slots[slot] >= 0:
-            merged[slots[slot], 1] += entries[place, 1]
-            filled = first
-        else:
-            slots[slot] = merged_count
-            merged[merged_count, 0] = length << 32 | first
-            merged[merged_count, 1] = entries[place, 1]
-            merged_count += 1
-    return merged_count, filled
+        digest = digests[place] * _HASH_FACTOR & ~_LOW | length
+        slot = np.uint64(digest) >> shift
+        other = np.uint32(min(by_digest[slot], kept_count))
+        if only_if(other < kept_count, digests[other]) == digest:
+            same, other_start = 0, marks[other] - length
+            while same < length and (
+                kept[np.uint64(other_start + same)] == line[np.uint64(start + same)]
+            ):
+                same += 1
+            if same == length:
+                weights[other] += weights[place]
+                continue
+        filled = _append(line, start, length, kept, filled)
+        by_digest[slot] = new = np.uint64(kept_count)
+        weights[new], marks[new], digests[new] = weights[place], filled - 1, digest
+        kept_count += 1
+    return filled
+
+
+@inner_kernel
+def _hand_down(
+    kept: Ints, begin: int, end: int, remainders: _Remainders, items: _Items, entries: Longs
+) -> None:
+    """Give each item an entry for what follows its first place in each remainder."""
+    place = 0
+    for index in range(begin, end):
+        item = np.uint32(kept[np.uint64(index)] >> 1)
+        length = remainders.marks[np.uint64(place)] - index - 1
+        is_new = (items.seen[item] <= place) & (length > 0)
+        items.seen[item] = place + 1
+        cursor = items.cursors[item]
+        items.cursors[item] = cursor + only_if(is_new, (length + 1) << 32 | 1)
+        entries[np.uint32(cursor), 0] = length << 32 | index + 1
+        entries[np.uint32(cursor), 1] = remainders.weights[np.uint64(place)]
+        place += item == 0
 
 
 @kernel
@@ -211,50 +258,53 @@ def _project(
     entries: Longs,
     tokens: Ints,
     min_count: int,
-    items: Ints,
-    met: Ints,
-    slots: Ints,
-    merged: Longs,
+    items: _Items,
+    remainders: _Remainders,
     children: Longs,
     new_entries: Longs,
     new_tokens: Ints,
-) -> int:
-    """Make the frequent children of each pattern, with their remainders; returns how many."""
-    made = entry_count = token_count = 0
+) -> tuple[int, int, int]:
+    """Make each pattern's frequent children; returns how much of the last three arrays they use."""
+    items.is_kept[0] = 1
+    made = token_count = 0
+    entry_count = 1  # the first takes what is written for the marks
     for row in range(len(table)):
-        begin, end = table[row, BEGIN], table[row, END]
-        met_count = _tally(entries, begin, end, tokens, items, met)
+        line = remainders.line
+        count = table[row, END] - table[row, BEGIN]
+        length = cases = 0
+        for place in range(count):
+            entry = np.uint64(table[row, BEGIN] + place)
+            span, weight = entries[entry, 0], entries[entry, 1]
+            length = _append(tokens, span & _LOW, span >> 32, line, length)
+            remainders.weights[place] = weight
+            cases += weight
+        if cases < min_count:
+            continue
+        if len(remainders.offers):
+            length = _offer_joins(line, length, table[row, ITEM] + _FIRST_ITEM, remainders.offers)
+            line = remainders.offers
+
         made_before = made
-        for index in range(met_count):
-            item = met[index]
-            if items[item, _SUPPORT] >= min_count:
-                children[made, PARENT], children[made, ITEM] = row, item
-                children[made, BEGIN] = children[made, END] = entry_count
-                children[made, COUNT] = children[made, BOUND] = items[item, _SUPPORT]
-                children[made, WORK] = 0
-                entry_count += items[item, _REMAINDERS]
+        for index in range(_tally(line, length, remainders.weights, items)):
+            item = np.uint32(items.met[index])
+            support = items.totals[item] & _LOW
+            if support >= min_count:
+                children[made, PARENT], children[made, ITEM] = row, item - _FIRST_ITEM
+                children[made, COUNT] = children[made, BOUND] = support
+                children[made, BEGIN] = items.cursors[item] = entry_count
+                items.is_kept[item] = 1
+                entry_count += (items.totals[item] >> 32) + 1
                 made += 1
-                items[item, _CHILD] = made
-            items[item, _SEEN] = items[item, _SUPPORT] = items[item, _REMAINDERS] = 0
+            items.seen[item] = items.totals[item] = 0
         if made == made_before:
             continue
 
-        merged_count, token_count = _condense(
-            entries, begin, end, tokens, items, slots, merged, new_tokens, token_count
-        )
-        for place in range(merged_count):
-            start = merged[place, 0] & _LOW
-            stop = start + (merged[place, 0] >> 32)
-            for after in range(start + 1, stop):
-                item = np.uint32(new_tokens[np.uint64(after - 1)] >> 1)
-                if items[item, _SEEN] != place + 1:
-                    items[item, _SEEN] = place + 1
-                    child = np.uint32(items[item, _CHILD] - 1)
-                    entry = np.uint64(children[child, END])
-                    new_entries[entry, 0] = (stop - after) << 32 | after
-                    new_entries[entry, 1] = merged[place, 1]
-                    children[child, END] += 1
-                    children[child, WORK] += stop - after
-        for child_row in range(made_before, made):
-            items[children[child_row, ITEM], _SEEN] = items[children[child_row, ITEM], _CHILD] = 0
-    return made
+        _keep_frequent(line, length, items.is_kept, remainders)
+        begin, token_count = token_count, _merge(line, count, remainders, new_tokens, token_count)
+        _hand_down(new_tokens, begin, token_count, remainders, items, new_entries)
+        for child in range(made_before, made):
+            item = np.uint32(children[child, ITEM] + _FIRST_ITEM)
+            cursor = items.cursors[item]
+            children[child, END], children[child, WORK] = cursor & _LOW, cursor >> 32
+            items.seen[item] = items.is_kept[item] = 0
+    return made, entry_count, token_count + _SPARE
