@@ -9,6 +9,7 @@ from unittest.mock import patch
 import pytest
 from PySide6.QtCore import QEvent, QSettings, QTimer
 from PySide6.QtGui import QFont, QFontDatabase
+from PySide6.QtWidgets import QApplication
 from shiboken6 import getCppPointer
 
 from episode_studio.events.generator import generate
@@ -113,7 +114,7 @@ def with_result(with_log, settle):
 @pytest.fixture
 def new_user(qtbot):
     """`new_user()` starts another whole window, and gives the person at it."""
-    everyone = []
+    everyone, before = [], set(map(getCppPointer, QApplication.allWidgets()))
 
     def start():
         everyone.append(users.User())
@@ -122,6 +123,10 @@ def new_user(qtbot):
     yield start
     for each in everyone:
         each.leave()
+    gc.collect(1)
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    left = [each for each in QApplication.allWidgets() if getCppPointer(each) not in before]
+    assert left == [], "these outlived their window"
 
 
 @pytest.fixture

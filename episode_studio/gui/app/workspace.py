@@ -123,6 +123,8 @@ class Workspace(QWidget):
         self._view_to_restore, tab = project.view, project.view.get("tab")
         if not isinstance(tab, str) or tab not in self.tabs.views:
             tab = "rules" if project.rules else self._state.first_analysis
+        if project.rules and tab == "episodes":  # the command line has changed it since
+            tab = "rules"
         self.tabs.show_view(tab if tab in self.tabs.views else VIEWS[0].name)
         self._restore_rest()
 

@@ -164,9 +164,10 @@ class AnalysisTab(View):
         if self.panes.isHidden():
             draw_message(painter, rect, self.message.text())
             return
-        panes = map(self.panes.widget, reversed(range(self.panes.count())))
-        figures: list[Figure] = [pane for pane in panes if isinstance(pane, Figure)]
-        figures[0].paint_figure(painter, rect)
+        for place in reversed(range(self.panes.count())):
+            if isinstance(pane := self.panes.widget(place), Figure):
+                pane.paint_figure(painter, rect)
+                return
 
     # The rest is the same for all
 

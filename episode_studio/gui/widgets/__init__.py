@@ -131,7 +131,8 @@ class Footer(QLabel):
         self.setMinimumHeight(len(self._lines()) * self.fontMetrics().height())
 
     def _lines(self) -> list[str]:
-        lines, rest = [], self.text()
+        lines: list[str] = []
+        rest = self.text()
         while True:
             line = self.fontMetrics().elidedText(rest, Qt.TextElideMode.ElideRight, self.width())
             if line == rest or len(lines) + 1 == self._most_lines or " " not in line:

@@ -72,6 +72,7 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
         self._pixel_ratio = 0.0  # of a figure; otherwise the screen's counts
         self._pinned: list[pg.TextItem] = []
         self._drag: list[QPointF] = []  # where it began, and where the mouse was last
+        self.destroyed.connect(self.plotItem.ctrlMenu.deleteLater)  # pyqtgraph gives it no parent
         self.hideButtons()
         self.getViewBox().disableAutoRange()
         self.getViewBox().sigRangeChangedManually.connect(lambda _: self.zoomed.emit())

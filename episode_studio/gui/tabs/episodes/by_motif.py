@@ -1,7 +1,7 @@
 """Arranges the table of episodes by the motifs of the summary."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -110,7 +110,7 @@ class MotifBox(QComboBox):
             ids = rows.ids[np.argsort(motifs[rows.ids].astype(np.uint16), kind="stable")]
         else:
             ids = rows.ids[motifs[rows.ids] == choice]
-        return _MotifRows(**vars(rows) | {"ids": ids}, motifs=motifs)
+        return _MotifRows(**vars(replace(rows, ids=ids)), motifs=motifs)
 
     def _take(self, by_node: Ints) -> None:
         self._by_node = by_node
