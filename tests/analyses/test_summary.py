@@ -136,8 +136,9 @@ def test_optional_repeating_and_simultaneous_labels():
         "repeats": [[1.0, 1.0], [1.0], [4.0]],
     }
     assert summary.sentence(0, Job()) == (
-        "In this motif, A and B are followed by C about 50 later, then D about 150 later. Its 100 "
-        "occurrences hold 650 events, 100% of the log. Every label is there in 50 of the 100."
+        "In this motif, A and B are followed by C (in 50%) about 50 later, then D about 150 later. "
+        "Its 100 occurrences hold 650 events, 100% of the log. "
+        "Every label is there in 50 of the 100."
     )
     assert [len(each) for each in summary.motifs[0].variants(5)] == [50, 50]
     assert tables.labels(summary.motifs)["first"].to_list() == [1, 1, 0, 0]

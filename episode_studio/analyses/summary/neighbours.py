@@ -34,14 +34,16 @@ class Tally(NamedTuple):
     ends: Ints  # by label: where its part of `won_slices` ends
     trials: Ints  # by bin
     events: Ints  # by slice
+    slice_ends: Ints  # by slice: where its part of `by_slice` ends
     won: Longs  # a label and a slice for each win
-    won_slices: Ints  # the same slices, label after label
+    by_slice: Longs  # the same, in the order of the slices and with holes
+    won_slices: Ints  # the same slices, label after label and in order
 
     @staticmethod
     def empty(labels: int, anchors: int) -> "Tally":
         room = 2 * anchors * LONGEST_REACH + 1
-        counters = [np.zeros(size, np.int32) for size in (*[labels] * 5, BINS, SLICES)]
-        return Tally._make([*counters, np.empty(room, np.int64), np.empty(room, np.int32)])
+        counters = [np.zeros(size, np.int32) for size in (*[labels] * 5, BINS, SLICES, SLICES)]
+        return Tally._make([*counters, *np.empty((2, room), np.int64), np.empty(room, np.int32)])
 
 
 @inner_kernel
@@ -84,15 +86,31 @@ def count_neighbours(
             tally.wins[label] += is_win
             tally.won[np.uint32(entries)] = np.int64(label) << 16 | np.int64(index)
             entries += is_win
-    total = 0
-    for each in tally.met[:met]:
-        tally.ends[each] = total
-        total += tally.wins[each]
-    for entry in tally.won[:entries]:
-        label = np.uint32(entry >> 16)
-        tally.won_slices[np.uint32(tally.ends[label])] = entry & 0xFFFF
-        tally.ends[label] += 1
+    _sort_wins(tally, met, entries)
     return met, missing
+
+
+@inner_kernel
+def _sort_wins(tally: Tally, met: int, entries: int) -> None:
+    """By counting: first by slice, then by label."""
+    total = 0
+    for index in range(SLICES):
+        tally.slice_ends[index] = total
+        total += tally.events[index]
+    tally.by_slice[:total] = -1
+    for entry in tally.won[:entries]:
+        index = np.uint32(entry & 0xFFFF)
+        tally.by_slice[np.uint32(tally.slice_ends[index])] = entry
+        tally.slice_ends[index] += 1
+    start = 0
+    for each in tally.met[:met]:
+        tally.ends[each] = start
+        start += tally.wins[each]
+    for entry in tally.by_slice[:total]:
+        if entry >= 0:
+            label = np.uint32(entry >> 16)
+            tally.won_slices[np.uint32(tally.ends[label])] = entry & 0xFFFF
+            tally.ends[label] += 1
 
 
 @inner_kernel

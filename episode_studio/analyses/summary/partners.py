@@ -44,11 +44,11 @@ class Partner(NamedTuple):
 
 
 class _Room(NamedTuple):
-    wins: Floats  # by bin, of one label
-    expected: Floats
     events: Floats  # by bin
+    near_before: Floats  # by bin: the events of the bins before it, weighed by their nearness
     kin: Floats  # by bins from the tie: an anchor's own label within that distance, on one side
-    slice_wins: Ints
+    bins: Ints  # those that one label won
+    wins: Ints  # how often it won each of these
     partners: Floats  # a `Partner` in each row
 
 
@@ -60,7 +60,7 @@ class PartnerFinder:
         labels = len(stream.counts)
         self._tally = Tally.empty(labels, min(MOST_ANCHORS, len(stream.rank)))
         partners = np.empty((labels, len(Partner._fields)))
-        self._room = _Room._make([*np.empty((4, BINS)), np.zeros(SLICES, np.int32), partners])
+        self._room = _Room._make([*np.empty((3, BINS + 1)), *np.empty((2, BINS), np.int32), partners])
 
     def around(self, anchors: Ints, effort: int, least: float) -> list[Partner]:
         """The labels with at least that evidence, the preferred first. `anchors` are places of
@@ -87,19 +87,8 @@ def _find(
 ) -> int:
     """Write each label that has the evidence to `room.partners`, and give their number."""
     met, missing = count_neighbours(sequence, anchors, reach, tally)
-    room.events[:] = 0
-    lowest, highest, asked = BINS, 0, missing
-    for index in range(SLICES):
-        if tally.events[index]:
-            asked += tally.events[index]
-            room.events[BIN_OF_SLICE[index]] += tally.events[index]
-            lowest, highest = min(lowest, BIN_OF_SLICE[index]), int(BIN_OF_SLICE[index])
     own = sequence.labels[anchors[0]]
-    _fill_wins(tally.won_slices[tally.ends[own] - tally.wins[own] : tally.ends[own]], room.wins)
-    room.kin[0] = 0
-    for away in range(1, BINS):
-        both = room.wins[TIE - away] + room.wins[TIE + away] if away <= TIE else 0
-        room.kin[away] = room.kin[away - 1] + both / 2 / len(anchors)
+    asked = missing + _sum_by_bin(tally, own, len(anchors), room)
     found = 0
     for label in tally.met[:met]:
         if label != own and tally.wins[label] >= FEWEST_OCCURRENCES:
@@ -109,8 +98,7 @@ def _find(
             partner = room.partners[found]
             partner[0], partner[1] = label, 0
             slices = tally.won_slices[tally.ends[label] - tally.wins[label] : tally.ends[label]]
-            _fill_wins(slices, room.wins)
-            _offer_bins(tally, share, len(anchors), (lowest, highest), least, room, partner)
+            _offer_bins(tally, slices, share, len(anchors), least, room, partner)
             if partner[1] == 0:
                 _offer_slices(tally, slices, share, least, room, partner)
             found += partner[1] > 0
@@ -119,36 +107,68 @@ def _find(
 
 
 @inner_kernel
-def _fill_wins(slices: Ints, wins: Floats) -> None:
-    wins[:] = 0
-    for index in slices:
-        wins[BIN_OF_SLICE[np.uint32(index)]] += 1
+def _sum_by_bin(tally: Tally, own: int, anchors: int, room: _Room) -> float:
+    """Fill `events`, `near_before` and `kin`, and give the number of all events."""
+    room.events[:], room.kin[:], room.near_before[0] = 0, 0, 0
+    for index in range(SLICES):
+        if tally.events[index]:
+            room.events[BIN_OF_SLICE[index]] += tally.events[index]
+    for index in tally.won_slices[tally.ends[own] - tally.wins[own] : tally.ends[own]]:
+        room.kin[abs(int(BIN_OF_SLICE[index]) - TIE)] += 0.5 / anchors
+    for index in range(BINS):
+        room.kin[index + 1] += room.kin[index]
+        room.near_before[index + 1] = room.near_before[index] + room.events[index] * _NEARNESS[index]
+    return float(room.events.sum())
 
 
 @inner_kernel
 def _offer_bins(
     tally: Tally,
+    slices: Ints,
     share: float,
     anchors: int,
-    bins: tuple[int, int],
     least: float,
     room: _Room,
     partner: Floats,
 ) -> None:
-    for index in range(bins[0], bins[1] + 1):
-        room.expected[index] = min(share * room.events[index], tally.trials[index])
+    count, last, wins = 0, BINS, 0
+    for each in slices:
+        index = int(BIN_OF_SLICE[np.uint32(each)])
+        count, wins, last = count + (index != last), 1 + wins * (index == last), index
+        room.bins[count - 1], room.wins[count - 1] = index, wins
     for rise in _RISES:
-        low, high = _richest_run(room.wins, room.expected, bins, rise)
-        won = due = trials = 0.0
+        won, low, high = _richest_run(room, count, share, rise)
+        if won < FEWEST_OCCURRENCES:
+            continue
+        due = trials = 0.0
         for index in range(low, high + 1):
-            won, due = won + room.wins[index], due + room.expected[index]
+            due += min(share * room.events[index], tally.trials[index])
             trials += tally.trials[index]
         lost, due_lost = trials - won, trials - due
-        is_slight = won < _LEAST_RATIO * due or won * due_lost <= _LEAST_ODDS_RATIO * due * lost
-        if won >= FEWEST_OCCURRENCES and not is_slight:
+        if won >= _LEAST_RATIO * due and won * due_lost > _LEAST_ODDS_RATIO * due * lost:
             evidence = won * math.log(won / due) + (lost * math.log(lost / due_lost) if lost else 0)
             evidence /= max(won / anchors, 1)  # several wins of one anchor are hardly more than one
             _offer(evidence, BIN_EDGES[low], BIN_EDGES[high + 1] - 1, least, room, partner)
+
+
+@inner_kernel
+def _richest_run(room: _Room, count: int, share: float, rise: float) -> tuple[int, int, int]:
+    """The wins, and the first and last bin, of the run of bins that speaks most for a rate raised
+    by `rise` (Kadane's method). Such a run begins and ends with a bin that was won."""
+    weight, before = math.log(rise) / (rise - 1), room.near_before
+    best = running = 0.0
+    richest = (0, 0, 0)
+    won = start = after = 0
+    for place in range(count):
+        index, wins = int(room.bins[place]), int(room.wins[place])
+        running -= share * (before[index] - before[after])
+        if running <= 0:
+            running, won, start = 0.0, 0, index
+        running += (weight * wins - share * room.events[index]) * _NEARNESS[index]
+        won, after = won + wins, index + 1
+        if running > best:
+            best, richest = running, (won, start, index)
+    return richest
 
 
 @inner_kernel
@@ -156,43 +176,26 @@ def _offer_slices(
     tally: Tally, slices: Ints, share: float, least: float, room: _Room, partner: Floats
 ) -> None:
     """A sharp delay, such as a timeout's, is lost in a bin that holds many other events."""
-    wins = room.slice_wins
-    for index in slices:
-        wins[np.uint32(index)] += 1
-    for index in slices:
-        low, high = np.uint32(index), np.uint32(index + 1)
-        won = wins[low] + wins[high]
-        if won >= FEWEST_OCCURRENCES and BIN_OF_SLICE[low] != TIE != BIN_OF_SLICE[high]:
-            due = share * (tally.events[low] + tally.events[high])
+    end = 0
+    for start, low in enumerate(slices):
+        while end < len(slices) and slices[end] <= low + 1:
+            end += 1
+        won = end - start
+        if won >= FEWEST_OCCURRENCES and BIN_OF_SLICE[low] != TIE != BIN_OF_SLICE[low + 1]:
+            due = share * (tally.events[low] + tally.events[low + 1])
             if won > _LEAST_ODDS_RATIO * due and (won - due) ** 2 > 2 * least * due:
                 evidence = won * math.log(won / due) - (won - due) - _SLICE_PENALTY
-                _offer(evidence, SLICE_EDGES[low], SLICE_EDGES[high + 1] - 1, least, room, partner)
-    for index in slices:
-        wins[np.uint32(index)] = 0
+                _offer(evidence, SLICE_EDGES[low], SLICE_EDGES[low + 2] - 1, least, room, partner)
 
 
 @inner_kernel
 def _offer(
     evidence: float, earliest: float, latest: float, least: float, room: _Room, partner: Floats
 ) -> None:
+    if evidence < least:
+        return
     # Anchors within a band's width of each other see the same events again.
     evidence /= 1 + room.kin[slices_from_tie(latest - earliest) >> 5]
     preference = evidence * _NEARNESS[TIE + (slices_from_tie(max(-earliest, latest)) >> 5)]
     if evidence >= least and preference > partner[1]:
         partner[1], partner[2], partner[3], partner[4] = preference, evidence, earliest, latest
-
-
-@inner_kernel
-def _richest_run(
-    wins: Floats, expected: Floats, bins: tuple[int, int], rise: float
-) -> tuple[int, int]:
-    """The run of bins that speaks most for a rate raised by `rise` (Kadane's method)."""
-    weight = math.log(rise) / (rise - 1)
-    best = running = 0.0
-    low, high, start = 0, -1, 0
-    for index in range(bins[0], bins[1] + 1):
-        start = start if running > 0 else index
-        running = max(running, 0.0) + (weight * wins[index] - expected[index]) * _NEARNESS[index]
-        if running > best:
-            best, low, high = running, start, index
-    return low, high

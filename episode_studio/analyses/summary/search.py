@@ -37,7 +37,7 @@ def find_motifs(stream: Stream, job: Job) -> list[Fitted]:
         before = search.saving
         search.fold()
         search.revise(job.part("Refining motifs", done, _MOST_REVISIONS))
-        if done and math.isclose(search.saving, before, rel_tol=0.002):
+        if math.isclose(search.saving, before, rel_tol=0.002 if done else 1e-9):
             break
     search.fold()
     return search.finish()

@@ -36,7 +36,11 @@ def sentence(motif: Motif) -> str:
     if complete < len(motif):
         some = f"{complete:,}" if complete else "none"
         often += f" Every label is there in {some} of the {len(motif):,}."
-    steps = motif.by_step(motif.names)
+    spoken = [
+        f"{name} (in {percent_text(share)})" if is_optional else name
+        for name, share, is_optional in zip(motif.names, motif.shares, motif.is_optional, strict=True)
+    ]
+    steps = motif.by_step(spoken)
     if len(motif.labels) > _MOST_LABELS_SPOKEN:
         way = "together" if len(steps) == 1 else f"in {len(steps)} steps"
         return f"In this motif, {len(motif.labels)} labels come {way}{lasting}. {often}"
