@@ -151,6 +151,13 @@ def test_row_order_decides_the_steps_when_it_is_to_break_ties():
     assert patterns(summary_of(log_of_rows(rows, ties="row-order"))) == {"B → A"}
 
 
+def test_a_stray_time_does_not_stretch_when():
+    rows = [(x, 10**9 + 1000 * n + d, 0) for n in range(50) for x, d in (("A", 0), ("B", 5))]
+    summary = summary_of(log_of_rows([("C", 0, 0), *rows]))
+    assert summary.values("when") == pytest.approx([0.5], abs=0.02)
+    assert summary.motifs[0].over_time(5).tolist() == [10] * 5
+
+
 def test_active_time_counts_an_overlap_once():
     log = log_of("|".join(["A0 B5 C30"] * 12))
     summary = summary_of(replace(log, ends=log.times + 10))

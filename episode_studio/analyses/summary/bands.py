@@ -12,14 +12,18 @@ _AS_OFTEN = 0.6
 
 
 def first_in_band(lanes: Lanes, anchors: Ints, partner: Partner, lag: float = 0) -> Ints:
-    """By anchor, a place or ABSENT. An anchor may itself be ABSENT."""
+    """By anchor, a place or ABSENT. An event that several anchors share goes to the nearest."""
     first, end = lanes.starts[partner.label : partner.label + 2]
     times = lanes.times[anchors] + lag
     places = first + np.searchsorted(lanes.times[first : end - 1], times + partner.earliest)
     delays = lanes.times[places] - times
     fits = (anchors != ABSENT) & (lanes.cases[places] == lanes.cases[anchors])
     fits &= (partner.earliest <= delays) & (delays <= partner.latest)
-    return np.where(fits, places, ABSENT).astype(np.int32)
+    nearest_first = np.flatnonzero(fits)[np.argsort(np.abs(delays[fits]), kind="stable")]
+    rows = nearest_first[np.unique(places[nearest_first], return_index=True)[1]]
+    found = np.full(len(anchors), ABSENT, np.int32)
+    found[rows] = places[rows]
+    return found
 
 
 def only_shares_a_clock(lanes: Lanes, anchors: Ints, partner: Partner) -> bool:

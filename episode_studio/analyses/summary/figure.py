@@ -11,9 +11,9 @@ from episode_studio.drawing.plot import AXES_HEIGHT, PAGE, PIXELS_A_MARK, Plot, 
 from episode_studio.events.axis_marks import Ticks, time_ticks
 
 _MOST_ROWS = 20
-_ROW_HEIGHT = 24
-_LEFT, _LONGEST_TITLE = 320, 44
-_BINS = 130
+_ROW_HEIGHT, _BARS_HEIGHT = 42, 19
+_LEFT, _LONGEST_TITLE = 22, 120
+_BINS = 200
 
 
 def motif_rows(motifs: Sequence[Motif]) -> Markup:
@@ -23,19 +23,20 @@ def motif_rows(motifs: Sequence[Motif]) -> Markup:
     shapes = []
     for row, motif in enumerate(motifs):
         ground, counts = plot.y(1 - (row + 1) / len(motifs)), motif.over_time(_BINS)
-        heights = np.maximum(counts / max(counts.max(), 1) * (_ROW_HEIGHT - 6), 2)
+        heights = np.maximum(counts / max(counts.max(), 1) * _BARS_HEIGHT, 2)
         bars = "".join(
             f"M{plot.x(index / len(counts)):.1f} {ground:.1f}v{-heights[index]:.1f}"
             f"H{plot.x((index + 0.85) / len(counts)):.1f}V{ground:.1f}"
             for index in np.flatnonzero(counts)
         )
-        title = str(motif.pattern)
+        title = f"{row + 1}. {motif.pattern}"
         short = title if len(title) <= _LONGEST_TITLE else title[: _LONGEST_TITLE - 1] + "…"
+        top = ground - _BARS_HEIGHT - 5
         shapes += [
             tag("line", x1=plot.x(0), x2=plot.x(1), y1=ground, y2=ground, class_="grid"),
             tag("path", d=bars, class_=f"filled {colour_class(row)}"),
-            tag("text", tag("title", title), short, x=_LEFT - 10, y=ground - 5, class_="end"),
+            tag("text", tag("title", title), short, x=_LEFT, y=top, class_="start"),
         ]
-    first, last = map(Fraction, log.time_range)
+    first, last = map(Fraction, motifs[0].period)
     marks = time_ticks(log.clock, first, last, (PAGE - _LEFT) / PIXELS_A_MARK)
     return plot.svg(shapes, marks, Ticks((), ""))

@@ -11,6 +11,12 @@ import polars as pl
 from episode_studio.analyses.base import Analysis, Findings, Inputs, Table
 from episode_studio.analyses.episodes import NO_OPTIONS, NoParameters
 from episode_studio.analyses.summary import tables, texts
+from episode_studio.analyses.summary.columns import (
+    ACTIVE,
+    LABEL_COLUMNS,
+    MOTIF_COLUMNS,
+    RESIDUE_COLUMNS,
+)
 from episode_studio.analyses.summary.figure import motif_rows
 from episode_studio.analyses.summary.motif import Motif
 from episode_studio.analyses.summary.recounting import recount
@@ -21,21 +27,12 @@ from episode_studio.events.lengths import active_ticks
 from episode_studio.events.log import EventLog
 from episode_studio.events.occurrences import Occurrences
 from episode_studio.job import Job
-from episode_studio.model.columns import Column, percent_text
+from episode_studio.model.columns import percent_text
 from episode_studio.model.pattern import Pattern
 from episode_studio.wording import counted
 
 RESIDUE = -1
 
-_COLUMNS = (
-    Column("count", "Count", "The number of its occurrences.", "count"),
-    Column("events", "Events", "The events in all its occurrences.", "count"),
-    Column("share", "Share", "Its events as a share of the log.", "percent"),
-    Column(
-        "span", "Span", "The median time from an occurrence's first event to its last.", "duration"
-    ),
-    Column("when", "When", "How far into the log's time its middle occurrence begins.", "percent"),
-)
 _SCHEMA: dict[str, Any] = {
     "steps": pl.List(pl.List(pl.String)),
     "count": pl.Int64,
@@ -47,7 +44,6 @@ _SCHEMA: dict[str, Any] = {
     "present": pl.List(pl.List(pl.Float64)),
     "repeats": pl.List(pl.List(pl.Float64)),
 }
-_ACTIVE = Column("active", "Active", "How long any of its events was active.", "duration")
 
 
 class Summary(Findings):
@@ -55,7 +51,7 @@ class Summary(Findings):
 
     def __init__(self, log: EventLog, motifs: Sequence[Motif]) -> None:
         self.log, self.motifs = log, motifs
-        self.columns = _COLUMNS if log.ends is None else (*_COLUMNS, _ACTIVE)
+        self.columns = MOTIF_COLUMNS if log.ends is None else (*MOTIF_COLUMNS, ACTIVE)
 
     def __len__(self) -> int:
         return len(self.motifs)
@@ -119,15 +115,20 @@ class Summary(Findings):
 
         return {
             "labels": Table(
-                "The labels of each motif", lambda rows, _: tables.labels(self._at(rows))
+                "The labels of each motif",
+                lambda rows, _: tables.labels(self._at(rows)),
+                columns=LABEL_COLUMNS,
             ),
             "residue-by-label": Table(
-                "The residue, by label", lambda *_: tables.by_label(self.log, residue())
+                "The residue, by label",
+                lambda *_: tables.by_label(self.log, residue()),
+                columns=RESIDUE_COLUMNS,
             ),
             "residue-by-case": Table(
                 "The residue, by case",
                 lambda *_: tables.by_case(self.log, residue()),
                 is_short=False,
+                columns=RESIDUE_COLUMNS,
             ),
             "residue": Table(
                 "The residue's events", lambda *_: self.log.describe(residue()), is_short=False
@@ -156,7 +157,7 @@ class Summary(Findings):
                 "events": len(motif.occurrences.events),
                 "share": len(motif.occurrences.events) / len(self.log),
                 "span": motif.typical_span * tick,
-                "when": float(np.median(motif.begins)),
+                "when": float(np.median(motif.begins).clip(0, 1)),
                 "delays": [
                     None if np.isnan(each) else each * tick for each in motif.delays.tolist()
                 ],

@@ -34,6 +34,7 @@ class Motif:
     occurrences: Occurrences  # with the repeats
     scores: Floats  # by occurrence: how well it fits, as the nats that it saves
     saving: float
+    period: tuple[int, int]  # the log's first and last tick, apart from strays far from the rest
     asked: Pattern | None = None  # what it was sought as, if its own steps may differ from that
 
     def __len__(self) -> int:
@@ -109,14 +110,13 @@ class Motif:
 
     @cached_property
     def begins(self) -> Floats:
-        """By occurrence, how far into the log's time it begins, from 0 to below 1."""
-        first, last = self.log.time_range
+        """By occurrence, how far into the period it begins; a stray lies outside 0 to 1."""
+        first, last = self.period
         return np.asarray((self.log.times[self.occurrences.firsts] - first) / (last - first + 1))
 
     def over_time(self, bins: int) -> Longs:
-        """How many occurrences begin in each equal part of the log's time."""
-        parts = np.minimum(self.begins * bins, bins - 1).astype(np.int64)
-        return np.bincount(parts, minlength=bins)
+        """How many occurrences begin in each equal part of the period."""
+        return np.histogram(self.begins, bins, (0, 1))[0]
 
     def variants(self, most: int) -> list[Longs]:
         """Groups of occurrences that have the same labels, the largest first."""

@@ -99,9 +99,9 @@ def _sort_wins(tally: Tally, met: int, entries: int) -> None:
         total += tally.events[index]
     tally.by_slice[:total] = -1
     for entry in tally.won[:entries]:
-        index = np.uint32(entry & 0xFFFF)
-        tally.by_slice[np.uint32(tally.slice_ends[index])] = entry
-        tally.slice_ends[index] += 1
+        its_slice = np.uint32(entry & 0xFFFF)
+        tally.by_slice[np.uint32(tally.slice_ends[its_slice])] = entry
+        tally.slice_ends[its_slice] += 1
     start = 0
     for each in tally.met[:met]:
         tally.ends[each] = start

@@ -60,7 +60,9 @@ class PartnerFinder:
         labels = len(stream.counts)
         self._tally = Tally.empty(labels, min(MOST_ANCHORS, len(stream.rank)))
         partners = np.empty((labels, len(Partner._fields)))
-        self._room = _Room._make([*np.empty((3, BINS + 1)), *np.empty((2, BINS), np.int32), partners])
+        self._room = _Room._make(
+            [*np.empty((3, BINS + 1)), *np.empty((2, BINS), np.int32), partners]
+        )
 
     def around(self, anchors: Ints, effort: int, least: float) -> list[Partner]:
         """The labels with at least that evidence, the preferred first. `anchors` are places of
@@ -91,14 +93,16 @@ def _find(
     asked = missing + _sum_by_bin(tally, own, len(anchors), room)
     found = 0
     for label in tally.met[:met]:
-        if label != own and tally.wins[label] >= FEWEST_OCCURRENCES:
+        if label != own and min(tally.wins[label], counts[label]) >= FEWEST_OCCURRENCES:
             # Where a case ends within reach, the whole log stands in for the missing neighbours.
             overall = counts[label] / len(sequence.labels)
             share = max(overall, (tally.seen[label] + missing * overall) / asked)
             partner = room.partners[found]
             partner[0], partner[1] = label, 0
             slices = tally.won_slices[tally.ends[label] - tally.wins[label] : tally.ends[label]]
-            _offer_bins(tally, slices, share, len(anchors), least, room, partner)
+            _offer_bins(
+                tally, slices, share, min(len(anchors), counts[label]), least, room, partner
+            )
             if partner[1] == 0:
                 _offer_slices(tally, slices, share, least, room, partner)
             found += partner[1] > 0
@@ -117,7 +121,9 @@ def _sum_by_bin(tally: Tally, own: int, anchors: int, room: _Room) -> float:
         room.kin[abs(int(BIN_OF_SLICE[index]) - TIE)] += 0.5 / anchors
     for index in range(BINS):
         room.kin[index + 1] += room.kin[index]
-        room.near_before[index + 1] = room.near_before[index] + room.events[index] * _NEARNESS[index]
+        room.near_before[index + 1] = (
+            room.near_before[index] + room.events[index] * _NEARNESS[index]
+        )
     return float(room.events.sum())
 
 
@@ -126,7 +132,7 @@ def _offer_bins(
     tally: Tally,
     slices: Ints,
     share: float,
-    anchors: int,
+    most_pairs: int,
     least: float,
     room: _Room,
     partner: Floats,
@@ -147,7 +153,8 @@ def _offer_bins(
         lost, due_lost = trials - won, trials - due
         if won >= _LEAST_RATIO * due and won * due_lost > _LEAST_ODDS_RATIO * due * lost:
             evidence = won * math.log(won / due) + (lost * math.log(lost / due_lost) if lost else 0)
-            evidence /= max(won / anchors, 1)  # several wins of one anchor are hardly more than one
+            # Several wins of one anchor, or by one event, are hardly more than one.
+            evidence /= max(won / most_pairs, 1)
             _offer(evidence, BIN_EDGES[low], BIN_EDGES[high + 1] - 1, least, room, partner)
 
 

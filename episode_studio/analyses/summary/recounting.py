@@ -10,7 +10,7 @@ from episode_studio.analyses.summary.matching import Claims
 from episode_studio.analyses.summary.motif import Motif
 from episode_studio.analyses.summary.partners import MOST_ANCHORS, PartnerFinder
 from episode_studio.analyses.summary.stream import stream_of
-from episode_studio.analyses.summary.summarize import Assembler, motifs_in
+from episode_studio.analyses.summary.summarize import Assembler, in_order, motifs_in
 from episode_studio.analyses.summary.template import ABSENT, fit_times, thinned
 from episode_studio.events.clock import SECONDS_IN, Clock
 from episode_studio.events.log import EventLog
@@ -44,7 +44,7 @@ def recount(
             motif = _from_labels(pattern, log, grower)
         if motif is not None and _keeps_order(motif, pattern):
             found[pattern] = replace(motif, asked=pattern)
-    return [found[each] for each in patterns if each in found]
+    return in_order(found[each] for each in patterns if each in found)
 
 
 def _like(motif: Motif, log: EventLog, grower: Grower) -> Motif | None:

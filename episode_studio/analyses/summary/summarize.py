@@ -1,6 +1,6 @@
 """From a log to its motifs, with the repeats of their labels and the bursts that stand alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from episode_studio.analyses.summary.motif import Motif, in_steps
 from episode_studio.analyses.summary.search import find_motifs
 from episode_studio.analyses.summary.stream import FEWEST_OCCURRENCES, Stream, stream_of
 from episode_studio.analyses.summary.template import ABSENT
+from episode_studio.drawing.bulk import bulk_range
 from episode_studio.events.arrays import Bools, Floats, Ints
 from episode_studio.events.log import EventLog
 from episode_studio.events.occurrences import Occurrences
@@ -32,6 +33,10 @@ def motifs_in(log: EventLog, stream: Stream, job: Job) -> list[Motif]:
         labels, matches = each.template.labels, each.matches
         motifs.append(assembler.motif(labels, matches.places, matches.scores, each.cost))
     motifs += assembler.bursts(job)
+    return in_order(motifs)
+
+
+def in_order(motifs: Iterable[Motif]) -> list[Motif]:
     return sorted(motifs, key=lambda motif: (motif.is_burst, -motif.saving))
 
 
@@ -39,7 +44,7 @@ class Assembler:
     """Makes motifs of matches. A repeat that none has matched goes with the event before it."""
 
     def __init__(self, log: EventLog, stream: Stream, matched: Sequence[Ints]) -> None:
-        self._log, self._stream = log, stream
+        self._log, self._stream, self._period = log, stream, bulk_range(log.times)
         lanes = stream.lanes
         self._is_matched: Bools = np.zeros(len(log), np.bool_)
         for places in matched:
@@ -64,7 +69,8 @@ class Assembler:
         starts = np.searchsorted(rows, np.arange(len(places) + 1))
         occurrences = Occurrences(lanes.events[held], starts, np.repeat(steps[slots], sizes))
         saving = scores.sum() + (lanes.foreseen[held[nth > 0]] - 1).sum(dtype=np.float64) - cost
-        return Motif(self._log, labels[order], steps, firsts, occurrences, scores[by_time], saving)
+        log, scores = self._log, scores[by_time]
+        return Motif(log, labels[order], steps, firsts, occurrences, scores, saving, self._period)
 
     def bursts(self, job: Job) -> list[Motif]:
         """A motif for each label whose bursts outside other motifs save anything."""

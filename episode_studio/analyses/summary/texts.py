@@ -38,7 +38,9 @@ def sentence(motif: Motif) -> str:
         often += f" Every label is there in {some} of the {len(motif):,}."
     spoken = [
         f"{name} (in {percent_text(share)})" if is_optional else name
-        for name, share, is_optional in zip(motif.names, motif.shares, motif.is_optional, strict=True)
+        for name, share, is_optional in zip(
+            motif.names, motif.shares, motif.is_optional, strict=True
+        )
     ]
     steps = motif.by_step(spoken)
     if len(motif.labels) > _MOST_LABELS_SPOKEN:

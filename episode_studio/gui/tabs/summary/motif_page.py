@@ -10,6 +10,7 @@ import numpy as np
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from episode_studio.analyses.summary.columns import LABEL_COLUMNS
 from episode_studio.events.arrays import Longs
 from episode_studio.gui.state import State
 from episode_studio.gui.widgets import column_in, described
@@ -28,12 +29,7 @@ _MOST_ROWS = 30
 _COLUMNS = {
     column.name: column
     for column in (
-        Column("step", "Step", "The step that it belongs to.", "count"),
-        Column("present", "Present", "The share of the occurrences that have it.", "percent"),
-        Column(
-            "first", "First", "The share of the occurrences in which none is earlier.", "percent"
-        ),
-        Column("taken", "Taken", "The share of its events that are in this motif.", "percent"),
+        *LABEL_COLUMNS,
         Column("count", "Count", "The occurrences that have just these labels.", "count"),
         Column("share", "Share", "Their share of all occurrences.", "percent"),
         Column("span", "Span", "The time from its first event to its last.", "duration"),

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from episode_studio.analyses.summary.columns import RESIDUE_COLUMNS
 from episode_studio.events.arrays import Longs
 from episode_studio.events.occurrences import Occurrences
 from episode_studio.gui.state import Selected, State
@@ -18,21 +19,14 @@ from episode_studio.gui.widgets.grid.rows import Item, Rows
 from episode_studio.gui.widgets.grid.view import Grid
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
-from episode_studio.model.columns import Column, percent_text
+from episode_studio.model.columns import percent_text
 from episode_studio.model.pattern import Pattern
 from episode_studio.wording import counted
 
 if TYPE_CHECKING:
     from episode_studio.analyses.summary.findings import Summary
 
-_COLUMNS = {
-    column.name: column
-    for column in (
-        Column("residue", "Residue", "Its events that no motif explains.", "count"),
-        Column("events", "Events", "All its events.", "count"),
-        Column("share", "Share", "The share of its events that no motif explains.", "percent"),
-    )
-}
+_COLUMNS = {column.name: column for column in RESIDUE_COLUMNS}
 
 
 class ResiduePane(QWidget):

@@ -103,7 +103,7 @@ class MotifRows(FindingRows):
         series = series_of(self.summary, key)
         has_own = series < theme.SERIES_COUNT  # as in the timeline
         colour = theme.series_colour(series) if has_own else theme.colour("muted")
-        heights = np.maximum(np.rint(counts / counts.max() * _BARS_HEIGHT), 2)
+        heights = np.maximum(np.rint(counts / max(counts.max(), 1) * _BARS_HEIGHT), 2)
         for index in np.flatnonzero(counts).tolist():
             bar = QRectF(left + index * _BAR_WIDTH, ground, _BAR_WIDTH, -heights[index])
             painter.fillRect(bar.normalized(), colour)

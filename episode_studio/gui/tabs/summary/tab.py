@@ -48,7 +48,7 @@ class SummaryTab(AnalysisTab):
         self.residue = ResiduePane(state)
         self.residue.hide()
         self.panes.addWidget(self.residue)
-        self.headline.parentWidget().layout().addWidget(self.switch)  # type: ignore[union-attr]
+        self.headline_row.addWidget(self.switch)
         self.page = MotifPage(state)
         tip = "The motif's labels, its commonest variants, and the occurrences that fit worst"
         self.pages.append(Page(self.page, "Motif", tip))
