@@ -16,8 +16,7 @@ from episode_studio.mining.counting.cases import case_groups
 from episode_studio.mining.search.collectors import Recounter
 from episode_studio.mining.search.depth_first import explore
 from episode_studio.mining.search.finding import recount
-from episode_studio.mining.search.frontier import BEGIN, COUNT, END, NODE, Frontier
-from episode_studio.mining.search.lists import EVENT
+from episode_studio.mining.search.frontier import BEGIN, COUNT, END, EVENT, NODE, Frontier
 from episode_studio.mining.search.serial import SerialGrower
 from episode_studio.mining.search.threads import Scratch
 from episode_studio.mining.track import Track

@@ -3,8 +3,7 @@
 import numpy as np
 
 from episode_studio.events.arrays import Bools, Ints
-from episode_studio.mining.search.frontier import BEGIN, END, ITEM, Frontier
-from episode_studio.mining.search.lists import EVENT
+from episode_studio.mining.search.frontier import BEGIN, END, EVENT, ITEM, Frontier
 from episode_studio.mining.search.picking import repeats_a_label
 from episode_studio.mining.track import Track
 from episode_studio.model.settings import Search

@@ -18,6 +18,8 @@ BOUND = 6  # no pattern that grows from this one is more frequent
 NODE = 7  # the collector's number for the pattern
 COLUMNS = 8
 
+EVENT = 0x7FFFFFFF  # masks an entry's event; as an event, it marks the end of a list
+
 
 @dataclass(frozen=True, eq=False)
 class Frontier:

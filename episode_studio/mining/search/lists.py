@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from episode_studio.compiling import inner_kernel, kernel
+from episode_studio.compiling import kernel
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Ints, Longs
 from episode_studio.mining.search.frontier import (
@@ -18,24 +18,17 @@ from episode_studio.mining.search.frontier import (
     COLUMNS,
     COUNT,
     END,
+    EVENT,
     ITEM,
     PARENT,
     WORK,
     Frontier,
 )
-from episode_studio.mining.search.intrinsics import (
-    BLOCK,
-    LOOK_AHEAD,
-    copy_block,
-    fill_block,
-    prefetch,
-)
+from episode_studio.mining.search.gathering import BATCH, gather_chained, gather_grouped
 from episode_studio.mining.search.threads import Scratch
 from episode_studio.mining.track import Track, Windows
 
-EVENT = 0x7FFFFFFF  # masks an entry's event; as an event, it marks the end of a list
-_BATCH = 1 << 16  # candidates that are gathered before their patterns are counted
-_FIRST_ROOM = 4 * _BATCH
+_FIRST_ROOM = 4 * BATCH
 _MOST_CANDIDATES = 1 << 28
 
 
@@ -93,10 +86,10 @@ class Lists:
             source = (parents.table, parents.entries, self._track.labels, *windows)
             shared = (*source, *candidates, min_length, self._tally())
             if (groups := self._groups) is None:
-                done = _gather_chained(*shared)
+                done = gather_chained(*shared)
             else:
                 latest_only = len(groups.case_end) > 0
-                done = _gather_grouped(*shared, groups.end, groups.previous_alike, latest_only)
+                done = gather_grouped(*shared, groups.end, groups.previous_alike, latest_only)
             if done:
                 children = self.bucket(
                     parents, Candidates(entries, labels, bounds[: done + 1]), min_length
@@ -130,137 +123,6 @@ class Lists:
     def _tally(self) -> Longs:
         """A number for each label, which every kernel leaves at 0."""
         return self._scratch.get("tally", self._track.label_count, np.int64)
-
-
-@inner_kernel
-def _list_events(
-    labels: Ints, low: int, high: int, link: int, candidates: Longs, their_labels: Ints, filled: int
-) -> int:
-    """List the events low:high, and perhaps a block too many; returns the new `filled`."""
-    while low + BLOCK <= len(labels):
-        copy_block(labels, low, their_labels, filled)
-        fill_block(candidates, filled, link << 32 | low, 1)
-        if high - low <= BLOCK:
-            return filled + high - low
-        low, filled = low + BLOCK, filled + BLOCK
-    for event in range(low, high):
-        candidates[filled], their_labels[filled] = link << 32 | event, labels[event]
-        filled += 1
-    return filled
-
-
-@inner_kernel
-def _has_frequent_label(labels: Ints, begin: int, end: int, least: int, tally: Longs) -> bool:
-    """Most patterns have no child. Dropping their candidates at once keeps a batch in the cache."""
-    found = False
-    for place in range(begin, end):
-        label = np.uint32(labels[np.uint64(place)])
-        tally[label] += 1
-        if tally[label] >= least:
-            found, end = True, place + 1
-            break
-    if len(tally) < end - begin:
-        tally[:] = 0
-    else:
-        for place in range(begin, end):
-            tally[np.uint32(labels[np.uint64(place)])] = 0
-    return found
-
-
-@kernel
-def _gather_chained(
-    table: Longs,
-    entries: Longs,
-    labels: Ints,
-    first: Ints,
-    last: Ints,
-    candidates: Longs,
-    their_labels: Ints,
-    bounds: Longs,
-    min_length: int,
-    tally: Longs,
-) -> int:
-    """List each event in the merged windows of each pattern; returns how many patterns fitted."""
-    filled = 0
-    room = len(candidates) - BLOCK
-    for row in range(len(table)):
-        covered = 0
-        end = table[row, END]
-        for place in range(table[row, BEGIN], end):
-            coming = entries[np.uint64(min(place + LOOK_AHEAD, end))] & EVENT
-            prefetch(first, coming)
-            prefetch(last, coming)
-            prefetch(labels, coming + 1)
-            prefetch(labels, coming + BLOCK)
-            event = np.uint64(entries[np.uint64(place)] & EVENT)
-            low = max(first[event], covered)
-            covered = max(last[event], low)
-            if filled + covered - low > room:
-                return row
-            filled = _list_events(labels, low, covered, place, candidates, their_labels, filled)
-        if not _has_frequent_label(their_labels, bounds[row], filled, min_length, tally):
-            filled = bounds[row]
-        bounds[row + 1] = filled
-        if filled >= _BATCH:
-            return row + 1
-    return len(table)
-
-
-@kernel
-def _gather_grouped(
-    table: Longs,
-    entries: Longs,
-    labels: Ints,
-    first: Ints,
-    last: Ints,
-    candidates: Longs,
-    their_labels: Ints,
-    bounds: Longs,
-    min_length: int,
-    tally: Longs,
-    group_ends: Ints,
-    previous_alike: Ints,
-    latest_only: bool,
-) -> int:
-    """As `_gather_chained`, but windows merge only within a group, and stop at its end."""
-    filled = 0
-    earliest_only = len(previous_alike) > 0
-    for row in range(len(table)):
-        group = -1
-        covered = 0
-        end = table[row, END]
-        for place in range(table[row, BEGIN], end):
-            coming = entries[np.uint64(min(place + LOOK_AHEAD, end))]
-            prefetch(first, coming & EVENT)
-            if not earliest_only:
-                prefetch(last, coming & EVENT)
-            prefetch(labels, (coming & EVENT) + 1)
-            prefetch(labels, (coming & EVENT) + BLOCK)
-            prefetch(group_ends, coming >> 32)
-            entry = entries[np.uint64(place)]
-            covered = covered if entry >> 32 == group else 0
-            group = entry >> 32
-            low = max(first[np.uint64(entry & EVENT)], covered)
-            high = group_ends[np.uint64(group)]
-            if latest_only and place + 1 < end:
-                high = min(high, first[np.uint64(entries[np.uint64(place + 1)] & EVENT)])
-            covered = max(low, high if earliest_only else min(high, last[np.uint64(entry & EVENT)]))
-            if filled + covered - low + BLOCK > len(candidates):
-                return row
-            # Repeats of a label cost less to list than to look for, unless they could be many.
-            if not earliest_only or (covered - low <= 2 * BLOCK and filled < 2 * _BATCH):
-                filled = _list_events(labels, low, covered, group, candidates, their_labels, filled)
-                continue
-            for follower in range(low, covered):
-                candidates[np.uint64(filled)] = group << 32 | follower
-                their_labels[np.uint64(filled)] = labels[np.uint64(follower)]
-                filled += previous_alike[np.uint64(follower)] < low
-        if not _has_frequent_label(their_labels, bounds[row], filled, min_length, tally):
-            filled = bounds[row]
-        bounds[row + 1] = filled
-        if filled >= _BATCH:
-            return row + 1
-    return len(table)
 
 
 @kernel

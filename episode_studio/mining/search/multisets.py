@@ -7,9 +7,8 @@ import numpy as np
 from episode_studio.compiling import inner_kernel, kernel
 from episode_studio.events.arrays import Bytes, Ints, Longs
 from episode_studio.job import Job
-from episode_studio.mining.search.frontier import BEGIN, END, Frontier
+from episode_studio.mining.search.frontier import BEGIN, END, EVENT, Frontier
 from episode_studio.mining.search.intrinsics import LOOK_AHEAD, prefetch
-from episode_studio.mining.search.lists import EVENT
 from episode_studio.mining.search.neighbourhoods import clear_slots, find_neighbourhoods, give_slots
 from episode_studio.mining.search.threads import Scratch
 from episode_studio.mining.track import Track

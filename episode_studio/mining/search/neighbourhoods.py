@@ -10,9 +10,8 @@ import numpy as np
 
 from episode_studio.compiling import inner_kernel, kernel
 from episode_studio.events.arrays import Ints, Longs
-from episode_studio.mining.search.frontier import BEGIN, END, ITEM
+from episode_studio.mining.search.frontier import BEGIN, END, EVENT, ITEM
 from episode_studio.mining.search.intrinsics import LOOK_AHEAD, prefetch
-from episode_studio.mining.search.lists import EVENT
 
 _UNROLLED = 6
 

@@ -9,8 +9,17 @@ import numpy as np
 from episode_studio.compiling import kernel
 from episode_studio.events.arrays import Bools, Ints, Longs
 from episode_studio.job import Job
-from episode_studio.mining.search.frontier import BEGIN, BOUND, COUNT, END, ITEM, WORK, Frontier
-from episode_studio.mining.search.lists import EVENT, Lists
+from episode_studio.mining.search.frontier import (
+    BEGIN,
+    BOUND,
+    COUNT,
+    END,
+    EVENT,
+    ITEM,
+    WORK,
+    Frontier,
+)
+from episode_studio.mining.search.lists import Lists
 from episode_studio.mining.search.multisets import MultisetCounter
 from episode_studio.mining.search.neighbourhoods import keep_full_neighbourhoods
 from episode_studio.mining.track import Track

@@ -25,9 +25,8 @@ import numpy as np
 from episode_studio.compiling import inner_kernel, kernel
 from episode_studio.events.arrays import Bools, Bytes, Ints, Longs
 from episode_studio.job import Job
-from episode_studio.mining.search.frontier import BEGIN, COUNT, END, ITEM, Frontier
+from episode_studio.mining.search.frontier import BEGIN, COUNT, END, EVENT, ITEM, Frontier
 from episode_studio.mining.search.intrinsics import LOOK_AHEAD, entries_at, prefetch
-from episode_studio.mining.search.lists import EVENT
 from episode_studio.mining.search.threads import Scratch
 from episode_studio.mining.track import Track
 

@@ -20,9 +20,8 @@ import numpy as np
 from episode_studio.compiling import inner_kernel, kernel
 from episode_studio.events.arrays import Bytes, Ints, Longs
 from episode_studio.job import Job
-from episode_studio.mining.search.frontier import BEGIN, COLUMNS, END, ITEM, Frontier
+from episode_studio.mining.search.frontier import BEGIN, COLUMNS, END, EVENT, ITEM, Frontier
 from episode_studio.mining.search.intrinsics import bit_count, bit_length, lowest_bit, only_if
-from episode_studio.mining.search.lists import EVENT
 from episode_studio.mining.search.multisets import all_copies_count
 from episode_studio.mining.search.threads import Scratch
 from episode_studio.mining.track import Track
