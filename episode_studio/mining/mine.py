@@ -13,7 +13,7 @@ from episode_studio.mining.notices import notices_for, percentage_notices
 from episode_studio.mining.plan import plan_search
 from episode_studio.mining.result import Result
 from episode_studio.mining.search.finding import Searcher
-from episode_studio.mining.suggestion.suggest import suggest
+from episode_studio.mining.suggestion.suggest import suggest_and_find
 from episode_studio.mining.track import Track
 from episode_studio.model.settings import CHANCE_COLUMNS, Search
 
@@ -29,10 +29,10 @@ def mine(
     job = job or Job()
     if significant:
         search = replace(search, chance=True)
-    search, reason = suggest(log, search, job, significant=significant)
+    (search, reason), known = suggest_and_find(log, search, job, significant)
     track = Track(log, plan_search(log, search))
     searcher = Searcher(track, search, job)
-    tree, is_found, min_count = searcher.find()
+    tree, is_found, min_count = searcher.find(known)
     track = track.with_plan(replace(track.plan, min_count=min_count))
     columns = columns_of(track, tree, is_found, job)
     result = Result(

@@ -1,20 +1,23 @@
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from episode_studio.errors import InputError
 from episode_studio.events.clock import Clock
 from episode_studio.events.generator import Model, generate
 from episode_studio.mining.filters.quality import select
 from episode_studio.mining.mine import mine
+from episode_studio.mining.suggestion import suggest as suggesting
 from episode_studio.mining.suggestion import threshold
 from episode_studio.mining.suggestion.delays import _delays_within, time_scales
 from episode_studio.mining.suggestion.suggest import suggest
 from episode_studio.model.settings import Quality, Search
 from tests.logs import log_of, log_of_columns
-from tests.mining.support import counts_by_labels, mined, rows
+from tests.mining.support import any_search, counts_by_labels, mined, rows
 from tests.planted.noise import noise_log
 from tests.simulations import CHAINS
 
@@ -134,3 +137,21 @@ def test_the_delays_are_tallied_as_a_double_loop_would(rows):
                 )
     tallied = _delays_within(result.track, np.arange(len(log), dtype=np.int32), edges)
     assert tallied.tolist() == expected.tolist()
+
+
+@settings(max_examples=60)
+@given(
+    rows(most=40),
+    any_search(),
+    st.sampled_from([{}, {"min_size": 3}, {"limit": 5}, {"no_repeats": True}, {"max_size": 1}]),
+    st.sampled_from([None, "starts_with", "ends_with"]),
+)
+def test_patterns_found_while_suggesting_are_those_of_the_suggestion(rows, options, more, edge):
+    options = {"max_size": 4, "threads": 1} | options | more | {"min_fr": None, "min_sup": None}
+    if edge and options.get("kind") != "parallel":
+        options[edge] = rows[0][0]
+    with patch.object(suggesting, "_BROWSABLE", 8):
+        result, _ = mined([*rows, ("A", 0, "other"), ("A", 1, "another")], **options)
+    again = mine(result.log, result.search)
+    assert result.frame(result.nodes).equals(again.frame(again.nodes))
+    assert (result.complete, result.notices[1:]) == (again.complete, again.notices)

@@ -35,7 +35,7 @@ class Finder:
     """Collects the frequent patterns, with room for so many from a given size up.
 
     When the room is used up, the search goes on below that size alone. With `top`, the threshold
-    rises to the count of the last pattern in the running. A label takes part only while its
+    rises to the count of the last of those in the running. A label takes part only while its
     entry in `label_bounds` reaches the threshold.
     """
 
@@ -95,13 +95,15 @@ class Finder:
 
     def _use_room(self, scores: Longs, recorded: int, size: int) -> None:
         self._unlisted += recorded - len(scores)
+        if size < self._room_from_size:
+            scores = scores[:0]
         if self._top is not None:
             best = np.concatenate([self._best_counts, scores])
             if len(best) >= self._top:
                 self.min_count = int(np.partition(best, -self._top)[-self._top])
             self._best_counts = best[best >= self.min_count]
             self.in_room = len(self._best_counts)
-        elif size >= self._room_from_size:
+        else:
             self.in_room += len(scores)
         if self.in_room > self._room or self._unlisted > _MOST_UNLISTED:
             self.overflowed = True

@@ -30,9 +30,14 @@ class Searcher:
         # Set if the limit cut the result short: the size up to which it is whole.
         self.whole_up_to: int | None = None
 
-    def find(self) -> FoundPatterns:
-        """The frequent patterns, or the top ones. After a cancel, those that are certain."""
+    def find(self, known: FoundPatterns | None = None) -> FoundPatterns:
+        """The frequent patterns, or the top ones. After a cancel, those that are certain.
+
+        `known` is what a whole search with the same settings has found already.
+        """
         top = self._search.top
+        if known is not None and known.is_found.sum() <= self._search.limit:
+            return self._with_final_counts(known)
         if top is None:
             return self._find_frequent(self._track.plan.min_count)
         found = self._with_final_counts(self.find_top().found())
@@ -46,18 +51,19 @@ class Searcher:
         min_count = int(np.partition(counts, -top)[-top])
         return _trimmed(found._replace(min_count=min_count), found.tree.count >= min_count)
 
-    def find_top(self, first_try: int | None = None) -> Finder:
+    def find_top(self, first_try: int | None = None, from_size: int = 1) -> Finder:
         """Lower the threshold until the top is full, stopping above a tie too large for the limit.
 
         Within each search the threshold rises again as the top fills. Starting from the lowest
-        would waste most of the time on patterns that better ones then push out.
+        would waste most of the time on patterns that better ones then push out. Patterns below
+        `from_size` are found too, but take no place in the top.
         """
         plan, search = self._track.plan, self._search
         top, floor = search.top or 1, plan.min_count
         most = self._track.log.case_count if plan.kind == "sequences" else self._label_bounds.max()
         min_count = max(floor, min(int(most) // 2, int(most) if first_try is None else first_try))
         while True:
-            finder = self._run(self._stage, min_count, plan.max_size, top, search.limit, 1)
+            finder = self._run(self._stage, min_count, plan.max_size, top, search.limit, from_size)
             if self._job.cancelled:
                 return finder
             if finder.overflowed:

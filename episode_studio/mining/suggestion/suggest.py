@@ -10,6 +10,7 @@ from episode_studio.events.log import EventLog
 from episode_studio.job import Job
 from episode_studio.mining.chance.significance import LEAST_TESTABLE
 from episode_studio.mining.plan import plan_search
+from episode_studio.mining.search.collectors import FoundPatterns
 from episode_studio.mining.suggestion.delays import time_scales
 from episode_studio.mining.suggestion.threshold import threshold_for
 from episode_studio.mining.track import Track
@@ -32,10 +33,19 @@ def suggest(
     log: EventLog, search: Search, job: Job | None = None, *, significant: bool = False
 ) -> Suggestion:
     """With `significant`, the threshold is the lowest that the test and the time allow."""
-    job = job or Job()
+    return suggest_and_find(log, search, job or Job(), significant)[0]
+
+
+def suggest_and_find(
+    log: EventLog, search: Search, job: Job, significant: bool
+) -> tuple[Suggestion, FoundPatterns | None]:
+    """The suggestion, with its patterns if choosing the threshold has found them."""
     search, k_reason = suggest_k(log, search, job)
-    search, threshold_reason = _suggest_threshold(log, search, significant, job)
-    return Suggestion(search, f"{k_reason} {threshold_reason}".strip())
+    threshold = search.min_sup if search.kind == "sequences" else search.min_fr
+    if search.top is not None or threshold is not None:
+        return Suggestion(search, k_reason), None
+    (search, reason), patterns = _suggest_threshold(log, search, significant, job)
+    return Suggestion(search, f"{k_reason} {reason}".strip()), patterns
 
 
 def suggest_k(log: EventLog, search: Search, job: Job) -> Suggestion:
@@ -55,10 +65,10 @@ def suggest_k(log: EventLog, search: Search, job: Job) -> Suggestion:
     return Suggestion(replace(search, k=gap.text), f"Suggested k = {gap.text} ({why}).")
 
 
-def _suggest_threshold(log: EventLog, search: Search, significant: bool, job: Job) -> Suggestion:
+def _suggest_threshold(
+    log: EventLog, search: Search, significant: bool, job: Job
+) -> tuple[Suggestion, FoundPatterns | None]:
     over_cases = search.kind == "sequences"
-    if search.top is not None or (search.min_sup if over_cases else search.min_fr) is not None:
-        return Suggestion(search, "")
     if over_cases and log.case_count == 1:
         raise InputError(f"The log is a single case. To count cases, set {setting('case')}.")
 
@@ -86,4 +96,5 @@ def _suggest_threshold(log: EventLog, search: Search, significant: bool, job: Jo
     else:
         search = replace(search, min_fr=threshold)
     name = method_of(search).threshold_name
-    return Suggestion(search, f"Suggested {name} = {threshold:,} ({why}).")
+    suggestion = Suggestion(search, f"Suggested {name} = {threshold:,} ({why}).")
+    return suggestion, None if found is None else found.patterns

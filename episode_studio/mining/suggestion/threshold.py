@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from episode_studio.job import Job
-from episode_studio.mining.search.collectors import Finder
+from episode_studio.mining.search.collectors import Finder, FoundPatterns
 from episode_studio.mining.search.finding import Searcher
 from episode_studio.mining.suggestion.sample import sample_of
 from episode_studio.mining.track import Track
@@ -19,6 +19,7 @@ _UNDERSHOOT = 0.8  # a first try that is too high has to be done again; one too 
 class Threshold(NamedTuple):
     threshold: int
     is_crowded: bool  # the commonest patterns are far more than were wanted
+    patterns: FoundPatterns | None = None  # those at the threshold, if choosing it has found all
 
 
 def threshold_for(track: Track, wanted: int, floor: int, job: Job) -> Threshold | None:
@@ -29,7 +30,7 @@ def threshold_for(track: Track, wanted: int, floor: int, job: Job) -> Threshold 
     """
     finder = _find_top(track, wanted, floor, _first_try(track, wanted, job), job)
     if finder.in_room:
-        return Threshold(finder.min_count, is_crowded=False)
+        return Threshold(finder.min_count, is_crowded=False, patterns=finder.found())
     return Threshold(finder.min_count - 1, is_crowded=True) if finder.min_count > floor else None
 
 
@@ -45,9 +46,9 @@ def _first_try(track: Track, wanted: int, job: Job) -> int | None:
 
 def _find_top(track: Track, wanted: int, floor: int, first_try: int | None, job: Job) -> Finder:
     plan = track.plan
-    min_size = min(max(plan.search.min_size, 2), plan.max_size)
-    search = replace(plan.search, top=wanted, min_size=min_size, limit=wanted + _LARGEST_TIE)
+    search = replace(plan.search, top=wanted, limit=wanted + _LARGEST_TIE)
     track = track.with_plan(replace(plan, min_count=floor))
-    finder = Searcher(track, search, job, "Choosing a threshold").find_top(first_try)
+    searcher = Searcher(track, search, job, "Choosing a threshold")
+    finder = searcher.find_top(first_try, from_size=min(2, plan.max_size))
     job.check()
     return finder
