@@ -1,5 +1,6 @@
 """The frequent episodes, or sequences, that pass the filters."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -190,7 +191,8 @@ def filter_notices(result: Result, quality: Quality, why_empty: str) -> list[str
         )
     if len(result) and why_empty:
         frequent = f"{counted(len(result), 'pattern')} {'is' if len(result) == 1 else 'are'}"
-        notices.append(f"{frequent} frequent, but nothing passes. {why_empty}")
+        advice = re.sub(r"^No \w+ passes\. ", "", why_empty)
+        notices.append(f"{frequent} frequent, but nothing passes. {advice}")
     return notices
 
 

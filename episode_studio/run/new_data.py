@@ -148,7 +148,7 @@ def _can_occur(pattern: str, names: Sequence[str]) -> bool:
 def _with_split_fitted(project: Project) -> Project:
     """Without a prediction's split, if that is a time outside the log."""
     keywords, log = dict(project.analyses.get("predict", {})), project.log
-    split = str(keywords.pop("split", "%"))
+    split = str(keywords.pop("split", None) or "%")
     if "%" in split or log.time_range[0] < tick_at(log, split) <= log.time_range[1]:
         return project
     notice = f"The prediction's split at {split} lies outside the new data, and is not applied."

@@ -116,7 +116,9 @@ def run(
     analysis, listing = ANALYSES[name].analysis, project.listing(name)
     if name in MINED:
         project = replace(project, rules=name == "rules")
-    inputs, parameters = inputs_of(project, log, result), project.parameters(name)
+    # A fault in the settings for mining must not stop an analysis that reads none of them.
+    inputs = inputs_of(project if analysis.shares else project.reset(), log, result)
+    parameters = project.parameters(name)
     if patterns is None and listing.starred:
         patterns = project.marks.starred
     if patterns is None or analysis.recount is None:

@@ -71,10 +71,10 @@ def with_keywords(
 def keywords_of(project: Project, name: str) -> dict[Option, Any]:
     """The options that repeat an analysis, as far as they are not at their defaults."""
     analysis = ANALYSES[name].analysis
-    project = in_force(replace(project, rules=name == "rules"))
     values: dict[Option, Any] = {}
     for group in analysis.shares:
-        values |= group.changed(getattr(project, _HOMES[group.owner]))
+        used = in_force(replace(project, rules=name == "rules"))
+        values |= group.changed(getattr(used, _HOMES[group.owner]))
     values |= analysis.options.changed(project.parameters(name))
     return values | LISTING.changed(project.listing(name))
 

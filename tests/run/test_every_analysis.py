@@ -19,10 +19,12 @@ from episode_studio.job import Job
 from episode_studio.model.catalogue import GENERATING, options_of_kind
 from episode_studio.model.marks import Marks
 from episode_studio.model.pattern import Pattern
+from episode_studio.model.settings import Quality
 from episode_studio.reading.flags import READING
 from episode_studio.run.running import run
 from episode_studio.run.settings import groups_of
 from episode_studio.saving.copy_as import as_command, as_python
+from episode_studio.saving.project_file import save_project
 from tests.saving.examples import AWKWARD
 
 NEEDED = {"predict": {"target": AWKWARD[2]}, "compare": {"by": "side"}}
@@ -167,3 +169,9 @@ def test_a_figure_has_a_size_of_its_own(found, tmp_path):
     figure = ElementTree.parse(tmp_path / "out.svg").getroot()
     box = [float(each) for each in figure.get("viewBox").split()[2:]]
     assert [float(figure.get("width")), float(figure.get("height"))] == pytest.approx(box, abs=0.1)
+
+
+def test_a_half_written_condition_stops_only_the_mining(log, tmp_path):
+    save_project(replace(log.project, quality=Quality(where="conf >")), tmp_path / "work.episodes")
+    said = es.open_project(tmp_path / "work.episodes").analyse("links").export(tmp_path / "a.html")
+    assert "<h2>Links</h2>" in (tmp_path / "a.html").read_text("utf-8") and not said

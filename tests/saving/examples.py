@@ -32,7 +32,7 @@ AWKWARD = (
     "a\\=b\\",
     "tab\there",
     "two\nlines",
-    "\x1b[31mred",
+    "\x1b[2Jred",
     "007",
     "NA",
     "http://example.invalid",
