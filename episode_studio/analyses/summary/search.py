@@ -190,11 +190,14 @@ class _Search:
 
 
 def _is_shorter_form(part: Fitted, whole: Fitted) -> bool:
-    """Whether it has most of the other's labels, in no other order, and does not swamp it."""
+    """Whether it has only the other's labels, in no other order, and is too like it or too rare
+    beside it to be a finding of its own."""
     slots = {label: slot for slot, label in enumerate(whole.template.labels.tolist())}
     shared = [slots.get(label, ABSENT) for label in part.template.labels.tolist()]
-    if ABSENT in shared or 2 * len(shared) <= len(slots):
+    if ABSENT in shared:
         return False
     agreement = clear_orders(whole.template)[np.ix_(shared, shared)] * clear_orders(part.template)
-    is_rare = len(part.matches.places) < 3 * len(whole.matches.places)
-    return bool((agreement >= 0).all() and (is_rare or len(shared) == len(slots)))
+    most = math.inf if len(shared) == len(slots) else 3 if 2 * len(shared) > len(slots) else 0.2
+    return bool((agreement >= 0).all()) and len(part.matches.places) < most * len(
+        whole.matches.places
+    )
