@@ -95,8 +95,8 @@ def check_clocks(
     parts = recordings(times) if files is None else files
     if parts is None:
         return []
-    case_codes, label_codes = codes_of(cases, len(parts)), codes_of(labels, len(parts))
-    if not are_overlaid(parts, case_codes, label_codes):
+    case_codes = codes_of(cases, len(parts))
+    if not are_overlaid(parts, case_codes, labels):
         is_merged = files is not None and cases is None
         return ["The files' times overlap, and were taken to be on one clock."] * is_merged
     what = counted(int(np.count_nonzero(np.bincount(parts + 1)[1:])), "recording")

@@ -100,10 +100,10 @@ def name_of(source: Any) -> str:
     return (path.name or str(path)).encode(errors="replace").decode()
 
 
-def first_rows(source: Any, options: ReadOptions, job: Job) -> Table:
+def table_of(source: Any, options: ReadOptions, job: Job, *, whole: bool) -> Table:
     _check(options)
     with naming(name_of(source)):
-        return read_table(source, options, job, whole=False)
+        return read_table(source, options, job, whole=whole)
 
 
 def drafts_of(
@@ -134,10 +134,7 @@ def with_all_rows(drafts: Sequence[Draft], job: Job) -> list[Draft]:
     tables = [each.table for each in drafts]
     for index, each in enumerate(drafts):
         if not each.table.is_whole:
-            # Messages are no labels yet, so they are not held to the limit on those.
-            options = replace(each.options, event=()) if each.options.templates else each.options
-            with naming(each.name):
-                tables[index] = read_table(each.source, options, job, whole=True)
+            tables[index] = table_of(each.source, each.options, job, whole=True)
     tables = with_shared_templates(tables)
     if all(each.table is table for each, table in zip(drafts, tables, strict=True)):
         return list(drafts)

@@ -1,5 +1,6 @@
 """From files or frames to one log."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -21,7 +22,7 @@ from episode_studio.reading.cases import (
     check_clocks,
     concatenated,
 )
-from episode_studio.reading.drafts import Draft, drafts_of, first_rows, with_all_rows
+from episode_studio.reading.drafts import Draft, drafts_of, table_of, with_all_rows
 from episode_studio.reading.ends import Rows, add_ends
 from episode_studio.reading.formats.recognising import path_of
 from episode_studio.reading.formats.table import check_labels
@@ -36,7 +37,7 @@ from episode_studio.reading.times.zones import times_of
 from episode_studio.wording import setting
 
 _GUESS_ALL = ReadOptions()
-_FIRST_ROWS = 200
+_LARGE_BYTES = 256_000_000
 
 
 @dataclass(frozen=True)
@@ -58,10 +59,17 @@ def load(
     if not sources:
         raise InputError("There is no file to read.")
     each = [options] * len(sources) if isinstance(options, ReadOptions) else options
-    tables = [first_rows(*pair, job) for pair in zip(sources, each, strict=True)]
-    # The first choice of roles only tells the readers which columns to store compactly.
-    tables = [t if t.is_whole else replace(t, frame=t.frame.head(_FIRST_ROWS)) for t in tables]
+    tables = [
+        table_of(source, given, job, whole=not _is_large(source))
+        for source, given in zip(sources, each, strict=True)
+    ]
     return load_drafts(with_all_rows(drafts_of(sources, tables, each), job), job)
+
+
+def _is_large(source: Any) -> bool:
+    """Its first rows are looked at first, to report mistakes early and to save memory."""
+    path = path_of(source)
+    return path is not None and os.path.isfile(path) and path.stat().st_size > _LARGE_BYTES
 
 
 def load_drafts(drafts: Sequence[Draft], job: Job) -> Loaded:

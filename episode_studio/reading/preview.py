@@ -8,7 +8,7 @@ import polars as pl
 from episode_studio.errors import InputError
 from episode_studio.events.clock import Clock
 from episode_studio.job import Job
-from episode_studio.reading.drafts import Draft, drafts_of, first_rows, with_all_rows
+from episode_studio.reading.drafts import Draft, drafts_of, table_of, with_all_rows
 from episode_studio.reading.flags import READING
 from episode_studio.reading.formats.table import Table
 from episode_studio.reading.load import Loaded, load_drafts, time_column
@@ -49,7 +49,7 @@ class Previewer:
         errors = {}
         for key, path, given in zip(keys, paths, options, strict=True):
             try:
-                known[key] = known.get(key) or first_rows(path, given, job)
+                known[key] = known.get(key) or table_of(path, given, job, whole=False)
             except InputError as error:
                 errors[key] = error
         try:
@@ -80,9 +80,7 @@ def _preview_of(draft: Draft, job: Job) -> FilePreview:
         return preview
     try:
         column = time_column(draft)
-        cells, cases = column.cells, column.cases
-        cases = None if cases is None else cases.head(SHOWN_ROWS)
-        times = times_of([replace(column, cells=cells.head(SHOWN_ROWS), cases=cases)], job)
+        times = times_of([replace(column, cells=column.cells.head(SHOWN_ROWS))], job)
     except InputError as error:
         return replace(preview, error=draft.question or error)
     texts = times.clock.time_texts(times.ticks * times.readable)

@@ -50,7 +50,7 @@ def overlap(ticks: Longs, starts: Longs) -> bool:
     return bool((firsts[order][1:] < lasts[order][:-1]).any())
 
 
-def are_overlaid(parts: Ints, cases: Longs | Ints, labels: Longs | Ints) -> bool:
+def are_overlaid(parts: Ints, cases: Longs | Ints, labels: Longs | pl.Series) -> bool:
     """Whether some case has the same label in two recordings.
 
     Parts that share no label, or have just one, list the labels of one recording in turn.

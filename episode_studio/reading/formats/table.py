@@ -8,6 +8,7 @@ import polars as pl
 from episode_studio.events.source import coded_text
 from episode_studio.reading import limits
 from episode_studio.reading.options import ReadOptions
+from episode_studio.reading.roles.clues import look_of
 from episode_studio.wording import counted
 
 
@@ -87,7 +88,8 @@ def distinct_names(header: Iterable[str]) -> list[str]:
 
 def tidy_text(cells: pl.Series) -> pl.Series:
     """Any column as text without stray spaces, null where that leaves nothing."""
-    return cells.cast(pl.String).str.strip_chars().replace("", None)
+    texts = cells.cast(pl.String).str.strip_chars()
+    return texts.replace("", None) if (texts == "").any() else texts
 
 
 def all_match(texts: pl.Series, pattern: str) -> bool:
@@ -101,7 +103,9 @@ def compact_schema(first_rows: pl.DataFrame, options: ReadOptions) -> pl.Schema:
     def is_coded(cells: pl.Series) -> bool:
         if cells.dtype != pl.String or cells.name in options.time:
             return False
-        return cells.name in options.event + options.case or 20 * cells.n_unique() < len(cells)
+        look = look_of(str(cells.drop_nulls().first()))
+        repeats = (2 if look == "text" else 20) * cells.n_unique() < len(cells)
+        return cells.name in options.event + options.case or (repeats and look != "time")
 
     return pl.Schema(
         {each.name: coded_text() if is_coded(each) else each.dtype for each in first_rows}

@@ -70,7 +70,8 @@ def _read_rows(
         damaged |= {pieces.height + row: why for row, why in cut.damaged.items()}
         overlong += [pieces.height + row for row in cut.overlong]
         pieces.add(cut.frame)
-        if whole and options.event and options.event[0] in schema:
+        # Messages are no labels yet, so they are not held to the limit on those.
+        if options.event and options.event[0] in schema and not options.templates:
             check_labels(cut.frame[options.event[0]])
     delimiter = "tab" if layout.delimiter == "\t" else layout.delimiter
     return Table(

@@ -36,7 +36,7 @@ class TimeColumn:
     # Whether all cells, or which, are dates and times of day with no offset from UTC.
     is_local: bool | pl.Series = False
     zone: str | None = None  # of the local ones, if the user named it
-    cases: pl.Series | None = None  # of the rows, if known
+    cases: pl.DataFrame | None = None  # the columns of the case, if known
 
 
 @dataclass(frozen=True, eq=False)

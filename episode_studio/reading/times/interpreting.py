@@ -43,7 +43,7 @@ _SAMPLE_ROWS = 2000
 
 def understand_times(frame: pl.DataFrame, options: ReadOptions) -> TimeColumn:
     """`options.time` holds names of the frame's columns."""
-    cases = frame.select(pl.struct(options.case)).to_series() if options.case else None
+    cases = frame[list(options.case)] if options.case else None
     column = _time_column(joined_times([frame[name] for name in options.time]), options, cases)
     column = replace(column, cases=cases)
     if column.lacks or re.search(r"(?i)(?<![a-z])(utc|gmt)(?![a-z])", options.time[0]):
@@ -51,7 +51,7 @@ def understand_times(frame: pl.DataFrame, options: ReadOptions) -> TimeColumn:
     return column if options.time_zone is None else zones.in_zone(column, options.time_zone)
 
 
-def _time_column(cells: pl.Series, options: ReadOptions, cases: pl.Series | None) -> TimeColumn:
+def _time_column(cells: pl.Series, options: ReadOptions, cases: pl.DataFrame | None) -> TimeColumn:
     name, wanted = options.time[0], options.time_format
     if isinstance(cells.dtype, pl.Datetime | pl.Date):
         is_local = isinstance(cells.dtype, pl.Datetime) and cells.dtype.time_zone is None

@@ -14,10 +14,10 @@ from episode_studio.reading.times.dates import DAY_SECONDS
 _MOST_YEARS = 2  # more turns than this come from rows that are sorted by something else
 
 
-def runs_of(cases: pl.Series | None, count: int) -> pl.Series:
+def runs_of(cases: pl.DataFrame | None, count: int) -> pl.Series:
     """Numbers the stretches of rows that run on in time: each case, if its rows stand together."""
     if cases is not None:
-        runs = cases.head(count).rle_id()
+        runs = cases.head(count).to_struct().rle_id()
         if runs[-1] + 1 == cases.head(count).n_unique() < count:
             return runs
     return pl.zeros(count, pl.UInt32, eager=True)
@@ -29,7 +29,7 @@ def forwards(steps: Longs) -> int:
 
 
 def turns(
-    times: pl.Series, cases: pl.Series | None, *, back: int, forth: int, is_sure: bool = False
+    times: pl.Series, cases: pl.DataFrame | None, *, back: int, forth: int, is_sure: bool = False
 ) -> Longs | None:
     """For each row, how often the times have started over. None if the rows are in no order.
 

@@ -35,7 +35,7 @@ def are_compact(texts: pl.Series) -> bool:
 
 
 def time_column(
-    cells: pl.Series, heading: str, wanted: str | None, cases: pl.Series | None
+    cells: pl.Series, heading: str, wanted: str | None, cases: pl.DataFrame | None
 ) -> TimeColumn:
     texts = tidy_text(cells)
     if 2 * len(values := _compact_values(texts)) > texts.count():
