@@ -1,8 +1,8 @@
 """From files or frames to one log."""
 
-import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -67,9 +67,11 @@ def load(
 
 
 def _is_large(source: Any) -> bool:
-    """Its first rows are looked at first, to report mistakes early and to save memory."""
+    """A large file's first rows get their roles first, to report mistakes early and save memory."""
     path = path_of(source)
-    return path is not None and os.path.isfile(path) and path.stat().st_size > _LARGE_BYTES
+    with suppress(OSError):  # reading it will say what is wrong
+        return path is not None and path.stat().st_size > _LARGE_BYTES
+    return False
 
 
 def load_drafts(drafts: Sequence[Draft], job: Job) -> Loaded:

@@ -187,3 +187,35 @@ def test_grouping_accuracy_on_public_logs(name):
     frame = frame.with_columns(kind=pl.Series((folder / f"{name}.kinds.txt").read_text().split()))
     sizes = [pl.len().over(by) for by in ("kind", "template", ["kind", "template"])]
     assert frame.select(((sizes[0] == sizes[2]) & (sizes[1] == sizes[2])).mean()).item() >= 0.85
+
+
+@pytest.mark.parametrize("digits", ["x", "X"])
+@pytest.mark.parametrize("start", ["2026-01-05 10:00:00 INFO", "Dec 5, 2026 10:00:00AM ERROR"])
+def test_hexadecimal_ids_change_no_template_and_no_field(start, digits, read):
+    draw = random.Random(0)
+    messages = [
+        f"{draw.choice(['added', 'feed'])} {draw.getrandbits(40):{digits}}7 face-1 decade"
+        for _ in range(300)
+    ]
+    log = read("".join(f"{start} {each}\n" for each in messages)).log
+    assert log.source.files[0].table["message"].to_list() == messages
+    assert log.label_names == ("added <*> decade", "feed <*> decade")
+
+
+def test_an_entry_of_java_util_logging_has_two_lines(read):
+    entry = "Mar 10, 2026 6:00:0{} AM org.shop.Cart run\n{}: Paid order {}\n"
+    log = read("".join(entry.format(n, "INFO", 7 * n) for n in range(9))).log
+    assert (len(log), log.label_names) == (9, ("Paid order <*>",))
+
+
+def test_one_line_that_names_a_process_makes_no_syslog(read):
+    lines = [f"2026-01-05 10:00:{n:02} login failed for 10.0.0.{n}\n" for n in range(40)]
+    log = read("".join(lines) + "2026-01-05 10:01:00 box mail[7]: stopped\n").log
+    assert log.case_count == 1
+    assert "login failed for <*>" in log.label_names
+
+
+def test_the_second_of_two_words_is_masked_if_it_takes_very_many_values(read):
+    names = [a + b for a in ("lib", "py", "node", "go") for b in "abcdefghij"]
+    content = "".join(f"2026-01-05 10:00:00 INFO install {name} 1.2\n" for name in names)
+    assert read(content).log.label_names == ("install <*>",)

@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from datetime import timedelta
 from itertools import combinations
 
 import numpy as np
@@ -13,6 +14,7 @@ from episode_studio.reading.load import load
 from episode_studio.reading.notices import columns_in_use
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.problems import AmbiguousReading
+from episode_studio.reading.roles.clues import words_of
 from episode_studio.reading.roles.evidence import follows_from
 
 STEPS = ["Ontvangen", "Getoetst", "Beoordeeld", "Besloten", "Gemeld", "Betaald"]
@@ -215,3 +217,83 @@ def test_names_that_look_the_same_are_one():
         "\u200bCafé on ",
     ]
     assert load([pl.DataFrame({"event": names})]).log.label_names == ("Café on",)
+
+
+def stops(count=400):
+    """Independent faults of twelve machines, so that no order of events tells the case."""
+    draw = random.Random(0)
+    rows = [(900 * row, draw.choice(STEPS), draw.randrange(101, 113)) for row in range(count)]
+    frame = pl.DataFrame(rows, ["wanneer", "wat", "waar"], orient="row")
+    return frame.with_columns(pl.from_epoch(pl.col("wanneer") + 1_700_000_000))
+
+
+def test_numbers_that_may_name_cases_are_asked_about_and_the_answer_keeps_the_time():
+    answers = [roles(stops(), **each.options) for each in candidates([stops()])]
+    assert answers == ["wanneer,wat,", "wanneer,wat,waar"]
+
+
+def test_measurements_and_counters_are_no_cases():
+    heights = np.random.default_rng(0).normal(60, 2, 400).astype(int)
+    for numbers in (heights, np.arange(400) // 40 * 3):
+        frame = stops().with_columns(waar=numbers)
+        assert not load([frame], ReadOptions(("wanneer",), ("wat",))).options[0].case
+
+
+def test_an_end_under_an_unknown_heading_is_told_by_its_cells():
+    seconds = np.random.default_rng(0).integers(1, 3000, 400)
+    later = pl.col("wanneer") + pl.duration(seconds=pl.Series(seconds))
+
+    def lengths(**column):
+        log = load([stops().select("wat", "wanneer", **column).sort(*column)]).log
+        return None if log.ends is None else (log.ends - log.times).tolist()
+
+    assert lengths(tot=later) == seconds.tolist()
+    assert lengths(lengte=pl.lit(pl.Series(seconds * 10**9).cast(pl.Time))) == seconds.tolist()
+    assert lengths(tot=pl.col("wanneer") + pl.duration(hours=2)) is None
+    assert lengths(server_time=later) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "states"), [("entity_id", ("on", "off")), ("wat", ("Příchod", "Kvitace", "Odchod"))]
+)
+def test_a_column_that_goes_round_for_each_name_is_not_the_event(name, states):
+    rows = [
+        (time + timedelta(seconds=step), label, state)
+        for time, label, _ in stops().sort("wat", "wanneer").rows()
+        for step, state in enumerate(states)
+    ]
+    frame = pl.DataFrame(rows, ["wanneer", name, "state"], orient="row")
+    log = load([frame]).log
+    assert (len(log), len(log.label_names)) == (400, len(STEPS))
+
+
+@pytest.mark.parametrize(
+    ("heading", "words"),
+    [
+        ("Auftragsnummer", ("auftrag", "nummer")),
+        ("idveiculo", ("id", "veiculo")),
+        ("itemid", ("item", "id")),
+        ("復旧日時", ("復旧", "日時")),
+        ("candidate", ("candidate",)),
+    ],
+)
+def test_joined_words_are_parted(heading, words):
+    assert words_of(heading) == words
+
+
+def test_the_new_state_names_a_change():
+    frame = process().select("wanneer", case="zaak", from_status=STEP - 1, to_status=STEP)
+    assert roles(frame) == "wanneer,to_status,case"
+
+
+def test_sentences_that_never_repeat_are_no_labels():
+    texts = [" ".join(words) for words in combinations(PEOPLE, 3)]
+    with pytest.raises(InputError, match="No column looks like the event"):
+        load([stops(len(texts)).select("wanneer", wat=pl.Series(texts))])
+
+
+def test_a_large_file_gets_its_roles_from_all_its_rows_too(write, monkeypatch):
+    path = write(process(3000).write_csv())
+    monkeypatch.setattr("episode_studio.reading.load._LARGE_BYTES", 0)
+    assert roles(path) == "wanneer,stap,zaak"
+    assert len(load([path]).log) == process(3000).height

@@ -480,9 +480,13 @@ def test_counted_days_leave_no_question_about_midnight(events):
 
 
 def test_a_part_that_is_not_joined_is_pointed_out(read):
-    assert "left second out" in read("minute,second,event\n1,5,A\n2,7,B\n").notices[0]
+    assert "left second out" in read("hour,second,event\n1,5,A\n2,7,B\n").notices[0]
     assert "left ms out" in read("timestamp,event,ms\n2026-01-25 14:05:00,A,7\n").notices[0]
     assert "left" not in read("timestamp,event,day\n2026-01-25 14:05:00,A,25\n").notices[0]
+
+
+def test_a_minute_and_a_second_make_one_time(events):
+    assert events("minuto,segundo,event\n1,5,A\n2,7,B\n") == [("00:01:05", "A"), ("00:02:07", "B")]
 
 
 @pytest.mark.parametrize(("pattern", "step"), [("%H%M%S", 7), ("%H%M", 420)])

@@ -38,7 +38,7 @@ _BEFORE_TIME = r"""(?:[^ \t|]*?[\[(>="] *|[IWEF*])?"""
 _AFTER_TIME = rf"""(?:[\])"][,:]?{_GAP}*|(?:[,:]| ?[#:][0-9]+[\])]:?)?(?:{_GAP}+|$)|:[A-Z]+:)"""
 _LEVEL = re.compile(
     r"(?i)\W*(\w+[=:])?(trace|debug|dbg|info|inf|information|notice|note|warn|warning|wrn|error"
-    r"|err|severe|fatal|crit|critical|alert|emerg|fine|verbose|log)\W*$|(?-i:[VDIWEF])(/.*)?$"
+    r"|err|severe|fatal|crit|critical|alert|emerg|fine|verbose|log)(\[\S*\])?\W*$|(?-i:[VDIWEF])(/.*)?$"
 )
 _SYSLOG = (
     r"(?P<host>[^ ]+)( *)(?:(?P<source>[^ :\[][^:\[]{0,60}?)"
@@ -50,6 +50,9 @@ REQUEST = r'\b(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) +"?((?:/|https?://)[^ "?]
 _SOURCES = (
     r"(?:(?P<source>[^ :]+(?:::[^ :]+)*)( *:(?: +|$)))?",
     r"(?:(?P<source>[^ ]+(?: [^ ]+)?)( - ))?",
+)
+_SECOND_LINE = re.compile(
+    rb"(:\d\d(?: [AP]M)? [\w.$]+ [\w$<>]+)\r?\n(?=(?:SEVERE|WARNING|INFO|CONFIG|FINE\w*): )"
 )
 _MOST = 0.85  # of the lines, that must agree
 
@@ -67,7 +70,12 @@ UNTIMED = LineFormat(r"^(?P<message>[^ \t].*)")
 
 
 def plain(block: bytes) -> bytes:
-    """Without a terminal's colours, no-break spaces, or the zero bytes that a crash leaves."""
+    """Without a terminal's colours, no-break spaces, or the zero bytes that a crash leaves.
+
+    An entry of java.util.logging has its level and message on a second line, which is joined on.
+    """
+    if _SECOND_LINE.search(block, 0, 4096):
+        block = _SECOND_LINE.sub(rb"\1 ", block)
     if b"\x1b" in block:
         block = re.sub(rb"\x1b\[[0-9;]*[mK]", b"", block)
     if b"\xc2" in block:
@@ -109,7 +117,8 @@ def _after_the_time(rests: Sequence[str], has_level: bool, *, is_timed: bool) ->
     places = [[row[i] if i < len(row) else ("", "") for row in rows] for i in range(10)]
     levels = [i for i in range(6) if _most([word for word, _ in places[i]], _LEVEL.match)]
     has_processes = any(re.match(r"[^ ]+ ([^ ]+\[[0-9]+\]|kernel): ", rest) for rest in rests)
-    if has_processes and not levels:
+    has_sources = 2 * sum(bool(re.match(r"[^ ]+ +[^ ]+: ", rest)) for rest in rests) > len(rests)
+    if has_processes and has_sources and not levels:
         return f"{_SYSLOG}(?P<message>.*)", True
     count = levels[0] + 1 if levels else 0
     while count < 8 and _is_field(places[count]) and _most(places[count + 1], any):
@@ -188,10 +197,12 @@ def _source_by(pattern: str) -> Callable[[str], object]:
 
 
 def _carry_values(messages: Sequence[str]) -> bool:
-    """Whether they are sentences that mostly differ in their values, and so are no labels."""
+    """Whether they are sentences that mostly differ, if only in values, and so are no labels."""
     texts = pl.Series(messages, dtype=pl.String)
     templates = templates_of(texts).cast(pl.String)
     are_sentences = 2 * templates.str.contains(
         r"\p{Ll}{2}.* .*\pL{2}|\p{Ll}{4}.*<\*>|\p{Lo}{2}"
     ).sum() > len(texts)
-    return are_sentences and texts.n_unique() > max(2 * templates.n_unique(), len(texts) / 5)
+    hardly_repeat = texts.n_unique() > max(_MOST * len(texts), 30)
+    differ_in_values = texts.n_unique() > max(2 * templates.n_unique(), len(texts) / 5)
+    return are_sentences and (hardly_repeat or differ_in_values)

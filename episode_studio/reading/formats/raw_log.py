@@ -1,11 +1,12 @@
 """A program's log: a line for each event, perhaps with further lines such as a stack trace.
 
-Patterns are slow, and most lines differ only in their digits. So every digit is set to 0, which
-leaves a line's *shape*, and only the distinct shapes are matched. That tells where the fields lie
-in every line of the shape, and what its template is.
+Patterns are slow, and most lines differ only in their digits. So every digit, hexadecimal ones
+too, is set to 0, which leaves a line's *shape*, and only the distinct shapes are matched. That
+tells where the fields lie in every line of the shape, and what its template is.
 """
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -25,13 +26,14 @@ from episode_studio.wording import counted
 
 _NAME = "raw log"
 _SHAPES_A_SLICE = 20_000
+_HEX_LETTERS_IN_A_ROW = 4  # on each side of a digit; more only make a few more shapes
 
 
 def read_raw_log(text: Text, form: LineFormat, job: Job, *, whole: bool) -> Table:
     shape_type = coded_text()
     pieces, count = [], 0
     blocks = text.line_blocks(BLOCK_BYTES, job, whole=whole)
-    for piece in in_threads(partial(_with_shapes, shape_type), blocks):
+    for piece in in_threads(partial(_with_shapes, shape_type, _hex_letters(text.head)), blocks):
         pieces.append(piece)
         limits.LINES.check(count := count + piece.height)
     shapes = shape_type.categories.to_series()
@@ -84,38 +86,48 @@ def with_shared_templates(tables: Sequence[Table]) -> list[Table]:
     return [shared.get(table, table) for table in tables]
 
 
-def _with_shapes(shape_type: pl.Categorical, block: bytes) -> pl.DataFrame:
+def _hex_letters(head: str) -> bytes:
+    """`a` if ids such as `3fa9c2` are common, and `A` if such as `3FA9C2` are."""
+    head = head[:20_000]
+    # Beside a digit, a capital may also be part of a time: `10:00AM`, or the level in `E0312`.
+    letters = "a" if re.search(r"(?m)[0-9][AP]M|^[IWEF][0-9]", head) else "aA"
+    ids = {a: re.findall(f"[0-9][{a}-{chr(ord(a) + 5)}]+[0-9]", head) for a in letters}
+    return bytes(ord(a) for a in letters if 10 * len(ids[a]) > head.count("\n"))
+
+
+def _with_shapes(shape_type: pl.Categorical, hex_letters: bytes, block: bytes) -> pl.DataFrame:
     block = plain(block)
     codes, zeroed = np.frombuffer(block, np.uint8), []
     for start in range(0, len(codes), 2**16):  # in parts that fit the processor's cache
         part = codes[start : start + 2**16]
         digits = part - np.uint8(ord("0"))
-        zeroed.append((part - digits * (digits < 10).view(np.uint8)).data)
+        is_digit = digits < 10
+        for first in hex_letters:  # a word with a digit is masked, whatever its letters are
+            is_letter = part - np.uint8(first) < 6
+            for _ in range(_HEX_LETTERS_IN_A_ROW):
+                is_digit[1:] |= is_digit[:-1] & is_letter[1:]
+                is_digit[:-1] |= is_digit[1:] & is_letter[:-1]
+        zeroed.append((part - digits * is_digit.view(np.uint8)).data)
     shapes = lines_in(b"".join(zeroed)).cast(shape_type)
     return pl.DataFrame({"text": lines_in(block), "shape": shapes})
 
 
 def _matched(pattern: str, shapes: pl.Series) -> pl.DataFrame:
-    """Each shape's message, and where each of its fields starts and how long it is."""
-    groups = shapes.str.extract_groups(pattern).struct.unnest()
-    columns, start = [groups["message"]], pl.zeros(len(shapes), pl.UInt32, eager=True)
-    for group in groups:
-        length = group.str.len_chars().fill_null(0)
+    return shapes.str.extract_groups(pattern).struct.unnest()
+
+
+def _fields(events: pl.DataFrame, groups: pl.DataFrame) -> Iterator[pl.Series]:
+    """The events' cells for each named group. `groups` has a row for each shape."""
+    start, shapes = pl.zeros(groups.height, pl.UInt32, eager=True), events["shape"]
+    for group in groups.fill_null(""):
+        length = group.str.len_chars()
         if not group.name.isdigit():
-            columns.append(
-                pl.DataFrame({"start": start, "length": length}).to_struct(f"@{group.name}")
-            )
+            if group.str.contains("0", literal=True).any():
+                cells = events["text"].str.slice(start.gather(shapes), length.gather(shapes))
+            else:  # without digits, a shape is the text itself
+                cells = group.gather(shapes)
+            yield cells.alias(group.name.replace("_", " "))
         start += length
-    return pl.DataFrame(columns)
-
-
-def _fields(events: pl.DataFrame, of_shape: pl.DataFrame) -> list[pl.Series]:
-    fields = []
-    for places in of_shape.drop("message"):
-        start, length = (each.gather(events["shape"]) for each in places.struct.unnest())
-        cells = events["text"].str.slice(start, length)
-        fields.append(cells.alias(places.name[1:].replace("_", " ")))
-    return fields
 
 
 def _with_further_lines(

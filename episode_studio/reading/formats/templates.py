@@ -17,6 +17,7 @@ _LONGEST = 400  # characters of a message that count
 # Fewer words in one place are more likely states, such as open and shut, than names.
 _MANY_WORDS = 6
 _MANY_BESIDE_A_MASK = 4
+_VERY_MANY = 30
 
 # Chinese and Japanese put no spaces around values, so their characters are left out too.
 _IN_A_WORD = r"""[^ =,;:()\[\]{}<>"'|\u2E80-\uFFEF]"""
@@ -53,6 +54,7 @@ def templates_of(messages: pl.Series) -> pl.Series:
         partial(_with_values_masked, masks=_MASKS[:2]),
         partial(_with_values_masked, masks=_MASKS[2:]),
         *[_with_varying_words_masked] * 2,
+        partial(_with_values_masked, masks=_MASKS[-2:]),
     ]
     templates = distinct
     for step in steps:
@@ -81,9 +83,11 @@ def _with_varying_words_masked(templates: pl.Series) -> pl.Series:
     _, groups, sizes = np.unique(others, return_inverse=True, return_counts=True)
     is_beside_mask = np.isin(groups, groups[is_mask])
     varies = sizes[groups] >= np.where(is_beside_mask, _MANY_BESIDE_A_MASK, _MANY_WORDS)
-    # The first word mostly says what happened, and two words say too little to spare one.
+    # The first word mostly says what happened, and two words can seldom spare one.
     texts = np.add.reduceat(words.str.contains(r"^\w").to_numpy().astype(np.int64), starts)
-    varies &= (places > 0) & (is_beside_mask | np.repeat(texts > 2, lengths))
+    varies &= (places > 0) & (
+        is_beside_mask | np.repeat(texts > 2, lengths) | (sizes[groups] >= _VERY_MANY)
+    )
     if not varies.any():
         return templates
     masked = pl.DataFrame(

@@ -60,7 +60,9 @@ def _question(scoring: Scoring, ranked: Sequence[tuple[float, Reading]]) -> Ambi
     close = [best]
     for points, each in ranked[1:]:
         is_new = each.time == best.time and all(each.event != other.event for other in close)
-        is_rival = points > most - (4 if is_weak and is_new else CLOSE)
+        # Once the event is in question, the answer may well be a less likely column.
+        is_open = is_weak or any(other.event != best.event for other in close)
+        is_rival = points > most - ((4 if is_weak else 2) if is_open and is_new else CLOSE)
         if is_rival and each.event and not any(_are_alike(scoring, each, c) for c in close):
             close.append(each)
     if len(close) == 1 and not is_weak:
@@ -69,7 +71,7 @@ def _question(scoring: Scoring, ranked: Sequence[tuple[float, Reading]]) -> Ambi
     open_roles = [role for role in ROLES if len({getattr(each, role) for each in close}) > 1]
     events = {name for each in close for name in each.event}
     if "event" in open_roles and len(events) == 2 and scoring.events[best.event] < _WHOLE_NAME:
-        both = tuple(name for name in scoring.sample.frames[0].columns if name in events)
+        both = tuple(name for name in scoring.sample.names if name in events)
         close.append(Reading(best.time, both, () if events & {*best.case} else best.case))
     text = f"The file does not tell which column is the {' and which the '.join(open_roles)}."
     return AmbiguousReading(
@@ -82,7 +84,8 @@ def _has_weak_event(scoring: Scoring, reading: Reading) -> bool:
     if scoring.known.event or scoring.events[reading.event] >= _LIKELY_EVENT:
         return False
     column = scoring.sample[reading.event[0]]
-    is_sure_case = scoring.known.case or scoring.cases[reading.case] >= LIKELY_CASE
+    gain = scoring.points(reading) - scoring.points(replace(reading, case=()))
+    is_sure_case = scoring.known.case or gain >= LIKELY_CASE
     sure = reading.time + reading.event + (reading.case if is_sure_case else ())
     others = scoring.sample.columns(without=sure)
     is_only_text = column.look == "text" and not any(each.look == "text" for each in others)

@@ -25,51 +25,72 @@ TIME_WORDS = _weights(
         4: "date t when epoch datum fecha occurred onset дата 日期 日付 stamp tstamp",
         3: "at created start started logged seconds sec secs ms millis milliseconds tick ticks "
         "elapsed clock utc minutes hours days",
-        2: "day hour minute second step frame position pos seq year week month offset",
+        2: "day hour minute second step frame position pos seq year week month offset minuto "
+        "segundo minuten sekunde sekunden",
     }
 )
 EVENT_WORDS = _weights(
     {
-        6: "event events activity activities label ereignis aktivität événement evento activité "
-        "actividad activiteit atividade событие 事件 イベント",
+        6: "event events activity activities label ereignis aktivität événement evento eventos "
+        "activité actividad activiteit atividade attività gebeurtenis händelse zdarzenie событие "
+        "事件 イベント 이벤트",
         5: "action alarm alert error failure fault concept neuron task operation template "
-        "eventtype eventname symbol meldung behavior behaviour",
+        "eventtype eventname symbol behavior behaviour aktion meldung meldetext störung fehler "
+        "alarme défaut panne acción accion alarma falla ação acao falha azione allarme guasto "
+        "storing действие авария ошибка 报警 告警 故障 操作 アラーム 異常 알람",
         4: "type item items kind code signal icd",
         3: "name message msg category page tag state status step diagnosis product command unit "
-        "drug medication procedure",
+        "drug medication procedure cause reason grund ursache causa causale motivo mensaje "
+        "mensagem messaggio melding komunikat сообщение 消息 メッセージ",
         2: "description text class component level cluster clusters sensor channel url uri path "
         "method",
     }
 )
 CASE_WORDS = _weights(
     {
-        6: "case trace session fall caso",
-        5: "sequence patient machine device visit trial subject encounter maschine sid",
-        4: "user customer client visitor ticket order incident account vehicle asset "
-        "equipment turbine student participant",
-        3: "host hostname node station player recording observation run game match period half",
+        6: "case trace session fall caso sitzung sesión sessão sessione сессия 会话",
+        5: "sequence patient machine device visit trial subject encounter sid maschine gerät "
+        "máquina maquina macchina maszyna станок 设备 設備 설비 "
+        "paciente paziente пациент 患者 환자",
+        4: "user customer client visitor ticket order incident account vehicle asset equipment "
+        "turbine student participant benutzer kunde auftrag anlage utilisateur commande usuario "
+        "usuário cliente pedido vehículo veículo veiculo utente ordine gebruiker klant "
+        "пользователь заказ оборудование 用户 订单 ユーザー",
+        3: "host hostname node station player recording observation run game match period half "
+        "linie ligne línea linea spiel partido partida",
     }
 )
 END_WORDS = _words(
     "end ended ends stop stopped finish finished complete completed completion off offset until "
-    "cleared closed resolved ende bis fin fine fim eind конец 结束 終了"
+    "cleared closed resolved ende bis gegangen fin fine fim eind einde koniec конец окончание "
+    "结束 恢复 終了 復旧 종료"
 )
-DURATION_WORDS = _words("duration dur dauer durée duración duração durata duur длительность")
+DURATION_WORDS = _words(
+    "duration dur downtime dauer durée duración duração durata duur длительность 时长"
+)
 STATE_WORDS = _words("state status lifecycle transition zustand état estado stato состояние 状态")
 # Words that make a column something else: `end_time`, `error_count`, `user_agent`.
 OTHER_WORDS = _words(
     "end ended stop finish finished duration birth updated modified due zone timezone count total "
     "amount price value age agent cost score size length delta diff response variant spent "
-    "reaction dwell wait taken latency resource severity priority version"
+    "reaction dwell wait taken latency resource severity priority version ack acked acknowledged "
+    "quittiert ingested"
+)
+# Who did it, where, and what was before: these go with an event, but do not name it.
+CIRCUMSTANCE_WORDS = _words(
+    "operator operatore operador opérateur bediener assignee author owner area from old previous"
 )
 REMARK_WORDS = _words("comment comments note notes remark remarks")
-ID_WORDS = _words("id uuid guid no nr num number key index idx")
+ID_WORDS = _words("id uuid guid no nr num number nummer key index idx")
+KNOWN_WORDS = frozenset().union(TIME_WORDS, EVENT_WORDS, CASE_WORDS, END_WORDS, OTHER_WORDS)
 
 _WORD = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+")
-# As databases name their columns: `itemid`, `patientunitstayid`, `labresultoffset`.
+_THINGS = "|".join(EVENT_WORDS | CASE_WORDS)
+# As databases, and some languages, join words: `itemid`, `labresultoffset`, `Auftragsnummer`.
 _GLUED = re.compile(
-    f"^({'|'.join(EVENT_WORDS | CASE_WORDS)})(?:[a-z]{{4,}})?(id)$|^([a-z]+)(offset)$"
+    f"^({_THINGS})(?:[a-z]{{4,}}|[ns])?(id|nr|nummer)$|^(id)({_THINGS})$|^([a-z]+)(offset)$"
     "|^(chart|event|log|start|end|stop|create|admit)(time|date|zeit)$"
+    f"|({'|'.join(word for word in sorted(KNOWN_WORDS) if word > chr(0x3000))})"
 )
 _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?([mnuµ]?s|sec|min|h)?")
 _TIME = re.compile(
@@ -84,7 +105,7 @@ _WORDS_IN_TIMES = re.compile(
 @lru_cache(4096)
 def words_of(name: str) -> tuple[str, ...]:
     """`machineID`, `Machine_id` and `machineid` all give machine, id."""
-    words = (_GLUED.sub(r"\1\3\5 \2\4\6", word.lower()) for word in _WORD.findall(name))
+    words = (_GLUED.sub(r" \1\3\5\7 \2\4\6\8\9 ", word.lower()) for word in _WORD.findall(name))
     return tuple(" ".join(words).split())
 
 

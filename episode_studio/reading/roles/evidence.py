@@ -85,9 +85,18 @@ class Profile:
         return shapes <= 2
 
     @cached_property
+    def is_numbering(self) -> bool:
+        """Whole numbers that name things. A measurement's least or greatest values are rare."""
+        is_short = len(self.heading) == 1  # x and y
+        if self.look != "number" or is_short or not 6 <= self.kinds <= len(self.values) / 20:
+            return False
+        counts, quarter = np.unique(self.numbers, return_counts=True)[1], self.kinds // 4
+        return bool(min(counts[:quarter].mean(), counts[-quarter:].mean()) > 0.6 * counts.mean())
+
+    @cached_property
     def is_wording(self) -> bool:
         """Text that a person can read as a name."""
-        return self.look == "text" and not self.is_id and self.mostly(r"\p{L}{3}|\p{Han}")
+        return self.look == "text" and not self.is_id and self.mostly(r"\p{L}{3}|[\u3400-\uD7A3]")
 
     @cached_property
     def as_templates(self) -> "Profile":
@@ -108,7 +117,7 @@ class Sample:
 
     def __init__(self, frames: Sequence[pl.DataFrame], has_header: bool, given: ReadOptions):
         self.frames, self._given = frames, given
-        self._has_header = has_header
+        self.names, self._has_header = frames[0].columns, has_header
         count = max(_RUNS // len(frames), 1)
         self._runs = [run for frame in frames[: 2 * _RUNS] for run in _runs_of(frame, count)]
         # For each row, the run that it lies in: only within one is no row missing.
@@ -131,7 +140,7 @@ class Sample:
 
         return [
             self[name]
-            for index, name in enumerate(self.frames[0].columns)
+            for index, name in enumerate(self.names)
             if name not in without and (index < _FIRST_COLUMNS or is_telling(name))
         ]
 

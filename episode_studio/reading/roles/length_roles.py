@@ -20,6 +20,7 @@ from episode_studio.reading.roles.time_role import time_candidates
 from episode_studio.reading.times.common_clock import Times
 
 _MOST_STATES = 8
+_FEWEST_ROWS = 20  # for the cells to speak without a heading
 
 
 def with_length_roles(
@@ -36,17 +37,18 @@ def with_length_roles(
                 return replace(options, state=found.state), None
         else:
             for column in sample.columns(without=used):
-                if (is_sure := _pairs_rows(sample, column, options)) is not None:
+                if (is_sure := pairs_rows(sample, column, options)) is not None:
                     question = None if is_sure else _question(column)
                     return replace(options, state=(column.name,)), question
     if options.no_end or found.no_end or not options.time:
         return options, None
-    if end := _end_time(sample, options):
+    end = _named_end(sample, options) or unnamed_end(sample, options.time)
+    if end and not {*end} & {*options.event, *options.case}:
         return replace(options, end_time=end), None
     return replace(options, duration=_duration(sample, options)), None
 
 
-def _pairs_rows(sample: Sample, column: Profile, options: ReadOptions) -> bool | None:
+def pairs_rows(sample: Sample, column: Profile, options: ReadOptions) -> bool | None:
     """None unless each label's rows go round from a start to an end. Else whether that is sure."""
     if not 2 <= column.kinds <= _MOST_STATES or column.look == "time" or column.filled < 0.5:
         return None
@@ -75,7 +77,7 @@ def _question(column: Profile) -> AmbiguousReading:
     )
 
 
-def _end_time(sample: Sample, options: ReadOptions) -> Names:
+def _named_end(sample: Sample, options: ReadOptions) -> Names:
     """A time under a heading that says so, which comes soon after the event's own."""
     others = sample.columns(without=options.event + options.case)
     named = [c.name for c in others if c.words & clues.END_WORDS and c.name not in options.time]
@@ -83,8 +85,8 @@ def _end_time(sample: Sample, options: ReadOptions) -> Names:
     if starts is None or not starts.readable.any():
         return ()
     # An end in parts, such as a date and a time of day, goes with a start in parts.
-    in_parts = time_candidates(others) if len(options.time) > 1 else {}
-    longest = np.ptp(starts.ticks[starts.readable]) / 2 if len(sample) >= 20 else np.inf
+    in_parts = time_candidates(others, len(sample.names)) if len(options.time) > 1 else {}
+    longest = np.ptp(starts.ticks[starts.readable]) / 2 if len(sample) >= _FEWEST_ROWS else np.inf
     usual_lengths = {}
     for name in named:
         names = next((each for each in in_parts if name in each), (name,))
@@ -96,18 +98,43 @@ def _end_time(sample: Sample, options: ReadOptions) -> Names:
     return min(usual_lengths, key=usual_lengths.__getitem__, default=())
 
 
+def unnamed_end(sample: Sample, time: Names) -> Names:
+    """The columns right after the time's, if their headings say nothing and they soon follow it."""
+    end = tuple(sample.names[sample.names.index(time[-1]) + 1 :][: len(time)])
+    if len(end) < len(time) or len(sample) < _FEWEST_ROWS:
+        return ()
+    for own, other in ((sample[a], sample[b]) for a, b in zip(time, end, strict=True)):
+        # Far fewer starts than ends are rather those of the cases.
+        if other.words & clues.KNOWN_WORDS or other.look != own.look or own.kinds < other.kinds / 2:
+            return ()
+    if (starts := sample.times(time)) is None:
+        return ()
+    lengths = _lengths(sample, ReadOptions(time=time, end_time=end), starts)
+    if len(lengths) <= ALWAYS * len(sample[end[0]].values):
+        return ()
+    is_soon = 0 < np.median(lengths) < np.ptp(starts.ticks[starts.readable]) / 10
+    return end if is_soon and np.ptp(lengths) else ()  # else the same time in another zone
+
+
 def _duration(sample: Sample, options: ReadOptions) -> Names:
     """A bare number is in the unit of the times, so beside dates it has to name its own."""
     for column in sample.columns(without=options.time + options.event + options.case):
         units = {word for word in column.words if unit_called(word)}
         rest = column.words - units - clues.EVENT_WORDS.keys() - {"in"}
-        if len(rest) == 1 and rest <= clues.DURATION_WORDS:
+        is_named = len(rest) == 1 and rest <= clues.DURATION_WORDS
+        if is_named or is_stopwatch(column):
             starts, own = sample.times(options.time), sample.times((column.name,))
             if not (starts and own and (own.clock.unit or not starts.clock.is_date)):
                 continue
             if len(_lengths(sample, replace(options, duration=(column.name,)), starts)):
                 return (column.name,)
     return ()
+
+
+def is_stopwatch(column: Profile) -> bool:
+    """Times of day do not mostly lie in the hour after midnight."""
+    is_unnamed = not column.words & clues.KNOWN_WORDS and len(column.values) >= _FEWEST_ROWS
+    return is_unnamed and column.look == "time" and column.mostly("^0?0:[0-9]{2}:[0-9.,]+$")
 
 
 def _lengths(sample: Sample, options: ReadOptions, starts: Times) -> Longs:

@@ -23,7 +23,7 @@ _CLASS_WORDS = {"type", "kind", "class", "category", "group", "level"}
 
 def event_points(columns: Sequence[Profile]) -> dict[Profile, float]:
     """For each column that could name the events. Messages stand as their templates."""
-    if len(columns) == 1 and _is_prose(columns[0]):
+    if len(columns) == 1 and not columns[0].heading and _is_prose(columns[0], words=5):
         return {}
     points = {c.as_templates: _as_event(c.as_templates) for c in columns if _may_be_event(c)}
     leading = sorted(points, key=points.__getitem__, reverse=True)[:8]
@@ -76,7 +76,8 @@ def _is_about_cases(column: Profile) -> bool:
 
 def _event_hint(column: Profile) -> int:
     is_other = _is_about_cases(column) or column.words & {"index", "idx", "count"}
-    return 0 if is_other else weight_of(column.heading, clues.EVENT_WORDS)
+    hint = 0 if is_other else weight_of(column.heading, clues.EVENT_WORDS)
+    return min(hint, 3) if column.words & clues.STATE_WORDS else hint  # `alarm state` is a state
 
 
 def _case_hint(column: Profile) -> int:
@@ -92,6 +93,8 @@ def _may_be_event(column: Profile) -> bool:
         return is_plainly_event(column)
     if _event_hint(column):
         return column.look != "time" or _event_hint(column) >= 5
+    if len(column.values) >= 30 and _is_prose(column.as_templates, words=3):
+        return False
     if column.look == "time" or column.has_fractions or column.words & clues.REMARK_WORDS:
         return False
     is_quantity = _is_something_else(column) or column.words & clues.TIME_WORDS.keys()
@@ -106,15 +109,17 @@ def _is_something_else(column: Profile) -> bool:
     )
 
 
-def _is_prose(column: Profile) -> bool:
-    return not column.heading and column.variety == 1 and column.mostly(r"(\S+\s+){4}")
+def _is_prose(column: Profile, words: int) -> bool:
+    """Sentences, of which hardly any comes twice."""
+    return column.variety >= ALWAYS and column.mostly(rf"(\S+\s+){{{words - 1}}}")
 
 
 def _as_event(column: Profile) -> float:
     points = float(_event_hint(column) - _case_hint(column))
-    points -= 3 * _is_something_else(column)
+    points -= 3 * (_is_something_else(column) or bool(column.words & clues.CIRCUMSTANCE_WORDS))
     if column.look == "text":
         points += 2 if column.is_wording else 0.5 if column.is_id else 1
+        points += column.mostly(r"^\p{L}+ \p{Ll}") / 2  # a phrase, unlike the name of a person
     else:
         points -= 1 + 4 * column.has_fractions + 10 * (column.look == "time")
         points -= 2 * bool(column.words and column.words <= clues.ID_WORDS)
@@ -177,6 +182,9 @@ def _as_case(column: Profile) -> float:
         return 0.01 * hint
     is_named_id = bool(column.words & {"id", "uuid", "guid"})
     # The look of an id, or rows that lie together, is reason to ask; both are reason enough.
-    clues_of_id = [hint + 1.5 if hint else 0, 4.5 * is_named_id, 3.3 * column.is_id]
-    points = max(clues_of_id) + 0.1 * sum(clues_of_id) + 3 * locality(column.codes) - 3.3
+    # Numbers that lie together may as well be months, so they gain nothing by their look.
+    together = locality(column.codes)
+    look = 3.3 if column.is_id else 2.8 * column.is_numbering * (1 - together)
+    clues_of_id = [hint + 1.5 if hint else 0, 4.5 * is_named_id, look]
+    points = max(clues_of_id) + 0.1 * sum(clues_of_id) + 3 * together - 3.3
     return points - _event_hint(column) * (column.words != {"name"})

@@ -1,17 +1,25 @@
 """Scores whole readings: the points of each role, and more or fewer for how the roles fit."""
 
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
 
 import numpy as np
 
 from episode_studio.events.arrays import Bools, Longs
 from episode_studio.reading.options import LENGTH_ROLES, ROLES, ReadOptions
+from episode_studio.reading.pairing import are_states
 from episode_studio.reading.restarts import are_overlaid, recordings
 from episode_studio.reading.roles import clues
 from episode_studio.reading.roles.evidence import Names, Sample, follows_from, joined
-from episode_studio.reading.roles.points import ALWAYS, case_points, event_points, is_plainly_case
+from episode_studio.reading.roles.length_roles import is_stopwatch, pairs_rows, unnamed_end
+from episode_studio.reading.roles.points import (
+    ALWAYS,
+    case_points,
+    event_points,
+    is_plainly_case,
+    is_plainly_event,
+)
 from episode_studio.reading.roles.time_role import time_candidates
 
 CLOSE = 0.75  # points within which another reading is as plausible as the best
@@ -53,7 +61,11 @@ class Scoring:
                 readings.append(Reading(*roles))
         if len(readings) == 1:
             return [(0, readings[0])]
-        return sorted(((self._points(each), each) for each in readings), key=lambda each: -each[0])
+        points = {each: self.points(each) for each in readings}
+        best = max(points, key=points.__getitem__)
+        states = [event for event in self.events if self._is_state(replace(best, event=event))]
+        scored = ((own - 7 * (each.event in states), each) for each, own in points.items())
+        return sorted(scored, key=lambda each: -each[0])
 
     def is_templated(self, event: Names) -> bool:
         return event in self._templates
@@ -62,7 +74,9 @@ class Scoring:
         return self._templates[event] if event in self._templates else self.sample.codes(event)
 
     def _time_points(self) -> dict[Names, float]:
-        candidates = time_candidates(self.sample.columns(without=self._taken))
+        candidates = time_candidates(
+            self.sample.columns(without=self._taken), len(self.sample.names)
+        )
         # A column of dates gets about 4 points, a number with a vague name 1, and row order 0.
         return {names: points / 3 for names, points in candidates.items()} | {(): 0}
 
@@ -89,11 +103,33 @@ class Scoring:
                     cases[whole.name, part.name] = points[whole] + min(points[part], 0) - 1
         return cases
 
-    def _points(self, reading: Reading) -> float:
-        points = self.events[reading.event] + self.cases[reading.case]
+    def points(self, reading: Reading) -> float:
+        points = self.events[reading.event] + self.cases.get(reading.case, 0)
         if reading.event and reading.case:
             points += self._fit_of_case(reading)
         return points + (self._fit_of_time(reading.time, reading.case) if reading.time else 0)
+
+    @cached_property
+    def _unnamed_ends(self) -> list[Names]:
+        return [unnamed_end(self.sample, time) for time in self.times if time]
+
+    def _is_state(self, reading: Reading) -> bool:
+        """Whether the event only goes round, as on and off do, for each name in another column."""
+        if self.known.event or self.known.no_state or not reading.event:
+            return False
+        sample, column = self.sample, self.sample[reading.event[0]]
+        if column.kinds > 4 or is_plainly_event(column):
+            return False
+        has_known_states, cases = are_states(column.values.unique()), sample.codes(reading.case)
+        for other in self.events.keys() - {reading.event, ()}:
+            names = sample[other[0]]
+            # The steps of a process, too, go round in each case.
+            may_be_steps = not has_known_states and follows_from(names.codes, cases) >= ALWAYS
+            if names.is_wording and names.kinds > 2 and names.variety < 0.1 and not may_be_steps:
+                options = ReadOptions(reading.time, other, reading.case)
+                if pairs_rows(sample, column, options) is not None:
+                    return True
+        return False
 
     def _measure_fit_of_time(self, time: Names, case: Names) -> float:
         points, sample = self.times[time], self.sample
@@ -112,6 +148,7 @@ class Scoring:
         # Rows are mostly written in the order of their time, or in the reverse.
         in_order = abs(steps.sum()) / max(np.count_nonzero(steps), 1)
         is_end = any(sample[name].words & clues.END_WORDS for name in time)
+        is_end |= time in self._unnamed_ends or is_stopwatch(sample[time[0]])
         return float(points + in_order - 1.5 * is_end)
 
     def _fit_of_case(self, reading: Reading) -> float:
@@ -129,9 +166,8 @@ class Scoring:
         # which is why a column of few values gains little.
         one_stream = replace(reading, case=())
         gain = self._foresight(reading) - self._foresight(one_stream)
-        points = float(np.clip(6 * gain, -0.5, min(column.kinds / 3, 3))) - 5 * max(
-            tied_to_label, 0
-        )
+        points = float(np.clip(6 * gain, -0.5, min(column.kinds / 3, 3)))
+        points -= 5 * max(tied_to_label, 0)
         points += 1.5 * self._is_sorted_by_case(reading)
         # The column may also be only a class of another that could as well be the event.
         rivals = (e for e, own in self.events.items() if own > self.events[reading.event] - CLOSE)

@@ -33,15 +33,18 @@ _COMPACT_DAY = "^(19[7-9]|20[0-9])[0-9](0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])$"
 _ON_A_DIAL = "^([^:]* )?(0?[1-9]|1[0-2]):[0-9:.,]+$"
 
 
-def time_candidates(columns: Sequence[Profile]) -> dict[tuple[str, ...], float]:
-    """The columns that may be joined to make a time, with points for how much they look it."""
+def time_candidates(columns: Sequence[Profile], width: int) -> dict[tuple[str, ...], float]:
+    """The columns that may be joined to make a time, with points for how much they look it.
+
+    `width` also counts the table's columns that have another role.
+    """
     # In XES and its CSV form, these describe the whole case.
     own = [column for column in columns if not column.name.startswith("case:")]
     if parts := _date_in_parts(own):
         return {_with_zone(parts, own): _PLAIN_DATE}
     # Something has to be left for the event.
-    usable = [c for c in own if len(columns) > 1 or weight_of(c.heading, clues.TIME_WORDS)]
-    points = {column: _time_points(column, len(columns)) for column in usable}
+    usable = [c for c in own if width > 1 or weight_of(c.heading, clues.TIME_WORDS)]
+    points = {column: _time_points(column, width) for column in usable}
     candidates: dict[tuple[str, ...], float] = {}
     for column in sorted(usable, key=points.__getitem__, reverse=True)[:_MOST_CANDIDATES]:
         is_taken = any(column.name in names for names in candidates)
@@ -83,6 +86,10 @@ def _with_its_parts(best: Profile, columns: Sequence[Profile]) -> tuple[str, ...
             return (day.name, clock.name, *_fraction_after(clock, columns))
     named = _named_parts(columns)
     clock_parts = [named[part].name for part in takewhile(named.get, PARTS_OF_DATES[3:])]
+    if best in map(named.get, ("minute", "second")) and {*PARTS_OF_DATES[3:]} - {*named} == {
+        "hour"
+    }:
+        return named["minute"].name, named["second"].name  # as in a match
     if _is_day(best):
         return (best.name, *clock_parts)
     counted_days = [named["day"].name] if "day" in named and named["day"].mostly(DAY_COUNT) else []
@@ -160,9 +167,7 @@ def _date_in_parts(columns: Sequence[Profile]) -> tuple[str, ...]:
             return (*years[:1], month.name, day.name, clock.name)
     named = {part: column.name for part, column in _named_parts(columns).items()}
     if "month" in named and "day" in named:
-        clocks = [column.name for column in columns if times_of_day.are_most(column.some_values)][
-            :1
-        ]
+        clocks = [column.name for column in columns if _is_clock(column)][:1]
         parts = PARTS_OF_DATES[:3] if clocks else PARTS_OF_DATES
         if clocks or "year" in named:
             return (*(named[part] for part in parts if part in named), *clocks)

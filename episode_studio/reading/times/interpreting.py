@@ -18,7 +18,7 @@ from episode_studio.reading.roles.clues import words_of
 from episode_studio.reading.times import dates, numbers, times_of_day, zones
 from episode_studio.reading.times.common_clock import DECIMALS_OF_SECOND, Parser, TimeColumn
 from episode_studio.reading.times.date_spellings import ORDERS, STAND_IN_YEAR
-from episode_studio.reading.times.time_parts import joined_times
+from episode_studio.reading.times.time_parts import joined_times, part_called
 from episode_studio.wording import setting
 
 # What `time_format` may be, apart from a pattern.
@@ -68,7 +68,8 @@ def _time_column(cells: pl.Series, options: ReadOptions, cases: pl.DataFrame | N
     if kind == "excel":
         return TimeColumn(cells, numbers.parse_excel_days, "spreadsheet day numbers")
     if kind in ("one-day", "running-days"):
-        return times_of_day.time_column(cells, name, wanted, cases)
+        heading = "mm:ss" if part_called(name) == "minute" and options.time[1:] else name
+        return times_of_day.time_column(cells, heading, wanted, cases)
     if kind in ORDERS:
         return _dates(cells, sample, wanted)
     return _numbers(cells, sample, options)

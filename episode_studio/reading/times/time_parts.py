@@ -17,7 +17,16 @@ DAY_COUNT = "^[0-9]{1,4}$"
 SECONDS = r"^[0-9]{1,5}(\.[0-9]+)? s$"
 SHARE_OF_DAY = "^0([.,][0-9]+)?$"
 PARTS_OF_DATES = ("year", "month", "day", "hour", "minute", "second")
-_SHORT_PARTS = {"yr": "year", "mon": "month", "hr": "hour", "min": "minute", "sec": "second"}
+_SPELLINGS_OF_PARTS = {
+    "year": "yr jahr año ano anno",
+    "month": "mon monat mes mês mese",
+    "day": "dia día giorno",
+    "hour": "hr stunde",
+    "minute": "min minuto",
+    "second": "sec sekunde segundo",
+    "date": "",
+    "time": "",
+}
 _LOCAL_TIME = "^[^:]*[-/. ][^:]*:[0-9:.,]+( [AP]M)?$"
 _FRACTIONS = {
     3: "ms|msecs?|milli(s|tm|secs?|seconds?)?",
@@ -35,7 +44,7 @@ def joined_times(columns: Sequence[pl.Series]) -> pl.Series:
         elif parts in (("hour", "minute"), ("minute", "second")):
             joined = joined + ":" + texts.str.zfill(2)
         elif previous is not columns[0]:
-            joined = joined + " " + texts
+            joined = joined + " " + _as_clock(texts)
         elif (
             parts[0] == "day"
             and all_match(joined, DAY_COUNT)
@@ -48,8 +57,8 @@ def joined_times(columns: Sequence[pl.Series]) -> pl.Series:
 
 
 def part_called(heading: str) -> str | None:
-    word = _SHORT_PARTS.get(heading.lower(), heading.lower())
-    return word if word in (*PARTS_OF_DATES, "date", "time") else None
+    parts = _SPELLINGS_OF_PARTS.items()
+    return next((part for part, words in parts if heading.lower() in (part, *words.split())), None)
 
 
 def fraction_digits(heading: str) -> int:
