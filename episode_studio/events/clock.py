@@ -12,6 +12,7 @@ import polars as pl
 
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Longs
+from episode_studio.wording import setting
 
 SECONDS_IN = {
     "ns": Fraction(1, 10**9),
@@ -88,7 +89,7 @@ class Clock:
             if self.unit is None:
                 raise InputError(
                     f"{name} is {duration}, but the log's times have no known unit. Give a plain "
-                    "number in the file's own unit, or name that unit (--time-unit)."
+                    f"number in the file's own unit, or name that unit ({setting('time_unit')})."
                 )
             length *= SECONDS_IN[unit] / SECONDS_IN[self.unit]
         return min(math.floor(length / self.tick), LONGEST_GAP)

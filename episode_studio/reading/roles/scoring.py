@@ -8,7 +8,6 @@ import numpy as np
 
 from episode_studio.events.arrays import Bools, Longs
 from episode_studio.reading.options import LENGTH_ROLES, ROLES, ReadOptions
-from episode_studio.reading.pairing import are_states
 from episode_studio.reading.restarts import are_overlaid, recordings
 from episode_studio.reading.roles import clues
 from episode_studio.reading.roles.evidence import Names, Sample, follows_from, joined
@@ -120,11 +119,11 @@ class Scoring:
         sample, column = self.sample, self.sample[reading.event[0]]
         if column.kinds > 4 or is_plainly_event(column):
             return False
-        has_known_states, cases = are_states(column.values.unique()), sample.codes(reading.case)
+        cases = sample.codes(reading.case)
         for other in self.events.keys() - {reading.event, ()}:
             names = sample[other[0]]
-            # The steps of a process, too, go round in each case.
-            may_be_steps = not has_known_states and follows_from(names.codes, cases) >= ALWAYS
+            # The steps of a process, too, go round for whatever is fixed in each case.
+            may_be_steps = other != reading.case and follows_from(names.codes, cases) >= ALWAYS
             if names.is_wording and names.kinds > 2 and names.variety < 0.1 and not may_be_steps:
                 options = ReadOptions(reading.time, other, reading.case)
                 if pairs_rows(sample, column, options) is not None:
@@ -148,8 +147,8 @@ class Scoring:
         # Rows are mostly written in the order of their time, or in the reverse.
         in_order = abs(steps.sum()) / max(np.count_nonzero(steps), 1)
         is_end = any(sample[name].words & clues.END_WORDS for name in time)
-        is_end |= time in self._unnamed_ends or is_stopwatch(sample[time[0]])
-        return float(points + in_order - 1.5 * is_end)
+        is_length = time in self._unnamed_ends or is_stopwatch(sample[time[0]])
+        return float(points + in_order - 1.5 * is_end - 2 * is_length)
 
     def _fit_of_case(self, reading: Reading) -> float:
         column = self.sample[reading.case[0]]
