@@ -194,3 +194,11 @@ def test_rows_that_are_chosen_by_their_state_are_not_paired():
     assert es.load(frame, keep_rows={"lifecycle": "complete"}).to_frame()["time"].to_list() == [
         *range(1, 12, 2)
     ]
+
+
+def test_a_rule_in_text_is_cut_at_its_arrow():
+    found = es.mine([["A", "B", "C"], ["A", "B"], ["A"]], k=1, min_fr=1, rules=True)
+    assert found.exceptions("A ⇒ B → C")["case"].to_list() == ["2", "3"]
+    assert found.exceptions("A → B → C")["case"].to_list() == ["2", "2"]
+    with pytest.raises(es.InputError, match="no row 'A'"):
+        found.sentence("A")

@@ -62,6 +62,7 @@ class Findings(ABC):
 
     noun: str  # in the plural: the rows' key in JSON
     columns: Sequence[Column]  # the numbers that tables show, each a column of `frame`
+    word_columns: tuple[str, ...] = ()  # further columns of `flat` that tables show, as text
     log: EventLog  # that `occurrences` point into
     notices: tuple[str, ...] = ()
     complete: bool = True

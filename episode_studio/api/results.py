@@ -23,7 +23,7 @@ from episode_studio.mining.queries.asking import ask
 from episode_studio.mining.queries.occurrences import find_occurrences
 from episode_studio.mining.queries.rule_exceptions import find_exceptions
 from episode_studio.mining.result import Result
-from episode_studio.model.pattern import Pattern, Rule
+from episode_studio.model.pattern import Pattern, Rule, parse_rule
 from episode_studio.run.branches import branch_table
 from episode_studio.run.looked_at import other_runs
 from episode_studio.run.new_data import on_new_data
@@ -123,11 +123,14 @@ class Found:
     def exceptions(self, rule: "int | PatternLike") -> pl.DataFrame:
         """The occurrences of a rule's start that were not followed by its end.
 
-        `rule` is a row by its index, or a pattern, which is then cut before its last step.
+        `rule` is a row by its index, a text such as "A ⇒ B → C", or a pattern, which is then cut
+        before its last step.
         """
         result, findings = self._result("A list of exceptions"), self.run.findings
         if isinstance(rule, Integral) and isinstance(findings, RuleFindings):
             cut = findings.rule(self._row(rule))
+        elif isinstance(rule, str):
+            cut = parse_rule(rule, result.search.kind, result.log.label_names)
         else:
             whole = self._pattern(rule)
             cut = Rule(whole, len(whole.steps) - 1)
@@ -179,8 +182,8 @@ class Found:
         return (*gaps, *with_progress(lambda job: write_export(self.run, path, job, name, others)))
 
     def _row(self, index: Any) -> int:
-        if not -len(self) <= int(index) < len(self):
-            raise InputError(f"There is no row {index} among {len(self):,}, counted from 0.")
+        if not (isinstance(index, Integral) and -len(self) <= int(index) < len(self)):
+            raise InputError(f"There is no row {index!r} among {len(self):,}, counted from 0.")
         return int(self.run.rows[int(index)])
 
     def _result(self, what: str) -> Result:
@@ -212,6 +215,10 @@ class SavedRun:
     @property
     def notes(self) -> Mapping[Pattern, str]:
         return self.log.project.marks.notes
+
+    @property
+    def names(self) -> Mapping[Pattern, str]:
+        return self.log.project.marks.names
 
     def mine(self, **changes: Any) -> Found:
         """Repeat the saved mining. Keywords of `mine` or `mine_sequences` replace saved values."""

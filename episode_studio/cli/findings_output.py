@@ -64,4 +64,4 @@ def _readable(run: Run) -> Iterator[pl.DataFrame]:
         if "note" in table.columns:
             titles += ("  — " + table["note"]).fill_null("")
         numbers = (column.texts(table, findings.log.clock) for column in findings.columns)
-        yield table.select(*numbers, titles.alias(findings.row_name))
+        yield table.select(*numbers, *findings.word_columns, titles.alias(findings.row_name))

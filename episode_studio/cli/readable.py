@@ -42,12 +42,12 @@ def _aligned(table: pl.DataFrame, numbers: Collection[str]) -> str:
     columns: list[pl.Series] = []
     too_wide: list[pl.Series] = []
     for column in table:
-        cells = cell_texts(column).str.replace_many(ESCAPES)
+        is_number = column.dtype.is_numeric() or column.name in numbers
+        cells = cell_texts(column) if is_number else cell_texts(column).str.replace_many(ESCAPES)
         longest = int(cells.str.len_chars().fill_null(0).to_numpy().max(initial=0))
         name = printable(column.name)
         width = max(min(longest, _WIDEST_ALIGNED), len(name))
         cells = pl.concat([pl.Series([name, "─" * width]), cells])
-        is_number = column.dtype.is_numeric() or column.name in numbers
         padded = (cells.str.pad_start if is_number else cells.str.pad_end)(width)
         (too_wide if longest > width else columns).append(padded)
     line = pl.concat_str(pl.all(), separator="  ").str.strip_chars_end()

@@ -30,7 +30,7 @@ MOST_ALIGNED = 30
 MOST_BARS = 12
 _BAR_ROW = 24
 _BARS_LEFT, _LONGEST_BAR = 66, 120
-_LONGEST_TITLE = 100  # characters
+_LONGEST_TITLE = 90  # characters
 
 
 def ranked_bars(titles: pl.Series, table: pl.DataFrame, column: Column, clock: Clock) -> Markup:

@@ -86,7 +86,7 @@ LISTING = Group.of(
     Listing,
     sort=(
         "KEY",
-        "frequency, strength (the window's order), pattern or a column; also KEY:asc",
+        "frequency, strength (the window's order), pattern, starred or a column; also KEY:asc",
     ),
     starred=("", "list a project's starred patterns, found or not"),
 )

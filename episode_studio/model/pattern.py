@@ -119,6 +119,15 @@ def parse_pattern(
     return pattern_of_steps(kind, [step for step in steps if step])
 
 
+def parse_rule(text: str, kind: Kind, label_names: Sequence[str]) -> Rule:
+    """Read `A ⇒ B → C`. A pattern without that arrow is cut before its last step."""
+    whole, tokens = parse_pattern(text, kind, label_names), _TOKEN.findall(text)
+    if len(whole.steps) == 1 or "⇒" not in tokens:
+        return Rule(whole, len(whole.steps) - 1)
+    start = parse_pattern("".join(tokens[: tokens.index("⇒")]), kind, label_names)
+    return Rule(whole, min(len(start.steps), len(whole.steps) - 1))
+
+
 def _labels_in(words: str, known: frozenset[str], strict: bool) -> list[str]:
     if words in known:
         return [words]

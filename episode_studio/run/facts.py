@@ -97,5 +97,5 @@ def _facts(values: dict[Option, Any]) -> Facts:
             "yes" if value is True else text,
         )
         for option, value in values.items()
-        for text in option.typed(value)
+        for text in ([", ".join(value)] if option.takes_a_list else option.typed(value))
     ]

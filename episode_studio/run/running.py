@@ -49,6 +49,10 @@ class Run:
         project = self.project.with_listing(self.name, listing)
         return replace(self, project=project, rows=order[is_listed[order]])
 
+    def for_readers(self) -> "Run":
+        """The strongest rows first, as in the window, unless an order was chosen."""
+        return self if self.project.listing(self.name).sort else self.sorted_by("strength")
+
     def headline(self) -> str:
         text = self.findings.headline()
         is_part = len(self) < len(self.findings)

@@ -77,7 +77,7 @@ def write_to(
         write_spmf(file, run, job)
     elif suffix == ".svg":
         job.report("Drawing the figure")
-        if (figure := run.findings.figure(run.rows, job)) is None:
+        if (figure := run.findings.figure(run.for_readers().rows, job)) is None:
             raise InputError(f"There is nothing to draw. {run.headline()}")
         file.write(standalone(figure).encode())
     elif suffix == ".xlsx":

@@ -75,7 +75,9 @@ def rows_table(run: "Run", most: int) -> TextTable:
     """The first listed rows, each under its title and with its declared columns."""
     findings, table = run.findings, run.table(slice(most), flat=True)
     titles = marked_titles(table, findings.titles(run.rows[:most])).alias(findings.row_name)
-    shown = table.select(titles, *(column.name for column in findings.columns))
+    shown = table.select(
+        titles, *findings.word_columns, *(column.name for column in findings.columns)
+    )
     p = table["p"].fill_null(0) if "p" in table.columns else pl.zeros(table.height, eager=True)
     return text_table(shown, most, findings.log.clock, findings.columns)._replace(
         height=len(run), is_weak=(p > SIGNIFICANCE_LEVEL).to_list()

@@ -10,6 +10,7 @@ import polars as pl
 
 from episode_studio.analyses import ANALYSES
 from episode_studio.analyses.base import Table
+from episode_studio.analyses.episodes import Mined
 from episode_studio.drawing import charts
 from episode_studio.drawing.markup import Markup, tag
 from episode_studio.drawing.plot import label_class
@@ -24,8 +25,8 @@ from episode_studio.saving.html import TextTable, marked_titles, render, rows_ta
 
 MOST_LISTED = 5_000
 MOST_DETAILED = 20
-_BESIDE_THE_MAIN = (200, 3)  # the same two limits for the other analyses
-_LEADING_SENTENCES = 5
+_BESIDE_THE_MAIN = (50, 3)  # the same two limits for the other analyses
+_LEADING_SENTENCES, _ROWS_SEARCHED = 5, 200
 _MOST_TYPES = 12
 _MOST_GAPS = 8
 _EXAMPLES = 5
@@ -44,6 +45,7 @@ class _Figure:
 class _Lead:
     """A finding among those that a report opens with."""
 
+    number: int
     title: str  # with its star and name; empty if the sentence says as much
     sentence: Markup
     note: str | None
@@ -87,9 +89,9 @@ def write_report(file: BinaryIO, main: Run, others: Sequence[Run], job: Job) -> 
 
 
 def _section(run: Run, is_main: bool, job: Job) -> dict[str, Any]:
-    if run.project.listing(run.name).sort is None:
-        run = run.sorted_by("strength")
-    findings = run.findings
+    title = ANALYSES[run.name].title
+    settings = [fact for fact in facts.setting_facts(run) if fact != ("Looking for", title)]
+    run, findings = run.for_readers(), run.findings
     most_listed, most_detailed = (MOST_LISTED, MOST_DETAILED) if is_main else _BESIDE_THE_MAIN
     details: list[_Detail] = []
     for place in (places := _places_to_detail(run, most_detailed)):
@@ -99,9 +101,9 @@ def _section(run: Run, is_main: bool, job: Job) -> dict[str, Any]:
     details = [each for each in details if each.figures or each.marks]
     return {
         "name": run.name,
-        "title": "Sequences" if findings.noun == "patterns" else ANALYSES[run.name].title,
+        "title": "Sequences" if findings.noun == "patterns" else title,
         "headline": run.headline(),
-        "leads": [_lead(run, place, job) for place in range(min(len(run), _LEADING_SENTENCES))],
+        "leads": [_lead(run, place, job) for place in _leading_places(run)],
         "figure": findings.figure(run.rows, job) if len(run) else None,
         "rows": rows_table(run, most_listed),
         "tables": [
@@ -112,7 +114,9 @@ def _section(run: Run, is_main: bool, job: Job) -> dict[str, Any]:
         "details": details,
         "omission": _omission(run, most_listed, len(details)),
         "notices": findings.notices,
-        "settings": facts.setting_facts(run),
+        # Those of a complete mining only explain its settings, and can wait for the end.
+        "notices_lead": findings.search is None or not findings.complete or not len(run),
+        "settings": settings,
     }
 
 
@@ -148,6 +152,20 @@ def _file_names(log: EventLog) -> str:
     return ", ".join(each.name for each in files[:3]) + more
 
 
+def _leading_places(run: Run) -> list[int]:
+    """The first rows. Mined ones must each bring a new label, or they would all say the same."""
+    if not isinstance(run.findings, Mined) or run.project.listing(run.name).starred:
+        return list(range(min(len(run), _LEADING_SENTENCES)))
+    places: list[int] = []
+    told: set[str] = set()
+    for place, row in enumerate(run.rows[:_ROWS_SEARCHED].tolist()):
+        pattern = run.findings.pattern(row)
+        if pattern and (pattern in run.project.marks.stars or not told.issuperset(pattern.labels)):
+            places.append(place)
+            told.update(pattern.labels)
+    return places[:_LEADING_SENTENCES]
+
+
 def _lead(run: Run, place: int, job: Job) -> _Lead:
     findings, row = run.findings, int(run.rows[place])
     cells, sentence = run.table(slice(place, place + 1), flat=True), findings.sentence(row, job)
@@ -155,7 +173,7 @@ def _lead(run: Run, place: int, job: Job) -> _Lead:
     is_named = pattern is None or all(label in sentence for label in pattern.labels)
     title = marked_titles(cells, pl.Series([""]) if is_named else title)
     note = cells["note"][0] if "note" in cells.columns else None
-    return _Lead(title[0].strip(), _with_labels_set_off(sentence, pattern), note)
+    return _Lead(place + 1, title[0].strip(), _with_labels_set_off(sentence, pattern), note)
 
 
 def _with_labels_set_off(sentence: str, pattern: Pattern | None) -> Markup:

@@ -175,3 +175,10 @@ def test_a_half_written_condition_stops_only_the_mining(log, tmp_path):
     save_project(replace(log.project, quality=Quality(where="conf >")), tmp_path / "work.episodes")
     said = es.open_project(tmp_path / "work.episodes").analyse("links").export(tmp_path / "a.html")
     assert "<h2>Links</h2>" in (tmp_path / "a.html").read_text("utf-8") and not said
+
+
+def test_a_table_of_differences_says_what_changed(log, tmp_path, capsys):
+    found = es.compare(log, by="side")
+    found.export(path := tmp_path / "work.episodes")
+    assert main(["compare", str(path)]) == 0
+    assert "more on side 1" in capsys.readouterr().out and "more on side 1" in found._repr_html_()

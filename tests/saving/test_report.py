@@ -144,3 +144,21 @@ def test_events_at_one_time_are_not_aligned(page):
     assert [text(each) for each in page(run).findall(".//article//figcaption")] == [
         "When it occurs"
     ]
+
+
+def test_a_cut_is_said_beside_the_findings(page):
+    run = export_of(search=Search(k="1", min_fr=1, limit=2))
+    assert not run.findings.complete and len(run)
+    assert run.findings.notices[0] in text(page(run).find("section"))
+
+
+def test_the_opening_sentences_differ(page):
+    run = export_of("A1 A2 A3 A4 A5 A6 A7 A8 A9 | B1 C2", search=Search(k="1", min_fr=1))
+    leads = [text(each) for each in page(run).findall("section/ol/li")]
+    assert len(leads) == 2 and leads[1].startswith("B was followed by C")
+
+
+def test_the_main_figure_leads_with_the_strongest(tmp_path):
+    write_export(export_of(), tmp_path / "figure.svg")
+    titles = ElementTree.parse(tmp_path / "figure.svg").findall(".//*[@class='start strong']")
+    assert titles[0].text == "A → B"

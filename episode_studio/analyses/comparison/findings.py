@@ -42,7 +42,7 @@ _SCHEMA = pl.Schema(
 
 
 class Comparison(Findings):
-    noun = "differences"
+    noun, word_columns = "differences", ("change",)
 
     def __init__(
         self,
@@ -57,10 +57,12 @@ class Comparison(Findings):
         self._scale, self.rate_unit = _rate_unit(pool)
         self._records = [self._record(each) for each in differences]
         first, second = self.side_titles = self.sides.titles
-        rate = f"Its occurrences {self.rate_unit}"
+        has_delays = any(each.tally.unhurried is not None for each in differences)
+        count = "Its occurrences" + " (only the quick ones, if its speed differs)" * has_delays
+        rate = f"{count} {self.rate_unit}"
         self.columns = (
-            Column("count_1", "Count 1", f"Its occurrences on side 1: {first}.", "count"),
-            Column("count_2", "Count 2", f"Its occurrences on side 2: {second}.", "count"),
+            Column("count_1", "Count 1", f"{count} on side 1: {first}.", "count"),
+            Column("count_2", "Count 2", f"{count} on side 2: {second}.", "count"),
             Column("rate_1", "Rate 1", f"{rate} on side 1: {first}."),
             Column("rate_2", "Rate 2", f"{rate} on side 2: {second}."),
             Column("ratio", "Ratio", "Rate 1 divided by rate 2.", is_bound_without="count_2"),
@@ -183,10 +185,12 @@ class Comparison(Findings):
             if self.sides.size == "cases":
                 text = f"{counted(log.case_count, 'case')} and {text}"
             sizes.append(counted(len(log), "event") if self.sides.size == "events" else text)
+        causes = "chance, the cases' lengths" if self.sides.is_first_cut_short else "chance"
         found = (
             f"{counted(len(self), 'difference')} {'stands' if len(self) == 1 else 'stand'} out"
             if len(self)
-            else "No label or pattern differs by more than chance and the general activity explain"
+            else f"No label or pattern differs by more than {causes} and the general activity "
+            "explain"
         )
         first, second = self.side_titles
         return f"Side 1 ({first}) has {sizes[0]}; side 2 ({second}) has {sizes[1]}. {found}."
