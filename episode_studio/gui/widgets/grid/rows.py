@@ -26,7 +26,7 @@ Array = NDArray[Any]
 Item = Pattern | Rule | str
 
 _SHARES = ("index", "percent")
-_WIDEST = {"index": "0.000", "percent": "100%", "p": "<0.001", "duration": "88.8 min"}
+_WIDEST = {"index": "0.000", "percent": "100%", "p": "<0.001"}
 _DIMMED = 0.58
 
 
@@ -83,9 +83,11 @@ class Rows:
     def widest_text(self, name: str) -> str:
         """No cell of this column of numbers is wider."""
         column = self.declared[name]
+        if column.form == "duration" and (self.log.clock.unit or not len(self.columns[name])):
+            return "88.8 min"
         if column.form in _WIDEST:
             return _WIDEST[column.form]
-        largest = min(float(np.fmax.reduce(self.columns[name], initial=0)), 1e9)
+        largest = min(float(np.fmax.reduce(self.columns[name], initial=0)), 1e12)
         texts = (column.text({name: value}, self.log.clock) for value in (largest, 0.088))
         return "> " * bool(column.is_bound_without) + max(texts, key=len)
 
