@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 import episode_studio as es
+from episode_studio.analyses import MINED
 from episode_studio.api.logs import Log, opened, prepared, project_among
 from episode_studio.api.progress import with_progress
 from episode_studio.cli.parsing import Request
@@ -53,8 +54,14 @@ def _for_mining(project: Project, request: Request, over_cases: bool) -> Project
     """A project's run is the base of this one, unless the other kind of pattern is asked for."""
     if project.search.kind == "sequences":
         of_episodes = options_of_kind("serial", "parallel") - options_of_kind("sequences")
-        return project if of_episodes.isdisjoint(request.keywords) else project.reset()
-    return replace(project.reset(), search=Search("sequences")) if over_cases else project
+        is_other_kind = not of_episodes.isdisjoint(request.keywords)
+    else:
+        is_other_kind = over_cases
+    if not is_other_kind:
+        return project
+    others = {name: saved for name, saved in project.analyses.items() if name not in MINED}
+    search = Search("sequences" if over_cases else "serial")
+    return replace(project.reset(), search=search, analyses=others)
 
 
 def _count(request: Request) -> int:

@@ -182,3 +182,10 @@ def test_a_table_of_differences_says_what_changed(log, tmp_path, capsys):
     found.export(path := tmp_path / "work.episodes")
     assert main(["compare", str(path)]) == 0
     assert "more on side 1" in capsys.readouterr().out and "more on side 1" in found._repr_html_()
+
+
+def test_mining_another_kind_keeps_the_other_analyses(log, tmp_path):
+    first, second = tmp_path / "first.episodes", tmp_path / "second.episodes"
+    es.compare(log, by="side").export(first)
+    assert main(["sequences", str(first), "--max-size", "1", "-o", str(second)]) == 0
+    assert es.open_project(second).analyse("compare").totals["sides"] == ["x", "y"]
