@@ -1,7 +1,6 @@
 """The two uses of a search: finding the frequent patterns, and counting given ones."""
 
 import threading
-from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,8 @@ import numpy as np
 from episode_studio.events.arrays import Bools, Ints, Longs
 from episode_studio.mining.search.constraints import Constraints
 from episode_studio.mining.search.frontier import BOUND, COUNT, ITEM, NODE, Frontier
-from episode_studio.mining.tree import MISSING, ROOT, Tree, TreeBuilder
+from episode_studio.mining.search.ordering import tree_of
+from episode_studio.mining.tree import MISSING, ROOT, Tree
 from episode_studio.model.settings import RESULT_LIMIT
 
 # Patterns that only lead to those that the search is for take memory too.
@@ -23,7 +23,6 @@ class FoundPatterns(NamedTuple):
 
 
 class _Batch(NamedTuple):
-    numbers: Ints
     parents: Ints
     items: Ints
     counts: Ints
@@ -59,7 +58,8 @@ class Finder:
         self._room_from_size = room_from_size
         self._label_bounds = label_bounds
         self._best_counts = np.empty(0, np.int64)
-        self._batches: defaultdict[int, list[_Batch]] = defaultdict(list)
+        none = np.empty(0, np.int32)
+        self._batches = [_Batch(none, none, none, none, np.empty(0, np.bool_))]
         self._recorded = self.in_room = self._unlisted = 0
         self._lock = threading.Lock()
 
@@ -82,12 +82,11 @@ class Finder:
             self._use_room(scores[is_found], len(patterns), patterns.size)
             patterns.table[:, NODE] = np.arange(self._recorded, self._recorded + len(patterns))
             self._recorded += len(patterns)
-            numbers, items, counts, bounds = patterns.table.T[[NODE, ITEM, COUNT, BOUND]].astype(
-                np.int32
+            items, counts, bounds = (
+                patterns.table[:, column].astype(np.int32) for column in (ITEM, COUNT, BOUND)
             )
             parents = patterns.of_parents(NODE, ROOT).astype(np.int32)
-            batch = _Batch(numbers, parents, items, counts, bounds, is_found)
-            self._batches[patterns.size].append(batch)
+            self._batches.append(_Batch(parents, items, counts, bounds, is_found))
         if patterns.size >= self.max_size:
             return patterns.take(slice(0))
         # The order matters only if some patterns will be left out.
@@ -110,21 +109,14 @@ class Finder:
             self.max_size = min(self.max_size, self._room_from_size - 1)
 
     def found(self) -> FoundPatterns:
-        builder = TreeBuilder()
-        nodes = np.full(self._recorded + 1, ROOT, np.int32)
-        levels = []
-        for size in sorted(self._batches):
-            level = _Batch(*map(np.concatenate, zip(*self._batches[size], strict=True)))
-            if self._top is not None:
-                level = _Batch._make(column[level.bounds >= self.min_count] for column in level)
-            nodes[level.numbers] = builder.add_level(nodes[level.parents], level.items)
-            levels.append(level)
-        tree = builder.finish()
-        is_found = np.zeros(len(tree), np.bool_)
-        for level in levels:
-            tree.count[nodes[level.numbers]] = level.counts
-            is_found[nodes[level.numbers]] = level.is_found & (level.counts >= self.min_count)
-        return FoundPatterns(tree, is_found, self.min_count)
+        parents, items, counts, bounds, is_found = map(
+            np.concatenate, zip(*self._batches, strict=True)
+        )
+        kept = np.flatnonzero(bounds >= self.min_count).astype(np.int32)
+        tree, order = tree_of(parents, items, counts, kept)
+        return FoundPatterns(
+            tree, is_found.take(order) & (tree.count >= self.min_count), self.min_count
+        )
 
 
 class Recounter:
