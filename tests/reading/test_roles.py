@@ -232,6 +232,25 @@ def test_numbers_that_may_name_cases_are_asked_about_and_the_answer_keeps_the_ti
     assert answers == ["wanneer,wat,", "wanneer,wat,waar"]
 
 
+def test_under_known_headings_only_uneven_numbers_may_name_cases():
+    frame = stops(3000).rename({"wat": "event"})
+    assert roles(frame) == "wanneer,event,"
+    uneven = frame.filter((pl.col("waar") % 2 == 0) | (pl.int_range(pl.len()) % 3 == 0))
+    assert candidates([uneven])[1].options["case"] == ("waar",)
+
+
+def test_a_clock_that_may_count_down_is_asked_about():
+    rows = [(f"{left // 60}:{left % 60:02}", STEPS[left % 6]) for left in range(720, 0, -7)]
+    frame = pl.DataFrame(rows, ["time", "event"], orient="row")
+    assert [each.options.get("no_time") for each in candidates([frame])] == [None, True]
+    assert roles(frame.reverse()) == "time,event,"
+
+
+def test_the_name_of_something_else_is_not_the_event():
+    frame = process().select("wanneer", case="zaak", new_value="stap", updater_name="wie")
+    assert roles(frame) == "wanneer,new_value,case"
+
+
 def test_measurements_and_counters_are_no_cases():
     heights = np.random.default_rng(0).normal(60, 2, 400).astype(int)
     for numbers in (heights, np.arange(400) // 40 * 3):
@@ -274,6 +293,8 @@ def test_a_column_that_goes_round_for_each_name_is_not_the_event(name, states):
         ("idveiculo", ("id", "veiculo")),
         ("itemid", ("item", "id")),
         ("復旧日時", ("復旧", "日時")),
+        ("UTIME", ("u", "time")),
+        ("datetime", ("datetime",)),
         ("candidate", ("candidate",)),
     ],
 )

@@ -496,3 +496,9 @@ def test_a_clock_without_colons_is_no_count(pattern, step, events):
     assert [time for time, _ in events(content)] == [f"{each:%H:%M:%S}" for each in moments]
     assert events(content, time_format="number")[0][0] == moments[0].strftime(pattern).lstrip("0")
     assert events("time,event\n" + "".join(f"{958 + 7 * i},A\n" for i in range(60)))[0][0] == "958"
+
+
+def test_dates_as_git_writes_them(events):
+    assert events("time,event\nMon Mar 10 09:47:45 2025 +0100,A\n") == [
+        ("2025-03-10 08:47:45", "A")
+    ]

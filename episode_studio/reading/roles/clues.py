@@ -43,7 +43,7 @@ EVENT_WORDS = _weights(
         "drug medication procedure cause reason grund ursache causa causale motivo mensaje "
         "mensagem messaggio melding komunikat сообщение 消息 メッセージ",
         2: "description text class component level cluster clusters sensor channel url uri path "
-        "method",
+        "method new",
     }
 )
 CASE_WORDS = _weights(
@@ -53,7 +53,8 @@ CASE_WORDS = _weights(
         "máquina maquina macchina maszyna станок 设备 設備 설비 "
         "paciente paziente пациент 患者 환자",
         4: "user customer client visitor ticket order incident account vehicle asset equipment "
-        "turbine student participant benutzer kunde auftrag anlage utilisateur commande usuario "
+        "turbine student participant vin benutzer kunde auftrag anlage utilisateur commande "
+        "équipement equipamento usuario "
         "usuário cliente pedido vehículo veículo veiculo utente ordine gebruiker klant "
         "пользователь заказ оборудование 用户 订单 ユーザー",
         3: "host hostname node station player recording observation run game match period half "
@@ -82,14 +83,14 @@ CIRCUMSTANCE_WORDS = _words(
 )
 REMARK_WORDS = _words("comment comments note notes remark remarks")
 ID_WORDS = _words("id uuid guid no nr num number nummer key index idx")
-KNOWN_WORDS = frozenset().union(TIME_WORDS, EVENT_WORDS, CASE_WORDS, END_WORDS, OTHER_WORDS)
+KNOWN_WORDS = END_WORDS.union(TIME_WORDS, EVENT_WORDS, CASE_WORDS, DURATION_WORDS, OTHER_WORDS)
 
 _WORD = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+")
 _THINGS = "|".join(EVENT_WORDS | CASE_WORDS)
 # As databases, and some languages, join words: `itemid`, `labresultoffset`, `Auftragsnummer`.
 _GLUED = re.compile(
-    f"^({_THINGS})(?:[a-z]{{4,}}|[ns])?(id|nr|nummer)$|^(id)({_THINGS})$|^([a-z]+)(offset)$"
-    "|^(chart|event|log|start|end|stop|create|admit)(time|date|zeit)$"
+    f"^({_THINGS})(?:[a-z]{{4,}}|[ns])?(id|nr|nummer)$|^(id)({_THINGS})$|^([a-z]+)(offset|nummer)$"
+    "|^(u|chart|event|log|start|end|stop|create|admit|[a-z]+(?=time|zeit))(time|date|zeit)$"
     f"|({'|'.join(word for word in sorted(KNOWN_WORDS) if word > chr(0x3000))})"
 )
 _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?([mnuµ]?s|sec|min|h)?")
@@ -105,8 +106,9 @@ _WORDS_IN_TIMES = re.compile(
 @lru_cache(4096)
 def words_of(name: str) -> tuple[str, ...]:
     """`machineID`, `Machine_id` and `machineid` all give machine, id."""
-    words = (_GLUED.sub(r" \1\3\5\7 \2\4\6\8\9 ", word.lower()) for word in _WORD.findall(name))
-    return tuple(" ".join(words).split())
+    words = (word.lower() for word in _WORD.findall(name))
+    parted = (w if w in KNOWN_WORDS else " ".join(filter(None, _GLUED.split(w))) for w in words)
+    return tuple(" ".join(parted).split())
 
 
 def weight_of(name: str, weights: dict[str, int]) -> int:

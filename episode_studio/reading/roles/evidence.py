@@ -85,15 +85,6 @@ class Profile:
         return shapes <= 2
 
     @cached_property
-    def is_numbering(self) -> bool:
-        """Whole numbers that name things. A measurement's least or greatest values are rare."""
-        is_short = len(self.heading) == 1  # x and y
-        if self.look != "number" or is_short or not 6 <= self.kinds <= len(self.values) / 20:
-            return False
-        counts, quarter = np.unique(self.numbers, return_counts=True)[1], self.kinds // 4
-        return bool(min(counts[:quarter].mean(), counts[-quarter:].mean()) > 0.6 * counts.mean())
-
-    @cached_property
     def is_wording(self) -> bool:
         """Text that a person can read as a name."""
         return self.look == "text" and not self.is_id and self.mostly(r"\p{L}{3}|[\u3400-\uD7A3]")

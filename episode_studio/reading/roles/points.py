@@ -7,6 +7,8 @@ tells two readings apart; no case at all has 0.
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from episode_studio.reading.pairing import are_states
 from episode_studio.reading.roles import clues
 from episode_studio.reading.roles.clues import weight_of, words_of
@@ -41,7 +43,8 @@ def event_points(columns: Sequence[Profile]) -> dict[Profile, float]:
 
 def case_points(columns: Sequence[Profile], sample: Sample) -> dict[Profile, float]:
     """For each column that could tell the cases apart."""
-    points = {column: _as_case(column) for column in columns if _may_be_case(column)}
+    is_foreign = not any(map(_event_hint, columns))
+    points = {column: _as_case(column, is_foreign) for column in columns if _may_be_case(column)}
     leading = {}
     for column in sorted(points, key=points.__getitem__, reverse=True)[:10]:
         variety = sample.variety_in_all_rows(column)
@@ -76,7 +79,9 @@ def _is_about_cases(column: Profile) -> bool:
 
 def _event_hint(column: Profile) -> int:
     is_other = _is_about_cases(column) or column.words & {"index", "idx", "count"}
-    hint = 0 if is_other else weight_of(column.heading, clues.EVENT_WORDS)
+    # `clinic name` is the name of a clinic.
+    words = column.words - {"name"} or column.words
+    hint = 0 if is_other else max((clues.EVENT_WORDS.get(word, 0) for word in words), default=0)
     return min(hint, 3) if column.words & clues.STATE_WORDS else hint  # `alarm state` is a state
 
 
@@ -104,9 +109,8 @@ def _may_be_event(column: Profile) -> bool:
 def _is_something_else(column: Profile) -> bool:
     """`stop` is a time, but `stop_id` and `stop reason` are names."""
     is_name = column.look == "text" or bool(column.words & clues.ID_WORDS)
-    return bool(
-        column.words & (clues.OTHER_WORDS - clues.END_WORDS if is_name else clues.OTHER_WORDS)
-    )
+    words = column.words - clues.END_WORDS if is_name else column.words
+    return bool(words & clues.OTHER_WORDS - ({"value"} if column.is_wording else set()))
 
 
 def _is_prose(column: Profile, words: int) -> bool:
@@ -174,7 +178,26 @@ def _is_flag(column: Profile) -> bool:
     return column.kinds == 2 and set(column.values.unique()) == {"0", "1"}
 
 
-def _as_case(column: Profile) -> float:
+def _numbers_things(column: Profile, is_foreign: bool) -> bool:
+    """A measurement's least or greatest values are rare, and neighbouring ones about as common.
+
+    Where the headings are understood, and this one names no case, both have to be untrue.
+    """
+    is_coordinate = len(column.heading) == 1
+    if column.look != "number" or is_coordinate or not 6 <= column.kinds <= len(column.values) / 20:
+        return False
+    counts, quarter = np.unique(column.numbers, return_counts=True)[1], column.kinds // 4
+    if (
+        len(counts) < column.kinds
+        or min(counts[:quarter].mean(), counts[-quarter:].mean()) < counts.mean() / 2
+    ):
+        return False
+    # Chance alone gives a ratio of about 1.
+    is_uneven = bool(np.median(np.diff(counts) ** 2) > 6 * counts.mean())
+    return is_uneven or is_foreign or bool(column.words & clues.ID_WORDS)
+
+
+def _as_case(column: Profile, is_foreign: bool) -> float:
     hint = _case_hint(column)
     if is_plainly_case(column):
         return 12
@@ -184,7 +207,7 @@ def _as_case(column: Profile) -> float:
     # The look of an id, or rows that lie together, is reason to ask; both are reason enough.
     # Numbers that lie together may as well be months, so they gain nothing by their look.
     together = locality(column.codes)
-    look = 3.3 if column.is_id else 2.8 * column.is_numbering * (1 - together)
+    look = 3.3 if column.is_id else 2.8 * _numbers_things(column, is_foreign) * (1 - together)
     clues_of_id = [hint + 1.5 if hint else 0, 4.5 * is_named_id, look]
     points = max(clues_of_id) + 0.1 * sum(clues_of_id) + 3 * together - 3.3
     return points - _event_hint(column) * (column.words != {"name"})

@@ -137,15 +137,20 @@ class Scoring:
             # Such a time orders nothing. Row order is no sure thing either, so it stays close.
             is_plain = sample[time[0]].words <= {"time", "timestamp", "t"}
             return min(points, 1) if is_plain and is_only_one else -CLOSE / 2
-        if is_only_one:
+        is_clock = len(time) == 1 and sample[time[0]].mostly(r"^[0-9]{1,2}:[0-9]{2}(\.[0-9])?$")
+        if is_only_one and not is_clock:
             return points
         times = sample.times(time)
         if times is None or times.readable.mean() < 0.5:
-            return min(points, 0.1)
+            return points if is_only_one else min(points, 0.1)
         by_case = np.argsort(cases, kind="stable")
         steps = np.sign(np.diff(times.ticks[by_case]))[np.diff(cases[by_case]) == 0]
         # Rows are mostly written in the order of their time, or in the reverse.
         in_order = abs(steps.sum()) / max(np.count_nonzero(steps), 1)
+        if is_clock and steps.sum() < -20 and in_order > 0.6:
+            return CLOSE / 2  # the newest may come first, or a game's clock may count down
+        if is_only_one:
+            return points
         is_end = any(sample[name].words & clues.END_WORDS for name in time)
         is_length = time in self._unnamed_ends or is_stopwatch(sample[time[0]])
         return float(points + in_order - 1.5 * is_end - 2 * is_length)

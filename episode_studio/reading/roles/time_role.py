@@ -206,7 +206,7 @@ def _time_points(column: Profile, column_count: int) -> float:
         return (named + content + 8 * is_epoch - 3 * is_other) * weight
     if clues.names_a_role(column.heading) or column.words & (clues.ID_WORDS | clues.OTHER_WORDS):
         return 0
-    is_row_number = bool((numbers.diff() == 1).all()) and column_count > 2
+    is_row_number = (numbers.diff() != 1).sum() <= len(numbers) // 100 and column_count > 2
     if is_row_number:
         return 0 if column.heading else 0.1
     # Sorted ids rise too, but mostly stand still.
