@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from episode_studio.events.arrays import Bools
-from episode_studio.reading.drafts import Draft
+from episode_studio.reading.drafts import Draft, with_rows
 from episode_studio.reading.problems import BadRows
 from episode_studio.reading.times.common_clock import Times
 
@@ -21,14 +21,12 @@ def find_bad_rows(
     has_label = labels.is_not_null().to_numpy()
     is_good = has_label & (True if times is None else times.readable)
     examples: list[tuple[str, int, str, str]] = []
-    start = 0
-    for each in drafts:
-        own = is_good[start : start + each.table.frame.height]
-        damaged = dict(each.table.damaged)
-        if each.table.overlong and not each.tolerates_surplus:
-            surplus = (f"more than {each.table.frame.width} cells", "")
-            damaged = dict.fromkeys(each.table.overlong, surplus) | damaged
-        if _ends_with_a_total(each, labels.slice(start, len(own))):
+    for each, rows in with_rows(drafts):
+        own, start = is_good[rows], rows.start
+        damaged = {
+            r: why for r, why in each.table.damaged.items() if r not in each.harmless_surplus
+        }
+        if _ends_with_a_total(each, labels[rows]):
             damaged[len(own) - 1] = ("looks like a total", "")
         own[list(damaged)] = False
         for row in np.flatnonzero(~own)[: _MOST_EXAMPLES - len(examples)].tolist():
@@ -41,7 +39,6 @@ def find_bad_rows(
                 problem = "unreadable time" if value else "no time"
             value = value or _cells(each, row, each.table.frame.columns[:8])
             examples.append((each.name, row + 1, problem, value[:80]))
-        start += len(own)
     if not examples:
         return is_good, None
     frame = pl.DataFrame(examples, ["file", "row", "problem", "value"], orient="row")

@@ -10,7 +10,7 @@ import polars as pl
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Ints
 from episode_studio.events.source import coded_text
-from episode_studio.reading.drafts import Draft, joined_names
+from episode_studio.reading.drafts import Draft, joined_names, with_rows
 from episode_studio.reading.formats.recognising import path_of
 from episode_studio.reading.problems import AmbiguousReading, Candidate
 from episode_studio.reading.restarts import are_overlaid, is_relative, overlap, recordings, restarts
@@ -52,15 +52,14 @@ def cases_of(drafts: Sequence[Draft], times: Times | None) -> pl.Series | None:
         o.case or o.case_per_file or o.case_per_restart for o in (d.options for d in drafts)
     ):
         return None
-    cases, first = [], 0
-    for number, (each, file) in enumerate(zip(drafts, _file_names(drafts), strict=True), 1):
-        rows = slice(first, first := first + each.table.frame.height)
-        parts = _file_of_rows(each, file, len(drafts)) if each.options.case_per_file else []
+    cases, files = [], _file_names(drafts)
+    for index, (each, rows) in enumerate(with_rows(drafts)):
+        parts = _file_of_rows(each, files[index], len(drafts)) if each.options.case_per_file else []
         if each.options.case:
             parts.append(each.names("case"))
             if each.table.counts_cases and len(drafts) > 1 and not each.options.case_per_file:
                 # The first sequence of one file is not the first sequence of another.
-                parts[-1] = (f"{number}:" + parts[-1].cast(pl.String)).cast(coded_text())
+                parts[-1] = (f"{index + 1}:" + parts[-1].cast(pl.String)).cast(coded_text())
         if each.options.case_per_restart and times is not None:
             parts.append(_recording_of_rows(times, rows))
         cases.append(parts[0] if len(parts) == 1 else joined_names(parts or [each.names("case")]))

@@ -1,9 +1,10 @@
 """A file's table with the roles of its columns: the step between a file and its events."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate, pairwise, starmap
 from typing import Any, get_args
 
 import polars as pl
@@ -14,7 +15,7 @@ from episode_studio.events.source import coded_text
 from episode_studio.job import Job
 from episode_studio.reading.formats.raw_log import with_shared_templates
 from episode_studio.reading.formats.recognising import path_of, read_table
-from episode_studio.reading.formats.table import Table, tidy_text
+from episode_studio.reading.formats.table import Table, surplus, tidy_text
 from episode_studio.reading.formats.templates import templates_of
 from episode_studio.reading.options import LENGTH_ROLES, ROLES, ReadOptions
 from episode_studio.reading.problems import AmbiguousReading, naming
@@ -68,13 +69,14 @@ class Draft:
         return frame.cast(dict.fromkeys(coded, pl.String)) if coded else frame
 
     @cached_property
-    def tolerates_surplus(self) -> bool:
-        """Whether the last column is free text without a role, where delimiters do no harm."""
-        last = self.table.frame[:, -1]
-        if any(last.name in getattr(self.options, role) for role in ROLES + LENGTH_ROLES):
-            return False
+    def harmless_surplus(self) -> set[int]:
+        """The rows with too many cells, if the last column is free text without a role."""
+        last, why = self.table.frame[:, -1], surplus(self.table.frame.width)
+        rows = {row for row, own in self.table.damaged.items() if own == why}
+        if not rows or any(last.name in getattr(self.options, r) for r in ROLES + LENGTH_ROLES):
+            return set()
         texts = tidy_text(last.head(1000)).drop_nulls()
-        return 2 * texts.str.contains(" ").sum() > len(texts)
+        return rows if 2 * texts.str.contains(" ").sum() > len(texts) else set()
 
     def names(self, role: str) -> pl.Series:
         """The event, case or state of each row, null where there is none."""
@@ -85,6 +87,12 @@ class Draft:
         names = columns[0] if len(columns) == 1 else joined_names(columns)
         is_templated = self.options.templates and self.options.event != self.table.found.event
         return templates_of(names) if role == "event" and is_templated else names
+
+
+def with_rows(drafts: Sequence[Draft]) -> Iterator[tuple[Draft, slice]]:
+    """Each file, and where its rows lie among those of all the files."""
+    ends = accumulate(each.table.frame.height for each in drafts)
+    return zip(drafts, starmap(slice, pairwise([0, *ends])), strict=True)
 
 
 def joined_names(columns: Sequence[pl.Series]) -> pl.Series:
@@ -124,7 +132,7 @@ def drafts_of(
         groups[key].append(table)
     choices = {key: choose_roles(alike, key[-1]) for key, alike in groups.items()}
     return [
-        Draft(source, table, key[-1], choices[key].options, choices[key].question)
+        Draft(source, table, key[-1], *choices[key])
         for source, table, key in zip(sources, tables, keys, strict=True)
     ]
 

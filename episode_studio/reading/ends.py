@@ -9,7 +9,7 @@ import polars as pl
 from episode_studio.events.arrays import Bools, Longs
 from episode_studio.job import Job
 from episode_studio.reading.cases import codes_of, concatenated
-from episode_studio.reading.drafts import Draft
+from episode_studio.reading.drafts import Draft, with_rows
 from episode_studio.reading.lengths import fine_enough, lengths_of, readings_of_ends
 from episode_studio.reading.pairing import pair_rows
 from episode_studio.reading.problems import naming
@@ -42,9 +42,8 @@ def _add_written_ends(drafts: Sequence[Draft], rows: Rows, job: Job) -> list[str
     if not readings or rows.times is None:
         return []
     rows.times = starts = fine_enough(rows.times, [own[0].clock for own in readings.values()])
-    rows.ends, notices, first = starts.ticks.copy(), [], 0
-    for each in drafts:
-        own = slice(first, first := first + each.table.frame.height)
+    rows.ends, notices = starts.ticks.copy(), []
+    for each, own in with_rows(drafts):
         if each in readings:
             own_starts = Times(starts.ticks[own], starts.readable[own], starts.clock)
             with naming(each.name):

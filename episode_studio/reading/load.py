@@ -30,7 +30,7 @@ from episode_studio.reading.notices import notices_of
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.problems import BadRows, BadRowsError, naming
 from episode_studio.reading.roles.clues import names_a_role
-from episode_studio.reading.roles.columns import listed
+from episode_studio.reading.roles.columns import the_columns
 from episode_studio.reading.times.common_clock import TimeColumn
 from episode_studio.reading.times.interpreting import understand_times
 from episode_studio.reading.times.zones import times_of
@@ -117,7 +117,7 @@ def _counts_steps(each: Draft) -> bool:
 def _check_roles(drafts: Sequence[Draft]) -> None:
     timed = [each.name for each in drafts if each.options.time]
     for each in drafts:
-        columns = listed(each.table.frame.columns)
+        columns = the_columns(each.table.frame.columns)
         with naming(each.name):
             if each.table.frame.width == 1 and not each.given.event:
                 headings = re.split("[,;\t|]", each.table.frame.columns[0])

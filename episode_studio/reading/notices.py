@@ -7,11 +7,10 @@ from episode_studio.events.log import EventLog
 from episode_studio.reading.drafts import Draft
 from episode_studio.reading.options import LENGTH_ROLES, ROLES, ReadOptions
 from episode_studio.reading.problems import BadRows
+from episode_studio.reading.roles.columns import listed
 from episode_studio.reading.roles.time_role import unused_parts
 from episode_studio.reading.times.common_clock import TimeColumn
 from episode_studio.wording import counted
-
-_MOST_NAMED = 3
 
 
 def notices_of(
@@ -25,7 +24,7 @@ def notices_of(
     for each, column in zip_longest(drafts, columns):
         if remarks := "; ".join(_remarks(each, column)):
             files_by_remarks.setdefault(remarks, []).append(each.name)
-    notices = [f"{_listed(names)}: {remarks}." for remarks, names in files_by_remarks.items()]
+    notices = [f"{listed(names, 3)}: {remarks}." for remarks, names in files_by_remarks.items()]
     notices += others
     if drafts[0].options.case and log.case_names[0] == "":
         caseless = counted(log.case_starts[1], "event")
@@ -42,7 +41,7 @@ def columns_in_use(options: Sequence[ReadOptions]) -> str:
         names = list(dict.fromkeys(filter(None, (_columns(each, role) for each in options))))
         if names or (options and role in ROLES):
             nothing = "row order" if role == "time" else "none"
-            parts.append(f"{role.replace('_', ' ').capitalize()}: {_listed(names) or nothing}")
+            parts.append(f"{role.replace('_', ' ').capitalize()}: {listed(names, 3) or nothing}")
     return " · ".join(parts)
 
 
@@ -51,12 +50,6 @@ def _columns(options: ReadOptions, role: str) -> str:
     if role == "case":
         names = ["file"] * options.case_per_file + names + ["recording"] * options.case_per_restart
     return "templates of " * (role == "event" and options.templates) + " + ".join(names)
-
-
-def _listed(names: Sequence[str]) -> str:
-    if len(names) > _MOST_NAMED:
-        return f"{names[0]} and {len(names) - 1:,} more"
-    return ", ".join(names)
 
 
 def _remarks(each: Draft, column: TimeColumn | None) -> Iterator[str]:
@@ -83,5 +76,5 @@ def _remarks(each: Draft, column: TimeColumn | None) -> Iterator[str]:
         has_dates = column.is_date and column.lacks is None
         for name in unused_parts(table.frame.columns, each.options.time, has_dates=has_dates):
             yield f"left {name} out of the time"
-    if table.overlong and each.tolerates_surplus:
-        yield f"put the surplus cells of {counted(len(table.overlong), 'row')} into the last column"
+    if rows := each.harmless_surplus:
+        yield f"put the surplus cells of {counted(len(rows), 'row')} into the last column"

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import polars as pl
 
-from episode_studio.reading.formats.delimited import Cut
 from episode_studio.reading.formats.header import RULE, find_top
+from episode_studio.reading.formats.table import Damaged, surplus
 from episode_studio.reading.formats.text_file import lines_in
 from episode_studio.reading.roles.clues import look_of, names_a_role
 
@@ -45,48 +45,37 @@ class Aligned:
         self.first_line = self.top.data_index
         self._has_message = most is not None
 
-    def cut(self, block: bytes, names: list[str]) -> Cut:
+    def cut(self, block: bytes, names: list[str]) -> tuple[pl.DataFrame, Damaged]:
         lines = lines_in(block)
         line, width = pl.col("line"), len(names)
-        is_odd, overlong = pl.lit(False), pl.lit(False)
         if self._pattern is None:
             ends = [*self._starts[1:], None]
             cells = [
                 line.str.slice(start, end and end - start)
                 for start, end in zip(self._starts, ends, strict=True)
             ]
-            is_odd = pl.any_horizontal(
+            is_damaged = pl.any_horizontal(
                 line.str.slice(start - 1, 2).str.contains(r"\S\S") for start in self._starts[1:]
             )
         else:
             words = line.str.extract_all(self._pattern)
             cells = [words.list.get(index, null_on_oob=True) for index in range(width - 1)]
             cells.append(words.list.slice(width - 1).list.join(" "))
-            overlong = (words.list.len() > width) & (not self._has_message)
+            is_damaged = (words.list.len() > width) & (not self._has_message)
         # Comments stay whole, so that they are known as such.
         is_comment = line.str.starts_with("#") & (width > 1)
         cells = [
             pl.when(is_comment).then(None if i else line).otherwise(c) for i, c in enumerate(cells)
         ]
-        frame = (
-            lines.to_frame()
-            .lazy()
-            .select(
-                *(
-                    cell.str.strip_chars()
-                    .str.replace(_WRAPPED, "${1}${2}")
-                    .replace("", None)
-                    .alias(name)
-                    for cell, name in zip(cells, names, strict=False)
-                ),
-                is_odd.alias("\nodd"),
-                overlong.alias("\nlong"),
-            )
-            .collect()
+        tidy = (
+            c.str.strip_chars().str.replace(_WRAPPED, "${1}${2}").replace("", None) for c in cells
         )
-        odd = frame.drop_in_place("\nodd").arg_true()
-        damaged = {row: ("not in line with the columns", lines[row]) for row in odd}
-        return Cut(frame, damaged, frame.drop_in_place("\nlong").arg_true().to_list())
+        columns = dict(zip(names, tidy, strict=False)) | {"\ndamaged": is_damaged}
+        frame = lines.to_frame().lazy().select(c.alias(n) for n, c in columns.items()).collect()
+        rows = frame.drop_in_place("\ndamaged").arg_true()
+        if self._pattern is None:
+            return frame, {row: ("not in line with the columns", lines[row]) for row in rows}
+        return frame, dict.fromkeys(rows, surplus(width))
 
     def _cells(self, line: str, most: int | None) -> list[str]:
         line = re.sub(r"(?i)^#\s*(fields:)?\s*", "#", line)

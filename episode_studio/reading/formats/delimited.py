@@ -4,7 +4,6 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
@@ -12,6 +11,7 @@ import polars as pl
 
 from episode_studio.reading import limits
 from episode_studio.reading.formats.header import find_top, is_event, is_rule
+from episode_studio.reading.formats.table import Damaged, Pieces, surplus
 
 # In order of preference: a file with semicolons often has decimal commas in every row.
 DELIMITERS = ("\t", ";", "|", ",")
@@ -19,23 +19,6 @@ _DECLARED = re.compile(r'"?sep=(.)"?\s*$', re.IGNORECASE)
 _LENIENT_BYTES = 256 * 1024
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES.most))
-
-
-@dataclass(frozen=True)
-class Cut:
-    """A block of text, cut into cells."""
-
-    frame: pl.DataFrame
-    damaged: dict[int, tuple[str, str]] = field(default_factory=dict)
-    overlong: list[int] = field(default_factory=list)
-
-    def __add__(self, following: "Cut") -> "Cut":
-        height = self.frame.height
-        return Cut(
-            pl.concat([self.frame, following.frame]),
-            self.damaged | {height + row: why for row, why in following.damaged.items()},
-            self.overlong + [height + row for row in following.overlong],
-        )
 
 
 class Delimited:
@@ -78,14 +61,17 @@ class Delimited:
         has_header = len(self.top.header) > 1
         return self.top.is_convincing, 1 if has_header else round(agreeing, 1), has_header
 
-    def cut(self, block: bytes, names: list[str]) -> Cut:
+    def cut(self, block: bytes, names: list[str]) -> tuple[pl.DataFrame, Damaged]:
         frame = self._cut_quickly(block, names)
         if frame is not None:
-            return Cut(frame)
+            return frame, {}
         # Halving keeps the slow way to the stretch that needs it.
         middle = end_of_records(block[: block.find(b"\n", len(block) // 2) + 1])
         if len(block) > _LENIENT_BYTES and len(block) // 4 < middle < len(block) * 3 // 4:
-            return self.cut(block[:middle], names) + self.cut(block[middle:], names)
+            halves = Pieces()
+            for half in (block[:middle], block[middle:]):
+                halves.add(*self.cut(half, names))
+            return halves.joined(), halves.damaged
         return self._cut_leniently(block, names)
 
     def is_cut_short(self, last_block: bytes) -> bool:
@@ -140,10 +126,10 @@ class Delimited:
         full = [row for row in rows[1:] if len(row) == len(rows[0]) >= self.top.width]
         return any(is_event([cell.strip('"') for cell in row], self.top.typed) for row in full)
 
-    def _cut_leniently(self, block: bytes, names: list[str]) -> Cut:
+    def _cut_leniently(self, block: bytes, names: list[str]) -> tuple[pl.DataFrame, Damaged]:
         width = len(names)
         rows: list[list[str]] = []
-        damaged, overlong = {}, []
+        damaged: Damaged = {}
         lines = lines_of(block.decode())
         for cells, _, is_open in _records(lines, self.delimiter, self._quote, self._are_rows):
             if is_open:
@@ -151,11 +137,11 @@ class Delimited:
             while len(cells) > width and not cells[-1].strip():
                 cells.pop()
             if len(cells) > width:
-                overlong.append(len(rows))
+                damaged.setdefault(len(rows), surplus(width))
                 cells[width - 1 :] = [self.delimiter.join(cells[width - 1 :])]
             rows.append(cells + [""] * (width - len(cells)))
         frame = pl.DataFrame(rows, dict.fromkeys(names, pl.String), orient="row")
-        return Cut(frame.select(pl.all().replace("", None)), damaged, overlong)
+        return frame.select(pl.all().replace("", None)), damaged
 
 
 def lines_of(text: str) -> list[str]:

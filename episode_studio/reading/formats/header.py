@@ -34,10 +34,6 @@ class Top:
     is_commented: bool  # the header starts with #, and so no row of data does
     typed: Sequence[int]  # the columns that hold numbers or times
 
-    @property
-    def is_typed(self) -> bool:
-        return bool(self.typed)
-
     def names_for(self, width: int) -> list[str]:
         return distinct_names([*self.header, *[""] * width][:width])
 
@@ -47,7 +43,7 @@ class Top:
 
     @property
     def is_convincing(self) -> bool:
-        return self.is_typed or self.roles_named > 0
+        return bool(self.typed) or self.roles_named > 0
 
     def notices(self, counts: Mapping[str, int]) -> tuple[str, ...]:
         return passed_over({"title row": self.title_count, **counts})

@@ -92,7 +92,7 @@ def _table(
         names, has_header = top.names_for(max(map(len, rows))), bool(top.header)
         first, notices = first[top.data_index :], top.notices({})
     spread = lists_of_events(first, options)
-    pieces, damaged = Pieces(), {}
+    pieces = Pieces()
     records = chain(first, rest)
     while batch := list(islice(records, _RECORDS_A_PIECE)):
         job.check()
@@ -100,7 +100,7 @@ def _table(
         flat: list[Row] = []
         for record in batch:
             if isinstance(record, _Broken):
-                damaged[pieces.height + len(flat)] = ("not valid JSON", str(record))
+                pieces.damaged[pieces.height + len(flat)] = ("not valid JSON", str(record))
                 flat.append({})
                 continue
             if isinstance(record, list):
@@ -118,7 +118,7 @@ def _table(
     frame.columns = distinct_names(frame.columns)
     notices += passed_over({"empty list": empty}) + (unread_lists(frame) if spread else ())
     return Table(
-        frame, name, is_whole=whole, has_header=has_header, damaged=damaged, notices=notices
+        frame, name, is_whole=whole, has_header=has_header, damaged=pieces.damaged, notices=notices
     )
 
 

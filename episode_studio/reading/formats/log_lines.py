@@ -9,11 +9,11 @@ import polars as pl
 from episode_studio.reading.formats.header import RULE
 from episode_studio.reading.formats.templates import templates_of
 from episode_studio.reading.roles.clues import names_a_role
-from episode_studio.reading.times.date_spellings import OFFSET_OF_ZONE
+from episode_studio.reading.times.date_spellings import MONTHS, OFFSET_OF_ZONE, WEEKDAYS
 
 # These patterns must mean the same to Python and to polars, and treat all digits alike.
-_MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
-_WEEKDAY = "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? "
+_MONTH = f"(?:{MONTHS})[a-z]*"
+_WEEKDAY = f"(?:{WEEKDAYS})[a-z]*,? "
 _CLOCK = r"\d\d?:(?:\d\d?:\d\d?(?:[.,:]\d+)?|\d\d)(?: ?[AP]M)?"
 _ZONE = rf"(?:Z|[+-]\d\d(?::?\d\d)?| [+-]\d\d:?\d\d| (?:{'|'.join(OFFSET_OF_ZONE)})\b)?"
 _DATE = rf"\d{{1,4}}[-/.](?:\d\d?|{_MONTH})[-/.]\d{{1,4}}"

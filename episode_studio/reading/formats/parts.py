@@ -15,9 +15,9 @@ from episode_studio.events.source import coded_text
 from episode_studio.reading import limits
 from episode_studio.reading.formats.files import File
 from episode_studio.reading.formats.raw_log import with_shared_templates
-from episode_studio.reading.formats.table import Table, check_size, distinct_names
+from episode_studio.reading.formats.table import Pieces, Table, distinct_names
 from episode_studio.reading.problems import AmbiguousReading, Candidate, naming
-from episode_studio.reading.roles.columns import find_column
+from episode_studio.reading.roles.columns import find_column, listed
 from episode_studio.wording import counted
 
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError)
@@ -62,7 +62,7 @@ def named(wanted: Sequence[str], names: Sequence[str], noun: str) -> list[str]:
     found = [find_column(each, names) for each in wanted]
     if None in found:
         missing = wanted[found.index(None)]
-        raise InputError(f"There is no {noun} {missing!r}. The {noun}s are: {_listed(names, 20)}.")
+        raise InputError(f"There is no {noun} {missing!r}. The {noun}s are: {listed(names, 20)}.")
     return list(dict.fromkeys(filter(None, found)))
 
 
@@ -77,7 +77,7 @@ def one_of(
     question: str, tables: Mapping[str, Table], *, all_too: bool = False
 ) -> AmbiguousReading:
     candidates = [
-        Candidate(name, _listed(table.frame.columns, 5), {"sheet": (name,)})
+        Candidate(name, listed(table.frame.columns, 5), {"sheet": (name,)})
         for name, table in list(tables.items())[:10]
     ]
     every = Candidate("All of them", "every row of each", {"sheet": tuple(tables)})
@@ -87,35 +87,26 @@ def one_of(
 def stacked(tables: Mapping[str, Table], noun: str, unread: Sequence[str]) -> Table:
     """One below another, with a column that says where each row comes from."""
     first = next(iter(tables.values()))
-    notices = [f"read the {noun}{'s' * (len(tables) > 1)} {_listed(list(tables), 5)}"]
-    notices[0] += f", and not {_listed(unread, 5)}" if unread else ""
+    notices = [f"read the {noun}{'s' * (len(tables) > 1)} {listed(list(tables), 5)}"]
+    notices[0] += f", and not {listed(unread, 5)}" if unread else ""
     if len(tables) == 1:
         return replace(first, notices=(*notices * bool(unread), *first.notices))
     spelled: dict[str, str] = {}  # each heading as it is first written
     for table in tables.values():
         spelled = {name.casefold(): name for name in table.frame.columns} | spelled
-    columns = list(spelled.values())
-    check_size(sum(table.frame.height for table in tables.values()), len(columns))
-    origin = distinct_names([*columns, noun])[-1]
-    frames, height = [], 0
-    damaged: dict[int, tuple[str, str]] = {}
-    overlong: list[int] = []
+    origin, pieces = distinct_names([*spelled.values(), noun])[-1], Pieces()
     for name, table in zip(tables, with_shared_templates(list(tables.values())), strict=True):
         texts = table.frame.with_columns(pl.selectors.categorical().cast(pl.String))
         texts.columns = distinct_names(spelled[each.casefold()] for each in texts.columns)
-        frames.append(texts.with_columns(pl.lit(name).alias(origin)))
-        damaged |= {height + row: why for row, why in table.damaged.items()}
-        overlong += [height + row for row in table.overlong]
+        pieces.add(texts.with_columns(pl.lit(name).alias(origin)), table.damaged)
         notices += [f"in {name}, {notice}" for notice in table.notices]
-        height += texts.height
     if len(notices) > 6:
         notices[5:] = [f"{counted(len(notices) - 5, 'more remark')} of these kinds"]
     return replace(
         first,
-        frame=pl.concat(frames, how="diagonal_relaxed").cast({origin: coded_text()}),
+        frame=pieces.joined().cast({origin: coded_text()}),
         is_whole=all(table.is_whole for table in tables.values()),
-        damaged=damaged,
-        overlong=overlong,
+        damaged=pieces.damaged,
         empty_cases=sum(table.empty_cases for table in tables.values()),
         part_column=origin,
         notices=tuple(notices),
@@ -125,8 +116,3 @@ def stacked(tables: Mapping[str, Table], noun: str, unread: Sequence[str]) -> Ta
 def _kind(name: str) -> str:
     """`.log` for `app.log` and for `app.log.2.gz`."""
     return PurePosixPath(re.sub(r"(\.[0-9]+)?(\.gz)?$", "", name.lower())).suffix
-
-
-def _listed(names: Sequence[str], most: int) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more

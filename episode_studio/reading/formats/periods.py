@@ -109,9 +109,6 @@ def _unpivoted(table: Table, periods: list[str]) -> Table:
     first = frame.to_series()
     has_names = first.name in others and first.drop_nulls().n_unique() == frame.height
     case = first.name if has_names else row
-    problems = dict.fromkeys(table.overlong, (f"more than {frame.width} cells", "")) | dict(
-        table.damaged
-    )
     return replace(
         table,
         frame=cells.hstack(others[rows]) if others.width else cells,
@@ -124,8 +121,7 @@ def _unpivoted(table: Table, periods: list[str]) -> Table:
             no_state=True,
             layout="wide",
         ),
-        damaged={at: problems[rows[at]] for at in rows.is_in(list(problems)).arg_true()},
-        overlong=(),
+        damaged={at: table.damaged[rows[at]] for at in rows.is_in(list(table.damaged)).arg_true()},
         counts_steps=True,
         counts_cases=not has_names,
         empty_cases=frame.height - rows.n_unique(),

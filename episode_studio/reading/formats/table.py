@@ -11,6 +11,9 @@ from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.roles.clues import look_of
 from episode_studio.wording import counted
 
+# Rows that are damaged whatever their roles, by index: (the problem, the text concerned).
+Damaged = dict[int, tuple[str, str]]
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -22,13 +25,16 @@ class Table:
     has_header: bool = True
     sheets: tuple[str, ...] = ()  # all that the workbook or the archive has
     part_column: str | None = None  # added to say which of several sheets or files a row is from
-    # Rows that are damaged whatever their roles, by index: (the problem, the text concerned).
-    damaged: Mapping[int, tuple[str, str]] = field(default_factory=dict)
-    overlong: Sequence[int] = ()  # rows whose surplus cells were put into the last column
+    damaged: Damaged = field(default_factory=dict)
     counts_steps: bool = False  # the time column is only 1, 2, 3...
     counts_cases: bool = False  # the case column is only 1, 2, 3...
     empty_cases: int = 0  # that the file lists, but that have no rows
     notices: tuple[str, ...] = ()
+
+
+def surplus(width: int) -> tuple[str, str]:
+    """The damage of a row whose surplus cells were put into its last column."""
+    return f"more than {width} cells", ""
 
 
 def passed_over(counts: Mapping[str, int]) -> tuple[str, ...]:
@@ -42,17 +48,19 @@ class Pieces:
 
     def __init__(self) -> None:
         self.height = 0
+        self.damaged: Damaged = {}
         self._frames: list[pl.DataFrame] = []
         self._columns: set[str] = set()
 
-    def add(self, frame: pl.DataFrame) -> None:
+    def add(self, frame: pl.DataFrame, damaged: Damaged | None = None) -> None:
+        self.damaged |= {self.height + row: why for row, why in (damaged or {}).items()}
         self.height += frame.height
         self._columns.update(frame.columns)
         check_size(self.height, len(self._columns))
         self._frames.append(frame)
 
     def joined(self) -> pl.DataFrame:
-        return pl.concat(self._frames, how="diagonal") if self._frames else pl.DataFrame()
+        return pl.concat(self._frames, how="diagonal_relaxed") if self._frames else pl.DataFrame()
 
 
 def check_size(height: int, width: int) -> None:

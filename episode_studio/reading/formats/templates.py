@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from episode_studio.events.source import coded_text
+from episode_studio.reading.times.date_spellings import MONTHS, WEEKDAYS
 
 MASK = "<*>"
 _LONGEST = 400  # characters of a message that count
@@ -22,8 +23,6 @@ _VERY_MANY = 30
 # Chinese and Japanese put no spaces around values, so their characters are left out too.
 _IN_A_WORD = r"""[^ =,;:()\[\]{}<>"'|\u2E80-\uFFEF]"""
 _MASKED = r"<\*>"
-_DAY = "Mon|Tue|Wed|Thu|Fri|Sat|Sun"
-_MONTH = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
 _HOST = r"(?:[a-z-]+\.)+(?:com|net|org|[a-z-]+\.[a-z]{2,3})"
 _UNIT = "[KMGTk]i?B|ms|secs?|s"
 _MASKS = (
@@ -35,7 +34,7 @@ _MASKS = (
     (rf"(^|[ =(\[])(?:[a-z-]+\.)+[a-z]+(:{_MASKED})", "${1}" + MASK),
     (rf"(^|[ =(\[]){_HOST}($|[ ,;)\]])", "${1}" + MASK + "${2}"),
     (r"((?:for|by|as) user )[^ ]+", "${1}" + MASK),
-    (rf"(?:(?:{_DAY}),? )?(?:(?:{_MONTH}) )?<?{_MASKED}(?: (?:{_UNIT})\b)?", MASK),
+    (rf"(?:(?:{WEEKDAYS}),? )?(?:(?:{MONTHS}) )?<?{_MASKED}(?: (?:{_UNIT})\b)?", MASK),
     (rf" \((?:{_MASKED})?\)", ""),  # an aside, such as (1.5 KB), that only some lines have
     # Several values in a row are one, so that a list's length does not matter.
     (rf"{_MASKED}(?:[ :,]+(?:[a-f]{{2}}[ :])*{_MASKED})+", MASK),

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import accumulate
 
@@ -15,7 +14,6 @@ from episode_studio.job import Job
 from episode_studio.reading import limits
 from episode_studio.reading.formats.aligned import Aligned
 from episode_studio.reading.formats.delimited import (
-    Cut,
     Delimited,
     best_delimited,
     end_of_records,
@@ -25,7 +23,13 @@ from episode_studio.reading.formats.header import TOP_ROWS, rows_without_data
 from episode_studio.reading.formats.log_lines import UNTIMED, line_format, plain
 from episode_studio.reading.formats.raw_log import read_raw_log
 from episode_studio.reading.formats.sequences import lines_of_labels, read_lines
-from episode_studio.reading.formats.table import Pieces, Table, check_labels, compact_schema
+from episode_studio.reading.formats.table import (
+    Damaged,
+    Pieces,
+    Table,
+    check_labels,
+    compact_schema,
+)
 from episode_studio.reading.formats.text_file import BLOCK_BYTES, HEAD_BYTES, Text
 from episode_studio.reading.options import ReadOptions
 from episode_studio.wording import setting
@@ -60,19 +64,15 @@ def _read_rows(
     if whole and not text.is_short:
         _check_length(text, job)
         head = _after_lines(text.head_lines.encode(), layout.first_line)
-        schema = compact_schema(layout.cut(head, schema.names()).frame, options)
+        schema = compact_schema(layout.cut(head, schema.names())[0], options)
     pieces, passed = Pieces(), Counter[str]()
-    damaged: dict[int, tuple[str, str]] = {}
-    overlong: list[int] = []
     blocks = _data_blocks(text, layout.first_line, job, whole)
-    for cut, counts in in_threads(partial(_data_rows, layout, schema), blocks):
+    for frame, damaged, counts in in_threads(partial(_data_rows, layout, schema), blocks):
         passed += counts
-        damaged |= {pieces.height + row: why for row, why in cut.damaged.items()}
-        overlong += [pieces.height + row for row in cut.overlong]
-        pieces.add(cut.frame)
+        pieces.add(frame, damaged)
         # Messages are no labels yet, so they are not held to the limit on those.
         if options.event and options.event[0] in schema and not options.templates:
-            check_labels(cut.frame[options.event[0]])
+            check_labels(frame[options.event[0]])
     delimiter = "tab" if layout.delimiter == "\t" else layout.delimiter
     return Table(
         pieces.joined(),
@@ -80,8 +80,7 @@ def _read_rows(
         ReadOptions(delimiter=delimiter, header_row=top.header_row),
         is_whole=whole or text.is_short,
         has_header=bool(top.header),
-        damaged=damaged,
-        overlong=overlong,
+        damaged=pieces.damaged,
         notices=top.notices(passed),
     )
 
@@ -95,24 +94,20 @@ def _check_length(text: Text, job: Job) -> None:
 
 def _data_rows(
     layout: Delimited | Aligned, schema: pl.Schema, block: bytes
-) -> tuple[Cut, Counter[str]]:
+) -> tuple[pl.DataFrame, Damaged, Counter[str]]:
     """The block's rows of data, and how many lines of other kinds lie among them."""
     if len(schema) > 8 and block.count(b"\n") * len(schema) > _MOST_CELLS_A_BLOCK:
         raise InputError(f"Nearly all rows are far shorter than the {len(schema):,} headings.")
-    cut = layout.cut(block, schema.names())
+    frame, damaged = layout.cut(block, schema.names())
     if isinstance(layout, Delimited) and layout.is_cut_short(block):
-        cut.damaged.setdefault(cut.frame.height - 1, ("the file ends in the middle of it", ""))
-    dropped, counts = rows_without_data(cut.frame, layout.top)
+        damaged.setdefault(frame.height - 1, ("the file ends in the middle of it", ""))
+    dropped, counts = rows_without_data(frame, layout.top)
     if dropped.any():
         is_kept = ~dropped.to_numpy()
         index = np.cumsum(is_kept) - 1
-        cut = Cut(
-            cut.frame.filter(is_kept),
-            {int(index[row]): why for row, why in cut.damaged.items() if is_kept[row]},
-            [int(index[row]) for row in cut.overlong if is_kept[row]],
-        )
-    frame = pl.DataFrame([cells.cast(schema[cells.name]) for cells in cut.frame])
-    return replace(cut, frame=frame), counts
+        frame = frame.filter(is_kept)
+        damaged = {int(index[row]): why for row, why in damaged.items() if is_kept[row]}
+    return pl.DataFrame([cells.cast(schema[cells.name]) for cells in frame]), damaged, counts
 
 
 def _delimiter(given: str | None) -> str | None:
@@ -137,9 +132,9 @@ def _layout(lines: list[str], delimiter: str | None, header_row: int | None) -> 
     if delimited is not None and delimited.top.is_convincing and delimited.fit[1] >= 0.9:
         return delimited
     aligned = Aligned(lines, header_row)
-    if delimited is not None and (delimited.top.is_convincing or not aligned.top.is_typed):
+    if delimited is not None and (delimited.top.is_convincing or not aligned.top.typed):
         return delimited
-    if (aligned.top.is_typed or aligned.top.roles_named >= 2) and aligned.top.width > 1:
+    if (aligned.top.typed or aligned.top.roles_named >= 2) and aligned.top.width > 1:
         return aligned
     # One column, perhaps with an empty one after it.
     trailing = [each for each in ",;" if all(line.endswith(each) for line in lines if line)]

@@ -12,7 +12,7 @@ from episode_studio.errors import InputError
 from episode_studio.job import Job
 from episode_studio.reading import limits
 from episode_studio.reading.formats.files import File
-from episode_studio.reading.formats.header import TOP_ROWS, Top, find_top, rows_without_data
+from episode_studio.reading.formats.header import TOP_ROWS, find_top, rows_without_data
 from episode_studio.reading.formats.parts import belongs_with, named, one_of, stacked
 from episode_studio.reading.formats.table import Table, check_size
 from episode_studio.reading.options import ReadOptions
@@ -83,7 +83,7 @@ def _sheet(
     if not any(map(any, rows)):
         return None
     try:
-        top: Top = find_top(rows, options.header_row)
+        top = find_top(rows, options.header_row)
     except InputError:
         if options.sheet or len(book.sheet_names) == 1:
             raise
@@ -119,7 +119,7 @@ def _sheet(
         has_header=bool(top.header),
         notices=top.notices(counts),
     )
-    return table, sheet.visible == "visible" and top.is_typed and top.roles_named >= 2
+    return table, sheet.visible == "visible" and bool(top.typed) and top.roles_named >= 2
 
 
 def _merged_cells(archive: zipfile.ZipFile, job: Job) -> dict[str, list[tuple[int, int, int]]]:

@@ -1,7 +1,7 @@
 """Chooses the time, the event and the case together, and asks if two readings come close."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -22,14 +22,13 @@ _LIKELY_EVENT, _WHOLE_NAME = 1, 3
 _VAGUE_TIME = 2  # a number with fewer points is mostly a counter, and as good as row order
 
 
-@dataclass(frozen=True)
-class Choice:
-    options: ReadOptions  # with every role filled in; the event is empty if no column will do
-    question: AmbiguousReading | None = None  # the options are then only the first candidate
+def choose_roles(
+    tables: Sequence[Table], given: ReadOptions
+) -> tuple[ReadOptions, AmbiguousReading | None]:
+    """The roles for tables that have the same columns, and a question if others would do as well.
 
-
-def choose_roles(tables: Sequence[Table], given: ReadOptions) -> Choice:
-    """One choice for tables that have the same columns."""
+    The event is left empty if no column will do.
+    """
     found = tables[0].found
     known = replace(
         given,
@@ -46,12 +45,12 @@ def choose_roles(tables: Sequence[Table], given: ReadOptions) -> Choice:
     options = replace(known, **vars(best), no_time=not best.time, no_case=not best.case)
     options = replace(options, templates=given.templates or scoring.is_templated(best.event))
     if not best.event:
-        return Choice(options)
+        return options, None
     # Whoever names the time and the event is told of the case, but not stopped for it.
     is_settled = given.event and (given.time or given.no_time)
     question = None if is_settled else _question(scoring, ranked)
     options, about_pairing = with_length_roles(sample, options, found)
-    return Choice(options, question or about_pairing)
+    return options, question or about_pairing
 
 
 def _question(scoring: Scoring, ranked: Sequence[tuple[float, Reading]]) -> AmbiguousReading | None:

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-from episode_studio.reading.times.date_spellings import MONTH_CALLED
+from episode_studio.reading.times.date_spellings import MONTH_CALLED, WEEKDAYS
 
 Look = Literal["blank", "number", "time", "text"]
 
@@ -98,7 +98,8 @@ _TIME = re.compile(
     r"\d:\d\d|^\d\d?(h\d\d| ?[apAP][mM])$|\d[-/.年]\d\d?[-/.月]\d|\d{8}T\d{4}|^\d{4}-\d\d$"
 )
 _WORDS_IN_TIMES = re.compile(
-    r"(mon|tue|wed|thu|fri|sat|sun).*|.|[ap]m|st|nd|rd|th|at|of|de|um|uhr|days?|utc|gmt|.{1,3}[tz]"
+    f"({WEEKDAYS.lower()}).*"
+    r"|.|[ap]m|st|nd|rd|th|at|of|de|um|uhr|days?|utc|gmt|.{1,3}[tz]"
     r"|[上下]午|午[前後]|오[전후]"
 )
 

@@ -25,9 +25,13 @@ def no_such_columns(missing: Sequence[tuple[str, str]], names: Sequence[str]) ->
     close = [name for reference, _ in missing for name in get_close_matches(reference, names, 1)]
     hint = f" Did you mean {' and '.join(map(repr, close))}?" if close else ""
     which = ", nor ".join(f"{reference!r} ({setting(role)})" for reference, role in missing)
-    return InputError(f"There is no column {which}.{hint} {listed(names)}")
+    return InputError(f"There is no column {which}.{hint} {the_columns(names)}")
 
 
-def listed(names: Sequence[str]) -> str:
-    shown = ", ".join(name[:40] for name in names[:20])
-    return f"The columns are: {shown}{', ...' if len(names) > 20 else ''}."
+def the_columns(names: Sequence[str]) -> str:
+    return f"The columns are: {listed([name[:40] for name in names], 20)}."
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

@@ -26,6 +26,7 @@ _MONTHS = {
     "Nov": "november novembre noviembre novembro",
     "Dec": "december dezember dez décembre déc diciembre dic dicembre dezembro",
 }
+MONTHS, WEEKDAYS = "|".join(_MONTHS), "Mon|Tue|Wed|Thu|Fri|Sat|Sun"  # as patterns
 MONTH_CALLED = {word: month for month, words in _MONTHS.items() for word in words.split()} | {
     month.lower(): month for month in _MONTHS
 }
@@ -55,7 +56,7 @@ _REWRITES: tuple[Rewrite, ...] = (
     (r"([\dZ])(\[[A-Za-z_/]+\]| \([A-Za-z ]+\))$", "${1}"),  # a zone's name after its offset
     (r"^[\s\[']+|[\s\]']+$", ""),
     (r"\s\s+|[^\S ]", " "),
-    (r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ", ""),
+    (rf"(?i)^({WEEKDAYS})[a-z]*\.?,? ", ""),
     (r"(\d)(st|nd|rd|th)\b", "${1}"),
     (r" (at|of|de|um|à|-) ", " "),
     (r"(\d+)[年년] ?(\d+)[月월] ?(\d+)[日일] ?", "${1}-${2}-${3} "),
@@ -187,7 +188,7 @@ def _pattern(text: str, order: str) -> str | None:
     clock = _CLOCK.search(text)
     if clock:
         text = f"{text[: clock.start()]}\n{text[clock.end() :]}"
-    pieces = re.split(rf"([0-9]+|{'|'.join(_MONTHS)})", text)
+    pieces = re.split(rf"([0-9]+|{MONTHS})", text)
     between, parts = pieces[::2], pieces[1::2]
     if not re.fullmatch(r"[-/., T_\n]*", "".join(between)):
         return None

@@ -98,16 +98,11 @@ def _check_that_all_are_local(columns: Sequence[TimeColumn]) -> None:
     ]
     if not open_ones or not fixed:
         return
-    example = (
-        open_ones[0].cells.filter(_local_rows(open_ones[0])).drop_nulls().head(1).cast(pl.String)
-    )
+    local = open_ones[0].cells.filter(_local_rows(open_ones[0]))
+    example = local.drop_nulls().head(1).cast(pl.String)
     texts = fixed[0].cells.head(1000).cast(pl.String)
-    offsets = texts.str.extract(":[0-9]{2}.*([+-][01][0-9]:?[0-5][0-9])").drop_nulls()
-    zones = (
-        [fixed[0].zone]
-        if fixed[0].zone
-        else ("UTC" + offsets).unique(maintain_order=True).to_list()[:2]
-    )
+    offsets = "UTC" + texts.str.extract(":[0-9]{2}.*([+-][01][0-9]:?[0-5][0-9])").drop_nulls()
+    zones = [fixed[0].zone] if fixed[0].zone else list(dict.fromkeys(offsets))[:2]
     raise AmbiguousReading(
         f"Some times have a known offset from UTC, and others, such as {''.join(example)!r}, "
         "have none. In which zone are those? A name such as Europe/Berlin allows for summer time.",
@@ -142,25 +137,21 @@ def _check_that_clocks_stay(times: Times, column: TimeColumn) -> None:
     # Clocks go back in the hours around midnight, between Thursday and Sunday.
     days, seconds = np.divmod(_seconds(ticks[backs], times.clock) + _HOUR, 24 * _HOUR)
     backs = backs[(seconds < 5 * _HOUR) & (days % 7 < 4)]
-    runs = runs_of(column.cases if len(backs) else None, len(times.ticks)).to_numpy()[
-        times.readable
-    ]
+    if not len(backs):
+        return
+    runs = runs_of(column.cases, len(times.ticks)).to_numpy()[times.readable]
     for at in backs[runs[backs] == runs[backs + 1]][:1000].tolist():
         since = _seconds(ticks[at : at + 2], times.clock).tolist()
         pair = [datetime(1970, 1, 1) + timedelta(seconds=each) for each in since]
         zones = [zone for zone in _USUAL_ZONES if all(_comes_twice(each, zone) for each in pair)]
         if zones:
             row = np.flatnonzero(times.readable)[at + 1]
+            gives = dict.fromkeys(zones, "the clocks go back there")
+            gives["UTC"] = "the rows are only out of order"
             raise AmbiguousReading(
                 f"Row {row + 1} steps from {pair[0]} to {pair[1]:%X}, in an hour that comes twice "
                 "where summer time ends. In which zone are the times?",
-                [
-                    *(
-                        Candidate(zone, "the clocks go back there", {"time_zone": zone})
-                        for zone in zones
-                    ),
-                    Candidate("UTC", "the rows are only out of order", {"time_zone": "UTC"}),
-                ],
+                [Candidate(zone, text, {"time_zone": zone}) for zone, text in gives.items()],
             )
 
 
