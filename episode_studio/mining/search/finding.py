@@ -194,7 +194,7 @@ def _grower(track: Track, job: Job, max_size: int) -> Grower:
     if track.plan.kind == "parallel":
         return ParallelGrower(track, job, max_size)
     if track.plan.kind == "sequences" and not track.plan.bounds_time:
-        return ProjectionGrower(track)
+        return ProjectionGrower(track, max_size)
     return SerialGrower(track, job, joins=track.plan.kind == "sequences")
 
 

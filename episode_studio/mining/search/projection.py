@@ -62,8 +62,9 @@ class _Remainders(NamedTuple):
 class ProjectionGrower:
     moves = 1
 
-    def __init__(self, track: Track) -> None:
+    def __init__(self, track: Track, max_size: int) -> None:
         self._track = track
+        self._max_size = max_size
         self._has_itemsets = track.has_itemsets
         self._scratch = Scratch()
 
@@ -121,8 +122,9 @@ class ProjectionGrower:
             scratch("entries", 2 * (room + most_children), np.int64).reshape(-1, 2),
             scratch("tokens", room),
         )
-        lengths = _project(table, entries, tokens, min_count, items, remainders, *made)
         size = 1 if parents is None else parents.size + 1
+        is_last = size >= self._max_size
+        lengths = _project(table, entries, tokens, min_count, is_last, items, remainders, *made)
         return Frontier(
             parents, size, *(part[:n].copy() for part, n in zip(made, lengths, strict=True))
         )
@@ -258,6 +260,7 @@ def _project(
     entries: Longs,
     tokens: Ints,
     min_count: int,
+    is_last: bool,
     items: _Items,
     remainders: _Remainders,
     children: Longs,
@@ -293,15 +296,17 @@ def _project(
                 children[made, COUNT] = children[made, BOUND] = support
                 children[made, BEGIN] = items.cursors[item] = entry_count
                 items.is_kept[item] = 1
-                entry_count += (items.totals[item] >> 32) + 1
+                entry_count += 0 if is_last else (items.totals[item] >> 32) + 1
                 made += 1
             items.seen[item] = items.totals[item] = 0
         if made == made_before:
             continue
 
-        _keep_frequent(line, length, items.is_kept, remainders)
-        begin, token_count = token_count, _merge(line, count, remainders, new_tokens, token_count)
-        _hand_down(new_tokens, begin, token_count, remainders, items, new_entries)
+        if not is_last:
+            _keep_frequent(line, length, items.is_kept, remainders)
+            begin = token_count
+            token_count = _merge(line, count, remainders, new_tokens, token_count)
+            _hand_down(new_tokens, begin, token_count, remainders, items, new_entries)
         for child in range(made_before, made):
             item = np.uint32(children[child, ITEM] + _FIRST_ITEM)
             cursor = items.cursors[item]
