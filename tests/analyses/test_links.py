@@ -1,13 +1,14 @@
 """What is found in logs whose links are known, and what is said of it."""
 
 from itertools import combinations, pairwise
+from unittest.mock import Mock
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
 from episode_studio.analyses.base import Inputs
-from episode_studio.analyses.links import find_links
+from episode_studio.analyses.links import causes, find_links
 from episode_studio.analyses.links.explaining import delays_between, joining_links
 from episode_studio.analyses.links.findings import LinkParameters
 from episode_studio.analyses.links.layout import BOX_HEIGHT, lay_out
@@ -171,6 +172,24 @@ def test_a_rare_cause_of_a_very_common_label_is_found():
     times, common = rng.integers(0, 1e7, 40), rng.integers(0, 1e7, 100_000)
     log = log_with(A=times, B=np.append(common, times + rng.integers(5, 10, 40)))
     assert pairs_of(links_of(log)) == {("A", "B")}
+
+
+def test_links_are_found_within_very_long_bursts():
+    rng = np.random.default_rng(1)
+    times = (np.arange(40)[:, None] * 250_000 + rng.uniform(0, 20_000, (40, 400))).ravel()
+    effects = rng.choice(times, 3000, replace=False) + rng.uniform(3, 6, 3000)
+    assert pairs_of(links_of(log_with(A=times, B=effects))) == {("A", "B")}
+
+
+def test_chance_meetings_with_bursts_are_not_modelled(monkeypatch):
+    rng, stretch = np.random.default_rng(1), np.arange(40_000) // 50
+    in_burst = stretch % 10 == 5
+    gaps = rng.exponential(np.where(in_burst, 1, 1000))
+    labels = np.where(in_burst, stretch // 10 % 20, rng.integers(0, 20, len(gaps)))
+    spy = Mock(wraps=causes.cause_term)
+    monkeypatch.setattr(causes, "cause_term", spy)
+    assert len(links_of(log_of_columns(np.cumsum(gaps), labels))) == 0
+    assert spy.call_count < 20  # of 380 pairs
 
 
 def test_a_dozen_close_pairs_are_enough():

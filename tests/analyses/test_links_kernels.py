@@ -33,6 +33,23 @@ def in_bins(causes, effects, term):
     return (term.lows <= waits) & (waits < term.highs)
 
 
+def test_chatter_is_cut_down_to_its_ends(seed):
+    rng = np.random.default_rng(seed)
+    sizes = rng.integers(1, 12, 60)
+    gaps = np.where(np.diff(np.repeat(np.arange(60), sizes), prepend=-1), 10_000, 1)
+    labels = np.where(rng.random(len(gaps)) < 0.2, 2, np.repeat([0, 1] * 30, sizes))
+    whole = Series.of(log_of_columns(np.cumsum(gaps), labels), Job())
+    bursts = whole.bursts[np.argsort(whole.by_label)].tolist()
+    kept = [at for at, burst in enumerate(bursts) if bursts[max(at - 1, 0) : at + 2] != [burst] * 3]
+    cut, expected = (
+        whole.without_chatter(),
+        Series.of(log_of_columns(whole.times[kept], labels[kept]), Job()),
+    )
+    assert cut.events.tolist() == kept and len(kept) < len(labels)
+    for field in ("times", "labels", "by_label", "starts", "label_times"):
+        assert np.array_equal(getattr(cut, field), getattr(expected, field))
+
+
 def test_delays_are_counted_in_their_cells(seed):
     rng = np.random.default_rng(seed)
     causes, effects = (np.sort(rng.integers(0, 4 ** (2 * seed + 2), 80)) for _ in range(2))

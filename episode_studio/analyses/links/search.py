@@ -42,9 +42,11 @@ def search_links(series: Series, threads: int, job: Job) -> Outcome:
         return Outcome([], [], {})
     # With few labels, the choice of delays leaves chance more room than the choice of a pair.
     tried = math.log(max(len(labels) * (len(labels) - 1), 20))
+    # A burst would make a candidate of every label that happens to lie near it just once.
+    screened = series.without_chatter()
 
     def study(label: int) -> _Study:
-        candidates, companions = screen(series, label, tried)
+        candidates, companions = screen(screened, label, tried)
         if not candidates:
             return _Study([], None, companions, [])
         effect = Effect(series, label, len(candidates), job)

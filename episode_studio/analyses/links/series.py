@@ -1,6 +1,6 @@
 """The log on a single time axis, with each label's times side by side."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -67,6 +67,26 @@ class Series:
     @cached_property
     def counts(self) -> Longs:
         return np.diff(self.starts)
+
+    def without_chatter(self) -> "Series":
+        """Where a burst runs on with no other label in between, only its two ends are kept."""
+        kept = np.ones(len(self.bursts), np.bool_)
+        repeats = (np.diff(self.bursts) == 0) & (np.diff(self.by_label) == 1)
+        kept[1:-1] = ~(repeats[:-1] & repeats[1:])
+        if kept.all():
+            return self
+        stays = np.zeros(len(kept), np.bool_)
+        stays[self.by_label[kept]] = True
+        return replace(
+            self,
+            times=self.times[stays],
+            labels=self.labels[stays],
+            events=self.events[stays],
+            by_label=(np.cumsum(stays) - 1)[self.by_label[kept]],
+            starts=np.searchsorted(np.flatnonzero(kept), self.starts),
+            label_times=self.label_times[kept],
+            bursts=self.bursts[kept],
+        )
 
     def places_of(self, label: int) -> Longs:
         return self.by_label[self.starts[label] : self.starts[label + 1]]
