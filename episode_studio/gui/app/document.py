@@ -183,7 +183,7 @@ class Document(QObject):
         prompts.present(dialog)
 
     def _begin_generated(self, origin: Origin, log: EventLog) -> None:
-        self._start(origin, Project(log))
+        self._begin(origin, Loaded(log, (), (), ()))
 
     def _begin(self, origin: Origin, loaded: Loaded) -> None:
         # Cases without times are a sequence database, whose question is how many hold a pattern.
