@@ -1,5 +1,6 @@
 """The strip in which the import dialog asks a question or names a problem."""
 
+import textwrap
 from collections.abc import Sequence
 from functools import partial
 
@@ -18,7 +19,7 @@ from episode_studio.gui import theme
 from episode_studio.gui.widgets import described, text_label
 from episode_studio.reading.problems import Candidate
 
-_CANDIDATES_IN_A_ROW = 5
+_CANDIDATES_IN_A_ROW, _LETTERS_IN_A_ROW = 5, 125
 
 
 class Banner(QWidget):
@@ -57,14 +58,22 @@ class Banner(QWidget):
             card.hide()
             card.deleteLater()
         self.buttons = []
-        self._cards = [self._card(each) for each in candidates]
+        # A button does not wrap its text, so each gets as many lines as the longest title needs.
+        width = _LETTERS_IN_A_ROW // max(min(len(candidates), _CANDIDATES_IN_A_ROW), 1)
+        titles = [
+            textwrap.wrap(each.title, width, max_lines=3, placeholder="…") for each in candidates
+        ]
+        self._cards = [self._card(*each) for each in zip(candidates, titles, strict=True)]
+        height = max((button.sizeHint().height() for button in self.buttons), default=0)
+        for button in self.buttons:
+            button.setMinimumHeight(height)
         for index, card in enumerate(self._cards):
             self._grid.addWidget(card, *divmod(index, _CANDIDATES_IN_A_ROW))
         self.show()
 
-    def _card(self, candidate: Candidate) -> QWidget:
+    def _card(self, candidate: Candidate, title: list[str]) -> QWidget:
         # Enter stays with the dialog.
-        button = QPushButton(candidate.title.replace("&", "&&"), autoDefault=False)
+        button = QPushButton("\n".join(title).replace("&", "&&"), autoDefault=False)
         button.clicked.connect(partial(self._answer, candidate))
         self.buttons.append(button)
         card = QWidget()

@@ -40,6 +40,9 @@ def read_parquet(file: File, options: ReadOptions, job: Job, *, whole: bool) -> 
         if not whole or height <= _FIRST_ROWS:
             return Table(first, "Parquet", is_whole=height <= _FIRST_ROWS, notices=notices)
         schema = compact_schema(first, options)
+        # Within the scan, text is coded several times faster than after it.
+        texts = scan.select(pl.col(pl.String)).collect_schema()
+        scan = scan.cast({name: schema[name] for name in texts if name in schema})
         for start in range(0, height, _ROWS_A_PIECE):
             job.check()
             job.report(f"Reading {file.name}", start / height)

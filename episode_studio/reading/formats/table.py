@@ -60,7 +60,10 @@ class Pieces:
         self._frames.append(frame)
 
     def joined(self) -> pl.DataFrame:
-        return pl.concat(self._frames, how="diagonal_relaxed") if self._frames else pl.DataFrame()
+        if not self._frames:
+            return pl.DataFrame()
+        are_alike = all(each.schema == self._frames[0].schema for each in self._frames)
+        return pl.concat(self._frames, how="vertical" if are_alike else "diagonal_relaxed")
 
 
 def check_size(height: int, width: int) -> None:

@@ -16,6 +16,7 @@ from episode_studio.reading.lengths import in_every_way
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.roles import clues
 from episode_studio.reading.roles.clues import Look, look_of, words_of
+from episode_studio.reading.times import times_of_day
 from episode_studio.reading.times.common_clock import Times
 
 Names = tuple[str, ...]
@@ -72,9 +73,13 @@ class Profile:
     def numbers(self) -> pl.Series:
         return self.values.str.replace(",", ".").cast(pl.Float64, strict=False).drop_nulls()
 
-    @property
+    @cached_property
     def has_fractions(self) -> bool:
         return self.look == "number" and bool((self.numbers % 1 != 0).any())
+
+    @cached_property
+    def is_time_of_day(self) -> bool:
+        return self.look != "text" and times_of_day.are_most(self.some_values)
 
     @cached_property
     def is_id(self) -> bool:
@@ -110,9 +115,11 @@ class Sample:
         self.frames, self._given = frames, given
         self.names, self._has_header = frames[0].columns, has_header
         count = max(_RUNS // len(frames), 1)
-        self._runs = [run for frame in frames[: 2 * _RUNS] for run in _runs_of(frame, count)]
+        runs = [_runs_of(frame, count) for frame in frames[: 2 * _RUNS]]
+        self._rows = [pl.concat(own) for own in runs]
+        heights = [run.height for own in runs for run in own]
         # For each row, the run that it lies in: only within one is no row missing.
-        self.runs = np.repeat(np.arange(len(self._runs)), [run.height for run in self._runs])
+        self.runs = np.repeat(np.arange(len(heights)), heights)
         self._profiles: dict[str, Profile] = {}
         self._times: dict[Names, Times | None] = {}
 
@@ -121,7 +128,9 @@ class Sample:
 
     def __getitem__(self, name: str) -> Profile:
         if name not in self._profiles:
-            cells = tidy_text(pl.concat([run[name].cast(pl.String) for run in self._runs]))
+            cells = tidy_text(
+                pl.concat([rows[name].rechunk().cast(pl.String) for rows in self._rows])
+            )
             self._profiles[name] = Profile(name, _heading(name) * self._has_header, cells.rechunk())
         return self._profiles[name]
 

@@ -6,7 +6,6 @@ from itertools import pairwise, takewhile
 from episode_studio.reading.roles import clues
 from episode_studio.reading.roles.clues import weight_of
 from episode_studio.reading.roles.evidence import Profile
-from episode_studio.reading.times import times_of_day
 from episode_studio.reading.times.date_spellings import MONTH_CALLED, OFFSET_OF_ZONE
 from episode_studio.reading.times.time_parts import (
     DAY_COUNT,
@@ -95,7 +94,7 @@ def _with_its_parts(best: Profile, columns: Sequence[Profile]) -> tuple[str, ...
     counted_days = [named["day"].name] if "day" in named and named["day"].mostly(DAY_COUNT) else []
     if best.name in clock_parts + counted_days and len(clock_parts) > 1:
         return (*counted_days, *clock_parts)
-    if times_of_day.are_most(best.some_values):
+    if best.is_time_of_day:
         return (*counted_days, best.name, *_fraction_after(best, columns))
     return (best.name, *_fraction_after(best, columns))
 
@@ -125,7 +124,7 @@ def _with_zone(time: tuple[str, ...], columns: Sequence[Profile]) -> tuple[str, 
 
 
 def _is_clock(column: Profile) -> bool:
-    if column.look != "text" and times_of_day.are_most(column.some_values):
+    if column.is_time_of_day:
         return True
     if weight_of(column.heading, clues.TIME_WORDS) < 5 or column.values.is_empty():
         return False
@@ -161,8 +160,8 @@ def _date_in_parts(columns: Sequence[Profile]) -> tuple[str, ...]:
         return ()
     for index, month in enumerate(columns[:-2]):
         day, clock = columns[index + 1 : index + 3]
-        is_month = month.mostly(f"(?i)^({'|'.join(MONTH_CALLED)})$")
-        if is_month and day.mostly("^[0-9]{1,2}$") and times_of_day.are_most(clock.some_values):
+        is_timed = clock.is_time_of_day and day.mostly("^[0-9]{1,2}$")
+        if is_timed and month.mostly(f"(?i)^({'|'.join(MONTH_CALLED)})$"):
             years = [column.name for column in columns if column.words == {"year"}]
             return (*years[:1], month.name, day.name, clock.name)
     named = {part: column.name for part, column in _named_parts(columns).items()}
@@ -172,7 +171,7 @@ def _date_in_parts(columns: Sequence[Profile]) -> tuple[str, ...]:
         if clocks or "year" in named:
             return (*(named[part] for part in parts if part in named), *clocks)
     for day, clock in pairwise(columns[:3]):
-        is_day = day.mostly("^([0-9]{2}){1,2}(0[1-9]|1[0-2])[0-3][0-9]$") and not day.heading
+        is_day = not day.heading and day.mostly("^([0-9]{2}){1,2}(0[1-9]|1[0-2])[0-3][0-9]$")
         if is_day and clock.mostly("^[0-2][0-9]([0-5][0-9]){2}$"):
             return day.name, clock.name
     return ()
@@ -183,7 +182,7 @@ def _time_points(column: Profile, column_count: int) -> float:
     named = weight_of(column.heading, clues.TIME_WORDS)
     is_other = bool(column.words & clues.OTHER_WORDS)
     # One value throughout is more likely the day of an export than the time of its events.
-    weight = column.filled * (0.3 if column.values.n_unique() == 1 else 1)
+    weight = column.filled * (0.3 if column.kinds == 1 else 1)
     if column.look == "time":
         is_address = column.mostly(r"^[0-9]+(\.[0-9]+){3}(:[0-9]+)?$")
         is_event = not named and weight_of(column.heading, clues.EVENT_WORDS) >= 5

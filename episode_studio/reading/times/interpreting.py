@@ -92,7 +92,10 @@ def _unit_after_numbers(sample: pl.Series) -> str | None:
 
 def _kind(sample: pl.Series, name: str, unit: str | None) -> str:
     """The first of the formats that suit the sample best."""
-    as_numbers = max(parse(sample, 0)[0].count() for parse in _NUMBER_STYLES.values())
+    as_numbers, without_colons = 0, sample.filter(~sample.str.contains(":", literal=True))
+    for parse in _NUMBER_STYLES.values():
+        if as_numbers < len(without_colons):
+            as_numbers = max(as_numbers, parse(without_colons, 0)[0].count())
     if 2 * as_numbers <= len(sample):
         if times_of_day.are_most(sample):
             return "one-day"
