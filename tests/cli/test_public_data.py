@@ -27,7 +27,11 @@ def on(run, data):
         (PCIC, (34_838, 18, 55)),
         (PDM, (4_680, 9, 100)),
         (SEPSIS, (15_214, 16, 1_050)),
-        (("wincc_Alarm_log0.csv", "--time TimeString --event MsgNumber"), (2_301, 34, 1)),
+        (
+            ("wincc_Alarm_log0.csv", "--time TimeString --event MsgNumber --no-state"),
+            (2_301, 34, 1),
+        ),
+        (("wincc_Alarm_log0.csv", ""), (1_318, 34, 1)),
         (("songbird_spikes.txt", "--time 2 --event 1"), (3_336, 74, 1)),
         (TDMINER, (11_272, 25, 1)),
         (("roadtraffic100traces.xes",), (390, 10, 100)),
