@@ -103,7 +103,7 @@ def test_the_best_band_is_the_best_of_all_that_stand_out(seed):
     counts = rng.poisson(
         np.diff(edges) * rng.lognormal(-1, 1, (6, 2, 12)) ** rng.integers(0, 3, (6, 1, 1))
     )
-    found = np.zeros((6, 5))
+    found = screening._Verdicts.blank(6)
     screening._judge(counts.astype(np.int32), edges, 50, 5.0, np.zeros(13), found)
 
     def excess(count, expected):
@@ -134,8 +134,8 @@ def test_the_best_band_is_the_best_of_all_that_stand_out(seed):
             )
             if count >= 3 and excess(count, even) > 5 and stands_out and is_directed:
                 scores.append(excess(count, even))
-        assert found[row, 0] == pytest.approx(max(scores))
-    assert found[:, 0].any()
+        assert found.scores[row] == pytest.approx(max(scores))
+    assert found.scores.any()
 
 
 def dense(design, width):

@@ -18,7 +18,7 @@ from episode_studio.analyses.links.terms import (
     design_of,
     own_past,
 )
-from episode_studio.events.arrays import Floats, Longs
+from episode_studio.events.arrays import Bools, Floats, Longs
 from episode_studio.job import Job
 
 _MOST_EFFECTS = 200_000  # that a model is fitted to; down to a tenth if it has many terms
@@ -64,16 +64,19 @@ class Effect:
             gains = model.drop_needless(least_gain)
             kept = [Cause(model.terms[i], gains[i], model.lead_of(i)) for i in sorted(gains)]
             causes = [cause for cause in kept if cause.lead >= CLEAR]
-            if max(gains, default=-1) < known:  # and the candidates that remain are weaker still
+            # If a whole batch added nothing, the weaker candidates after it will not either.
+            if max(gains, default=-1) < known:
                 break
         return causes, model.rates() if causes else None
 
     def _directed_terms(self, candidates: Sequence[Candidate]) -> Iterator[Term]:
+        """The terms of the candidates that have a direction. It notes the leaders on the way."""
         no_rates = np.zeros(len(self.times))
-        failures = 0
+        failures_in_a_row = 0
         for candidate in candidates:
-            if (failures := failures + 1) > _BATCH:  # in a row, and the rest are weaker still
+            if failures_in_a_row == _BATCH:  # the rest are weaker still
                 return
+            failures_in_a_row += 1
             self.job.check()
             term = cause_term(self.series, self.times, candidate)
             if len(term.lows):
@@ -81,7 +84,7 @@ class Effect:
                 if lead >= BEYOND_DOUBT:
                     self.leaders.append(term.cause)
                 if lead >= CLEAR:
-                    failures = 0
+                    failures_in_a_row = 0
                     yield term
 
 
@@ -102,10 +105,13 @@ class RateModel:
         return term._replace(heights=self._fit.weights[self._owners == index] / exposures)
 
     def drop_needless(self, least_gain: float) -> dict[int, float]:
-        """Drop the weakest term, time and again. Gives the gains of those that are left."""
+        """Drop the weakest term, time and again. Gives the gains of those that are left.
+
+        What each term is worth is estimated from the fit's derivatives. Only the weakest is then
+        measured, by a fit without it, and is either dropped or kept for good.
+        """
         gains: dict[int, float] = {}
-        accounted = np.bincount(self._owners + 1, self._fit.weights)[1:]
-        doubtful = np.flatnonzero(accounted >= 1).tolist()
+        doubtful = np.flatnonzero(self._sum_by_term(self._fit.weights) >= 1).tolist()
         if len(doubtful) < len(self.terms):  # terms that account for no event can all go at once
             self._free = np.isin(self._owners, [-1, *doubtful])
             start = self._fit.weights * self._free
@@ -113,17 +119,17 @@ class RateModel:
         remoteness = [math.log(term.peak()[1]) for term in self.terms]
         while doubtful:
             fit, owners = self._fit, self._owners
-            to_come = regression.best_nearby(fit, self._free)[1]
+            unrealised = regression.best_nearby(fit, self._free)[1]  # a fit stops a little short
             trials = {i: regression.best_nearby(fit, self._free & (owners != i)) for i in doubtful}
             # A bin that accounts for less than half an event is as good as unused.
-            costs = {i: _BIN_COST * np.sum(fit.weights[owners == i] > 0.5) for i in doubtful}
-            estimates = {i: to_come - trials[i][1] - costs[i] for i in doubtful}
+            costs = (_BIN_COST * self._sum_by_term(fit.weights > 0.5)).tolist()
+            estimates = {i: unrealised - trials[i][1] - costs[i] for i in doubtful}
             # Of two terms that explain equally well, the nearer in time stays, as in a chain.
             weakest = min(doubtful, key=lambda i: estimates[i] - remoteness[i])
             if estimates[weakest] > _SURE_GAIN:
                 return gains | estimates
             doubtful.remove(weakest)
-            free, best = self._free & (owners != weakest), fit.likelihood + to_come
+            free, best = self._free & (owners != weakest), fit.likelihood + unrealised
             start = (0.98 * trials[weakest][0] + 0.02 * fit.weights) * free
             without = regression.fit(self._design, start, free, self._effect.job, best - 1)
             gain = best - without.likelihood - costs[weakest]
@@ -144,6 +150,9 @@ class RateModel:
     def rates(self) -> Rates:
         kept = np.unique(self._owners[self._free])[1:]
         return Rates([self.fitted(index) for index in kept], self._totals())
+
+    def _sum_by_term(self, by_column: Floats | Bools) -> Floats:
+        return np.bincount(self._owners + 1, by_column)[1:].astype(float)
 
     def _totals(self) -> Floats:
         """At each of the label's events, also those that the model was not fitted to."""

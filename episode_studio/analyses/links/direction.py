@@ -23,9 +23,21 @@ class Events(NamedTuple):
 
 
 class Trial(NamedTuple):
+    """The events on which a term's direction is judged."""
+
     causes: Events
     effects: Events
     other_rates: Floats  # at each effect, from all but the term that is being judged
+
+
+class _Tally(NamedTuple):
+    """Item k of each is for the term's bins up to k."""
+
+    votes: Floats  # their sum
+    squares: Floats  # the sum of their squares
+    block_sums: Floats  # of the block of time that is still open; its vote is this, within ±1
+    block_ends: Longs
+    meetings: Longs  # the latest meeting of two bursts in that block
 
 
 def directed_part(trial: Trial, term: Term) -> tuple[Term, float]:
@@ -85,19 +97,16 @@ def _leads(trial: Trial, term: Term, rival: Term) -> Floats:
     Each block of time has at most one vote, and a meeting of two bursts is never split. A lead
     is the squared z-score of the votes, less the logarithm of their number, as in the BIC.
     """
-    tally = np.zeros((len(term.lows), 4))
-    _vote(trial, term, rival, np.full((len(tally), 2), -1), tally)
-    total, squares = tally[:, 0], tally[:, 1] + 1  # so that faint votes alone prove nothing
-    leads: Floats = total * abs(total) / squares - np.log(squares)
+    bins = len(term.lows)
+    tally = _Tally(*np.zeros((3, bins)), *np.full((2, bins), -1))
+    _vote(trial, term, rival, tally)
+    squares = tally.squares + 1  # so that faint votes alone prove nothing
+    leads: Floats = tally.votes * abs(tally.votes) / squares - np.log(squares)
     return leads
 
 
 @kernel
-def _vote(trial: Trial, term: Term, rival: Term, blocks: Longs, tally: Floats) -> None:
-    """Row k is for the bins up to k. `blocks` has the open block's end and its latest meeting.
-
-    `tally` has the sum of the votes and of their squares, then the open block's sum and its vote.
-    """
+def _vote(trial: Trial, term: Term, rival: Term, tally: _Tally) -> None:
     causes, lows, highs, heights = trial.causes.times, term.lows, term.highs, term.heights
     latest, reach = 0, max(highs[-1], rival.highs[-1])
     for row, time in enumerate(trial.effects.times):
@@ -117,12 +126,12 @@ def _vote(trial: Trial, term: Term, rival: Term, blocks: Longs, tally: Floats) -
             rivals += (inside - right) * heights[each]
             if own == rivals:
                 continue
-            if time >= blocks[each, 0] and meeting != blocks[each, 1]:
-                blocks[each, 0] = (time // (2 * highs[each]) + 1) * 2 * highs[each]
-                tally[each, 2] = tally[each, 3] = 0
-            blocks[each, 1] = meeting
-            tally[each, 2] += (own - rivals) / (own + rivals + trial.other_rates[row])
-            vote = min(max(tally[each, 2], -1.0), 1.0)
-            tally[each, 0] += vote - tally[each, 3]
-            tally[each, 1] += vote**2 - tally[each, 3] ** 2
-            tally[each, 3] = vote
+            if time >= tally.block_ends[each] and meeting != tally.meetings[each]:
+                tally.block_ends[each] = (time // (2 * highs[each]) + 1) * 2 * highs[each]
+                tally.block_sums[each] = 0
+            tally.meetings[each] = meeting
+            withdrawn = min(max(tally.block_sums[each], -1.0), 1.0)
+            tally.block_sums[each] += (own - rivals) / (own + rivals + trial.other_rates[row])
+            vote = min(max(tally.block_sums[each], -1.0), 1.0)
+            tally.votes[each] += vote - withdrawn
+            tally.squares[each] += vote**2 - withdrawn**2

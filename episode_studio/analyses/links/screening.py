@@ -9,14 +9,15 @@ from numpy.typing import NDArray
 from episode_studio.analyses.links.delays import COARSE_EDGES, coarse_cell
 from episode_studio.analyses.links.series import CASE_SPACING, Series, sample
 from episode_studio.compiling import inner_kernel, kernel
-from episode_studio.events.arrays import Floats, Ints, Longs
+from episode_studio.events.arrays import Bools, Floats, Ints, Longs
 
 NEAR, FAR = 128, 1024  # how many events away from an effect its cause is sought
 _FAR_EFFECTS = 50_000  # that are looked at from afar, for all labels together
 _MOST_LABELS_FAR = 500  # with more labels, the far look is shorter
 _MOST_EFFECTS = 200_000
 _WIDEST_BAND = 12  # cells
-# A lead of one count over another is its squared z-score less the logarithm of both, as in the BIC.
+# Levels of a "lead", which says how clearly one count exceeds another: the squared z-score of their
+# difference less the logarithm of their sum, as in the BIC.
 CLEAR, BEYOND_DOUBT = 2.0, 12.0
 FEWEST_PAIRS = 3
 
@@ -46,6 +47,21 @@ class _Neighbours(NamedTuple):
     counts: NDArray[np.int32]  # [row, before or after, cell]; simultaneous events count as before
 
 
+class _Verdicts(NamedTuple):
+    """For each row of the neighbours."""
+
+    scores: Floats  # 0 if it is no candidate
+    peak_ends: Longs
+    backgrounds: Floats  # pairs for each unit of delay
+    leads_closely: Bools
+    companion_widths: Longs  # -1 if it is no companion
+
+    @staticmethod
+    def blank(rows: int) -> "_Verdicts":
+        ends, widths = np.zeros(rows, np.int64), np.full(rows, -1)
+        return _Verdicts(np.zeros(rows), ends, np.zeros(rows), np.zeros(rows, np.bool_), widths)
+
+
 def screen(
     series: Series, effect: int, least_score: float
 ) -> tuple[list[Candidate], list[Companion]]:
@@ -72,7 +88,8 @@ def screen(
 def _look(
     series: Series, effect: int, places: Longs, distance: int, least_score: float
 ) -> tuple[list[Candidate], list[Companion]]:
-    times, label_count = series.times, len(series.starts) - 1
+    """Around the events at `places`, as far in time as `distance` events usually reach."""
+    times, label_count = series.times, len(series.counts)
     spans = times.take(places + distance, mode="clip") - times.take(places - distance, mode="clip")
     horizon = min(int(np.sort(spans)[len(spans) // 2]) // 2, CASE_SPACING * series.longest_case)
     if len(times) <= distance:
@@ -86,22 +103,21 @@ def _look(
     )
     used = _count_neighbours(times, series.labels, places, edges[-1], 4 * distance, near)
     near.counts[0] = near.counts[near.slots[effect]] = 0
-    found = np.zeros((used, 5))
+    found = _Verdicts.blank(used)
     _judge(near.counts[:used], edges, len(places), least_score, np.zeros(len(edges)), found)
     candidates = [
         Candidate(
             int(near.labels[row]),
-            score,
-            int(min(4 * end, edges[-1])),
-            background / len(places),
-            leads > 0,
+            float(found.scores[row]),
+            min(4 * int(found.peak_ends[row]), int(edges[-1])),
+            float(found.backgrounds[row]) / len(places),
+            bool(found.leads_closely[row]),
         )
-        for row in np.flatnonzero(found[:, 0])
-        for score, end, background, leads, _ in [found[row].tolist()]
+        for row in np.flatnonzero(found.scores)
     ]
     companions = [
-        Companion(int(near.labels[row]), int(found[row, 4]) - 1)
-        for row in np.flatnonzero(found[:, 4])
+        Companion(int(near.labels[row]), int(found.companion_widths[row]))
+        for row in np.flatnonzero(found.companion_widths >= 0)
     ]
     return candidates, companions
 
@@ -110,12 +126,13 @@ def _look(
 def _count_neighbours(
     times: Longs, labels: Ints, places: Longs, horizon: int, most: int, near: _Neighbours
 ) -> int:
+    """Up to `most` events on each side, within `horizon`. Returns the number of rows in use."""
     slots, counts, used = near.slots, near.counts, 1
     for place in places:
         for side in range(2):
             step = 2 * side - 1
             for away in range(1, min(most, len(times) - 1 - place if side else place) + 1):
-                other = np.uint64(place + step * away)
+                other = np.uint64(place + step * away)  # unsigned indexes need no check for < 0
                 delay = abs(times[other] - times[place])
                 if delay >= horizon:
                     break
@@ -160,9 +177,9 @@ def _judge(
     effects: int,
     least_score: float,
     pooled: Floats,
-    found: Floats,
+    found: _Verdicts,
 ) -> None:
-    """Fills a row of `found` with a candidate's four numbers, and a companion's width plus one."""
+    """Fills `found`. `pooled` becomes the running sum, over the cells, of all labels' counts."""
     cells = len(edges) - 1
     for row in range(len(counts)):
         for cell in range(cells):
@@ -176,15 +193,17 @@ def _judge(
             total += before[cell] + after[cell]
         if total < FEWEST_PAIRS:
             continue
-        found[row, 2] = background = total / (2.0 * edges[cells] - 1)
-        found[row, 0], found[row, 1] = _best_band(before, after, total, edges, pooled, least_score)
-        found[row, 3] = _exceeds(before[1], after[1], 1, 2 * CLEAR)
-        within = 0
-        for cell in range(cells * (2 * total >= effects)):
+        found.backgrounds[row] = background = total / (2.0 * edges[cells] - 1)
+        found.scores[row], found.peak_ends[row] = _best_band(
+            before, after, total, edges, pooled, least_score
+        )
+        found.leads_closely[row] = _exceeds(before[1], after[1], 1, 2 * CLEAR)
+        within = 0  # a companion is judged at the distance that holds one for half of the effects
+        for cell in range(cells):
             within += before[cell] + after[cell]
             if 2 * within >= effects:
                 if _excess(within, 4 * background * (2 * edges[cell + 1] - 1)) > least_score:
-                    found[row, 4] = edges[cell + 1]
+                    found.companion_widths[row] = edges[cell + 1] - 1
                 break
 
 

@@ -17,9 +17,10 @@ from episode_studio.mining.search.threads import work_through
 
 Value = TypeVar("Value")
 
-# The gain that the first and the last link need beyond the logarithm of the number of pairs.
+# The `Cause.gain` that a log's first link needs, and that any link does, beyond the logarithm of
+# the number of pairs of labels.
 _FIRST_MARGIN, _LAST_MARGIN = 6.0, -1.5
-_FIRST_LEAD = 7.0
+_FIRST_LEAD = 7.0  # the `Cause.lead` that the first link needs
 
 
 class Outcome(NamedTuple):
@@ -41,28 +42,30 @@ def search_links(series: Series, threads: int, job: Job) -> Outcome:
     if np.count_nonzero(counts) < 2 or not labels:
         return Outcome([], [], {})
     # With few labels, the choice of delays leaves chance more room than the choice of a pair.
-    tried = math.log(max(len(labels) * (len(labels) - 1), 20))
+    log_pairs = math.log(max(len(labels) * (len(labels) - 1), 20))
     # A burst would make a candidate of every label that happens to lie near it just once.
     screened = series.without_chatter()
 
     def study(label: int) -> _Study:
-        candidates, companions = screen(screened, label, tried)
+        candidates, companions = screen(screened, label, log_pairs)
         if not candidates:
             return _Study([], None, companions, [])
         effect = Effect(series, label, len(candidates), job)
-        causes, rates = effect.find_causes(candidates, tried + _LAST_MARGIN)
+        causes, rates = effect.find_causes(candidates, log_pairs + _LAST_MARGIN)
         return _Study(causes, rates, companions, effect.leaders)
 
     studied = _for_each(labels, study, "Looking for links", threads, job)
 
     def margin(cause: Cause) -> float:
-        return min(cause.gain - tried - _FIRST_MARGIN, cause.lead - _FIRST_LEAD)
+        """By how much it would pass as the first link of the log."""
+        return min(cause.gain - log_pairs - _FIRST_MARGIN, cause.lead - _FIRST_LEAD)
 
     least = least_margin([margin(cause) for each in studied.values() for cause in each.causes])
     terms = {a: [c.term for c in studied[a].causes if margin(c) >= least] for a in labels}
 
     def pair_up(label: int) -> list[Link]:
         rates = studied[label].rates
+        # The rates must be those of the kept terms alone.
         if rates is None or len(rates.terms) > len(terms[label]):
             rates = RateModel(Effect(series, label, len(terms[label]), job), terms[label]).rates()
         return links_into(series, label, rates, job)
@@ -72,12 +75,16 @@ def search_links(series: Series, threads: int, job: Job) -> Outcome:
     links.sort(key=lambda link: (-len(link.pairs), link.cause, link.effect))
     graph = Graph((link.cause, link.effect) for link in links)
     companions = {label: studied[label].companions for label in labels}
-    together = groups_of(series, companions, graph, tried + _FIRST_MARGIN, job)
+    together = groups_of(series, companions, graph, log_pairs + _FIRST_MARGIN, job)
     return Outcome(links, together, {label: studied[label].leaders for label in labels})
 
 
 def least_margin(margins: Sequence[float]) -> float:
-    """A first link has to be beyond doubt. The more there are, the likelier is one more."""
+    """The margin of the weakest link to be kept, or infinity if none is.
+
+    A first link has to be beyond doubt. The more there are, the likelier is one more, so the n-th
+    may fall short by 2 ln n.
+    """
     ranked = np.sort(margins)[::-1]
     passes = ranked >= -2 * np.log(np.arange(1, len(ranked) + 1))
     return float(ranked[passes].min(initial=math.inf))
@@ -86,6 +93,8 @@ def least_margin(margins: Sequence[float]) -> float:
 def _for_each(
     labels: Sequence[int], work: Callable[[int], Value], stage: str, threads: int, job: Job
 ) -> dict[int, Value]:
+    if not labels:
+        return {}
     done: dict[int, Value] = {}
 
     def handle(label: int) -> tuple[()]:

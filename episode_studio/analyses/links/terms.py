@@ -98,6 +98,8 @@ def activity_edges(series: Series, effects: Longs, terms: Sequence[Term]) -> Lon
 
 
 class _Columns(NamedTuple):
+    """In the order of a design: the constant, own past, the activity, then each term's bins."""
+
     constant: float
     own: OwnPast
     activity_edges: Longs
@@ -150,20 +152,23 @@ def _fill(
     effects: Longs,
     times: Longs,
     label_times: Longs,
-    of: _Columns,
+    source: _Columns,
     latest: Longs,
 ) -> None:
     columns, values, size = design.columns, design.values, 0
-    edges, own = of.activity_edges, of.own
+    edges, own = source.activity_edges, source.own
     for row, index in enumerate(rows):
         time = effects[index]
         design.starts[row] = size
-        columns[size], values[size] = 0, of.constant
+        columns[size], values[size] = 0, source.constant
         size += 1
         if own.bins[row] >= 0:
             columns[size], values[size] = 1 + own.bins[row], 1 / own.exposures[own.bins[row]]
             size += 1
-        left, right, own_left, own_right, nearer = places[index], places[index], index, index, 0
+        # The activity: other labels' events in each ring of distance, before and after alike.
+        left = right = places[index]
+        own_left = own_right = index
+        nearer = 0
         for each in range(len(edges)):
             left = count_up_to(times, time - edges[each], left)
             right = count_up_to(times, time + edges[each] - 1, right)
@@ -173,20 +178,20 @@ def _fill(
             if each and others > nearer:
                 columns[size] = len(own.exposures) + each
                 width = 2 * (edges[each] - edges[each - 1]) if edges[each - 1] else 1
-                values[size] = (others - nearer) / of.other_events / width
+                values[size] = (others - nearer) / source.other_events / width
                 size += 1
             nearer = others if edges[each] else 0
         for term in range(len(latest)):
-            causes = label_times[of.causes[term, 0] : of.causes[term, 1]]
+            causes = label_times[source.causes[term, 0] : source.causes[term, 1]]
             left = latest[term] = count_up_to(causes, time, latest[term])
-            for each in range(of.term_starts[term], of.term_starts[term + 1]):
-                if left > 0 and time - causes[left - 1] < of.highs[each]:
-                    inside = count_up_to(causes, time - of.lows[each], left)
-                    left = count_up_to(causes, time - of.highs[each], inside)
+            for each in range(source.term_starts[term], source.term_starts[term + 1]):
+                if left > 0 and time - causes[left - 1] < source.highs[each]:
+                    inside = count_up_to(causes, time - source.lows[each], left)
+                    left = count_up_to(causes, time - source.highs[each], inside)
                     if inside > left:
                         columns[size] = len(own.exposures) + len(edges) + each
                         values[size] = (
-                            (inside - left) / len(causes) / (of.highs[each] - of.lows[each])
+                            (inside - left) / len(causes) / (source.highs[each] - source.lows[each])
                         )
                         size += 1
     design.starts[len(rows)] = size
