@@ -31,7 +31,7 @@ def on(run, data):
             ("wincc_Alarm_log0.csv", "--time TimeString --event MsgNumber --no-state"),
             (2_301, 34, 1),
         ),
-        (("wincc_Alarm_log0.csv", ""), (1_318, 34, 1)),
+        (("wincc_Alarm_log0.csv", ""), (1_318, 37, 1)),  # two of the 34 numbers have several texts
         (("songbird_spikes.txt", "--time 2 --event 1"), (3_336, 74, 1)),
         (TDMINER, (11_272, 25, 1)),
         (("roadtraffic100traces.xes",), (390, 10, 100)),
