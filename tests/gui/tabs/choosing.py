@@ -27,6 +27,8 @@ def pick(picker, text, modifier=PLAIN):
 def written(path, rows, case="case"):
     """From rows (label, seconds since the start of 2026, case)."""
     start = datetime(2026, 1, 1)
-    cells = [(start + timedelta(seconds=round(time)), label, str(name)) for label, time, name in rows]
+    cells = [
+        (start + timedelta(seconds=round(time)), label, str(name)) for label, time, name in rows
+    ]
     pl.DataFrame(cells, ["time", "event", case], orient="row").sort("time").write_csv(path)
     return path
