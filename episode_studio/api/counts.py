@@ -14,8 +14,8 @@ from episode_studio.api.terminal import printable_lines
 from episode_studio.events.arrays import Ints
 from episode_studio.events.occurrences import Occurrences, occurrence_table
 from episode_studio.job import Job
-from episode_studio.mining.plan import plan_search
 from episode_studio.mining.queries import occurrences as queries
+from episode_studio.mining.resolved_search import resolve_search
 from episode_studio.mining.suggestion.suggest import suggest_k
 from episode_studio.model.catalogue import COUNTING, PARALLEL
 from episode_studio.model.pattern import Pattern, unknown_label
@@ -83,7 +83,7 @@ def count(
     events = log.events
     blank = Search("parallel" if PARALLEL.take(keywords).parallel else "serial")
     asked = COUNTING.take(keywords, blank)
-    plan_search(events, asked)  # bad settings are refused even if there is nothing to count
+    resolve_search(events, asked)  # bad settings are refused even if there is nothing to count
     pattern = as_pattern(episode, asked.kind, events, strict=False)
     absent = [name for name in dict.fromkeys(pattern.labels) if events.label_index(name) is None]
     if absent:

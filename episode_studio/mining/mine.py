@@ -8,13 +8,13 @@ from episode_studio.errors import Cancelled
 from episode_studio.events.log import EventLog
 from episode_studio.job import Job
 from episode_studio.mining.chance.significance import add_chance
+from episode_studio.mining.indexed_log import IndexedLog
 from episode_studio.mining.measures.indexes import columns_of
 from episode_studio.mining.notices import notices_for, percentage_notices
-from episode_studio.mining.plan import plan_search
+from episode_studio.mining.resolved_search import resolve_search
 from episode_studio.mining.result import Result
-from episode_studio.mining.search.finding import Searcher
+from episode_studio.mining.search.searcher import Searcher
 from episode_studio.mining.suggestion.suggest import suggest_and_find
-from episode_studio.mining.track import Track
 from episode_studio.model.settings import CHANCE_COLUMNS, Search
 
 
@@ -30,14 +30,14 @@ def mine(
     if significant:
         search = replace(search, chance=True)
     (search, reason), known = suggest_and_find(log, search, job, significant)
-    track = Track(log, plan_search(log, search))
-    searcher = Searcher(track, search, job)
+    indexed = IndexedLog(log, resolve_search(log, search))
+    searcher = Searcher(indexed, search, job)
     tree, is_found, min_count = searcher.find(known)
-    track = track.with_plan(replace(track.plan, min_count=min_count))
-    columns = columns_of(track, tree, is_found, job)
+    indexed = indexed.with_thresholds(replace(indexed.resolved, min_count=min_count))
+    columns = columns_of(indexed, tree, is_found, job)
     result = Result(
         search=search,
-        track=track,
+        indexed=indexed,
         tree=tree,
         is_found=is_found,
         columns=columns,

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from episode_studio.job import Job
 from episode_studio.mining.result import Result
-from episode_studio.mining.search.finding import Searcher
+from episode_studio.mining.search.searcher import Searcher
 from episode_studio.model.settings import Search
 from episode_studio.wording import counted
 
@@ -22,9 +22,11 @@ def notices_for(result: Result, whole_up_to: int | None, job: Job) -> tuple[str,
             f"For a complete result, {_tighter(result)}.",
         )
     largest = int(result.tree.size[result.nodes[-1]]) if len(result) else 0
-    if largest == result.plan.max_size and largest > 1:
+    if largest == result.resolved.max_size and largest > 1:
         return (f"Some patterns reach the max size of {largest}; larger ones were not sought.",)
-    if largest == 0 or (largest == 1 and result.plan.max_size > 1 and result.search.top is None):
+    if largest == 0 or (
+        largest == 1 and result.resolved.max_size > 1 and result.search.top is None
+    ):
         return (_what_is_in_the_way(result, job),)
     return ()
 
@@ -35,7 +37,7 @@ def percentage_notices(result: Result) -> tuple[str, ...]:
     if result.search.kind != "sequences" or typed is None or "%" not in typed:
         return ()
     cases = counted(result.log.all_case_count, "case")
-    return (f"min_sup = {typed.strip()} comes to {result.plan.min_count:,} of {cases}.",)
+    return (f"min_sup = {typed.strip()} comes to {result.resolved.min_count:,} of {cases}.",)
 
 
 def _bound_name(search: Search) -> str:
@@ -53,7 +55,7 @@ def _tighter(result: Result) -> str:
 
 def _what_is_in_the_way(result: Result, job: Job) -> str:
     search = result.search
-    name, threshold = result.threshold_name, result.plan.min_count
+    name, threshold = result.threshold_name, result.resolved.min_count
     opening = "Only single events were found" if len(result) else "Nothing was found"
     size = max(search.min_size, 2 if len(result) else 1)
     if best := _best_count(result, replace(search, min_size=size), job):
@@ -72,7 +74,7 @@ def _what_is_in_the_way(result: Result, job: Job) -> str:
     if size > 2:
         wider = f", or raise {_bound_name(search)}" if search.k or search.max_span else ""
         return f"{opening}: no pattern has {size} events. Lower the min size{wider}."
-    if search.kind != "parallel" and (result.track.after == result.track.case_end).all():
+    if search.kind != "parallel" and (result.indexed.after == result.indexed.case_end).all():
         if result.log.case_count == len(result.log):
             return f"{opening}: every case has a single event. Choose another case column, or none."
         return f"{opening}: in each case all events share one time. Order ties by row instead."
@@ -88,6 +90,6 @@ def _best_count(result: Result, search: Search, job: Job) -> int:
     size = search.min_size
     if search.ends_with is not None and search.starts_with not in (None, search.ends_with):
         size = max(size, 2)
-    track = result.track.with_plan(replace(result.plan, min_count=1, max_size=size))
-    tree, is_found, _ = Searcher(track, replace(search, top=1), job).find()
+    indexed = result.indexed.with_thresholds(replace(result.resolved, min_count=1, max_size=size))
+    tree, is_found, _ = Searcher(indexed, replace(search, top=1), job).find()
     return int(tree.count[is_found].max(initial=0))

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Bools, Floats, Ints
 from episode_studio.events.log import EventLog
-from episode_studio.mining.plan import Plan
+from episode_studio.mining.indexed_log import IndexedLog
+from episode_studio.mining.resolved_search import ResolvedSearch
 from episode_studio.mining.spelling import Speller
-from episode_studio.mining.track import Track
 from episode_studio.mining.tree import Tree
 from episode_studio.model.columns import COLUMNS
 from episode_studio.model.pattern import Pattern, unknown_label
@@ -24,7 +24,7 @@ Columns = dict[str, Ints | Floats]
 @dataclass(frozen=True, eq=False)
 class Result:
     search: Search  # with any suggested values filled in
-    track: Track
+    indexed: IndexedLog
     tree: Tree
     is_found: Bools  # by node; the other nodes are only prefixes or suffixes of these
     columns: Columns  # by node, in display order; NaN where a value is missing
@@ -36,23 +36,23 @@ class Result:
 
     @property
     def log(self) -> EventLog:
-        return self.track.log
+        return self.indexed.log
 
     @property
-    def plan(self) -> Plan:
-        return self.track.plan
+    def resolved(self) -> ResolvedSearch:
+        return self.indexed.resolved
 
     @property
     def count_name(self) -> str:
-        return self.plan.method.count_name
+        return self.resolved.method.count_name
 
     @property
     def threshold_name(self) -> str:
-        return self.plan.method.threshold_name
+        return self.resolved.method.threshold_name
 
     @property
     def has_rules(self) -> bool:
-        return "rules" not in self.plan.method.lacks
+        return "rules" not in self.resolved.method.lacks
 
     @cached_property
     def nodes(self) -> Ints:
@@ -122,7 +122,7 @@ class Result:
     def frame(self, nodes: ArrayLike) -> pl.DataFrame:
         """A row for each node, under the names that JSON uses; missing values are null."""
         rows = np.asarray(nodes, np.int32)
-        key = self.plan.method.labels_key
+        key = self.resolved.method.labels_key
         frame = pl.DataFrame(
             {key: self.speller.lists(rows)}
             | {name: column[rows] for name, column in self.columns.items() if name != "size"},

@@ -102,7 +102,7 @@ def find_rules(result: Result, quality: Quality, job: Job | None = None) -> Rule
 def condition_on_rules(result: Result, quality: Quality) -> Condition | None:
     """The quality's condition, if it can tell apart the rules that cut one pattern."""
     condition = parse_condition(quality.where) if quality.where else None
-    own = set(result.plan.method.rule_columns)
+    own = set(result.resolved.method.rule_columns)
     return condition if condition is not None and condition.names & own else None
 
 
@@ -118,8 +118,8 @@ class _RuleColumns:
     def __init__(self, result: Result, wholes: Bools, job: Job) -> None:
         self._result = result
         self._log_chances = None
-        if result.search.kind == "sequences" and result.plan.bounds_time:
-            self._log_chances = log_chances(result.track, result.tree, wholes, job)
+        if result.search.kind == "sequences" and result.resolved.bounds_time:
+            self._log_chances = log_chances(result.indexed, result.tree, wholes, job)
 
     def __call__(self, rules: Ints) -> Columns:
         result, (pre, whole, post) = self._result, rules.T

@@ -12,12 +12,12 @@ from episode_studio.events.log import EventLog
 from episode_studio.events.round_gaps import Gap, round_gaps
 from episode_studio.job import Job
 from episode_studio.mining.filters.quality import select, thresholds_of
+from episode_studio.mining.indexed_log import IndexedLog
 from episode_studio.mining.mine import mine
-from episode_studio.mining.plan import plan_search
 from episode_studio.mining.queries.occurrences import occurrences_on
+from episode_studio.mining.resolved_search import resolve_search
 from episode_studio.mining.result import Result
 from episode_studio.mining.suggestion.suggest import suggest
-from episode_studio.mining.track import Track
 from episode_studio.model.pattern import Pattern
 from episode_studio.model.settings import PAPER_QUALITY, Quality, Search
 
@@ -44,7 +44,7 @@ def sweep(
         raise InputError("Give at least one k to sweep over.")
     job = job or Job()
     for k in ks:
-        plan_search(log, replace(search, k=k))
+        resolve_search(log, replace(search, k=k))
     search, _ = suggest(log, replace(search, k=ks[len(ks) // 2], chance=False), job)
     thresholds = thresholds_of(PAPER_QUALITY) | thresholds_of(quality)
     rows = []
@@ -80,16 +80,18 @@ def frequency_by_k(result: Result, pattern: Pattern, job: Job | None = None) -> 
         log = result.log.keep(np.isin(result.log.labels, np.array(labels)))
         for index, k in enumerate(ticks):
             job.check()
-            counts[index] = len(occurrences_on(Track(log, replace(result.plan, k=k)), pattern, job))
+            counts[index] = len(
+                occurrences_on(IndexedLog(log, replace(result.resolved, k=k)), pattern, job)
+            )
     return np.array(ticks), counts
 
 
 def _gaps_around(result: Result, below: int, above: int) -> list[Gap]:
-    plan = result.plan
+    resolved = result.resolved
     earliest, latest = result.log.time_range
-    centre = min(plan.reach, max(latest - earliest, 1))
-    gaps = [gap for gap in round_gaps(result.log.clock) if gap.ticks > (plan.min_gap or 0)]
-    own = [Gap(centre, result.search.k)] if result.search.k and centre == plan.k else []
+    centre = min(resolved.reach, max(latest - earliest, 1))
+    gaps = [gap for gap in round_gaps(result.log.clock) if gap.ticks > (resolved.min_gap or 0)]
+    own = [Gap(centre, result.search.k)] if result.search.k and centre == resolved.k else []
     shorter = [gap for gap in gaps if gap.ticks < centre]
     longer = [gap for gap in gaps if gap.ticks >= centre + len(own)]
     return [*shorter[-below:], *own, *longer[:above]]

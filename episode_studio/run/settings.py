@@ -9,7 +9,7 @@ from episode_studio.errors import InputError
 from episode_studio.events.log import EventLog
 from episode_studio.mining.filters.conditions import parse_condition
 from episode_studio.mining.filters.quality import check_quality, needs_chance
-from episode_studio.mining.plan import plan_search
+from episode_studio.mining.resolved_search import resolve_search
 from episode_studio.model.catalogue import HEADING, LISTING, QUALITY, SEARCH, SHAPE, Switches
 from episode_studio.model.kinds import method_of, why_no_column, why_not
 from episode_studio.model.settings import CHANCE_COLUMNS, Heading, Quality, Search, Shape
@@ -91,7 +91,7 @@ def _checked(base: Project, name: str, keywords: Mapping[str, Any], log: EventLo
         quality = used.quality
         if keywords.get("where") or in_force(base).quality.where:  # it must not fall idle unsaid
             quality = replace(quality, where=project.quality.where)
-        check_quality(plan_search(log, used.search), quality, rules=used.rules)
+        check_quality(resolve_search(log, used.search), quality, rules=used.rules)
     if name in MINED:
         name = project.mined_analysis
     sorts_by_chance = str(keywords.get("sort")).partition(":")[0] in CHANCE_COLUMNS

@@ -15,7 +15,7 @@ from episode_studio.compiling import kernel_digest
 from episode_studio.drawing.case_cells import Layer, Style, fill_cells
 from episode_studio.events.generator import generate
 from episode_studio.job import Job
-from episode_studio.mining.search import lists
+from episode_studio.mining.search import end_lists as lists
 from episode_studio.run.project import Project
 from episode_studio.run.running import run
 from episode_studio.run.settings import with_keywords

@@ -215,7 +215,9 @@ def test_row_order_changes_nothing():
 def test_the_number_of_threads_changes_nothing(monkeypatch):
     log, found = machines(np.random.default_rng(0), "ABCD", "ACBD"), []
     for cores in (1, 5):
-        monkeypatch.setattr("episode_studio.mining.plan.usable_cores", lambda cores=cores: cores)
+        monkeypatch.setattr(
+            "episode_studio.mining.resolved_search.usable_cores", lambda cores=cores: cores
+        )
         found.append(rows_of(compared(log, by="group", k="5min")))
     assert found[0] and found[0] == found[1]
 

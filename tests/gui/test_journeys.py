@@ -109,7 +109,7 @@ def test_one_click_gives_a_first_result_and_says_why(user):
     assert set(user.rows) >= CHAINS
     assert "Suggested k" in user.notice
     assert user.views.mining.fields["min_fr"].text() == str(
-        user.state.episodes.result.plan.min_count
+        user.state.episodes.result.resolved.min_count
     )
     assert not user.state.episodes.is_stale
     assert not user.window.isWindowModified()
@@ -189,7 +189,7 @@ def test_a_sweep_hands_its_k_to_the_panel(at_example):
     user.pick("10ms", user.views["sweep"].grid)
     k = user.views.mining.fields["k"]
     assert (k.number.text(), k.unit.currentText()) == ("10", "ms")
-    assert user.state.episodes.result.plan.k == 10_000
+    assert user.state.episodes.result.resolved.k == 10_000
 
 
 def test_asking_says_why_an_episode_is_missing(at_example):

@@ -13,7 +13,8 @@ from episode_studio.mining.queries.occurrences import find_occurrences
 from episode_studio.mining.queries.recounting import counts_on, recount
 from episode_studio.mining.queries.rule_exceptions import find_exceptions
 from episode_studio.mining.rules import find_rules
-from episode_studio.mining.search import depth_first, lists
+from episode_studio.mining.search import depth_first
+from episode_studio.mining.search import end_lists as lists
 from episode_studio.model.pattern import Pattern, Rule
 from episode_studio.model.settings import Quality, Shape
 from tests.mining.support import (

@@ -181,7 +181,7 @@ def test_meetings_are_the_counted_occurrences_grouped_by_their_bursts(rows, row_
         pattern = Pattern.of("serial", [log.label_names[label] for label in pair])
         meetings = [(bursts[a], bursts[b]) for a, b in find_occurrences(result, pattern)]
         sizes = np.array([len(list(same)) for _, same in groupby(meetings)] or [1])
-        (size,) = sizes_without_timers(result.track, pair[:1], pair[1:], np.zeros(1), Job())
+        (size,) = sizes_without_timers(result.indexed, pair[:1], pair[1:], np.zeros(1), Job())
         assert size == pytest.approx((sizes**2).sum() / sizes.sum())
 
 
@@ -189,7 +189,7 @@ def test_two_timers_meet_once_in_each_case():
     turns = np.arange(50) * 100
     times, labels = np.tile([*turns, *(turns + 1)], 12), np.tile(np.repeat(["A", "B"], 50), 12)
     log = log_of_columns(times, labels, np.arange(1200) // 100)
-    track = mine(log, Search(k="2", min_fr=5, max_size=1)).track
+    track = mine(log, Search(k="2", min_fr=5, max_size=1)).indexed
     pair = np.array([[0], [1]], np.int32)
     assert meeting_sizes(track, *pair, np.array([75.0]), Job()).tolist() == [50]
     assert ("A", "B") in simulations.significant(log, k="2", max_size=2)

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from episode_studio.job import Job
+from episode_studio.mining.indexed_log import IndexedLog
 from episode_studio.mining.measures.cohesion import parallel_counts
 from episode_studio.mining.mine import mine
-from episode_studio.mining.plan import plan_search
-from episode_studio.mining.track import Track
+from episode_studio.mining.resolved_search import resolve_search
 from episode_studio.model.settings import Search
 from tests.logs import log_of_columns
 from tests.mining.support import counts_by_labels, counts_by_steps, mined
@@ -36,7 +36,7 @@ def test_the_first_event_beyond_a_gap(gap, cases):
         for start, end in pairwise(starts)
         for time in times[start:end]
     ]
-    assert result.track.beyond(gap).tolist() == expected
+    assert result.indexed.beyond(gap).tolist() == expected
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -45,7 +45,7 @@ def test_parallel_counts_across_frames(seed):
     multisets = [m for size in (2, 3, 4) for m in combinations_with_replacement((0, 1, 2), size)]
     rows = np.array([[*each, -1, -1][:4] for each in multisets], np.int32)
     expected = [len(naive.parallel(twin, tuple("ABC"[n] for n in each))) for each in multisets]
-    assert parallel_counts(result.track, rows, Job()).tolist() == expected
+    assert parallel_counts(result.indexed, rows, Job()).tolist() == expected
 
 
 @pytest.mark.parametrize("k", [1, 2, 3, 5])
@@ -56,7 +56,7 @@ def test_cohesion_counts_as_the_search_for_parallel_episodes_does(k):
     search = Search(kind="parallel", k=str(k), min_fr=1, min_size=2, max_size=5)
     expected = counts_by_labels(mine(log, search))
     rows = np.array([[*map(log.label_index, each), *[-1] * 3][:5] for each in expected], np.int32)
-    counts = parallel_counts(Track(log, plan_search(log, search)), rows, Job())
+    counts = parallel_counts(IndexedLog(log, resolve_search(log, search)), rows, Job())
     assert counts.tolist() == list(expected.values())
 
 

@@ -15,7 +15,8 @@ from episode_studio.mining.measures import cohesion
 from episode_studio.mining.mine import mine
 from episode_studio.mining.queries.occurrences import count, find_occurrences
 from episode_studio.mining.rules import find_rules
-from episode_studio.mining.search import depth_first, finding
+from episode_studio.mining.search import depth_first
+from episode_studio.mining.search import searcher as finding
 from episode_studio.model.pattern import Pattern
 from episode_studio.model.settings import Quality, Search
 from tests.logs import log_of, log_of_columns

@@ -81,7 +81,7 @@ def test_the_threshold_is_never_1_and_keeps_some_of_what_repeats(rows):
         lowest = {"min_sup": "2"} if kind == "sequences" else {"min_fr": 2}
         repeated = mine(result.log, replace(result.search, **lowest))
         assert result.complete
-        assert result.plan.min_count >= 2
+        assert result.resolved.min_count >= 2
         assert min(result.tree.depth, 2) == min(repeated.tree.depth, 2)
 
 
@@ -90,7 +90,7 @@ def test_a_count_that_all_patterns_share_is_the_threshold(kind, max_size):
     steps = np.tile(np.arange(12), 20)
     log = log_of_columns(steps, steps, np.arange(240) // 12)
     result = mine(log, Search(kind=kind, k="12", max_size=max_size))
-    assert result.plan.min_count == 20
+    assert result.resolved.min_count == 20
     assert len(result) > 2000
 
 
@@ -135,7 +135,7 @@ def test_the_delays_are_tallied_as_a_double_loop_would(rows):
                 expected[order.index(leader), order.index(follower)] += (
                     twin.gap(first, second) <= edges
                 )
-    tallied = _delays_within(result.track, np.arange(len(log), dtype=np.int32), edges)
+    tallied = _delays_within(result.indexed, np.arange(len(log), dtype=np.int32), edges)
     assert tallied.tolist() == expected.tolist()
 
 

@@ -15,7 +15,7 @@ from episode_studio.analyses.comparison.tallies import Pool, Steps, Tally, track
 from episode_studio.events.arrays import Floats, Longs
 from episode_studio.events.round_gaps import round_gaps
 from episode_studio.job import Job
-from episode_studio.mining.search.finding import Searcher, recount
+from episode_studio.mining.search.searcher import Searcher, recount
 from episode_studio.mining.tree import Tree
 from episode_studio.model.settings import SIGNIFICANCE_LEVEL, Search
 
@@ -121,10 +121,12 @@ def _all_trials(pool: Pool, gaps: Sequence[int | None], job: Job) -> Iterator[_T
 
 
 def _mined(pool: Pool, gap: int | None, search: Search, fewest: int, job: Job) -> Tree:
-    track = pool.track(gap)
-    track = track.with_plan(replace(track.plan, min_count=fewest, max_size=search.max_size or 2))
+    indexed = pool.indexed(gap)
+    indexed = indexed.with_plan(
+        replace(indexed.resolved, min_count=fewest, max_size=search.max_size or 2)
+    )
     search = replace(search, no_repeats=True, limit=10 * search.top if search.top else search.limit)
-    searcher = Searcher(track, search, job.part("Comparing the patterns", 0, 1))
+    searcher = Searcher(indexed, search, job.part("Comparing the patterns", 0, 1))
     found = searcher.find() if search.top is None else searcher.find_top().found()
     job.check()
     # What was kept before the threshold had risen depends on the threads' timing.

@@ -13,9 +13,9 @@ from episode_studio.events.arrays import Floats, Ints, Longs
 from episode_studio.events.log import EventLog
 from episode_studio.job import Job
 from episode_studio.mining.chance.rhythms import Rhythms
-from episode_studio.mining.plan import plan_search
+from episode_studio.mining.indexed_log import IndexedLog
+from episode_studio.mining.resolved_search import resolve_search
 from episode_studio.mining.search.serial import picked_occurrences
-from episode_studio.mining.track import Track
 from episode_studio.model.settings import Search
 
 Steps = tuple[tuple[int, ...], ...]  # of label numbers
@@ -64,7 +64,7 @@ class Pool:
         self._cases = self.log.event_cases()
         self._by_label = Rhythms(self.log).by_label
         self._label_starts = np.append(0, np.cumsum(self.log.label_counts))
-        self._tracks: dict[int | None, Track] = {}
+        self._indexed: dict[int | None, IndexedLog] = {}
         self._tallies: dict[tuple[Steps, int | None], Tally] = {}
 
     def _cut_alike(self) -> Units:
@@ -90,10 +90,10 @@ class Pool:
         """[side, label]"""
         return np.array([log.label_counts for log in self.logs])
 
-    def track(self, gap: int | None) -> Track:
-        if gap not in self._tracks:
-            self._tracks[gap] = track_of(self.log, gap)
-        return self._tracks[gap]
+    def indexed(self, gap: int | None) -> IndexedLog:
+        if gap not in self._indexed:
+            self._indexed[gap] = track_of(self.log, gap)
+        return self._indexed[gap]
 
     def events_of(self, label: int) -> Ints:
         return self._by_label[self._label_starts[label] : self._label_starts[label + 1]]
@@ -108,7 +108,7 @@ class Pool:
             if len(items) == 1:
                 events = self.events_of(steps[0][0])[:, None]
             else:
-                events = picked_occurrences(self.track(gap), np.array(items, np.int32), job)
+                events = picked_occurrences(self.indexed(gap), np.array(items, np.int32), job)
             self._tallies[steps, gap] = self._tally_of(steps, gap, events)
         return self._tallies[steps, gap]
 
@@ -177,6 +177,6 @@ class Pool:
         return [prefix, suffix]
 
 
-def track_of(log: EventLog, gap: int | None) -> Track:
-    plan = plan_search(log, Search(no_repeats=True))
-    return Track(log, replace(plan, k=gap))
+def track_of(log: EventLog, gap: int | None) -> IndexedLog:
+    resolved = resolve_search(log, Search(no_repeats=True))
+    return IndexedLog(log, replace(resolved, k=gap))

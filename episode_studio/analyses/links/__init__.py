@@ -11,7 +11,7 @@ from episode_studio.analyses.links.search import search_links
 from episode_studio.analyses.links.series import Series
 from episode_studio.errors import InputError
 from episode_studio.job import Job
-from episode_studio.mining.plan import MOST_THREADS, usable_cores
+from episode_studio.mining.resolved_search import MOST_THREADS, usable_cores
 from episode_studio.wording import setting
 
 

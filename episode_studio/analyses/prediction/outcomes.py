@@ -10,8 +10,8 @@ from episode_studio.analyses.prediction.matching import Matcher
 from episode_studio.events.arrays import Bools, Floats, Longs
 from episode_studio.events.clock import LONGEST_GAP
 from episode_studio.events.log import EventLog
-from episode_studio.mining.plan import plan_search
-from episode_studio.mining.track import Track
+from episode_studio.mining.indexed_log import IndexedLog
+from episode_studio.mining.resolved_search import resolve_search
 from episode_studio.model.settings import Search
 
 _BLOCKS = 256  # or one for each target, if that is more
@@ -128,7 +128,7 @@ class Outcomes:
         self.last_scored = LONGEST_GAP if period.end is None else period.end - horizon
         self.is_scored: Bools = log.times <= self.last_scored
         # An alert at event e warns of targets[period.next_target[e] : beyond_horizon[e]].
-        beyond = Track(log, plan_search(log, Search())).beyond(horizon)
+        beyond = IndexedLog(log, resolve_search(log, Search())).beyond(horizon)
         self.beyond_horizon: Longs = period.targets_before[beyond]
         self.is_right: Bools = self.beyond_horizon > period.next_target
 

@@ -50,7 +50,7 @@ class FrequencyPlot(ChartPlot):
         if self.curve.value is None or (result := self._episodes.result) is None:
             return
         ks, counts = self.curve.value
-        clock, k, least = result.log.clock, result.plan.k, result.plan.min_count
+        clock, k, least = result.log.clock, result.resolved.k, result.resolved.min_count
         widest, top = max(int(ks.max()), 1) * 1.02, max(int(counts.max()), least) * 1.08
         across = Axis.of_durations(clock, 0, widest, "Largest gap, k")
         chart.set_axes(across, Axis(0, top, finest=1))

@@ -19,7 +19,7 @@ from episode_studio.gui.widgets.fields import (
     Switch,
     TextField,
 )
-from episode_studio.mining.plan import support_count
+from episode_studio.mining.resolved_search import support_count
 from episode_studio.model.kinds import method_of, why_not
 from episode_studio.model.pattern import Kind
 from episode_studio.model.settings import CountingName, Search

@@ -131,7 +131,7 @@ class QualityPanel(QWidget):
         text, result = self.condition.text().strip(), self._state.episodes.result
         try:
             if text and result is not None:
-                check_quality(result.plan, Quality(where=text), rules=self._state.project.rules)
+                check_quality(result.resolved, Quality(where=text), rules=self._state.project.rules)
         except InputError as error:
             self._typing_error = str(error)
         else:

@@ -57,7 +57,7 @@ class TimeScaleButtons(QWidget):
             button.setVisible(gap is not None)
             if gap is not None and result is not None:
                 button.setText(gap.text)
-                button.setChecked(gap.ticks == result.plan.k)
+                button.setChecked(gap.ticks == result.resolved.k)
                 tip = f"Delays stand out up to {gap.text}. Mine with this as the largest gap."
                 described(button, f"Time scale {gap.text}", tip)
         self.changed.emit()

@@ -78,4 +78,4 @@ def _selected(result: Result, pattern: Pattern, rows: Ints) -> Selected:
     else:
         numbers = np.repeat(np.arange(len(steps)), [len(step) for step in steps])[found.steps]
     found = replace(found, steps=numbers.astype(np.int32))
-    return Selected(str(pattern), found, steps, pattern, k=result.plan.k)
+    return Selected(str(pattern), found, steps, pattern, k=result.resolved.k)

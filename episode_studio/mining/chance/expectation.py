@@ -8,9 +8,9 @@ import numpy as np
 from episode_studio.events.arrays import Floats, Longs
 from episode_studio.job import Job
 from episode_studio.mining.chance.copies import Copies
-from episode_studio.mining.search.finding import true_counts
+from episode_studio.mining.indexed_log import IndexedLog
+from episode_studio.mining.search.searcher import true_counts
 from episode_studio.mining.search.threads import work_through
-from episode_studio.mining.track import Track
 from episode_studio.mining.tree import Tree
 
 _COPIES, _COPIES_OF_A_LARGE_LOG, _LARGE_LOG = 10, 4, 200_000  # of each kind
@@ -28,18 +28,20 @@ class InCopies(NamedTuple):
     copies: int  # of each kind
 
 
-def count_in_copies(track: Track, tree: Tree, seed: int, job: Job) -> InCopies:
+def count_in_copies(indexed: IndexedLog, tree: Tree, seed: int, job: Job) -> InCopies:
     """The tree must hold every suffix of its patterns. No count depends on the other nodes."""
-    plan, source = track.plan, Copies(track.log, track.plan.reach)
-    copies = _COPIES if len(track.log) < _LARGE_LOG else _COPIES_OF_A_LARGE_LOG
-    at_once = int(np.clip(_EVENTS_AT_ONCE // len(track.log), 1, min(plan.threads, 2 * copies)))
-    plan = replace(plan, threads=plan.threads // at_once)
+    resolved, source = indexed.resolved, Copies(indexed.log, indexed.resolved.reach)
+    copies = _COPIES if len(indexed.log) < _LARGE_LOG else _COPIES_OF_A_LARGE_LOG
+    at_once = int(
+        np.clip(_EVENTS_AT_ONCE // len(indexed.log), 1, min(resolved.threads, 2 * copies))
+    )
+    resolved = replace(resolved, threads=resolved.threads // at_once)
     counts: dict[int, Longs] = {}
 
     def count_copy(copy: int) -> tuple[()]:
         draw = source.shifted if copy < copies else source.shuffled
         log = draw(np.random.default_rng([seed, copy]))
-        counts[copy] = true_counts(Track(log, plan), tree, job).astype(np.int64)
+        counts[copy] = true_counts(IndexedLog(log, resolved), tree, job).astype(np.int64)
         return ()
 
     def report() -> None:

@@ -17,7 +17,7 @@ from episode_studio.compiling import inner_kernel, kernel
 from episode_studio.events.arrays import Bytes, Floats, Ints, Longs
 from episode_studio.job import Job
 from episode_studio.mining.chance.rhythms import Rhythms
-from episode_studio.mining.track import Track
+from episode_studio.mining.indexed_log import IndexedLog
 
 _LAGS = 8
 _LAG_SHARE = 0.03  # of the occurrences in a case: long enough for a real cycle to lose its beat
@@ -37,7 +37,9 @@ class _ByLabel(NamedTuple):
     serves_once: bool  # whether a follower can be in one occurrence only
 
 
-def meeting_sizes(track: Track, leaders: Ints, followers: Ints, due: Floats, job: Job) -> Floats:
+def meeting_sizes(
+    indexed: IndexedLog, leaders: Ints, followers: Ints, due: Floats, job: Job
+) -> Floats:
     """For each pair of labels, the occurrences in the meeting of its average occurrence.
 
     `due` is how often each pair occurs by chance.
@@ -45,17 +47,17 @@ def meeting_sizes(track: Track, leaders: Ints, followers: Ints, due: Floats, job
     sizes = np.ones(len(leaders))
     if len(leaders) == 0:
         return sizes
-    log, plan, rhythms = track.log, track.plan, Rhythms(track.log, job)
+    log, resolved, rhythms = indexed.log, indexed.resolved, Rhythms(indexed.log, job)
     events = rhythms.by_label
     by_label = _ByLabel(
         starts=np.append(0, np.cumsum(log.label_counts)),
-        times=track.times[events],
+        times=indexed.times[events],
         cases=rhythms.cases[events],
         bursts=np.cumsum(rhythms.opens_burst[events], dtype=np.int32),
-        orders=track.times[events] if log.ties == "simultaneous" else events.astype(np.int64),
-        min_gap=-1 if plan.min_gap is None else plan.min_gap,
-        reach=plan.reach,
-        serves_once=plan.counting != "head",
+        orders=indexed.times[events] if log.ties == "simultaneous" else events.astype(np.int64),
+        min_gap=-1 if resolved.min_gap is None else resolved.min_gap,
+        reach=resolved.reach,
+        serves_once=resolved.counting != "head",
     )
     found, spare = np.empty((2, log.label_counts.max(), 2), np.int32)
     _measure(by_label, leaders, followers, due, found, spare, sizes, job.stop_flag)

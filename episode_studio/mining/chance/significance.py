@@ -29,9 +29,9 @@ from episode_studio.mining.chance.expectation import (
     expected_and_lift,
 )
 from episode_studio.mining.chance.meetings import meeting_sizes
+from episode_studio.mining.indexed_log import IndexedLog
 from episode_studio.mining.result import Columns, Result
-from episode_studio.mining.search.finding import true_counts
-from episode_studio.mining.track import Track
+from episode_studio.mining.search.searcher import true_counts
 from episode_studio.mining.tree import ROOT, Tree, TreeBuilder, tree_of_all_parts
 from episode_studio.model.settings import CHANCE_COLUMNS
 
@@ -45,22 +45,22 @@ def add_chance(result: Result, job: Job | None = None) -> Result:
     """The result with the columns `expected`, `lift` and `p`."""
     if result.search.kind != "serial":
         raise InputError("Only serial episodes can be tested against chance.")
-    columns = chance_columns(result.track, result.tree, result.search.seed, job or Job())
+    columns = chance_columns(result.indexed, result.tree, result.search.seed, job or Job())
     search = replace(result.search, chance=True)
     return replace(result, search=search, columns=result.columns | columns)
 
 
-def chance_columns(track: Track, tree: Tree, seed: int, job: Job) -> Columns:
+def chance_columns(indexed: IndexedLog, tree: Tree, seed: int, job: Job) -> Columns:
     """By node; NaN for single events. An episode gets the same values in any tree."""
     if tree.depth < 2:
         return dict.fromkeys(CHANCE_COLUMNS, np.full(len(tree), np.nan))
     job.report(STAGE, 0.0)
     parts, moved = tree_of_all_parts(tree)
-    parts, moved_again, probes = _with_pairs_of(track.log.labels_by_count[:_PROBE_LABELS], parts)
-    parts.count[:] = true_counts(track, parts, job)
-    found = count_in_copies(track, parts, seed, job)
+    parts, moved_again, probes = _with_pairs_of(indexed.log.labels_by_count[:_PROBE_LABELS], parts)
+    parts.count[:] = true_counts(indexed, parts, job)
+    found = count_in_copies(indexed, parts, seed, job)
     expected, lift = expected_and_lift(parts, found)
-    p = _StepTest(track, parts, found).p_values(probes, job)
+    p = _StepTest(indexed, parts, found).p_values(probes, job)
     nodes = moved_again[moved]
     columns = {"expected": expected, "lift": lift, "p": p}
     return {name: np.where(tree.size > 1, each[nodes], np.nan) for name, each in columns.items()}
@@ -93,15 +93,15 @@ class _Steps(NamedTuple):
 
 
 class _StepTest:
-    def __init__(self, track: Track, tree: Tree, found: InCopies) -> None:
-        self._track, self._tree, self._found = track, tree, found
-        self._looks_back = "conf_b" in track.plan.columns
+    def __init__(self, indexed: IndexedLog, tree: Tree, found: InCopies) -> None:
+        self._indexed, self._tree, self._found = indexed, tree, found
+        self._looks_back = "conf_b" in indexed.resolved.columns
         self._meeting_sizes = np.ones(len(tree))
 
     def p_values(self, probes: Ints, job: Job) -> Floats:
         """By node. `probes` are pairs that show what all labels have in common."""
         tree = self._tree
-        labels_tried = max(int((self._track.log.label_counts >= LEAST_TESTABLE).sum()), 1)
+        labels_tried = max(int((self._indexed.log.label_counts >= LEAST_TESTABLE).sum()), 1)
         lift = max(self._common_lift(probes), _LEAST_LIFT)
         p = np.where(tree.count >= LEAST_TESTABLE, 0.0, 1.0)
         first_pair, last_pair = np.tile(np.arange(len(tree), dtype=np.int32), (2, 1))
@@ -115,7 +115,7 @@ class _StepTest:
                 hopeful = nodes[is_hopeful & (prefixes != suffixes)]
                 labels = tree.label[tree.parent[hopeful]], tree.label[hopeful]
                 due = self._due(hopeful)
-                self._meeting_sizes[hopeful] = meeting_sizes(self._track, *labels, due, job)
+                self._meeting_sizes[hopeful] = meeting_sizes(self._indexed, *labels, due, job)
                 own = labels_tried**2 * self._p_of(steps, lift)
             else:
                 first = first_pair[level] = first_pair[prefixes]

@@ -3,4 +3,4 @@
 from episode_studio.mining.counting.base import Counting
 from episode_studio.mining.search.picking import Picking
 
-NON_OVERLAPPED = Counting(picking=lambda track: Picking(resume=track.after, after_last=True))
+NON_OVERLAPPED = Counting(picking=lambda indexed: Picking(resume=indexed.after, after_last=True))

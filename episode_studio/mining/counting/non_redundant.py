@@ -3,4 +3,4 @@
 from episode_studio.mining.counting.base import Counting
 from episode_studio.mining.search.picking import Picking
 
-NON_REDUNDANT = Counting(picking=lambda track: Picking(), is_capped=True)
+NON_REDUNDANT = Counting(picking=lambda indexed: Picking(), is_capped=True)

@@ -9,7 +9,7 @@ from episode_studio.events.arrays import Bools, Ints
 from episode_studio.job import Job
 from episode_studio.mining.filters.conditions import parse_condition
 from episode_studio.mining.filters.maximal import closed, maximal
-from episode_studio.mining.plan import Plan
+from episode_studio.mining.resolved_search import ResolvedSearch
 from episode_studio.mining.result import Columns, Result
 from episode_studio.mining.tree import ROOT
 from episode_studio.model.columns import COLUMNS
@@ -34,7 +34,7 @@ def needs_chance(quality: Quality, search: Search | None = None) -> bool:
     return quality.significant or not names.isdisjoint(CHANCE_COLUMNS)
 
 
-def check_quality(plan: Plan, quality: Quality, *, rules: bool = False) -> None:
+def check_quality(resolved: ResolvedSearch, quality: Quality, *, rules: bool = False) -> None:
     """Refuse a quality that the patterns of this search, or their rules, cannot be held to."""
     thresholds = thresholds_of(quality)
     for name, value in thresholds.items():
@@ -42,9 +42,9 @@ def check_quality(plan: Plan, quality: Quality, *, rules: bool = False) -> None:
             raise InputError(f"The threshold for {name} must be from 0 to 1; got {value}.")
     keywords = [f"min_{name}" for name in thresholds]
     keywords += [name for name in ("closed", "significant") if getattr(quality, name)]
-    names = _names_in_condition(quality).difference(plan.method.rule_columns if rules else ())
-    reasons = [why_not(plan.search, keyword) for keyword in keywords]
-    reasons += [why_no_column(plan.search, name) for name in sorted(names)]
+    names = _names_in_condition(quality).difference(resolved.method.rule_columns if rules else ())
+    reasons = [why_not(resolved.search, keyword) for keyword in keywords]
+    reasons += [why_no_column(resolved.search, name) for name in sorted(names)]
     for reason in filter(None, reasons):
         raise InputError(reason)
 
@@ -54,14 +54,14 @@ def passing(result: Result, quality: Quality, *, rules: bool = False) -> Bools:
 
     With `rules`, whether a rule that cuts it could pass, given the right values of its own.
     """
-    check_quality(result.plan, quality, rules=rules)
+    check_quality(result.resolved, quality, rules=rules)
     if needs_chance(quality, result.search) and "p" not in result.columns:
         raise InputError("This result has not been tested against chance.")
     if not rules:
         return result.is_found & meets(result.columns, quality)
     passes = result.is_found & meets(result.columns, replace(quality, min_conf=None, where=None))
     if quality.where:
-        condition, own = parse_condition(quality.where), result.plan.method.rule_columns
+        condition, own = parse_condition(quality.where), result.resolved.method.rule_columns
         columns = with_both_counts(result.columns)
         if condition.names.isdisjoint(own):
             return passes & condition.holds(columns)
@@ -90,7 +90,7 @@ def selected(result: Result, quality: Quality, job: Job, *, rules: bool = False)
     """By node, whether it passes Q_f and is then maximal or closed, if that is asked."""
     chosen = passing(result, quality, rules=rules)
     if quality.closed:
-        chosen &= closed(result.tree, result.is_found, result.plan.k is not None, job)
+        chosen &= closed(result.tree, result.is_found, result.resolved.k is not None, job)
     return maximal(result.tree, chosen, job) if quality.maximal else chosen
 
 

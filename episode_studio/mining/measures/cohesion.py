@@ -9,13 +9,13 @@ import numpy as np
 from episode_studio.errors import Cancelled
 from episode_studio.events.arrays import Bools, Floats, Ints, Longs
 from episode_studio.job import Job
+from episode_studio.mining.indexed_log import IndexedLog
+from episode_studio.mining.search.end_lists import Lists
 from episode_studio.mining.search.frontier import Frontier
-from episode_studio.mining.search.lists import Lists
 from episode_studio.mining.search.multisets import MultisetCounter
 from episode_studio.mining.search.parallel import multiset_rows
 from episode_studio.mining.search.small_runs import FRAME_EVENTS, SmallRunCounter
 from episode_studio.mining.search.threads import in_parts, work_through
-from episode_studio.mining.track import Track
 from episode_studio.mining.tree import ROOT, Tree
 
 _LARGEST_NUMBER = 1 << 62
@@ -30,7 +30,7 @@ class _Task(NamedTuple):
     anchors: Frontier | None = None  # of all the families, in a crowded block
 
 
-def measure(track: Track, tree: Tree, is_found: Bools, job: Job) -> Floats:
+def measure(indexed: IndexedLog, tree: Tree, is_found: Bools, job: Job) -> Floats:
     """By node: NaN for single steps, for nodes not asked for, and for any that a cancel left."""
     values = np.full(len(tree), np.nan)
     nodes = np.flatnonzero(is_found & (tree.prefix != ROOT) & (tree.count > 0)).astype(np.int32)
@@ -39,7 +39,7 @@ def measure(track: Track, tree: Tree, is_found: Bools, job: Job) -> Floats:
         with suppress(Cancelled):
             multisets, of_node = _distinct(multiset_rows(tree, nodes), job)
             counts = tree.count[nodes]
-            in_any_order = parallel_counts(track, multisets, job)[of_node]
+            in_any_order = parallel_counts(indexed, multisets, job)[of_node]
             values[nodes] = counts / np.maximum(counts, in_any_order)
     return values
 
@@ -60,10 +60,10 @@ def _distinct(rows: Ints, job: Job) -> tuple[Ints, Longs]:
     return rows[examples], places
 
 
-def parallel_counts(track: Track, multisets: Ints, job: Job) -> Floats:
+def parallel_counts(indexed: IndexedLog, multisets: Ints, job: Job) -> Floats:
     """The parallel frequency of each multiset of two labels or more, summed over blocks."""
-    counter, lists = MultisetCounter(track, job), Lists(track)
-    small_runs = SmallRunCounter(track, job)
+    counter, lists = MultisetCounter(indexed, job), Lists(indexed)
+    small_runs = SmallRunCounter(indexed, job)
     label_sets, family_of = _distinct(_without_repeats(multisets), job)
     order = np.argsort(family_of, kind="stable")
     multisets = multisets[order]
@@ -72,8 +72,8 @@ def parallel_counts(track: Track, multisets: Ints, job: Job) -> Floats:
     label_sets = np.take_along_axis(label_sets, np.argsort(-ranks, axis=1), axis=1)
     rarest = label_sets[:, 0].astype(np.int64)
 
-    blocks = _blocks(track)
-    parts = in_parts(track.log.label_counts[rarest] * np.diff(families), _TASK_WORK * len(blocks))
+    blocks = _blocks(indexed)
+    parts = in_parts(indexed.log.label_counts[rarest] * np.diff(families), _TASK_WORK * len(blocks))
     totals = np.zeros((2, len(multisets)), np.int64)  # occurrences, and blocks counted
     lock = threading.Lock()
 
@@ -99,13 +99,13 @@ def parallel_counts(track: Track, multisets: Ints, job: Job) -> Floats:
     def report() -> None:
         job.report("Counting cohesion", totals[1].mean() / len(blocks))
 
-    work_through(blocks, handle, track.plan.threads, job, report)
+    work_through(blocks, handle, indexed.resolved.threads, job, report)
     return np.where(totals[1] == len(blocks), totals[0], np.nan)[np.argsort(order)]
 
 
-def _blocks(track: Track) -> list[_Task]:
+def _blocks(indexed: IndexedLog) -> list[_Task]:
     """Parts of the log that fit a core's cache, cut where no occurrence crosses."""
-    ends = track.unbroken_ends()
+    ends = indexed.unbroken_ends()
     marks = np.append(np.arange(_BLOCK, ends[-1], _BLOCK), ends[-1])
     places = np.unique(np.searchsorted(ends, marks))
     cuts = ends[places].tolist()

@@ -13,23 +13,23 @@ from episode_studio.compiling import kernel
 from episode_studio.events.arrays import Bools, Floats, Ints, Longs
 from episode_studio.job import Job
 from episode_studio.mining.counting.cases import case_groups
+from episode_studio.mining.indexed_log import IndexedLog
 from episode_studio.mining.search.collectors import Recounter
 from episode_studio.mining.search.depth_first import explore
-from episode_studio.mining.search.finding import recount
 from episode_studio.mining.search.frontier import BEGIN, COUNT, END, EVENT, NODE, Frontier
+from episode_studio.mining.search.searcher import recount
 from episode_studio.mining.search.serial import SerialGrower
 from episode_studio.mining.search.threads import Scratch
-from episode_studio.mining.track import Track
 from episode_studio.mining.tree import ROOT, Tree, tree_of_all_parts
 
 
-def log_chances(track: Track, tree: Tree, nodes: Bools, job: Job) -> Floats:
+def log_chances(indexed: IndexedLog, tree: Tree, nodes: Bools, job: Job) -> Floats:
     """For these nodes and their ancestors, the log of the chance of all steps after the first."""
     kept = tree.with_ancestors(nodes)
     parts, moved = tree_of_all_parts(tree.keep(kept))
-    collector = _StepChances(track, parts, job)
-    grower = SerialGrower(track, job, joins=bool(parts.joins.any()))
-    explore(grower, collector, track.plan.threads, job, lambda done: None)
+    collector = _StepChances(indexed, parts, job)
+    grower = SerialGrower(indexed, job, joins=bool(parts.joins.any()))
+    explore(grower, collector, indexed.resolved.threads, job, lambda done: None)
     job.check()
     totals = np.append(np.log(collector.chances), 0.0)  # the last is ROOT's
     for level in parts.levels():
@@ -39,10 +39,14 @@ def log_chances(track: Track, tree: Tree, nodes: Bools, job: Job) -> Floats:
     return values
 
 
-def _shares_of_last_steps(track: Track, tree: Tree, itemset_starts: Longs, job: Job) -> Floats:
+def _shares_of_last_steps(
+    indexed: IndexedLog, tree: Tree, itemset_starts: Longs, job: Job
+) -> Floats:
     """By node, the share of all itemsets that hold its last step."""
-    case_per_itemset = replace(track.log, case_starts=itemset_starts)
-    shares = recount(Track(case_per_itemset, track.plan), tree, job) / (len(itemset_starts) - 1)
+    case_per_itemset = replace(indexed.log, case_starts=itemset_starts)
+    shares = recount(IndexedLog(case_per_itemset, indexed.resolved), tree, job) / (
+        len(itemset_starts) - 1
+    )
     for level in tree.levels():
         suffixes = tree.suffix[level]
         np.copyto(shares[level], shares[suffixes], where=suffixes != ROOT)
@@ -52,15 +56,15 @@ def _shares_of_last_steps(track: Track, tree: Tree, itemset_starts: Longs, job: 
 class _StepChances(Recounter):
     """On reaching a pattern, fills in the chance of each step that the tree adds to it."""
 
-    def __init__(self, track: Track, tree: Tree, job: Job) -> None:
+    def __init__(self, indexed: IndexedLog, tree: Tree, job: Job) -> None:
         super().__init__(tree)
         self.chances = np.ones(len(tree))
-        self._track = track
-        self._group_ends = case_groups(track).end
-        starts = np.append(0, np.flatnonzero(track.after == track.next_event) + 1)
-        self._itemsets_before = np.searchsorted(starts, np.arange(len(track.labels) + 1))
-        self._most_itemsets = int(np.diff(self._itemsets_before[track.log.case_starts]).max())
-        self._shares = _shares_of_last_steps(track, tree, starts, job)
+        self._indexed = indexed
+        self._group_ends = case_groups(indexed).end
+        starts = np.append(0, np.flatnonzero(indexed.after == indexed.next_event) + 1)
+        self._itemsets_before = np.searchsorted(starts, np.arange(len(indexed.labels) + 1))
+        self._most_itemsets = int(np.diff(self._itemsets_before[indexed.log.case_starts]).max())
+        self._shares = _shares_of_last_steps(indexed, tree, starts, job)
         self._by_prefix = np.argsort(tree.prefix, kind="stable")
         self._prefix_starts = np.searchsorted(
             tree.prefix[self._by_prefix], np.arange(len(tree) + 1)
@@ -69,8 +73,8 @@ class _StepChances(Recounter):
 
     def record(self, patterns: Frontier) -> Frontier:
         _fill_chances(
-            *(patterns.table, patterns.entries, *self._track.steps),
-            *(self._group_ends, self._track.case_end, self._itemsets_before),
+            *(patterns.table, patterns.entries, *self._indexed.steps),
+            *(self._group_ends, self._indexed.case_end, self._itemsets_before),
             *(self._by_prefix, self._prefix_starts, self._shares),
             self._scratch.get("cases", self._most_itemsets + 1),
             self._scratch.get("widths", self._most_itemsets + 2),

@@ -70,35 +70,35 @@ def describe(
 
 
 def _indexes(result: Result, pattern: Pattern, job: Job) -> dict[str, float]:
-    parts, node = counted_parts(result.track, items_of(result.log, pattern), job)
-    columns = columns_of(result.track, parts, np.arange(len(parts)) == node, job)
+    parts, node = counted_parts(result.indexed, items_of(result.log, pattern), job)
+    columns = columns_of(result.indexed, parts, np.arange(len(parts)) == node, job)
     if "p" in result.columns and not parts.joins.any():
-        columns |= chance_columns(result.track, parts, result.search.seed, job)
+        columns |= chance_columns(result.indexed, parts, result.search.seed, job)
     job.check()
     return {name: column[node].item() for name, column in columns.items()}
 
 
 def _why_not_found(result: Result, pattern: Pattern, count: int) -> str:
-    search, plan, labels = result.search, result.plan, pattern.labels
+    search, resolved, labels = result.search, result.resolved, pattern.labels
     if absent := [name for name in labels if result.log.label_index(name) is None]:
         return f"The log has no event {absent[0]!r}."
     if count == 0:
         if (
             len(pattern.steps) < len(labels)
-            and plan.kind != "parallel"
+            and resolved.kind != "parallel"
             and result.log.ties == "row-order"
         ):
             return "It never occurs: with ties in row order, no two events are simultaneous."
         return "It never occurs."
-    if plan.kind == "serial" and len(pattern.steps) < len(labels):
+    if resolved.kind == "serial" and len(pattern.steps) < len(labels):
         return "Mining lists only the episodes that have one event in each step."
-    if count < plan.min_count:
+    if count < resolved.min_count:
         found = f"Its {result.count_name} is {count:,}"
         if search.top is not None:
-            return f"{found}, and the top {search.top:,} all reach {plan.min_count:,}."
-        return f"{found}, below {result.threshold_name} = {plan.min_count:,}."
-    if len(labels) > plan.max_size:
-        return f"It has {len(labels)} events, and the max size is {plan.max_size}."
+            return f"{found}, and the top {search.top:,} all reach {resolved.min_count:,}."
+        return f"{found}, below {result.threshold_name} = {resolved.min_count:,}."
+    if len(labels) > resolved.max_size:
+        return f"It has {len(labels)} events, and the max size is {resolved.max_size}."
     if len(labels) < search.min_size:
         return f"The search was for patterns of {search.min_size} events or more."
     if search.starts_with not in (None, *pattern.steps[0]):
@@ -109,7 +109,7 @@ def _why_not_found(result: Result, pattern: Pattern, count: int) -> str:
         return "The search was for patterns with no repeated label."
     if not result.complete:
         return "The search was cut short before it got there."
-    return f"One of its labels is itself below {result.threshold_name} = {plan.min_count:,}."
+    return f"One of its labels is itself below {result.threshold_name} = {resolved.min_count:,}."
 
 
 def _why_not_selected(result: Result, quality: Quality, node: int, job: Job) -> str | None:

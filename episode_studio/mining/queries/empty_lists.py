@@ -59,7 +59,7 @@ def why_no_rules(result: Result, quality: Quality, search: str = "", job: Job | 
 
 def _why_label_is_absent(result: Result, word: str, labels: Sequence[str], job: Job | None) -> str:
     """Empty unless the labels that the word may mean are all unknown, or all too rare."""
-    log, threshold = result.log, result.plan.min_count
+    log, threshold = result.log, result.resolved.min_count
     if not labels or log.label_index(labels[0]) is None:
         return str(unknown_label(word, log.label_names))
     counts = {}
@@ -83,7 +83,7 @@ def _how_to_find_more(result: Result, *, wider: bool = True) -> str:
     if wider:
         if not result.complete:
             return "The search was cut short."
-        if result.plan.max_size == 1:
+        if result.resolved.max_size == 1:
             return f"Mine again with a larger {setting('max_size')}."
         remedies += [
             f"a larger {setting(name)}" for name in ("k", "max_span") if getattr(search, name)

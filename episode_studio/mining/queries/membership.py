@@ -8,10 +8,10 @@ from episode_studio.events.arrays import Ints
 from episode_studio.job import Job
 from episode_studio.mining.counting import COUNTINGS
 from episode_studio.mining.filters.quality import narrow
+from episode_studio.mining.indexed_log import IndexedLog
 from episode_studio.mining.queries.occurrences import find_occurrences, occurrences_on
 from episode_studio.mining.result import Result
-from episode_studio.mining.search.finding import recount
-from episode_studio.mining.track import Track
+from episode_studio.mining.search.searcher import recount
 from episode_studio.model.settings import Shape
 
 
@@ -31,21 +31,21 @@ def patterns_at(
         rows=log.rows[begin:end],
         case_starts=np.array([0, end - begin]),
     )
-    track = Track(nearby, result.plan)
+    indexed = IndexedLog(nearby, result.resolved)
     if result.has_rules:
-        nodes = nodes[recount(track, tree, job)[nodes] > 0]
+        nodes = nodes[recount(indexed, tree, job)[nodes] > 0]
     else:
         present = nearby.label_counts > 0
         nodes = nodes[~tree.with_descendants(~present[tree.label])[nodes]]
 
     holding: list[int] = []
-    may_be_capped = result.has_rules and COUNTINGS[result.plan.counting].is_capped
+    may_be_capped = result.has_rules and COUNTINGS[result.resolved.counting].is_capped
     for node in nodes.tolist():
         job.check()
         if len(holding) == most:
             break
         pattern = result.pattern(node)
-        if event - begin not in occurrences_on(track, pattern, job, int(tree.count[node])):
+        if event - begin not in occurrences_on(indexed, pattern, job, int(tree.count[node])):
             continue
         # The cap drops the last occurrences of the whole log, which this part cannot see.
         is_certain = not (may_be_capped and tree.repeats[node] and len(nearby) < len(log))
@@ -57,6 +57,6 @@ def patterns_at(
 def _unbroken_part(result: Result, event: int) -> tuple[int, int]:
     """The events around this one up to the nearest gaps that no occurrence can cross."""
     over_cases = result.search.kind == "sequences"
-    ends = result.log.case_starts[1:] if over_cases else result.track.unbroken_ends()
+    ends = result.log.case_starts[1:] if over_cases else result.indexed.unbroken_ends()
     place = int(np.searchsorted(ends, event, side="right"))
     return int(ends[place - 1]) if place else 0, int(ends[place])

@@ -7,13 +7,13 @@ from episode_studio.events.arrays import Ints
 from episode_studio.events.log import EventLog
 from episode_studio.job import Job
 from episode_studio.mining.counting import COUNTINGS
-from episode_studio.mining.plan import LARGEST_EPISODE, plan_search
+from episode_studio.mining.indexed_log import IndexedLog
+from episode_studio.mining.resolved_search import LARGEST_EPISODE, resolve_search
 from episode_studio.mining.result import Result, items_of
-from episode_studio.mining.search.finding import true_counts
 from episode_studio.mining.search.parallel import parallel_occurrences
+from episode_studio.mining.search.searcher import true_counts
 from episode_studio.mining.search.serial import picked_occurrences
 from episode_studio.mining.suggestion.suggest import suggest_k
-from episode_studio.mining.track import Track
 from episode_studio.mining.tree import Tree, TreeBuilder, tree_of_all_parts
 from episode_studio.model.pattern import Pattern
 from episode_studio.model.settings import Search
@@ -29,40 +29,44 @@ def find_occurrences(result: Result, pattern: Pattern, job: Job | None = None) -
         return np.empty((0, len(pattern)), np.int32)
     node = result.find(pattern)
     count = None if node is None else int(result.tree.count[node])
-    return occurrences_on(result.track, pattern, job or Job(), count)
+    return occurrences_on(result.indexed, pattern, job or Job(), count)
 
 
 def count(log: EventLog, search: Search, pattern: Pattern, job: Job | None = None) -> Ints:
     """The pattern's occurrences under a search's way of counting, without mining."""
     job = job or Job()
     search, _ = suggest_k(log, search, job)
-    return occurrences_on(Track(log, plan_search(log, search)), pattern, job)
+    return occurrences_on(IndexedLog(log, resolve_search(log, search)), pattern, job)
 
 
 def occurrences_on(
-    track: Track, pattern: Pattern, job: Job, known_count: int | None = None
+    indexed: IndexedLog, pattern: Pattern, job: Job, known_count: int | None = None
 ) -> Ints:
-    if pattern.kind != track.plan.kind:
-        raise InputError(f"A {pattern.kind} pattern cannot be counted in a {track.plan.kind} run.")
+    if pattern.kind != indexed.resolved.kind:
+        raise InputError(
+            f"A {pattern.kind} pattern cannot be counted in a {indexed.resolved.kind} run."
+        )
     if pattern.kind != "sequences" and len(pattern) > LARGEST_EPISODE:
         raise InputError(f"An episode can have at most {LARGEST_EPISODE:,} events.")
-    items = items_of(track.log, pattern)
+    items = items_of(indexed.log, pattern)
     if pattern.kind == "parallel":
-        return parallel_occurrences(track, items >> 1, job)
-    taken = picked_occurrences(track, items, job)
-    may_be_capped = COUNTINGS[track.plan.counting].is_capped and len(set(items >> 1)) < len(items)
+        return parallel_occurrences(indexed, items >> 1, job)
+    taken = picked_occurrences(indexed, items, job)
+    may_be_capped = COUNTINGS[indexed.resolved.counting].is_capped and len(set(items >> 1)) < len(
+        items
+    )
     if known_count is None and may_be_capped and len(taken):
-        parts, node = counted_parts(track, items, job)
+        parts, node = counted_parts(indexed, items, job)
         known_count = int(parts.count[node])
     return taken[:known_count]
 
 
-def counted_parts(track: Track, items: Ints, job: Job) -> tuple[Tree, int]:
+def counted_parts(indexed: IndexedLog, items: Ints, job: Job) -> tuple[Tree, int]:
     """A tree of an ordered pattern's contiguous parts with their true counts, and its own node."""
     builder = TreeBuilder()
     builder.add_rows(items.reshape(1, -1))
     parts, moved = tree_of_all_parts(builder.finish())
-    parts.count[:] = true_counts(track, parts, job)
+    parts.count[:] = true_counts(indexed, parts, job)
     job.check()
     return parts, int(moved[-1])
 

@@ -24,10 +24,10 @@ class Exceptions(NamedTuple):
 def find_exceptions(result: Result, rule: Rule, job: Job | None = None) -> Exceptions:
     before = find_occurrences(result, rule.pre, job)
     whole = find_occurrences(result, rule.whole, job)
-    groups = COUNTINGS[result.plan.counting].groups
+    groups = COUNTINGS[result.resolved.counting].groups
     if groups is not None:
         over_cases = result.search.kind == "sequences"
-        group_of = result.track.case_end if over_cases else groups(result.track).of_event
+        group_of = result.indexed.case_end if over_cases else groups(result.indexed).of_event
         followed = np.isin(group_of[before[:, 0]], group_of[whole[:, 0]])
         return Exceptions(before[~followed], before[:0], len(before), len(whole))
 
@@ -40,14 +40,14 @@ def find_exceptions(result: Result, rule: Rule, job: Job | None = None) -> Excep
 
 def _is_followed_by(result: Result, events: Ints, episode: Pattern) -> Bools:
     """Whether any events at all continue from each of these through the episode."""
-    track = result.track
+    indexed = result.indexed
     if any(result.log.label_index(name) is None for name in episode.labels):
         return np.zeros(len(events), np.bool_)
     items = items_of(result.log, episode)
-    candidates = [events, *(track.events_of(item >> 1) for item in items)]
+    candidates = [events, *(indexed.events_of(item >> 1) for item in items)]
     onward = candidates.pop()
     for earlier, item in zip(reversed(candidates), items[::-1], strict=True):
-        first, last = track.joins if item & 1 else track.steps
+        first, last = indexed.joins if item & 1 else indexed.steps
         goes_on = np.searchsorted(onward, last[earlier]) > np.searchsorted(onward, first[earlier])
         onward = earlier[goes_on]
     return np.asarray(goes_on)

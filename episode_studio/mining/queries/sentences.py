@@ -46,7 +46,7 @@ def _followed(result: Result, rule: Rule, job: Job | None) -> str:
         f"in {followed:,} of {share} ({percent_text(followed / of)})."
     )
     if count < followed:
-        text += f" With {_COUNTED_WITH[result.plan.counting]}, fr is {count:,}"
+        text += f" With {_COUNTED_WITH[result.resolved.counting]}, fr is {count:,}"
     elif count > followed:
         text += f" With other events chosen for its first steps, fr is {count:,}"
     return text if count == followed else f"{text} (conf {percent_text(count / of)})."
@@ -54,7 +54,7 @@ def _followed(result: Result, rule: Rule, job: Job | None) -> str:
 
 def _occurred(result: Result, pattern: Pattern, count: int) -> str:
     if pattern.kind == "parallel" and len(pattern) > 1:
-        gap = _exact_duration(result, result.plan.reach, result.search.k)
+        gap = _exact_duration(result, result.resolved.reach, result.search.k)
         what = f"{_listed(pattern.labels)} occurred in any order, each within {gap} of the next,"
     else:
         comma = "," if len(pattern.steps) > 1 else ""
@@ -74,16 +74,18 @@ def _occurred(result: Result, pattern: Pattern, count: int) -> str:
 
 
 def _bounds(result: Result, pattern: Pattern) -> str:
-    plan, search, gaps = result.plan, result.search, len(pattern.steps) - 1
+    resolved, search, gaps = result.resolved, result.search, len(pattern.steps) - 1
     limits = []
-    if plan.min_gap is not None:
-        limits.append(f"after more than {_exact_duration(result, plan.min_gap, search.min_gap)}")
-    if plan.k is not None:
-        limits.append(f"within {_exact_duration(result, plan.k, search.k)}")
+    if resolved.min_gap is not None:
+        limits.append(
+            f"after more than {_exact_duration(result, resolved.min_gap, search.min_gap)}"
+        )
+    if resolved.k is not None:
+        limits.append(f"within {_exact_duration(result, resolved.k, search.k)}")
     if limits and gaps > 1:
         limits = [f"({' and '.join(limits)} at each step)"]
-    if plan.max_span is not None:
-        span = _exact_duration(result, plan.max_span, search.max_span)
+    if resolved.max_span is not None:
+        span = _exact_duration(result, resolved.max_span, search.max_span)
         limits.append(f"within {span} of the start")
     return " " + " and ".join(limits) if limits and gaps else ""
 

@@ -3,26 +3,26 @@
 import numpy as np
 
 from episode_studio.events.arrays import Bools, Ints
+from episode_studio.mining.indexed_log import IndexedLog
 from episode_studio.mining.search.frontier import BEGIN, END, EVENT, ITEM, Frontier
 from episode_studio.mining.search.picking import repeats_a_label
-from episode_studio.mining.track import Track
 from episode_studio.model.settings import Search
 
 _NEVER = 30_000  # more steps than any episode has
 
 
 class Constraints:
-    def __init__(self, track: Track, search: Search) -> None:
+    def __init__(self, indexed: IndexedLog, search: Search) -> None:
         self._min_size = search.min_size
         self._no_repeats = search.no_repeats
         self._first_label, self._last_label = (
-            None if name is None else track.log.label_index(name)
+            None if name is None else indexed.log.label_index(name)
             for name in (search.starts_with, search.ends_with)
         )
-        self._has_itemsets = search.kind == "sequences" and track.has_itemsets
+        self._has_itemsets = search.kind == "sequences" and indexed.has_itemsets
         self._steps_to_end = None
         if self._last_label is not None and search.kind == "serial":
-            self._steps_to_end = _steps_to(track, self._last_label)
+            self._steps_to_end = _steps_to(indexed, self._last_label)
 
     def met_by(self, patterns: Frontier) -> Bools:
         """Of patterns that `may_lead_on` let through, those that the search is for."""
@@ -63,12 +63,12 @@ def _step_holds(item_rows: Ints, label: int, *, last: bool) -> Bools:
     return np.asarray((in_step & (item_rows >> 1 == label)).any(axis=1))
 
 
-def _steps_to(track: Track, label: int) -> Ints:
+def _steps_to(indexed: IndexedLog, label: int) -> Ints:
     """For each event, the fewest steps that lead from it to the label."""
-    first, last = track.steps
-    reached = track.labels == label
+    first, last = indexed.steps
+    reached = indexed.labels == label
     steps = np.where(reached, 0, _NEVER).astype(np.int32)
-    for step in range(1, track.plan.max_size):
+    for step in range(1, indexed.resolved.max_size):
         reached_before = np.concatenate([np.zeros(1, np.int32), np.cumsum(reached, dtype=np.int32)])
         newly = (reached_before[last] > reached_before[first]) & ~reached
         if not newly.any():

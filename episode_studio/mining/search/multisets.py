@@ -7,11 +7,11 @@ import numpy as np
 from episode_studio.compiling import inner_kernel, kernel
 from episode_studio.events.arrays import Bytes, Ints, Longs
 from episode_studio.job import Job
+from episode_studio.mining.indexed_log import IndexedLog
 from episode_studio.mining.search.frontier import BEGIN, END, EVENT, Frontier
 from episode_studio.mining.search.intrinsics import LOOK_AHEAD, prefetch
 from episode_studio.mining.search.neighbourhoods import clear_slots, find_neighbourhoods, give_slots
 from episode_studio.mining.search.threads import Scratch
-from episode_studio.mining.track import Track
 
 _NOTHING = np.empty(0, np.int32)
 _MEMO_SIZE = 1 << 16
@@ -34,14 +34,14 @@ class Neighbourhoods(NamedTuple):
 class MultisetCounter:
     """Episodes come as rows of labels, padded with -1, in which equal labels are neighbours."""
 
-    def __init__(self, track: Track, job: Job) -> None:
-        self._track = track
+    def __init__(self, indexed: IndexedLog, job: Job) -> None:
+        self._indexed = indexed
         self._job = job
         self._scratch = Scratch()
-        self.ranks = track.log.label_ranks
+        self.ranks = indexed.log.label_ranks
 
     def slots(self) -> Ints:
-        return np.full(self._track.label_count, -1, np.int32)
+        return np.full(self._indexed.label_count, -1, np.int32)
 
     def neighbourhoods(
         self, anchors: Frontier, label_rows: Ints, sizes: Longs, bridges: int = 0
@@ -52,7 +52,7 @@ class MultisetCounter:
             np.zeros(len(table) + 1, np.int64),
         )
         find_neighbourhoods(
-            *(self._track.labels, self._track.within_k, self.ranks, bridges),
+            *(self._indexed.labels, self._indexed.within_k, self.ranks, bridges),
             *(label_rows, sizes, table, anchors.entries),
             *(self.slots(), np.empty(label_rows.shape[1], np.int32), *found),
         )
@@ -73,7 +73,7 @@ class MultisetCounter:
         longest = int(((spans >> 32) - (spans & EVENT)).max(initial=0))
         counts = np.zeros(len(label_rows), np.int64)
         _count(
-            *(self._track.labels, self._track.within_k, label_rows, sizes, families, *found),
+            *(self._indexed.labels, self._indexed.within_k, label_rows, sizes, families, *found),
             self.slots(),
             np.zeros_like(label_rows),
             self._scratch.get("members", 5 * longest + 5).reshape(-1, 5),

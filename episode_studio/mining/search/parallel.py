@@ -9,6 +9,8 @@ import numpy as np
 from episode_studio.compiling import kernel
 from episode_studio.events.arrays import Bools, Ints, Longs
 from episode_studio.job import Job
+from episode_studio.mining.indexed_log import IndexedLog
+from episode_studio.mining.search.end_lists import Lists
 from episode_studio.mining.search.frontier import (
     BEGIN,
     BOUND,
@@ -19,10 +21,8 @@ from episode_studio.mining.search.frontier import (
     WORK,
     Frontier,
 )
-from episode_studio.mining.search.lists import Lists
 from episode_studio.mining.search.multisets import MultisetCounter
 from episode_studio.mining.search.neighbourhoods import keep_full_neighbourhoods
-from episode_studio.mining.track import Track
 from episode_studio.mining.tree import Tree, TreeBuilder
 
 
@@ -31,11 +31,11 @@ class ParallelGrower:
 
     moves = 1
 
-    def __init__(self, track: Track, job: Job, max_size: int) -> None:
-        self._track = track
+    def __init__(self, indexed: IndexedLog, job: Job, max_size: int) -> None:
+        self._indexed = indexed
         self._max_size = max_size
-        self._lists = Lists(track)
-        self._counter = MultisetCounter(track, job)
+        self._lists = Lists(indexed)
+        self._counter = MultisetCounter(indexed, job)
 
     def seed(self, min_count: int) -> Frontier:
         return self._lists.seed(min_count)
@@ -43,7 +43,7 @@ class ParallelGrower:
     def extend(self, parents: Frontier, move: int, min_count: int) -> tuple[Frontier, int]:
         candidates = self._lists.room_for(int(parents.table[:, WORK].sum()) + 1, len(parents))
         _gather(
-            self._track.labels, self._counter.ranks, parents.table, parents.entries, *candidates
+            self._indexed.labels, self._counter.ranks, parents.table, parents.entries, *candidates
         )
         return self._lists.bucket(parents, candidates, min_count), len(parents)
 
@@ -59,7 +59,7 @@ class ParallelGrower:
             needs, held = np.empty((2, patterns.size + 1), np.int32)
             kept, copies, lengths = np.zeros((3, len(rows) + 1), np.int64)
             keep_full_neighbourhoods(
-                *(self._track.labels, rows, neighbourhoods, bounds, self._counter.slots()),
+                *(self._indexed.labels, rows, neighbourhoods, bounds, self._counter.slots()),
                 *(needs, held, kept, copies, lengths),
             )
             patterns.entries[: kept[-1]] = neighbourhoods[: kept[-1]]
@@ -89,10 +89,10 @@ def multiset_rows(tree: Tree, nodes: Ints) -> Ints:
     return rows
 
 
-def parallel_occurrences(track: Track, labels: Ints, job: Job) -> Ints:
-    rarest = labels[np.argmin(track.log.label_counts[labels])]
-    anchors = Lists(track).seed(1, track.events_of(rarest))
-    return MultisetCounter(track, job).occurrences(anchors, np.sort(labels))
+def parallel_occurrences(indexed: IndexedLog, labels: Ints, job: Job) -> Ints:
+    rarest = labels[np.argmin(indexed.log.label_counts[labels])]
+    anchors = Lists(indexed).seed(1, indexed.events_of(rarest))
+    return MultisetCounter(indexed, job).occurrences(anchors, np.sort(labels))
 
 
 @kernel

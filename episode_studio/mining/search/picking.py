@@ -1,4 +1,4 @@
-"""Picks the occurrences that count out of chained lists (see `lists`).
+"""Picks the occurrences that count out of chained lists (see `end_lists`).
 
 A pattern has a list for each of its prefixes: the events at which that prefix can end, each
 linked to the earliest entry of the list before that can precede it. For A → B → C with k = 3 in
@@ -25,10 +25,10 @@ import numpy as np
 from episode_studio.compiling import inner_kernel, kernel
 from episode_studio.events.arrays import Bools, Bytes, Ints, Longs
 from episode_studio.job import Job
+from episode_studio.mining.indexed_log import IndexedLog
 from episode_studio.mining.search.frontier import BEGIN, COUNT, END, EVENT, ITEM, Frontier
 from episode_studio.mining.search.intrinsics import LOOK_AHEAD, entries_at, prefetch
 from episode_studio.mining.search.threads import Scratch
-from episode_studio.mining.track import Track
 
 _NOTHING = np.empty(0, np.int32)
 _LAST_STAMP = 255
@@ -46,8 +46,8 @@ class Picking(NamedTuple):
 
 
 class Picker:
-    def __init__(self, track: Track, picking: Picking, job: Job) -> None:
-        self._track = track
+    def __init__(self, indexed: IndexedLog, picking: Picking, job: Job) -> None:
+        self._indexed = indexed
         self._picking = picking
         self._job = job
         self._scratch = Scratch()
@@ -61,7 +61,7 @@ class Picker:
     def occurrences(self, pattern: Frontier) -> Ints:
         """The events of a frontier's only pattern, a row for each occurrence."""
         row = pattern.table[0]
-        starts = len(self._track.labels) if len(self._picking.span_end) else row[END] - row[BEGIN]
+        starts = len(self._indexed.labels) if len(self._picking.span_end) else row[END] - row[BEGIN]
         taken = np.empty(starts * pattern.size, np.int32)
         self._pick(pattern, taken)
         self._job.check()
@@ -79,13 +79,13 @@ class Picker:
             frontier = frontier.parent
         # An event is used if its byte holds the pattern's stamp, which saves clearing the array
         # for each pattern. One more byte holds the latest stamp.
-        used = self._scratch.get("used", len(self._track.labels) + 1, np.uint8)
+        used = self._scratch.get("used", len(self._indexed.labels) + 1, np.uint8)
         _pick_occurrences(
             patterns.table,
             repeats_a_label(patterns.label_rows()),
             addresses,
             joins,
-            self._track.steps.first,
+            self._indexed.steps.first,
             *self._picking,
             np.empty(patterns.size, np.int64),
             used,

@@ -15,6 +15,7 @@ import numpy as np
 
 from episode_studio.compiling import inner_kernel, kernel
 from episode_studio.events.arrays import Ints, Longs
+from episode_studio.mining.indexed_log import IndexedLog
 from episode_studio.mining.search.frontier import (
     BEGIN,
     BOUND,
@@ -28,7 +29,6 @@ from episode_studio.mining.search.frontier import (
 )
 from episode_studio.mining.search.intrinsics import BLOCK, bit_length, copy_block, only_if
 from episode_studio.mining.search.threads import Scratch
-from episode_studio.mining.track import Track
 
 _LOW = 0xFFFFFFFF
 _HASH_FACTOR = 0x2545F4914F6CDD1D
@@ -62,19 +62,19 @@ class _Remainders(NamedTuple):
 class ProjectionGrower:
     moves = 1
 
-    def __init__(self, track: Track, max_size: int) -> None:
-        self._track = track
+    def __init__(self, indexed: IndexedLog, max_size: int) -> None:
+        self._indexed = indexed
         self._max_size = max_size
-        self._has_itemsets = track.has_itemsets
+        self._has_itemsets = indexed.has_itemsets
         self._scratch = Scratch()
 
     def seed(self, min_count: int) -> Frontier:
-        track = self._track
-        tokens = 4 * track.labels + (2 * _FIRST_ITEM + 1)
-        starts = track.log.case_starts
+        indexed = self._indexed
+        tokens = 4 * indexed.labels + (2 * _FIRST_ITEM + 1)
+        starts = indexed.log.case_starts
         if self._has_itemsets:
-            tokens[1:] -= track.after[:-1] > track.next_event[:-1]
-            originals = np.flatnonzero(~track.is_copy)
+            tokens[1:] -= indexed.after[:-1] > indexed.next_event[:-1]
+            originals = np.flatnonzero(~indexed.is_copy)
             tokens, starts = tokens[originals], np.searchsorted(originals, starts)
         entries = np.ones((len(starts) - 1, 2), np.int64)
         entries[:, 0] = np.diff(starts) << 32 | starts[:-1]
@@ -95,7 +95,7 @@ class ProjectionGrower:
         self, parents: Frontier | None, table: Longs, entries: Longs, tokens: Ints, min_count: int
     ) -> Frontier:
         """A pattern's WORK is the length of its line."""
-        item_count = 2 * self._track.label_count + _FIRST_ITEM
+        item_count = 2 * self._indexed.label_count + _FIRST_ITEM
         offers_joins = self._has_itemsets and parents is not None
         room = int(table[:, WORK].sum()) * (1 + offers_joins) + _SPARE
         longest = int(table[:, WORK].max()) + _SPARE

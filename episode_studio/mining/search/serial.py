@@ -5,26 +5,26 @@ import numpy as np
 from episode_studio.events.arrays import Ints
 from episode_studio.job import Job
 from episode_studio.mining.counting import COUNTINGS
+from episode_studio.mining.indexed_log import IndexedLog
+from episode_studio.mining.search.end_lists import Lists, count_groups
 from episode_studio.mining.search.frontier import BOUND, COUNT, ITEM, Frontier
-from episode_studio.mining.search.lists import Lists, count_groups
 from episode_studio.mining.search.picking import Picker
-from episode_studio.mining.track import Track
 
 
 class SerialGrower:
-    def __init__(self, track: Track, job: Job, *, joins: bool) -> None:
+    def __init__(self, indexed: IndexedLog, job: Job, *, joins: bool) -> None:
         """With `joins`, a step may also take further labels of the same itemset."""
-        counting = COUNTINGS[track.plan.counting]
-        self._windows = [track.steps]
-        if joins and track.has_itemsets:
-            self._windows.append(track.joins)
+        counting = COUNTINGS[indexed.resolved.counting]
+        self._windows = [indexed.steps]
+        if joins and indexed.has_itemsets:
+            self._windows.append(indexed.joins)
         self.moves = len(self._windows)
-        groups = None if counting.groups is None else counting.groups(track)
+        groups = None if counting.groups is None else counting.groups(indexed)
         if groups is not None and joins:  # a join needs every end, not just the earliest
             groups = groups._replace(previous_alike=np.empty(0, np.int32))
         self._groups = groups
-        self._lists = Lists(track, groups)
-        self._picker = Picker(track, counting.picking(track), job)
+        self._lists = Lists(indexed, groups)
+        self._picker = Picker(indexed, counting.picking(indexed), job)
 
     def seed(self, min_count: int) -> Frontier:
         return self._lists.seed(min_count)
@@ -45,17 +45,17 @@ class SerialGrower:
         patterns.table[:, BOUND] = patterns.table[:, COUNT]
 
 
-def picked_occurrences(track: Track, items: Ints, job: Job) -> Ints:
+def picked_occurrences(indexed: IndexedLog, items: Ints, job: Job) -> Ints:
     """The occurrences of one pattern that its counting selects, before any cap."""
-    lists = Lists(track)
-    pattern = lists.seed(1, track.events_of(items[0] >> 1))
+    lists = Lists(indexed)
+    pattern = lists.seed(1, indexed.events_of(items[0] >> 1))
     for item in items[1:].tolist():
         job.check()
         if len(pattern):
-            windows = track.joins if item & 1 else track.steps
+            windows = indexed.joins if item & 1 else indexed.steps
             children, _ = lists.extend(pattern, windows, item & 1, 1)
             pattern = children.where(children.table[:, ITEM] == item)
     if len(pattern) == 0:
         return np.empty((0, len(items)), np.int32)
-    picking = COUNTINGS[track.plan.counting].picking(track)
-    return Picker(track, picking, job).occurrences(pattern)
+    picking = COUNTINGS[indexed.resolved.counting].picking(indexed)
+    return Picker(indexed, picking, job).occurrences(pattern)

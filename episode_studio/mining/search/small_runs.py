@@ -20,11 +20,11 @@ import numpy as np
 from episode_studio.compiling import inner_kernel, kernel
 from episode_studio.events.arrays import Bytes, Ints, Longs
 from episode_studio.job import Job
+from episode_studio.mining.indexed_log import IndexedLog
 from episode_studio.mining.search.frontier import BEGIN, COLUMNS, END, EVENT, ITEM, Frontier
 from episode_studio.mining.search.intrinsics import bit_count, bit_length, lowest_bit, only_if
 from episode_studio.mining.search.multisets import all_copies_count
 from episode_studio.mining.search.threads import Scratch
-from episode_studio.mining.track import Track
 
 FRAME_EVENTS = 61  # a link and its carry then stay below the sign bit
 _FRAMES = 63  # are held at once, so that a set of frames is one number too
@@ -50,8 +50,8 @@ class _Workspace(NamedTuple):
 
 
 class SmallRunCounter:
-    def __init__(self, track: Track, job: Job) -> None:
-        self._track = track
+    def __init__(self, indexed: IndexedLog, job: Job) -> None:
+        self._indexed = indexed
         self._job = job
         self._scratch = Scratch()
 
@@ -62,13 +62,13 @@ class SmallRunCounter:
 
         The rows families[f]:families[f + 1] have the labels label_sets[f], the rarest first.
         """
-        track = self._track
+        indexed = self._indexed
         in_use = np.unique(label_sets[label_sets >= 0])
-        numbers = np.zeros(track.label_count + 1, np.int32)  # the last serves the padding
+        numbers = np.zeros(indexed.label_count + 1, np.int32)  # the last serves the padding
         numbers[in_use] = np.arange(1, len(in_use) + 1)
 
-        labels = track.labels[block.start : block.stop]
-        room = np.bincount(labels, minlength=track.label_count)[label_sets[:, 0]] + 1
+        labels = indexed.labels[block.start : block.stop]
+        room = np.bincount(labels, minlength=indexed.label_count)[label_sets[:, 0]] + 1
         table = np.zeros((len(label_sets), COLUMNS), np.int64)
         table[:, ITEM] = 2 * label_sets[:, 0]
         table[:, BEGIN] = table[:, END] = np.cumsum(room) - room
@@ -89,7 +89,7 @@ class SmallRunCounter:
             np.empty((_MOST_MEMBERS + 1, 3), np.int64),
         )
         _count(
-            *(track.labels, track.within_k, block.start, block.stop, numbers, masks),
+            *(indexed.labels, indexed.within_k, block.start, block.stop, numbers, masks),
             *(
                 numbers[label_sets],
                 (label_sets >= 0).sum(axis=1),

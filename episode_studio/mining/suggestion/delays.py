@@ -15,9 +15,9 @@ from episode_studio.events.log import EventLog
 from episode_studio.events.round_gaps import Gap, round_gaps
 from episode_studio.job import Job
 from episode_studio.mining.chance.rhythms import Rhythms
-from episode_studio.mining.plan import plan_search
+from episode_studio.mining.indexed_log import IndexedLog
+from episode_studio.mining.resolved_search import resolve_search
 from episode_studio.mining.suggestion.sample import sample_of
-from episode_studio.mining.track import Track
 from episode_studio.model.settings import Search
 
 _MOST_EVENTS = 200_000
@@ -45,23 +45,23 @@ def time_scales(log: EventLog, job: Job | None = None) -> TimeScales:
     gaps = round_gaps(log.clock)
     ticks = np.array([gap.ticks for gap in gaps])
     sample = sample_of(log, _MOST_EVENTS)
-    track, anchors = _with_anchors(sample)
+    indexed, anchors = _with_anchors(sample)
     if len(anchors) == 0:
         return TimeScales(gaps[0], ())
     # Where many events share each time, reaching the next time less often keeps followers few.
-    nexts = track.moment_end[anchors]
-    reached = _USUAL * min(_MOST_FOLLOWERS / float(np.median(track.moment_end[nexts] - nexts)), 1)
-    next_gaps = _gaps_to_neighbour(track, anchors, 1, min(_SHORTEST, reached), reached)
+    nexts = indexed.moment_end[anchors]
+    reached = _USUAL * min(_MOST_FOLLOWERS / float(np.median(indexed.moment_end[nexts] - nexts)), 1)
+    next_gaps = _gaps_to_neighbour(indexed, anchors, 1, min(_SHORTEST, reached), reached)
     shortest, usual = np.searchsorted(ticks[:-1], next_gaps)
 
     rhythms = Rhythms(sample, job)
-    track, anchors = _with_anchors(sample.subset(rhythms.opens_burst))
+    indexed, anchors = _with_anchors(sample.subset(rhythms.opens_burst))
     if len(anchors) == 0:
         return TimeScales(gaps[usual], ())
-    crowded = _gaps_to_neighbour(track, anchors, _MOST_FOLLOWERS + 1, 0.5)[0]
+    crowded = _gaps_to_neighbour(indexed, anchors, _MOST_FOLLOWERS + 1, 0.5)[0]
     longest = max(usual, np.searchsorted(ticks[:-1], crowded))
     gaps, ticks, usual_gap = gaps[shortest:], ticks[shortest:], gaps[usual]
-    partnered = _partnered(track, anchors, ticks, longest + 1 - shortest, rhythms.timers.period)
+    partnered = _partnered(indexed, anchors, ticks, longest + 1 - shortest, rhythms.timers.period)
     job.check()
     places = _scales(ticks[: len(partnered)], partnered, _LEAST_SHARE * partnered[-1])
     if not places:
@@ -69,30 +69,32 @@ def time_scales(log: EventLog, job: Job | None = None) -> TimeScales:
     return TimeScales(gaps[places[0]], tuple(gaps[place] for place in sorted(places)))
 
 
-def _with_anchors(log: EventLog) -> tuple[Track, Ints]:
+def _with_anchors(log: EventLog) -> tuple[IndexedLog, Ints]:
     """Anchors are evenly spread events, of those that anything follows."""
-    track = Track(log, plan_search(log, Search()))
-    followed = np.flatnonzero(track.moment_end < track.case_end).astype(np.int32)
+    indexed = IndexedLog(log, resolve_search(log, Search()))
+    followed = np.flatnonzero(indexed.moment_end < indexed.case_end).astype(np.int32)
     count = min(len(followed), _MOST_ANCHORS)
-    return track, followed[np.linspace(0, len(followed) - 1, count).astype(np.int64)]
+    return indexed, followed[np.linspace(0, len(followed) - 1, count).astype(np.int64)]
 
 
-def _gaps_to_neighbour(track: Track, anchors: Ints, nth: int, *quantiles: float) -> Floats:
+def _gaps_to_neighbour(indexed: IndexedLog, anchors: Ints, nth: int, *quantiles: float) -> Floats:
     """Quantiles of the time to the nth later event, or to the end of the case."""
-    neighbours = np.minimum(track.moment_end[anchors] + (nth - 1), track.case_end[anchors] - 1)
-    return np.asarray(np.quantile(track.times[neighbours] - track.times[anchors], quantiles))
+    neighbours = np.minimum(indexed.moment_end[anchors] + (nth - 1), indexed.case_end[anchors] - 1)
+    return np.asarray(np.quantile(indexed.times[neighbours] - indexed.times[anchors], quantiles))
 
 
-def _partnered(track: Track, anchors: Ints, ticks: Longs, count: int, periods: Floats) -> Floats:
+def _partnered(
+    indexed: IndexedLog, anchors: Ints, ticks: Longs, count: int, periods: Floats
+) -> Floats:
     """For each of the first `count` gaps, about how many anchors have a partner within it."""
     flanks = np.searchsorted(ticks[:-1], ticks[:count] * _FLANK)
-    within = _delays_within(track, anchors, ticks[: flanks[-1] + 1])
-    labels = track.log.labels_by_count[: len(within)]
+    within = _delays_within(indexed, anchors, ticks[: flanks[-1] + 1])
+    labels = indexed.log.labels_by_count[: len(within)]
     is_timer = periods[labels] > 0
     # Two timers can stay in step by chance.
     within[np.eye(len(labels), dtype=np.bool_) | np.outer(is_timer, is_timer)] = 0
     excess = _excess(within[..., :count], (within + within.transpose(1, 0, 2))[..., flanks])
-    events = track.log.label_counts[labels] * min(_MOST_ANCHORS / len(track.log), 1)
+    events = indexed.log.label_counts[labels] * min(_MOST_ANCHORS / len(indexed.log), 1)
     excess = np.minimum(excess, np.minimum.outer(events, events)[..., None])
     excess = np.maximum.accumulate(excess, axis=2)
     return np.asarray((excess.max(axis=0) + excess.max(axis=1)).sum(axis=0) / 2)
@@ -129,13 +131,20 @@ def _scales(ticks: Longs, partnered: Floats, least: float) -> list[int]:
     return [main, *shorter, *(int(above) + place for place in longer)]
 
 
-def _delays_within(track: Track, anchors: Ints, edges: Longs) -> Floats:
+def _delays_within(indexed: IndexedLog, anchors: Ints, edges: Longs) -> Floats:
     """By leader and follower among the commonest labels, and by edge, the delays up to it."""
-    ranks = track.log.label_ranks
+    ranks = indexed.log.label_ranks
     labels = min(len(ranks), _MOST_LABELS)
     delays = np.zeros((labels, labels, len(edges)), np.int32)
     _tally(
-        track.times, track.labels, ranks, track.moment_end, track.case_end, anchors, edges, delays
+        indexed.times,
+        indexed.labels,
+        ranks,
+        indexed.moment_end,
+        indexed.case_end,
+        anchors,
+        edges,
+        delays,
     )
     return np.cumsum(delays, axis=2, dtype=np.float64)
 

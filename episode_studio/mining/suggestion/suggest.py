@@ -9,11 +9,11 @@ from episode_studio.errors import InputError
 from episode_studio.events.log import EventLog
 from episode_studio.job import Job
 from episode_studio.mining.chance.significance import LEAST_TESTABLE
-from episode_studio.mining.plan import plan_search
+from episode_studio.mining.indexed_log import IndexedLog
+from episode_studio.mining.resolved_search import resolve_search
 from episode_studio.mining.search.collectors import FoundPatterns
 from episode_studio.mining.suggestion.delays import time_scales
 from episode_studio.mining.suggestion.threshold import threshold_for
-from episode_studio.mining.track import Track
 from episode_studio.model.kinds import method_of
 from episode_studio.model.settings import Search
 from episode_studio.wording import setting
@@ -51,7 +51,7 @@ def suggest_and_find(
 def suggest_k(log: EventLog, search: Search, job: Job) -> Suggestion:
     if search.k is not None or not method_of(search).needs_k:
         return Suggestion(search, "")
-    min_gap = plan_search(log, search).min_gap
+    min_gap = resolve_search(log, search).min_gap
     job.report("Looking at the delays")
     gap, standing_out = time_scales(log, job)
     if min_gap is not None and gap.ticks <= min_gap:
@@ -72,15 +72,15 @@ def _suggest_threshold(
     if over_cases and log.case_count == 1:
         raise InputError(f"The log is a single case. To count cases, set {setting('case')}.")
 
-    track = Track(log, plan_search(log, search))
+    indexed = IndexedLog(log, resolve_search(log, search))
     if significant:
         wanted, floor = int(np.clip(_TEST_BUDGET / len(log), *_TESTABLE)), LEAST_TESTABLE
     else:
         wanted = _BROWSABLE
         floor = _LOWEST if over_cases else int(np.clip(len(log) // 300, _LOWEST, 10))
-    found = threshold_for(track, wanted, floor, job)
+    found = threshold_for(indexed, wanted, floor, job)
     if found is None and floor > _LOWEST:
-        found = threshold_for(track, _BROWSABLE // 10, _LOWEST, job)
+        found = threshold_for(indexed, _BROWSABLE // 10, _LOWEST, job)
 
     threshold = _LOWEST if found is None else found.threshold
     if found is None:

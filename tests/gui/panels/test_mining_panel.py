@@ -106,7 +106,7 @@ def test_each_time_scale_is_one_click(at):
     scales = user.views.mining.scales.gaps
     for gap in (scales[0], scales[-1]):
         user.click(f"Time scale {gap.text}")
-        assert user.state.episodes.result.plan.k == gap.ticks
+        assert user.state.episodes.result.resolved.k == gap.ticks
         assert ("A → B" in user.rows, "C → D" in user.rows) == (True, gap is scales[-1])
 
 
@@ -114,9 +114,9 @@ def test_k_has_a_unit_only_if_the_log_has_one(at):
     user = at("A0 B90", clock=Clock(unit="s"), k="2", min_fr=1)
     user.choose("Unit of Largest gap, k", "min")
     user.press("Ctrl+Return")
-    assert user.state.episodes.result.plan.k == 120
+    assert user.state.episodes.result.resolved.k == 120
     user.mine(k="1.5 h")
-    assert user.state.episodes.result.plan.k == 5400
+    assert user.state.episodes.result.resolved.k == 5400
 
 
 def test_a_result_is_marked_stale_until_the_settings_match_again(at):

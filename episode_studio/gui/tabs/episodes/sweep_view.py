@@ -79,7 +79,9 @@ class SweepView(AnalysisTab):
         self.ks.setPlaceholderText(
             ", ".join(sweep.parameters.k) if sweep else "around the present k"
         )
-        rows = np.flatnonzero(sweep.title_ranks() == result.plan.k) if sweep and result else NO_IDS
+        rows = (
+            np.flatnonzero(sweep.title_ranks() == result.resolved.k) if sweep and result else NO_IDS
+        )
         self.plot.show_sweep(sweep, next(map(int, rows), None))
         self.grid.set_chosen(rows)
 

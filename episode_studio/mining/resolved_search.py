@@ -23,7 +23,7 @@ _SUPPORT = re.compile(r"([0-9]{1,18})|([0-9]{0,3}[.,]?[0-9]{1,12})\s*%")
 
 
 @dataclass(frozen=True)
-class Plan:
+class ResolvedSearch:
     """`search` keeps the settings as they were typed."""
 
     search: Search
@@ -55,7 +55,7 @@ class Plan:
         return any(bound is not None for bound in (self.k, self.min_gap, self.max_span))
 
 
-def plan_search(log: EventLog, search: Search) -> Plan:
+def resolve_search(log: EventLog, search: Search) -> ResolvedSearch:
     """Refuse what cannot be mined. A threshold that is left open becomes 1."""
     if len(log) == 0:
         raise InputError("The log has no events.")
@@ -86,7 +86,7 @@ def plan_search(log: EventLog, search: Search) -> Plan:
         min_count = support_count(
             "1" if search.min_sup is None else search.min_sup, log.all_case_count
         )
-    return Plan(
+    return ResolvedSearch(
         search=search,
         kind=search.kind,
         counting="cases" if search.kind == "sequences" else search.counting,

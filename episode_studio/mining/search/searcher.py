@@ -7,6 +7,7 @@ import numpy as np
 from episode_studio.events.arrays import Bools, Ints, Longs
 from episode_studio.job import Job
 from episode_studio.mining.counting import COUNTINGS
+from episode_studio.mining.indexed_log import IndexedLog
 from episode_studio.mining.search.collectors import Finder, FoundPatterns, Recounter
 from episode_studio.mining.search.constraints import Constraints
 from episode_studio.mining.search.depth_first import explore
@@ -14,19 +15,20 @@ from episode_studio.mining.search.frontier import COUNT, ITEM, Grower
 from episode_studio.mining.search.parallel import ParallelGrower, in_label_order
 from episode_studio.mining.search.projection import ProjectionGrower
 from episode_studio.mining.search.serial import SerialGrower
-from episode_studio.mining.track import Track
 from episode_studio.mining.tree import MISSING, ROOT, Tree, tree_of_all_parts
 from episode_studio.model.settings import Search
 
 
 class Searcher:
-    def __init__(self, track: Track, search: Search, job: Job, stage: str = "Mining") -> None:
+    def __init__(
+        self, indexed: IndexedLog, search: Search, job: Job, stage: str = "Mining"
+    ) -> None:
         self._stage = stage
-        self._track = track
+        self._indexed = indexed
         self._search = search
         self._job = job
-        self._constraints = Constraints(track, search)
-        self._label_bounds = _label_bounds(track, job)
+        self._constraints = Constraints(indexed, search)
+        self._label_bounds = _label_bounds(indexed, job)
         # Set if the limit cut the result short: the size up to which it is whole.
         self.whole_up_to: int | None = None
 
@@ -39,14 +41,14 @@ class Searcher:
         if known is not None and known.is_found.sum() <= self._search.limit:
             return self._with_final_counts(known)
         if top is None:
-            return self._find_frequent(self._track.plan.min_count)
+            return self._find_frequent(self._indexed.resolved.min_count)
         found = self._with_final_counts(self.find_top().found())
         # The threshold may have risen on counts that the cap has since lowered, or past a tie.
         while found.is_found.sum() < top and found.min_count > 1 and self._may_go_on():
             found = self._find_frequent(found.min_count - max(1, found.min_count // 50))
         counts = found.tree.count[found.is_found]
         # Under head counting a higher threshold would also shut labels out.
-        if len(counts) <= top or not self._may_go_on() or self._track.plan.counting == "head":
+        if len(counts) <= top or not self._may_go_on() or self._indexed.resolved.counting == "head":
             return found
         min_count = int(np.partition(counts, -top)[-top])
         return _trimmed(found._replace(min_count=min_count), found.tree.count >= min_count)
@@ -58,12 +60,18 @@ class Searcher:
         would waste most of the time on patterns that better ones then push out. Patterns below
         `from_size` are found too, but take no place in the top.
         """
-        plan, search = self._track.plan, self._search
-        top, floor = search.top or 1, plan.min_count
-        most = self._track.log.case_count if plan.kind == "sequences" else self._label_bounds.max()
+        resolved, search = self._indexed.resolved, self._search
+        top, floor = search.top or 1, resolved.min_count
+        most = (
+            self._indexed.log.case_count
+            if resolved.kind == "sequences"
+            else self._label_bounds.max()
+        )
         min_count = max(floor, min(int(most) // 2, int(most) if first_try is None else first_try))
         while True:
-            finder = self._run(self._stage, min_count, plan.max_size, top, search.limit, from_size)
+            finder = self._run(
+                self._stage, min_count, resolved.max_size, top, search.limit, from_size
+            )
             if self._job.cancelled:
                 return finder
             if finder.overflowed:
@@ -79,7 +87,7 @@ class Searcher:
 
     def _find_frequent(self, min_count: int) -> FoundPatterns:
         limit = self._search.limit
-        finder = self._run(self._stage, min_count, self._track.plan.max_size, None, limit, 1)
+        finder = self._run(self._stage, min_count, self._indexed.resolved.max_size, None, limit, 1)
         if not finder.overflowed or self._job.cancelled:
             return self._with_final_counts(finder.found())
         del finder
@@ -89,7 +97,7 @@ class Searcher:
         """Fill the limit with the smallest patterns, so that every part of each is among them."""
         limit = self._search.limit
         best: FoundPatterns | None = None
-        for size in range(1, self._track.plan.max_size + 1):
+        for size in range(1, self._indexed.resolved.max_size + 1):
             room = limit - (0 if best is None else int(best.is_found.sum()))
             stage = f"Over the limit; keeping the smallest patterns (size {size})"
             finder = self._run(stage, min_count, size, None, room, size)
@@ -122,16 +130,22 @@ class Searcher:
         )
         job = self._job
         job.report(stage, 0.0)
-        grower = _grower(self._track, job, max_size)
-        explore(grower, finder, self._track.plan.threads, job, lambda done: job.report(stage, done))
+        grower = _grower(self._indexed, job, max_size)
+        explore(
+            grower,
+            finder,
+            self._indexed.resolved.threads,
+            job,
+            lambda done: job.report(stage, done),
+        )
         return finder
 
     def _with_final_counts(self, found: FoundPatterns) -> FoundPatterns:
         tree, is_found, min_count = found
         if self._search.kind == "parallel":
             return FoundPatterns(*in_label_order(tree, is_found), min_count)
-        counting = COUNTINGS[self._track.plan.counting]
-        if self._search.starts_with is not None and "conf_b" in self._track.plan.columns:
+        counting = COUNTINGS[self._indexed.resolved.counting]
+        if self._search.starts_with is not None and "conf_b" in self._indexed.resolved.columns:
             found = self._with_suffixes(_trimmed(found, is_found))
         if counting.is_capped:
             tree = replace(
@@ -143,7 +157,7 @@ class Searcher:
     def _with_suffixes(self, found: FoundPatterns) -> FoundPatterns:
         parts, moved = tree_of_all_parts(found.tree)
         self._job.report("Counting the suffixes")
-        parts.count[:] = recount(self._track, parts, self._job)
+        parts.count[:] = recount(self._indexed, parts, self._job)
         if self._job.cancelled:
             return found
         is_found = np.zeros(len(parts), np.bool_)
@@ -151,17 +165,17 @@ class Searcher:
         return FoundPatterns(parts, is_found, found.min_count)
 
 
-def true_counts(track: Track, tree: Tree, job: Job) -> Ints:
+def true_counts(indexed: IndexedLog, tree: Tree, job: Job) -> Ints:
     """The count of each node in this log; the tree must hold every suffix of its patterns."""
-    taken = recount(track, tree, job)
-    return capped(tree, taken) if COUNTINGS[track.plan.counting].is_capped else taken
+    taken = recount(indexed, tree, job)
+    return capped(tree, taken) if COUNTINGS[indexed.resolved.counting].is_capped else taken
 
 
-def recount(track: Track, tree: Tree, job: Job) -> Ints:
+def recount(indexed: IndexedLog, tree: Tree, job: Job) -> Ints:
     """How many occurrences of each node the counting selects in this log, before any cap."""
     recounter = Recounter(tree)
-    grower = SerialGrower(track, job, joins=bool(tree.joins.any()))
-    explore(grower, recounter, track.plan.threads, job, lambda done: None)
+    grower = SerialGrower(indexed, job, joins=bool(tree.joins.any()))
+    explore(grower, recounter, indexed.resolved.threads, job, lambda done: None)
     return recounter.counts
 
 
@@ -190,18 +204,18 @@ def _trimmed(found: FoundPatterns, frequent: Bools) -> FoundPatterns:
     return FoundPatterns(tree.keep(kept), is_found[kept], min_count)
 
 
-def _grower(track: Track, job: Job, max_size: int) -> Grower:
-    if track.plan.kind == "parallel":
-        return ParallelGrower(track, job, max_size)
-    if track.plan.kind == "sequences" and not track.plan.bounds_time:
-        return ProjectionGrower(track, max_size)
-    return SerialGrower(track, job, joins=track.plan.kind == "sequences")
+def _grower(indexed: IndexedLog, job: Job, max_size: int) -> Grower:
+    if indexed.resolved.kind == "parallel":
+        return ParallelGrower(indexed, job, max_size)
+    if indexed.resolved.kind == "sequences" and not indexed.resolved.bounds_time:
+        return ProjectionGrower(indexed, max_size)
+    return SerialGrower(indexed, job, joins=indexed.resolved.kind == "sequences")
 
 
-def _label_bounds(track: Track, job: Job) -> Longs:
-    if track.plan.counting != "head":
-        return track.log.label_counts
-    grower = SerialGrower(track, job, joins=False)
+def _label_bounds(indexed: IndexedLog, job: Job) -> Longs:
+    if indexed.resolved.counting != "head":
+        return indexed.log.label_counts
+    grower = SerialGrower(indexed, job, joins=False)
     singles = grower.seed(1)
     grower.count(singles)
     return singles.table[:, COUNT].take(np.argsort(singles.table[:, ITEM]))

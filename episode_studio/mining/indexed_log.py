@@ -12,7 +12,7 @@ import numpy as np
 from episode_studio.compiling import kernel
 from episode_studio.events.arrays import Bools, Ints, Longs
 from episode_studio.events.log import EventLog
-from episode_studio.mining.plan import Plan
+from episode_studio.mining.resolved_search import ResolvedSearch
 
 _NEAR = 8  # events that are compared at once; only a window that is not shorter is walked
 
@@ -24,20 +24,20 @@ class Windows(NamedTuple):
     last: Ints
 
 
-class Track:
-    def __init__(self, log: EventLog, plan: Plan) -> None:
+class IndexedLog:
+    def __init__(self, log: EventLog, resolved: ResolvedSearch) -> None:
         self.log = log
-        self.plan = plan
+        self.resolved = resolved
         # A read-only array would make numba compile every kernel a second time.
         self.labels: Ints = np.require(log.labels, np.int32, ["C", "W"])
         self.times: Longs = np.require(log.times, np.int64, ["C", "W"])
         self.label_count = len(log.label_names)
 
-    def with_plan(self, plan: Plan) -> "Track":
+    def with_thresholds(self, resolved: ResolvedSearch) -> "IndexedLog":
         """The same log under other thresholds; the bounds on time must be the same."""
-        track = copy(self)
-        track.plan = plan
-        return track
+        indexed = copy(self)
+        indexed.resolved = resolved
+        return indexed
 
     def beyond(self, gap: int) -> Ints:
         """For each event, the first one more than `gap` later, or the end of its case."""
@@ -48,7 +48,7 @@ class Track:
     def unbroken_ends(self) -> Longs:
         """The places that no occurrence can cross, because no event there has the next in reach."""
         reach = self.within_k
-        if self.plan.max_span is not None:
+        if self.resolved.max_span is not None:
             reach = np.minimum(reach, self.within_span)
         return np.flatnonzero(reach == np.arange(1, len(reach) + 1, dtype=np.int32)) + 1
 
@@ -75,16 +75,18 @@ class Track:
 
     @cached_property
     def within_k(self) -> Ints:
-        return self.case_end if self.plan.k is None else self.beyond(self.plan.k)
+        return self.case_end if self.resolved.k is None else self.beyond(self.resolved.k)
 
     @cached_property
     def within_span(self) -> Ints:
-        return self.case_end if self.plan.max_span is None else self.beyond(self.plan.max_span)
+        return (
+            self.case_end if self.resolved.max_span is None else self.beyond(self.resolved.max_span)
+        )
 
     @cached_property
     def steps(self) -> Windows:
         """Where a pattern's next step may lie."""
-        min_gap = self.plan.min_gap
+        min_gap = self.resolved.min_gap
         return Windows(self.after if min_gap is None else self.beyond(min_gap), self.within_k)
 
     @cached_property

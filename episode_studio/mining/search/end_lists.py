@@ -13,6 +13,7 @@ import numpy as np
 from episode_studio.compiling import kernel
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Ints, Longs
+from episode_studio.mining.indexed_log import IndexedLog, Windows
 from episode_studio.mining.search.frontier import (
     BEGIN,
     COLUMNS,
@@ -26,7 +27,6 @@ from episode_studio.mining.search.frontier import (
 )
 from episode_studio.mining.search.gathering import BATCH, gather_chained, gather_grouped
 from episode_studio.mining.search.threads import Scratch
-from episode_studio.mining.track import Track, Windows
 
 _FIRST_ROOM = 4 * BATCH
 _MOST_CANDIDATES = 1 << 28
@@ -54,14 +54,14 @@ class Candidates(NamedTuple):
 
 
 class Lists:
-    def __init__(self, track: Track, groups: Groups | None = None) -> None:
-        self._track = track
+    def __init__(self, indexed: IndexedLog, groups: Groups | None = None) -> None:
+        self._indexed = indexed
         self._groups = groups
         self._scratch = Scratch()
 
     def seed(self, min_length: int, events: Ints | None = None) -> Frontier:
         """The list of each label, among all events or these."""
-        labels = self._track.labels if events is None else self._track.labels[events]
+        labels = self._indexed.labels if events is None else self._indexed.labels[events]
         entries = np.arange(len(labels)) if events is None else events.astype(np.int64)
         if self._groups is not None:
             entries |= self._groups.of_event[entries].astype(np.int64) << 32
@@ -72,7 +72,7 @@ class Lists:
     def of_every_label(self, events: range) -> Frontier:
         """The lists among these events, label l's in row l even if it is empty."""
         present = self.seed(1, np.arange(events.start, events.stop, dtype=np.int32))
-        table = np.zeros((self._track.label_count, COLUMNS), np.int64)
+        table = np.zeros((self._indexed.label_count, COLUMNS), np.int64)
         table[present.table[:, ITEM] >> 1] = present.table
         return replace(present, table=table)
 
@@ -83,7 +83,7 @@ class Lists:
         room = _FIRST_ROOM
         while True:
             entries, labels, bounds = candidates = self.room_for(room, len(parents))
-            source = (parents.table, parents.entries, self._track.labels, *windows)
+            source = (parents.table, parents.entries, self._indexed.labels, *windows)
             shared = (*source, *candidates, min_length, self._tally())
             if (groups := self._groups) is None:
                 done = gather_chained(*shared)
@@ -112,7 +112,7 @@ class Lists:
     def bucket(self, parents: Frontier | None, candidates: Candidates, least: int) -> Frontier:
         """The children that have at least so many of the candidates."""
         bounds = candidates.bounds
-        label_count = self._track.label_count
+        label_count = self._indexed.label_count
         most = min(bounds[-1] // least, (len(bounds) - 1) * label_count)
         table = np.empty((most, COLUMNS), np.int64)
         entries = np.empty(bounds[-1] + most + 1, np.int64)
@@ -122,7 +122,7 @@ class Lists:
 
     def _tally(self) -> Longs:
         """A number for each label, which every kernel leaves at 0."""
-        return self._scratch.get("tally", self._track.label_count, np.int64)
+        return self._scratch.get("tally", self._indexed.label_count, np.int64)
 
 
 @kernel
