@@ -203,3 +203,12 @@ def test_the_tail_is_close_to_fishers_exact_test(hits, trials, in_copies):
     columns = (np.array([each], float) for each in (hits, trials, in_copies / trials / 10))
     (tail,) = significance._tail(*columns, copies=10)
     assert exact / 1.5 < tail < exact * 3
+
+
+def test_a_label_outside_a_chain_does_not_seem_to_avoid_it():
+    random = np.random.default_rng(0)
+    starts = random.integers(0, 10**7, 3_000)
+    times = [*(starts + 20 * step for step in range(4)), random.integers(0, 10**7, 10_000)]
+    log = log_of_columns(np.concatenate(times), np.repeat(list("ABCDX"), list(map(len, times))))
+    result = mine(log, Search(k="60", min_fr=5, max_size=2, chance=True))
+    assert 0.6 < result.values(result.find(Pattern.of("serial", "XD")))["lift"] < 1.6

@@ -57,13 +57,17 @@ def count_in_copies(indexed: IndexedLog, tree: Tree, seed: int, job: Job) -> InC
 
 
 def expected_and_lift(tree: Tree, found: InCopies) -> tuple[Floats, Floats]:
-    """By node, from the kind of copy that holds more of it, to the digits that are known.
+    """By node, from the kind of copy that comes nearer to its count, to the digits that are known.
 
     Where no copy holds it, `expected` is 0 and `lift` is a lower bound.
     """
     # Shifting keeps a label's own repeats, so it cannot say what chance would make of them.
     is_mixed = tree.with_descendants((tree.size > 1) & (tree.label != tree.label[tree.parent]))
-    totals = np.maximum(found.shuffled, found.shifted * is_mixed)
+    shifted = np.where(is_mixed, found.shifted, found.shuffled)
+    fewer, more = np.minimum(shifted, found.shuffled), np.maximum(shifted, found.shuffled)
+    # Shuffling puts any label into the place of a step of a real chain, which would make a label
+    # that has nothing to do with that chain seem to keep away from it.
+    totals = np.where(tree.count * float(found.copies) < np.sqrt(fewer * 1.0 * more), fewer, more)
     digits = 1 + np.searchsorted(_TOTALS_FOR_ANOTHER_DIGIT, totals, side="right")
     lift = tree.count * float(found.copies) / np.where(totals > 0, totals, _UNSEEN)
     return (
