@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from episode_studio.analyses.comparison.tallies import Pool, Steps, Tally, track_of
+from episode_studio.analyses.comparison.tallies import Pool, Steps, Tally, indexed_for
 from episode_studio.events.arrays import Floats, Longs
 from episode_studio.events.round_gaps import round_gaps
 from episode_studio.job import Job
@@ -122,7 +122,7 @@ def _all_trials(pool: Pool, gaps: Sequence[int | None], job: Job) -> Iterator[_T
 
 def _mined(pool: Pool, gap: int | None, search: Search, fewest: int, job: Job) -> Tree:
     indexed = pool.indexed(gap)
-    indexed = indexed.with_plan(
+    indexed = indexed.with_thresholds(
         replace(indexed.resolved, min_count=fewest, max_size=search.max_size or 2)
     )
     search = replace(search, no_repeats=True, limit=10 * search.top if search.top else search.limit)
@@ -146,7 +146,7 @@ def _promising(
     if len(nodes) == 0:
         return []
     smaller = min(pool.logs, key=len)
-    ones = recount(track_of(smaller, gap), tree, job)
+    ones = recount(indexed_for(smaller, gap), tree, job)
     job.check()
     counts = np.array([ones, tree.count - ones])
     own = counts[:, nodes]

@@ -92,7 +92,7 @@ class Pool:
 
     def indexed(self, gap: int | None) -> IndexedLog:
         if gap not in self._indexed:
-            self._indexed[gap] = track_of(self.log, gap)
+            self._indexed[gap] = indexed_for(self.log, gap)
         return self._indexed[gap]
 
     def events_of(self, label: int) -> Ints:
@@ -177,6 +177,6 @@ class Pool:
         return [prefix, suffix]
 
 
-def track_of(log: EventLog, gap: int | None) -> IndexedLog:
+def indexed_for(log: EventLog, gap: int | None) -> IndexedLog:
     resolved = resolve_search(log, Search(no_repeats=True))
     return IndexedLog(log, replace(resolved, k=gap))
