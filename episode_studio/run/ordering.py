@@ -1,6 +1,7 @@
 """The order in which findings are listed."""
 
 import numpy as np
+import polars as pl
 
 from episode_studio.analyses.base import Findings
 from episode_studio.errors import InputError
@@ -47,8 +48,10 @@ def ordered(findings: Findings, sort: str | None, marks: Marks) -> Longs:
     else:
         values = findings.values(key)
     least_first = key == "pattern" or (key in columns and columns[key].least_is_best)
-    sign = 1.0 if way == "asc" or (least_first and not way) else -1.0
-    return rows[np.argsort(sign * values[rows], kind="stable")]
+    descends = way == "desc" if way else not least_first
+    order = pl.arg_sort_by("value", descending=descends, nulls_last=True, maintain_order=True)
+    places = pl.DataFrame({"value": values[rows]}, nan_to_null=True).select(order).to_series()
+    return rows.take(places.to_numpy())
 
 
 def _keys(findings: Findings) -> list[str]:

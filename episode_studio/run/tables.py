@@ -10,6 +10,7 @@ from episode_studio.analyses.base import Table
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Longs
 from episode_studio.events.occurrences import Occurrences, occurrence_table
+from episode_studio.events.threads import in_threads
 from episode_studio.job import Job
 from episode_studio.run import then_and_now
 from episode_studio.run.running import Run
@@ -46,7 +47,7 @@ def table_called(run: Run, name: str) -> Table:
 def pieces(run: Run, table: str | None, job: Job, *, flat: bool = False) -> Iterator[pl.DataFrame]:
     """The listed rows, or the table of this name for them, in at least one piece."""
     if table is None:
-        return (run.table(part, flat=flat) for part in run.parts(job))
+        return in_threads(partial(run.table, flat=flat), run.parts(job))
     if table == OCCURRENCES:
         return _occurrence_pieces(run, run.rows, job)
     return iter([table_called(run, table).make(run.rows, job)])

@@ -81,7 +81,7 @@ class AnalysisTab(View):
         self.grid.picked.connect(self.select_rows)
         self.model.changed.connect(self.invalidate)
         state.selection.changed.connect(self._follow_selection)
-        state.selection.located.connect(self.grid.viewport().update)
+        state.selection.located.connect(self.grid.update_stripes)
         state.log_changed.connect(self._forget)
         for signal in (
             state.work.analyses_changed,

@@ -51,7 +51,7 @@ class PatternTable(MinedView):
         self.grid.fitted.connect(self._summarise)
         self.grid.picked.connect(self._select)
         state.selection.changed.connect(self._reveal_selection)
-        state.selection.located.connect(self.grid.viewport().update)
+        state.selection.located.connect(self.grid.update_stripes)
         state.work.marks_changed.connect(self.invalidate)
 
     def restore_view(self, view: dict[str, Any]) -> None:

@@ -25,6 +25,7 @@ NO_IDS: Array = np.empty(0, np.int32)
 _SHIFT, _CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
 _ROW_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 _ROWS_SAMPLED = 24
+_STRIPE_WIDTH = 3  # no cell draws this far left
 _MOST_SPOKEN = 100
 # The first rows get a height of their own, unless Qt would have to keep one for very many.
 _ROWS_FITTED, _MOST_UNEVEN_ROWS = 320, 50_000
@@ -218,6 +219,9 @@ class Grid(QTableView):
         """The number of the colour in which the timeline shows this chosen row, if it does."""
         return None
 
+    def update_stripes(self) -> None:
+        self.viewport().update(0, 0, _STRIPE_WIDTH, self.viewport().height())
+
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
             if self.rows is None or not len(self.ids):
@@ -225,8 +229,9 @@ class Grid(QTableView):
                 return
             seen = self.visible_rows()
             are_chosen = np.isin(self.ids[seen.start : seen.stop], self.chosen, kind="table")
+            has_cells = event.rect().right() + self.header.offset() >= _STRIPE_WIDTH
             for row, is_chosen in zip(seen, are_chosen, strict=True):
-                self._paint_row(painter, self.rows, row, is_chosen)
+                self._paint_row(painter, self.rows, row, is_chosen, has_cells)
 
     def figure_legend(self) -> str:
         return ""
@@ -258,19 +263,22 @@ class Grid(QTableView):
         legend = f"{self.figure_legend()} Rows {first + 1:,}–{last:,} of {len(rows.ids):,}.".strip()
         draw_text(painter, QRectF(rect.left() + 6, line.bottom(), rect.width() - 6, LINE), legend)
 
-    def _paint_row(self, painter: QPainter, rows: Rows, row: int, is_chosen: bool) -> None:
+    def _paint_row(
+        self, painter: QPainter, rows: Rows, row: int, is_chosen: bool, has_cells: bool
+    ) -> None:
         top, height = self.rowViewportPosition(row), self.rowHeight(row)
         line = QRectF(0, top, self.viewport().width(), height)
         if is_chosen:
             painter.fillRect(line, theme.colour("selection"))
             if (series := self.stripe(int(self.ids[row]))) is not None:
-                painter.fillRect(QRectF(0, top, 3, height), theme.series_colour(series))
+                painter.fillRect(QRectF(0, top, _STRIPE_WIDTH, height), theme.series_colour(series))
         elif row % 2:
             painter.fillRect(line, theme.colour("alternate"))
         if height > ROW_HEIGHT:  # or its lines would run into those of its neighbours
             for y in (top, top + height):
                 painter.fillRect(QRectF(0, y, line.width(), 1), theme.colour("grid"))
-        rows.draw_row(painter, line.translated(-self.header.offset(), 0), row, self._widths)
+        if has_cells:
+            rows.draw_row(painter, line.translated(-self.header.offset(), 0), row, self._widths)
         if self.hasFocus() and row == self.currentIndex().row():
             painter.setPen(pen(theme.colour("accent", 140)))
             painter.setBrush(Qt.BrushStyle.NoBrush)
