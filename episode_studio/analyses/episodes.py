@@ -22,7 +22,7 @@ from episode_studio.mining.queries.empty_lists import why_no_patterns
 from episode_studio.mining.queries.occurrences import find_occurrences
 from episode_studio.mining.queries.sentences import sentence
 from episode_studio.mining.result import Result
-from episode_studio.model.catalogue import QUALITY, SEARCH, SHAPE, SWITCHES
+from episode_studio.model.catalogue import MINING
 from episode_studio.model.columns import COLUMNS
 from episode_studio.model.kinds import method_of
 from episode_studio.model.pattern import Pattern
@@ -227,4 +227,4 @@ def count_episodes(
 
 
 NO_OPTIONS = Group.of("", NoParameters)
-ANALYSIS = Analysis(NO_OPTIONS, find_episodes, (SWITCHES, SEARCH, QUALITY, SHAPE), count_episodes)
+ANALYSIS = Analysis(NO_OPTIONS, find_episodes, MINING, count_episodes)

@@ -28,7 +28,7 @@ from episode_studio.mining.queries.occurrences import find_occurrences
 from episode_studio.mining.queries.rule_exceptions import find_exceptions
 from episode_studio.mining.queries.sentences import rule_sentence
 from episode_studio.mining.rules import Rules, find_rules
-from episode_studio.model.catalogue import QUALITY, SEARCH, SHAPE, SWITCHES
+from episode_studio.model.catalogue import MINING
 from episode_studio.model.columns import COLUMNS
 from episode_studio.model.pattern import Pattern, Rule
 from episode_studio.model.settings import Quality
@@ -147,4 +147,4 @@ def rules_cutting(
     return RuleFindings(rules.take(rows), notices)
 
 
-ANALYSIS = Analysis(NO_OPTIONS, list_rules, (SWITCHES, SEARCH, QUALITY, SHAPE), rules_cutting)
+ANALYSIS = Analysis(NO_OPTIONS, list_rules, MINING, rules_cutting)

@@ -13,7 +13,15 @@ from episode_studio.analyses import ANALYSES, MINED
 from episode_studio.cli.wildcards import expanded
 from episode_studio.errors import InputError
 from episode_studio.events.preparing import PREPARING
-from episode_studio.model.catalogue import COUNTING, GENERATING, PARALLEL, options_of_kind
+from episode_studio.model.catalogue import (
+    COUNTING,
+    GENERATING,
+    HEADING,
+    LISTING,
+    MINING,
+    PARALLEL,
+    options_of_kind,
+)
 from episode_studio.options import Group, Option
 from episode_studio.reading.flags import READING
 
@@ -173,15 +181,15 @@ def _details(option: Option) -> dict[str, Any]:
 
 
 def _analysis_groups(command: str) -> list[Group[Any]]:
-    from episode_studio.run.settings import groups_of
-
     if command in ANALYSES:
+        from episode_studio.run.settings import groups_of  # which imports the compiler
+
         return list(groups_of(command))
     every = options_of_kind("serial", "parallel", "sequences")
     own = (
         options_of_kind("serial", "parallel") if command == "mine" else options_of_kind("sequences")
     )
-    return [group.without(*every - own) for group in groups_of("episodes")]
+    return [group.without(*every - own) for group in (*MINING, LISTING, HEADING)]
 
 
 def _add_own_flags(parser: _Parser, command: str) -> None:

@@ -105,6 +105,7 @@ GENERATING = Group.of(
     length=("SECONDS", "the length of the log (default: 5)"),
     seed=("N", "the same seed gives the same log (default: 0)"),
 )
+MINING = (SWITCHES, SEARCH, QUALITY, SHAPE)
 COUNTING = SEARCH.only("k", "counting", "min_gap", "max_span")
 PARALLEL = SWITCHES.only("parallel")
 THRESHOLDS = QUALITY.only("min_conf", "min_coh", "min_conf_b")
@@ -115,7 +116,7 @@ def options_of_kind(*kinds: Kind) -> set[str]:
     searches = [Search(kind, counting=way) for kind in kinds for way in get_args(CountingName)]
     return {
         keyword
-        for group in (SWITCHES, SEARCH, QUALITY, SHAPE)
+        for group in MINING
         for keyword in group.keywords
         if any(why_not(search, keyword) is None for search in searches)
         and (keyword != "parallel" or "parallel" in kinds)

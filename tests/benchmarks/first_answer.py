@@ -16,7 +16,7 @@ from tests.benchmarks.clock import best_of
 from tests.planted.streams import SHAPES, usual
 from tests.reference import papers_plan
 
-COMMANDS = ("mine", "summary", "links", "mine --parallel")
+COMMANDS = ("mine", "summary", "links")
 
 
 def seconds_of(command, path, runs):

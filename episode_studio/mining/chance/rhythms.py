@@ -66,6 +66,7 @@ class Rhythms:
         ones must also hold more events of other labels, or else the whole log has merely paused.
         """
         log, gaps = self.log, self._own_gaps
+        self._job.check()
         apart = gaps.ticks > 0
         labels, ticks = gaps.labels[apart], gaps.ticks[apart]
         longest = np.zeros(len(log.label_names), np.int64)
@@ -75,6 +76,7 @@ class Rhythms:
         self._job.check()
         bins = (np.log2(ticks) * _BINS_PER_DOUBLING).astype(np.int64)
         width = int(bins.max()) + 1
+        self._job.check()
         cells = np.cumsum(usable)[labels] * usable[labels] * width + bins
 
         def up_to_each_bin(weights: Longs | Ints | None) -> Floats:
@@ -138,11 +140,14 @@ class Rhythms:
     def _gaps_between(self, events: Ints) -> _Gaps:
         self._job.check()
         labels = self.log.labels[events]
+        self._job.check()
         goes_on = (labels[1:] == labels[:-1]) & (np.diff(self.cases[events]) == 0)
         self._job.check()
         ticks = np.diff(self.log.times[events])[goes_on]
         self._job.check()
-        return _Gaps(labels[1:][goes_on], ticks, events[1:][goes_on], events[:-1][goes_on])
+        later = events[1:][goes_on]
+        self._job.check()
+        return _Gaps(labels[1:][goes_on], ticks, later, events[:-1][goes_on])
 
     def _extent_of_its_cases(self) -> list[Floats]:
         """By label, how many cases hold it, how long they last and how many events they have."""
@@ -165,9 +170,14 @@ def clock_step(log: EventLog) -> int:
 def _commonest_gaps(labels: Ints, ticks: Longs, label_count: int, job: Job) -> Floats:
     """By label, the middle one of the most gaps that are all about equally long."""
     # On one axis of logarithms, each label has a range of its own.
-    places = np.sort(labels * 64.0 + np.log2(ticks))
     job.check()
-    alike = np.searchsorted(places, places + np.log2(1 + 2 * _BEAT_SLACK)) - np.arange(len(places))
+    places = labels * 64.0 + np.log2(ticks)
+    job.check()
+    places.sort()
+    job.check()
+    alike = np.searchsorted(places, places + np.log2(1 + 2 * _BEAT_SLACK))
+    job.check()
+    alike -= np.arange(len(places))
     job.check()
     owners = (places / 64).astype(np.int64)
     most = np.zeros(label_count, np.int64)

@@ -14,6 +14,7 @@ largest of the four. An unrelated label thus gets into an episode only if it get
 correcting for the pairs covers a search of any size.
 """
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -178,15 +179,20 @@ def _tail(hits: Floats, trials: Floats, rate: Floats, copies: int) -> Floats:
     This is the one-sided G-test with Yates's correction. It stays close to Fisher's exact test,
     and takes counts that are not whole.
     """
-    from scipy.special import ndtr, rel_entr
-
     trials = np.maximum(trials, 1)
     in_log = np.maximum(hits - 0.5, 0) / trials
     in_copies = np.minimum(rate + 0.5 / (trials * copies), 1)
     pooled = (in_log + copies * in_copies) / (1 + copies)
 
     def divergence(share: Floats) -> Floats:
-        return np.asarray(rel_entr(share, pooled) + rel_entr(1 - share, 1 - pooled))
+        return _relative_entropy(share, pooled) + _relative_entropy(1 - share, 1 - pooled)
 
     g = 2 * trials * (divergence(in_log) + copies * divergence(in_copies))
-    return np.where(in_log > in_copies, ndtr(-np.sqrt(np.maximum(g, 0))), 1.0)
+    # scipy has these two functions, but numba would then load it at every start.
+    tails = np.fromiter(map(math.erfc, np.sqrt(np.maximum(g, 0) / 2).tolist()), np.float64, len(g))
+    return np.where(in_log > in_copies, tails / 2, 1.0)
+
+
+def _relative_entropy(share: Floats, other: Floats) -> Floats:
+    tiny = np.finfo(np.float64).tiny
+    return np.asarray(share * (np.log(np.maximum(share, tiny)) - np.log(np.maximum(other, tiny))))
