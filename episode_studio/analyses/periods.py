@@ -13,6 +13,7 @@ from episode_studio.events.log import EventLog
 from episode_studio.events.typed_times import tick_at
 
 _PERCENT = re.compile(r"([+-]?[0-9]{1,12}(?:[.,][0-9]{1,12})?)\s*%")
+_EVENTS_SAMPLED = 20_000
 _MANY_CASES = 10
 _FEW_EVENTS = 30
 
@@ -46,11 +47,12 @@ def has_short_cases(log: EventLog) -> bool:
     """Whether the cases come and go, as patients do, or last through the log, as machines do."""
     if log.case_count < _MANY_CASES:
         return False
-    firsts, lasts = case_bounds(log)
-    sizes = np.diff(log.case_starts)
+    # The case of the median event, among evenly spaced ones.
+    cases = log.cases_of(np.arange(0, len(log), len(log) // _EVENTS_SAMPLED + 1))
+    starts, ends = log.case_starts[cases], log.case_starts[cases + 1]
     length, size = (
-        np.quantile(values, 0.5, weights=sizes, method="inverted_cdf")
-        for values in (lasts - firsts, sizes)
+        np.quantile(values, 0.5, method="inverted_cdf")
+        for values in (log.times[ends - 1] - log.times[starts], ends - starts)
     )
     whole = log.time_range[1] - log.time_range[0]
     return bool(log.clock.is_order or length <= whole * (0.75 if size <= _FEW_EVENTS else 0.25))
@@ -108,6 +110,8 @@ def time_blocks(log: EventLog, spans: Spans, length: float) -> tuple[Longs, Floa
     lengths = spans.lengths
     counts = np.maximum(np.rint(lengths / length), lengths > 0).astype(np.int64)
     each = np.where(counts > 0, lengths / np.maximum(counts, 1), 1)
+    if counts.max() <= 1:  # no case is cut, so no event's time matters
+        return np.repeat(np.cumsum(counts) - 1, np.diff(log.case_starts)), each[counts > 0]
     cases = log.event_cases()
     places = np.clip((log.times - spans.begins[cases]) / each[cases], 0, counts[cases] - 1)
     return (np.cumsum(counts) - counts)[cases] + places.astype(np.int64), np.repeat(each, counts)

@@ -71,12 +71,19 @@ class Period:
         length = float(self.watched.lengths.sum()) / max(_BLOCKS, len(self.targets))
         return time_blocks(self.log, self.watched, max(length, 2.0 * horizon, 1.0))[0]
 
+    @cached_property
+    def _waits_for_targets(self) -> Spans:
+        """By target, from the one before it, or from the start of its case."""
+        times, cases = self.log.times[self.targets], self.matcher.cases[self.targets]
+        opens_case = np.diff(cases, prepend=-1) != 0
+        return Spans(
+            np.where(opens_case, self.watched.begins[cases], np.roll(times, 1)), times * 1.0
+        )
+
     def share_of_time_before_targets(self, horizon: int, until: float) -> float:
         """The chance that a target follows a random time, up to `until`, within the horizon."""
         watched = float(self.watched.clipped(0, until + 1.0).lengths.sum())
-        times, cases = self.log.times[self.targets], self.matcher.cases[self.targets]
-        opens_case = np.diff(cases, prepend=-1) != 0
-        earliest = np.where(opens_case, self.watched.begins[cases], np.roll(times, 1))
+        earliest, times = self._waits_for_targets
         covered = np.minimum(times, until + 1.0) - np.maximum(times - float(horizon), earliest)
         return min(float(np.maximum(covered, 0).sum()) / watched, 1.0) if watched else 0.0
 
