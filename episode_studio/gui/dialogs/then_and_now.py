@@ -41,7 +41,7 @@ class ThenAndNow(QDialog):
         column.addWidget(text_label(" ".join(lines), wrap=True))
         column.addWidget(self.grid, 1)
         column.addWidget(Progress(self._worker, self.reject, "Stop, and close this"))
-        self.resize(820, 360)
+        self.resize(1000, 360)
         self.grid.picked.connect(self._select)
         self.finished.connect(self._worker.cancel)
         state.opened.connect(self.reject)
