@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from episode_studio.drawing.bulk import bulk_range
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Bools, Floats, Longs
 from episode_studio.events.log import EventLog
@@ -70,7 +71,8 @@ def split_log(log: EventLog, text: str) -> Split:
         is_later = np.repeat(np.isin(np.arange(log.case_count), later_cases), sizes)
         return Split(is_later, int(starts[later_cases[0]]), True)
 
-    tick = math.ceil(tick_at(log, text) if share is None else first + share * (last - first))
+    begin, end = bulk_range(log.times)  # a few stray dates must not carry the split off
+    tick = math.ceil(tick_at(log, text) if share is None else begin + share * (end - begin))
     if not first < tick <= last:
         raise InputError(
             f"A split at {text.strip()} leaves no events {'before' if tick <= first else 'after'} "

@@ -268,7 +268,8 @@ def _rate_unit(pool: Pool) -> tuple[float, str]:
     room = longest * float(clock.tick) / _PERIODS_A_SIDE
     if clock.unit is None:
         power = Decimal(1).scaleb(math.floor(math.log10(room)))
-        name = f"{power:,f} {'events' if clock.is_order else 'units of time'}"
+        one, many = ("event", "events") if clock.is_order else ("unit of time", "units of time")
+        name = one if power == 1 else f"{power:,f} {many}"
         return float(power) / float(clock.tick), f"per {name}{' of a case' * several}"
     fitting = (unit for unit in _UNIT_NAMES if SECONDS_IN[unit] <= room * SECONDS_IN[clock.unit])
     unit = next(fitting, "s")

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _REACH = 9  # pixels
 _LONGEST_NAME = 22
+_NAME_HEIGHT = 0.2  # of the axis: the room that keeps a name clear of the next
 _FURTHEST_NAMED = 4  # labels, if there is no difference to name
 
 
@@ -106,8 +107,13 @@ class RatesPlot(ChartPlot):
                 chart.add_points(xs, ys, theme.series_colour(side), sizes[sides == side])
         apart = np.abs(np.diff(np.sqrt(self._rates), axis=0))[0]
         named = self._chosen[:1] if count else np.argsort(-apart)[:_FURTHEST_NAMED].tolist()
+        heights: list[float] = []
         for row in named:
             x, y = rates[:, row]
+            height = scale.share(np.log10(y))
+            if any(abs(height - other) < _NAME_HEIGHT for other in heights):
+                continue
+            heights.append(height)
             # The name is anchored as far along itself as the dot is along the axis, so it fits.
-            anchor = scale.share(np.log10(x)), 1.5 if scale.share(np.log10(y)) < 0.85 else -0.5
+            anchor = scale.share(np.log10(x)), 1.5 if height < 0.85 else -0.5
             chart.add_text(shortened(self._names[row], _LONGEST_NAME), x, y, anchor)
