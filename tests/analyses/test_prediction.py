@@ -246,7 +246,7 @@ EARLY = " ".join(f"A{time} T{time + 1}" for time in range(0, 60, 10))
         (EARLY, {"target": ("t",)}, "Did you mean 'T'"),
         (EARLY, {"target": ("A", "T")}, "Every event"),
         ("A1 T2 A5 T9", {}, "too rare to predict: the log has 2 events"),
-        (EARLY + " A900", {}, "All 6 events of 'T' fall before the split"),
+        (EARLY + " A300 A500 A700 A900", {}, "All 6 events of 'T' fall before the split"),
         (EARLY, {"split": "1"}, "leaves none of the 6"),
         (EARLY, {"split": "99"}, "no events after it"),
         (EARLY, {"split": "100%"}, "between 0% and 100%"),

@@ -116,14 +116,13 @@ def _by_label(log: EventLog, name: str) -> Sides:
     label = log.label_index(name)
     if label is None:
         raise unknown_label(name, log.label_names)
-    cases, positions = log.event_cases(), np.arange(len(log))
-    cuts = np.minimum.reduceat(
-        np.where(log.labels == label, positions, len(log)), log.case_starts[:-1]
-    )
+    cases = log.event_cases()
+    cuts, own = np.full(log.case_count, len(log)), np.flatnonzero(log.labels == label)
+    np.minimum.at(cuts, cases[own], own)
     has_label = cuts < len(log)
     if has_label.all():
         raise InputError(f"Every case has {name!r}, which leaves none to compare them with.")
-    order = log.times if log.ties == "simultaneous" else positions
+    order = log.times if log.ties == "simultaneous" else np.arange(len(log))
     first = has_label[cases] & (order < order[np.minimum(cuts, len(log) - 1)][cases])
     if not first.any():
         raise InputError(f"{name!r} opens every case that has it, so nothing comes before it.")
@@ -134,7 +133,7 @@ def _by_label(log: EventLog, name: str) -> Sides:
     begins, ends = watched_spans(log)
     # Up to the label itself; a case that it opens has no span.
     until = np.where(has_label, log.times[np.minimum(cuts, len(log) - 1)] + 1.0, begins)
-    until = np.where(np.logical_or.reduceat(first, log.case_starts[:-1]), until, begins)
+    until = np.where(first[log.case_starts[:-1]], until, begins)
     spans = Spans(begins, until), Spans(begins, np.where(has_label, begins, ends))
     names, events = (f"with {name}", f"without {name}"), (first, ~has_label[cases])
     return Sides(log, names, events, size, spans, tuple(notices), is_first_cut_short=True)

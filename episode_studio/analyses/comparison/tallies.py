@@ -56,7 +56,6 @@ class Pool:
         self.logs = [sides.log.subset(events) for events in sides.events]
         self.log: EventLog = joined(*self.logs)
         self.first_count = len(self.logs[0])
-        self.places = np.concatenate([np.flatnonzero(events) for events in sides.events])
         self.units = Units.of(sides)
         self.sizes = self.units.totals(self.units.sizes)
         # A difference must hold in each of these ways of counting.
@@ -76,7 +75,8 @@ class Pool:
         """
         first, second = self.logs
         lengths = np.sort(np.diff(first.case_starts))
-        reached = lengths.searchsorted(np.diff(second.case_starts), "right")
+        own = np.diff(second.case_starts)
+        reached = np.cumsum(np.bincount(lengths, minlength=own.max() + 1))[own]
         picks = (np.arange(second.case_count) * _GOLDEN_RATIO % 1 * reached).astype(np.int64)
         cases = second.event_cases()
         is_cut = np.arange(len(second)) - second.case_starts[cases] >= lengths[picks][cases]
@@ -84,6 +84,11 @@ class Pool:
         if self.sides.size == "time":
             sizes = sizes * (1 - self.units.counts(cut) / np.maximum(self.units.event_counts, 1))
         return self.units.without(cut, sizes)
+
+    @cached_property
+    def places(self) -> Longs:
+        """By event, its position in the log that the sides were taken from."""
+        return np.concatenate([np.flatnonzero(events) for events in self.sides.events])
 
     @cached_property
     def label_counts(self) -> Longs:
@@ -154,8 +159,10 @@ class Pool:
         """That its rate differs, and by more than the general activity or its parts explain."""
         least = math.inf if tally.unhurried else self.evidence_of_rate(tally, needed)
         for units in self._views:
+            if least < needed:
+                break
             counts = units.counts(tally.events[:, -1])
-            for reference in self._references(tally, units, counts) if least >= needed else ():
+            for reference in self._references(tally, units, counts):
                 least = min(least, units.evidence(counts, reference, tally.side, needed))
         return least
 

@@ -47,18 +47,19 @@ class Units:
         for events, spans in zip(sides.events, sides.spans, strict=True):
             blocks, watched = time_blocks(sides.log, spans, length)
             blocks, groups = np.maximum(blocks[events], 0), np.arange(len(watched)) // group
-            held = np.bincount(blocks, minlength=len(watched))
-            size = {"time": watched, "cases": np.ones(len(watched)), "events": held}[sides.size]
+            size: Floats | Longs | None = watched if sides.size == "time" else None
+            if sides.size == "events":
+                size = np.bincount(blocks, minlength=len(watched))
             units.append(groups[blocks] + sum(len(each) for each in sizes))
             sizes.append(np.bincount(groups, size).astype(np.float64))
-            middles = np.cumsum(watched) - watched / 2
-            cases.append(np.cumsum(spans.lengths).searchsorted(middles))
-        of_blocks = np.append(cases[0], cases[1] + sides.log.case_count)
+            if not are_cases:
+                middles = np.cumsum(watched) - watched / 2
+                cases.append(np.cumsum(spans.lengths).searchsorted(middles))
         return Units(
             np.concatenate(units),
             np.concatenate(sizes),
             len(sizes[0]),
-            None if are_cases else of_blocks,
+            None if are_cases else np.append(cases[0], cases[1] + sides.log.case_count),
         )
 
     def without(self, events: Longs, sizes: Floats) -> "Units":
@@ -73,7 +74,7 @@ class Units:
 
     @cached_property
     def event_counts(self) -> Floats:
-        return self.counts(np.arange(len(self.of_events)))
+        return np.bincount(self.of_events, minlength=len(self.sizes) + 1)[:-1].astype(np.float64)
 
     def totals(self, values: Floats) -> Floats:
         return np.add.reduceat(values, [0, self.first_count])
