@@ -89,6 +89,7 @@ def stream_of(log: EventLog, job: Job) -> Stream:
     rank = (np.cumsum(kept, dtype=np.int32) - kept)[events]
     job.check()
     sequence = Sequence(log.labels[kept], times[kept], cases[kept])
+    job.check()
     counts = np.bincount(sequence.labels, minlength=len(log.label_names))
     job.check()
     # Where many events share each time, a common label is there twice by chance alone.

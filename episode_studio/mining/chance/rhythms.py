@@ -20,6 +20,7 @@ _BURST_CONTRAST = 10  # a pause is this many times the gap within a burst, in ti
 _BURST_EVIDENCE = 8  # the log likelihood that two rates must gain over one
 _BEAT_SLACK = 0.15  # of the period
 _MOST_SKIPPED_BEATS = 8
+_GAPS_AT_ONCE = 1_000_000  # between two looks for a cancel
 _ON_BEAT_SHARE = 0.35  # twice that of a label that comes at random
 
 
@@ -70,6 +71,7 @@ class Rhythms:
         apart = gaps.ticks > 0
         labels, ticks = gaps.labels[apart], gaps.ticks[apart]
         longest = np.zeros(len(log.label_names), np.int64)
+        self._job.check()
         usable = np.bincount(labels, minlength=len(longest)) >= _FEWEST_GAPS
         if not usable.any():
             return longest
@@ -174,9 +176,11 @@ def _commonest_gaps(labels: Ints, ticks: Longs, label_count: int, job: Job) -> F
     places = labels * 64.0 + np.log2(ticks)
     job.check()
     places.sort()
-    job.check()
-    alike = np.searchsorted(places, places + np.log2(1 + 2 * _BEAT_SLACK))
-    job.check()
+    alike = np.empty(len(places), np.int64)
+    for start in range(0, len(places), _GAPS_AT_ONCE):
+        job.check()
+        part = slice(start, start + _GAPS_AT_ONCE)
+        alike[part] = np.searchsorted(places, places[part] + np.log2(1 + 2 * _BEAT_SLACK))
     alike -= np.arange(len(places))
     job.check()
     owners = (places / 64).astype(np.int64)
