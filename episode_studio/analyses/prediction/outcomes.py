@@ -77,7 +77,8 @@ class Period:
         times, cases = self.log.times[self.targets], self.matcher.cases[self.targets]
         opens_case = np.diff(cases, prepend=-1) != 0
         return Spans(
-            np.where(opens_case, self.watched.begins[cases], np.roll(times, 1)), times * 1.0
+            np.where(opens_case, self.watched.begins[cases], np.roll(times, 1)),
+            times.astype(np.float64),
         )
 
     def share_of_time_before_targets(self, horizon: int, until: float) -> float:
