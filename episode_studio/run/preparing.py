@@ -26,15 +26,10 @@ class _Finder:
         return np.bincount(log.cases_of(events[:, 0]), minlength=log.case_count) > 0
 
     def residue(self, log: EventLog, job: Job) -> Bools:
-        from episode_studio.analyses import ANALYSES
-        from episode_studio.analyses.base import Inputs
+        from episode_studio.analyses.summary.findings import RESIDUE, Summary
+        from episode_studio.analyses.summary.summarize import summarize
 
-        analysis = ANALYSES["summary"].analysis
-        motifs = analysis.find(Inputs(log), analysis.options.owner(), job)
-        is_left = np.ones(len(log), np.bool_)
-        for row in range(len(motifs)):
-            is_left[motifs.occurrences(row, job).events] = False
-        return is_left
+        return np.asarray(Summary(log, summarize(log, job)).owners == RESIDUE)
 
 
 def prepare(log: EventLog, preparation: Preparation, job: Job | None = None) -> EventLog:

@@ -139,16 +139,6 @@ def axis_title(name: str, ticks: Ticks) -> str:
     return f"{name} ({ticks.title})" if ticks.title else name
 
 
-def draw_y_axis(painter: QPainter, area: QRectF, ticks: Ticks, left: float) -> None:
-    """Grid lines across `area`, and their labels between `left` and it."""
-    for share, text in ticks.marks:
-        y = round(area.bottom() - share * area.height())
-        painter.setPen(pen(theme.colour("grid")))
-        painter.drawLine(QLineF(area.left(), y, area.right(), y))
-        box = QRectF(left, y - LINE / 2, area.left() - left - 5, LINE)
-        draw_text(painter, box, text, align=RIGHT)
-
-
 def draw_dot(painter: QPainter, centre: QPointF, radius: float, colour: QColor) -> None:
     with smooth(painter):
         painter.setPen(Qt.PenStyle.NoPen)
