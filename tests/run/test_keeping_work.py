@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import openpyxl
@@ -13,6 +14,7 @@ from episode_studio.cli import main
 from episode_studio.events.preparing import Preparation
 from episode_studio.model.marks import Marks
 from episode_studio.model.pattern import Pattern
+from episode_studio.model.settings import Search
 from episode_studio.run.preparing import with_preparation
 from episode_studio.run.project import Project
 from episode_studio.saving.project_file import open_project, save_project
@@ -81,6 +83,29 @@ def test_marks_follow_renamed_and_merged_labels(renames, stars, notes):
     for pairs in renames:
         project = with_preparation(project, Preparation(rename=tuple(pairs.items())))
     assert project.marks == project_with(*(Pattern.of("serial", s) for s in stars), **notes).marks
+
+
+def test_settings_follow_renamed_labels():
+    steps = Preparation(keep_cases_with=("A B", "C"), leave_out_cases_with=("C -> A",))
+    analyses = {
+        "predict": {"target": ["A", "B"], "sort": "recall"},
+        "compare": {"cases_with": "A", "k": "2"},
+        "links": {"explain": ["B -> A"]},
+    }
+    old = replace(
+        project_with(), preparation=steps, analyses=analyses, search=Search(ends_with="A")
+    )
+    new = with_preparation(old, replace(steps, rename=(("A", "x, y"),)))
+    assert new.analyses == {
+        "predict": {"target": ["x, y", "B"], "sort": "recall"},
+        "compare": {"cases_with": "x, y", "k": "2"},
+        "links": {"explain": ['B → "x, y"']},
+    }
+    assert new.search.ends_with == "x, y"
+    assert new.preparation.keep_cases_with == ('"x, y" → B', "C")
+    back = with_preparation(new, replace(new.preparation, rename=()))
+    assert back.preparation.leave_out_cases_with == ("C → A",)
+    assert back.parameters("predict") == old.parameters("predict")
 
 
 def test_a_star_keeps_its_count_through_a_rename_on_the_command_line(capsys):
