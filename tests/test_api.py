@@ -9,6 +9,8 @@ import pytest
 
 import episode_studio as es
 from episode_studio.cli import main
+from tests.planted.sides import LENGTH
+from tests.planted.warnings import warned_rows
 
 COLUMNS = {
     "when": [datetime(2026, 1, 31, 9, minute) for minute in (0, 1, 10, 11, 12, 0, 30)],
@@ -179,6 +181,21 @@ def test_frames_carry_typed_times_and_the_other_columns():
         assert table["time"][1] == datetime(2026, 1, 31, 9, 1, tzinfo=UTC)
         assert (table["cost"][1], table["source_row"][1], table["row"][1]) == ("2", "b", 2)
     assert es.generate().to_frame()["time"].dtype == pl.Float64
+
+
+def test_every_further_table_of_events_is_such_a_frame():
+    rows = warned_rows(np.random.default_rng(0), [["A"]], reliability=0.8, until=0.9 * LENGTH)
+    frame = pl.DataFrame(rows, ["what", "when", "who"], orient="row").with_row_index("line", 1)
+    frame = frame.with_columns(pl.col("when").mul(1000).cast(pl.Int64).cast(pl.Datetime("ms")))
+    log, seen = es.load(frame, time="when", event="what", case="who"), set()
+    for found in (es.predict(log, "fail"), es.mine(log, 60, 100, rules=True)):
+        for name in found.table_names:
+            if "row" in (table := found.table(name)).columns:
+                seen.add(name)
+                assert len(table) and (table["line"].cast(pl.Int64) == table["row"]).all()
+                times = table["time"].dt.replace_time_zone(None)
+                assert times.to_list() == frame["when"].gather(table["row"] - 1).to_list()
+    assert seen == {"alerts", "missed", "exceptions", "occurrences"}
 
 
 def test_a_notebook_shows_labels_as_text():

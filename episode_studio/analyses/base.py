@@ -1,7 +1,7 @@
 """The shape of an analysis. Its command, exports, report section and saved settings follow."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -10,9 +10,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from episode_studio.drawing.markup import Markup
-from episode_studio.events.arrays import Longs
+from episode_studio.events.arrays import Ints, Longs
 from episode_studio.events.log import EventLog
-from episode_studio.events.occurrences import Occurrences
+from episode_studio.events.occurrences import Occurrences, occurrence_table
 from episode_studio.job import Job
 from episode_studio.mining import mine as mining
 from episode_studio.mining.result import Result
@@ -55,6 +55,33 @@ class Table(NamedTuple):
     make: Callable[[Longs, Job], pl.DataFrame]
     is_short: bool = True  # so that a workbook and a report hold it unasked
     columns: Sequence[Column] = ()  # those of its numbers that have a form and a meaning
+    events: Callable[[Longs, Job], Ints | Longs] | None = None  # if each row is an event: which
+
+    @staticmethod
+    def of_events(
+        title: str, log: EventLog, events: Callable[[Longs, Job], Ints | Longs]
+    ) -> "Table":
+        return Table(title, lambda rows, job: log.describe(events(rows, job)), False, (), events)
+
+    @staticmethod
+    def of_occurrences(
+        title: str, findings: "Findings", find: Callable[[int, Job], Occurrences]
+    ) -> "Table":
+        """A row for each event of what `find` gives for each listed row."""
+
+        def found(rows: Longs, job: Job) -> Iterator[Occurrences]:
+            for done, row in enumerate(rows.tolist()):
+                job.check()
+                job.report(f"Finding {title.lower()}", done / len(rows))
+                yield find(row, job)
+
+        def make(rows: Longs, job: Job) -> pl.DataFrame:
+            return occurrence_table(findings.log, list(found(rows, job)), findings.titles(rows))
+
+        def events(rows: Longs, job: Job) -> Ints:
+            return np.concatenate([np.empty(0, np.int32), *(f.events for f in found(rows, job))])
+
+        return Table(title, make, False, (), events)
 
 
 class Findings(ABC):

@@ -21,7 +21,7 @@ from episode_studio.analyses.episodes import (
 from episode_studio.drawing.charts import MOST_BARS, ranked_bars
 from episode_studio.drawing.markup import Markup
 from episode_studio.events.arrays import Floats, Longs
-from episode_studio.events.occurrences import Occurrences, occurrence_table
+from episode_studio.events.occurrences import Occurrences
 from episode_studio.job import Job
 from episode_studio.mining.queries.empty_lists import why_no_rules
 from episode_studio.mining.queries.occurrences import find_occurrences
@@ -78,7 +78,7 @@ class RuleFindings(Mined):
         return ranked_bars(self.titles(rows), self.flat(rows), COLUMNS["conf"], self.log.clock)
 
     def tables(self) -> dict[str, Table]:
-        return {"exceptions": Table("Exceptions", self._exceptions, is_short=False)}
+        return {"exceptions": Table.of_occurrences("Exceptions", self, self._exceptions)}
 
     def values(self, name: str) -> NDArray[Any]:
         return self.delays if name == "delay" else self.rules.columns[name]
@@ -114,14 +114,8 @@ class RuleFindings(Mined):
     def _delay_column(self, rows: Longs) -> pl.Series:
         return pl.Series("delay", self.delays[rows], nan_to_null=True)
 
-    def _exceptions(self, rows: Longs, job: Job) -> pl.DataFrame:
-        found = []
-        for done, row in enumerate(rows.tolist()):
-            job.check()
-            job.report("Finding exceptions", done / len(rows))
-            exceptions = find_exceptions(self.result, self.rule(row), job)
-            found.append(Occurrences.of_rows(exceptions.not_followed))
-        return occurrence_table(self.log, found, self.titles(rows))
+    def _exceptions(self, row: int, job: Job) -> Occurrences:
+        return Occurrences.of_rows(find_exceptions(self.result, self.rule(row), job).not_followed)
 
 
 def list_rules(inputs: Inputs, _: NoParameters, job: Job) -> RuleFindings:

@@ -19,6 +19,7 @@ from episode_studio.api.progress import with_progress
 from episode_studio.api.terminal import printable_lines
 from episode_studio.errors import InputError
 from episode_studio.events.occurrences import Occurrences, occurrence_table
+from episode_studio.job import Job
 from episode_studio.mining.queries.asking import ask
 from episode_studio.mining.queries.occurrences import find_occurrences
 from episode_studio.mining.queries.rule_exceptions import find_exceptions
@@ -98,8 +99,15 @@ class Found:
 
     def table(self, name: str) -> pl.DataFrame:
         """One of `table_names`, for the listed rows."""
-        table = table_called(self.run, name)
-        return with_progress(lambda job: table.make(self.run.rows, job))
+        table, rows, log = table_called(self.run, name), self.run.rows, self.run.findings.log
+
+        def work(job: Job) -> pl.DataFrame:
+            frame = table.make(rows, job)
+            if table.events is None:
+                return frame
+            return with_source_columns(frame, self.project, log, table.events(rows, job))
+
+        return with_progress(work)
 
     def features(self) -> pl.DataFrame:
         """A row for each case, and a column of counts for each listed row."""

@@ -23,7 +23,7 @@ _EVENTS_A_PIECE = 200_000
 
 def tables_of(run: Run) -> dict[str, Table]:
     tables = {
-        OCCURRENCES: Table("Occurrences", partial(_all_occurrences, run), is_short=False),
+        OCCURRENCES: Table.of_occurrences("Occurrences", run.findings, run.findings.occurrences),
         FEATURES: Table("Features", partial(_features, run), is_short=False),
     }
     if run.project.earlier is not None and run.project.marks.stars:
@@ -51,10 +51,6 @@ def pieces(run: Run, table: str | None, job: Job, *, flat: bool = False) -> Iter
     if table == OCCURRENCES:
         return _occurrence_pieces(run, run.rows, job)
     return iter([table_called(run, table).make(run.rows, job)])
-
-
-def _all_occurrences(run: Run, rows: Longs, job: Job) -> pl.DataFrame:
-    return pl.concat(_occurrence_pieces(run, rows, job))
 
 
 def _occurrence_pieces(run: Run, rows: Longs, job: Job) -> Iterator[pl.DataFrame]:

@@ -235,8 +235,8 @@ class Prediction(Findings):
     def tables(self) -> dict[str, Table]:
         return {
             "curve": Table("As rules are added", self._curve_table, len(self) > 1, _CURVE_COLUMNS),
-            "alerts": Table("Alerts", self._alert_table, is_short=False),
-            "missed": Table("Missed targets", self._missed_table, is_short=False),
+            "alerts": Table("Alerts", self._alert_table, False, (), self._alert_events),
+            "missed": Table.of_events("Missed targets", self.log, self._missed_targets),
         }
 
     def _curve_table(self, rows: Longs, job: Job) -> pl.DataFrame:
@@ -246,9 +246,15 @@ class Prediction(Findings):
         figures = pl.DataFrame([self._figures(score) for score in scores], schema)
         return self.titles(rows).alias("added").to_frame().hstack(figures)
 
+    def _alerts(self, rows: Longs) -> Longs:
+        score = self.score_of(rows)
+        return np.sort(np.append(score.right, score.wrong))
+
+    def _alert_events(self, rows: Longs, job: Job) -> Longs:
+        return self._places[self._alerts(rows)]
+
     def _alert_table(self, rows: Longs, job: Job) -> pl.DataFrame:
-        score, period = self.score_of(rows), self._later.period
-        alerts = np.sort(np.append(score.right, score.wrong))
+        alerts, period = self._alerts(rows), self._later.period
         is_right, moments = self._later.is_right[alerts], period.matcher.moments
         raised_by = np.zeros(len(alerts), np.int64)
         for place, row in reversed(list(enumerate(rows.tolist()))):
@@ -260,8 +266,8 @@ class Prediction(Findings):
             lead=pl.Series(leads, nan_to_null=True),
         )
 
-    def _missed_table(self, rows: Longs, job: Job) -> pl.DataFrame:
-        return self.log.describe(self.marked_events(self.score_of(rows))["missed"])
+    def _missed_targets(self, rows: Longs, job: Job) -> Longs:
+        return self.marked_events(self.score_of(rows))["missed"]
 
     def figure(self, rows: Longs, job: Job) -> Markup | None:
         """Precision against recall as the rules are added, each under its place in the list."""
