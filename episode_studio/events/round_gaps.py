@@ -1,6 +1,7 @@
 """The round durations that a person would type, for suggestions and sweeps."""
 
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from episode_studio.events.clock import LONGEST_GAP, Clock
@@ -24,7 +25,8 @@ class Gap(NamedTuple):
     text: str
 
 
-def round_gaps(clock: Clock) -> list[Gap]:
+@lru_cache
+def round_gaps(clock: Clock) -> tuple[Gap, ...]:
     """From one tick up, each about half as long again as the one before."""
     if clock.unit is None:
         powers = range(-clock.decimals, 19 - clock.decimals)
@@ -33,4 +35,4 @@ def round_gaps(clock: Clock) -> list[Gap]:
     else:
         texts = [f"{number}{unit}" for unit, numbers in _BY_UNIT.items() for number in numbers]
     shortest_texts = {clock.ticks_in(text): text for text in reversed(texts)}
-    return sorted(Gap(*each) for each in shortest_texts.items() if 0 < each[0] < LONGEST_GAP)
+    return tuple(sorted(Gap(*each) for each in shortest_texts.items() if 0 < each[0] < LONGEST_GAP))
