@@ -18,6 +18,7 @@ from episode_studio.drawing.plot import (
     label_class,
     svg,
 )
+from episode_studio.drawing.titles import fitted
 from episode_studio.events.arrays import Floats, Longs
 from episode_studio.events.axis_marks import Ticks, duration_ticks, number_ticks, time_ticks
 from episode_studio.events.clock import Clock
@@ -35,7 +36,7 @@ _LONGEST_TITLE = 90  # characters
 
 def ranked_bars(titles: pl.Series, table: pl.DataFrame, column: Column, clock: Clock) -> Markup:
     """A bar for each row of a table, before its title."""
-    texts = [t if len(t) <= _LONGEST_TITLE else t[: _LONGEST_TITLE - 1] + "…" for t in titles]
+    texts = [fitted(title, _LONGEST_TITLE) for title in titles]
     values = table[column.name].fill_null(0)
     scale = _LONGEST_BAR / max([*values, 1])
     shapes = [tag("text", column.full_title, x=_BARS_LEFT, y=14, class_="start")]
@@ -78,13 +79,20 @@ def over_time(log: EventLog, times: Longs, noun: str) -> Markup:
     first, last = bulk_range(log.times)
     inside = times[(times >= first) & (times <= last)]
     counts, low, high = _binned(inside - first, last - first, 120)
-    marks = time_ticks(log.clock, first + low, first + high, PAGE / PIXELS_A_MARK)
+    marks = time_marks(log, first + low, first + high, len(times) - len(inside))
+    return _histogram(counts, marks, noun, PAGE, 130)
+
+
+def time_marks(log: EventLog, first: int | Fraction, last: int | Fraction, left_out: int) -> Ticks:
+    """For an axis as wide as the page, whose title names its dates and counts what it omits."""
+    marks = time_ticks(log.clock, Fraction(first), Fraction(last), PAGE / PIXELS_A_MARK)
     title = marks.title
     if marks.context:
-        title += f", {log.clock.time_text(first)} to {log.clock.time_text(last)}"
-    if len(inside) < len(times):
-        title += f" (not shown: {len(times) - len(inside):,} far outside this range)"
-    return _histogram(counts, Ticks(marks.marks, title), noun, PAGE, 130)
+        start, end = map(log.clock.time_text, bulk_range(log.times))
+        title += f", {start} to {end}"
+    if left_out:
+        title += f" (not shown: {left_out:,} far outside this range)"
+    return Ticks(marks.marks, title)
 
 
 def gaps(log: EventLog, lengths: Longs, k: int | None) -> Markup:
@@ -93,7 +101,7 @@ def gaps(log: EventLog, lengths: Longs, k: int | None) -> Markup:
     reach = k if k is not None and k <= 20 * longest else longest  # a far k would hide the shape
     counts, low, high = _binned(lengths, max(reach, longest), 40)
     marks = duration_ticks(log.clock, float(low), float(high), HALF / PIXELS_A_MARK)
-    title = _with_unit("Gap", marks)
+    title = axis_title("Gap", marks)
     k_line = [] if k != reach else [(float((reach - low) / (high - low)), "k")]
     return _histogram(counts, Ticks(marks.marks, title), "Occurrences", HALF, 150, k_line)
 
@@ -115,13 +123,13 @@ def aligned(log: EventLog, occurrences: Occurrences) -> Markup:
                 colour = label_class(log, log.labels[event])
                 shapes.append(tag("circle", cx=plot.x(since / span), cy=y, r=3, class_=colour))
     marks = duration_ticks(log.clock, 0, span, PAGE / PIXELS_A_MARK)
-    title = _with_unit("Time since the first event", marks)
+    title = axis_title("Time since the first event", marks)
     if longer := int((lengths > span).sum()):
         title += f"; the axis ends before {counted(longer, 'longer occurrence')}"
     return plot.svg(shapes, Ticks(marks.marks, title), Ticks((), "Occurrences"))
 
 
-def _with_unit(title: str, marks: Ticks) -> str:
+def axis_title(title: str, marks: Ticks) -> str:
     return f"{title} ({marks.title})" if marks.title else title
 
 

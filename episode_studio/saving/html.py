@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import polars as pl
 
+from episode_studio.drawing.titles import compact
 from episode_studio.events.clock import Clock
 from episode_studio.model.columns import MISSING, Column, number_text
 from episode_studio.model.settings import SIGNIFICANCE_LEVEL
@@ -57,6 +58,10 @@ def marked_titles(table: pl.DataFrame, titles: pl.Series) -> pl.Series:
     return titles
 
 
+def short_titles(run: "Run", places: slice) -> pl.Series:
+    return pl.Series(map(compact, run.findings.titles(run.rows[places])), dtype=pl.String)
+
+
 def text_table(
     table: pl.DataFrame, most: int, clock: Clock, columns: Sequence[Column] = ()
 ) -> TextTable:
@@ -74,7 +79,7 @@ def text_table(
 def rows_table(run: "Run", most: int) -> TextTable:
     """The first listed rows, each under its title and with its declared columns."""
     findings, table = run.findings, run.table(slice(most), flat=True)
-    titles = marked_titles(table, findings.titles(run.rows[:most])).alias(findings.row_name)
+    titles = marked_titles(table, short_titles(run, slice(most))).alias(findings.row_name)
     shown = table.select(
         titles, *findings.word_columns, *(column.name for column in findings.columns)
     )

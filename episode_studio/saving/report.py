@@ -21,7 +21,14 @@ from episode_studio.model.pattern import Pattern
 from episode_studio.run import facts
 from episode_studio.run.running import Run
 from episode_studio.run.tables import THEN_AND_NOW, tables_of
-from episode_studio.saving.html import TextTable, marked_titles, render, rows_table, text_table
+from episode_studio.saving.html import (
+    TextTable,
+    marked_titles,
+    render,
+    rows_table,
+    short_titles,
+    text_table,
+)
 
 MOST_LISTED = 5_000
 MOST_DETAILED = 20
@@ -169,7 +176,7 @@ def _leading_places(run: Run) -> list[int]:
 def _lead(run: Run, place: int, job: Job) -> _Lead:
     findings, row = run.findings, int(run.rows[place])
     cells, sentence = run.table(slice(place, place + 1), flat=True), findings.sentence(row, job)
-    pattern, title = findings.pattern(row), findings.titles(run.rows[place : place + 1])
+    pattern, title = findings.pattern(row), short_titles(run, slice(place, place + 1))
     is_named = pattern is None or all(label in sentence for label in pattern.labels)
     title = marked_titles(cells, pl.Series([""]) if is_named else title)
     note = cells["note"][0] if "note" in cells.columns else None
@@ -199,7 +206,7 @@ def _detail(run: Run, place: int, job: Job) -> _Detail:
     log, cells = findings.log, run.table(slice(place, place + 1), flat=True).row(0, named=True)
     detail = _Detail(
         number=place + 1,
-        title=findings.titles(run.rows[place : place + 1])[0],
+        title=short_titles(run, slice(place, place + 1))[0],
         marks={key: cells[key] for key in ("starred", "note", "name") if cells.get(key)},
         sentence=_with_labels_set_off(findings.sentence(row, job), findings.pattern(row)),
         values=[

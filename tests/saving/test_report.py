@@ -10,6 +10,8 @@ from episode_studio.job import Job
 from episode_studio.mining.queries.sentences import sentence
 from episode_studio.model.pattern import Pattern
 from episode_studio.model.settings import Heading, Search
+from episode_studio.run.project import Project
+from episode_studio.run.running import run
 from episode_studio.saving import report
 from episode_studio.saving.export import write_export
 from tests.logs import log_of, log_of_columns
@@ -162,3 +164,12 @@ def test_the_main_figure_leads_with_the_strongest(tmp_path):
     write_export(export_of(), tmp_path / "figure.svg")
     titles = ElementTree.parse(tmp_path / "figure.svg").findall(".//*[@class='start strong']")
     assert titles[0].text == "A → B"
+
+
+def test_repeats_stand_once_in_tables_headings_and_figures(page):
+    log = log_of_columns(range(12), ["A"] * 12)
+    project = Project(log, search=Search(k="1", min_fr=2, max_size=4))
+    body = page(run(project, "episodes", log, Job()))
+    for kind in ("td", "h3", "text"):
+        assert any(text(each).endswith("A ×4") for each in body.iter(kind))
+    assert not any("A → A → A" in text(each) for each in body.iter("td"))

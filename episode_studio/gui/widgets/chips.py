@@ -7,6 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 
+from episode_studio.drawing.titles import shortened, times_text
 from episode_studio.events.log import EventLog
 from episode_studio.gui import theme
 from episode_studio.gui.widgets.paint import (
@@ -15,7 +16,6 @@ from episode_studio.gui.widgets.paint import (
     faded,
     fair_width,
     pen,
-    shortened,
     smooth,
 )
 from episode_studio.model.pattern import Pattern, Rule
@@ -48,16 +48,14 @@ def chips_of(item: Pattern | Rule | str) -> list[Chip]:
         for step, run in groupby(steps):
             chips += [Chip(arrow)] if chips else []
             arrow, repeats = THEN, len(list(run))
-            labels = [Chip(label, True, _times(len(list(same)))) for label, same in groupby(step)]
+            labels = [
+                Chip(label, True, times_text(len(list(same)))) for label, same in groupby(step)
+            ]
             if len(step) == 1:
-                chips.append(Chip(step[0], True, _times(repeats)))
+                chips.append(Chip(step[0], True, times_text(repeats)))
             else:
-                chips += [Chip("{"), *labels, Chip("}" + _times(repeats))]
+                chips += [Chip("{"), *labels, Chip("}" + times_text(repeats))]
     return chips
-
-
-def _times(count: int) -> str:
-    return f" ×{count}" if count > 1 else ""
 
 
 def chip_widths(metrics: QFontMetricsF, chips: Sequence[Chip]) -> list[float]:

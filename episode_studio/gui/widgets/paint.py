@@ -18,6 +18,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
+from episode_studio.drawing.charts import axis_title as axis_title
+from episode_studio.drawing.titles import shortened as shortened
 from episode_studio.events.axis_marks import Ticks
 from episode_studio.gui import theme
 
@@ -98,12 +100,6 @@ def text_width(painter: QPainter, text: str) -> float:
     return QFontMetricsF(painter.font()).horizontalAdvance(text) + 2
 
 
-def shortened(text: str, most: int) -> str:
-    """One line, without its middle if it has more than `most` characters."""
-    line = " ".join(text.splitlines())
-    return line if len(line) <= most else f"{line[: most // 2]}…{line[-most // 2 :]}"
-
-
 def shortened_to(width: float, text: str, font: QFont) -> str:
     """One line, without its middle if it is wider than `width`."""
     line = " ".join(text.splitlines())
@@ -133,10 +129,6 @@ def draw_x_axis(painter: QPainter, area: QRectF, ticks: Ticks, strip: QRectF) ->
         painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
         if strip.left() <= x - width / 2 and x + width / 2 <= strip.right():
             draw_text(painter, QRectF(x - width / 2, strip.top(), width, strip.height()), text)
-
-
-def axis_title(name: str, ticks: Ticks) -> str:
-    return f"{name} ({ticks.title})" if ticks.title else name
 
 
 def draw_dot(painter: QPainter, centre: QPointF, radius: float, colour: QColor) -> None:

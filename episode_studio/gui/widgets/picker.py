@@ -16,9 +16,10 @@ from PySide6.QtWidgets import (
     QWidgetAction,
 )
 
+from episode_studio.drawing.titles import shortened
 from episode_studio.gui import theme
 from episode_studio.gui.widgets import column_in, described, text_label, with_native_keys
-from episode_studio.gui.widgets.paint import shortened, shortened_to
+from episode_studio.gui.widgets.paint import shortened_to
 
 MOST_LISTED = 200  # under one heading; searching reaches the rest
 _WIDEST_TEXT = 250

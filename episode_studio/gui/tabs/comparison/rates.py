@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QPointF, Signal
 
+from episode_studio.drawing.titles import fitted
 from episode_studio.events.arrays import Longs
 from episode_studio.gui import theme
 from episode_studio.gui.widgets import described
 from episode_studio.gui.widgets.axis import Axis
 from episode_studio.gui.widgets.chart import GESTURES, Chart, ChartPlot
-from episode_studio.gui.widgets.paint import faded, shortened
+from episode_studio.gui.widgets.paint import faded
 from episode_studio.model.columns import number_text
 
 if TYPE_CHECKING:
@@ -116,4 +117,4 @@ class RatesPlot(ChartPlot):
             heights.append(height)
             # The name is anchored as far along itself as the dot is along the axis, so it fits.
             anchor = scale.share(np.log10(x)), 1.5 if height < 0.85 else -0.5
-            chart.add_text(shortened(self._names[row], _LONGEST_NAME), x, y, anchor)
+            chart.add_text(fitted(self._names[row], _LONGEST_NAME), x, y, anchor)
