@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -14,9 +15,14 @@ _THREADS = min(os.cpu_count() or 1, 8)
 
 def in_threads(function: Callable[[Item], Value], items: Iterable[Item]) -> Iterator[Value]:
     """Like `map`. It takes only a few items ahead, so they may be the blocks of a huge file."""
+    items = iter(items)
+    first = list(islice(items, 2))
+    if len(first) < 2:  # not worth starting a thread
+        yield from map(function, first)
+        return
     with ThreadPoolExecutor(_THREADS) as pool:
         running: deque[Future[Value]] = deque()
-        for item in items:
+        for item in chain(first, items):
             running.append(pool.submit(function, item))
             if len(running) > _THREADS:
                 yield running.popleft().result()

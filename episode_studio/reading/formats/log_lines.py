@@ -1,6 +1,7 @@
 """Works out how a program writes the lines of its log: where the time is, and what follows it."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -8,34 +9,35 @@ import polars as pl
 
 from episode_studio.reading.formats.header import RULE
 from episode_studio.reading.formats.templates import templates_of
-from episode_studio.reading.roles.clues import names_a_role
+from episode_studio.reading.roles.clues import look_of, names_a_role
 from episode_studio.reading.times.date_spellings import MONTHS, OFFSET_OF_ZONE, WEEKDAYS
 
 # These patterns must mean the same to Python and to polars, and treat all digits alike.
 _MONTH = f"(?:{MONTHS})[a-z]*"
 _WEEKDAY = f"(?:{WEEKDAYS})[a-z]*,? "
-_CLOCK = r"\d\d?:(?:\d\d?:\d\d?(?:[.,:]\d+)?|\d\d)(?: ?[AP]M)?"
+_CLOCK = r"\d\d?:(?:\d\d?:\d\d?(?:[.,:]\d+)?|\d\d)(?: ?[AP]M\b)?"
 _ZONE = rf"(?:Z|[+-]\d\d(?::?\d\d)?| [+-]\d\d:?\d\d| (?:{'|'.join(OFFSET_OF_ZONE)})\b)?"
 _DATE = rf"\d{{1,4}}[-/.](?:\d\d?|{_MONTH})[-/.]\d{{1,4}}"
+_EPOCH = r"[0-9]{10}(?:\.[0-9]+|[0-9]{3})?\b"
 _TIMES = [  # the more complete first
     pattern.replace(r"\d", "[0-9]")
     for pattern in (
         rf"(?:{_WEEKDAY})?{_DATE}(?:[T_:-]|,? +| - ){_CLOCK}{_ZONE}",
         rf"{_DATE}[T_ -]\d\d[-.]\d\d[-.]\d\d(?:\.\d+)?",
-        rf"{_WEEKDAY}{_MONTH} +\d\d? {_CLOCK}{_ZONE} \d{{4}}",
+        rf"{_WEEKDAY}{_MONTH} +\d\d? {_CLOCK}{_ZONE} \d{{4}}(?: [+-]\d{{4}})?",
         rf"(?:{_WEEKDAY})?(?:{_MONTH} +\d\d?,?|\d\d? {_MONTH})(?: \d{{4}},?)? {_CLOCK}{_ZONE}",
         rf"(?:\d{{8}}|\d{{6}})(?:[T-]| +)(?:{_CLOCK}|\d{{6}}(?:\.\d+)?){_ZONE}",
         rf"\d\d[-/.]?\d\d {_CLOCK}",
-        r"\d\d?:\d\d:\d\d(?:[.,:]\d+)?(?: ?[AP]M)?",
-        r"\d{10}(?:\.\d+|\d{3})?",
-        r"\d+\.\d{6}",  # seconds since the machine started
+        r"\d\d?:\d\d:\d\d(?:[.,:]\d+)?(?: ?[AP]M\b)?",
+        _EPOCH,
+        r"\d+\.(?:\d{6}|\d{3}s)\b",  # seconds since the start
     )
 ]
 _WORD = r"(?:\[(?:[^\[\]]|\[[^\]]*\])*\][^ \t|\[]*|[^ \t|]+)"  # brackets may hold spaces
 _GAP = r"[ \t|]"
 # `[`, `<13>`, `time="`, `audit(`, or the letter of a level.
-_BEFORE_TIME = r"""(?:[^ \t|]*?[\[(>="] *|[IWEF*])?"""
-_AFTER_TIME = rf"""(?:[\])"][,:]?{_GAP}*|(?:[,:]| ?[#:][0-9]+[\])]:?)?(?:{_GAP}+|$)|:[A-Z]+:)"""
+_BEFORE_TIME = r"""(?:[^ \t|]*?(?:[\[(>="]|::) *|[IWEF*])?"""
+_AFTER_TIME = rf"""(?:[\])"][,:]?{_GAP}*|(?:[,:]| ?[#:][0-9]+[\])]:?)?(?:{_GAP}+|$)|:[A-Z]*:)"""
 _LEVEL = re.compile(
     r"(?i)\W*(\w+[=:])?(trace|debug|dbg|info|inf|information|notice|note|warn|warning|wrn|error"
     r"|err|severe|fatal|crit|critical|alert|emerg|fine|verbose|log)(\[\S*\])?\W*$|(?-i:[VDIWEF])(/.*)?$"
@@ -51,9 +53,12 @@ _SOURCES = (
     r"(?:(?P<source>[^ :]+(?:::[^ :]+)*)( *:(?: +|$)))?",
     r"(?:(?P<source>[^ ]+(?: [^ ]+)?)( - ))?",
 )
-_SECOND_LINE = re.compile(
-    rb"(:\d\d(?: [AP]M)? [\w.$]+ [\w$<>]+)\r?\n(?=(?:SEVERE|WARNING|INFO|CONFIG|FINE\w*): )"
+# The first further line that is neither a comment nor, as in MySQL's logs, the time again.
+_JAVA_LEVEL = "SEVERE|WARNING|INFO|CONFIG|FINE[A-Z]*"
+MESSAGE_BELOW = (
+    r"\n(?:(?:#.*|.*=[0-9]{10};)\n)*\s*" rf"(?:(?P<level>{_JAVA_LEVEL}): )?(?P<message>.*)"
 )
+_SAMPLE_LINES = 150
 _MOST = 0.85  # of the lines, that must agree
 
 
@@ -64,18 +69,14 @@ class LineFormat:
     pattern: str
     is_certain: bool = True  # rather than perhaps a table without a header
     is_web: bool = False  # the messages are mostly requests
+    has_message_below: bool = False  # the line with the time does not say what happened
 
 
 UNTIMED = LineFormat(r"^(?P<message>[^ \t].*)")
 
 
 def plain(block: bytes) -> bytes:
-    """Without a terminal's colours, no-break spaces, or the zero bytes that a crash leaves.
-
-    An entry of java.util.logging has its level and message on a second line, which is joined on.
-    """
-    if _SECOND_LINE.search(block, 0, 4096):
-        block = _SECOND_LINE.sub(rb"\1 ", block)
+    """Without a terminal's colours, no-break spaces, or the zero bytes that a crash leaves."""
     if b"\x1b" in block:
         block = re.sub(rb"\x1b\[[0-9;]*[mK]", b"", block)
     if b"\xc2" in block:
@@ -87,28 +88,36 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     """None if the lines hold no times."""
     lines = [line[:1000] for line in lines if line.strip()]
     unindented = [line for line in lines if not line.startswith(("\t", "  "))]
-    found = _start_with_time(unindented[:: len(unindented) // 100 + 1])
+    found = _start_with_time([line for line in unindented if re.search(r"\d[:.\d]{3}", line)])
     if found is None:
         return None
     before, time = found
-    start = f"^{before}({_BEFORE_TIME})(?P<time>{time})({_AFTER_TIME})"
-    matches = [match for line in lines if (match := re.match(start, line))]
-    if not matches:
+    # Once the time is known, it may have text right behind it.
+    start = f"^{before}({_BEFORE_TIME})(?P<time>{time})({_AFTER_TIME}|:?)"
+    is_timed = re.compile(start).match
+    places = [index for index, line in enumerate(lines) if is_timed(line)]
+    are_most_timed = 2 * len(places) > len(unindented)
+    if time == _EPOCH and before and not are_most_timed:  # rather an id in a message
         return None
-    timed = [match.string for match in matches]
+    places = places[:: len(places) // _SAMPLE_LINES + 1]
+    timed = [lines[index] for index in places]
+    matches = [match for match in map(is_timed, timed) if match]
     rests = [match.string[match.end() :] for match in matches]
-    above = [line for line in lines[: lines.index(timed[0])] if not re.match(RULE, line)]
-    is_table = any(map(_is_header, above[-2:])) or _are_delimited(timed)
+    above = [line for line in lines[: places[0]] if not re.match(RULE, line)]
+    is_table = any(_is_header(line, timed[0]) for line in above[-2:]) or _are_delimited(timed)
     web = f"^{_WEB_CLIENT}(?P<time>{time}){_WEB_REQUEST}"
     if _most(timed, re.compile(web).match):
         return LineFormat(web, is_web=True)
-    if _most(rests, re.compile(REQUEST).search):
-        return LineFormat(f"{start}(?P<message>.*)", not is_table, is_web=True)
-    prefixes = [match.string[: match.start("time")].split() for match in matches]
-    has_level = _most(prefixes, lambda words: any(map(_LEVEL.match, words)))
-    is_timed = 2 * len(timed) > len(unindented)
-    rest, is_certain = _after_the_time(rests, has_level, is_timed=is_timed)
-    return LineFormat(start + rest, is_certain and not is_table)
+    below = ["".join(lines[index + 1 : index + 2]) for index in places]
+    if _most(below, re.compile(f"({_JAVA_LEVEL}): ").match):
+        return LineFormat(f"{start}(?P<source>.*)(?P<message>)", has_message_below=True)
+    if _most(rests, lambda rest: not rest) and not _most(below, is_timed) and before:
+        return LineFormat(f"{start}(?P<message>.*)", has_message_below=True)
+    prefixes = [match.string[: match.start("time")] for match in matches]
+    has_level = _most(prefixes, lambda each: any(map(_LEVEL.match, re.split(r"\s+|::", each))))
+    is_web = 2 * sum(map(bool, map(re.compile(REQUEST).search, rests))) > len(rests)
+    rest, is_certain = _after_the_time(rests, has_level, is_timed=are_most_timed)
+    return LineFormat(start + rest, (is_certain or is_web) and not is_table, is_web)
 
 
 def _after_the_time(rests: Sequence[str], has_level: bool, *, is_timed: bool) -> tuple[str, bool]:
@@ -138,13 +147,16 @@ def _after_the_time(rests: Sequence[str], has_level: bool, *, is_timed: bool) ->
 
 
 def _are_delimited(lines: Sequence[str]) -> bool:
-    """Whether most have equally many commas or semicolons, beyond the one that a time may hold."""
-    counts = [len(re.findall("[,;][^ ]", line)) for line in lines]
-    usual = max(set(counts), key=counts.count)
-    return usual > 1 and _most(counts, usual.__eq__)
+    """Whether most have equally many commas or semicolons, and a time alone between them."""
+    rows = [re.split("[,;](?! )", line) for line in lines]
+    usual = Counter(map(len, rows)).most_common(1)[0][0]
+    has_time = any(look_of(cell) == "time" for cell in rows[0])
+    return usual > 2 and has_time and _most(rows, lambda row: len(row) == usual)
 
 
-def _is_header(line: str) -> bool:
+def _is_header(line: str, row: str) -> bool:
+    if "\t" in row and "\t" not in line:  # it only looks like one, as in MySQL's query log
+        return False
     words = re.findall(r"\w+", line)
     is_spaced = (
         bool(re.search(r"\w *(\t|\||  ) *\w|\w[,;]\w", line)) or sum(map(names_a_role, words)) > 1
@@ -155,7 +167,8 @@ def _is_header(line: str) -> bool:
 def _start_with_time(lines: Sequence[str]) -> tuple[str, str] | None:
     """The pattern of the words before the time, and the time's own, that most lines match."""
     best, most = None, 0.0
-    for before in ("", rf"( ?)(?P<prefix>{_WORD}(?:{_GAP}+{_WORD}){{0,4}}?)({_GAP}+)"):
+    lines = lines[:: len(lines) // 100 + 1]
+    for before in ("", rf"( ?)(?P<prefix>{_WORD}(?:{_GAP}+{_WORD}){{0,8}}?)({_GAP}+)"):
         for time in _TIMES[:-1] if before else _TIMES:
             opening = _BEFORE_TIME if time != _TIMES[-1] else r"\[ *"
             count = sum(

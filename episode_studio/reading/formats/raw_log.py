@@ -5,10 +5,10 @@ too, is set to 0, which leaves a line's *shape*, and only the distinct shapes ar
 tells where the fields lie in every line of the shape, and what its template is.
 """
 
+import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import polars as pl
@@ -17,45 +17,37 @@ from episode_studio.events.source import coded_text
 from episode_studio.events.threads import in_threads
 from episode_studio.job import Job
 from episode_studio.reading import limits
-from episode_studio.reading.formats.log_lines import REQUEST, LineFormat, plain
+from episode_studio.reading.formats.log_lines import MESSAGE_BELOW, REQUEST, LineFormat, plain
 from episode_studio.reading.formats.table import Table, passed_over
 from episode_studio.reading.formats.templates import MASK, templates_of
-from episode_studio.reading.formats.text_file import BLOCK_BYTES, Text, lines_in
+from episode_studio.reading.formats.text_file import Text, lines_in
 from episode_studio.reading.options import ReadOptions
 from episode_studio.wording import counted
 
+BLOCK_BYTES = 4 * 1024 * 1024  # memory for larger ones is not reused, and fresh memory is slow
 _NAME = "raw log"
 _SHAPES_A_SLICE = 20_000
 _HEX_LETTERS_IN_A_ROW = 4  # on each side of a digit; more only make a few more shapes
 
 
 def read_raw_log(text: Text, form: LineFormat, job: Job, *, whole: bool) -> Table:
-    shape_type = coded_text()
-    pieces, count = [], 0
-    blocks = text.line_blocks(BLOCK_BYTES, job, whole=whole)
-    for piece in in_threads(partial(_with_shapes, shape_type, _hex_letters(text.head)), blocks):
-        pieces.append(piece)
-        limits.LINES.check(count := count + piece.height)
-    shapes = shape_type.categories.to_series()
-    lines = pl.concat(pieces).with_columns(pl.col("shape").to_physical())
+    lines, shapes = _lines_and_shapes(text, job, whole)
     slices = (shapes.slice(at, _SHAPES_A_SLICE) for at in range(0, len(shapes), _SHAPES_A_SLICE))
     matched = []
-    for piece in in_threads(partial(_matched, form.pattern), slices):
+    for piece in in_threads(lambda each: each.str.extract_groups(form.pattern), slices):
         job.check()
         matched.append(piece)
-    of_shape = pl.concat(matched)
-    starts_event = of_shape["message"].is_not_null().gather(lines["shape"])
-    events, notices = _with_further_lines(lines, starts_event)
-    labels = (_requests if form.is_web else _labels)(of_shape["message"])
-    frame = pl.DataFrame(
-        [
-            *_fields(events, of_shape),
-            labels.gather(events["shape"]).alias("template"),
-            events["text"],
-        ]
-    )
-    frame = frame.select(pl.col("^time$"), "text", pl.exclude("time", "text"))
-    has_hosts = "host" in frame and (frame["host"] != frame["host"].first()).any()
+    groups = pl.concat(matched).struct.unnest()
+    events, notices = _with_further_lines(lines, groups["message"].is_not_null())
+    frame = events.select(*_fields(groups), "text")
+    label = _requests if form.is_web else _labels
+    if form.has_message_below:
+        frame = _with_messages_below(frame)
+        templates = label(frame["message"])
+    else:
+        templates = label(groups["message"]).gather(events["shape"])
+    frame = frame.select(pl.col("^time$"), "text", pl.exclude("time", "text"), template=templates)
+    has_hosts = "host" in frame and frame["host"].n_unique() > 1
     case = ("client",) if "client" in frame else ("host",) * has_hosts
     found = ReadOptions(
         time=("time",) * ("time" in frame),
@@ -77,13 +69,30 @@ def with_shared_templates(tables: Sequence[Table]) -> list[Table]:
     logs = [table for table in tables if table.format_name == _NAME]
     if len(logs) < 2:
         return list(tables)
-    templates = _labels(pl.concat(table.frame["message"] for table in logs))
+    templates = _labels(pl.concat(table.frame["message"].cast(pl.String) for table in logs))
     shared, start = {}, 0
     for table in logs:
         own = templates.slice(start, table.frame.height)
         shared[table] = replace(table, frame=table.frame.with_columns(template=own))
         start += len(own)
     return [shared.get(table, table) for table in tables]
+
+
+def _lines_and_shapes(text: Text, job: Job, whole: bool) -> tuple[pl.DataFrame, pl.Series]:
+    """Each line's `text` with the index of its `shape`, and the distinct shapes."""
+    shape_type, hex_letters = coded_text(), _hex_letters(text.head)
+
+    def cut(block: bytes) -> pl.DataFrame:
+        block = plain(block)
+        shapes = lines_in(_zeroed(block, hex_letters)).cast(shape_type)
+        return pl.DataFrame({"text": lines_in(block), "shape": shapes})
+
+    pieces, count = [], 0
+    for piece in in_threads(cut, text.line_blocks(BLOCK_BYTES, job, whole=whole)):
+        pieces.append(piece)
+        limits.LINES.check(count := count + piece.height)
+    shapes = shape_type.categories.to_series()
+    return pl.concat(pieces).with_columns(pl.col("shape").to_physical()), shapes
 
 
 def _hex_letters(head: str) -> bytes:
@@ -95,37 +104,42 @@ def _hex_letters(head: str) -> bytes:
     return bytes(ord(a) for a in letters if 10 * len(ids[a]) > head.count("\n"))
 
 
-def _with_shapes(shape_type: pl.Categorical, hex_letters: bytes, block: bytes) -> pl.DataFrame:
-    block = plain(block)
-    codes, zeroed = np.frombuffer(block, np.uint8), []
-    for start in range(0, len(codes), 2**16):  # in parts that fit the processor's cache
-        part = codes[start : start + 2**16]
-        digits = part - np.uint8(ord("0"))
+def _zeroed(block: bytes, hex_letters: bytes) -> bytes:
+    copy = io.BytesIO(block)  # can be written to, and then gives its bytes without another copy
+    codes = np.frombuffer(copy.getbuffer(), np.uint8)
+    for start in range(0, len(codes), 2**17):  # in parts that fit the processor's cache
+        digits = codes[start : start + 2**17] - np.uint8(ord("0"))
         is_digit = digits < 10
         for first in hex_letters:  # a word with a digit is masked, whatever its letters are
-            is_letter = part - np.uint8(first) < 6
+            is_letter = digits - np.uint8(first - ord("0")) < 6
             for _ in range(_HEX_LETTERS_IN_A_ROW):
                 is_digit[1:] |= is_digit[:-1] & is_letter[1:]
                 is_digit[:-1] |= is_digit[1:] & is_letter[:-1]
-        zeroed.append((part - digits * is_digit.view(np.uint8)).data)
-    shapes = lines_in(b"".join(zeroed)).cast(shape_type)
-    return pl.DataFrame({"text": lines_in(block), "shape": shapes})
+        digits *= is_digit.view(np.uint8)
+        codes[start : start + 2**17] -= digits
+    del codes
+    return copy.getvalue()
 
 
-def _matched(pattern: str, shapes: pl.Series) -> pl.DataFrame:
-    return shapes.str.extract_groups(pattern).struct.unnest()
+def _fields(groups: pl.DataFrame) -> Iterator[pl.Expr]:
+    """The lines' cells for each named group. `groups` has a row for each shape."""
+    is_event = groups["message"].is_not_null()
 
+    def of_lines(of_shapes: pl.Series) -> pl.Expr:
+        distinct = of_shapes.filter(is_event).unique()
+        return pl.lit(distinct[0]) if len(distinct) == 1 else pl.lit(of_shapes).gather("shape")
 
-def _fields(events: pl.DataFrame, groups: pl.DataFrame) -> Iterator[pl.Series]:
-    """The events' cells for each named group. `groups` has a row for each shape."""
-    start, shapes = pl.zeros(groups.height, pl.UInt32, eager=True), events["shape"]
+    start = pl.zeros(groups.height, pl.Int64, eager=True)
     for group in groups.fill_null(""):
-        length = group.str.len_chars()
+        length = group.str.len_bytes().cast(pl.Int64)
         if not group.name.isdigit():
             if group.str.contains("0", literal=True).any():
-                cells = events["text"].str.slice(start.gather(shapes), length.gather(shapes))
+                line = pl.col("text").cast(pl.Binary)  # bytes are cut faster than characters
+                count = None if group.name == groups.columns[-1] else of_lines(length)
+                cells = line.bin.slice(of_lines(start), count).cast(pl.String)
+                cells = cells.cast(coded_text()) if group.name in ("client", "host") else cells
             else:  # without digits, a shape is the text itself
-                cells = group.gather(shapes)
+                cells = pl.lit(group.cast(coded_text())).gather("shape")
             yield cells.alias(group.name.replace("_", " "))
         start += length
 
@@ -133,9 +147,11 @@ def _fields(events: pl.DataFrame, groups: pl.DataFrame) -> Iterator[pl.Series]:
 def _with_further_lines(
     lines: pl.DataFrame, starts_event: pl.Series
 ) -> tuple[pl.DataFrame, tuple[str, ...]]:
-    """A row for each event, whose text takes in the lines up to the next."""
+    """A row for each event, whose text takes in the lines up to the next. `starts_event` has an
+    entry for each shape."""
     if starts_event.all():
         return lines, ()
+    starts_event = starts_event.gather(lines["shape"])
     events = lines.filter(starts_event)
     further = (
         lines.with_columns(event=starts_event.cum_sum().cast(pl.Int64) - 1)
@@ -149,6 +165,14 @@ def _with_further_lines(
     notices = (f"kept {counted(joined, 'further line')} with the event above",) * (joined > 0)
     events = events.with_columns(events["text"].scatter(tails["event"], texts))
     return events, notices + passed_over({"title row": titles})
+
+
+def _with_messages_below(frame: pl.DataFrame) -> pl.DataFrame:
+    """Takes the message from an entry's second line, or else from the words before its time."""
+    below = frame["text"].str.extract_groups(MESSAGE_BELOW).struct.unnest()
+    levels = [below["level"]] if below["level"].count() else []
+    opening = frame["text"].str.extract("^([^0-9\n]*)")
+    return frame.with_columns(*levels, below["message"].fill_null(opening))
 
 
 def _labels(messages: pl.Series) -> pl.Series:

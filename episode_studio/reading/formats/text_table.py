@@ -43,6 +43,7 @@ def read_text_table(text: Text, options: ReadOptions, job: Job, *, whole: bool) 
     lines = lines_of(text.head_lines or text.head)[: TOP_ROWS + (options.header_row or 0)]
     delimiter = _delimiter(options.delimiter)
     is_open = not (options.layout or options.header_row)
+    form = None
     if options.layout == "log" or (is_open and delimiter is None):
         form = line_format(lines_of(plain(text.head_lines.encode()).decode())[:_LOG_LINES])
         if options.layout or (form and form.is_certain):
@@ -53,7 +54,11 @@ def read_text_table(text: Text, options: ReadOptions, job: Job, *, whole: bool) 
         sequences = lines_of_labels(lines, delimiter, options)
         if sequences is not None:
             return read_lines(text, sequences, job, whole=whole)
-    return _read_rows(text, _layout(lines, delimiter, options.header_row), options, job, whole)
+    layout = _layout(lines, delimiter, options.header_row)
+    top = layout.top
+    if form and not (top.width > 1 and (top.typed or top.roles_named > 1)):  # it makes no table
+        return read_raw_log(text, form, job, whole=whole)
+    return _read_rows(text, layout, options, job, whole)
 
 
 def _read_rows(

@@ -51,7 +51,6 @@ OFFSET_OF_ZONE = {zone: offset for offset, zones in _ZONES.items() for zone in z
 
 _DAY = r"^(\d{8}|\d{6}|\d{1,4}[-/. ]\w{1,3}[-/. ]\d{1,4})[T_ -]"
 DECIMAL_COMMA: Rewrite = (r"(\d:\d\d?:\d\d?)(?:,(\d)|:(\d{3}))", "${1}.${2}${3}")
-_COLON_AFTER_YEAR: Rewrite = (r"([-/A-Za-z]\d{4}):", "${1} ")  # web servers and SAS
 _REWRITES: tuple[Rewrite, ...] = (
     (r"([\dZ])(\[[A-Za-z_/]+\]| \([A-Za-z ]+\))$", "${1}"),  # a zone's name after its offset
     (r"^[\s\[']+|[\s\]']+$", ""),
@@ -64,7 +63,7 @@ _REWRITES: tuple[Rewrite, ...] = (
     (r" (?:下午|午後|오후) ?([\d:.]+)$", " ${1} PM"),
     (r" (Uhr)?$", ""),
     (r"^(\d{4}):(\d\d):(\d\d) ", "${1}-${2}-${3} "),  # cameras
-    _COLON_AFTER_YEAR,
+    (r"([-/A-Za-z]\d{4}):", "${1} "),  # web servers and SAS
     (r"(:\d\d) (\d{4}) ([+-]\d{4})$", "${1}${3} ${2}"),  # git
     (r"^(\d{4}-\d\d)$", "${1}-01"),
     (r"^(\d\d)(\d\d) (\d\d:\d\d:)", "${1}-${2} ${3}"),  # Google's logs
@@ -90,6 +89,14 @@ _CLOCK = re.compile(
     r"(?<!\d)\d\d?:\d\d?(?P<seconds>:\d\d?(\.\d+)?)?(?P<half> [AP]M)?"
     r"(?:(?P<space> ?)(?P<offset>[Zz]|[+-]\d\d(?::?\d\d)?))?(?![\d:])"
 )
+# What each code of a pattern takes in a date that is not rewritten. Any other takes two digits.
+_TAKES = {
+    "%Y": r"\d{4}",
+    "%b": MONTHS,
+    "%.f": r"(?:[.,:]\d+)?",
+    "%p": "[AP]M",
+    "%#z": rf"Z|[+-]\d\d(?::?\d\d)?|{'|'.join(OFFSET_OF_ZONE)}",
+}
 # A date's parts by their look: a month's name, or a number of up to 2, or of 4, 6 or 8 digits.
 _FIELDS = {
     "422": "%Y %m %d",
@@ -117,6 +124,7 @@ class Spelling:
     pattern: str
     rewrites: tuple[Rewrite, ...] = ()
     offset_minutes: int = 0  # of a zone that the pattern spells out
+    length: int | None = None  # in bytes, if a text of any other could be misread
 
     @property
     def lacks_year(self) -> bool:
@@ -124,6 +132,8 @@ class Spelling:
 
     def microseconds(self, texts: pl.Series) -> pl.Series:
         """Since 1970 in UTC; null for a text that is spelled otherwise."""
+        if self.length and (is_other := texts.str.len_bytes() != self.length).any():
+            texts = texts.set(is_other.fill_null(False), None)
         for old, new in self.rewrites:
             texts = texts.str.replace_all(old, new)
         pattern = self.pattern
@@ -132,9 +142,11 @@ class Spelling:
         repeats = 4 * texts.head(1000).n_unique() < min(len(texts), 1000)
         moments = texts.str.to_datetime(pattern, time_unit="us", strict=False, cache=repeats)
         # %Y also takes "26" for the year 26, and year 1 is how databases write "no date".
-        since = moments.to_physical() - self.offset_minutes * 60 * 10**6
-        is_too_early = since < -970 * 365 * 86_400 * 10**6
-        return since.set(is_too_early.fill_null(False), None) if is_too_early.any() else since
+        earliest = -970 * 365 * 86_400 * 10**6
+        since = moments.to_physical()
+        if (since < earliest).any():
+            since = since.set((since < earliest).fill_null(False), None)
+        return since - self.offset_minutes * 60 * 10**6 if self.offset_minutes else since
 
 
 @lru_cache(maxsize=4096)
@@ -159,29 +171,36 @@ def spelling_of(example: str, order: str) -> Spelling | None:
     return None if pattern is None else Spelling(pattern, tuple(needed))
 
 
+@lru_cache(maxsize=64)
 def narrow_spelling_of(example: str, order: str) -> Spelling | None:
-    """Only for the example's own offset and count of decimals, but seven times faster to read."""
+    """Only for dates with the example's punctuation, offset and count of decimals, but many times
+    faster to read: all these are spelled out in the pattern, and nothing is rewritten."""
     spelling = spelling_of(example, order)
-    clock = _CLOCK.search(
-        re.sub(r"(\d{4}):", r"\1 ", re.sub(r"(:\d\d),(\d{3})", r"\1.\2", example))
+    if spelling is None or "%" in example:
+        return spelling
+    codes = re.findall("%[.#]?.", spelling.pattern)
+    fields = "".join(rf"(\D*?)({_TAKES.get(code, '[0-9][0-9]?')})" for code in codes)
+    found = re.fullmatch(rf"{fields}(\D*)", example)
+    if found is None:
+        return spelling
+    pieces, offset = list(found.groups()), "Z"
+    for index, code in zip(range(1, len(pieces), 2), codes, strict=True):
+        text = pieces[index]
+        if code == "%#z":
+            offset = OFFSET_OF_ZONE.get(text, text)
+        elif code == "%.f" and len(text) in (0, 4, 7, 10):
+            pieces[index] = text and f"{text[0]}%{len(text) - 1}f"
+        else:
+            pieces[index] = code
+    minutes = int(offset[1:3] or 0) * 60 + int(offset[3:].lstrip(":") or 0)
+    narrow = Spelling(
+        re.sub(f"^({WEEKDAYS})", "%a", "".join(pieces)),
+        offset_minutes=-minutes if offset[0] == "-" else minutes,
+        length=len(example.encode()) if spelling.rewrites else None,
     )
-    if spelling is None or clock is None or spelling.offset_minutes:
-        return spelling
-    # The two rewrites that large logs need most can be put into the pattern instead.
-    has_comma = spelling.rewrites == (DECIMAL_COMMA,) and re.search(r":\d\d,\d{3}$", example)
-    has_colon = spelling.rewrites == (_COLON_AFTER_YEAR,)
-    if spelling.rewrites and not (has_comma or has_colon):
-        return spelling
-    digits = len((clock["seconds"] or "").partition(".")[2])
-    fraction = {0: "", 3: ".%3f", 6: ".%6f", 9: ".%9f"}.get(digits, "%.f")
-    offset = clock["offset"] or ""
-    hours, minutes = int(offset[1:3] or 0), int(offset[3:].lstrip(":") or 0)
-    if hours > 23 or minutes > 59:
-        return None
-    pattern = spelling.pattern.replace("%.f", fraction).replace("%#z", offset)
-    pattern = pattern.replace(".%3f", ",%3f") if has_comma else pattern
-    pattern = pattern.replace("%Y ", "%Y:") if has_colon else pattern
-    return Spelling(pattern, (), (hours * 60 + minutes) * (-1 if offset.startswith("-") else 1))
+    one = pl.Series([example])
+    is_same = narrow.microseconds(one)[0] == (spelling.microseconds(one)[0] or "unreadable")
+    return narrow if is_same else spelling
 
 
 def _pattern(text: str, order: str) -> str | None:

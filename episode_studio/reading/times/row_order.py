@@ -5,6 +5,7 @@ from datetime import date
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from episode_studio.events.arrays import Longs
 from episode_studio.reading.times.common_clock import Times
@@ -14,13 +15,13 @@ from episode_studio.reading.times.dates import DAY_SECONDS
 _MOST_YEARS = 2  # more turns than this come from rows that are sorted by something else
 
 
-def runs_of(cases: pl.DataFrame | None, count: int) -> pl.Series:
+def runs_of(cases: pl.DataFrame | None, count: int) -> NDArray[np.uint32]:
     """Numbers the stretches of rows that run on in time: each case, if its rows stand together."""
     if cases is not None:
         runs = cases.head(count).to_struct().rle_id()
         if runs[-1] + 1 == cases.head(count).n_unique() < count:
-            return runs
-    return pl.zeros(count, pl.UInt32, eager=True)
+            return runs.to_numpy()
+    return np.zeros(count, np.uint32)
 
 
 def forwards(steps: Longs) -> int:
@@ -36,18 +37,23 @@ def turns(
     They start over at a step back of more than `back`. A step on by more than `forth` is a row that
     was written late, and belongs before the last such turn.
     """
-    frame = pl.DataFrame({"time": times.forward_fill(), "run": runs_of(cases, len(times))})
-    step = pl.when(pl.col("run").diff() == 0).then(pl.col("time").diff()).otherwise(0).fill_null(0)
-    steps = frame.select(step).to_series()
-    small = steps.filter(steps.abs() <= back)
-    rises, falls = int((small > 0).sum()), int((small < 0).sum())
+    filled = times.forward_fill().backward_fill().fill_null(0) if times.has_nulls() else times
+    steps, runs = np.diff(filled.to_numpy()), runs_of(cases, len(times))
+    starts = np.flatnonzero(np.r_[True, runs[1:] != runs[:-1]])
+    steps[starts[1:] - 1] = 0
+    leaps = np.flatnonzero((steps > back) | (steps < -back))
+    lengths = steps[leaps]
+    steps[leaps] = 0
+    rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
     if not is_sure and min(rises, falls) > 2 + (rises + falls) / 4:
         return None
-    sign = forwards(small.to_numpy())
-    steps *= sign
-    frame = frame.with_columns(turn=(steps < -back).cast(pl.Int64) - (steps > forth).cast(pl.Int64))
-    count = sign * pl.col("turn").cum_sum()
-    return frame.select((count - count.min()).over("run")).to_series().to_numpy()
+    count = np.zeros(len(times), np.int64)
+    if len(leaps):
+        sign = forwards(steps)
+        count[leaps + 1] = sign * ((sign * lengths < -back) * 1 - (sign * lengths > forth))
+        count = np.cumsum(count)
+        count -= np.repeat(np.minimum.reduceat(count, starts), np.diff(starts, append=len(count)))
+    return count
 
 
 def with_years(times: Times) -> Times:
@@ -59,17 +65,21 @@ def with_years(times: Times) -> Times:
     new_year = (date(STAND_IN_YEAR, 1, 1) - date(1970, 1, 1)).days * day
     ticks = times.ticks + (clock.origin - new_year)
     year = 366 * day
-    if not (ticks[times.readable] // day == 59).any():
+    is_later = ticks >= 60 * day
+    if not ((ticks >= 59 * day) & ~is_later & times.readable).any():
         year -= day
-        ticks[ticks >= 60 * day] -= day
+        np.subtract(ticks, day, out=ticks, where=is_later)
         new_year -= year
-    known = pl.Series(ticks).set(pl.Series(~times.readable), None)
+    known = pl.Series(ticks)
+    known = known if times.readable.all() else known.set(pl.Series(~times.readable), None)
     years = turns(known, None, back=183 * day, forth=300 * day)
     if years is None or years.max() > _MOST_YEARS:
         # Half a year without events lies outside the log, so what follows it came first.
         days = np.unique(ticks[times.readable] // day)
         last = min(days[:-1][np.diff(days) > 183], default=366)
         years = (ticks // day <= last).astype(np.int64)
-    ticks += (years - years.max()) * year
-    first = int(ticks[times.readable].min())
-    return Times(ticks - first, times.readable, replace(clock, origin=new_year + first))
+    if years.any():
+        ticks += (years - years.max()) * year
+    first = int(ticks.min(where=times.readable, initial=2 * year))
+    ticks -= first
+    return Times(ticks, times.readable, replace(clock, origin=new_year + first))

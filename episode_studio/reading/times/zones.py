@@ -139,7 +139,7 @@ def _check_that_clocks_stay(times: Times, column: TimeColumn) -> None:
     backs = backs[(seconds < 5 * _HOUR) & (days % 7 < 4)]
     if not len(backs):
         return
-    runs = runs_of(column.cases, len(times.ticks)).to_numpy()[times.readable]
+    runs = runs_of(column.cases, len(times.ticks))[times.readable]
     for at in backs[runs[backs] == runs[backs + 1]][:1000].tolist():
         since = _seconds(ticks[at : at + 2], times.clock).tolist()
         pair = [datetime(1970, 1, 1) + timedelta(seconds=each) for each in since]
