@@ -11,7 +11,7 @@ import polars as pl
 from episode_studio.events.arrays import Bools, Ints, Longs
 from episode_studio.events.clock import Clock
 from episode_studio.events.log import EventLog, Ties
-from episode_studio.events.source import Source, coded_text
+from episode_studio.events.source import Source, are_small_numbers, coded
 from episode_studio.events.threads import in_threads
 
 Column = TypeVar("Column", Ints, Longs)
@@ -188,8 +188,9 @@ def _stretches(count: int, length: int = _STRETCH) -> list[slice]:
 
 def _numbered(texts: pl.Series) -> tuple[pl.Series, Ints, Longs]:
     """The distinct texts by code point, each text's index among them, and how often each occurs."""
-    if not isinstance(texts.dtype, pl.Categorical):
-        texts = texts.cast(pl.String).cast(coded_text())
+    is_number = are_small_numbers(texts)  # and thus its own code
+    if not (is_number or isinstance(texts.dtype, pl.Categorical)):
+        texts = coded(texts)
     codes = texts.to_physical()
     indexes = np.empty(len(codes), np.int32)
     counts = np.zeros(cast(int, codes.max() or 0) + 1, np.int64)
@@ -199,7 +200,8 @@ def _numbered(texts: pl.Series) -> tuple[pl.Series, Ints, Longs]:
         indexes[stretch] = codes[stretch].to_numpy()
         counts += np.bincount(indexes[stretch], minlength=len(counts))
     used = np.flatnonzero(counts)
-    names = pl.Series(used, dtype=pl.UInt32).cat.to(texts.dtype).cast(pl.String)
+    names = pl.Series(used.astype(np.uint32))
+    names = (names if is_number else names.cat.to(texts.dtype)).cast(pl.String)
     by_name = names.arg_sort().to_numpy()
     index_of = np.zeros(len(counts), np.int32)
     index_of[used[by_name]] = np.arange(len(used))

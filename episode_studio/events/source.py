@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -12,6 +13,31 @@ from episode_studio.events.arrays import Ints, Longs
 def coded_text() -> pl.Categorical:
     """A type for text that repeats: four bytes a cell."""
     return pl.Categorical(pl.Categories.random())
+
+
+def coded(cells: pl.Series) -> pl.Series:
+    """Any column as coded text."""
+    if not are_small_numbers(cells):
+        return cells.cast(pl.String).cast(coded_text())
+    # Only the distinct ones are written out.
+    numbers = cells.to_numpy()
+    is_used = np.zeros(numbers.max() + 1, np.bool_)
+    is_used[numbers] = True
+    texts = pl.Series(cells.name, np.flatnonzero(is_used)).cast(pl.String).cast(coded_text())
+    return texts.gather((np.cumsum(is_used, dtype=np.uint32) - 1).take(numbers))
+
+
+def texts_by_code(cells: pl.Series) -> pl.Series:
+    """What each code of some coded text stands for. polars' own list is made in a Python loop."""
+    count = cast(int, cells.to_physical().max() or 0) + bool(cells.count())
+    return pl.Series(np.arange(count, dtype=np.uint32)).cat.to(cells.dtype).cast(pl.String)
+
+
+def are_small_numbers(cells: pl.Series) -> bool:
+    """Whether the cells can index an array that is not much longer than they are."""
+    if cells.dtype not in (pl.Int32, pl.Int64) or cells.is_empty() or cells.has_nulls():
+        return False
+    return cast(int, cells.min()) >= 0 and cast(int, cells.max()) < 4 * len(cells) + 1000
 
 
 @dataclass(frozen=True, eq=False)

@@ -49,7 +49,6 @@ def test_damage_makes_bad_rows(content, problem, read):
 def test_agrees_with_a_plain_reading(seed, events, monkeypatch):
     monkeypatch.setattr(text_file, "HEAD_BYTES", 300)
     monkeypatch.setattr(spmf, "BLOCK_BYTES", 200)
-    monkeypatch.setattr(spmf, "_FIRST_BYTES", 200)
     draw, is_timed = random.Random(seed), seed % 2
     content, expected = "", []
     for case in range(1, 40):

@@ -13,7 +13,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from episode_studio.events.source import coded_text
+from episode_studio.events.source import coded_text, texts_by_code
 from episode_studio.events.threads import in_threads
 from episode_studio.job import Job
 from episode_studio.reading import limits
@@ -38,14 +38,21 @@ def read_raw_log(text: Text, form: LineFormat, job: Job, *, whole: bool) -> Tabl
         job.check()
         matched.append(piece)
     groups = pl.concat(matched).struct.unnest()
-    events, notices = _with_further_lines(lines, groups["message"].is_not_null())
-    frame = events.select(*_fields(groups), "text")
+    starts_event = groups["message"].is_not_null()
+    fields = *_fields(groups), "text", "shape"
+    if starts_event.all():
+        frame, notices = lines.select(fields), tuple[str, ...]()
+    else:
+        starts_event = starts_event.gather(lines["shape"])
+        events = lines.filter(starts_event).select(fields)
+        frame, notices = _with_further_lines(events, lines, starts_event)
+    shape_of_event = frame.drop_in_place("shape")
     label = _requests if form.is_web else _labels
     if form.has_message_below:
         frame = _with_messages_below(frame)
         templates = label(frame["message"])
     else:
-        templates = label(groups["message"]).gather(events["shape"])
+        templates = label(groups["message"]).gather(shape_of_event)
     frame = frame.select(pl.col("^time$"), "text", pl.exclude("time", "text"), template=templates)
     has_hosts = "host" in frame and frame["host"].n_unique() > 1
     case = ("client",) if "client" in frame else ("host",) * has_hosts
@@ -91,8 +98,8 @@ def _lines_and_shapes(text: Text, job: Job, whole: bool) -> tuple[pl.DataFrame, 
     for piece in in_threads(cut, text.line_blocks(BLOCK_BYTES, job, whole=whole)):
         pieces.append(piece)
         limits.LINES.check(count := count + piece.height)
-    shapes = shape_type.categories.to_series()
-    return pl.concat(pieces).with_columns(pl.col("shape").to_physical()), shapes
+    lines = pl.concat(pieces)
+    return lines.with_columns(pl.col("shape").to_physical()), texts_by_code(lines["shape"])
 
 
 def _hex_letters(head: str) -> bytes:
@@ -135,7 +142,7 @@ def _fields(groups: pl.DataFrame) -> Iterator[pl.Expr]:
         if not group.name.isdigit():
             if group.str.contains("0", literal=True).any():
                 line = pl.col("text").cast(pl.Binary)  # bytes are cut faster than characters
-                count = None if group.name == groups.columns[-1] else of_lines(length)
+                count = None if group.name == groups.columns[-1] == "message" else of_lines(length)
                 cells = line.bin.slice(of_lines(start), count).cast(pl.String)
                 cells = cells.cast(coded_text()) if group.name in ("client", "host") else cells
             else:  # without digits, a shape is the text itself
@@ -145,14 +152,9 @@ def _fields(groups: pl.DataFrame) -> Iterator[pl.Expr]:
 
 
 def _with_further_lines(
-    lines: pl.DataFrame, starts_event: pl.Series
+    events: pl.DataFrame, lines: pl.DataFrame, starts_event: pl.Series
 ) -> tuple[pl.DataFrame, tuple[str, ...]]:
-    """A row for each event, whose text takes in the lines up to the next. `starts_event` has an
-    entry for each shape."""
-    if starts_event.all():
-        return lines, ()
-    starts_event = starts_event.gather(lines["shape"])
-    events = lines.filter(starts_event)
+    """Each event's text takes in the lines up to the next."""
     further = (
         lines.with_columns(event=starts_event.cum_sum().cast(pl.Int64) - 1)
         .filter(~starts_event)

@@ -9,19 +9,22 @@ import numpy as np
 import polars as pl
 
 from episode_studio.errors import InputError
-from episode_studio.events.source import coded_text
+from episode_studio.events.arrays import Bools, Longs
+from episode_studio.events.source import coded
 from episode_studio.job import Job
 from episode_studio.reading.formats.table import Pieces, Table
-from episode_studio.reading.formats.text_file import BLOCK_BYTES, Text, lines_in
+from episode_studio.reading.formats.text_file import Text
 from episode_studio.reading.options import ReadOptions
 
 Form = Literal["sequences", "stream"]
 
-_FIRST_BYTES = 3 * 1024 * 1024  # most files are smaller, and are then read only once
+BLOCK_BYTES = 256 * 1024  # so that the arrays of its words fit the processor's cache
+_FIRST_ROWS = 5000
 _DATA_LINE = re.compile(r"^[ \t]*[^\s#%@].*", re.MULTILINE)
 _ENDS_SEQUENCE = re.compile(r"(?:^|\s)-1\s+-2$|^-2$")
 # The dimensions before a -3, and utilities: `1[5] -1 -2 SUtility:5`.
-_EXTRAS = r"^[0-9* ]+ -3 |\[-?[0-9.]+\]| +SUtility:.*"
+_EXTRAS = re.compile(rb"(?m)^[0-9* ]+ -3 |\[-?[0-9.]+\]| +SUtility:.*")
+_COMMENT = re.compile(rb"(?m)^[ \t]*(?:@ITEM=([^=\n]+)=(.*\S)|[#%@]).*")
 _STREAM_LINE = re.compile(r"[0-9][0-9 \t]*\|\s*-?[0-9]+")
 
 
@@ -45,106 +48,149 @@ def spmf_form(head: str) -> Form | None:
 
 def read_spmf(text: Text, form: Form, job: Job, *, whole: bool) -> Table:
     reader = _Reader(form)
-    blocks = text.line_blocks(BLOCK_BYTES if whole else _FIRST_BYTES, job)
+    blocks = text.line_blocks(BLOCK_BYTES, job)
     for block in blocks:
         reader.add(block)
-        if not whole and reader.has_items:
-            return replace(reader.table(), is_whole=next(blocks, None) is None)
-    return reader.table()
+        if not whole and reader.pieces.height > _FIRST_ROWS:
+            break
+    return replace(reader.table(), is_whole=next(blocks, None) is None)
+
+
+class _Words:
+    """The words of some lines. Plain numbers, as nearly all are, never become text."""
+
+    def __init__(self, block: bytes) -> None:
+        self._block = b"".join([b" ", block, b"\n", b" " * 9])
+        self._codes = np.frombuffer(self._block, np.uint8)
+        is_in_word = self._codes > ord(" ")
+        for mark in b"<>|":
+            if mark in block:
+                is_in_word &= self._codes != mark
+        edges = np.flatnonzero(is_in_word[1:] != is_in_word[:-1])
+        self._before = edges[::2].copy()  # where the byte before each word lies
+        self._lengths = edges[1::2] - self._before
+        self._firsts = self._codes[1:].take(self._before)
+        self.ends_line = np.zeros(len(self._before), np.bool_)
+        counts = np.searchsorted(self._before, np.flatnonzero(self._codes == ord("\n")))
+        self.ends_line[counts[counts > 0] - 1] = True
+
+    def following(self, mark: bytes) -> Bools:
+        if mark not in self._block:
+            return np.zeros_like(self.ends_line)
+        follows: Bools = self._codes.take(self._before) == ord(mark)
+        return follows
+
+    def end_marks(self) -> tuple[Bools, Bools]:
+        """Which words are -1, and which -2."""
+        is_mark = (self._firsts == ord("-")) & (self._lengths == 2)
+        seconds = self._codes[2:].take(self._before)
+        return is_mark & (seconds == ord("1")), is_mark & (seconds == ord("2"))
+
+    def cells(self, words: Longs) -> pl.Series:
+        before, lengths = self._before.take(words), self._lengths.take(words)
+        longest = lengths.max(initial=0)
+        is_plain = (
+            longest < 10 and not ((self._firsts.take(words) == ord("0")) & (lengths > 1)).any()
+        )
+        numbers, last = np.zeros(len(words), np.int32), before + lengths
+        for place in range(longest * is_plain):
+            digits = self._codes.take(last - place, mode="clip") - np.uint8(ord("0"))
+            digits *= lengths > place
+            is_plain &= digits.max() < 10
+            numbers += digits * np.int32(10**place)
+        if is_plain:
+            return pl.Series(numbers)
+        cuts = pl.lit(self._block).bin.slice(pl.Series(before + 1), pl.Series(lengths))
+        return pl.select(cuts.cast(pl.String)).to_series()
 
 
 class _Reader:
     def __init__(self, form: Form) -> None:
+        self.pieces = Pieces()
         self._form = form
-        self._pieces = Pieces()
-        self._item_type = coded_text()
         self._names: dict[str, str] = {}
-        self._sequence_count = 0
-        self._has_end_marks = False
-        self._has_extras = False
+        self._sequence_count = self._empty_count = 0
+        self._has_end_marks = self._has_extras = False
         self._open_rows = range(0)  # of a last line that lacks its -2
 
-    @property
-    def has_items(self) -> bool:
-        return self._pieces.height > 0
-
     def add(self, block: bytes) -> None:
-        lines = lines_in(block).str.strip_chars()
-        is_comment = lines.str.contains("^[#%@]")
-        if is_comment.any():
-            named = lines.filter(is_comment).str.extract_groups("^@ITEM=([^=]+)=(.+)$")
-            self._names.update(named.struct.unnest().drop_nulls().iter_rows())
-        lines = lines.filter(~is_comment & (lines != ""))
-        if lines.is_empty():
+        if any(mark in block for mark in b"#%@"):
+            names = _COMMENT.findall(block)
+            self._names.update((item.decode(), name.decode()) for item, name in names if item)
+            block = _COMMENT.sub(b"", block)
+        if not block.strip():
             return
-        if not self.has_items and lines.head(1).str.contains(r"^[0-9 \t]+\|").all():
+        first_line = block.lstrip().partition(b"\n")[0]
+        if not self.pieces.height and re.match(rb"[0-9 \t]+\|", first_line):
             self._form = "stream"
-        lines = lines.str.replace_all("\t", " ", literal=True) if b"\t" in block else lines
-        if self._form == "sequences" and lines.head(1).str.contains(_EXTRAS).all():
-            lines, self._has_extras = lines.str.replace_all(_EXTRAS, ""), True
-        self._pieces.add(self._stream(lines) if self._form == "stream" else self._sequences(lines))
+        if self._form == "stream":
+            self.pieces.add(_stream(_Words(re.sub(rb"\|[ \t]+", b"|", block))))
+            return
+        if _EXTRAS.search(first_line):
+            block, self._has_extras = _EXTRAS.sub(b"", block), True
+        if block.strip(b"<>| \t\r\n"):
+            self.pieces.add(self._sequences(_Words(block)))
 
     def table(self) -> Table:
-        frame = self._pieces.joined()
+        frame = self.pieces.joined().rechunk()
         if frame.is_empty():
             return Table(frame, "SPMF")
+        items = coded(frame["item"])
         if self._names:
-            items = pl.col("item").cast(pl.String)
-            frame = frame.with_columns(items.replace(self._names).cast(coded_text()))
+            items = coded(items.cast(pl.String).replace(self._names))
+        frame = frame.with_columns(item=items)
         if self._form == "stream":
             found = ReadOptions(time=("time",), event=("item",), no_case=True)
             return Table(frame, "SPMF stream", found)
         is_timed = "time" in frame
         found = ReadOptions(("time" if is_timed else "itemset",), ("item",), ("sequence",))
-        empty = self._sequence_count - frame["sequence"].n_unique()
         cut_short = ("its sequence has no -2, so the file looks truncated", "")
         return Table(
             frame,
             "SPMF sequences",
-            found,
+            replace(found, no_end=True, no_state=True),
             damaged=dict.fromkeys(self._open_rows if self._has_end_marks else (), cut_short),
             counts_steps=not is_timed,
             counts_cases=True,
-            empty_cases=empty,
+            empty_cases=self._empty_count,
             notices=("passed over the utilities or dimensions",) * self._has_extras,
         )
 
-    def _stream(self, lines: pl.Series) -> pl.DataFrame:
-        parts = lines.str.splitn("|", 2).struct.rename_fields(["item", "time"]).struct.unnest()
-        items = parts.with_columns(pl.col("item").str.split(" ")).explode("item")
-        return items.filter(pl.col("item") != "").cast({"item": self._item_type})
-
-    def _sequences(self, lines: pl.Series) -> pl.DataFrame:
-        split = lines.str.split(" ")
-        tokens = split.explode()
-        ends_itemset = (tokens == "-1").to_numpy()
-        ends_sequence = (tokens == "-2").to_numpy().copy()
-        is_time = tokens.str.starts_with("<").to_numpy()
-        items = np.flatnonzero(
-            ~(ends_itemset | ends_sequence | is_time) & (tokens != "").to_numpy()
-        )
-        self._has_end_marks |= bool(ends_sequence.any())
-        is_open = not ends_sequence[-1]
+    def _sequences(self, words: _Words) -> pl.DataFrame:
+        (ends_itemset, ends_sequence), is_time = words.end_marks(), words.following(b"<")
+        items = np.flatnonzero(~(ends_itemset | ends_sequence | is_time))
         # The end of a line ends its sequence, marked or not.
-        ends_sequence[split.list.len().cum_sum().to_numpy() - 1] = True
-        ends = np.flatnonzero(ends_sequence)
-        sequences = np.searchsorted(ends, items)
-        itemsets_before = np.concatenate([[0], np.cumsum(ends_itemset, dtype=np.int32)])
-        starts = np.concatenate([[0], ends[:-1] + 1])[sequences]
-        frame = pl.DataFrame(
-            {
-                "sequence": (sequences + self._sequence_count + 1).astype(np.int32),
-                "itemset": (itemsets_before[items] - itemsets_before[starts] + 1).astype(np.int32),
-                "item": tokens.gather(items).cast(self._item_type),
-            }
-        )
+        ends = np.flatnonzero(ends_sequence | words.ends_line)
+        sizes = np.diff(np.searchsorted(items, ends, side="right"), prepend=0)
+        itemsets = np.cumsum(ends_itemset, dtype=np.int32)
+        earlier = np.append(np.int32(0), itemsets[ends[:-1]])
+        numbers = np.arange(1, len(ends) + 1, dtype=np.int32) + self._sequence_count
+        columns = {
+            "sequence": pl.Series(numbers.repeat(sizes)),
+            "itemset": pl.Series(itemsets.take(items) - (earlier - 1).repeat(sizes)),
+            "item": words.cells(items),
+        }
         if is_time.any():
-            marks = np.maximum.accumulate(np.where(is_time, np.arange(len(tokens)), 0))[items]
-            is_own = is_time[marks] & (marks >= starts)
-            is_own &= itemsets_before[marks] == itemsets_before[items]
-            times = tokens.gather(marks).str.strip_chars("<>")
-            frame = frame.with_columns(time=pl.when(pl.Series(is_own)).then(times))
-        end = self._pieces.height + frame.height
-        self._open_rows = range(end - is_open * int((sequences == len(ends) - 1).sum()), end)
+            ends_group = ends_itemset | ends_sequence | words.ends_line
+            columns["time"] = _times(words, items, is_time, ends_group)
+        self._has_end_marks |= bool(ends_sequence.any())
+        end = self.pieces.height + len(items)
+        self._open_rows = range(end if ends_sequence[-1] else end - sizes[-1], end)
         self._sequence_count += len(ends)
-        return frame
+        self._empty_count += int((sizes == 0).sum())
+        return pl.DataFrame(columns)
+
+
+def _stream(words: _Words) -> pl.DataFrame:
+    is_time = words.following(b"|")
+    items = np.flatnonzero(~is_time)
+    times = _times(words, items, is_time, words.ends_line)
+    return pl.DataFrame({"item": words.cells(items), "time": times})
+
+
+def _times(words: _Words, items: Longs, is_time: Bools, ends_group: Bools) -> pl.Series:
+    """For each item, the time in its group of words; null if that has none."""
+    groups, times = np.cumsum(ends_group) - ends_group, np.flatnonzero(is_time)
+    of_group = np.full(len(groups), len(times))
+    of_group[groups[times]] = np.arange(len(times))
+    return words.cells(times).extend_constant(None, 1).gather(of_group[groups[items]])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import cast
 
 import polars as pl
 
@@ -74,7 +75,7 @@ def check_size(height: int, width: int) -> None:
 
 def check_labels(cells: pl.Series) -> None:
     if isinstance(cells.dtype, pl.Categorical):
-        limits.LABELS.check(len(cells.dtype.categories.to_series()))
+        limits.LABELS.check(cast(int, cells.to_physical().max() or 0) + 1)
 
 
 def frame_of_records(records: Sequence[Mapping[str, str | None]]) -> pl.DataFrame:
