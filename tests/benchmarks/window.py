@@ -1,9 +1,13 @@
-"""The time until the window appears, and the longest stall of its thread in each step of a session.
+"""How long each step of a session in the whole window takes, and its longest stall.
 
-python -m tests.benchmarks.window [EVENTS]
+python -m tests.benchmarks.window [EVENTS] [session] [shapes] [features]
 
-It runs twice in fresh processes, first with nothing compiled. A stall is the longest gap between
-the ticks of a 2 ms timer; `of it at work` is the thread's own processor time in that gap.
+`session` runs twice in fresh processes, first with nothing compiled. `shapes` opens a log of each
+awkward shape, and `features` tries every feature on a small and on a large log.
+
+A stall is the longest gap between the ticks of a 2 ms timer; `at work` is the GUI thread's own
+processor time in that gap. For a step that opens a log, the last two columns give the seconds
+from the end of loading until the first findings are on screen, and until the final ones are.
 """
 
 import os
@@ -13,17 +17,19 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+HEADINGS = f"{'takes':>9}{'stall':>12}{'at work':>12}{'first':>9}{'final':>9}"
+COMPILE = "from episode_studio.run.warmup import compile_kernels; compile_kernels()"
 
-def session(window, path):
+
+def session(window, folder):
     """Yields each step's name, having started it."""
     from episode_studio.gui import theme
     from episode_studio.gui.app.origin import Origin
 
     state = window.state
-    yield "import, build and compile"
     window.document.open(Origin(example="chains"))
     yield "open the example"
-    window.document.open_paths([path])
+    window.document.open_paths([str(folder / "large.csv")])
     yield "preview a large file"
     press_enter()
     yield "load, suggest and mine it"
@@ -43,46 +49,137 @@ def session(window, path):
     yield "leave out a label"
     theme.apply("dark")
     yield "change the theme"
-    state.work.undo_stack.setClean()
-    window.close()
+
+
+def shapes(window, folder):
+    for path in sorted(folder.glob("shapes/*.csv")):
+        yield from opening(window, path)
+
+
+def features(window, folder):
+    from episode_studio.gui.widgets.pattern_menu import choose_cases
+    from episode_studio.model.pattern import Pattern
+
+    state, tabs, modes = window.state, window.workspace.tabs, window.workspace.timeline.modes
+    for path in sorted(folder.glob("features/*.csv"), key=os.path.getsize):
+        yield from opening(window, path)
+        state.work.toggle_stars(state.selection.patterns)
+        modes.show_cases(True)
+        yield "  a row for each case"
+        tabs.show_view("links")
+        yield "  links"
+        for name, settings in (("predict", {"target": ("2",)}), ("compare", {"split": "50%"})):
+            state.work.change_parameters(name, **settings)
+            tabs.show_view(name)
+            yield f"  {name}"
+        for view, content, suffix in (
+            ("episodes", "rows", ".xlsx"),
+            ("episodes", "features", ".parquet"),
+            ("summary", "occurrences", ".csv"),
+            ("summary", "rows", ".html"),
+        ):
+            tabs.show_view(view)
+            yield None
+            window.exporter.export()
+            dialog = modal_dialog()
+            dialog.contents[content].click()
+            dialog.format.setCurrentIndex(dialog.format.findData(suffix))
+            dialog.accept()
+            yield None
+            name_file(folder / f"{path.stem}{suffix}")
+            yield f"  export {content} to {suffix}"
+            assert (folder / f"{path.stem}{suffix}").exists()
+        choose_cases(state, Pattern.of("serial", "012"), keeps=True)
+        yield "  keep the cases of a pattern"
+        state.work.undo_stack.setClean()
+        window.document.apply_to_new_data()
+        yield None
+        name_file(path)
+        yield "  apply to new data"
+
+
+def opening(window, path):
+    window.state.work.undo_stack.setClean()
+    window.document.open_paths([str(path)])
+    yield None
+    press_enter()
+    yield f"open {path.stem}"
+
+
+def modal_dialog():
+    from PySide6.QtWidgets import QApplication
+
+    return QApplication.activeModalWidget()
 
 
 def press_enter():
     from PySide6.QtCore import Qt
     from PySide6.QtTest import QTest
-    from PySide6.QtWidgets import QApplication
 
-    QTest.keyClick(QApplication.activeModalWidget(), Qt.Key.Key_Return)
+    QTest.keyClick(modal_dialog(), Qt.Key.Key_Return)
 
 
-def watch(window, path):
-    from PySide6.QtCore import Qt, QTimer
+def name_file(path):
+    from PySide6.QtWidgets import QLineEdit
 
-    from episode_studio.gui import worker
+    modal_dialog().findChild(QLineEdit, "fileNameEdit").setText(str(path))
+    modal_dialog().accept()
 
-    steps = session(window, path)
-    name, stall, quiet = next(steps), (0, 0), 0
-    began = last = time.perf_counter()
-    last_cpu = time.thread_time()
 
-    def tick():
-        nonlocal name, stall, quiet, began, last, last_cpu
+class Watch:
+    """Takes each step once the window has come to rest, and prints a line for each named one."""
+
+    def __init__(self, window, steps):
+        from PySide6.QtCore import Qt, QTimer
+
+        self.window, self.steps, self.name = window, steps, "import, build and compile"
+        self.begin(time.perf_counter())
+        self.last = self.began, time.thread_time()
+        self.open, window.state.open = window.state.open, self.note_loading
+        timer = QTimer(window, interval=2, timerType=Qt.TimerType.PreciseTimer)
+        timer.timeout.connect(lambda: self.tick())
+        timer.start()
+
+    def begin(self, now):
+        self.began, self.stall, self.quiet = now, (0, 0), 0
+        self.loaded, self.shown = None, {}
+
+    def note_loading(self, project):
+        self.loaded = time.perf_counter()
+        self.open(project)
+
+    def note_findings(self):
+        summary = self.window.state.analyses["summary"]
+        is_final = summary.listed is not None
+        for stage, is_there in (("first", is_final or summary.first_look), ("final", is_final)):
+            if is_there and stage not in self.shown:
+                self.window.workspace["summary"].repaint()
+                self.shown[stage] = time.perf_counter() - self.loaded
+
+    def tick(self):
+        from episode_studio.gui import worker
+
+        if self.loaded is not None:
+            self.note_findings()
         now, cpu = time.perf_counter(), time.thread_time()
-        stall, last, last_cpu = max(stall, (now - last, cpu - last_cpu)), now, cpu
-        quiet = quiet + 1 if window.is_ready and worker.all_idle() else 0
-        if quiet > 10:
-            print(
-                f"{name:<28}{now - began:7.2f} s{stall[0] * 1e3:9.0f} ms{stall[1] * 1e3:12.0f} ms"
-            )
-            stall, quiet, began = (0, 0), 0, now
-            name = next(steps, None)
+        self.stall = max(self.stall, (now - self.last[0], cpu - self.last[1]))
+        self.last = now, cpu
+        self.quiet = self.quiet + 1 if self.window.is_ready and worker.all_idle() else 0
+        if self.quiet <= 10:
+            return
+        if self.name is not None:
+            stalls = "".join(f"{each * 1e3:9.0f} ms" for each in self.stall)
+            shown = "".join(f"{each:7.2f} s" for each in self.shown.values())
+            print(f"{self.name:<32}{now - self.began:7.2f} s{stalls}{shown}")
+        self.begin(now)
+        self.name = next(self.steps, "")
+        if self.name == "":
+            self.name = None
+            self.window.state.work.undo_stack.setClean()
+            self.window.close()
 
-    timer = QTimer(window, interval=2, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(tick)
-    timer.start()
 
-
-def child(launched, path):
+def child(launched, part, folder):
     from episode_studio.gui.app import run
     from episode_studio.gui.app.window import MainWindow
 
@@ -90,28 +187,53 @@ def child(launched, path):
         if window.property("is_watched"):
             return
         window.setProperty("is_watched", True)
-        print(f"{'the window appears':<28}{time.time() - launched:7.2f} s")
-        watch(window, path)
+        print(f"{'the window appears':<32}{time.time() - launched:7.2f} s")
+        Watch(window, PARTS[part](window, folder))
 
     MainWindow.paintEvent = first_paint
     return run()
 
 
-def main(events=1_000_000):
-    from episode_studio.events.generator import Model, generate
+def write_logs(part, events, folder):
+    import polars as pl
 
+    from episode_studio.events.generator import Model, generate
+    from tests.planted.streams import SHAPES, planted
+
+    if part == "session":
+        generate(Model(length=events / 175)).source.files[0].table.write_csv(folder / "large.csv")
+        return
+    if part == "shapes":
+        logs = ((name, make(events)) for name, make in SHAPES.items())
+    else:
+        logs = ((f"{n:,} events", planted(n, 20, n // 20)) for n in (events // 100, events))
+    (folder / part).mkdir()
+    for name, log in logs:
+        cases = {"case": log.event_cases()} if log.case_count > 1 else {}
+        table = pl.DataFrame({"time": log.times, "event": log.labels} | cases)
+        table.write_csv(folder / part / f"{name}.csv")
+
+
+PARTS = {"session": session, "shapes": shapes, "features": features}
+
+
+def main(words):
+    events = next((int(word) for word in words if word.isdigit()), 1_000_000)
     with TemporaryDirectory() as folder:
-        path = Path(folder, "large.csv")
-        generate(Model(length=events / 175)).source.files[0].table.write_csv(path)
-        for title in ("Nothing compiled", "Warm"):
-            print(f"\n{title:<28}{'takes':>9}{'stall':>12}{'of it at work':>15}", flush=True)
-            settings = {"NUMBA_CACHE_DIR": folder, "XDG_CONFIG_HOME": f"{folder}/{title}"}
-            line = [sys.executable, "-um", __spec__.name, "--child", str(time.time()), str(path)]
-            environment = {"QT_QPA_PLATFORM": "offscreen"} | os.environ | settings
-            subprocess.run(line, env=environment, check=True)
+        for part in [word for word in words if word in PARTS] or PARTS:
+            write_logs(part, events, Path(folder))
+            for title in ("Nothing compiled", "Warm") if part == "session" else (part.title(),):
+                print(f"\n{title:<32}{HEADINGS}", flush=True)
+                settings = {"NUMBA_CACHE_DIR": folder, "XDG_CONFIG_HOME": f"{folder}/{title}"}
+                if part != "session":
+                    subprocess.run([sys.executable, "-c", COMPILE], check=True)
+                    del settings["NUMBA_CACHE_DIR"]
+                line = [sys.executable, "-um", __spec__.name, "--child", str(time.time())]
+                environment = {"QT_QPA_PLATFORM": "offscreen"} | os.environ | settings
+                subprocess.run([*line, part, folder], env=environment, check=True)
 
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--child"]:
-        sys.exit(child(float(sys.argv[2]), sys.argv[3]))
-    main(*map(int, sys.argv[1:]))
+        sys.exit(child(float(sys.argv[2]), sys.argv[3], Path(sys.argv[4])))
+    main(sys.argv[1:])

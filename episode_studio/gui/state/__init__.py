@@ -91,7 +91,6 @@ class State(QObject):
         self.overlay.current = NO_OVERLAY
         for analysis in self.analyses.values():
             analysis.forget()
-            analysis.worker.cancel()
         self.episodes.miner.cancel()
 
     def _announce_log(self) -> None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from episode_studio.analyses import ANALYSES, MINED
@@ -16,6 +17,8 @@ from episode_studio.gui.state.kernel_loading import wait_for_kernels
 from episode_studio.gui.state.listed import Listed, order_of
 from episode_studio.gui.state.prepared import Prepared
 from episode_studio.gui.state.work import Work
+from episode_studio.events.log import EventLog
+from episode_studio.gui.widgets.paint import shortened
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
 from episode_studio.run.project import Project
@@ -24,6 +27,8 @@ if TYPE_CHECKING:
     from episode_studio.run.running import Run
 
 Key = tuple[object, ...]
+
+_LARGE_LOG, _FIRST_EVENTS, _FIRST_ROWS = 100_000, 30_000, 5
 
 
 class AnalysisState(QObject):
@@ -39,6 +44,7 @@ class AnalysisState(QObject):
         self.worker = Worker(self)
         self.listed: Listed | None = None  # always of the prepared log, but see `is_current`
         self.failure = ""
+        self.first_look = ""  # what a part of a large log gives, until the whole is done
         self._asked: tuple[Key, Key] | None = None  # what was last run, or is running
         self._found_for: Key | None = None
 
@@ -62,11 +68,13 @@ class AnalysisState(QObject):
         asked = self._inputs(), order_of(self._work.project, self.name)
         if again or asked != self._asked:
             self._asked, self.failure = asked, ""
-            make = self.run_maker()
-            self.worker.run(
-                lambda job: Listed.of(make(job)), partial(self._take, asked[0]), self._fail
-            )
-            self.changed.emit()
+            listing = partial(self._list, asked[0], self.run_maker())
+            log = self._prepared.log
+            if self.name == "summary" and self.listed is None and log and len(log) > _LARGE_LOG:
+                self.worker.run(partial(_first_look, log), listing, self._fail)
+                self.changed.emit()
+            else:
+                listing("")
 
     def stop(self) -> None:
         self.worker.cancel()
@@ -74,7 +82,9 @@ class AnalysisState(QObject):
 
     def forget(self) -> None:
         """Without a signal, as the log has been replaced."""
-        self.listed, self.failure, self._asked, self._found_for = None, "", None, None
+        self.worker.cancel()
+        self.listed, self._asked, self._found_for = None, None, None
+        self.failure = self.first_look = ""
 
     def run_maker(self) -> Callable[[Job], Run]:
         """For a worker: the run under the present settings, not done again if it is at hand."""
@@ -113,6 +123,11 @@ class AnalysisState(QObject):
         result = self._episodes.result if self.name in MINED else None
         return project.parameters(self.name), shared, kind, result, stars
 
+    def _list(self, inputs: Key, make: Callable[[Job], Run], first_look: str) -> None:
+        self.worker.run(lambda job: Listed.of(make(job)), partial(self._take, inputs), self._fail)
+        self.first_look = first_look
+        self.changed.emit()
+
     def _take(self, inputs: Key, listed: Listed) -> None:
         self.listed, self._found_for = listed, inputs
         self.changed.emit()
@@ -120,3 +135,15 @@ class AnalysisState(QObject):
     def _fail(self, error: InputError) -> None:
         self.listed, self.failure = None, str(error)
         self.changed.emit()
+
+
+def _first_look(log: EventLog, job: Job) -> str:
+    """The summary of the beginning of a log, in a few lines."""
+    wait_for_kernels(job)
+    from episode_studio.run.running import run
+
+    part = log.keep(np.arange(len(log)) < _FIRST_EVENTS)
+    found = run(Project(part), "summary", part, job.part("Taking a first look", 0, 1))
+    titles = found.findings.titles(found.rows[:_FIRST_ROWS])
+    scope = f"So far, in {len(part):,} of the {len(log):,} events:"
+    return "\n".join([scope, found.headline(), *(shortened(title, 160) for title in titles)])

@@ -227,7 +227,8 @@ class AnalysisTab(View):
         is_stale = listed is not None and not self.model.is_current
         self.headline.setText(_STALE if is_stale else headline * has_rows)
         set_role(self.headline, "warning" if is_stale else "")
-        lines = (self.question, status) if listed is None else (headline, notices)
+        waiting = self.model.first_look or self.question, status
+        lines = waiting if listed is None else (headline, notices)
         self.message.setText("\n\n".join(filter(None, lines)))
         set_role(
             self.message, "danger" if self.model.failure and not self.first_step() else "muted"
