@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -100,6 +101,10 @@ class Episodes(Mined):
         return self.result.text_ranks[self.nodes]
 
     def strongest_first(self) -> Longs:
+        return self._strongest_first
+
+    @cached_property
+    def _strongest_first(self) -> Longs:
         row_of = np.full(len(self.result.tree), -1, np.int32)
         row_of[self.nodes] = np.arange(len(self))
         rows = row_of[self.result.strongest_first]

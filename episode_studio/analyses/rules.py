@@ -89,6 +89,8 @@ class RuleFindings(Mined):
 
     def strongest_first(self) -> Longs:
         """Those whose pattern is at chance level come last."""
+        if "p" not in self.result.columns:
+            return np.arange(len(self))
         return np.argsort(self.result.is_at_chance[self.rules.whole], kind="stable")
 
     def rows_of(self, patterns: Sequence[Pattern]) -> tuple[Longs, Longs]:

@@ -15,6 +15,7 @@ from episode_studio.mining.filters.conditions import Condition, parse_condition
 from episode_studio.mining.filters.quality import selected, with_both_counts
 from episode_studio.mining.measures.independence import log_chances
 from episode_studio.mining.result import Columns, Result
+from episode_studio.mining.stable_order import stable_order
 from episode_studio.mining.tree import ROOT, Tree, find_child
 from episode_studio.model.pattern import Rule
 from episode_studio.model.settings import Quality
@@ -90,13 +91,13 @@ def find_rules(result: Result, quality: Quality, job: Job | None = None) -> Rule
         remedy = f"Raise {setting('min_conf')}."
         notices = (f"Incomplete: stopped at the limit of {limit:,} rules. {remedy}",)
 
-    pre, whole, post = found[:limit].T
-    columns = columns_of(found[:limit])
+    found = found[:limit]
+    found = found.take(stable_order(tree.count[found[:, 1]], descends=True), axis=0)
+    conf = tree.count[found[:, 1]] / tree.count[found[:, 0]]
+    found = found.take(stable_order(conf, descends=True), axis=0)
+    pre, whole, post = np.ascontiguousarray(found.T)
     complete = result.complete and not notices
-    rules = Rules(result, pre, whole, post, columns, complete, notices, visited)
-    keys = pl.DataFrame({"conf": columns["conf"], "count": columns[result.count_name]})
-    order = pl.arg_sort_by("conf", "count", descending=True, maintain_order=True)
-    return rules.take(keys.select(order).to_series().to_numpy())
+    return Rules(result, pre, whole, post, columns_of(found), complete, notices, visited)
 
 
 def condition_on_rules(result: Result, quality: Quality) -> Condition | None:

@@ -1,11 +1,11 @@
 """The order in which findings are listed."""
 
 import numpy as np
-import polars as pl
 
 from episode_studio.analyses.base import Findings
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Longs
+from episode_studio.mining.stable_order import stable_order
 from episode_studio.model.marks import Marks
 from episode_studio.wording import setting
 
@@ -28,17 +28,15 @@ def ordered(findings: Findings, sort: str | None, marks: Marks) -> Longs:
     `:desc` follows. Ties stay in the order of strength, and missing values come last either way.
     A saved order may name a column that these findings lack; it then waits, as other settings do.
     """
-    rows = np.arange(len(findings))
     if sort is None:
-        return rows
+        return np.arange(len(findings))
     key, _, way = sort.partition(":")
     if key not in _keys(findings):
         key, way = "strength", ""
     columns = {column.name: column for column in findings.columns}
+    rows = np.arange(len(findings)) if key == "frequency" else findings.strongest_first()
     if key == "frequency":
         key = next(name for name in _COUNTS if name in columns)
-    else:
-        rows = findings.strongest_first()
     if key == "strength":
         return rows[::-1] if way == "asc" else rows
     if key == "pattern":
@@ -49,9 +47,7 @@ def ordered(findings: Findings, sort: str | None, marks: Marks) -> Longs:
         values = findings.values(key)
     least_first = key == "pattern" or (key in columns and columns[key].least_is_best)
     descends = way == "desc" if way else not least_first
-    order = pl.arg_sort_by("value", descending=descends, nulls_last=True, maintain_order=True)
-    places = pl.DataFrame({"value": values[rows]}, nan_to_null=True).select(order).to_series()
-    return rows.take(places.to_numpy())
+    return rows[stable_order(values[rows], descends=descends)]
 
 
 def _keys(findings: Findings) -> list[str]:

@@ -44,10 +44,9 @@ class Run:
         """The same rows in another order; see `ordering.ordered`."""
         listing = replace(self.project.listing(self.name), sort=sort)
         order = ordered(self.findings, sort, self.project.marks)
-        is_listed = np.zeros(len(self.findings), np.bool_)
-        is_listed[self.rows] = True
-        project = self.project.with_listing(self.name, listing)
-        return replace(self, project=project, rows=order[is_listed[order]])
+        if len(self) < len(order):
+            order = order[np.isin(order, self.rows, kind="table")]
+        return replace(self, project=self.project.with_listing(self.name, listing), rows=order)
 
     def for_readers(self) -> "Run":
         """The strongest rows first, as in the window, unless an order was chosen."""
