@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -52,6 +53,11 @@ class Branches:
         keys = _keys(tops, nodes)
         index = np.searchsorted(self.places[:-1], keys)
         return np.where(self.places[index] == keys, values[index], 0)
+
+    def reaches(self, least: float, tops: Ints | int, nodes: Ints | int, values: Ints) -> Bools:
+        """Whether those values are at least the share `least` of their tops' counts."""
+        best = self.under(tops, nodes, values)
+        return (best > 0) & (best / np.maximum(self.question.result.tree.count[tops], 1) >= least)
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,25 +126,32 @@ def _keys(tops: Ints | int, nodes: Ints | int) -> Longs:
     return np.asarray(tops, np.int64) << 32 | nodes
 
 
-def outline(branches: Branches, least: float, opened: Mapping[Place, bool], job: Job) -> Outline:
-    """The rows that lead to a rule whose count is at least the share `least` of its top's.
-
-    Among their like, rules at chance level come last, and so do tops with no other next step.
-    """
-    result, is_search = branches.question.result, bool(branches.question.search)
-    counts = result.tree.count
-
-    def reaches(tops: Ints | int, nodes: Ints | int, values: Ints) -> Bools:
-        best = branches.under(tops, nodes, values)
-        return (best > 0) & (best / np.maximum(counts[tops], 1) >= least)
-
-    every = np.arange(len(counts), dtype=np.int32)
-    tops = result.by_count(every[reaches(every, every, branches.best_beneath)])
-    leads_beyond_chance = np.zeros(len(counts) + 2, np.bool_)  # padded as in `grow`
+def _tops(branches: Branches, least: float) -> Ints:
+    result = branches.question.result
+    every = np.arange(len(result.tree), dtype=np.int32)
+    tops = result.by_count(every[branches.reaches(least, every, every, branches.best_beneath)])
+    leads_beyond_chance = np.zeros(len(every) + 2, np.bool_)  # padded as in `grow`
     leads_beyond_chance[branches.above[result.is_found & ~result.is_at_chance]] = True
     rank = result.tree.size[tops] + result.tree.depth * ~branches.matches[tops]
     rank = 2 * rank + ~leads_beyond_chance[tops]
-    tops = tops[np.argsort(rank.astype(np.uint16), kind="stable")]
+    return tops[np.argsort(rank.astype(np.uint16), kind="stable")]
+
+
+def outline(
+    branches: Branches,
+    least: float,
+    opened: Mapping[Place, bool],
+    job: Job,
+    earlier: Outline | None = None,
+) -> Outline:
+    """The rows that lead to a rule whose count is at least the share `least` of its top's.
+
+    Among their like, rules at chance level come last, and so do tops with no other next step.
+    An `earlier` outline of the same branches and share saves finding the tops again.
+    """
+    result, is_search = branches.question.result, bool(branches.question.search)
+    tops = _tops(branches, least) if earlier is None else earlier.top[earlier.depth == 0]
+    reaches = partial(branches.reaches, least)
 
     rows: list[tuple[int, int, int, bool, bool]] = []  # but for the tops; as the fields of Outline
     budget = _ROWS_OPENED_BY_SEARCH if is_search else _ROWS_OPENED
@@ -157,7 +170,7 @@ def outline(branches: Branches, least: float, opened: Mapping[Place, bool], job:
                 rows.append((top, node, depth, can_open, opens))
             if opens:
                 job.check()
-                beneath = every[branches.above == node]
+                beneath = np.flatnonzero(branches.above == node).astype(np.int32)
                 children = result.by_count(beneath[reaches(top, beneath, branches.best)])
                 children = children[np.argsort(result.is_at_chance[children], kind="stable")]
                 stack += [(child, depth + 1) for child in children[::-1].tolist()]

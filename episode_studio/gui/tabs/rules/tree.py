@@ -33,6 +33,7 @@ class RuleTree(Grid):
         self._least = 0.0
         self._reveals = False  # whether the next rows scroll to the selection
         self._branches: Branches | None = None
+        self._shown_for: tuple[Question, float] | None = None  # with the least share
         self._opened: dict[Place, bool] = {}  # by the user
         self._delays: dict[int, float | None] = {}
         self._grower, self._timer = Worker(self), Worker(self)
@@ -46,12 +47,14 @@ class RuleTree(Grid):
     def clear(self, message: str = "") -> None:
         self._grower.cancel()
         self._timer.cancel()
-        self._question = self._branches = None
+        self._question = self._branches = self._shown_for = None
         self._opened, self._delays = {}, {}
         self.show_rows(None, message)
 
     def ask(self, question: Question, least: float) -> None:
         old = self._question
+        if (old, self._least) == (question, least):
+            return
         if (
             old is None
             or old.result.tree is not question.result.tree
@@ -68,18 +71,20 @@ class RuleTree(Grid):
         if (question := self._question) is None:
             return
         known, least, opened, delays = self._branches, self._least, dict(self._opened), self._delays
+        shown = self.tree_rows if self._shown_for == (question, least) else None
 
         def work(job: Job) -> tuple[Branches, TreeRows, str]:
             branches = known if known and known.question == question else grow(question, job)
-            rows = outline(branches, least, opened, job)
+            rows = outline(branches, least, opened, job, None if shown is None else shown.outline)
             why = "" if len(rows.node) else _why_empty(question, least, job)
             return branches, tree_rows(question.result, rows, question.backward, delays), why
 
-        self._grower.run(work, self._show, lambda error: self.clear(str(error)))
+        self._grower.run(work, partial(self._show, least), lambda error: self.clear(str(error)))
 
-    def _show(self, grown: tuple[Branches, TreeRows, str]) -> None:
+    def _show(self, least: float, grown: tuple[Branches, TreeRows, str]) -> None:
         old, row = self.tree_rows, self.currentIndex().row()
         self._branches, rows, why_empty = grown
+        self._shown_for = self._branches.question, least
         self.show_rows(rows, why_empty)
         if old is None:
             self._follow_selection()
