@@ -83,7 +83,8 @@ def measure(log, search):
         state.selection.select([])
         until_shown(lambda: state.work.edit("set", quality=Quality()))
         view = view_class(state)
-        view.resize(1000, 500)
+        # The rules need this much to show both their tree and their list.
+        view.resize(1600 if view_class is RuleView else 900, 500)
         until_shown(view.show)
         for name, action in actions_of(view, panel):
             times, stalls = np.transpose([until_shown(action) for _ in range(RUNS)])

@@ -28,6 +28,7 @@ LEFT, CENTRE, RIGHT = (
     Qt.AlignmentFlag.AlignHCenter,
     Qt.AlignmentFlag.AlignRight,
 )
+_ON_ONE_LINE = Qt.AlignmentFlag.AlignVCenter.value | Qt.TextFlag.TextDontClip.value
 LINE = 18  # the height of a line of text
 MARK_WIDTH = 72  # the room that a mark of a horizontal axis wants
 
@@ -111,7 +112,7 @@ def draw_text(
 ) -> None:
     line = shortened_to(rect.width(), text, painter.font())
     painter.setPen(theme.colour(role))
-    painter.drawText(rect, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, line)
+    painter.drawText(rect, align.value | _ON_ONE_LINE, line)
 
 
 def draw_message(painter: QPainter, rect: QRectF, text: str) -> None:

@@ -2,7 +2,7 @@
 row, so the grid keeps its own, as an array."""
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRectF, Qt, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QFontMetricsF,
     QKeyEvent,
@@ -14,9 +14,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QTableView
 
+from episode_studio.events.arrays import Bools
 from episode_studio.gui import theme
 from episode_studio.gui.widgets.grid.header import HEIGHT, Header, draw_heading
-from episode_studio.gui.widgets.grid.model import RowsModel
+from episode_studio.gui.widgets.grid.model import Index, RowsModel
 from episode_studio.gui.widgets.grid.rows import ITEM, STAR, Array, Rows, cells
 from episode_studio.gui.widgets.grid.sizes import ROW_HEIGHT, Measured, column_widths, measure_items
 from episode_studio.gui.widgets.paint import LINE, draw_message, draw_text, pen
@@ -83,17 +84,16 @@ class Grid(QTableView):
             self._measure(rows)
         self._fit()
         self.updateGeometries()
-        self._show_chosen()
+        self._choose(self.chosen)
 
     def set_chosen(self, ids: Array, *, reveal: bool = False) -> None:
         """Mark these rows, and put the keyboard's cursor on the first unless it is on one."""
-        self.chosen = ids
         row = self.currentIndex().row()
         if len(ids) and (row < 0 or self.ids[row] not in ids):
             for row in np.flatnonzero(self.ids == ids[0]).tolist():
                 self._anchor = row
                 self.move_cursor(row, reveal=reveal)
-        self._show_chosen()
+        self._choose(ids)
 
     def move_cursor(self, row: int, *, reveal: bool = True) -> None:
         index = self._model.index(row, max(self.currentIndex().column(), 0))
@@ -131,20 +131,40 @@ class Grid(QTableView):
             self._announce(self.ids)
 
     def _announce(self, ids: Array) -> None:
-        self.chosen = ids
-        self._show_chosen()
+        self._choose(ids)
         self.picked.emit(ids)
 
-    def _show_chosen(self) -> None:
+    def _choose(self, ids: Array) -> None:
         """Qt's own selection follows the first of them, since it is what screen readers see."""
+        seen = self.visible_rows()
+        before, self.chosen = self._are_chosen(seen), ids
+        for row in np.compress(before != self._are_chosen(seen), seen).tolist():
+            self._update_row(row)
         selection, last = QItemSelection(), self._model.columnCount() - 1
-        rows = [self.currentIndex().row()] if len(self.chosen) else []
-        if rows and not np.array_equal(self.ids[rows[0] : rows[0] + 1], self.chosen):
-            rows = np.flatnonzero(np.isin(self.ids, self.chosen[:_MOST_SPOKEN])).tolist()
+        rows = [self.currentIndex().row()] if len(ids) else []
+        if ids is self.ids:
+            rows = list(range(min(len(ids), _MOST_SPOKEN)))
+        elif rows and not np.array_equal(self.ids[rows[0] : rows[0] + 1], ids):
+            rows = np.flatnonzero(np.isin(self.ids, ids[:_MOST_SPOKEN])).tolist()
         for row in rows:
             selection.select(self._model.index(row, 0), self._model.index(row, last))
         self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
-        self.viewport().update()
+
+    def _are_chosen(self, rows: range) -> Bools:
+        if self.chosen is self.ids:
+            return np.ones(len(rows), np.bool_)
+        return np.isin(self.ids[rows.start : rows.stop], self.chosen, kind="table")
+
+    def _update_row(self, row: int) -> None:
+        top, height = self.rowViewportPosition(row), self.rowHeight(row)
+        self.viewport().update(0, top, self.viewport().width(), height)
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        """Qt repaints only the two cells, but the cursor frames a whole row."""
+        super().currentChanged(current, previous)
+        for index in (current, previous):
+            if index.isValid():
+                self._update_row(index.row())
 
     def selectionCommand(self, *_: object) -> QItemSelectionModel.SelectionFlag:
         return QItemSelectionModel.SelectionFlag.NoUpdate
@@ -227,11 +247,14 @@ class Grid(QTableView):
             if self.rows is None or not len(self.ids):
                 draw_message(painter, QRectF(self.viewport().rect()), self.message)
                 return
-            seen = self.visible_rows()
-            are_chosen = np.isin(self.ids[seen.start : seen.stop], self.chosen, kind="table")
-            has_cells = event.rect().right() + self.header.offset() >= _STRIPE_WIDTH
-            for row, is_chosen in zip(seen, are_chosen, strict=True):
-                self._paint_row(painter, self.rows, row, is_chosen, has_cells)
+            seen, cells_from = self.visible_rows(), _STRIPE_WIDTH - self.header.offset()
+            width, due = self.viewport().width(), event.region()
+            for row, is_chosen in zip(seen, self._are_chosen(seen), strict=True):
+                line = QRect(0, self.rowViewportPosition(row), width, self.rowHeight(row))
+                if not (part := due.intersected(line).boundingRect()).isEmpty():
+                    self._paint_row(
+                        painter, QRectF(line), row, is_chosen, part.right() >= cells_from
+                    )
 
     def figure_legend(self) -> str:
         return ""
@@ -264,10 +287,9 @@ class Grid(QTableView):
         draw_text(painter, QRectF(rect.left() + 6, line.bottom(), rect.width() - 6, LINE), legend)
 
     def _paint_row(
-        self, painter: QPainter, rows: Rows, row: int, is_chosen: bool, has_cells: bool
+        self, painter: QPainter, line: QRectF, row: int, is_chosen: bool, has_cells: bool
     ) -> None:
-        top, height = self.rowViewportPosition(row), self.rowHeight(row)
-        line = QRectF(0, top, self.viewport().width(), height)
+        top, height = line.top(), line.height()
         if is_chosen:
             painter.fillRect(line, theme.colour("selection"))
             if (series := self.stripe(int(self.ids[row]))) is not None:
@@ -275,10 +297,13 @@ class Grid(QTableView):
         elif row % 2:
             painter.fillRect(line, theme.colour("alternate"))
         if height > ROW_HEIGHT:  # or its lines would run into those of its neighbours
-            for y in (top, top + height):
-                painter.fillRect(QRectF(0, y, line.width(), 1), theme.colour("grid"))
-        if has_cells:
-            rows.draw_row(painter, line.translated(-self.header.offset(), 0), row, self._widths)
+            painter.fillRect(QRectF(0, line.bottom() - 1, line.width(), 1), theme.colour("grid"))
+            if row and self.rowHeight(row - 1) <= ROW_HEIGHT:
+                painter.fillRect(QRectF(0, top, line.width(), 1), theme.colour("grid"))
+        if has_cells and self.rows is not None:
+            self.rows.draw_row(
+                painter, line.translated(-self.header.offset(), 0), row, self._widths
+            )
         if self.hasFocus() and row == self.currentIndex().row():
             painter.setPen(pen(theme.colour("accent", 140)))
             painter.setBrush(Qt.BrushStyle.NoBrush)
