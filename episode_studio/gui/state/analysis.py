@@ -12,12 +12,12 @@ from PySide6.QtCore import QObject, Signal
 
 from episode_studio.analyses import ANALYSES, MINED
 from episode_studio.errors import InputError
+from episode_studio.events.log import EventLog
 from episode_studio.gui.state.episodes import Episodes
 from episode_studio.gui.state.kernel_loading import wait_for_kernels
 from episode_studio.gui.state.listed import Listed, order_of
 from episode_studio.gui.state.prepared import Prepared
 from episode_studio.gui.state.work import Work
-from episode_studio.events.log import EventLog
 from episode_studio.gui.widgets.paint import shortened
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job

@@ -17,7 +17,7 @@ from episode_studio.events.source import Source
 from episode_studio.gui.state.edits import Edit
 from episode_studio.gui.worker import courier
 from episode_studio.model.pattern import Pattern
-from episode_studio.run.preparing import marks_under
+from episode_studio.run.preparing import with_preparation
 from episode_studio.run.project import Project
 
 MOST_STARRED_AT_ONCE = 2_000
@@ -88,10 +88,10 @@ class Work(QObject):
     # Settings
 
     def set_preparation(self, preparation: Preparation, text: str = "prepare the log") -> None:
-        """Stars and notes follow the labels that it renames."""
-        old = self.project
-        marks = marks_under(old.marks, old.log, old.preparation, preparation)
-        self.edit(text, preparation=preparation, marks=marks)
+        """Marks and settings follow the labels that it renames."""
+        new = with_preparation(self.project, preparation)
+        following = ("preparation", "marks", "search", "shape", "analyses")
+        self.edit(text, **{name: getattr(new, name) for name in following})
 
     def change(self, name: Literal["search", "quality", "shape"], **changes: Any) -> None:
         """Successive changes of the same fields, as in a drag or in typing, are one step."""

@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 from PySide6.QtTest import QTest
 
+from episode_studio.events.preparing import Preparation
 from episode_studio.gui.tabs.prediction.view import PredictionTab
 from tests.gui.driving import CONTROL, Key, click, column, press, retype, serial
 from tests.gui.tabs.choosing import offered, pick, written
@@ -86,3 +87,12 @@ def test_from_a_file_to_exported_alerts(user, tmp_path):
     pick(tab.target, "fail")
     user.export(tmp_path / "alerts.csv", "alerts")
     assert len(pl.read_csv(tmp_path / "alerts.csv")) == tab.findings.totals()["alerts"] > 50
+
+
+def test_the_target_follows_its_label_when_that_is_renamed(with_log):
+    work = with_log().work
+    work.change_parameters("predict", target=("N",))
+    work.set_preparation(Preparation(rename=(("N", "Stop"),)))
+    assert work.project.parameters("predict").target == ("Stop",)
+    work.undo_stack.undo()
+    assert work.project.parameters("predict").target == ("N",)
