@@ -7,7 +7,7 @@ from pyqtgraph import TextItem
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QImage, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QGraphicsSimpleTextItem
 
 from episode_studio.gui.app.figures import draw_figure
 from episode_studio.gui.widgets import paint
@@ -43,6 +43,7 @@ def texts_of(widget):
     """Every text that the widget paints itself, or has in a chart."""
     items = [item for chart in widget.findChildren(Chart) for item in chart.scene().items()]
     texts = [item.toPlainText() for item in items if isinstance(item, TextItem)]
+    texts += [item.text() for item in items if isinstance(item, QGraphicsSimpleTextItem)]
     with (
         patch.object(paint, "draw_text", lambda _, __, text, *a, **k: texts.append(text)),
         patch.object(paint, "draw_message", lambda _, __, text: texts.append(text)),

@@ -11,7 +11,7 @@ from episode_studio.events.log import EventLog
 from episode_studio.events.occurrences import Occurrences
 from episode_studio.gui.state.selected import Selected
 
-MOST_DOTS = 6_000
+MOST_DOTS = 3_000
 ABSENT = -1  # in place of a time
 HOURS, DAYS = 24, 7
 _BINS = 40

@@ -12,11 +12,12 @@ from PySide6.QtGui import (
     QFontMetricsF,
     QMouseEvent,
     QPainter,
+    QPaintEvent,
     QPen,
     QResizeEvent,
     QTransform,
 )
-from PySide6.QtWidgets import QStyleOptionGraphicsItem
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsSimpleTextItem, QStyleOptionGraphicsItem
 
 from episode_studio.gui import theme
 from episode_studio.gui.widgets import column_in, paint
@@ -34,6 +35,7 @@ _MARK_ROOM = {"bottom": 46, "left": 30}  # pixels
 
 class _AxisItem(pg.AxisItem):  # type: ignore[misc]
     axis = Axis(0, 1)
+    picture: Any
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[int, list[float]]]:
         most = max(size / (self.axis.mark_room or _MARK_ROOM[self.orientation]), 1)
@@ -49,34 +51,61 @@ class _AxisItem(pg.AxisItem):  # type: ignore[misc]
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         """Not through a QPicture, which a figure would scale by the screen's resolution."""
-        if specs := self.generateDrawSpecs(painter):
-            self.drawPicture(painter, *specs)
+        if self.picture is None:  # as pyqtgraph sets it at each change
+            self.picture = self.generateDrawSpecs(painter)
+        if self.picture:
+            self.drawPicture(painter, *self.picture)
 
 
-class Chart(pg.PlotWidget):  # type: ignore[misc]
+class Chart(pg.GraphicsView):  # type: ignore[misc]
     """Give `show_plot` a function that calls `set_axes`, and then adds items by their values.
 
-    All text is plain, never pyqtgraph's HTML. The keys are left to the parent.
+    All text is plain, never pyqtgraph's HTML. The keys are left to the parent. It is no
+    `PlotWidget`, each of which builds a menu of some eighty widgets that would never be shown.
     """
 
     clicked = Signal(QPointF)  # in pixels; see `values_at`
     zoomed = Signal()  # the user has changed the part in view
 
     def __init__(self, parent: paint.Plot | None = None) -> None:
-        axes = {side: _AxisItem(side) for side in _MARK_ROOM}
-        super().__init__(parent, axisItems=axes, enableMenu=False)
+        super().__init__(parent)
+        self._box = pg.ViewBox(enableMenu=False)
+        self._axes = {side: _AxisItem(side, linkView=self._box) for side in _MARK_ROOM}
+        self.centralLayout.setSpacing(0)
+        self.centralLayout.setContentsMargins(0, 0, 0, 0)
+        self.centralLayout.addItem(self._box, 0, 1)
+        for side, cell in (("left", (0, 0)), ("bottom", (1, 1))):
+            self.centralLayout.addItem(self._axes[side], *cell)
+            self._axes[side].hide()
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.across = self.up = Axis(0, 1)
         self._font = paint.plot_font(self.font())
         self._plot: Callable[[Chart], None] | None = None
         self._pixel_ratio = 0.0  # of a figure; otherwise the screen's counts
-        self._pinned: list[pg.TextItem] = []
+        self._pinned: list[QGraphicsSimpleTextItem] = []
         self._drag: list[QPointF] = []  # where it began, and where the mouse was last
-        self.destroyed.connect(self.plotItem.ctrlMenu.deleteLater)  # pyqtgraph gives it no parent
-        self.hideButtons()
-        self.getViewBox().disableAutoRange()
-        self.getViewBox().sigRangeChangedManually.connect(lambda _: self.zoomed.emit())
+        self._styled_for: object = None
+        self._is_due = False
+        self._box.disableAutoRange()
+        self._box.sigRangeChangedManually.connect(lambda _: self.zoomed.emit())
         self.hide()
+
+    # As in a `PlotWidget`, these are in the data's coordinates and not the scene's.
+
+    def getViewBox(self) -> pg.ViewBox:
+        return self._box
+
+    def addItem(self, item: QGraphicsItem) -> None:
+        self._box.addItem(item)
+
+    def clear(self) -> None:
+        self._box.clear()
+
+    def viewRect(self) -> QRectF:
+        return QRectF(self._box.viewRect())
+
+    def setRange(self, *rect: QRectF, **ranges: Any) -> None:
+        self._box.setRange(*rect, **ranges)
 
     def show_plot(self, plot: Callable[["Chart"], None] | None) -> None:
         """`plot` is called again for each new size or theme. The zoom stays if its axes do."""
@@ -84,7 +113,13 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
         self.setVisible(plot is not None)
         self.replot()
 
+    def replot_soon(self) -> None:
+        """Before it is next painted, however often a change of layout or theme asks for it."""
+        self._is_due = True
+        self.viewport().update()
+
     def replot(self) -> None:
+        self._is_due = False
         self.clear()
         while self._pinned:
             self.scene().removeItem(self._pinned.pop())
@@ -94,7 +129,7 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
 
     def set_axes(self, across: Axis, up: Axis, *, grid: bool = True) -> None:
         """A line is left free above for `add_heading`; the title of `up` is written there."""
-        box = self.getViewBox()
+        box = self._box
         if (across, up) != (self.across, self.up):
             self.across, self.up = across, up
             (left, right), (bottom, top) = across.ends, up.ends
@@ -103,13 +138,23 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
             box.setMouseEnabled(across.zooms, up.zooms)
             x, y = (each.places(each.opens_on or (each.low, each.high)) for each in (across, up))
             self.setRange(xRange=x, yRange=y, padding=0)
+        if (look := (across, up, grid, self.size(), theme.is_dark())) != self._styled_for:
+            self._styled_for = look
+            self._style_axes(across, up, grid)
+        title = paint.shortened_to(self.area.width() + 24, across.title, self._font)
+        self.write(title, 0.5, 0, (0.5, -1.4), "text")
+        self.write(up.title, 0, 1, (0, 1.25), "text")
+
+    def _style_axes(self, across: Axis, up: Axis, grid: bool) -> None:
+        for item in self._axes.values():
+            item.show()
         texts = [text for _, text in up.marks_between(*up.ends, self.height() / 30)]
-        self.plotItem.layout.setContentsMargins(0, LINE + 2, 14, (LINE - 1) * bool(across.title))
-        self.getAxis("left").setWidth(max(map(self.text_width, texts), default=0) + 16)
-        self.getAxis("bottom").setHeight(LINE)
-        self.plotItem.layout.activate()
+        self.centralLayout.setContentsMargins(0, LINE + 2, 14, (LINE - 1) * bool(across.title))
+        self._axes["left"].setWidth(max(map(self.text_width, texts), default=0) + 16)
+        self._axes["bottom"].setHeight(LINE)
+        self.centralLayout.activate()
         for side, axis in (("left", up), ("bottom", across)):
-            item = self.getAxis(side)
+            item = self._axes[side]
             item.axis = axis
             item.setStyle(tickFont=self._font, tickAlpha=255, tickLength=0 if grid else 3)
             item.setStyle(textFillLimits=[(0, 2)])  # the axis has already thinned its marks
@@ -118,24 +163,21 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
             item.setTextPen(theme.colour("muted"))
             item.setGrid(grid and 255)
             item.setZValue(-1000)
-        title = paint.shortened_to(self.area.width() + 24, across.title, self._font)
-        self.write(title, 0.5, 0, (0.5, -1.4), "text")
-        self.write(up.title, 0, 1, (0, 1.25), "text")
 
     # Pixels and values
 
     @property
     def area(self) -> QRectF:
-        box = self.getViewBox()
+        box = self._box
         return QRectF(box.mapRectToScene(box.rect()))
 
     def values_at(self, point: QPointF) -> tuple[float, float]:
-        place = self.getViewBox().mapSceneToView(point)
+        place = self._box.mapSceneToView(point)
         return self.across.value_at(place.x()), self.up.value_at(place.y())
 
     def point_of(self, x: float, y: float) -> QPointF:
         place = QPointF(float(self.across.places(x)), float(self.up.places(y)))
-        return QPointF(self.getViewBox().mapViewToScene(place))
+        return QPointF(self._box.mapViewToScene(place))
 
     def text_width(self, text: str) -> float:
         return QFontMetricsF(self._font).horizontalAdvance(text)
@@ -144,9 +186,12 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
 
     def write(self, text: str, x: float, y: float, anchor: Anchor, role: str = "muted") -> None:
         """Text that stays put while the chart zooms. `x` and `y` go from 0 to 1 over its area."""
-        item, area = self._text(text, anchor, role), self.area
-        item.setParentItem(self.plotItem)
-        item.setPos(area.left() + x * area.width(), area.bottom() - y * area.height())
+        item, area = QGraphicsSimpleTextItem(text, self.centralWidget), self.area
+        item.setFont(self._font)
+        item.setBrush(theme.colour(role))
+        box = item.boundingRect()
+        item.setX(area.left() + x * area.width() - anchor[0] * box.width())
+        item.setY(area.bottom() - y * area.height() - anchor[1] * box.height())
         self._pinned.append(item)
 
     def add_heading(self, name: str, remark: str = "", y: float = 1) -> None:
@@ -162,12 +207,14 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
             self.write(name, x, 1, (1, 1.25), "text")
             x -= (self.text_width(name) + 4) / width
             self.write("●", x, 1, (1, 1.25))
-            self._pinned[-1].setColor(colour)
+            self._pinned[-1].setBrush(colour)
             x -= 22 / width
 
     def add_text(self, text: str, x: float, y: float, anchor: Anchor, role: str = "text") -> None:
         """Text that belongs to a point of the data."""
-        item = self._text(text, anchor, role)
+        item = pg.TextItem(text, theme.colour(role), anchor=anchor)
+        item.textItem.document().setDocumentMargin(0)
+        item.setFont(self._font)
         item.setPos(float(self.across.places(x)), float(self.up.places(y)))
         self.addItem(item)
 
@@ -203,12 +250,6 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
     def _places(self, xs: ArrayLike, ys: ArrayLike) -> tuple[Any, Any]:
         return np.atleast_1d(self.across.places(xs)), np.atleast_1d(self.up.places(ys))
 
-    def _text(self, text: str, anchor: Anchor, role: str) -> pg.TextItem:
-        item = pg.TextItem(text, theme.colour(role), anchor=anchor)
-        item.textItem.document().setDocumentMargin(0)
-        item.setFont(self._font)
-        return item
-
     def _pen(self, colour: QColor, width: float = 1, *, dashed: bool = False) -> QPen:
         """Cosmetic, so that the axes do not stretch it; its width is then in the device's dots."""
         ratio = self._pixel_ratio or self.devicePixelRatioF()
@@ -223,7 +264,7 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._drag:
-            box, last, self._drag[1] = self.getViewBox(), self._drag[1], event.position()
+            box, last, self._drag[1] = self._box, self._drag[1], event.position()
             box.translateBy(box.mapSceneToView(last) - box.mapSceneToView(event.position()))
             self.zoomed.emit()
 
@@ -240,7 +281,13 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
         if event is not None:  # pyqtgraph passes None while it is being built
+            self.replot_soon()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._is_due:
+            self._is_due = False
             self.replot()
+        super().paintEvent(event)
 
     def paint_figure(self, painter: QPainter, rect: QRectF) -> None:
         twin = Chart()
@@ -258,7 +305,7 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
         for item in twin.scene().items(Qt.SortOrder.AscendingOrder):
             if item.isVisible():
                 painter.save()
-                if is_part and item.parentItem() is twin.getViewBox().childGroup:
+                if is_part and item.parentItem() is twin._box.childGroup:
                     painter.setClipRect(twin.area.translated(rect.topLeft()))
                 painter.setTransform(item.sceneTransform() * corner, combine=True)
                 item.paint(painter, QStyleOptionGraphicsItem(), None)
@@ -274,7 +321,7 @@ class ChartPlot(paint.Plot):
         super().__init__()
         self.chart = chart(self)
         column_in(self).addWidget(self.chart)
-        theme.signals.changed.connect(self.chart.replot)
+        theme.signals.changed.connect(self.chart.replot_soon)
 
     def paint_figure(self, painter: QPainter, rect: QRectF) -> None:
         if self.chart.isHidden():

@@ -202,7 +202,7 @@ def test_a_million_rows_are_read_only_where_they_show(view, state, inspect, monk
     view.grab()
     assert view.rows.model().index(10**6 - 1, 4).data() == "1000000"
     assert state.selection.current == 499_999 and len(read) < 500
-    assert "1 in 167 of 500,000 occurrences" in texts_of(view.aligned.plot)
+    assert "1 in 334 of 500,000 occurrences" in texts_of(view.aligned.plot)
     assert is_near(pixels_of(view.aligned.plot), theme.label_colour(log, 1)).any()
 
 

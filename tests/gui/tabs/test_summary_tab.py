@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 from PySide6.QtTest import QTest
 
-from episode_studio.events.generator import generate
+from episode_studio.events.generator import Model, generate
 from episode_studio.gui.tabs.summary.rows import EPISODES, motif_chips
 from episode_studio.gui.tabs.summary.tab import SummaryTab
+from episode_studio.run.project import Project
+from episode_studio.run.running import run
 from tests.gui.driving import LEFT, PLAIN, Key, click_row, column
 from tests.gui.hands import shown
 from tests.logs import log_of_rows
@@ -122,3 +124,17 @@ def test_it_says_so_when_nothing_stands_out(tab_of):
     tab = tab_of(noise_log("steady", 0))
     assert tab.message.text().startswith("Nothing stands out")
     assert not tab.switch.isVisible()
+
+
+def test_a_large_log_shows_what_a_part_gives_until_the_whole_is_done(qtbot, with_log, settle):
+    state = with_log(log := generate(Model(length=700)))
+    tab, model, said = SummaryTab(state), state.analyses["summary"], []
+    model.changed.connect(lambda: said.append((tab.message.text(), model.listed)))
+    shown(qtbot, tab, 700, 360)
+    settle()
+    lines = [text for text, listed in said if listed is None][-1].splitlines()
+    start = log.keep(np.arange(len(log)) < 30_000)
+    part = run(Project(start), "summary", start)
+    assert lines[:2] == [f"So far, in 30,000 of the {len(log):,} events:", part.headline()]
+    assert {"E → F → G → H", "Working…"} <= set(lines)
+    assert tab.findings.log is log and not tab.message.isVisible()

@@ -54,9 +54,12 @@ class _LassoChart(Chart):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
         corners, self._corners = self._corners, []
-        self._outline.setPolygon(QPolygonF())
         if corners:
             self.lassoed.emit([*corners, event.position()], bool(event.modifiers() & _ADDING))
+
+    def drop_lasso(self) -> None:
+        if not self._corners:
+            self._outline.setPolygon(QPolygonF())
 
 
 class MapPlot(ChartPlot):
@@ -64,6 +67,7 @@ class MapPlot(ChartPlot):
         super().__init__(_LassoChart)
         self._state, self._selection = state, state.selection
         self.picture: Picture | None = None
+        self._pictured: Ints | None = None  # the table's nodes behind `picture`
         self.hovered: int | None = None
         self._wanted: tuple[Result, str, str] | None = None
         self._painter = Worker(self)
@@ -89,8 +93,8 @@ class MapPlot(ChartPlot):
     def _paint_anew(self) -> None:
         if (wanted := self._wanted) is None or wanted[0] is not self._state.episodes.result:
             return
-        known = self.picture and self.picture.scatter
-        shown, selected = self._state.episodes.shown, self._selection.nodes
+        old, shown, selected = self.picture, self._state.episodes.shown, self._selection.nodes
+        known, has_same_rows = old and old.scatter, shown is self._pictured
         view, size = self.chart.viewRect(), (self.size() - QSize(60, 56)).expandedTo(QSize(9, 9))
         axes = self.chart.across, self.chart.up
 
@@ -98,12 +102,15 @@ class MapPlot(ChartPlot):
             is_known = known and (known.result, *known.columns) == wanted
             scatter = known if known and is_known else Scatter.of(*wanted)
             part = view if (scatter.across, scatter.up) == axes else scatter.whole
+            if old and has_same_rows and (old.scatter, old.view, old.size) == (scatter, part, size):
+                return old.selecting(selected)
             return Picture.of(scatter, shown, selected, part, size)
 
-        self._painter.run(work, self._show)
+        self._painter.run(work, lambda picture: self._show(picture, shown))
 
-    def _show(self, picture: Picture | None) -> None:
-        self.picture, self.hovered = picture, None
+    def _show(self, picture: Picture | None, shown: Ints | None = None) -> None:
+        self.picture, self._pictured, self.hovered = picture, shown, None
+        self.chart.drop_lasso()
         self.chart.show_plot(self._plot if picture else None)
         self.update()
 
@@ -131,10 +138,9 @@ class MapPlot(ChartPlot):
                 dots = 6.4 if len(layer.seen) < 300 else 4.4
                 chart.add_points(*_values(scatter, layer.seen), colour, dots)
             else:
-                pixels = np.dstack(np.broadcast_arrays(*colour.getRgb()[:3], layer.opacity))  # type: ignore[index]
-                image = pg.ImageItem(
-                    pixels.astype(np.uint8), axisOrder="row-major", levels=(0, 255)
-                )
+                shades = np.column_stack([np.tile(colour.getRgb()[:3], (256, 1)), range(256)])  # type: ignore[index]
+                image = pg.ImageItem(layer.opacity, axisOrder="row-major", autoLevels=False)
+                image.setLookupTable(shades.astype(np.uint8))
                 image.setRect(picture.view)
                 chart.addItem(image)
         legend = [(colour, f"{len(n.nodes):,} {name}") for n, colour, name in self._layers(picture)]
@@ -189,6 +195,8 @@ class MapPlot(ChartPlot):
             earlier = self._selection.nodes
             nodes = np.append(earlier, nodes[~np.isin(nodes, earlier, kind="table")])
         self._selection.select_nodes(nodes)
+        if not self._painter.busy:  # else it stays until its points are shown as selected
+            self.chart.drop_lasso()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """The arrows step through the shown points along an axis; Escape selects none."""

@@ -1,7 +1,7 @@
 """Where each pattern falls on the map, and the map's points as pictures. Made in a worker."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
@@ -85,11 +85,12 @@ class Layer:
         if len(seen) <= MOST_DOTS:
             return Layer(nodes, seen, cells, None)
         counts = np.bincount(cells, minlength=size.width() * size.height())
-        spread = np.pad(counts.reshape(size.height(), size.width()).astype(np.float32), 1)
+        spread = np.pad(counts.astype(np.float32).reshape(size.height(), size.width()), 1)
         spread = spread[:-2] + spread[1:-1] + spread[2:]  # each point covers 3 × 3 pixels
         spread = spread[:, :-2] + spread[:, 1:-1] + spread[:, 2:]
-        density = np.log1p(spread) / np.log1p(spread.max())
-        opacity = np.where(spread > 0, 110 + 145 * density, 0).astype(np.uint8)
+        opacity, is_covered = np.zeros(spread.shape, np.uint8), spread > 0
+        density = np.log1p(spread[is_covered])
+        opacity[is_covered] = 110 + 145 * density / density.max()
         return Layer(nodes, seen, cells, opacity)
 
 
@@ -115,6 +116,9 @@ class Picture:
         for layer in layers[:2]:
             node_at.reshape(-1)[layer.cells[::-1]] = layer.seen[::-1]
         return Picture(scatter, view, size, layers[0], layers[1], layers[2], node_at)
+
+    def selecting(self, nodes: Ints) -> "Picture":
+        return replace(self, selected=Layer.of(self.scatter, nodes, self.view, self.size))
 
     def node_near(self, place: QPointF, reach: int) -> int | None:
         x, y = self._pixel(place).toPoint().toTuple()

@@ -37,8 +37,6 @@ class _Canvas(Chart):
         super().__init__(parent)
         self.graph: _Item | None = None
         self._is_moved = False
-        for side in ("left", "bottom"):
-            self.hideAxis(side)
         self.getViewBox().setAspectLocked(True)
         self.getViewBox().invertY(True)
         self.zoomed.connect(self._note_move)

@@ -47,7 +47,7 @@ class CaseControls(QWidget):
         state.log_changed.connect(self._follow)
 
     def _follow(self) -> None:
-        if (log := self._state.log) is None:
+        if (log := self._state.log) is None or log.case_count == 1:
             return
         if log is not self._log:
             self._log = log
