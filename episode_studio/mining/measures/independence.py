@@ -76,8 +76,8 @@ class _StepChances(Recounter):
             *(patterns.table, patterns.entries, *self._indexed.steps),
             *(self._group_ends, self._indexed.case_end, self._itemsets_before),
             *(self._by_prefix, self._prefix_starts, self._shares),
-            self._scratch.get("cases", self._most_itemsets + 1),
-            self._scratch.get("widths", self._most_itemsets + 2),
+            self._scratch.zeros("cases", self._most_itemsets + 1),
+            self._scratch.zeros("widths", self._most_itemsets + 2),
             self.chances,
         )
         return super().record(patterns)

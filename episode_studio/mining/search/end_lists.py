@@ -104,9 +104,9 @@ class Lists:
                 )
 
     def room_for(self, candidates: int, parents: int) -> Candidates:
-        entries = self._scratch.get("entries", candidates, np.int64)
+        entries = self._scratch.zeros("entries", candidates, np.int64)
         return Candidates(
-            entries, self._scratch.get("labels", candidates), np.zeros(parents + 1, np.int64)
+            entries, self._scratch.zeros("labels", candidates), np.zeros(parents + 1, np.int64)
         )
 
     def bucket(self, parents: Frontier | None, candidates: Candidates, least: int) -> Frontier:
@@ -116,13 +116,13 @@ class Lists:
         most = min(bounds[-1] // least, (len(bounds) - 1) * label_count)
         table = np.empty((most, COLUMNS), np.int64)
         entries = np.empty(bounds[-1] + most + 1, np.int64)
-        met = self._scratch.get("met", label_count + 1)
+        met = self._scratch.zeros("met", label_count + 1)
         made = _bucket(*candidates, least, self._tally(), met, table, entries)
         return Frontier(parents, 1 if parents is None else parents.size + 1, table[:made], entries)
 
     def _tally(self) -> Longs:
         """A number for each label, which every kernel leaves at 0."""
-        return self._scratch.get("tally", self._indexed.label_count, np.int64)
+        return self._scratch.zeros("tally", self._indexed.label_count, np.int64)
 
 
 @kernel

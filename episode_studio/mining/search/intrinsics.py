@@ -62,27 +62,50 @@ def fill_block(_typing_context: Any, target: Any, place: Any, first: Any, step: 
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         address = _block_at(context, builder, target, *arguments[:2])
-        block = ir.VectorType(arguments[2].type, BLOCK)
-        firsts = steps = block(None)
-        for lane in map(cgutils.int32_t, range(BLOCK)):
-            firsts = builder.insert_element(firsts, arguments[2], lane)
-            steps = builder.insert_element(steps, arguments[3], lane)
-        values = builder.add(firsts, builder.mul(steps, block(list(range(BLOCK)))))
+        firsts, steps = (_repeated(builder, value, BLOCK) for value in arguments[2:])
+        values = builder.add(firsts, builder.mul(steps, steps.type(list(range(BLOCK)))))
         builder.store(values, address, align=1)
 
     return types.void(target, types.intp, target.dtype, target.dtype), generate
 
 
 @_intrinsic
-def only_if(_typing_context: Any, _condition: Any, _value: Any) -> Any:
-    """The value or else 0, without the branch that the compiler would make of a product."""
+def block_digest(_typing_context: Any, array: Any, start: Any, length: Any) -> Any:
+    """A hash of array[start : start + length], or of as much of it as two blocks hold."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        values = _two_blocks(context, builder, array, *arguments)
+        factors = values.type([pow(48271, lane + 2, 2**31 - 1) | 1 for lane in range(2 * BLOCK)])
+        total = _reduced(builder, "add", builder.mul(values, factors))
+        return builder.zext(total, arguments[1].type)
+
+    return types.int64(array, types.intp, types.intp), generate
+
+
+@_intrinsic
+def blocks_differ(
+    _typing_context: Any, one: Any, start: Any, other: Any, place: Any, length: Any
+) -> Any:
+    """Whether `length` values from these two places differ, looking at two blocks at most."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        ones = _two_blocks(context, builder, one, *arguments[:2], arguments[4])
+        others = _two_blocks(context, builder, other, *arguments[2:])
+        return _reduced(builder, "or", builder.icmp_signed("!=", ones, others))
+
+    return types.boolean(one, types.intp, other, types.intp, types.intp), generate
+
+
+@_intrinsic
+def either(_typing_context: Any, _condition: Any, _if_so: Any, _if_not: Any) -> Any:
+    """One of two values, without the branch that the compiler might make of an `if`."""
 
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        chosen = builder.select(*arguments, arguments[1].type(0))
+        chosen = builder.select(*arguments)
         chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
         return chosen
 
-    return types.int64(types.boolean, types.int64), generate
+    return types.int64(types.boolean, types.int64, types.int64), generate
 
 
 @_intrinsic
@@ -113,10 +136,35 @@ def lowest_bit(_typing_context: Any, _bits: Any) -> Any:
     return types.int64(types.int64), generate
 
 
-def _block_at(context: Any, builder: Any, array_type: Any, value: Any, index: Any) -> Any:
+def _block_at(
+    context: Any, builder: Any, array_type: Any, value: Any, index: Any, width: int = BLOCK
+) -> Any:
     array = context.make_array(array_type)(context, builder, value)
     if context.enable_boundscheck:
-        last = builder.add(index, index.type(BLOCK - 1))
+        last = builder.add(index, index.type(width - 1))
         cgutils.do_boundscheck(context, builder, last, array.nitems)
-    block = ir.VectorType(context.get_data_type(array_type.dtype), BLOCK)
+    block = ir.VectorType(context.get_data_type(array_type.dtype), width)
     return builder.bitcast(builder.gep(array.data, [index]), block.as_pointer())
+
+
+def _two_blocks(
+    context: Any, builder: Any, array_type: Any, value: Any, index: Any, length: Any
+) -> Any:
+    """The values from an index on, with 0 for those past the length."""
+    values = builder.load(_block_at(context, builder, array_type, value, index, 2 * BLOCK), align=1)
+    lengths = _repeated(builder, builder.trunc(length, values.type.element), 2 * BLOCK)
+    is_inside = builder.icmp_signed("<", values.type(list(range(2 * BLOCK))), lengths)
+    return builder.select(is_inside, values, values.type(None))
+
+
+def _repeated(builder: Any, value: Any, width: int) -> Any:
+    vector = ir.VectorType(value.type, width)(None)
+    for lane in range(width):
+        vector = builder.insert_element(vector, value, cgutils.int32_t(lane))
+    return vector
+
+
+def _reduced(builder: Any, operation: str, vector: Any) -> Any:
+    name = f"llvm.vector.reduce.{operation}.v{vector.type.count}{vector.type.element}"
+    signature = ir.FunctionType(vector.type.element, [vector.type])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), [vector])

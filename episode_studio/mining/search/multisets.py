@@ -76,9 +76,9 @@ class MultisetCounter:
             *(self._indexed.labels, self._indexed.within_k, label_rows, sizes, families, *found),
             self.slots(),
             np.zeros_like(label_rows),
-            self._scratch.get("members", 5 * longest + 5).reshape(-1, 5),
+            self._scratch.zeros("members", 5 * longest + 5).reshape(-1, 5),
             np.zeros((label_rows.shape[1] + 1, 4), np.int64),
-            self._scratch.get("memo", 2 * _MEMO_SIZE + 2, np.int64).reshape(-1, 2),
+            self._scratch.zeros("memo", 2 * _MEMO_SIZE + 2, np.int64).reshape(-1, 2),
             *(counts, taken, self._job.stop_flag),
         )
         return counts

@@ -79,7 +79,7 @@ class Picker:
             frontier = frontier.parent
         # An event is used if its byte holds the pattern's stamp, which saves clearing the array
         # for each pattern. One more byte holds the latest stamp.
-        used = self._scratch.get("used", len(self._indexed.labels) + 1, np.uint8)
+        used = self._scratch.zeros("used", len(self._indexed.labels) + 1, np.uint8)
         _pick_occurrences(
             patterns.table,
             repeats_a_label(patterns.label_rows()),

@@ -199,6 +199,8 @@ def capped(tree: Tree, taken: Ints, cancelled: bool = False) -> Ints:
 def _trimmed(found: FoundPatterns, frequent: Bools) -> FoundPatterns:
     """Keep the found nodes that are frequent, with their ancestors and any frequent suffixes."""
     tree, is_found, min_count = found
+    if frequent.all():
+        return found
     is_found = is_found & frequent
     kept = tree.with_ancestors(frequent)
     return FoundPatterns(tree.keep(kept), is_found[kept], min_count)

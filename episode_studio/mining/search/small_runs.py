@@ -22,7 +22,7 @@ from episode_studio.events.arrays import Bytes, Ints, Longs
 from episode_studio.job import Job
 from episode_studio.mining.indexed_log import IndexedLog
 from episode_studio.mining.search.frontier import BEGIN, COLUMNS, END, EVENT, ITEM, Frontier
-from episode_studio.mining.search.intrinsics import bit_count, bit_length, lowest_bit, only_if
+from episode_studio.mining.search.intrinsics import bit_count, bit_length, either, lowest_bit
 from episode_studio.mining.search.multisets import all_copies_count
 from episode_studio.mining.search.threads import Scratch
 
@@ -72,7 +72,7 @@ class SmallRunCounter:
         table = np.zeros((len(label_sets), COLUMNS), np.int64)
         table[:, ITEM] = 2 * label_sets[:, 0]
         table[:, BEGIN] = table[:, END] = np.cumsum(room) - room
-        anchors = self._scratch.get("anchors", int(room.sum()), np.int64)
+        anchors = self._scratch.zeros("anchors", int(room.sum()), np.int64)
         counts = np.zeros(len(label_rows), np.int64)
         masks = _Masks(
             np.empty(_FRAMES + 1, np.int64),
@@ -253,7 +253,7 @@ def _count_in_runs(
         out_of_reach = ~masks.reaches[frame, np.uint64(lowest_bit(members))]
         all_within_k = members & (members - 1) & out_of_reach == 0
         is_plain = all_copies_count(int(most), size, bit_count(members), all_within_k)
-        count += only_if(is_plain, most)
+        count += either(is_plain, most, 0)
         place = np.uint64(searches)
         to_search[place, 0], to_search[place, 1], to_search[place, 2] = frame, members, most
         searches += not is_plain

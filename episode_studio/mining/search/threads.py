@@ -14,6 +14,7 @@ from episode_studio.job import Job
 Task = TypeVar("Task")
 
 _REPORT_EVERY = 0.05  # seconds
+_MOST_SPARE = 1 << 20
 
 
 class Scratch(threading.local):
@@ -22,17 +23,25 @@ class Scratch(threading.local):
     def __init__(self) -> None:
         self._arrays: dict[str, NDArray[Any]] = {}
 
-    def get(self, name: str, length: int, dtype: DTypeLike = np.int32) -> NDArray[Any]:
+    def zeros(self, name: str, length: int, dtype: DTypeLike = np.int32) -> NDArray[Any]:
         """An array of at least this length, zeroed only when it is new."""
         if name not in self._arrays or len(self._arrays[name]) < length:
             self._arrays[name] = np.zeros(length, dtype)
         return self._arrays[name]
 
+    def empty(self, name: str, length: int, dtype: DTypeLike = np.int32) -> NDArray[Any]:
+        """An array of this length that may hold anything."""
+        if name not in self._arrays or len(self._arrays[name]) < length:
+            # Memory costs time when it is first touched, so room to spare is cheaper than a move.
+            self._arrays[name] = np.empty(length + min(length, _MOST_SPARE), dtype)
+        return self._arrays[name][:length]
+
 
 def in_parts(work: Longs, part_work: int) -> list[slice]:
     """Cut a row of items into parts of about this much work, each of at least one item."""
-    before = np.cumsum(work) - work
-    cuts = [0, *(np.flatnonzero(np.diff(before // part_work)) + 1).tolist(), len(work)]
+    done = work.cumsum()
+    full = done.searchsorted(np.arange(part_work, done[-1], part_work)) + 1
+    cuts = list(dict.fromkeys([0, *full.tolist(), len(work)]))
     return list(map(slice, cuts, cuts[1:]))
 
 
