@@ -144,8 +144,9 @@ class Delimited:
         return frame.select(pl.all().replace("", None)), damaged
 
 
-def lines_of(text: str) -> list[str]:
-    return text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+def lines_of(text: str, most: int | None = None) -> list[str]:
+    lines = text.removesuffix("\n").split("\n", most or -1)[:most]
+    return [line.removesuffix("\r") for line in lines]
 
 
 def end_of_records(block: bytes) -> int:

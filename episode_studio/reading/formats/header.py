@@ -109,7 +109,7 @@ def rows_without_data(frame: pl.DataFrame, top: Top) -> tuple[pl.Series, Counter
     # A quick look at the first cell clears nearly every row.
     if not (starts.has_nulls() or (starts < "0").any() or (starts >= ":").any()):
         return pl.repeat(False, frame.height, eager=True), Counter()
-    is_suspect = first.str.contains(r"^([^\w]|__|$)").fill_null(True)
+    is_suspect = first.str.contains(r"^([\x00-/:-@\[-`{-~\u00a0─-╬]|$)").fill_null(True)
     if top.header:
         is_suspect |= first == top.header[0]
     suspects = frame.select(is_suspect).to_series()

@@ -31,7 +31,6 @@ from episode_studio.reading.formats.text_file import SMALL_BLOCK_BYTES, Text
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.roles.clues import names_a_role
 
-_START = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*([{\]]|$|\[\s*[-\d"\[\]]|"[^"\n]*"\s*[,\]]))')
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"?|[\[\]{},]')
 _REMARKS = ("//", "#", "```")
 _BETWEEN_VALUES = re.compile(r"(?:[\s,]+|(?://|#|```).*)*+")
@@ -40,10 +39,6 @@ _RECORDS_A_PIECE = 20_000
 
 class _Broken(str):
     """A line that is not JSON."""
-
-
-def is_json(head: str) -> bool:
-    return bool(_START.match(head, _after_remarks(head, 0)))
 
 
 def read_json(text: Text, options: ReadOptions, job: Job, *, whole: bool) -> Table:

@@ -1,6 +1,10 @@
-"""Knows a format by its content, and hands it to its reader."""
+"""Knows a format by its content, and hands it to its reader.
+
+The rarer readers are imported when they are needed, which lets a command start sooner.
+"""
 
 import os
+import re
 import zipfile
 from dataclasses import replace
 from functools import partial
@@ -10,19 +14,20 @@ from typing import Any, get_args
 from episode_studio.errors import InputError
 from episode_studio.job import Job
 from episode_studio.reading.formats.files import File, file_at, refuse_other_formats
-from episode_studio.reading.formats.frames import read_frame, read_parquet
-from episode_studio.reading.formats.json_text import is_json, read_json
-from episode_studio.reading.formats.parts import ZIP_ERRORS, read_archive
 from episode_studio.reading.formats.periods import with_a_row_for_each_period
 from episode_studio.reading.formats.sequences import read_lists
 from episode_studio.reading.formats.spmf import read_spmf, spmf_form
 from episode_studio.reading.formats.table import Table
 from episode_studio.reading.formats.text_file import Text
 from episode_studio.reading.formats.text_table import read_text_table
-from episode_studio.reading.formats.workbook import read_workbook
-from episode_studio.reading.formats.xes import is_xml, read_xes
 from episode_studio.reading.options import Layout, ReadOptions
 from episode_studio.wording import setting
+
+_XML = rb"(?i)[\xef\xbb\xbf\xff\xfe\s]*<(\?xml|!--|!DOCTYPE|(\w+:)?log[\s>/]|html)"
+_JSON = (  # perhaps after comments
+    r"(?:[\s,]+|(?://|#|```).*)*+"
+    r'(\{\s*("|\}|$)|\[\s*([{\]]|$|\[\s*[-\d"\[\]]|"[^"\n]*"\s*[,\]]))'
+)
 
 
 def path_of(source: Any) -> Path | None:
@@ -44,6 +49,8 @@ def read_table(source: Any, options: ReadOptions, job: Job, *, whole: bool) -> T
     elif isinstance(source, list | tuple):
         table = read_lists(source)
     else:
+        from episode_studio.reading.formats.frames import read_frame
+
         table = read_frame(source, options)
     if options.layout in ("lines", "log") and table.found.layout != options.layout:
         layout = setting("layout", options.layout)
@@ -56,18 +63,23 @@ def read_table(source: Any, options: ReadOptions, job: Job, *, whole: bool) -> T
 
 
 def _read(file: File, options: ReadOptions, job: Job, whole: bool) -> Table:
-    if file.start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return _read_zip(file, options, job, whole)
-    if file.start.startswith(b"\xd0\xcf\x11\xe0"):
-        return read_workbook(file, None, options, job)
+    if file.start.startswith((b"PK\x03\x04", b"PK\x05\x06", b"\xd0\xcf\x11\xe0")):
+        return _read_workbook_or_archive(file, options, job, whole)
     if file.start.startswith(b"PAR1") and not file.start[4:5].decode("latin-1").isprintable():
+        from episode_studio.reading.formats.frames import read_parquet
+
         return read_parquet(file, options, job, whole=whole)
     text = Text(file, options.encoding)
     table = _read_text(text, options, job, whole)
     return replace(table, found=replace(table.found, encoding=text.encoding))
 
 
-def _read_zip(file: File, options: ReadOptions, job: Job, whole: bool) -> Table:
+def _read_workbook_or_archive(file: File, options: ReadOptions, job: Job, whole: bool) -> Table:
+    from episode_studio.reading.formats.parts import ZIP_ERRORS, read_archive
+    from episode_studio.reading.formats.workbook import read_workbook
+
+    if not file.start.startswith(b"PK"):
+        return read_workbook(file, None, options, job)
     try:
         with file.open() as stream, zipfile.ZipFile(stream) as archive:
             if any(name.startswith(("xl/", "content.xml")) for name in archive.namelist()):
@@ -82,12 +94,16 @@ def _read_zip(file: File, options: ReadOptions, job: Job, whole: bool) -> Table:
 
 def _read_text(text: Text, options: ReadOptions, job: Job, whole: bool) -> Table:
     refuse_other_formats(text.raw_head)
-    if is_xml(text.raw_head):
+    if re.match(_XML, text.raw_head[:400].replace(b"\0", b"")):
+        from episode_studio.reading.formats.xes import read_xes
+
         return read_xes(text, job, whole=whole)
     if not text.head.strip():
         raise InputError("The file is empty.")
     if options.delimiter is None and options.layout != "log":
-        if is_json(text.head):
+        if re.match(_JSON, text.head):
+            from episode_studio.reading.formats.json_text import read_json
+
             return read_json(text, options, job, whole=whole)
         if options.layout != "lines" and (form := spmf_form(text.head)):
             return read_spmf(text, form, job, whole=whole)

@@ -89,9 +89,8 @@ class _Words:
     def cells(self, words: Longs) -> pl.Series:
         before, lengths = self._before.take(words), self._lengths.take(words)
         longest = lengths.max(initial=0)
-        is_plain = (
-            longest < 10 and not ((self._firsts.take(words) == ord("0")) & (lengths > 1)).any()
-        )
+        is_padded = (self._firsts.take(words) == ord("0")) & (lengths > 1)  # 02 is not 2
+        is_plain = longest < 10 and not is_padded.any()
         numbers, last = np.zeros(len(words), np.int32), before + lengths
         for place in range(longest * is_plain):
             digits = self._codes.take(last - place, mode="clip") - np.uint8(ord("0"))
@@ -132,7 +131,7 @@ class _Reader:
             self.pieces.add(self._sequences(_Words(block)))
 
     def table(self) -> Table:
-        frame = self.pieces.joined().rechunk()
+        frame = self.pieces.joined()
         if frame.is_empty():
             return Table(frame, "SPMF")
         items = coded(frame["item"])
@@ -190,7 +189,7 @@ def _stream(words: _Words) -> pl.DataFrame:
 
 def _times(words: _Words, items: Longs, is_time: Bools, ends_group: Bools) -> pl.Series:
     """For each item, the time in its group of words; null if that has none."""
-    groups, times = np.cumsum(ends_group) - ends_group, np.flatnonzero(is_time)
-    of_group = np.full(len(groups), len(times))
+    groups, times = np.cumsum(ends_group, dtype=np.int32) - ends_group, np.flatnonzero(is_time)
+    of_group = np.full(groups[-1] + 1, len(times), np.uint32)
     of_group[groups[times]] = np.arange(len(times))
-    return words.cells(times).extend_constant(None, 1).gather(of_group[groups[items]])
+    return words.cells(times).extend_constant(None, 1).gather(of_group.take(groups.take(items)))

@@ -1,5 +1,6 @@
 """Finds how a text file is laid out, and reads one of rows and columns a block at a time."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
@@ -14,6 +15,7 @@ from episode_studio.job import Job
 from episode_studio.reading import limits
 from episode_studio.reading.formats.aligned import Aligned
 from episode_studio.reading.formats.delimited import (
+    DELIMITERS,
     Delimited,
     best_delimited,
     end_of_records,
@@ -32,20 +34,22 @@ from episode_studio.reading.formats.table import (
 )
 from episode_studio.reading.formats.text_file import BLOCK_BYTES, HEAD_BYTES, Text
 from episode_studio.reading.options import ReadOptions
+from episode_studio.reading.roles.clues import names_a_role
 from episode_studio.wording import setting
 
 _LOG_LINES = 400
+_SMALL_BYTES = 4_000_000  # in a smaller file, it is not worth finding out which text repeats
 _MOST_CELLS_A_BLOCK = 8 * BLOCK_BYTES
 _DELIMITER_CALLED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", " ": "space"}
 
 
 def read_text_table(text: Text, options: ReadOptions, job: Job, *, whole: bool) -> Table:
-    lines = lines_of(text.head_lines or text.head)[: TOP_ROWS + (options.header_row or 0)]
+    lines = lines_of(text.head_lines or text.head, TOP_ROWS + (options.header_row or 0))
     delimiter = _delimiter(options.delimiter)
     is_open = not (options.layout or options.header_row)
     form = None
-    if options.layout == "log" or (is_open and delimiter is None):
-        form = line_format(lines_of(plain(text.head_lines.encode()).decode())[:_LOG_LINES])
+    if options.layout == "log" or (is_open and delimiter is None and not _has_header(lines)):
+        form = line_format(lines_of(plain(text.head_lines.encode()).decode(), _LOG_LINES))
         if options.layout or (form and form.is_certain):
             return read_raw_log(text, form or UNTIMED, job, whole=whole)
     if options.layout == "lines" or (
@@ -61,17 +65,25 @@ def read_text_table(text: Text, options: ReadOptions, job: Job, *, whole: bool) 
     return _read_rows(text, layout, options, job, whole)
 
 
+def _has_header(lines: list[str]) -> bool:
+    """Whether the text plainly starts as a delimited table, as most do."""
+    header, row = [*lines, ""][:2]
+    cells = max((header.split(each) for each in DELIMITERS if each in row), key=len, default=[])
+    return sum(map(names_a_role, cells)) > 1 and not re.search("[0-9]:[0-9]|[0-9]{6}", header)
+
+
 def _read_rows(
     text: Text, layout: Delimited | Aligned, options: ReadOptions, job: Job, whole: bool
 ) -> Table:
     top = layout.top
     schema = pl.Schema(dict.fromkeys(top.names_for(top.width), pl.String))
-    if whole and not text.is_short:
+    if whole:
         _check_length(text, job)
+    if whole and text.file.size > _SMALL_BYTES:
         head = _after_lines(text.head_lines.encode(), layout.first_line)
         schema = compact_schema(layout.cut(head, schema.names())[0], options)
-    pieces, passed = Pieces(), Counter[str]()
     blocks = _data_blocks(text, layout.first_line, job, whole)
+    pieces, passed = Pieces(), Counter[str]()
     for frame, damaged, counts in in_threads(partial(_data_rows, layout, schema), blocks):
         passed += counts
         pieces.add(frame, damaged)

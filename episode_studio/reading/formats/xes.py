@@ -21,11 +21,6 @@ _TRACE = "\0trace"  # the number of an event's trace, under a key that XML canno
 _CUT_SHORT = {3, 5, 6}  # expat's codes: no element found, unclosed token, partial character
 
 
-def is_xml(raw_head: bytes) -> bool:
-    start = raw_head[:400].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
-    return bool(re.match(rb"<(\?xml|!--|!DOCTYPE|(\w+:)?log[\s>/]|html)", start, re.IGNORECASE))
-
-
 def read_xes(text: Text, job: Job, *, whole: bool) -> Table:
     whole = whole or text.is_short
     handler, pieces = _Handler(), Pieces()

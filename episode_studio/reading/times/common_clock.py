@@ -143,15 +143,20 @@ def _parse_slice(each: _Slice, most_decimals: int) -> _Scale | None:
         return None
     if last - first > LONGEST_GAP:
         return _parse_slice(each, decimals - _excess_digits(last - first))
-    since_first = pl.lit(numbers) - pl.lit(first, numbers.dtype)
-    ticks = pl.select(since_first.cast(pl.Int64).fill_null(0)).to_series().to_numpy()
+    if numbers.dtype == pl.Int128:  # which numpy lacks
+        numbers, offset = pl.select(pl.lit(numbers) - pl.lit(first, pl.Int128)).to_series(), 0
+        numbers = numbers.cast(pl.Int64)
+    else:
+        offset = first
+    ticks = each.ticks
+    np.subtract(numbers.fill_null(offset).to_numpy(), offset, out=ticks, dtype=np.int64)
     for zeros in range(decimals, 0, -1):  # such as those of .000, which are no finer unit
         step = 10**zeros
         if first % step == 0 and not (ticks[:64] % step).any():
-            np.floor_divide(ticks, step, out=each.ticks)
-            if np.array_equal(each.ticks * step, ticks):
+            coarse = ticks // step
+            if np.array_equal(coarse * step, ticks):
+                ticks[:] = coarse
                 return _Scale(decimals - zeros, first // step, (last - first) // step)
-    each.ticks[:] = ticks
     return _Scale(decimals, first, last - first)
 
 

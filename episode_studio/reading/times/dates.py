@@ -1,6 +1,7 @@
 """Times written as dates."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
@@ -21,6 +22,7 @@ from episode_studio.reading.times.date_spellings import (
 DAY_SECONDS = 86_400
 DATE_CODES = "%-?[YyGdejmbBFDxc+]"
 _MOST_SPELLINGS = 60
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 
 
 def parse_dates(
@@ -60,13 +62,11 @@ def parse_dates(
 
 def spellings_in(texts: pl.Series, order: str) -> Iterator[Spelling]:
     """The spellings that occur, the most usual first."""
-    examples = (
-        pl.DataFrame({"text": texts.drop_nulls()})
-        .group_by(shape=pl.col("text").str.replace_all("[0-9]", "0"), maintain_order=True)
-        .agg(pl.first("text"), pl.len())
-        .sort("len", descending=True, maintain_order=True)["text"]
-    )
-    found = dict.fromkeys(spelling_of(example, order) for example in examples.head(1000))
+    cells = texts.drop_nulls().to_list()
+    shapes = [cell.encode().translate(_DIGITS_TO_ZERO) for cell in cells]
+    examples = dict(zip(reversed(shapes), reversed(cells), strict=True))
+    usual = (examples[shape] for shape, _ in Counter(shapes).most_common(1000))
+    found = dict.fromkeys(spelling_of(example, order) for example in usual)
     return (spelling for spelling in found if spelling is not None)
 
 

@@ -38,7 +38,7 @@ _NUMBER_STYLES: dict[str, Parser] = {
     "decimal-comma": numbers.parse_decimal_comma,
 }
 _PLAIN_EPOCH_SECONDS = (9e8, 4.1e9)  # 1998 to 2099
-_SAMPLE_ROWS = 2000
+_SAMPLE_ROWS = 1000
 
 
 def understand_times(frame: pl.DataFrame, options: ReadOptions) -> TimeColumn:
@@ -61,7 +61,7 @@ def _time_column(cells: pl.Series, options: ReadOptions, cases: pl.DataFrame | N
     if wanted is not None and wanted not in TIME_FORMATS:
         return _by_pattern(cells, options, wanted)
     sample = _sample(cells)
-    if suffix := _unit_after_numbers(sample):
+    if cells.dtype == pl.String and (suffix := _unit_after_numbers(sample)):
         cells = tidy_text(cells).str.strip_suffix(suffix).str.strip_chars_end()
         return _numbers(cells, _sample(cells), replace(options, time_unit=suffix))
     kind = wanted or _kind(sample, name, options.time_unit)
@@ -79,7 +79,7 @@ def _sample(cells: pl.Series) -> pl.Series:
     """Runs of cells from all over the column, as text."""
     if len(cells) > _SAMPLE_ROWS:
         starts = np.linspace(0, len(cells) - 20, _SAMPLE_ROWS // 20, dtype=int)
-        cells = pl.concat([cells.slice(start, 20) for start in starts.tolist()])
+        cells = cells[np.add.outer(starts, np.arange(20)).ravel()]
     return tidy_text(cells).drop_nulls()
 
 
@@ -99,9 +99,10 @@ def _kind(sample: pl.Series, name: str, unit: str | None) -> str:
     if 2 * as_numbers <= len(sample):
         if times_of_day.are_most(sample):
             return "one-day"
-        has_dates = any(dates.spellings_in(sample, ORDERS[0]))
-        return "number" if as_numbers and not has_dates else ORDERS[0]
-    if unit is not None or _unit_in(name) not in (None, "d"):
+        is_number = as_numbers and not any(dates.spellings_in(sample, ORDERS[0]))
+        return "number" if is_number else ORDERS[0]
+    is_short = (sample.str.len_bytes() < 3).all()
+    if is_short or unit is not None or _unit_in(name) not in (None, "d"):
         return "number"
     says_date = bool({"date", "datetime", "datum"} & set(words_of(name)))
     year = "(19[7-9][0-9]|20[0-9]{2}|[0-9]{2})" if says_date else "(19[7-9][0-9]|20[0-9]{2})"
@@ -226,7 +227,11 @@ def _number_text(millionths: int) -> str:
 
 def _numbers(cells: pl.Series, sample: pl.Series, options: ReadOptions) -> TimeColumn:
     style = options.time_format if options.time_format in _NUMBER_STYLES else "number"
-    if options.time_format != style and _may_have_decimal_comma(sample):
+    if (
+        options.time_format != style
+        and cells.dtype == pl.String
+        and _may_have_decimal_comma(sample)
+    ):
         style = _only_one(_best_readings(_NUMBER_STYLES, cells, sample), "numbers", _number_text)
     parse = _NUMBER_STYLES[style]
     unit = _unit_in(options.time[0])

@@ -12,7 +12,7 @@ _EXCEL_1970 = 25_569
 def parse_number(cells: pl.Series, decimals: int) -> tuple[pl.Series, int]:
     """Numbers with a decimal point, perhaps with commas or spaces between thousands."""
     if cells.dtype.is_integer():
-        return cells.cast(pl.Int128 if cells.dtype in (pl.UInt64, pl.Int128) else pl.Int64), 0
+        return cells.cast(pl.Int128) if cells.dtype == pl.UInt64 else cells, 0
     # A float becomes its shortest spelling, which is what its author sees and means.
     texts = cells.cast(pl.String)
     if not texts.head(16).cast(pl.Int64, strict=False).has_nulls():

@@ -90,7 +90,7 @@ def _compact_values(texts: pl.Series) -> pl.Series:
 
 def _with_colons(texts: pl.Series) -> pl.Series:
     """`14h05` and `9am` as `14:05` and `9:00am`, and no stand-in date."""
-    if not texts.str.contains("^[0-9]+[-/. haApP]").any():
+    if not texts.str.contains(f"^[0-9]+ ?[haApP]|{DAY_ZERO}").any():
         return texts
     texts = texts.str.replace(DAY_ZERO, "").str.replace("^([0-9]{1,2})h([0-9]{2})$", "${1}:${2}")
     return texts.str.replace("(?i)^([0-9]{1,2}) ?([ap]m)$", "${1}:00${2}")
