@@ -136,5 +136,5 @@ def test_a_large_log_shows_what_a_part_gives_until_the_whole_is_done(qtbot, with
     start = log.keep(np.arange(len(log)) < 30_000)
     part = run(Project(start), "summary", start)
     assert lines[:2] == [f"So far, in 30,000 of the {len(log):,} events:", part.headline()]
-    assert {"E → F → G → H", "Working…"} <= set(lines)
+    assert lines[2:] == [*part.findings.titles(np.arange(2)), "", "Working…"]
     assert tab.findings.log is log and not tab.message.isVisible()
