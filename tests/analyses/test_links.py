@@ -66,7 +66,7 @@ def test_the_numbers_are_those_of_the_pairs(tree):
             np.quantile(np.diff(log.times[pairs]), 0.5, method="higher") / 1000
         )
         assert (
-            f"{len(pairs):,} of the latter's {log.label_counts[effect]:,} events"
+            f"{len(pairs):,} of the {log.label_counts[effect]:,} events of {values['to']}"
             in tree.sentence(row, Job())
         )
         effects += pairs[:, 1].tolist()
@@ -197,6 +197,36 @@ def test_a_dozen_close_pairs_are_enough():
     assert pairs_of(links_of(log_with(A=times, B=times + np.arange(40, 52)))) == {("A", "B")}
 
 
+def test_clear_links_teach_the_delays_of_a_faint_one():
+    rng = np.random.default_rng(1)
+    common, rare = rng.uniform(0, 1e7, 500), rng.uniform(0, 1e7, 40)
+    faint = {"C": rare, "D": np.append(rare[:6] + rng.uniform(5, 60, 6), rng.uniform(0, 1e7, 200))}
+    assert pairs_of(links_of(log_with(**faint))) == set()
+    clear = {"A": common, "B": common + rng.uniform(5, 60, 500)}
+    assert pairs_of(links_of(log_with(**faint, **clear))) == {("A", "B"), ("C", "D")}
+
+
+def test_a_chain_gives_its_direction_to_a_pair_that_shows_none():
+    rng = np.random.default_rng(1)
+    first, second = rng.uniform(0, 1e7, (2, 400))
+    middle = np.append(first[:100] + rng.uniform(5, 60, 100), second)
+    near_first = first[-40:] + rng.uniform(-60, 60, 40)
+    last = np.append(second[:200] + rng.uniform(5, 60, 200), near_first)
+    assert pairs_of(links_of(log_with(A=first, C=last))) == set()
+    found = pairs_of(links_of(log_with(A=first, B=middle, C=last)))
+    assert found == {("A", "B"), ("B", "C"), ("A", "C")}
+
+
+@pytest.mark.parametrize(("name", "seed"), [("clumped", 20), ("clumped", 21), ("polls", 22)])
+def test_real_links_let_no_noise_in(name, seed):
+    rng = np.random.default_rng(seed)
+    rows, chain = noise.FAMILIES[name](rng), [("e0", "e1"), ("e1", "e2"), ("e2", "e3")]
+    for cause, effect in chain:
+        causes = [time for label, time, _ in rows if label == cause and rng.random() < 0.3]
+        rows += [(effect, time + 5 * rng.lognormal(0, 0.5), 0) for time in causes]
+    assert pairs_of(links_of(noise.log_of_seconds(rows))) == set(chain)
+
+
 def test_a_timer_can_be_a_cause_and_two_timers_on_one_clock_are_no_link():
     rng, beats = np.random.default_rng(3), np.arange(1000) * 10_000
     first, second = (beats[rng.random(1000) < 0.7] for _ in range(2))
@@ -244,7 +274,8 @@ def test_noise_has_no_links(name):
 def test_published_graphs_are_found(data):
     names = ["pcic_18V", "pcic21_sample_1", "pcic21_sample_3", "pcic21_sample_4", "spikes_ren20"]
     logs = [published_log(data, name) for name in names]
-    assert np.mean([score(true, pairs_of(links_of(log))) for log, true in logs]) >= 0.83
+    scores = [score(true, pairs_of(links_of(log))) for log, true in logs]
+    assert scores[0] >= 0.66 and np.mean(scores) >= 0.83
 
 
 def test_threads_and_the_order_of_rows_change_nothing():

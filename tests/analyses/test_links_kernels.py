@@ -7,7 +7,15 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from episode_studio.analyses.links import delays, direction, pairs, regression, screening, terms
+from episode_studio.analyses.links import (
+    delays,
+    direction,
+    faint,
+    pairs,
+    regression,
+    screening,
+    terms,
+)
 from episode_studio.analyses.links.series import Series
 from episode_studio.job import Job
 from tests.logs import log_of_columns
@@ -147,23 +155,29 @@ def dense(design, width):
 
 def random_design(rng):
     series = random_series(rng)
-    own, activity = terms.own_past(series, 1), np.array([0, 1, 4, 16, 64])[rng.integers(2) :]
-    both, rows = [random_term(rng, 0), random_term(rng, 2)], np.arange(0, 50, rng.integers(1, 3))
+    own, edges = terms.own_past(series, 1), np.array([0, 1, 4, 16, 64])[rng.integers(2) :]
+    activity = terms.Activity(edges, series.times[series.labels != 2])
+    both = [random_term(rng, 0)._replace(is_rigid=True), random_term(rng, 2)]
+    rows = np.arange(0, 50, rng.integers(1, 3))
     return series, own, activity, both, rows, *terms.design_of(series, 1, rows, own, activity, both)
 
 
 def test_each_column_counts_the_events_at_its_delays(seed):
     series, own, activity, both, rows, design, owners = random_design(np.random.default_rng(seed))
-    effects, others = series.times_of(1)[rows], series.times[series.labels != 1]
+    effects, others = series.times_of(1)[rows], series.times_of(2)
     columns = [np.full(len(rows), 1 / (2 * series.longest_case))]
     columns += [(own.bins[rows] == index) / time for index, time in enumerate(own.exposures)]
     distances = abs(effects[:, None] - others)
-    for low, high in pairwise(activity):
+    for low, high in pairwise(activity.edges):
         width = sum(low <= abs(delay) < high for delay in range(-99, 99))
-        columns.append(((low <= distances) & (distances < high)).sum(axis=1) / 100 / width)
+        columns.append(((low <= distances) & (distances < high)).sum(axis=1) / 50 / width)
     for term in both:
         counts = in_bins(series.times_of(term.cause), effects, term).sum(axis=1)
-        columns += list((counts / 50 / (term.highs - term.lows)).T)
+        widths = term.highs - term.lows
+        if term.is_rigid:
+            columns.append(counts @ term.heights / 50 / (term.heights @ widths))
+        else:
+            columns += list((counts / 50 / widths).T)
     assert dense(design, len(owners)) == pytest.approx(np.array(columns).T)
 
 
@@ -213,8 +227,26 @@ def test_an_effect_is_traced_to_the_cause_that_adds_most(seed):
     rng = np.random.default_rng(seed)
     series, term = random_series(rng), random_term(rng)
     causes, effects = series.times_of(0), series.times_of(1)
-    added, likeliest = np.zeros(50), np.zeros(50, np.int64)
-    pairs._trace(causes, effects, term, added, likeliest)
+    added, likeliest = pairs.trace(series, term, effects)
     each = in_bins(causes, effects, term) @ term.heights
     assert added == pytest.approx(each.sum(axis=1))
     assert (each[np.arange(50), likeliest] == each.max(axis=1)).all()
+
+
+def test_the_rough_fit_of_one_column_is_near_the_best(seed):
+    ratios = np.random.default_rng(seed).lognormal(-2, 1, 40)
+    weights = np.arange(0, 40, 0.01)
+    gains = np.log1p(weights[:, None] * ratios).sum(axis=1) - weights
+    assert faint._fit_one(ratios) == pytest.approx((gains.max(), weights[gains.argmax()]), rel=0.01)
+
+
+def test_every_link_has_the_same_say_in_the_usual_delays(seed):
+    rng = np.random.default_rng(seed)
+    both, waits = [random_term(rng), random_term(rng)], np.arange(1, 256)
+    by_delay = sum(
+        in_bins(np.zeros(1), waits, term)[:, 0] @ term.heights / term.triggers() for term in both
+    )
+    usual = faint.usual_delays(both)
+    for low, high, height in zip(usual.lows, usual.highs, usual.heights, strict=True):
+        assert height == pytest.approx(by_delay[low - 1 : high - 1].mean())
+    assert 0.95 <= usual.triggers() / by_delay.sum() <= 1 + 1e-9

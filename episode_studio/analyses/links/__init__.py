@@ -1,8 +1,9 @@
 """What sets off what: the links between labels that no other link explains.
 
 `search` leads through the steps: `screening` names each label's candidates, `terms` gives them a
-shape, `direction` tests that, `causes` keeps those that the label's rate needs, and `pairs` says
-which event set off which. `findings` is the result as the fronts see it.
+shape, `direction` tests that, `causes` keeps those that the label's rate needs, `faint` adds weak
+links with the help of the clear ones, and `pairs` says which event set off which. `findings` is
+the result as the fronts see it.
 """
 
 from episode_studio.analyses.base import Analysis, Inputs

@@ -13,7 +13,7 @@ from episode_studio.analyses.links.screening import BEYOND_DOUBT, CLEAR, Candida
 from episode_studio.analyses.links.series import Series, sample
 from episode_studio.analyses.links.terms import (
     Term,
-    activity_edges,
+    activity_around,
     cause_term,
     design_of,
     own_past,
@@ -22,13 +22,14 @@ from episode_studio.events.arrays import Bools, Floats, Longs
 from episode_studio.job import Job
 
 _MOST_EFFECTS = 200_000  # that a model is fitted to; down to a tenth if it has many terms
-_BATCH = 24  # candidates that enter the model together
+BATCH = 24  # candidates that enter the model together
 _BIN_COST = 2.5  # in log-likelihood, for a bin's height and for choosing its edges
+_LEAST_LEAD = 2 * CLEAR  # bins that were chosen from the same events flatter a direction
 _SURE_GAIN = 40.0  # from here on, an estimate of the gain will do
 
 
 class Cause(NamedTuple):
-    term: Term
+    term: Term  # with its fitted heights
     gain: float  # in log-likelihood, over the best model without it, less the cost of its bins
     lead: float  # how clear its direction is, among the events that nothing else explains
 
@@ -47,6 +48,7 @@ class Effect:
         self.rows = sample(len(self.own_past.bins), _MOST_EFFECTS // min(term_count, 10))
         self.times = series.times_of(label)[self.rows]
         self.leaders: list[int] = []  # the labels that it plainly follows, linked or not
+        self.in_step: list[int] = []  # those that it follows only as one timer does another
         self._events = Events(self.times, series.bursts_of(label)[self.rows])
 
     def trial_of(self, cause: int, other_rates: Floats) -> Trial:
@@ -59,11 +61,16 @@ class Effect:
         """The causes, and the rates of the last model, which may hold a few terms more."""
         waiting = self._directed_terms(candidates)
         causes: list[Cause] = []
-        while batch := list(islice(waiting, _BATCH)):
+        while batch := list(islice(waiting, BATCH)):
             known, model = len(causes), RateModel(self, [cause.term for cause in causes] + batch)
             gains = model.drop_needless(least_gain)
-            kept = [Cause(model.terms[i], gains[i], model.lead_of(i)) for i in sorted(gains)]
-            causes = [cause for cause in kept if cause.lead >= CLEAR]
+            causes = []
+            for index in sorted(gains):
+                term, (lead, over_timers) = model.fitted(index), model.leads_of(index)
+                if min(lead, over_timers) >= _LEAST_LEAD:
+                    causes.append(Cause(term, gains[index], min(lead, over_timers)))
+                elif lead >= _LEAST_LEAD and over_timers < CLEAR:
+                    self.in_step.append(term.cause)
             # If a whole batch added nothing, the weaker candidates after it will not either.
             if max(gains, default=-1) < known:
                 break
@@ -74,7 +81,7 @@ class Effect:
         no_rates = np.zeros(len(self.times))
         failures_in_a_row = 0
         for candidate in candidates:
-            if failures_in_a_row == _BATCH:  # the rest are weaker still
+            if failures_in_a_row == BATCH:  # the rest are weaker still
                 return
             failures_in_a_row += 1
             self.job.check()
@@ -91,21 +98,22 @@ class Effect:
 class RateModel:
     """A label's rate as a constant, plus its own past, the general activity and these terms."""
 
-    def __init__(self, effect: Effect, terms: Sequence[Term]) -> None:
+    def __init__(self, effect: Effect, terms: Sequence[Term], related: Sequence[int] = ()) -> None:
+        """The `related` labels, like the label itself, are no part of the general activity."""
         self.terms, self._effect = terms, effect
-        self._activity = activity_edges(effect.series, effect.times, terms)
+        left_out = [effect.label, *related]
+        self._activity = activity_around(effect.series, effect.times, terms, left_out)
         self._design, self._owners = self._design_of(effect.rows)
         self._free = np.ones(len(self._owners), np.bool_)
         self._fit = regression.fit_afresh(self._design, len(self._owners), effect.job)
 
     def fitted(self, index: int) -> Term:
         """A term with the heights that the model gives it."""
-        term, series = self.terms[index], self._effect.series
-        exposures = len(series.times_of(term.cause)) * (term.highs - term.lows).astype(float)
-        return term._replace(heights=self._fit.weights[self._owners == index] / exposures)
+        term, weights = self.terms[index], self._fit.weights[self._owners == index]
+        return term._replace(heights=weights * term.unit_heights(self._effect.series))
 
-    def drop_needless(self, least_gain: float) -> dict[int, float]:
-        """Drop the weakest term, time and again. Gives the gains of those that are left.
+    def drop_needless(self, least_gain: float, settled: int = 0) -> dict[int, float]:
+        """Drop the weakest term after the `settled`, time and again. Gives the others' gains.
 
         What each term is worth is estimated from the fit's derivatives. Only the weakest is then
         measured, by a fit without it, and is either dropped or kept for good.
@@ -116,13 +124,15 @@ class RateModel:
             self._free = np.isin(self._owners, [-1, *doubtful])
             start = self._fit.weights * self._free
             self._fit = regression.fit(self._design, start, self._free, self._effect.job)
+        doubtful = [i for i in doubtful if i >= settled]
         remoteness = [math.log(term.peak()[1]) for term in self.terms]
+        bin_costs = np.array([0 if term.is_rigid else _BIN_COST for term in self.terms])
         while doubtful:
             fit, owners = self._fit, self._owners
             unrealised = regression.best_nearby(fit, self._free)[1]  # a fit stops a little short
             trials = {i: regression.best_nearby(fit, self._free & (owners != i)) for i in doubtful}
             # A bin that accounts for less than half an event is as good as unused.
-            costs = (_BIN_COST * self._sum_by_term(fit.weights > 0.5)).tolist()
+            costs = (bin_costs * self._sum_by_term(fit.weights > 0.5)).tolist()
             estimates = {i: unrealised - trials[i][1] - costs[i] for i in doubtful}
             # Of two terms that explain equally well, the nearer in time stays, as in a chain.
             weakest = min(doubtful, key=lambda i: estimates[i] - remoteness[i])
@@ -139,13 +149,23 @@ class RateModel:
                 gains[weakest] = gain
         return gains
 
-    def lead_of(self, index: int) -> float:
-        """How clear a term's direction is, once the others have explained what they can."""
+    def leads_of(self, index: int) -> tuple[float, float]:
+        """How clear a term's direction is, and that it is no mere beat, given the other terms."""
         effect, term = self._effect, self.fitted(index)
         others = regression.rates(self._design, self._fit.weights * (self._owners != index))
         trial = effect.trial_of(term.cause, others)
         over_timers = lead_over_timers(trial, term, effect.series.longest_case)
-        return min(directed_part(trial, term)[1], over_timers)
+        return directed_part(trial, term)[1], over_timers
+
+    def general_share(self, index: int) -> float:
+        """What an event of any label surely adds at a term's delays, as a share of the term."""
+        term, (edges, left_out) = self.fitted(index), self._activity
+        weights = self._fit.weights[self._owners < 0][1 + len(self._effect.own_past.exposures) :]
+        surely = np.maximum(weights - 2 * np.sqrt(weights), 0)  # less two standard errors
+        heights = surely / (2 * np.diff(edges)) / (len(self._effect.series.times) - len(left_out))
+        rings = np.searchsorted(edges[1:-1], term.lows, side="right")
+        shares = term.heights * (term.highs - term.lows)
+        return float(heights[rings] @ shares / (term.heights @ shares))
 
     def rates(self) -> Rates:
         kept = np.unique(self._owners[self._free])[1:]

@@ -178,11 +178,10 @@ class Links(Findings):
         cause, effect = self.pattern(row).labels
         delay, total = self.delays[row], self.log.label_counts[self.effects[row]]
         when = f"{self.log.clock.duration_text(delay)} later" if delay else "at the same time"
-        causes = self.log.label_counts[self.causes[row]]
         return (
             f"{cause} sets off {effect}, typically {when}. That accounts for {self.sizes[row]:,} "
-            f"of the latter's {total:,} events ({percent_text(self.shares[row])}): "
-            f"{number_text(self.triggers[row])} for each of the former's {causes:,}."
+            f"of the {total:,} events of {effect} ({percent_text(self.shares[row])}), "
+            f"or {number_text(self.triggers[row])} for each event of {cause}."
         )
 
     def headline(self) -> str:

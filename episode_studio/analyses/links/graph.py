@@ -32,6 +32,12 @@ class Graph:
         shared = [label for label in up_first if label in up_second]
         return min(shared, key=lambda a: len(up_first[a]) + len(up_second[a]), default=None)
 
+    def sides_of(self, label: int) -> tuple[set[int], set[int]]:
+        """The labels that lead to it, and those it leads to. In a cycle the shorter way counts."""
+        up, down = _paths_from(label, self.causes), _paths_from(label, self.effects)
+        before = {a for a in up if a not in down or len(up[a]) < len(down[a])}
+        return before, {a for a in down if a not in up or len(down[a]) < len(up[a])}
+
     def around(self, label: int, *, whole_chains: bool) -> set[Pair]:
         """The links into and out of a label, or all that lead to it or on from it."""
         before, after = (

@@ -31,8 +31,7 @@ def links_into(series: Series, effect: int, rates: Rates, job: Job) -> list[Link
     options = []
     for term in rates.terms:
         job.check()
-        added, likeliest = np.zeros(len(times)), np.zeros(len(times), np.int64)
-        _trace(series.times_of(term.cause), times, term, added, likeliest)
+        added, likeliest = trace(series, term, times)
         rows = np.flatnonzero(added)
         chances = added[rows] / rates.totals[rows]
         taken[rows[chances > 0.5]] = True
@@ -53,14 +52,22 @@ def links_into(series: Series, effect: int, rates: Rates, job: Job) -> list[Link
     return links
 
 
+def trace(series: Series, term: Term, effects: Longs) -> tuple[Floats, Longs]:
+    """For each effect, the rate that the term adds, and the cause that adds most of that."""
+    added, likeliest = np.zeros(len(effects)), np.zeros(len(effects), np.int64)
+    _trace(series.times_of(term.cause), effects, term, added, likeliest)
+    return added, likeliest
+
+
 @kernel
 def _trace(causes: Longs, effects: Longs, term: Term, added: Floats, likeliest: Longs) -> None:
-    """For each effect, the rate that the term adds, and the cause that adds most of that."""
     latest = 0
     for row, time in enumerate(effects):
         left = latest = count_up_to(causes, time, latest)
         highest = 0.0
         for each in range(len(term.lows)):
+            if left == 0 or time - causes[left - 1] >= term.highs[-1]:
+                break
             inside = count_up_to(causes, time - term.lows[each], left)
             left = count_up_to(causes, time - term.highs[each], inside)
             added[row] += (inside - left) * term.heights[each]

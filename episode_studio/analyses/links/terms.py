@@ -20,9 +20,21 @@ class Term(NamedTuple):
     lows: Longs  # ascending
     highs: Longs  # just past each bin
     heights: Floats  # what one cause adds in each bin, or something in proportion to that
+    is_rigid: bool = False  # its bins share one weight, so the heights keep their proportions
 
     def only(self, bins: Bools) -> "Term":
-        return Term(self.cause, self.lows[bins], self.highs[bins], self.heights[bins])
+        return self._replace(
+            lows=self.lows[bins], highs=self.highs[bins], heights=self.heights[bins]
+        )
+
+    def triggers(self) -> float:
+        """The effects for each cause, if the heights are fitted ones."""
+        return float(self.heights @ (self.highs - self.lows))
+
+    def unit_heights(self, series: Series) -> Floats:
+        """Those at which each of its weights accounts for one effect."""
+        shape = self.heights / self.triggers() if self.is_rigid else 1 / (self.highs - self.lows)
+        return shape / int(series.counts[self.cause])
 
     def mirrored(self) -> "Term":
         """The same delays before each cause. Its bins descend."""
@@ -83,8 +95,16 @@ def cause_term(series: Series, effects: Longs, candidate: Candidate) -> Term:
         edges, widest = np.union1d(edges, closer), 2 * step * (step > 1)
 
 
-def activity_edges(series: Series, effects: Longs, terms: Sequence[Term]) -> Longs:
-    """Growing distances, at which other labels, before or after, show the general activity."""
+class Activity(NamedTuple):
+    """The rate by the events around, before and after alike, which describes storms and shifts."""
+
+    edges: Longs  # of rings of growing distance
+    left_out: Longs  # the times of the events that do not count, ascending
+
+
+def activity_around(
+    series: Series, effects: Longs, terms: Sequence[Term], left_out: Sequence[int]
+) -> Activity:
     reach = max(int(term.highs[-1]) for term in terms)
     edges = 1 << np.arange(0, min(reach.bit_length() + 3, 62), 2)
     # The shortest distances share a bin, up to where one effect in a hundred has a neighbour.
@@ -94,7 +114,8 @@ def activity_edges(series: Series, effects: Longs, terms: Sequence[Term]) -> Lon
     edges = edges[(edges == 1) | (edges > gaps[len(gaps) // 100]) | (edges == edges[-1])]
     if any(term.lows[0] == 0 for term in terms):
         edges = np.append(edges, 0)
-    return np.unique(np.minimum(edges, 2 * series.longest_case))
+    times = np.sort(np.concatenate([series.times_of(label) for label in left_out]), kind="stable")
+    return Activity(np.unique(np.minimum(edges, 2 * series.longest_case)), times)
 
 
 class _Columns(NamedTuple):
@@ -102,21 +123,28 @@ class _Columns(NamedTuple):
 
     constant: float
     own: OwnPast
-    activity_edges: Longs
-    other_events: int
+    activity: Activity
     term_starts: Longs  # of each term's bins
     causes: Longs  # [term, first or past the last] in the times by label
     lows: Longs
     highs: Longs
+    unit_heights: Floats
+    bin_columns: Longs
 
 
 def design_of(
-    series: Series, effect: int, rows: Longs, own: OwnPast, activity: Longs, terms: Sequence[Term]
+    series: Series,
+    effect: int,
+    rows: Longs,
+    own: OwnPast,
+    activity: Activity,
+    terms: Sequence[Term],
 ) -> tuple[Design, Longs]:
     """The columns for these events of a label, and the term that owns each, or else -1."""
-    sizes = [len(term.lows) for term in terms]
-    owners = np.repeat(np.arange(-1, len(terms)), [len(own.exposures) + len(activity), *sizes])
-    capacity = len(rows) * (1 + len(activity) + sum(sizes))
+    sizes = [1 if term.is_rigid else len(term.lows) for term in terms]
+    unowned = len(own.exposures) + len(activity.edges)
+    owners = np.repeat(np.arange(-1, len(terms)), [unowned, *sizes])
+    capacity = len(rows) * (1 + len(activity.edges) + sum(sizes))
     design = Design(
         np.empty(len(rows) + 1, np.int64), np.empty(capacity, np.int32), np.empty(capacity)
     )
@@ -124,11 +152,17 @@ def design_of(
         1 / (series.case_count * series.longest_case),
         OwnPast(own.bins[rows], own.exposures),
         activity,
-        len(series.times) - len(own.bins),
-        np.cumsum([0, *sizes]),
+        np.cumsum([0, *(len(term.lows) for term in terms)]),
         np.array([series.starts[term.cause : term.cause + 2] for term in terms]),
         np.concatenate([term.lows for term in terms]),
         np.concatenate([term.highs for term in terms]),
+        np.concatenate([term.unit_heights(series) for term in terms]),
+        np.concatenate(
+            [
+                np.flatnonzero(owners == index).repeat(len(term.lows) if term.is_rigid else 1)
+                for index, term in enumerate(terms)
+            ]
+        ),
     )
     places, latest = series.places_of(effect), np.zeros(len(terms), np.int64)
     _fill(
@@ -156,7 +190,7 @@ def _fill(
     latest: Longs,
 ) -> None:
     columns, values, size = design.columns, design.values, 0
-    edges, own = source.activity_edges, source.own
+    (edges, left_out), own, out_left = source.activity, source.own, 0
     for row, index in enumerate(rows):
         time = effects[index]
         design.starts[row] = size
@@ -165,20 +199,19 @@ def _fill(
         if own.bins[row] >= 0:
             columns[size], values[size] = 1 + own.bins[row], 1 / own.exposures[own.bins[row]]
             size += 1
-        # The activity: other labels' events in each ring of distance, before and after alike.
         left = right = places[index]
-        own_left = own_right = index
+        out_left = out_right = count_up_to(left_out, time, out_left)
         nearer = 0
         for each in range(len(edges)):
             left = count_up_to(times, time - edges[each], left)
             right = count_up_to(times, time + edges[each] - 1, right)
-            own_left = count_up_to(effects, time - edges[each], own_left)
-            own_right = count_up_to(effects, time + edges[each] - 1, own_right)
-            others = right - left - (own_right - own_left)
+            out_left = count_up_to(left_out, time - edges[each], out_left)
+            out_right = count_up_to(left_out, time + edges[each] - 1, out_right)
+            others = right - left - (out_right - out_left)
             if each and others > nearer:
                 columns[size] = len(own.exposures) + each
                 width = 2 * (edges[each] - edges[each - 1]) if edges[each - 1] else 1
-                values[size] = (others - nearer) / source.other_events / width
+                values[size] = (others - nearer) / (len(times) - len(left_out)) / width
                 size += 1
             nearer = others if edges[each] else 0
         for term in range(len(latest)):
@@ -189,9 +222,8 @@ def _fill(
                     inside = count_up_to(causes, time - source.lows[each], left)
                     left = count_up_to(causes, time - source.highs[each], inside)
                     if inside > left:
-                        columns[size] = len(own.exposures) + len(edges) + each
-                        values[size] = (
-                            (inside - left) / len(causes) / (source.highs[each] - source.lows[each])
-                        )
-                        size += 1
+                        if columns[size - 1] != source.bin_columns[each]:
+                            columns[size], values[size] = source.bin_columns[each], 0
+                            size += 1
+                        values[size - 1] += (inside - left) * source.unit_heights[each]
     design.starts[len(rows)] = size
