@@ -227,11 +227,8 @@ def _number_text(millionths: int) -> str:
 
 def _numbers(cells: pl.Series, sample: pl.Series, options: ReadOptions) -> TimeColumn:
     style = options.time_format if options.time_format in _NUMBER_STYLES else "number"
-    if (
-        options.time_format != style
-        and cells.dtype == pl.String
-        and _may_have_decimal_comma(sample)
-    ):
+    is_open = options.time_format != style and cells.dtype == pl.String
+    if is_open and _may_have_decimal_comma(sample):
         style = _only_one(_best_readings(_NUMBER_STYLES, cells, sample), "numbers", _number_text)
     parse = _NUMBER_STYLES[style]
     unit = _unit_in(options.time[0])
@@ -242,10 +239,15 @@ def _numbers(cells: pl.Series, sample: pl.Series, options: ReadOptions) -> TimeC
                 f"{setting('time_unit')} takes one of {', '.join(SECONDS_IN)}; "
                 f"got {options.time_unit[:60]!r}."
             )
-    # A few zeros that stand for "unknown" do not hide an epoch.
-    early = parse(sample, 0)[0].cast(pl.Float64).quantile(0.1) or 0
+    # A few zeros that stand for "unknown" do not hide an epoch, but a count from zero is none.
+    values = parse(sample, 0)[0].cast(pl.Float64)
+    early, middle = values.quantile(0.1) or 0, values.quantile(0.5) or 0
     low, high = _PLAIN_EPOCH_SECONDS
-    epoch_units = [each for each in DECIMALS_OF_SECOND if low <= early * SECONDS_IN[each] <= high]
+    epoch_units = [
+        each
+        for each in DECIMALS_OF_SECOND
+        if low <= middle * SECONDS_IN[each] <= high and 2 * early > middle
+    ]
     is_date = options.time_format == "epoch"
     if options.time_format != "number" and epoch_units and unit in (None, epoch_units[0]):
         unit, is_date = epoch_units[0], True
