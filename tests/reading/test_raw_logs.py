@@ -44,6 +44,12 @@ STYLES = {
     "tabs": "%FT%T.000Z\t{l}\t{s}\t{m}",
     "compact": "%y%m%d %H%M%S {p} {l} dfs.{s}: {m}",
     "coloured": "\x1b[2m%F\xa0%T\x1b[0m \x1b[32m{l}\x1b[0m {m}\x1b[K",
+    "RFC 5424": '<34>1 %FT%T.000Z box {s} {p} ID4 [origin ip="1"] {m}',
+    "postgres with users": "%F %T UTC [{p}]: [1-1] user=ann,db=shop,app=psql LOG:  {m}",
+    "double colons": "Main::{l}::%F %T,000::{m}",
+    "braces": "3f{p} main@{{%F %T +0000}}: {m}",
+    "many words first": "[pid: {p}|app: 0] 10.0.0.1 () {{3 vars in 6 bytes}} [%a %b %d %T %Y] {m}",
+    "mysql": "%y%m%d %k:%M:%S [{l}] {m}",
     "bare": "%F %T {m}",
 }
 MESSAGES = {
@@ -219,3 +225,52 @@ def test_the_second_of_two_words_is_masked_if_it_takes_very_many_values(read):
     names = [a + b for a in ("lib", "py", "node", "go") for b in "abcdefghij"]
     content = "".join(f"2026-01-05 10:00:00 INFO install {name} 1.2\n" for name in names)
     assert read(content).log.label_names == ("install <*>",)
+
+
+def test_the_message_may_stand_below_the_time(events):
+    entry = "\nStart-Date: 2026-01-0{0}  10:00:00\nCommandline: apt {1}\n"
+    entry += "End-Date: 2026-01-0{0}  10:02:00\n"
+    assert events(entry.format(1, "upgrade") + entry.format(2, "install tree"))[1:3] == [
+        ("2026-01-01 10:02:00", "End-Date:"),
+        ("2026-01-02 10:00:00", "Commandline: apt install tree"),
+    ]
+
+
+def test_git_log(events):
+    entry = "commit 3f{0}\nAuthor: Ann\nDate:   Mon Jan {0} 10:00:00 2026 +0100\n\n    {1}\n\n"
+    assert events(entry.format(12, "Mend it") + entry.format(5, "Start")) == [
+        ("2026-01-12 09:00:00", "Mend it"),
+        ("2026-01-05 09:00:00", "Start"),
+    ]
+
+
+def test_a_slow_query_is_labelled_by_its_statement(read):
+    entry = "# Time: 2026-01-05T10:00:0{0}Z\n# Rows: 1\nSET timestamp=176760720{0};\nSELECT {0};\n"
+    assert read("".join(map(entry.format, range(5)))).log.label_names == ("SELECT <*>;",)
+
+
+def test_a_few_lines_that_make_no_table_are_a_raw_log(events):
+    content = "260105 03:03:57  mysqld started\n260105  3:04:00 [Note] ready on port 3306\nV: 5\n"
+    assert events(content + "260105 03:04:01  mysqld ended\n")[1:] == [
+        ("2026-01-05 03:04:00", "[Note] ready on port <*>"),
+        ("2026-01-05 03:04:01", "mysqld ended"),
+    ]
+
+
+def test_an_id_of_ten_digits_in_a_few_lines_is_no_time(write):
+    content = "".join(
+        f"a long wait\nthread {1799514464 + n} has it\nno readers\n" for n in range(40)
+    )
+    assert "time" not in table_of(write(content)).frame
+
+
+def test_a_chat_has_a_column_for_the_sender(write):
+    draw = random.Random(0)
+    said = (" ".join(draw.choices([*NAMES, "see", "you", "soon"], k=6)) for _ in range(60))
+    lines = [f"20/03/2026, 15:{n:02} - Ann {'BC'[n % 2]}: {text}" for n, text in enumerate(said)]
+    assert set(table_of(write("\n".join(lines))).frame["source"]) == {"Ann B", "Ann C"}
+
+
+def test_addresses_of_both_kinds_share_a_template():
+    hosts = ["10.0.0.1", "::ffff:10.0.0.1", "2001:db8:abcd::1", "<ann@a.org>"]
+    assert set(templates_of(pl.Series([f"from {host}" for host in hosts]))) == {"from <*>"}

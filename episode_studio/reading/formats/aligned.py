@@ -43,7 +43,7 @@ class Aligned:
             most = len(header.split()) if header else _columns_before_message(body)
         self.top = find_top([self._cells(line, most) for line in lines], header_row)
         self.first_line = self.top.data_index
-        self._has_message = most is not None
+        self.has_message = most is not None
 
     def cut(self, block: bytes, names: list[str]) -> tuple[pl.DataFrame, Damaged]:
         lines = lines_in(block)
@@ -61,7 +61,7 @@ class Aligned:
             words = line.str.extract_all(self._pattern)
             cells = [words.list.get(index, null_on_oob=True) for index in range(width - 1)]
             cells.append(words.list.slice(width - 1).list.join(" "))
-            is_damaged = (words.list.len() > width) & (not self._has_message)
+            is_damaged = (words.list.len() > width) & (not self.has_message)
         # Comments stay whole, so that they are known as such.
         is_comment = line.str.starts_with("#") & (width > 1)
         cells = [

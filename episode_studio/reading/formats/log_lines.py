@@ -36,8 +36,8 @@ _TIMES = [  # the more complete first
 _WORD = r"(?:\[(?:[^\[\]]|\[[^\]]*\])*\][^ \t|\[]*|[^ \t|]+)"  # brackets may hold spaces
 _GAP = r"[ \t|]"
 # `[`, `<13>`, `time="`, `audit(`, or the letter of a level.
-_BEFORE_TIME = r"""(?:[^ \t|]*?(?:[\[(>="]|::) *|[IWEF*])?"""
-_AFTER_TIME = rf"""(?:[\])"][,:]?{_GAP}*|(?:[,:]| ?[#:][0-9]+[\])]:?)?(?:{_GAP}+|$)|:[A-Z]*:)"""
+_BEFORE_TIME = r"""(?:[^ \t|]*?(?:[\[({>="]|::) *|[IWEF*])?"""
+_AFTER_TIME = rf"""(?:[\])}}"][,:]?{_GAP}*|(?:[,:]| ?[#:][0-9]+[\])]:?)?(?:{_GAP}+|$)|:[A-Z]*:)"""
 _LEVEL = re.compile(
     r"(?i)\W*(\w+[=:])?(trace|debug|dbg|info|inf|information|notice|note|warn|warning|wrn|error"
     r"|err|severe|fatal|crit|critical|alert|emerg|fine|verbose|log)(\[\S*\])?\W*$|(?-i:[VDIWEF])(/.*)?$"
@@ -46,6 +46,9 @@ _SYSLOG = (
     r"(?P<host>[^ ]+)( *)(?:(?P<source>[^ :\[][^:\[]{0,60}?)"
     r"(?:(\[)(?P<process>[0-9]+)(\][^:]{0,80}))?(:(?: |$)))?"
 )
+_NEWER_SYSLOG = (  # RFC 5424
+    r"(?P<host>[^ ]+)( )(?P<source>[^ ]+)( )(?P<process>[^ ]+)( [^ ]+ (?:-|(?:\[[^\]]*\])+) ?)"
+)
 _WEB_CLIENT = r"((?:[^ ]+ )??)(?P<client>[^ ]+)( [^ ]+ )(?P<user>[^ ]+)( \[)"
 _WEB_REQUEST = r'(\] "?)(?P<message>(?:[^"\\]|\\.)*)(?:(" )(?P<status>[0-9]{3}))?'
 REQUEST = r'\b(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) +"?((?:/|https?://)[^ "?]*)'
@@ -53,11 +56,13 @@ _SOURCES = (
     r"(?:(?P<source>[^ :]+(?:::[^ :]+)*)( *:(?: +|$)))?",
     r"(?:(?P<source>[^ ]+(?: [^ ]+)?)( - ))?",
 )
+_SENDER = r"(?:(?P<source>[^:]{1,40})(: ))?"
 # The first further line that is neither a comment nor, as in MySQL's logs, the time again.
 _JAVA_LEVEL = "SEVERE|WARNING|INFO|CONFIG|FINE[A-Z]*"
 MESSAGE_BELOW = (
     r"\n(?:(?:#.*|.*=[0-9]{10};)\n)*\s*" rf"(?:(?P<level>{_JAVA_LEVEL}): )?(?P<message>.*)"
 )
+_SENTENCE = r"\p{Ll}{2}.* .*\pL{2}|\p{Ll}{4}.*<\*>|\p{Lo}{2}"
 _SAMPLE_LINES = 150
 _MOST = 0.85  # of the lines, that must agree
 
@@ -67,7 +72,7 @@ class LineFormat:
     """Matches the first line of each event. Its groups leave no gap and do not nest."""
 
     pattern: str
-    is_certain: bool = True  # rather than perhaps a table without a header
+    is_log: bool | None = True  # False: rather a table. None: unless they make a good table
     is_web: bool = False  # the messages are mostly requests
     has_message_below: bool = False  # the line with the time does not say what happened
 
@@ -116,11 +121,17 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     prefixes = [match.string[: match.start("time")] for match in matches]
     has_level = _most(prefixes, lambda each: any(map(_LEVEL.match, re.split(r"\s+|::", each))))
     is_web = 2 * sum(map(bool, map(re.compile(REQUEST).search, rests))) > len(rests)
-    rest, is_certain = _after_the_time(rests, has_level, is_timed=are_most_timed)
-    return LineFormat(start + rest, (is_certain or is_web) and not is_table, is_web)
+    if _most(prefixes, re.compile("<[0-9]+>1 $").match):
+        return LineFormat(f"{start}{_NEWER_SYSLOG}(?P<message>.*)")
+    rest, is_log = _after_the_time(rests, has_level, is_timed=are_most_timed)
+    if is_log is None and not _most(below[:-1], re.compile(f"{start}|#|{RULE}").match):
+        is_log = True  # the rows of a table have no further lines
+    return LineFormat(start + rest, not is_table and (is_web or is_log), is_web)
 
 
-def _after_the_time(rests: Sequence[str], has_level: bool, *, is_timed: bool) -> tuple[str, bool]:
+def _after_the_time(
+    rests: Sequence[str], has_level: bool, *, is_timed: bool
+) -> tuple[str, bool | None]:
     """The pattern of the fields and the message, and whether they mark a program's log."""
     rows = [re.findall(f"({_WORD})({_GAP}*)", rest[:300]) for rest in rests]
     places = [[row[i] if i < len(row) else ("", "") for row in rows] for i in range(10)]
@@ -142,8 +153,18 @@ def _after_the_time(rests: Sequence[str], has_level: bool, *, is_timed: bool) ->
     is_table = _most(rows, lambda row: sum(gap.strip(" ") != "" for _, gap in row) > 1) or _most(
         rests, lambda rest: rest.count(", ") == rests[0].count(", ") > 0
     )
-    is_certain = (has_level and not is_table) or (is_timed and _carry_values(messages))
-    return f"{fields}{''.join(sources[:1])}(?P<message>.*)", is_certain and _most(messages, bool)
+    has_level |= _most(places[0], lambda each: re.match(r"\[[0-9]+\]", each[0]))  # or a process
+    is_log: bool | None = True
+    if is_table or not has_level:
+        templates = templates_of(pl.Series(messages, dtype=pl.String)).cast(pl.String)
+        distinct, many = len(set(messages)), max(0.7 * len(messages), 30)
+        differ_in_values = distinct > max(2 * templates.n_unique(), len(messages) / 5)
+        # Sentences that mostly differ, if only in values, are no labels.
+        if not (is_timed and _half(templates, _SENTENCE) and (distinct > many or differ_in_values)):
+            is_log = None if _half(templates, "[A-Za-z]{3}|[^ -~]") else False
+        if templates.n_unique() > many and _most(messages, _source_by(_SENDER)):  # a chat
+            sources.append(_SENDER)
+    return f"{fields}{''.join(sources[:1])}(?P<message>.*)", _most(messages, bool) and is_log
 
 
 def _are_delimited(lines: Sequence[str]) -> bool:
@@ -209,13 +230,5 @@ def _source_by(pattern: str) -> Callable[[str], object]:
     return lambda message: (match := re.match(pattern, message)) and match["source"]
 
 
-def _carry_values(messages: Sequence[str]) -> bool:
-    """Whether they are sentences that mostly differ, if only in values, and so are no labels."""
-    texts = pl.Series(messages, dtype=pl.String)
-    templates = templates_of(texts).cast(pl.String)
-    are_sentences = 2 * templates.str.contains(
-        r"\p{Ll}{2}.* .*\pL{2}|\p{Ll}{4}.*<\*>|\p{Lo}{2}"
-    ).sum() > len(texts)
-    hardly_repeat = texts.n_unique() > max(_MOST * len(texts), 30)
-    differ_in_values = texts.n_unique() > max(2 * templates.n_unique(), len(texts) / 5)
-    return are_sentences and (hardly_repeat or differ_in_values)
+def _half(texts: pl.Series, pattern: str) -> bool:
+    return 2 * texts.str.contains(pattern).sum() > len(texts)

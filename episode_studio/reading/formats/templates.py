@@ -34,10 +34,11 @@ _MASKS = (
     (rf"(^|[ =(\[])(?:[a-z-]+\.)+[a-z]+(:{_MASKED})", "${1}" + MASK),
     (rf"(^|[ =(\[]){_HOST}($|[ ,;)\]])", "${1}" + MASK + "${2}"),
     (r"((?:for|by|as) user )[^ ]+", "${1}" + MASK),
+    (f"<{_MASKED}>", MASK),
     (rf"(?:(?:{WEEKDAYS}),? )?(?:(?:{MONTHS}) )?<?{_MASKED}(?: (?:{_UNIT})\b)?", MASK),
     (rf" \((?:{_MASKED})?\)", ""),  # an aside, such as (1.5 KB), that only some lines have
     # Several values in a row are one, so that a list's length does not matter.
-    (rf"{_MASKED}(?:[ :,]+(?:[a-f]{{2}}[ :])*{_MASKED})+", MASK),
+    (rf"{_MASKED}(?:[ :,]+(?:[a-f]{{2}} |[a-f]{{2,4}}:+)*{_MASKED})+|::ffff:{_MASKED}", MASK),
     ("^ | $", ""),
 )  # fmt: skip
 

@@ -22,7 +22,7 @@ from episode_studio.reading.formats.delimited import (
     lines_of,
 )
 from episode_studio.reading.formats.header import TOP_ROWS, rows_without_data
-from episode_studio.reading.formats.log_lines import UNTIMED, line_format, plain
+from episode_studio.reading.formats.log_lines import UNTIMED, LineFormat, line_format, plain
 from episode_studio.reading.formats.raw_log import read_raw_log
 from episode_studio.reading.formats.sequences import lines_of_labels, read_lines
 from episode_studio.reading.formats.table import (
@@ -50,7 +50,7 @@ def read_text_table(text: Text, options: ReadOptions, job: Job, *, whole: bool) 
     form = None
     if options.layout == "log" or (is_open and delimiter is None and not _has_header(lines)):
         form = line_format(lines_of(plain(text.head_lines.encode()).decode(), _LOG_LINES))
-        if options.layout or (form and form.is_certain):
+        if options.layout or (form and form.is_log):
             return read_raw_log(text, form or UNTIMED, job, whole=whole)
     if options.layout == "lines" or (
         is_open and {*options.time, *options.event} <= {"step", "event"}
@@ -59,10 +59,15 @@ def read_text_table(text: Text, options: ReadOptions, job: Job, *, whole: bool) 
         if sequences is not None:
             return read_lines(text, sequences, job, whole=whole)
     layout = _layout(lines, delimiter, options.header_row)
-    top = layout.top
-    if form and not (top.width > 1 and (top.typed or top.roles_named > 1)):  # it makes no table
+    if form and form.is_log is None and not _is_table(layout, form):
         return read_raw_log(text, form, job, whole=whole)
     return _read_rows(text, layout, options, job, whole)
+
+
+def _is_table(layout: Delimited | Aligned, form: LineFormat) -> bool:
+    """Where words come before the time, only lines with equally many cells make one."""
+    is_ragged = isinstance(layout, Aligned) and layout.has_message and "<prefix>" in form.pattern
+    return layout.top.width > 1 and bool(layout.top.typed) and not is_ragged
 
 
 def _has_header(lines: list[str]) -> bool:
