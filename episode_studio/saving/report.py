@@ -14,6 +14,7 @@ from episode_studio.analyses.episodes import Mined
 from episode_studio.drawing import charts
 from episode_studio.drawing.markup import Markup, tag
 from episode_studio.drawing.plot import label_class
+from episode_studio.drawing.titles import compact
 from episode_studio.events.log import EventLog
 from episode_studio.events.occurrences import Occurrences
 from episode_studio.job import Job
@@ -149,6 +150,7 @@ def _then_and_now(run: Run, job: Job) -> tuple[str, TextTable] | None:
     if table is None or earlier is None:
         return None
     rows = table.make(run.rows, job)
+    rows = rows.with_columns(pl.first().map_elements(compact, pl.String))
     caption = f"Then: {_file_names(earlier.log)}. Now: {_file_names(run.log)}."
     return caption, text_table(rows, len(rows), run.log.clock, table.columns)
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from episode_studio.gui.tabs import VIEWS
 
-Need = Literal["nothing", "log", "result", "selection", "job", "earlier", "files"]
+Need = Literal["nothing", "log", "untested", "selection", "job", "earlier", "files"]
 
 
 @dataclass(frozen=True)
@@ -63,14 +63,14 @@ MENUS: dict[str, list[Command | Submenu | None]] = {  # None draws a line
     "&Mine": [
         Command("mine", "&Mine", "Find the frequent patterns", "Ctrl+Return F5", "log"),
         Command("suggest", "&Suggest and mine", "Choose k and the threshold from the data", "Ctrl+Shift+Return", "log"),
-        Command("chance", "Compare with &chance", "Work out expected count, lift and p", "", "result"),
+        Command("chance", "Compare with &chance", "Work out expected count, lift and p", "", "untested"),
         Command("stop", "S&top", "End the mining and keep what it has found", "Ctrl+.", "job"),
         None,
         Command("columns", "Change co&lumns…", "Read the files again in another way; settings and stars stay", "", "files"),
         Command("prepare", "&Prepare the log…", "Keep some rows, times or cases; collapse repeats", "Ctrl+P", "log"),
     ],
     "&View": [
-        *(Command(f"show_{view.name}", view.tab if view.title == "Table" else view.title, view.tip, view.keys, "log") for view in VIEWS),
+        *(Command(f"show_{view.name}", view.menu_text, view.tip, view.keys, "log") for view in VIEWS),
         Command("show_timeline", "Time&line", "Move the keyboard to the timeline", "Ctrl+T", "log"),
         None,
         Submenu("timeline", "&In the timeline"),

@@ -35,8 +35,6 @@ class LogSummary(QWidget):
         parts = [f"{len(log):,}{of_all} events", counted(len(log.label_names), "type")]
         parts += [counted(log.case_count, "case")] * (log.case_count > 1)
         parts += ["ties in row order"] * (log.ties == "row-order")
-        line = "      ".join(
-            filter(None, [" · ".join(parts), columns_in_use(project.read_options)])
-        )
+        line = f"{' · '.join(parts)}      {columns_in_use(project.read_options)}".rstrip()
         self.text.say(line)
         self.text.setToolTip(theme.plain("\n".join([line, *project.notices])))

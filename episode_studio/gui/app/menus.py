@@ -134,9 +134,8 @@ class Menus(QObject):
             action.deleteLater()  # one of them may be what is opening a file right now
         for origin in recent():
             opening = partial(self._window.document.open, origin)
-            self._add("recent", origin.title.replace("&", "&&"), opening).setStatusTip(
-                origin.paths[0]
-            )
+            action = self._add("recent", origin.title.replace("&", "&&"), opening)
+            action.setStatusTip(origin.paths[0])
         menu.setEnabled(not menu.isEmpty())
 
     def _enable(self) -> None:
@@ -145,7 +144,7 @@ class Menus(QObject):
         have = {
             "nothing": True,
             "log": is_open,
-            "result": is_open and state.episodes.result is not None,
+            "untested": is_open and state.episodes.lacks_chance and not state.episodes.miner.busy,
             "selection": bool(state.selection),
             "job": state.episodes.miner.busy or state.prepared.worker.busy,
             "files": is_open and bool(state.project.read_options),
@@ -155,9 +154,6 @@ class Menus(QObject):
             self.actions[name].setEnabled(have[command.needs])
         for name in ("figures", "timeline"):
             self.submenus[name].setEnabled(is_open)
-        self.actions["chance"].setEnabled(
-            state.episodes.lacks_chance and not state.episodes.miner.busy
-        )
         for name, step in (("undo", stack.undoText()), ("redo", stack.redoText())):
             self.actions[name].setEnabled(bool(step))
             self.actions[name].setText(f"{COMMANDS[name].text}: {step}".removesuffix(": "))

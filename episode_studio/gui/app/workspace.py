@@ -26,7 +26,7 @@ from episode_studio.model.marks import Marks
 from episode_studio.model.pattern import Rule
 from episode_studio.saving.marks import marks_from_json, marks_to_json
 
-_USUAL_SIZES = {"columns": (288, 992), "rows": (3_700, 6_300), "results": (6_400, 3_600)}
+_USUAL_SIZES = {"columns": (288, 992), "rows": (3_500, 6_500), "results": (6_400, 3_600)}
 
 
 class Workspace(QWidget):
@@ -38,13 +38,9 @@ class Workspace(QWidget):
         self._wants_sidebar = True
         self.sections: dict[str, Section] = {}
         self._splitters = {
-            name: QSplitter(way, handleWidth=1, childrenCollapsible=False)
-            for name, way in (
-                ("columns", Qt.Orientation.Horizontal),
-                ("rows", Qt.Orientation.Vertical),
-                ("results", Qt.Orientation.Horizontal),
-            )
+            name: QSplitter(handleWidth=1, childrenCollapsible=False) for name in _USUAL_SIZES
         }
+        self._splitters["rows"].setOrientation(Qt.Orientation.Vertical)
 
     def build(self) -> Iterator[None]:
         """Make the views, yielding between them so that the window can answer meanwhile."""
@@ -80,10 +76,8 @@ class Workspace(QWidget):
 
     @property
     def figures(self) -> dict[str, Figure]:
-        named = {
-            each.tab if each.title == "Table" else each.title: self[each.name] for each in VIEWS
-        }
-        views = {title: view for title, view in named.items() if isinstance(view, Figure)}
+        views = {each.menu_text: self[each.name] for each in VIEWS}
+        views = {title: view for title, view in views.items() if isinstance(view, Figure)}
         return {"Timeline": self.timeline, "Inspector": self.inspector, **views}
 
     def bring_up(self, view: object) -> None:
@@ -205,9 +199,8 @@ class Workspace(QWidget):
             ("quality", "Quality of episodes, Q_f", self.quality),
             ("event_types", "Event types", self.event_types),
         ):
-            section = self.sections[name] = Section(title)
-            section.fill(panel)
-            column.addWidget(section, panel is self.event_types)
+            self.sections[name] = Section(title, panel)
+            column.addWidget(self.sections[name], panel is self.event_types)
         self.sections["more"] = self.mining.more
         self.sidebar = _Sidebar(widgetResizable=True)
         self.sidebar.setFrameShape(QFrame.Shape.NoFrame)
@@ -217,10 +210,10 @@ class Workspace(QWidget):
     def _lay_out(self) -> None:
         columns, rows, results = self._splitters.values()
         self._lower = QWidget()
-        for container, parts in ((self._lower, (self.tabs, results)), (self, (columns,))):
-            column = column_in(container, spacing=0)
-            for part in parts:
-                column.addWidget(part, part is not self.tabs)
+        lower = column_in(self._lower, spacing=0)
+        lower.addWidget(self.tabs)
+        lower.addWidget(results, 1)
+        column_in(self).addWidget(columns)
         for splitter, first, second in (
             (columns, self.sidebar, rows),
             (rows, self.timeline, self._lower),

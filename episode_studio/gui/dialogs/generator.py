@@ -6,19 +6,13 @@ from functools import partial
 from statistics import mode
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
-    QLineEdit,
-    QPlainTextEdit,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from episode_studio.errors import InputError
 from episode_studio.events.clock import SECONDS_IN, split_duration
 from episode_studio.events.generator import Model, generate
 from episode_studio.events.log import EventLog
+from episode_studio.gui.dialogs.prompts import dialog_buttons, form_in
 from episode_studio.gui.widgets import described, text_label
 from episode_studio.gui.widgets.progress import Progress
 from episode_studio.gui.worker import Worker
@@ -47,20 +41,16 @@ class GeneratorDialog(QDialog):
         self.chains.setMaximumHeight(72)
         self.fields = {key: QLineEdit() for key in _FIELDS if key != "chains"}
         self.problem = text_label(role="danger", wrap=True)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton("Generate", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
-        buttons.accepted.connect(self._generate)
-        buttons.rejected.connect(self.reject)
         self.finished.connect(self._worker.cancel)
 
-        form = QFormLayout(self)
+        form = form_in(self)
         intro = "Plant chains of events in random noise, and see whether mining finds them."
         form.addRow(text_label(intro, "muted"))
         for key, (name, tip) in _FIELDS.items():
             form.addRow(name, described(self.fields.get(key, self.chains), name, tip))
         form.addRow(self.problem)
         form.addRow(Progress(self._worker, self._worker.cancel, "Stop generating"))
-        form.addRow(buttons)
+        form.addRow(dialog_buttons(self, "Generate", self._generate))
         self._show(model)
 
     def _show(self, model: Model) -> None:

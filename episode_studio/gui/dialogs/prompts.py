@@ -29,10 +29,12 @@ def form_in(dialog: QDialog) -> QFormLayout:
     return form
 
 
-def dialog_buttons(dialog: QDialog, accept: str) -> QDialogButtonBox:
+def dialog_buttons(
+    dialog: QDialog, accept: str, then: Callable[[], None] | None = None
+) -> QDialogButtonBox:
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
     buttons.addButton(accept, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
-    buttons.accepted.connect(dialog.accept)
+    buttons.accepted.connect(then or dialog.accept)
     buttons.rejected.connect(dialog.reject)
     return buttons
 

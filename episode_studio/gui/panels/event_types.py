@@ -47,6 +47,8 @@ from episode_studio.gui.worker import Worker
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
+_NUMBERS = {1: "Events", 2: "Time active, in all cases together"}  # by column
+_NAME_ROOM = 205  # pixels, for a name and its numbers, in a side bar of the usual width
 
 
 class EventTypes(QAbstractTableModel):
@@ -58,6 +60,7 @@ class EventTypes(QAbstractTableModel):
         self._names: tuple[str, ...] = ()
         self._rows: Longs = np.empty(0, np.int64)
         self._active: Floats | None = None  # by label of the prepared log, if events have ends
+        self.is_stacked = False  # whether rows have two lines, with the time below the count
         self._read_preparation()
         state.log_changed.connect(self._time_labels)
         self._timer = Worker(self)
@@ -90,10 +93,11 @@ class EventTypes(QAbstractTableModel):
         if role == Role.ForegroundRole:
             return theme.colour("muted" if label is None or index.column() else "text")
         if index.column():
+            columns = (1, 2) if self.is_stacked and self._active is not None else (index.column(),)
             if role == Role.DisplayRole:
-                return self._number(label, index.column())
+                return "\n".join(self._number(label, column) for column in columns)
             if role == Role.ToolTipRole:
-                return ("Events", "Time active, in all cases together")[index.column() - 1]
+                return "\n".join(_NUMBERS[column] for column in columns)
             right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
             return right if role == Role.TextAlignmentRole else None
         shown = name if new_name == name else f"{new_name} (was {name})"
@@ -201,7 +205,7 @@ class EventTypesPanel(QWidget):
         self._show_log()
 
     def _table(self) -> QTableView:
-        table = QTableView(showGrid=False, wordWrap=False)
+        table = QTableView(showGrid=False)
         table.setTabKeyNavigation(False)
         described(table, "Event types", "Untick a type to leave it out; double-click to rename it")
         table.setObjectName("types")
@@ -218,7 +222,6 @@ class EventTypesPanel(QWidget):
         table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         table.verticalHeader().hide()
         table.verticalHeader().setMinimumSectionSize(0)
-        table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         table.customContextMenuRequested.connect(self._offer_menu)
         return table
@@ -249,19 +252,31 @@ class EventTypesPanel(QWidget):
             ask_text(self, "Rename or merge", question, names[0], partial(self.model.rename, names))
 
     def _show_log(self) -> None:
-        log, width = self._state.log, self.fontMetrics().horizontalAdvance
-        self.setEnabled(log is not None)
-        self.table.setColumnWidth(1, width(f"{len(log or ()):,}") + 12)
-        if log is not None:
-            longest = log.clock.duration_text(log.time_range[1] * log.case_count)
-            self.table.setColumnWidth(2, max(width(longest), width("88.8 min")) + 12)
-        self.table.setColumnHidden(2, log is None or log.ends is None)
+        self.setEnabled(self._state.log is not None)
+        if self._state.log is not None:
+            self._fit_columns(self._state.log)
         if self._listed is not self._state.work.loaded:
             self._listed = self._state.work.loaded
             self.model.list_labels((), np.empty(0, np.int64))
             self.search.clear()
             self._list()
         self._show_tools()
+
+    def _fit_columns(self, log: EventLog) -> None:
+        """Where the commonest names are long, each row has two lines."""
+        table, width = self.table, self.fontMetrics().horizontalAdvance
+        longest = log.clock.duration_text(log.time_range[1] * log.case_count)
+        count = width(f"{log.label_counts.max(initial=0):,}") + 10
+        active = 0 if log.ends is None else max(width(longest), width("88.8 min")) + 10
+        names = [width(log.label_names[label]) for label in log.labels_by_count[:9]]
+        is_stacked = 2 * sum(name + count + active > _NAME_ROOM for name in names) > len(names)
+        self.model.is_stacked = is_stacked
+        table.setWordWrap(is_stacked)
+        table.setColumnWidth(1, max(count, active) if is_stacked else count)
+        table.setColumnWidth(2, active)
+        table.setColumnHidden(2, is_stacked or not active)
+        line = self.fontMetrics().height()
+        table.verticalHeader().setDefaultSectionSize(line * (1 + is_stacked) + 6)
 
     def _list(self) -> None:
         self._lister.cancel()

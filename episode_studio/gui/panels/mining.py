@@ -29,30 +29,19 @@ _FOLDED = ("max_size", "min_gap", "starts_with", "ends_with", "no_repeats", "cou
 _OF_ORDER = ("min_gap", "starts_with", "ends_with")
 _COUNTED = {
     "occurrences": ("Occurrences", "Count every time that a pattern happens"),
-    "cases": (
-        "Cases",
-        "Count the cases, such as patients, that hold a pattern, if there are several",
-    ),
+    "cases": ("Cases", "Count the cases, such as patients, that hold a pattern"),
 }
 _ORDERS = {
     "serial": ("Serial", "Events follow each other in a fixed order"),
     "parallel": ("Parallel", "Events come close together, in any order"),
 }
 _FIELDS = {  # a field of Search: its editor, its name, its tooltip
-    "k": (
-        DurationField,
-        "Largest gap, k",
-        "The longest wait from one event to the next",
-    ),
+    "k": (DurationField, "Largest gap, k", "The longest wait from one event to the next"),
     "min_fr": (CountField, "At least, min_fr", "Keep the patterns that occur this often or more"),
     "min_sup": (TextField, "At least, min_sup", "A number of cases, or a percentage such as 5%"),
     "top": (CountField, "How many", "Keep this many of the most frequent patterns, and their ties"),
     "min_size": (CountField, "Min size", "Only patterns with this many events or more compete"),
-    "max_span": (
-        DurationField,
-        "Largest span",
-        "The longest time from first to last event",
-    ),
+    "max_span": (DurationField, "Largest span", "The longest time from first to last event"),
     "max_size": (CountField, "Max size", "The most events in one pattern"),
     "min_gap": (DurationField, "Minimum gap", "Each event must wait longer than this"),
     "starts_with": (LabelField, "Starts with", "Search only for patterns that start with this"),
@@ -77,7 +66,6 @@ class MiningPanel(QWidget):
         self.no_repeats = described(
             QCheckBox("No repeated label"), "No repeated label", "Each event type at most once"
         )
-        self.more = Section("More options", "fold", is_open=False)
         self.suggest = push_button("Suggest", "Choose k and the threshold from the data, and mine")
         self.mine = push_button("Mine", "Find the frequent patterns (Ctrl+Return)", "primary")
         self._lay_out()
@@ -104,7 +92,8 @@ class MiningPanel(QWidget):
         self._counting_title = text_label("Counting", "heading")
         self._rare.addRow(self._counting_title)
         self._rare.addRow(self.counting)
-        self.more.fill(rare)
+        self.more = Section("More options", rare, "fold")
+        self.more.header.setChecked(False)
         buttons = row_in(margins=(0, 3, 0, 0))
         buttons.addWidget(self.suggest, 1)
         buttons.addWidget(self.mine, 2)

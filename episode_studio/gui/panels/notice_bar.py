@@ -1,11 +1,14 @@
 """The strip above the results: what they are, and whether they can be taken as they stand."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy
 
+from episode_studio.drawing.titles import shortened
 from episode_studio.gui import theme
 from episode_studio.gui.state import State
 from episode_studio.gui.widgets import described, row_in, set_role, text_label
@@ -19,6 +22,7 @@ _ICONS = {
     "danger": ("alert-circle-outline", "danger"),
 }
 _LONGEST_TEXT = 600
+_REASON = re.compile(r"(Suggested \w+ = \S+) \([^)]*\)")
 
 
 @dataclass(frozen=True)
@@ -66,18 +70,28 @@ class NoticeBar(QFrame):
         self._is_on_mining = is_on
         self._refresh()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
     def _refresh(self) -> None:
         prepared = self._state.prepared
         self.setVisible(self._is_on_mining or (prepared.is_behind and not prepared.worker.busy))
         notice = self._notice = _notice_for(self._state)
         set_role(self, notice.level)
         self._mark.setPixmap(theme.icon(*_ICONS[notice.level]).pixmap(18, 18))
-        is_long = len(notice.text) > _LONGEST_TEXT
-        self.text.setText(notice.text[:_LONGEST_TEXT] + "…" if is_long else notice.text)
-        self.text.setToolTip(theme.plain(notice.text if is_long else ""))
         self.button.setText(notice.offer)
         described(self.button, notice.offer or "Mine", "Do what this line suggests")
         self.button.setVisible(notice.accept is not None and not self._state.episodes.is_working)
+        self._fit()
+
+    def _fit(self) -> None:
+        """The reasons for suggestions go to the tooltip, rather than take a row from the table."""
+        text = whole = self._notice.text
+        room = self.width() - 50 - self.button.sizeHint().width() * bool(self._notice.accept)
+        if self.fontMetrics().horizontalAdvance(whole) > room:
+            text = shortened(_REASON.sub(r"\1", whole), _LONGEST_TEXT)
+        self.text.setText(text)
+        self.text.setToolTip(theme.plain("" if text == whole else whole))
 
     def _accept(self) -> None:
         if self._notice.accept is not None:
@@ -105,14 +119,11 @@ def _notice_for(state: State) -> _Notice:
         return _Notice("warning", said, "Suggest settings", episodes.suggest)
     noun = "sequence" if result.search.kind == "sequences" else "episode"
     found = counted(len(result), f"frequent {noun}")
-    if episodes.lacks_chance:
-        return _Notice(
-            "info", f"{found}. {said}".strip(), "Compare with chance", episodes.add_chance
-        )
-    if not episodes.has_chance:
-        return _Notice("info", f"{found}. {said}".strip())
-    if not (beating := int((result.columns["p"][result.nodes] <= SIGNIFICANCE_LEVEL).sum())):
-        return _Notice("warning", f"{found}, but none beats chance. {said}".strip())
-    return _Notice(
-        "info", f"{found}; {beating:,} {'beat' + 's' * (beating == 1)} chance. {said}".strip()
-    )
+    level = "info"
+    if episodes.has_chance:
+        beating = int((result.columns["p"][result.nodes] <= SIGNIFICANCE_LEVEL).sum())
+        verb = "beats" if beating == 1 else "beat"
+        found += f"; {beating:,} {verb} chance" if beating else ", but none beats chance"
+        level = "info" if beating else "warning"
+    offer = ("Compare with chance", episodes.add_chance) if episodes.lacks_chance else ()
+    return _Notice(level, f"{found}. {said}".strip(), *offer)

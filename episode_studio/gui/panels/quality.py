@@ -6,27 +6,17 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QLineEdit,
-    QPushButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPushButton, QWidget
 
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Longs
 from episode_studio.gui.state import State
-from episode_studio.gui.widgets import (
-    column_in,
-    described,
-    row_in,
-    text_label,
-)
+from episode_studio.gui.widgets import column_in, described, row_in, text_label
 from episode_studio.gui.widgets.threshold import Threshold, histogram
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
 from episode_studio.mining.filters.conditions import MAX_LENGTH
+from episode_studio.model.columns import COLUMNS
 from episode_studio.model.kinds import why_not
 from episode_studio.model.settings import PAPER_QUALITY, Quality, Search
 
@@ -61,7 +51,7 @@ class QualityPanel(QWidget):
         )
         self.joining.addItems(["Meet all", "Meet any"])
         self.paper = described(
-            QPushButton("Paper: " + " / ".join(f"{value:g}" for value in _PAPER.values())),
+            QPushButton("Preset: " + " / ".join(f"{value:g}" for value in _PAPER.values())),
             "The paper's thresholds",
             "Set the three thresholds as the Fminevent paper does. Press again to clear them.",
         )
@@ -98,9 +88,9 @@ class QualityPanel(QWidget):
             threshold.changed.connect(partial(self._set, f"min_{index}"))
         for key, switch in self.switches.items():
             switch.clicked.connect(lambda is_on, key=key: self._set(key, is_on))
-        self.joining.activated.connect(self._joined)
+        self.joining.activated.connect(lambda choice: self._set("any", choice == 1))
         self.paper.clicked.connect(self._use_paper)
-        self.condition.textEdited.connect(self._typed)
+        self.condition.textEdited.connect(lambda _: self._pause.start())
         self.condition.editingFinished.connect(self._apply_condition)
         self._pause.timeout.connect(self._apply_condition)
         self._state.episodes.result_changed.connect(self._show_result)
@@ -112,16 +102,10 @@ class QualityPanel(QWidget):
         self._state.work.change("quality", **{key: value})
         self._state.tab_wanted.emit("episodes")
 
-    def _joined(self, choice: int) -> None:
-        self._set("any", choice == 1)
-
     def _use_paper(self, is_on: bool) -> None:
         values = _PAPER if is_on else dict.fromkeys(_PAPER)
         self._state.work.change("quality", any=False, **values)
         self._state.tab_wanted.emit("episodes")
-
-    def _typed(self) -> None:
-        self._pause.start()
 
     def _apply_condition(self) -> None:
         """A condition that cannot be used is explained, and the last good one stays in force."""
@@ -173,25 +157,18 @@ class QualityPanel(QWidget):
         for key, switch in self.switches.items():
             switch.setChecked(getattr(quality, key))
         self.joining.setCurrentIndex(quality.any)
-        self.paper.setChecked(
-            not quality.any
-            and all(
-                getattr(quality, f"min_{index}") == _PAPER[f"min_{index}"]
-                for index, threshold in self.thresholds.items()
-                if not threshold.isHidden()
-            )
-        )
+        shown = (f"min_{index}" for index, each in self.thresholds.items() if not each.isHidden())
+        is_paper = all(getattr(quality, key) == _PAPER[key] for key in shown)
+        self.paper.setChecked(is_paper and not quality.any)
         if quality.where != self._shown_where:
             self._shown_where, self._typing_error = quality.where, ""
             self.condition.setText(quality.where or "")
 
     def _show_count(self) -> None:
         state, result = self._state, self._state.episodes.result
-        text = (
-            "Nothing mined yet"
-            if result is None
-            else f"{state.episodes.passing:,} of {len(result):,} pass"
-        )
+        text = "Nothing mined yet"
+        if result is not None:
+            text = f"{state.episodes.passing:,} of {len(result):,} pass"
         if result is not None and not result.complete and state.project.quality.maximal:
             text += ", maximal among those found"
         error = state.episodes.error
@@ -203,7 +180,7 @@ class QualityPanel(QWidget):
 
 
 def _unavailable_text(kind: str, have: list[str]) -> str:
-    lacking = ", ".join(index for index in _INDEXES if index not in have)
+    lacking = ", ".join(COLUMNS[index].title.lower() for index in _INDEXES if index not in have)
     if kind == "serial":
         return lacking and f"Unavailable for this way of counting: {lacking}."
     what = "parallel episodes" if kind == "parallel" else "sequences"

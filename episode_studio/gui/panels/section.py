@@ -1,36 +1,30 @@
 """A part of the side bar that folds away under its title."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from episode_studio.gui import theme
 from episode_studio.gui.widgets import column_in, described
 
 
 class Section(QWidget):
-    def __init__(self, title: str, role: str = "section", *, is_open: bool = True) -> None:
+    def __init__(self, title: str, content: QWidget, role: str = "section") -> None:
         super().__init__()
         self.header = QToolButton()
         self.header.setText(title)
         self.header.setCheckable(True)
-        self.header.setChecked(is_open)
+        self.header.setChecked(True)
         self.header.setProperty("role", role)
         self.header.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.header.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.header.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         described(self.header, title, "Fold or unfold this part")
-        self._body = QWidget()
-        QVBoxLayout(self._body).setContentsMargins(0, 0, 0, 0)
+        self._body = content
         column = column_in(self, spacing=0)
         column.addWidget(self.header, alignment=Qt.AlignmentFlag.AlignTop)
         column.addWidget(self._body, 1)
         self.header.toggled.connect(self._fold)
-        self._fold(is_open)
-
-    def fill(self, content: QWidget) -> None:
-        layout = self._body.layout()
-        assert layout is not None
-        layout.addWidget(content)
+        self._fold(True)
 
     def _fold(self, is_open: bool) -> None:
         self.header.setIcon(theme.icon("chevron-down" if is_open else "chevron-right", "muted"))

@@ -50,22 +50,18 @@ class AnalysisTab(View):
     question: str  # one sentence for the empty tab: what it answers
     row_title: str  # heads the first column
     selects_first = False  # whether new findings arrive with their first row selected
+    plots_without_rows = False  # whether its plot has something to show if no row stands out
     runs_unasked = True  # or else only at a press of the button
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.model = state.analyses[self.analysis]
-        self.pages: list[
-            Page
-        ] = []  # for the inspector, offered while rows of this tab are selected
+        self.pages: list[Page] = []  # for the inspector, while rows of this tab are selected
         self._shown: Findings | None = None
         self._last_chosen: Longs | None = None  # selected again when the user comes back
         self._overlay, self._overlayer = NO_OVERLAY, Worker(self)
-        self.headline, self.notices, self.message = (
-            text_label(wrap=True),
-            Footer(lines=2),
-            empty_state(),
-        )
+        self.headline, self.notices = text_label(wrap=True), Footer(lines=2)
+        self.message = empty_state()
         self.headline.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.start = push_button("Run", "Run this analysis with the present settings", "primary")
         self.only_starred = toggle_button("star-outline", "Starred", "List only the starred rows.")
@@ -136,6 +132,10 @@ class AnalysisTab(View):
 
     def show_findings(self) -> None:
         """`findings` has become another, or None: redraw any plot."""
+
+    def legend(self, findings: Any) -> str:
+        """How to read what is drawn. It follows the notices."""
+        return ""
 
     def make_rows(self, listed: Listed) -> FindingRows:
         """Return a subclass's `of` to draw the rows otherwise."""
@@ -223,18 +223,18 @@ class AnalysisTab(View):
     def _say(self, listed: Listed | None, status: str) -> None:
         headline = "" if listed is None else listed.run.headline()
         notices = "" if listed is None else " ".join(listed.run.findings.notices)
-        has_rows = listed is not None and len(listed.run) > 0
+        has_rows = listed is not None and (len(listed.run) > 0 or self.plots_without_rows)
         is_stale = listed is not None and not self.model.is_current
         self.headline.setText(_STALE if is_stale else headline * has_rows)
         set_role(self.headline, "warning" if is_stale else "")
         waiting = self.model.first_look or self.question, status
         lines = waiting if listed is None else (headline, notices)
         self.message.setText("\n\n".join(filter(None, lines)))
-        set_role(
-            self.message, "danger" if self.model.failure and not self.first_step() else "muted"
-        )
-        self.notices.say(notices)
-        self._footer.setVisible(has_rows and bool(notices))
+        has_failed = self.model.failure and not self.first_step()
+        set_role(self.message, "danger" if has_failed else "")
+        legend = self.legend(listed.run.findings) if listed is not None and has_rows else ""
+        self.notices.say(f"{notices} {legend}".strip())
+        self._footer.setVisible(has_rows and bool(self.notices.text()))
         self._settings.setVisible(self.controls.count() > 0 or not self.start.isHidden())
         self.panes.setVisible(has_rows)
         self._empty.setVisible(not has_rows)

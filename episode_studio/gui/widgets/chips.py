@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 
 from episode_studio.drawing.titles import shortened, times_text
@@ -16,7 +16,9 @@ from episode_studio.gui.widgets.paint import (
     faded,
     fair_width,
     pen,
+    plot_font,
     smooth,
+    tinted,
 )
 from episode_studio.model.pattern import Pattern, Rule
 
@@ -25,6 +27,7 @@ LINE_HEIGHT = HEIGHT + 2
 THEN, IMPLIES = "→", "⇒"
 _PADDING = 9
 _GAP_WIDTH = 18
+_SMALL_TEXT = 0.9  # the width of a delay's text, as a share of that of a label's
 _READABLE = 150  # a label no wider than this is never shortened, if a line can hold it
 _SQUEEZES = (float("inf"), 240, 190, _READABLE)  # widths to which labels are cut, in turn
 _LONGEST_LABEL = 80  # characters that are measured and drawn
@@ -33,7 +36,7 @@ _LONGEST_LABEL = 80  # characters that are measured and drawn
 class Chip(NamedTuple):
     text: str
     is_label: bool = False
-    suffix: str = ""  # follows a label on its chip, such as ×4
+    suffix: str = ""  # follows a label on its chip, such as ×4, or stands above an arrow
     is_faint: bool = False  # a label that is only outlined
 
 
@@ -59,18 +62,21 @@ def chips_of(item: Pattern | Rule | str) -> list[Chip]:
 
 
 def chip_widths(metrics: QFontMetricsF, chips: Sequence[Chip]) -> list[float]:
-    return [
-        metrics.horizontalAdvance(shortened(chip.text, _LONGEST_LABEL) + chip.suffix)
-        + (_PADDING + 2 if chip.is_label else 4)
-        for chip in chips
-    ]
+    def width(chip: Chip) -> float:
+        if chip.suffix and not chip.is_label:
+            return _SMALL_TEXT * metrics.horizontalAdvance(chip.suffix) + _GAP_WIDTH
+        text = shortened(chip.text, _LONGEST_LABEL) + chip.suffix
+        return metrics.horizontalAdvance(text) + (_PADDING + 2 if chip.is_label else 4)
+
+    return list(map(width, chips))
 
 
 def line_count(chips: Sequence[Chip], widths: list[float], room: float) -> int:
     """Long labels are shortened rather than given a third line, but none is left out."""
     if sum(widths) <= room:
         return 1
-    return max(len(_wrapped(chips, widths, room, _READABLE)), 2)
+    whole, cut = (len(_wrapped(chips, widths, room, widest)) for widest in (room, _READABLE))
+    return max(cut, min(whole, 2))
 
 
 def draw_chips(painter: QPainter, rect: QRectF, log: EventLog, chips: Sequence[Chip]) -> None:
@@ -95,7 +101,7 @@ def _wrapped(chips: Sequence[Chip], widths: list[float], room: float, widest: fl
     breaks = [
         place
         for place, chip in enumerate(chips[1:], 1)
-        if (chips[place - 1].is_label if chip.is_label else chip.text.startswith((THEN, IMPLIES)))
+        if (chips[place - 1].is_label if chip.is_label else chip.text in (THEN, IMPLIES))
     ]
     starts = [0]
     for place, end in pairwise([*breaks, len(chips)]):
@@ -116,6 +122,8 @@ def _draw_line(
         box = QRectF(x, rect.top(), width, HEIGHT)
         if chip.is_label:
             _draw_label(painter, box.adjusted(1, 0, -1, 0), log, chip)
+        elif chip.suffix:
+            _draw_delay(painter, box.adjusted(3, 0, -3, 0), chip.suffix)
         else:
             draw_text(painter, box, chip.text, "text" if chip.text == IMPLIES else "muted", CENTRE)
         x += width
@@ -135,11 +143,22 @@ def _without_middle(parts: list[tuple[Chip, float]], excess: float) -> list[tupl
     return [*parts[:start], (Chip("…"), _GAP_WIDTH), *cut, *parts[end:]]
 
 
+def _draw_delay(painter: QPainter, rect: QRectF, delay: str) -> None:
+    """Small, and above its arrow, so that it is not taken for a label that is a number."""
+    with smooth(painter):
+        painter.setFont(plot_font(painter.font()))
+        draw_text(painter, rect.adjusted(-3, -2, 0, -5), delay, align=CENTRE)
+        tip = QPointF(rect.right(), rect.bottom() - 3.5)
+        for start in (QPointF(rect.width(), 0), QPointF(4, 2.5), QPointF(4, -2.5)):
+            painter.drawLine(tip - start, tip)
+
+
 def _draw_label(painter: QPainter, rect: QRectF, log: EventLog, chip: Chip) -> None:
     label = log.label_index(chip.text)
     colour = theme.colour("disabled") if label is None else theme.label_colour(log, label)
     painter.setPen(pen(faded(colour, 0.7), dashed=True) if chip.is_faint else Qt.PenStyle.NoPen)
-    painter.setBrush(faded(colour, 0 if chip.is_faint else 0.28 if theme.is_dark() else 0.2))
+    strength = 0 if chip.is_faint else 0.28 if theme.is_dark() else 0.2
+    painter.setBrush(tinted(colour, strength))
     painter.drawRoundedRect(rect, 4, 4)
     text = shortened(chip.text, _LONGEST_LABEL) + chip.suffix
     draw_text(painter, rect.adjusted(3, 0, -3, 0), text, "text", CENTRE)

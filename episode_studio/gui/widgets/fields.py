@@ -1,20 +1,14 @@
-"""The fields of the mining panel. Each sends `edited` with its value, None if it is empty."""
+"""Fields for settings. Each sends `edited` with its value, None if it is empty."""
 
 from collections.abc import Mapping
 
 from PySide6.QtCore import QRegularExpression, QStringListModel, Qt, Signal
 from PySide6.QtGui import QRegularExpressionValidator
-from PySide6.QtWidgets import (
-    QButtonGroup,
-    QComboBox,
-    QCompleter,
-    QLineEdit,
-    QPushButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QButtonGroup, QComboBox, QCompleter, QLineEdit, QPushButton, QWidget
 
 from episode_studio.errors import InputError
 from episode_studio.events.clock import SECONDS_IN, split_duration
+from episode_studio.events.log import EventLog
 from episode_studio.gui.widgets import described, push_button, row_in
 
 _MOST_COMPLETIONS = 10_000
@@ -112,6 +106,25 @@ class DurationField(QWidget):
         self.edited.emit(self._value)
 
 
+class SuggestedDuration(DurationField):
+    """While it is empty it shows the suggestion in grey, whose unit is the one offered."""
+
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__(name, tip)
+        self.number.setFixedWidth(76)
+        self._log: EventLog | None = None
+
+    def show_setting(self, typed: str | None, suggested: str | None, log: EventLog | None) -> None:
+        if log is not self._log:
+            self._log = log
+            self.set_log_unit(None if log is None else log.clock.unit)
+        self.set_value(typed)
+        if typed is None:
+            number, unit = split_duration(suggested) if suggested else ("auto", None)
+            self.number.setPlaceholderText(str(number))
+            self.unit.setCurrentText(unit or self.unit.currentText())
+
+
 def _parts(duration: str) -> tuple[str, str | None] | None:
     try:
         number, unit = split_duration(duration)
@@ -121,7 +134,7 @@ def _parts(duration: str) -> tuple[str, str | None] | None:
 
 
 class Switch(QWidget):
-    """A row of buttons of which one is down."""
+    """A row of buttons of which one is down, at first the first."""
 
     edited = Signal(object)
 
@@ -141,6 +154,10 @@ class Switch(QWidget):
             group.addButton(button)
             row.addWidget(button, 1)
             self.buttons[value] = button
+        self.set_value(next(iter(options)))
+
+    def value(self) -> str:
+        return next(value for value, button in self.buttons.items() if button.isChecked())
 
     def set_value(self, value: str) -> None:
         self.buttons[value].setChecked(True)

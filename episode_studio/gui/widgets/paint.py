@@ -86,6 +86,12 @@ def faded(colour: QColor, opacity: float) -> QColor:
     return colour
 
 
+def tinted(colour: QColor, strength: float) -> QColor:
+    """Pale but opaque, so that a selected row's blue cannot turn it into another colour."""
+    base, parts = theme.colour("base"), (QColor.red, QColor.green, QColor.blue)
+    return QColor(*(round(of(base) + (of(colour) - of(base)) * strength) for of in parts))
+
+
 @contextmanager
 def smooth(painter: QPainter, clip: QRectF | None = None) -> Iterator[None]:
     """Paint antialiased, and within `clip`; afterwards the painter is as it was."""

@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QMenu
 from episode_studio.gui.state import State
 from episode_studio.model.pattern import Pattern
 
+NO_SIDES = {"by": None, "split": None, "cases_with": None, "chosen_cases": (), "against": ()}
+
 
 def add_pattern_actions(menu: QMenu, state: State) -> None:
     patterns = state.selection.patterns
@@ -32,7 +34,7 @@ def add_label_actions(menu: QMenu, state: State, label: str) -> None:
 
     menu.addAction("Predict this", partial(ask, "predict", target=(label,)))
     if state.log is not None and state.log.case_count > 1:
-        sides = {"by": None, "split": None, "chosen_cases": (), "against": (), "cases_with": label}
+        sides = NO_SIDES | {"cases_with": label}
         menu.addAction("Compare the cases that have this", partial(ask, "compare", **sides))
         keep = partial(choose_cases, state, Pattern.of("serial", [label]))
         menu.addAction("Keep only the cases that have this", partial(keep, keeps=True))

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from episode_studio.drawing.titles import shortened
 from episode_studio.gui import theme
-from episode_studio.gui.widgets import column_in, described, text_label, with_native_keys
+from episode_studio.gui.widgets import column_in, described, set_role, text_label, with_native_keys
 from episode_studio.gui.widgets.paint import shortened_to
 
 MOST_LISTED = 200  # under one heading; searching reaches the rest
@@ -66,12 +66,17 @@ class _Search(QLineEdit):
 
 class Picker(QPushButton):
     def __init__(
-        self, name: str, tip: str, several: str, offer: Callable[[str], Iterable[Choice]]
+        self,
+        name: str,
+        prompt: str,
+        tip: str,
+        several: str,
+        offer: Callable[[str], Iterable[Choice]],
     ) -> None:
         """`offer` is given the searched text. `several` names what Ctrl can add."""
         super().__init__()
         described(self, name, tip)
-        self._offer = offer
+        self._prompt, self._offer = prompt, offer
         self._choices: list[Choice] = []
         self.list = described(QListWidget(), f"{name}: choices", tip)
         self.list.setFixedSize(*_LIST_SIZE)
@@ -93,7 +98,10 @@ class Picker(QPushButton):
         self.list.itemClicked.connect(self._pick)
 
     def show_choice(self, text: str) -> None:
-        self.setText(shortened_to(_WIDEST_TEXT, text, self.font()).replace("&", "&&") + "  ▾")
+        """With nothing chosen yet, it stands out as the first step."""
+        set_role(self, "" if text else "primary")
+        text = shortened_to(_WIDEST_TEXT, text or self._prompt, self.font())
+        self.setText(text.replace("&", "&&") + "  ▾")
 
     def refill(self) -> None:
         self._choices = list(self._offer(self.search.text().strip()))

@@ -130,9 +130,9 @@ class Threshold(QWidget):
         grid.addWidget(self.switch, 0, 0, 1, 2)
         grid.addWidget(self.slider, 1, 0)
         grid.addWidget(self.number, 1, 1)
-        self.switch.clicked.connect(self._switched)
+        self.switch.clicked.connect(lambda is_on: self.changed.emit(self._last if is_on else None))
         self.number.valueChanged.connect(self._set)
-        self.slider.valueChanged.connect(self._slid)
+        self.slider.valueChanged.connect(lambda steps: self._set(steps / STEPS))
 
     def show_value(self, value: float | None) -> None:
         self._last = value or self._last
@@ -144,12 +144,6 @@ class Threshold(QWidget):
     def show_histogram(self, counts: Longs | None) -> None:
         self.slider.counts = np.zeros(BINS, np.int64) if counts is None else counts
         self.slider.update()
-
-    def _switched(self, is_on: bool) -> None:
-        self.changed.emit(self._last if is_on else None)
-
-    def _slid(self, steps: int) -> None:
-        self._set(steps / STEPS)
 
     def _set(self, value: float) -> None:
         self.changed.emit(round(value, 6) or None)

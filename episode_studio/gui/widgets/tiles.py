@@ -1,53 +1,38 @@
-"""A finding's numbers side by side, each above its name."""
+"""A finding's numbers, each after its name, on as many lines as they need."""
 
 from collections.abc import Mapping
+from html import escape
 
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QFontMetricsF, QPainter, QPaintEvent
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
 
-from episode_studio.gui.widgets import paint
+from episode_studio.gui import theme
+from episode_studio.gui.widgets.paint import plot_font
 from episode_studio.model.columns import MISSING, Column
 
-_HEIGHT, _GAP = 32, 12
 
-
-class Tiles(paint.Plot):
-    """Where the plain names do not fit on one line, the symbols stand in for them."""
-
+class Tiles(QLabel):
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self.values: Mapping[Column, str] = {}
-        self.setFixedHeight(_HEIGHT)
+        self.setFont(plot_font(self.font()))
+        theme.signals.changed.connect(self._write)
 
     def show_values(self, values: Mapping[Column, str]) -> None:
         self.values = {column: text for column, text in values.items() if text != MISSING}
         self.setAccessibleName(", ".join(f"{c.full_title}: {t}" for c, t in self.values.items()))
+        self.setToolTip(theme.plain("\n".join(f"{c.full_title}: {c.meaning}" for c in self.values)))
         self.setVisible(bool(self.values))
-        self.update()
+        self._write()
 
-    def tip_at(self, point: QPointF) -> str:
-        near = (column for column, (_, box) in self._boxes().items() if box.contains(point))
-        return next((f"{column.full_title}\n{column.meaning}" for column in near), "")
+    def _write(self) -> None:
+        muted = theme.colour("muted").name()
+        pairs = (
+            f'<font color="{muted}">{_unbroken(column.title)}</font>&nbsp;<b>{_unbroken(text)}</b>'
+            for column, text in self.values.items()
+        )
+        self.setText("&nbsp;&nbsp; ".join(pairs))
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            bold = self.font()
-            bold.setBold(True)
-            for column, (name, box) in self._boxes().items():
-                box.setHeight(_HEIGHT / 2)
-                painter.setFont(bold)
-                paint.draw_text(painter, box, self.values[column], "text")
-                painter.setFont(paint.plot_font(self.font()))
-                paint.draw_text(painter, box.translated(0, box.height()), name)
 
-    def _boxes(self) -> dict[Column, tuple[str, QRectF]]:
-        small, large = QFontMetricsF(paint.plot_font(self.font())), self.fontMetrics()
-        for names in ([c.title for c in self.values], [c.name for c in self.values]):
-            boxes, x = {}, 0.0
-            for (column, text), name in zip(self.values.items(), names, strict=True):
-                width = max(small.horizontalAdvance(name), large.horizontalAdvance(text) * 1.15)
-                boxes[column] = name, QRectF(x, 0, width + _GAP, _HEIGHT)
-                x += width + _GAP
-            if x - _GAP <= self.width():
-                break
-        return {c: each for c, each in boxes.items() if each[1].right() - _GAP <= self.width()}
+def _unbroken(text: str) -> str:
+    return escape(text).replace(" ", "&nbsp;").replace("-", "\N{NON-BREAKING HYPHEN}")

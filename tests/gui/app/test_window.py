@@ -30,6 +30,7 @@ from episode_studio.gui.state import kernel_loading as warming
 from episode_studio.gui.state import mining_jobs
 from episode_studio.gui.tabs import VIEWS
 from episode_studio.gui.widgets import push_button
+from episode_studio.resource_files import RESOURCES
 from tests.gui.monkey import run_monkey
 from tests.gui.user import User, wait_until
 
@@ -117,7 +118,7 @@ def test_any_part_takes_the_whole_window_with_one_key(at_example):
 
 
 def test_ten_rows_of_sepsis_fit_on_a_laptop_and_no_label_is_cut(user, data, monkeypatch):
-    user.window.resize(1366, 730)
+    user.window.resize(1366, 705)  # less a title bar and a task bar
     user.open(data / "logs" / "sepsis.csv")
     user.pick(user.rows[0])
     assert user.table.rowAt(user.table.viewport().height()) >= 10
@@ -279,3 +280,10 @@ MainWindow._get_ready = fail
 def test_it_appears_without_the_miner_and_outlives_a_fault(tmp_path):
     ended = python(FAULT + RUN, QT_QPA_PLATFORM="offscreen", XDG_CONFIG_HOME=str(tmp_path))
     assert (ended.returncode, ended.stdout.split()) == (0, ["False", "True", "True", "True"])
+
+
+def test_figures_without_a_display_have_the_colours_of_the_window():
+    css = (RESOURCES / "figure.css").read_text(encoding="utf-8")
+    with theme.on_paper():
+        for index in range(theme.SERIES_COUNT):
+            assert f".c{index} {{ color: {theme.series_colour(index).name()}; }}" in css

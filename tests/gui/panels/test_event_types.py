@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
@@ -110,3 +111,17 @@ def test_mining_only_a_range_is_a_preparation(user):
         whole,
         min_fr,
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "numbers"), [("Hot", "3"), ("Low water pressure in the main network", "3\n30 s")]
+)
+def test_a_long_name_gets_two_lines_with_its_time_active_below_its_count(
+    user, tmp_path, name, numbers
+):
+    rows = (f"{name},2026-01-01 00:0{n}:00,2026-01-01 00:0{n}:10" for n in range(3))
+    (tmp_path / "alarms.csv").write_text("\n".join(["event,start,end", *rows]))
+    user.open(tmp_path / "alarms.csv")
+    table = user.views.event_types.table
+    assert listed(user, 1) == [numbers] and table.isColumnHidden(2) == ("\n" in numbers)
+    assert table.isColumnHidden(2) or listed(user, 2) == ["30 s"]

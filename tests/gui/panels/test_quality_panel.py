@@ -121,7 +121,10 @@ def test_an_index_that_a_count_lacks_is_unavailable(with_result, shown):
     state = with_result(log_of(CHAIN), counting="head", max_span="3", min_fr=2)
     panel = shown(QualityPanel)
     assert [name for name, each in panel.thresholds.items() if each.isVisible()] == ["conf"]
-    assert panel.no_indexes.text() == "Unavailable for this way of counting: coh, conf_b."
+    assert (
+        panel.no_indexes.text()
+        == "Unavailable for this way of counting: cohesion, backward confidence."
+    )
     click(panel.paper)
     assert (state.project.quality.min_conf, panel.paper.isChecked()) == (0.8, True)
     retype(panel.condition, "coh > 0.5")

@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from episode_studio.gui.tabs.comparison.view import ComparisonTab
 from tests.gui.driving import CONTROL, LEFT, PLAIN, click, column, marked, retype
 from tests.gui.tabs.choosing import offered, pick, written
+from tests.logs import log_of_rows
 from tests.planted.sides import background, chains, machines, pathway
 
 DAY = 86_400
@@ -116,5 +117,18 @@ def test_only_divisions_that_can_work_are_offered(tab):
 
 def test_without_a_difference_the_plot_stays(tab):
     pick(tab.sides, "First half")
-    assert "No label or pattern differs" in tab.message.text()
+    assert "No label or pattern differs" in tab.headline.text()
     assert tab.plot.isVisible() and not tab.grid.isVisible()
+
+
+def test_long_labels_and_small_rates_are_shown_without_scrolling(with_log, shown):
+    rare = "Pressure in the main line is far below its set point"
+    rows = [("A", time, "") for time in range(0, 1_000_000, 500)]
+    with_log(log_of_rows(rows + [(rare, time, "") for time in range(507_001, 1_000_000, 7_919)]))
+    tab = shown(ComparisonTab, 690, 360)
+    pick(tab.sides, "First half")
+    assert rare in column(tab.grid) and tab.grid.horizontalScrollBar().maximum() == 0
+    width = tab.grid.fontMetrics().horizontalAdvance
+    for name in ("rate_1", "rate_2"):
+        room = tab.grid.columnWidth(tab.grid.rows.names.index(name))
+        assert max(map(width, column(tab.grid, name))) + 6 <= room

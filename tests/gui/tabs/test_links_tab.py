@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QToolButton
 
 from episode_studio.gui.tabs.links.view import LinksTab
 from tests.gui.driving import (
@@ -91,7 +91,7 @@ def test_search_finds_parts_of_names(tab, settle):
     assert column(tab.grid) == drawn(tab) == ["pump → heat"]
     type_in(tab.first, "door", settle)
     assert (tab.graph.drawing, tab.grid.message) == (None, "No link has such a label.")
-    next(a for a in tab.first.findChildren(QAction) if a.toolTip() == "Clear").trigger()
+    tab.first.findChild(QToolButton).click()
     settle()
     assert drawn(tab) == ALL
 
@@ -150,7 +150,7 @@ def test_a_large_graph_starts_readable_and_the_slider_draws_more(with_log, shown
     press(tab.strength, Key.Key_End)
     settle()
     assert drawn(tab) == column(tab.grid)
-    assert tab.drawn.text() == f"{len(tab.findings)} of {len(tab.findings)}"
+    assert tab.drawn.text() == f"{len(tab.findings)} of {len(tab.findings)} drawn"
 
 
 def test_the_view_is_restored_and_damage_is_ignored(tab, settle):

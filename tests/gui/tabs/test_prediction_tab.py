@@ -4,6 +4,8 @@ import pytest
 from PySide6.QtTest import QTest
 
 from episode_studio.events.preparing import Preparation
+from episode_studio.gui.state import Selected
+from episode_studio.gui.tabs.prediction.leads import SelectedAlerts
 from episode_studio.gui.tabs.prediction.view import PredictionTab
 from tests.gui.driving import CONTROL, Key, click, column, press, retype, serial
 from tests.gui.tabs.choosing import offered, pick, written
@@ -96,3 +98,18 @@ def test_the_target_follows_its_label_when_that_is_renamed(with_log):
     assert work.project.parameters("predict").target == ("Stop",)
     work.undo_stack.undo()
     assert work.project.parameters("predict").target == ("N",)
+
+
+def test_long_labels_do_not_make_the_table_scroll_sideways(with_log, shown):
+    first, second = (f"Pressure in the {each} line is far below its set point" for each in "AB")
+    with_log(warned_log(0, [[first, second]], reliability=0.9))
+    tab = shown(PredictionTab, 690, 360)
+    pick(tab.target, "fail")
+    assert column(tab.grid) == [f"{first} → {second}"]
+    assert tab.grid.horizontalScrollBar().maximum() == 0
+    assert tab.grid.folded and not {"precision", "recall"} & set(tab.grid.folded)
+
+
+def test_each_bar_of_leads_spans_equally_many_ticks():
+    item = SelectedAlerts.of(Selected("", None, ()), np.arange(1, 61), 60)
+    assert set(item.lead_counts) == {3}

@@ -30,6 +30,7 @@ class BothSides:
     clock: Clock
     time_range: tuple[int, int]
     counts: list[Longs]  # in equal parts of that range
+    outside: int  # the occurrences that lie beyond it
     quantiles: list[Floats | None]  # of the ticks from the first step to the last
 
     @staticmethod
@@ -39,7 +40,8 @@ class BothSides:
         first, length = time_range[0], time_range[1] - time_range[0] + 1
         counts = [np.histogram((each - first) / length, _BINS, (0, 1))[0] for each in times]
         quantiles = [np.quantile(each, _SHARES) if len(each) else None for each in durations]
-        return BothSides(clock, time_range, counts, quantiles)
+        outside = sum(map(len, times)) - int(np.sum(counts))
+        return BothSides(clock, time_range, counts, outside, quantiles)
 
     @property
     def longest(self) -> float:
@@ -87,10 +89,11 @@ class BothSidesPage(paint.Plot):
 def _plot_times(sides: BothSides, chart: Chart) -> None:
     first, last = map(Fraction, sides.time_range)
     ticks = time_ticks(sides.clock, first, last + 1, chart.width() / paint.MARK_WIDTH)
+    title = ticks.title + f"; {sides.outside:,} far outside" * bool(sides.outside)
     top = max(int(max(each.max() for each in sides.counts)), 1)
     marks = [(0.0, "0"), (top, f"{top:,}"), (-top, f"{top:,}")]
     chart.set_axes(
-        Axis(0, 1, ticks.title, marks=ticks.marks, zooms=False, mark_room=30),
+        Axis(0, 1, title, marks=ticks.marks, zooms=False, mark_room=30),
         Axis(-1.1 * top, 1.1 * top, marks=marks, zooms=False, mark_room=12),
     )
     edges = np.linspace(0, 1, _BINS + 1)

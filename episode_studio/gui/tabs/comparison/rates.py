@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from episode_studio.analyses.comparison.findings import Comparison
 
 _REACH = 9  # pixels
-_LONGEST_NAME = 22
+_LONGEST_NAME = 28
 _NAME_HEIGHT = 0.2  # of the axis: the room that keeps a name clear of the next
 _FURTHEST_NAMED = 4  # labels, if there is no difference to name
 
@@ -88,6 +88,13 @@ class RatesPlot(ChartPlot):
         if index is not None and index < len(self._findings or ()):
             self.picked.emit(np.array([index]))
 
+    def _titles(self, findings: Comparison) -> tuple[str, str]:
+        """The sides by name, if there is room."""
+        (first, second), unit = findings.side_titles, findings.rate_unit
+        named = f"Side 1 ({first}), {unit}", f"Side 2 ({second})"
+        has_room = max(map(self.chart.text_width, named)) < self.chart.width() - 60
+        return named if has_room else (f"Side 1, {unit}", "Side 2")
+
     def _plot(self, chart: Chart) -> None:
         findings = self._findings
         assert findings is not None
@@ -95,11 +102,12 @@ class RatesPlot(ChartPlot):
         marks = [(10.0**place, text) for place, text in scale.marks]
         across, up = (
             Axis(10**scale.low, 10**scale.high, title, is_log=True, marks=marks, mark_room=26)
-            for title in (f"Side 1, {findings.rate_unit}", "Side 2")
+            for title in self._titles(findings)
         )
         chart.set_axes(across, up)
         chart.add_line([across.low, across.high], [up.low, up.high], "muted")
-        chart.add_points(rates[0, count:], rates[1, count:], faded(theme.colour("muted"), 0.5), 4)
+        grey = faded(theme.colour("muted"), 0.5)
+        chart.add_points(rates[0, count:], rates[1, count:], grey, 5 if count else 7)
         sides = (self._rates[1, :count] > self._rates[0, :count]).astype(np.int64)
         sizes = np.where(np.isin(np.arange(count), self._chosen), 12, 8)
         for side in (0, 1):

@@ -27,15 +27,17 @@ class DifferenceRows(FindingRows):
 
     @property
     def drawn(self) -> Mapping[str, int]:
-        return {
-            CHANGE: 82 if any("quicker on" in each for each in self.changes) else 68,
-            INTERVAL: 70,
-        }
+        is_long = any("quicker on" in each for each in self.changes)
+        return {CHANGE: 82 if is_long else 68, INTERVAL: 70}
 
     @property
     def names(self) -> tuple[str, ...]:
         stars = [] if self.marks is None else [STAR]
         return (*stars, ITEM, CHANGE, "rate_1", "rate_2", "ratio", INTERVAL, "p")
+
+    @property
+    def lesser(self) -> tuple[str, ...]:
+        return INTERVAL, "p", "ratio"
 
     def heading(self, name: str) -> tuple[str, str]:
         return _HEADINGS.get(name) or super().heading(name)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from episode_studio.drawing.bulk import bulk_range
 from episode_studio.events.log import EventLog
 from episode_studio.gui.dialogs.prompts import ask_files
 from episode_studio.gui.inspector.view import Page
@@ -26,9 +27,9 @@ from episode_studio.gui.tabs.comparison.both_sides import (
 from episode_studio.gui.tabs.comparison.rates import RatesPlot
 from episode_studio.gui.tabs.comparison.rows import DifferenceRows
 from episode_studio.gui.widgets import text_label
-from episode_studio.gui.widgets.fields import TextField
+from episode_studio.gui.widgets.fields import SuggestedDuration, TextField
+from episode_studio.gui.widgets.pattern_menu import NO_SIDES
 from episode_studio.gui.widgets.picker import MOST_LISTED, Choice, Picker, section, toggled
-from episode_studio.gui.widgets.suggested_duration import SuggestedDuration
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
 from episode_studio.wording import counted
@@ -38,21 +39,21 @@ if TYPE_CHECKING:
     from episode_studio.analyses.comparison.offers import Offer
 
 _TILES = ("count_1", "count_2", "ratio", "p")  # the sentence has the rates
-_NO_SIDES = {"by": None, "split": None, "cases_with": None, "chosen_cases": (), "against": ()}
 
 
 class ComparisonTab(AnalysisTab):
     analysis = "compare"
     question = "What differs between two groups of cases, two periods or two files?"
     row_title = "Difference"
-    selects_first = True
+    selects_first = plots_without_rows = True
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._offers: dict[str, list[Offer]] = {}
         self._offered_for: EventLog | None = None
         self._offerer = Worker(self)
-        self.sides = Picker("Sides", "How to divide the log in two.", "cases", self._choices)
+        tip = "How to divide the log in two."
+        self.sides = Picker("Sides", "Choose the sides", tip, "cases", self._choices)
         self.split = TextField("Split", "Where the later side begins: 50%, or a time.", "50%")
         self.split.setMaximumWidth(140)
         tip = "The largest gap from one step of a pattern to the next. Empty, it is suggested."
@@ -64,8 +65,7 @@ class ComparisonTab(AnalysisTab):
         self.controls.addWidget(self.gap)
         self.plot = RatesPlot()
         self.panes.addWidget(self.plot)
-        self.panes.setSizes([740, 260])
-        self.column.setStretchFactor(self.panes, 4)
+        self.panes.setSizes([660, 340])
         self.page = BothSidesPage(state)
         tip = "Its occurrences and its delays on both sides"
         self.pages.append(Page(self.page, "Sides", tip, leads=True))
@@ -76,18 +76,16 @@ class ComparisonTab(AnalysisTab):
         state.selection.located.connect(self._mark_chosen)
 
     def first_step(self) -> str:
-        return "" if self._sides_text() else "Choose the two sides."
+        return "" if self._sides_text() else "Choose the two sides, above."
 
     def show_parameters(self) -> None:
         log, parameters, findings = self.state.log, self.parameters, self.findings
-        self.sides.show_choice(self._sides_text() or "Choose the sides")
+        self.sides.show_choice(self._sides_text())
         self.split.setVisible(parameters.split is not None)
         if not self.split.isModified():
             self.split.set_value(parameters.split)
         suggested = None if findings is None else findings.parameters.k
         self.gap.show_setting(parameters.k, suggested, log)
-        # With no difference to list, the plot still shows how the labels stand.
-        self.panes.setVisible(findings is not None)
         self.grid.setVisible(bool(findings))
         if log is not None and log is not self._offered_for:
             self._offers, self._offered_for = {}, log
@@ -106,7 +104,7 @@ class ComparisonTab(AnalysisTab):
         item, log = super().selected(findings, row, job), findings.log
         first, second = findings.side_occurrences(row)
         times = [log.times[each.firsts] for each in (first, second)]
-        sides = BothSides.of(log.clock, log.time_range, times, findings.durations(row, job))
+        sides = BothSides.of(log.clock, bulk_range(log.times), times, findings.durations(row, job))
         values = {column: text for column, text in item.values.items() if column.name in _TILES}
         item = replace(item, k=findings.gap(row), values=values)
         if findings.parameters.against:  # the timeline holds only the first side
@@ -156,10 +154,10 @@ class ComparisonTab(AnalysisTab):
             self.sides.refill()
 
     def _set_sides(self, **way: Any) -> None:
-        self.set_parameters(**_NO_SIDES | way)
+        self.set_parameters(**NO_SIDES | way)
 
     def _pick_offer(self, sides: object, adds: bool) -> None:
-        self._set_sides(**{name: getattr(sides, name) for name in _NO_SIDES})
+        self._set_sides(**{name: getattr(sides, name) for name in NO_SIDES})
 
     def _pick_case(self, name: str, adds: bool) -> None:
         self._set_sides(chosen_cases=toggled(self.parameters.chosen_cases, name, adds))

@@ -8,12 +8,13 @@ from PySide6.QtCore import QPointF
 
 from episode_studio.analyses.links.explaining import Delays
 from episode_studio.analyses.links.findings import Links
+from episode_studio.drawing.titles import shortened
 from episode_studio.events.clock import Clock
 from episode_studio.events.log import EventLog
 from episode_studio.gui import theme
 from episode_studio.gui.inspector.measure_worker import MeasureWorker
 from episode_studio.gui.state import Selected, State
-from episode_studio.gui.widgets import described, paint
+from episode_studio.gui.widgets import described
 from episode_studio.gui.widgets.axis import Axis
 from episode_studio.gui.widgets.chart import GESTURES, Chart, ChartPlot
 from episode_studio.job import Job
@@ -40,7 +41,7 @@ class DelaysPlot(ChartPlot):
         if self.histogram.value is None:
             return ""
         _, _, clock, (edges, background, linked) = self.histogram.value
-        at = int(np.searchsorted(edges, self.chart.values_at(point)[0], side="right")) - 1
+        at = int(np.searchsorted(edges, self.chart.values_at(point)[0] + 0.5, side="right")) - 1
         if not 0 <= at < len(linked):
             return ""
         span = " to under ".join(clock.duration_text(int(edge)) for edge in edges[at : at + 2])
@@ -60,12 +61,13 @@ class DelaysPlot(ChartPlot):
         if self.histogram.value is None:
             return
         cause, effect, clock, (edges, background, linked) = self.histogram.value
-        title = f"From {paint.shortened(cause, 16)} to {paint.shortened(effect, 16)}"
+        title = f"From {shortened(cause, 24)} to {shortened(effect, 24)}"
+        sides = edges - 0.5  # so that a bar of one tick stands on its value
         top = max(int((background + linked).max()), 1) * 1.08
-        across = Axis.of_durations(clock, int(edges[0]), int(edges[-1]), title)
+        across = Axis.of_durations(clock, sides[0], sides[-1], title)
         chart.set_axes(across, Axis(0, top, "Pairs", finest=1))
         grey, colour = theme.colour("disabled"), theme.series_colour(0)
         chart.add_legend([(colour, "the link")] * bool(linked.any()) + [(grey, "background")])
-        chart.add_bars(grey, edges[:-1], edges[1:], 0, background)
-        chart.add_bars(colour, edges[:-1], edges[1:], background, background + linked)
+        chart.add_bars(grey, sides[:-1], sides[1:], 0, background)
+        chart.add_bars(colour, sides[:-1], sides[1:], background, background + linked)
         chart.add_line([0, 0], [0, top], "text")

@@ -6,13 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QPainter, QPainterPath, QPainterPathStroker, QPolygonF
 
 from episode_studio.analyses.links.findings import Links
-from episode_studio.analyses.links.layout import (
-    BOX_HEIGHT,
-    Arrow,
-    Box,
-    Layout,
-    arrow_width,
-)
+from episode_studio.analyses.links.layout import BOX_HEIGHT, Arrow, Box, Layout, arrow_width
 from episode_studio.gui import theme
 from episode_studio.gui.widgets import paint
 
@@ -73,13 +67,9 @@ class Drawing:
                 painter.setBrush(ink)
                 painter.drawPolygon(QPolygonF([QPointF(*each) for each in arrow.head]))
             self._paint_boxes(painter, scale)
-            for arrow, _ in arrows:
-                if scale >= CAPTIONS_FROM:
-                    centre = QPointF(*arrow.caption_at)
-                    rect = _room_for(painter, arrow.caption, centre, _CAPTION_SIZE)
-                    _write(
-                        painter, arrow.caption, rect, "accent" if arrow.row in chosen else "muted"
-                    )
+            for arrow, _ in arrows if scale >= CAPTIONS_FROM else ():
+                rect = _room_for(painter, arrow.caption, QPointF(*arrow.caption_at), _CAPTION_SIZE)
+                _write(painter, arrow.caption, rect, "accent" if arrow.row in chosen else "muted")
 
     def _paint_boxes(self, painter: QPainter, scale: float) -> None:
         """In a small graph a name outgrows its box. It then gives way to those before it."""
@@ -101,9 +91,8 @@ class Drawing:
     def _paint_box(self, painter: QPainter, rect: QRectF, label: int, scale: float) -> None:
         colour = theme.label_colour(self.links.log, label)
         painter.setPen(paint.pen(colour, max(1, 0.7 / scale)))
-        for fill in (theme.colour("base"), paint.faded(colour, 0.16)):
-            painter.setBrush(fill)
-            painter.drawRoundedRect(rect, 5, 5)
+        painter.setBrush(paint.tinted(colour, 0.16))
+        painter.drawRoundedRect(rect, 5, 5)
 
 
 def _rect_of(box: Box) -> QRectF:

@@ -56,12 +56,10 @@ class _Canvas(Chart):
     def replot(self) -> None:
         self.setBackground(theme.colour("base"))
         if self.graph is not None and not self._is_moved:
-            bounds = self.graph.drawing.bounds
-            size = self.size().toSizeF() / fitting_scale(
-                self.graph.drawing.layout, QRectF(self.rect())
-            )
+            drawing = self.graph.drawing
+            size = self.size().toSizeF() / fitting_scale(drawing.layout, QRectF(self.rect()))
             view = QRectF(QPointF(), size)
-            view.moveCenter(bounds.center())
+            view.moveCenter(drawing.bounds.center())
             self.getViewBox().setLimits(minXRange=100, maxXRange=4 * size.width())
             self.setRange(view, padding=0)
 
@@ -82,7 +80,7 @@ class GraphPlot(ChartPlot):
     def __init__(self) -> None:
         super().__init__(_Canvas)
         self.chart.clicked.connect(self._click)
-        tip = f"{LEGEND} Click an arrow to select it, or a label to see only its links."
+        tip = "Click an arrow to select it, or a label to see only its links."
         described(self, "Graph of links", f"{tip} {GESTURES}")
 
     @property
@@ -128,9 +126,8 @@ class GraphPlot(ChartPlot):
         if self.drawing is None:
             return None, None
         place = self.chart.getViewBox().mapSceneToView(point)
-        return self.drawing.label_at(place), self.drawing.row_at(
-            place, _SLACK / self.chart.magnification
-        )
+        slack = _SLACK / self.chart.magnification
+        return self.drawing.label_at(place), self.drawing.row_at(place, slack)
 
     def _click(self, point: QPointF) -> None:
         label, row = self._at(point)

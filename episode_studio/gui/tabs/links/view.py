@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider, QStackedWidget
+from PySide6.QtWidgets import QCheckBox, QSlider, QStackedWidget
 
 from episode_studio.analyses.links.explaining import joining_links, nearest_pairs
+from episode_studio.analyses.links.figure import LEGEND
 from episode_studio.analyses.links.findings import ROOT_COLUMNS, Links
 from episode_studio.analyses.links.layout import MOST_ARROWS, Layout
 from episode_studio.events.arrays import Bools, Longs
 from episode_studio.events.occurrences import Occurrences
-from episode_studio.gui import theme
 from episode_studio.gui.inspector.view import Page
 from episode_studio.gui.state import Selected, State
 from episode_studio.gui.state.listed import Listed
@@ -99,6 +99,9 @@ class LinksTab(AnalysisTab):
         self.answer.setVisible(bool(answer))
         self._arrange()
 
+    def legend(self, findings: Links) -> str:
+        return LEGEND
+
     def saved_view(self) -> dict[str, Any]:
         texts = {"first": self.first.text(), "second": self.second.text()}
         return texts | {"chains": self.chains.isChecked(), "drawn": self._most_drawn}
@@ -120,17 +123,10 @@ class LinksTab(AnalysisTab):
         self.first.setPlaceholderText("Find a label")
         self.second.setPlaceholderText("Ask about a pair")
         for field in (self.first, self.second):
-            clear = field.addAction(
-                theme.icon("close", "muted"), QLineEdit.ActionPosition.TrailingPosition
-            )
-            clear.setToolTip("Clear")
-            clear.setVisible(False)
-            clear.triggered.connect(field.clear)
-            clear.triggered.connect(self._narrow)
-            field.textChanged.connect(lambda text, clear=clear: clear.setVisible(bool(text)))
+            field.setClearButtonEnabled(True)
         self.strength.setMinimum(1)
         self.strength.setMinimumWidth(70)
-        self.drawn.setMinimumWidth(self.fontMetrics().horizontalAdvance("888 of 888"))
+        self.drawn.setMinimumWidth(self.fontMetrics().horizontalAdvance("88 of 88 drawn"))
         self.answer.setContentsMargins(8, 3, 8, 3)
         parts = (self.lists, self.first, text_label("→"), self.second, self.chains, self.strength)
         for part in (*parts, self.drawn):
@@ -144,7 +140,6 @@ class LinksTab(AnalysisTab):
         self.panes.setStretchFactor(0, 1)
         self._share_room()
         self.column.addWidget(self.answer)
-        self._show_list("links")
 
     def _share_room(self) -> None:
         """A narrow tab has no room for the graph beside the table, so it goes above."""
@@ -154,7 +149,6 @@ class LinksTab(AnalysisTab):
         self.panes.setSizes([max(room - table, table), table])
 
     def _show_list(self, name: str) -> None:
-        self.lists.set_value(name)
         self._tables.setCurrentWidget(self.grid if name == "links" else self.roots)
 
     def _pair(self, links: Links) -> tuple[int, int] | None:
@@ -235,7 +229,7 @@ class LinksTab(AnalysisTab):
     def _draw(self, links: Links, listed: int, layout: Layout) -> None:
         self.graph.show_drawing(Drawing(links, layout))
         self.graph.set_chosen(set(self.chosen_rows().tolist()))
-        self.drawn.setText(f"{len(layout.arrows):,} of {listed:,}")
+        self.drawn.setText(f"{len(layout.arrows):,} of {listed:,} drawn")
         with QSignalBlocker(self.strength):
             self.strength.setMaximum(min(listed, MOST_ARROWS))
             self.strength.setValue(self._most_drawn or len(layout.arrows))
@@ -253,9 +247,10 @@ def _root_rows(links: Links) -> Rows:
         links.log,
         "Root",
         labels,
-        lambda label: Pattern.of("serial", [names[label]]),
+        lambda n: Pattern.of("serial", [names[n]]),
         columns,
-        declared=declared,
+        None,
+        declared,
     )
 
 

@@ -23,9 +23,7 @@ class SelectedAlerts(Selected):
 
     @staticmethod
     def of(item: Selected, leads: Longs, horizon: int) -> "SelectedAlerts":
-        """Leads are counted in equal parts of the horizon, each of which includes its end."""
-        bins = min(_BINS, horizon)
-        counts = np.bincount(((leads - 0.5) / horizon * bins).astype(np.int64), minlength=bins)
+        counts = np.bincount((leads - 1) // _bin_width(horizon))
         return SelectedAlerts(**vars(item), horizon=horizon, lead_counts=counts)
 
 
@@ -46,11 +44,17 @@ class LeadsPage(ChartPlot):
         self.update()
 
 
+def _bin_width(horizon: int) -> int:
+    """Whole ticks, or some bins would hold one more than others. The first is 1 to this."""
+    return -(-horizon // _BINS)
+
+
 def _plot(item: SelectedAlerts, clock: Clock, chart: Chart) -> None:
     counts, horizon = item.lead_counts, item.horizon
     up = Axis(0, counts.max() * 1.06, finest=1, zooms=False)
-    chart.set_axes(Axis.of_durations(clock, 0, horizon * 1.04, "Time to the target"), up)
+    chart.set_axes(Axis.of_durations(clock, 0, horizon * 1.04 + 0.5, "Time to the target"), up)
     chart.add_heading("Right alerts", f"dashed: horizon {clock.duration_text(horizon)}")
-    edges, used = np.linspace(0, horizon, len(counts) + 1), np.flatnonzero(counts)
+    edges = np.minimum(np.arange(len(counts) + 1) * _bin_width(horizon), horizon) + 0.5
+    used = np.flatnonzero(counts)
     chart.add_bars(theme.colour("good"), edges[used], edges[used + 1], 0, counts[used])
     chart.add_line([horizon, horizon], [0, up.high], "text")

@@ -14,14 +14,15 @@ from episode_studio.events.arrays import Ints
 from episode_studio.events.occurrences import Occurrences
 from episode_studio.gui.inspector.view import Page
 from episode_studio.gui.state import Selected, State
+from episode_studio.gui.state.listed import Listed
 from episode_studio.gui.state.overlay import MarkedEvents, MarkedTime, Overlay
 from episode_studio.gui.tabs.analysis_tab import AnalysisTab
 from episode_studio.gui.tabs.prediction.curve import Curve
 from episode_studio.gui.tabs.prediction.leads import LeadsPage, SelectedAlerts
 from episode_studio.gui.widgets import Footer, bar, described, push_button, text_label
-from episode_studio.gui.widgets.fields import TextField
+from episode_studio.gui.widgets.fields import SuggestedDuration, TextField
+from episode_studio.gui.widgets.grid.findings import FindingRows
 from episode_studio.gui.widgets.picker import Choice, Picker, section, toggled
-from episode_studio.gui.widgets.suggested_duration import SuggestedDuration
 from episode_studio.job import Job
 from episode_studio.wording import counted
 
@@ -46,6 +47,17 @@ _OUTCOMES = {
 }
 
 
+class _WarningRows(FindingRows):
+    @property
+    def names(self) -> tuple[str, ...]:
+        is_empty = np.isnan(self.columns["within"]).all()  # a single label takes no time
+        return tuple(name for name in super().names if name != "within" or not is_empty)
+
+    @property
+    def lesser(self) -> tuple[str, ...]:
+        return "within", "alerts", "lead"
+
+
 class PredictionTab(AnalysisTab):
     analysis = "predict"
     question = (
@@ -58,7 +70,8 @@ class PredictionTab(AnalysisTab):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._stepped: str | None = None  # the outcome whose first event is awaited
-        self.target = Picker("Target", "The event to be warned of.", "targets", self._targets)
+        tip = "The event to be warned of."
+        self.target = Picker("Target", "Choose an event", tip, "targets", self._targets)
         tip = "An alert is right if a target follows this soon. Leave it empty for a suggestion."
         self.horizon = SuggestedDuration("Horizon", tip)
         tip = "Rules are chosen before this point and scored after it: 70%, or a time."
@@ -93,17 +106,20 @@ class PredictionTab(AnalysisTab):
         state.selection.located.connect(self._go_to_first)
 
     def first_step(self) -> str:
-        return "" if self.parameters.target else "Choose the event to be warned of."
+        return "" if self.parameters.target else "Choose the event to be warned of, above."
 
     def show_parameters(self) -> None:
         log, parameters, findings = self.state.log, self.parameters, self.findings
-        self.target.show_choice(", ".join(parameters.target) or "Choose an event")
+        self.target.show_choice(", ".join(parameters.target))
         suggested = None if findings is None else findings.parameters.horizon
         self.horizon.show_setting(parameters.horizon, suggested, log)
         if not self.split.isModified():
             self.split.set_value(parameters.split)
         if self.state.project.marks.stars and parameters.target:
             self.only_starred.show()
+
+    def make_rows(self, listed: Listed) -> FindingRows:
+        return _WarningRows.of(listed, self.row_title, self.state.project.marks)
 
     def show_findings(self) -> None:
         findings: Prediction | None = self.findings
@@ -175,8 +191,6 @@ def _selected_outcome(findings: Prediction, key: str) -> Selected:
     occurrences = Occurrences.of_rows(events[:, None])
     horizon = None if key == "missed" else findings.horizon
     item = Selected(outcome.name, occurrences, (labels,), sentence=sentence, k=horizon)
-    return (
-        SelectedAlerts.of(item, findings.together.leads, findings.horizon)
-        if key == "right"
-        else item
-    )
+    if key == "right":
+        return SelectedAlerts.of(item, findings.together.leads, findings.horizon)
+    return item

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast
 
@@ -42,7 +42,7 @@ class _ChipRows(Rows):
     lines: Sequence[list[Chip]]
     occurrences: Sequence[Longs]  # by row: those that a click goes to, one after another
 
-    def chips(self, key: int) -> list[Chip]:
+    def item_chips(self, key: int) -> list[Chip]:
         return self.lines[key]
 
 
@@ -50,7 +50,6 @@ class MotifPage(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state, self._worker = state, Worker(self)
-        self._kind = "labels"
         self.switch = Switch(
             {
                 "labels": ("Labels", "How often each label is present, and which comes first"),
@@ -64,24 +63,19 @@ class MotifPage(QWidget):
         column.addWidget(self.switch)
         column.addWidget(self.grid, 1)
 
-        self.switch.edited.connect(self._choose)
+        self.switch.edited.connect(self._refresh)
         self.grid.picked.connect(self._go_to)
         state.selection.located.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
-    def _choose(self, kind: str) -> None:
-        self._kind = kind
-        self._refresh()
-
     def _refresh(self) -> None:
-        self.switch.set_value(self._kind)
         self._worker.cancel()
         self.grid.show_rows(None)
         listed, item = self._state.analyses["summary"].listed, self._state.selection.first
         if self.isVisible() and listed is not None and item is not None:
-            motifs, make = cast("Summary", listed.run.findings).motifs, _MAKERS[self._kind]
+            motifs, make = cast("Summary", listed.run.findings).motifs, _MAKERS[self.switch.value()]
             motif = next((each for each in motifs if each.occurrences is item.occurrences), None)
             if motif is not None:
                 self._worker.run(lambda _: make(motif), self.grid.show_rows)
@@ -98,10 +92,8 @@ def _labels(motif: Motif) -> Rows:
     lines = [[Chip(name, True)] for name in motif.names]
     having = [np.flatnonzero(column >= 0) for column in motif.firsts.T]
     values = (motif.steps + 1, motif.shares, motif.first_shares, motif.taken)
-    columns: dict[str, Array] = dict(
-        zip(("step", "present", "first", "taken"), values, strict=True)
-    )
-    return _rows(motif, "Label", lines, having, columns)
+    names = ("step", "present", "first", "taken")
+    return _rows(motif, "Label", lines, having, dict(zip(names, values, strict=True)))
 
 
 def _variants(motif: Motif) -> Rows:
@@ -152,8 +144,4 @@ def _rows(
     )
 
 
-_MAKERS: dict[str, Callable[[Motif], Rows]] = {
-    "labels": _labels,
-    "variants": _variants,
-    "worst": _worst,
-}
+_MAKERS = {"labels": _labels, "variants": _variants, "worst": _worst}

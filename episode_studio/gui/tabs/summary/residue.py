@@ -34,7 +34,6 @@ class ResiduePane(QWidget):
         super().__init__()
         self._state, self._worker = state, Worker(self)
         self._summary: Summary | None = None
-        self._by = "label"
         self.switch = Switch(
             {
                 "label": ("By label", "How much of each label no motif explains"),
@@ -59,16 +58,15 @@ class ResiduePane(QWidget):
         self._summary = summary
         has_cases = summary is not None and summary.log.case_count > 1
         self.switch.setVisible(has_cases)
-        self._list(self._by if has_cases else "label")
+        self._list(self.switch.value() if has_cases else "label")
 
     def _list(self, by: str) -> None:
-        self._by, summary = by, self._summary
         self.switch.set_value(by)
         self._worker.cancel()
         self.grid.show_rows(None)
         self.grid.header.order = ("residue", True)
-        if summary is not None:
-            self._worker.run(partial(_rows, summary, by), self._show)
+        if self._summary is not None:
+            self._worker.run(partial(_rows, self._summary, by), self._show)
 
     def _show(self, rows: Rows) -> None:
         left = int(rows.columns["residue"].sum())

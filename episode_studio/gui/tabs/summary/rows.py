@@ -45,9 +45,22 @@ def motif_chips(motif: Motif) -> list[Chip]:
     ]
     chips: list[Chip] = []
     for step, delay in zip(motif.by_step(labels), ["", *motif.delay_texts], strict=True):
-        chips += [Chip(f"{THEN} {delay}".strip())] if chips else []
+        chips += [Chip(THEN, suffix=delay)] if chips else []
         chips += step if len(step) == 1 else [Chip("{"), *step, Chip("}")]
     return chips
+
+
+def notation(summary: Summary) -> str:
+    """How to read the marks that these motifs are drawn with."""
+    chips = [chip for motif in summary.motifs for chip in motif_chips(motif)]
+    suffixes = "".join(chip.suffix for chip in chips if chip.is_label)
+    marks = {
+        "over an arrow: typical delay": any(chip.suffix for chip in chips if not chip.is_label),
+        "{ } together": Chip("{") in chips,
+        "outlined: not always there": any(chip.is_faint for chip in chips),
+        " or ".join(mark for mark in "×+" if mark in suffixes) + " repeats": {*"×+"} & {*suffixes},
+    }
+    return "  ·  ".join(text for text, is_used in marks.items() if is_used)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -58,7 +71,16 @@ class MotifRows(FindingRows):
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(name for name in super().names if name not in _LEFT_TO_THE_INSPECTOR)
+        has_no_time = self.log.clock.is_order and self.log.case_count > 1
+        left_out = _LEFT_TO_THE_INSPECTOR + (_WHEN,) * has_no_time
+        return tuple(name for name in super().names if name not in left_out)
+
+    @property
+    def lesser(self) -> tuple[str, ...]:
+        return ("active",)
+
+    def spare_room(self, name: str) -> int:
+        return 160 if name == _WHEN else 0
 
     @property
     def drawn(self) -> Mapping[str, int]:
@@ -75,10 +97,8 @@ class MotifRows(FindingRows):
     def widest_text(self, name: str) -> str:
         return "8" * 9 if name == _WHEN else super().widest_text(name)
 
-    def chips(self, key: int) -> list[Chip]:
-        motif = self.summary.motifs[key]
-        name = self.marks.names.get(motif.pattern) if self.marks else None
-        return [*([Chip(f"{name}:")] if name else []), *motif_chips(motif)]
+    def item_chips(self, key: int) -> list[Chip]:
+        return motif_chips(self.summary.motifs[key])
 
     def text(self, row: int, name: str) -> str:
         if name == ITEM:

@@ -18,7 +18,7 @@ from episode_studio.gui.state.overlay import NO_OVERLAY, Overlay
 from episode_studio.gui.tabs.analysis_tab import AnalysisTab
 from episode_studio.gui.tabs.summary.motif_page import MotifPage
 from episode_studio.gui.tabs.summary.residue import ResiduePane
-from episode_studio.gui.tabs.summary.rows import EPISODES, MotifRows, series_of
+from episode_studio.gui.tabs.summary.rows import EPISODES, MotifRows, notation, series_of
 from episode_studio.gui.widgets.fields import Switch
 from episode_studio.gui.widgets.grid.rows import ITEM
 from episode_studio.job import Job
@@ -43,7 +43,6 @@ class SummaryTab(AnalysisTab):
                 "residue": ("Residue", "The events that no motif explains"),
             }
         )
-        self.switch.set_value(_MOTIFS)
         self.switch.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.residue = ResiduePane(state)
         self.residue.hide()
@@ -54,6 +53,7 @@ class SummaryTab(AnalysisTab):
         self.pages.append(Page(self.page, "Motif", tip))
 
         self.switch.edited.connect(self._show_pane)
+        self.switch.edited.connect(self.invalidate)
         self.grid.installEventFilter(self)
         self.grid.viewport().installEventFilter(self)
         self.grid.menu_opening.connect(self._offer_episodes)
@@ -64,6 +64,9 @@ class SummaryTab(AnalysisTab):
     def show_findings(self) -> None:
         self.switch.setVisible(bool(self.findings))
         self._show_pane(_MOTIFS)
+
+    def legend(self, findings: Summary) -> str:
+        return notation(findings) if self.residue.isHidden() else ""
 
     def selected(self, findings: Any, row: int, job: Job) -> Selected:
         item = super().selected(findings, row, job)

@@ -34,7 +34,7 @@ _DIMMED = 0.58
 class Rows:
     """A row is known by its id, which indexes `columns` whatever the order of the rows.
 
-    To draw a row otherwise, override `chips` or `draw_cell`; for a column of pictures, `drawn`.
+    To draw a row otherwise, override `item_chips` or `draw_cell`, and for more columns `drawn`.
     """
 
     log: EventLog
@@ -52,9 +52,13 @@ class Rows:
         return {}
 
     @property
-    def may_fold(self) -> bool:
-        """Whether its lesser columns give way to long patterns."""
-        return "size" in self.columns
+    def lesser(self) -> tuple[str, ...]:
+        """The columns that give way to long patterns, in turn. The inspector has them too."""
+        return ("size", "expected", "conf_b", "coh") if "size" in self.columns else ()
+
+    def spare_room(self, name: str) -> int:
+        """By how much a column of pictures would be wider, if the patterns leave room."""
+        return 0
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -87,8 +91,12 @@ class Rows:
             return "88.8 min"
         if column.form in _WIDEST:
             return _WIDEST[column.form]
-        largest = min(float(np.fmax.reduce(self.columns[name], initial=0)), 1e12)
-        texts = (column.text({name: value}, self.log.clock) for value in (largest, 0.088))
+        values, least = self.columns[name], 0.01
+        if column.form == "number":
+            least = np.fmin.reduce(values, None, np.float64, where=values > 0, initial=0.1)
+        largest = min(float(np.fmax.reduce(values, initial=0)), 1e12)
+        longest = largest, 8.88 * 10 ** np.floor(np.log10(least))
+        texts = (column.text({name: value}, self.log.clock) for value in longest)
         return "> " * bool(column.is_bound_without) + max(texts, key=len)
 
     def value(self, key: int, name: str) -> float:
@@ -102,7 +110,10 @@ class Rows:
     def chips(self, key: int) -> list[Chip]:
         pattern = self.pattern(key)
         name = self.marks.names.get(pattern) if self.marks and pattern else None
-        return [*([Chip(f"{name}:")] if name else []), *chips_of(self.item(key))]
+        return [*([Chip(f"{name}:")] if name else []), *self.item_chips(key)]
+
+    def item_chips(self, key: int) -> list[Chip]:
+        return chips_of(self.item(key))
 
     def is_dimmed(self, key: int) -> bool:
         """Whether chance explains the row."""

@@ -12,8 +12,7 @@ ROW_HEIGHT = 24
 _MOST_LINES = 5
 _PADDING = 7
 _LEAST_ITEM_SHARE = 0.55  # of the width, if the patterns need it
-# These give way in turn, as the inspector has them too; after that the numbers scroll.
-_FOLDED_FIRST = ("size", "expected", "conf_b", "coh")
+_LEAST_ITEM_WIDTH = 130  # below it, the numbers scroll
 
 
 class Measured(NamedTuple):
@@ -47,8 +46,13 @@ def column_widths(
         widths[name] = int(max(cell, *map(small.horizontalAdvance, rows.heading(name)))) + 12
     widths |= rows.drawn
     widths[ITEM] = int(max(min(item_width, room * _LEAST_ITEM_SHARE), 60))
-    for name in _FOLDED_FIRST:
-        if name in widths and name != kept and rows.may_fold and sum(widths.values()) > room:
+    for name in rows.lesser:
+        if name in widths and name != kept and sum(widths.values()) > room:
             del widths[name]
-    widths[ITEM] += max(int(room) - sum(widths.values()), 0)
+    for name in widths:
+        numbers = sum(widths.values()) - widths[ITEM]
+        spare = room - numbers - max(item_width + _PADDING, room * _LEAST_ITEM_SHARE)
+        widths[name] += int(max(min(rows.spare_room(name), spare), 0))
+    least = min(widths[ITEM], _LEAST_ITEM_WIDTH)
+    widths[ITEM] = max(widths[ITEM] + int(room) - sum(widths.values()), least)
     return widths
