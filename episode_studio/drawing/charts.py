@@ -1,5 +1,6 @@
 """Charts that any analysis can use, as SVG."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
@@ -29,26 +30,26 @@ from episode_studio.wording import counted
 
 MOST_ALIGNED = 30
 MOST_BARS = 12
-_BAR_ROW = 24
-_BARS_LEFT, _LONGEST_BAR = 66, 120
-_LONGEST_TITLE = 90  # characters
+_BAR_ROW, _LINE = 24, 15
+_BARS_LEFT, _LONGEST_BAR, _TITLES_LEFT = 66, 120, 196
+_TITLE_LINE = 90  # characters
 
 
 def ranked_bars(titles: pl.Series, table: pl.DataFrame, column: Column, clock: Clock) -> Markup:
     """A bar for each row of a table, before its title."""
-    texts = [fitted(title, _LONGEST_TITLE) for title in titles]
     values = table[column.name].fill_null(0)
-    scale = _LONGEST_BAR / max([*values, 1])
+    scale, top = _LONGEST_BAR / max([*values, 1]), _BAR_ROW
     shapes = [tag("text", column.full_title, x=_BARS_LEFT, y=14, class_="start")]
-    written = column.texts(table, clock)
-    for row, (text, value, number) in enumerate(zip(texts, values, written, strict=True), 1):
-        top = row * _BAR_ROW
+    for title, value, number in zip(titles, values, column.texts(table, clock), strict=True):
         shapes += [
             tag("text", number, x=_BARS_LEFT - 6, y=top + 12, class_="end"),
             tag("rect", x=_BARS_LEFT, y=top, width=value * scale, height=16, rx=2, class_="bars"),
-            tag("text", text, x=_BARS_LEFT + _LONGEST_BAR + 10, y=top + 12, class_="start strong"),
         ]
-    return svg(PAGE, (len(texts) + 1) * _BAR_ROW, column.full_title, shapes)
+        for line in textwrap.wrap(fitted(title, 2 * _TITLE_LINE - 10), _TITLE_LINE) or [""]:
+            shapes.append(tag("text", line, x=_TITLES_LEFT, y=top + 12, class_="start strong"))
+            top += _LINE
+        top += _BAR_ROW - _LINE
+    return svg(PAGE, top, column.full_title, shapes)
 
 
 def lines(marks: Sequence[str], series: Mapping[str, Longs], across: str, up: str) -> Markup:

@@ -98,7 +98,7 @@ class ExportDialog(QDialog):
         buttons = {
             key: described(QRadioButton(text), text, tip) for key, (text, tip) in options.items()
         }
-        group, column = QButtonGroup(self), column_in(spacing=5)
+        group, column = QButtonGroup(self), column_in(spacing=5, margins=(0, 3, 0, 8))
         for button in buttons.values():
             group.addButton(button)
             column.addWidget(button)

@@ -198,6 +198,8 @@ class AnalysisTab(View):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self.state.overlay.show(self._overlay)
+        if not event.spontaneous() and self.state.log is not None and self.first_step():
+            self.state.selection.clear()  # another tab's row would pass for this one's answer
         self._select_first()
 
     def hideEvent(self, event: QHideEvent) -> None:

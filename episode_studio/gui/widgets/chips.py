@@ -28,8 +28,8 @@ THEN, IMPLIES = "→", "⇒"
 _PADDING = 9
 _GAP_WIDTH = 18
 _SMALL_TEXT = 0.9  # the width of a delay's text, as a share of that of a label's
-_READABLE = 150  # a label no wider than this is never shortened, if a line can hold it
-_SQUEEZES = (float("inf"), 240, 190, _READABLE)  # widths to which labels are cut, in turn
+READABLE = 150  # a label no wider than this is never shortened, if a line can hold it
+_SQUEEZES = (float("inf"), 240, 190, READABLE)  # widths to which labels are cut, in turn
 _LONGEST_LABEL = 80  # characters that are measured and drawn
 
 
@@ -38,6 +38,10 @@ class Chip(NamedTuple):
     is_label: bool = False
     suffix: str = ""  # follows a label on its chip, such as ×4, or stands above an arrow
     is_faint: bool = False  # a label that is only outlined
+
+    @property
+    def is_arrow(self) -> bool:
+        return not self.is_label and self.text in (THEN, IMPLIES)
 
 
 def chips_of(item: Pattern | Rule | str) -> list[Chip]:
@@ -63,7 +67,7 @@ def chips_of(item: Pattern | Rule | str) -> list[Chip]:
 
 def chip_widths(metrics: QFontMetricsF, chips: Sequence[Chip]) -> list[float]:
     def width(chip: Chip) -> float:
-        if chip.suffix and not chip.is_label:
+        if chip.is_arrow and chip.suffix:
             return _SMALL_TEXT * metrics.horizontalAdvance(chip.suffix) + _GAP_WIDTH
         text = shortened(chip.text, _LONGEST_LABEL) + chip.suffix
         return metrics.horizontalAdvance(text) + (_PADDING + 2 if chip.is_label else 4)
@@ -71,11 +75,11 @@ def chip_widths(metrics: QFontMetricsF, chips: Sequence[Chip]) -> list[float]:
     return list(map(width, chips))
 
 
-def line_count(chips: Sequence[Chip], widths: list[float], room: float) -> int:
-    """Long labels are shortened rather than given a third line, but none is left out."""
+def line_count(chips: Sequence[Chip], widths: list[float], room: float, cut_to: float) -> int:
+    """Long labels are cut to a width rather than given a third line, but none is left out."""
     if sum(widths) <= room:
         return 1
-    whole, cut = (len(_wrapped(chips, widths, room, widest)) for widest in (room, _READABLE))
+    whole, cut = (len(_wrapped(chips, widths, room, widest)) for widest in (room, cut_to))
     return max(cut, min(whole, 2))
 
 
@@ -96,13 +100,14 @@ def draw_chips(painter: QPainter, rect: QRectF, log: EventLog, chips: Sequence[C
 
 
 def _wrapped(chips: Sequence[Chip], widths: list[float], room: float, widest: float) -> list[int]:
-    """Where lines start: before an arrow, or between the labels of a set."""
+    """Where lines start: before an arrow, or within a set that no line can hold."""
     lefts = [0, *accumulate(min(width, widest) for width in widths)]
-    breaks = [
-        place
-        for place, chip in enumerate(chips[1:], 1)
-        if (chips[place - 1].is_label if chip.is_label else chip.text in (THEN, IMPLIES))
-    ]
+    arrows = [place for place, chip in enumerate(chips) if chip.is_arrow]
+    breaks: list[int] = []
+    for start, end in pairwise([0, *arrows, len(chips)]):
+        within = range(start + 1, end) if lefts[end] - lefts[start] > room else ()
+        breaks += [start] * bool(start)
+        breaks += [at for at in within if chips[at].is_label and chips[at - 1].is_label]
     starts = [0]
     for place, end in pairwise([*breaks, len(chips)]):
         if lefts[end] - lefts[starts[-1]] > room:
@@ -113,7 +118,7 @@ def _wrapped(chips: Sequence[Chip], widths: list[float], room: float, widest: fl
 def _draw_line(
     painter: QPainter, rect: QRectF, log: EventLog, chips: Sequence[Chip], widths: list[float]
 ) -> None:
-    widest = max(fair_width(widths, rect.width()), min(_READABLE, rect.width() - 2 * _GAP_WIDTH))
+    widest = max(fair_width(widths, rect.width()), min(READABLE, rect.width() - 2 * _GAP_WIDTH))
     parts = [(chip, min(width, widest)) for chip, width in zip(chips, widths, strict=True)]
     if (excess := sum(width for _, width in parts) - rect.width()) > 1:
         parts = _without_middle(parts, excess + _GAP_WIDTH)
@@ -156,9 +161,12 @@ def _draw_delay(painter: QPainter, rect: QRectF, delay: str) -> None:
 def _draw_label(painter: QPainter, rect: QRectF, log: EventLog, chip: Chip) -> None:
     label = log.label_index(chip.text)
     colour = theme.colour("disabled") if label is None else theme.label_colour(log, label)
-    painter.setPen(pen(faded(colour, 0.7), dashed=True) if chip.is_faint else Qt.PenStyle.NoPen)
-    strength = 0 if chip.is_faint else 0.28 if theme.is_dark() else 0.2
-    painter.setBrush(tinted(colour, strength))
+    if chip.is_faint:
+        painter.setPen(pen(faded(colour, 0.7), dashed=True))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+    else:
+        painter.setPen(theme.colour("base"))  # sets a blue chip off from a selected row
+        painter.setBrush(tinted(colour, 0.28 if theme.is_dark() else 0.2))
     painter.drawRoundedRect(rect, 4, 4)
     text = shortened(chip.text, _LONGEST_LABEL) + chip.suffix
     draw_text(painter, rect.adjusted(3, 0, -3, 0), text, "text", CENTRE)

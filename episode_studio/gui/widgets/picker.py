@@ -23,7 +23,7 @@ from episode_studio.gui.widgets.paint import shortened_to
 
 MOST_LISTED = 200  # under one heading; searching reaches the rest
 _WIDEST_TEXT = 250
-_LIST_SIZE = (340, 270)
+_LIST_SIZE = (340, 300)
 _ADDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 
 
@@ -79,6 +79,7 @@ class Picker(QPushButton):
         self._prompt, self._offer = prompt, offer
         self._choices: list[Choice] = []
         self.list = described(QListWidget(), f"{name}: choices", tip)
+        self.list.setSpacing(2)
         self.list.setFixedSize(*_LIST_SIZE)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

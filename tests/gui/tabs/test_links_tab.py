@@ -166,7 +166,7 @@ def test_the_view_is_restored_and_damage_is_ignored(tab, settle):
 def test_the_figure_is_the_graph(tab, tmp_path):
     save_figure(tab, tmp_path / "links.svg")
     text = (tmp_path / "links.svg").read_text()
-    words = (">pump<", ">trip<", f"×{tab.findings.triggers[0]:.2g}<", "On each arrow")
+    words = (">pump<", ">trip<", f"×{tab.findings.triggers[0]:.2g}<", "3 of 3 links")
     assert [word for word in words if word not in text] == []
 
 

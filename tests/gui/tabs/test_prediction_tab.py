@@ -110,6 +110,12 @@ def test_long_labels_do_not_make_the_table_scroll_sideways(with_log, shown):
     assert tab.grid.folded and not {"precision", "recall"} & set(tab.grid.folded)
 
 
+def test_the_empty_tab_does_not_keep_another_tabs_row_beside_it(at_example):
+    at_example.pick("L → M → N")
+    at_example.press("Ctrl+5")
+    assert not at_example.views.inspector.isVisible()
+
+
 def test_each_bar_of_leads_spans_equally_many_ticks():
     item = SelectedAlerts.of(Selected("", None, ()), np.arange(1, 61), 60)
     assert set(item.lead_counts) == {3}

@@ -63,7 +63,7 @@ def test_a_row_draws_its_delays_and_optional_labels(tab_of):
     assert column(tab.grid) == [MOTIF]
     chips = motif_chips(tab.findings.motifs[0])
     assert " ".join(chip.text + chip.suffix for chip in chips) == "{ A B } →50 C (75%) →150 D"
-    assert "outlined: not always there" in tab.notices.text()
+    assert "outlined: optional" in tab.notices.text()
     assert "repeats" not in tab.notices.text()
     assert [chip.text for chip in chips if chip.is_faint] == ["C"]
 

@@ -88,13 +88,6 @@ class RatesPlot(ChartPlot):
         if index is not None and index < len(self._findings or ()):
             self.picked.emit(np.array([index]))
 
-    def _titles(self, findings: Comparison) -> tuple[str, str]:
-        """The sides by name, if there is room."""
-        (first, second), unit = findings.side_titles, findings.rate_unit
-        named = f"Side 1 ({first}), {unit}", f"Side 2 ({second})"
-        has_room = max(map(self.chart.text_width, named)) < self.chart.width() - 60
-        return named if has_room else (f"Side 1, {unit}", "Side 2")
-
     def _plot(self, chart: Chart) -> None:
         findings = self._findings
         assert findings is not None
@@ -102,7 +95,7 @@ class RatesPlot(ChartPlot):
         marks = [(10.0**place, text) for place, text in scale.marks]
         across, up = (
             Axis(10**scale.low, 10**scale.high, title, is_log=True, marks=marks, mark_room=26)
-            for title in self._titles(findings)
+            for title in _titles(findings, chart)
         )
         chart.set_axes(across, up)
         chart.add_line([across.low, across.high], [up.low, up.high], "muted")
@@ -124,5 +117,14 @@ class RatesPlot(ChartPlot):
                 continue
             heights.append(height)
             # The name is anchored as far along itself as the dot is along the axis, so it fits.
-            anchor = scale.share(np.log10(x)), 1.5 if height < 0.85 else -0.5
+            is_above = height < 0.15 or (y > x and height < 0.85)  # away from the dashed line
+            anchor = scale.share(np.log10(x)), 1.5 if is_above else -0.5
             chart.add_text(fitted(self._names[row], _LONGEST_NAME), x, y, anchor)
+
+
+def _titles(findings: Comparison, chart: Chart) -> tuple[str, str]:
+    """The sides by name, if there is room."""
+    (first, second), unit = findings.side_titles, findings.rate_unit
+    named = f"Side 1 ({first}), {unit}", f"Side 2 ({second})"
+    has_room = max(map(chart.text_width, named)) < chart.width() - 60
+    return named if has_room else (f"Side 1, {unit}", "Side 2")

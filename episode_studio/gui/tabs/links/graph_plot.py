@@ -13,6 +13,7 @@ from episode_studio.gui.tabs.links.drawing import CAPTIONS_FROM, Drawing, fittin
 from episode_studio.gui.widgets import described, paint
 from episode_studio.gui.widgets.chart import GESTURES, Chart, ChartPlot
 from episode_studio.job import Job
+from episode_studio.wording import counted
 
 _SLACK = 5  # pixels
 
@@ -113,7 +114,8 @@ class GraphPlot(ChartPlot):
             self.draw(painter, rect)
             return
         room, bounds = rect.adjusted(0, 0, 0, -paint.LINE), self.drawing.bounds
-        paint.draw_text(painter, rect.adjusted(0, room.height(), 0, 0), LEGEND)
+        count = f"{len(self.drawing.layout.arrows):,} of {counted(len(self.drawing.links), 'link')}"
+        paint.draw_text(painter, rect.adjusted(0, room.height(), 0, 0), f"{count}. {LEGEND}")
         scale = fitting_scale(self.drawing.layout, room)
         painter.save()
         painter.translate(room.center() - bounds.center() * scale)

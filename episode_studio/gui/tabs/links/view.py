@@ -31,7 +31,7 @@ from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
 from episode_studio.model.pattern import Pattern
 
-_SIDE_BY_SIDE_FROM = 950  # pixels
+_LEAST_GRAPH_WIDTH, _NUMBERS_WIDTH, _LEAST_TABLE_HEIGHT = 480, 290, 135  # pixels
 
 
 class LinksTab(AnalysisTab):
@@ -44,6 +44,7 @@ class LinksTab(AnalysisTab):
         super().__init__(state)
         self._arranger = Worker(self)
         self._most_drawn: int | None = None  # None: as many as can be read
+        self._table_width = 0  # what it needs, to stand beside the graph
         self._arranged: object = None  # what the graph was last asked to show
         self.lists = Switch(
             {
@@ -87,6 +88,10 @@ class LinksTab(AnalysisTab):
         for field in (self.first, self.second):
             field.offer(() if links is None else links.log.label_names)
         self.roots.show_rows(None if links is None else _root_rows(links))
+        titles = [] if links is None else links.titles(np.arange(min(len(links), 9)))
+        widest = max(map(self.fontMetrics().horizontalAdvance, titles), default=0)
+        self._table_width = _NUMBERS_WIDTH + min(max(widest, 140), 400)
+        self._share_room()
 
     def show_parameters(self) -> None:
         links: Links | None = self.findings
@@ -115,8 +120,7 @@ class LinksTab(AnalysisTab):
         self.invalidate()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        widths = (size.width() >= _SIDE_BY_SIDE_FROM for size in (event.oldSize(), event.size()))
-        if len(set(widths)) > 1 or not event.oldSize().isValid():
+        if self._has_room(event.oldSize().width()) != self._has_room(self.width()):
             self._share_room()
 
     def _place_parts(self) -> None:
@@ -138,15 +142,20 @@ class LinksTab(AnalysisTab):
         self.panes.insertWidget(0, self.graph)
         self.panes.setCollapsible(1, True)
         self.panes.setStretchFactor(0, 1)
-        self._share_room()
         self.column.addWidget(self.answer)
 
+    def _has_room(self, width: int) -> bool:
+        return width >= self._table_width + _LEAST_GRAPH_WIDTH
+
     def _share_room(self) -> None:
-        """A narrow tab has no room for the graph beside the table, so it goes above."""
-        is_wide = self.width() >= _SIDE_BY_SIDE_FROM
-        self.panes.setOrientation(Qt.Orientation.Horizontal if is_wide else Qt.Orientation.Vertical)
-        room, table = (self.width(), 430) if is_wide else (self.height() - 70, 135)
-        self.panes.setSizes([max(room - table, table), table])
+        """The graph stands beside the table if there is room, and else above it."""
+        if self._has_room(self.width()):
+            way, room, table = Qt.Orientation.Horizontal, self.width(), self._table_width
+        else:
+            room = self.height() - 70  # less the controls and the headline
+            way, table = Qt.Orientation.Vertical, max(room * 2 // 5, _LEAST_TABLE_HEIGHT)
+        self.panes.setOrientation(way)
+        self.panes.setSizes([max(room - table, _LEAST_TABLE_HEIGHT), table])
 
     def _show_list(self, name: str) -> None:
         self._tables.setCurrentWidget(self.grid if name == "links" else self.roots)

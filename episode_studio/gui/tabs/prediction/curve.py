@@ -55,4 +55,5 @@ def _plot(points: list[Point], random: float, chart: Chart) -> None:
     _, recalls, precisions = zip(*points, strict=True)
     chart.add_curve(recalls, precisions, theme.series_colour(0), 8)
     for count, recall, precision in points:
-        chart.add_text(str(count), recall, precision, (0.5, -0.4 if precision > 0.5 else 1.4))
+        text = counted(count, "rule") if len(points) == 1 else str(count)
+        chart.add_text(text, recall, precision, (recall, -0.4 if precision > 0.5 else 1.4))

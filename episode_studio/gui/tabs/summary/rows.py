@@ -53,18 +53,20 @@ def motif_chips(motif: Motif) -> list[Chip]:
 def notation(summary: Summary) -> str:
     """How to read the marks that these motifs are drawn with."""
     chips = [chip for motif in summary.motifs for chip in motif_chips(motif)]
-    suffixes = "".join(chip.suffix for chip in chips if chip.is_label)
+    repeats = [mark for mark in "×+" if any(mark in c.suffix for c in chips if c.is_label)]
     marks = {
-        "over an arrow: typical delay": any(chip.suffix for chip in chips if not chip.is_label),
-        "{ } together": Chip("{") in chips,
-        "outlined: not always there": any(chip.is_faint for chip in chips),
-        " or ".join(mark for mark in "×+" if mark in suffixes) + " repeats": {*"×+"} & {*suffixes},
+        "over an arrow: typical delay": any(chip.suffix for chip in chips if chip.is_arrow),
+        "{ }: together": Chip("{") in chips,
+        "outlined: optional": any(chip.is_faint for chip in chips),
+        f"{' or '.join(repeats)}: the label repeats": bool(repeats),
     }
     return "  ·  ".join(text for text, is_used in marks.items() if is_used)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MotifRows(FindingRows):
+    label_width: float = 300  # motifs are few, and can take more lines
+
     @property
     def summary(self) -> Summary:
         return cast("Summary", self.run.findings)

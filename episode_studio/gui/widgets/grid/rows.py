@@ -13,7 +13,7 @@ from PySide6.QtGui import QPainter
 
 from episode_studio.events.log import EventLog
 from episode_studio.gui import theme
-from episode_studio.gui.widgets.chips import HEIGHT, Chip, chips_of, draw_chips
+from episode_studio.gui.widgets.chips import HEIGHT, READABLE, Chip, chips_of, draw_chips
 from episode_studio.gui.widgets.paint import RIGHT, draw_text, smooth
 from episode_studio.model.columns import COLUMNS, MISSING, Column
 from episode_studio.model.marks import Marks
@@ -45,6 +45,7 @@ class Rows:
     marks: Marks | None = None  # with them, the first column holds stars
     declared: Mapping[str, Column] = field(default_factory=lambda: COLUMNS)
     places: Array | None = None  # by id, its index into `columns`, if that is not the id itself
+    label_width: float = READABLE  # to which long labels may be cut, to save lines
 
     @property
     def drawn(self) -> Mapping[str, int]:

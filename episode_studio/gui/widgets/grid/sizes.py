@@ -20,19 +20,20 @@ class Measured(NamedTuple):
 
     chips: list[Chip]
     widths: list[float]
+    cut_to: float
 
     @property
     def width(self) -> float:
         return sum(self.widths) + _PADDING
 
     def height(self, room: float) -> int:
-        lines = min(line_count(self.chips, self.widths, room - _PADDING), _MOST_LINES)
+        lines = min(line_count(self.chips, self.widths, room - _PADDING, self.cut_to), _MOST_LINES)
         return max(lines * LINE_HEIGHT + 4, ROW_HEIGHT)
 
 
 def measure_items(rows: Rows, ids: Array, metrics: QFontMetricsF) -> list[Measured]:
     items = (rows.chips(key) for key in ids.tolist())
-    return [Measured(chips, chip_widths(metrics, chips)) for chips in items]
+    return [Measured(chips, chip_widths(metrics, chips), rows.label_width) for chips in items]
 
 
 def column_widths(
