@@ -42,12 +42,12 @@ class Speller:
     def texts(self, nodes: Ints, after: Ints | None = None) -> pl.Series:
         """What `str` gives for each pattern."""
         items, starts = self._tree.spell(nodes, after)
-        joins = items & 1
-        is_joined = np.append(joins[1:], 0)[: len(items)]
-        is_last = np.zeros(len(items), np.int32)
-        is_last[starts[1:] - 1] = 1
-        form = (2 * joins + is_joined) + 4 * is_last
-        pieces = self._pieces.gather(form * len(self._label_names) + (items >> 1))
+        count, places = len(self._label_names), items >> 1
+        places[starts[1:] - 1] += 4 * count  # no arrow follows the last
+        joining = np.flatnonzero(items & 1)
+        places[joining] += 2 * count
+        places[joining[joining > 0] - 1] += count
+        pieces = self._pieces.gather(places)
         return _cut(pieces, starts).list.join("").alias("pattern")
 
     @cached_property

@@ -1,4 +1,7 @@
-"""Tables as CSV, JSON and Parquet, written piece by piece to a binary file."""
+"""Tables as CSV, JSON and Parquet, written piece by piece to a binary file.
+
+polars writes to memory first, since it would report a full disk as an error of its own.
+"""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -7,6 +10,8 @@ from typing import Any, BinaryIO
 
 import polars as pl
 
+from episode_studio.events.threads import in_threads
+
 # A leading apostrophe is itself guarded, so that removing one always gives the text back.
 _NEEDS_GUARD = r"^(?:\s*[=+\-@＝＋－＠]|['\t\r])"
 _NUMBER = r"^-[0-9]+(?:[.,][0-9]+)?$"
@@ -14,12 +19,17 @@ _NUMBER = r"^-[0-9]+(?:[.,][0-9]+)?$"
 
 def write_csv(file: BinaryIO, pieces: Iterable[pl.DataFrame], separator: str = ",") -> None:
     """An apostrophe goes before each text that a spreadsheet could run as a formula."""
-    text = pl.col(pl.String)
-    is_risky = text.str.contains(_NEEDS_GUARD) & ~text.str.contains(_NUMBER)
-    guarded = pl.when(is_risky).then("'" + text).otherwise(text).name.keep()
     for index, piece in enumerate(pieces):
-        rows = piece.with_columns(guarded)
-        file.write(rows.write_csv(separator=separator, include_header=index == 0).encode())
+        texts = [_guarded(column) for column in piece if column.dtype == pl.String]
+        content = BytesIO()
+        piece.with_columns(texts).write_csv(content, separator=separator, include_header=index == 0)
+        file.write(content.getbuffer())
+
+
+def _guarded(texts: pl.Series) -> pl.Series:
+    risky = texts.str.contains(_NEEDS_GUARD).arg_true()
+    risky = risky.filter(~texts.gather(risky).str.contains(_NUMBER))
+    return texts.clone().scatter(risky, "'" + texts.gather(risky)) if len(risky) else texts
 
 
 def write_json(
@@ -28,17 +38,22 @@ def write_json(
     """One object: the entries of `header`, then the rows as a list under `key`, one a line."""
     file.write(json.dumps({**header, key: []}).removesuffix("]}").encode())
     separator = b"\n"
-    for piece in pieces:
-        if piece.height:
-            # A line break within a text is escaped, so those that are left end the rows.
-            file.write(separator + piece.write_ndjson().encode()[:-1].replace(b"\n", b",\n"))
-            separator = b",\n"
+    for lines in in_threads(_json_lines, (piece for piece in pieces if piece.height)):
+        file.writelines((separator, lines))
+        separator = b",\n"
     file.write(b"\n]}\n")
+
+
+def _json_lines(piece: pl.DataFrame) -> memoryview:
+    content = BytesIO()
+    piece.write_ndjson(content)
+    # A line break within a text is escaped, so those that are left end the rows.
+    return memoryview(content.getvalue().replace(b"\n", b",\n"))[:-2]
 
 
 def write_parquet(
     file: BinaryIO, pieces: Iterable[pl.DataFrame], header: Mapping[str, Any]
 ) -> None:
-    content = BytesIO()  # polars would report a full disk as an error of its own
+    content = BytesIO()
     pl.concat(pieces).write_parquet(content, metadata={"episode_studio": json.dumps(header)})
     file.write(content.getbuffer())
