@@ -60,6 +60,13 @@ def pixels_of(picture):
     return flat.reshape(image.height(), image.width(), 4)[..., :3]
 
 
+def is_painted_afresh(window):
+    """Whether what partial repaints have left on the screen is what a whole one gives."""
+    QApplication.processEvents()
+    on_screen = window.screen().grabWindow(window.winId()).toImage()
+    return np.array_equal(pixels_of(on_screen), pixels_of(window))
+
+
 def is_near(pixels, colour, slack=12):
     return (np.abs(pixels - colour.getRgb()[:3]) <= slack).all(axis=-1)
 

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont, QFontMetrics, QResizeEvent
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QSizePolicy, QWidget
 
 from episode_studio.gui import theme
@@ -57,7 +57,7 @@ class Heading(QWidget):
         return next(iter(self._selection.patterns[:1]), None)
 
     def _fit(self) -> None:
-        self.title.setText(_fitted(self._title, self.title.width(), self.title.font()))
+        self.title.setText(paint.title_within(self.title.width(), self._title, self.title.font()))
         wanted = self.sentence.heightForWidth(self.width() - 16)
         line = self.sentence.fontMetrics().lineSpacing()
         lines = max(int(self._room * _SENTENCE_SHARE / line), 2)
@@ -121,12 +121,3 @@ class Heading(QWidget):
     def _write(self, kind: Literal["notes", "names"], text: str) -> None:
         if self._pattern is not None:
             self._work.write(kind, self._pattern, text)
-
-
-def _fitted(title: str, width: int, font: QFont) -> str:
-    """Whole steps are left out of the middle before any label is cut."""
-    steps, metrics = title.split(" → "), QFontMetrics(font)
-    for kept in range(len(steps) - 1, 1, -1):
-        if metrics.horizontalAdvance(title) > width and "⇒" not in "".join(steps[1:-1]):
-            title = " → ".join([*steps[: (kept + 1) // 2], "…", *steps[-(kept // 2) :]])
-    return paint.shortened_to(width, title, font)

@@ -49,9 +49,8 @@ def draw_bars_on_grey(
     if rect.height() <= _FLAT:
         colours = np.maximum(colours, (totals > 0) * np.uint8(palette.GREY))
         for _ in range(_width(painter, totals) - 1):
-            colours[1:] = np.where(
-                colours[1:] > palette.GREY, colours[1:], np.maximum(colours[1:], colours[:-1])
-            )
+            is_plain = colours[1:] <= palette.GREY
+            colours[1:] = np.maximum(colours[1:], colours[:-1] * is_plain)
         _draw_band(painter, rect, colours)
         return
     inner, outer = _heights(counts, peak), _heights(totals, peak)
@@ -61,9 +60,8 @@ def draw_bars_on_grey(
             heights[1:] = np.maximum(heights[1:], heights[:-1])
     if _is_raster(painter):
         grey = _covered(painter, rect, outer) * np.uint8(palette.GREY)
-        palette.draw_cells(
-            painter, rect, np.maximum(grey, _covered(painter, rect, inner) * colours)
-        )
+        coloured = _covered(painter, rect, inner) * colours
+        palette.draw_cells(painter, rect, np.maximum(grey, coloured))
     else:
         _draw_as_shapes(painter, rect, outer * (outer > inner), palette.colour_at(palette.GREY))
         _draw_by_colour(painter, rect, inner, colours)

@@ -119,14 +119,13 @@ class Canvas(PanningPlot):
         if (frame := self.frame()) is None:
             return
         area, ticks = frame.area, painting.axis_ticks(frame)
-        painting.draw_lanes(painter, frame, 0)
+        painting.draw_lanes(painter, frame, 0, names=self.are_names_due)
         self.draw_axis(painter, ticks, ticks.context or ticks.title)
         if not len(frame.labels):
             paint.draw_message(painter, area, "No lane matches. Clear the search, or show all.")
         are_all_linked = draw_events(painter, frame, self.stop)
         painting.draw_marked_times(painter, frame)
-        footer = QRectF(6, area.bottom() + 1, rect.width() - 12, paint.LINE)
-        painting.draw_footer(painter, footer, frame, are_all_linked)
+        painting.draw_footer(painter, self.footer, frame, are_all_linked)
         if self.pointed_at is not None:
             painting.draw_hover(painter, frame, self.pointed_at)
         if self.range is not None:
@@ -209,12 +208,10 @@ class Canvas(PanningPlot):
             super().keyPressEvent(event)
 
     def _set_cursor(self, point: QPointF) -> None:
-        shape = Qt.CursorShape
-        if self.is_on_strays(point):
-            self.setCursor(shape.PointingHandCursor)
-        elif self.is_measuring or point.y() < AXIS_HEIGHT:
+        shape, is_on_event = Qt.CursorShape, self.pointed_at is not None
+        if (self.is_measuring or point.y() < AXIS_HEIGHT) and not self.is_on_strays(point):
             self.setCursor(shape.CrossCursor)
+        elif is_on_event or self.is_on_strays(point):
+            self.setCursor(shape.PointingHandCursor)
         else:
-            self.setCursor(
-                shape.ArrowCursor if self.pointed_at is None else shape.PointingHandCursor
-            )
+            self.unsetCursor()

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QPainter
 
@@ -30,31 +31,26 @@ def paint_timeline(canvas: Canvas, painter: QPainter, rect: QRectF) -> None:
     frame = _fitted(canvas, seen, rect.adjusted(gutter, top, 0, -3 * LINE))
     area, ticks = frame.area, painting.axis_ticks(frame)
     painting.draw_lanes(painter, frame, rect.left())
-    strip = QRectF(area.left() - LINE, area.bottom() + 2, area.width() + LINE, LINE)
-    paint.draw_x_axis(painter, area, ticks, strip)
+    legends.draw_axis_below(painter, area, ticks)
     painter.setPen(paint.pen(theme.colour("muted")))
     painter.drawLine(QLineF(area.bottomLeft(), area.bottomRight()))
     are_all_linked = draw_events(painter, frame, canvas.stop)
     painting.draw_marked_times(painter, frame)
     if canvas.range is not None:
         painting.draw_ruler(painter, frame, *canvas.range, strip=area)
-    paint.draw_text(painter, QRectF(rect.left(), strip.top(), gutter - LINE, LINE), ticks.context)
-    paint.draw_text(painter, strip.translated(0, LINE), ticks.title, "text", paint.CENTRE)
-    corner = QRectF(rect.left(), strip.bottom(), area.center().x() - rect.left() - 100, LINE)
-    paint.draw_text(painter, corner, painting.scope_text(scene), "text")
-    count, drawn = (
-        int((scene.events.index.counts > 0).sum()),
-        scene.events.index.counts[frame.labels],
-    )
+    corner = QRectF(rect.left(), area.bottom() + 2, gutter - LINE, LINE)
+    paint.draw_text(painter, corner, ticks.context)
+    corner.setRight(area.center().x() - 100)
+    paint.draw_text(painter, corner.translated(0, LINE), painting.scope_text(scene), "text")
+    counts = scene.events.index.counts
+    drawn, count = np.count_nonzero(counts[frame.labels]), np.count_nonzero(counts)
+    is_sample = not are_all_linked and frame.thinnest >= NAMED_HEIGHT
     notes = (
-        f"{(drawn > 0).sum():,} of {count:,} event types are shown"
-        * bool((drawn > 0).sum() < count),
-        ""
-        if are_all_linked or frame.thinnest < NAMED_HEIGHT
-        else "A sample of the occurrences is linked",
+        f"{drawn:,} of {count:,} event types are shown" if drawn < count else "",
+        "A sample of the occurrences is linked" if is_sample else "",
         stray_note(canvas.extent, frame.viewport),
     )
-    legends.draw_notes(painter, QRectF(rect.left(), corner.bottom(), rect.width(), LINE), notes)
+    legends.draw_notes(painter, rect, area, notes)
 
 
 def _fitted(canvas: Canvas, seen: Frame, area: QRectF) -> Frame:

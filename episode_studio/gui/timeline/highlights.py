@@ -13,6 +13,11 @@ from episode_studio.gui.state.selection import Selection
 from episode_studio.gui.timeline.links import Stop
 from episode_studio.gui.timeline.scene import Highlight
 
+_EXCEPTIONS = {  # the name in the legend, the colour, and what is said of the consequent
+    "not_followed": ("not followed", "danger", "did not follow"),
+    "already_counted": ("follower already counted", "good", "was already counted"),
+}
+
 
 class Highlighting(QObject):
     changed = Signal()
@@ -45,10 +50,8 @@ class Highlighting(QObject):
         events = np.sort(highlight.occurrences[selection.current])
         if selection.rule is not None and selection.stepping != "occurrences":
             post = selection.rule.post
-            end = (
-                "did not follow" if selection.stepping == "not_followed" else "was already counted"
-            )
-            return Stop(highlight, events, (first.k or 0) * len(post.steps), f"{post} {end}")
+            remark = f"{post} {_EXCEPTIONS[selection.stepping][2]}"
+            return Stop(highlight, events, (first.k or 0) * len(post.steps), remark)
         if first.k and not isinstance(highlight.look, int):
             return Stop(highlight, events, first.k, f"within {log.clock.duration_text(first.k)}")
         return Stop(highlight, events)
@@ -81,18 +84,14 @@ class Highlighting(QObject):
 
 def _of(selection: Selection) -> list[Highlight]:
     """The occurrences of each selected finding, then the two kinds of exception to a rule."""
-    highlights = [
-        Highlight(
-            each.name, each.labels, each.occurrences, n if each.colour is None else each.colour
-        )
-        for n, each in enumerate(selection.items)
-    ]
+    highlights = []
+    for place, each in enumerate(selection.items):
+        series = place if each.colour is None else each.colour
+        highlights.append(Highlight(each.name, each.labels, each.occurrences, series))
     if selection.rule is not None and selection.first is not None:
-        labels, exceptions = selection.rule.pre.labels, selection.first.exceptions
-        highlights += [
-            Highlight("not followed", labels, exceptions["not_followed"], "danger"),
-            Highlight("follower already counted", labels, exceptions["already_counted"], "good"),
-        ]
+        for kind, found in selection.first.exceptions.items():
+            name, role, _ = _EXCEPTIONS[kind]
+            highlights.append(Highlight(name, selection.rule.pre.labels, found, role))
     return [each for each in highlights if isinstance(each.look, int) or len(each.occurrences)]
 
 

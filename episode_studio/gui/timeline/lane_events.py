@@ -43,10 +43,9 @@ def _draw_lane(painter: QPainter, frame: Frame, row: int, edges: Longs) -> int:
     before = index.before(label, edges)
     counts = np.diff(before)
     peak = int(counts.max())
-    is_grey = groups is not None or bool(scene.chains)
-    own = (
-        palette.GREY if is_grey else palette.number_of(theme.label_series(scene.log)[label].item())
-    )
+    own = palette.GREY
+    if groups is None and not scene.chains:
+        own = palette.number_of(int(theme.label_series(scene.log)[label]))
     if (lasting := index.lasting(label, before, edges)) is not None:
         colours = np.uint8(own) if groups is None else groups.colours[lasting]
         bars.draw_spans(painter, rect, (lasting >= 0) * (colours + palette.LASTING))
@@ -83,9 +82,7 @@ def _draw_marks(painter: QPainter, frame: Frame, edges: Longs, peaks: list[int])
             chains = frame.scene.chains[number]
             counts = np.diff(chains.marks.before(frame.labels[row], edges))
             band = QRectF(rect.left(), top, rect.width(), bottom - top)
-            bars.draw_bars(
-                painter, band, counts, peaks[row], palette.colour_of(chains.highlight.look)
-            )
+            bars.draw_bars(painter, band, counts, peaks[row], chains.highlight.colour)
 
 
 def _draw_stop(painter: QPainter, frame: Frame, stop: Stop) -> None:

@@ -12,6 +12,7 @@ from episode_studio.gui.timeline.extent import Extent
 from episode_studio.gui.timeline.viewport import Viewport
 
 _OVERVIEW_COLUMNS = 8192
+_CACHED_EVENTS = 100_000  # so many fit the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,16 +37,14 @@ class LaneIndex:
         # numpy sorts narrow integers by radix, which is many times faster.
         labels = log.labels[events].astype(np.min_scalar_type(len(log.label_names)))
         by_label = np.argsort(labels, kind="stable")
-        starts = np.searchsorted(labels[by_label], np.arange(len(log.label_names) + 1))
+        starts = np.r_[0, np.cumsum(np.bincount(labels, minlength=len(log.label_names)))]
         first, last = (int(times[0]), int(times[-1])) if len(times) else (0, 0)
         events, times = events[by_label], times[by_label]
         if log.ends is None:
             return LaneIndex(events, times, starts, first, last)
         ends = log.ends[events]
-        longest = longest_so_far(ends, starts)
-        return LaneIndex(
-            events, times, starts, first, int(ends.max(initial=last)), ends[longest], longest
-        )
+        last, longest = int(ends.max(initial=last)), longest_so_far(ends, starts)
+        return LaneIndex(events, times, starts, first, last, ends[longest], longest)
 
     @property
     def counts(self) -> Longs:
@@ -98,10 +97,12 @@ def longest_so_far(ends: Longs, starts: Longs) -> Ints:
 
 def profiles(times: Longs, extent: Extent) -> dict[Viewport, Longs]:
     """Fine histograms of times in any order, from which the overview is drawn."""
-    found = {}
-    for viewport in {extent.whole, extent.bulk}:
-        columns = np.clip(viewport.shares(times) * _OVERVIEW_COLUMNS + 1, 0, _OVERVIEW_COLUMNS + 1)
-        found[viewport] = np.bincount(columns.astype(np.int64), minlength=_OVERVIEW_COLUMNS + 2)[
-            1:-1
-        ]
-    return found
+    return {viewport: _profile(times, viewport) for viewport in {extent.whole, extent.bulk}}
+
+
+def _profile(times: Longs, viewport: Viewport) -> Longs:
+    counts = np.zeros(_OVERVIEW_COLUMNS + 2, np.int64)  # the outer two take what lies beyond
+    for piece in np.array_split(times, len(times) // _CACHED_EVENTS + 1):
+        columns = np.clip(viewport.shares(piece) * _OVERVIEW_COLUMNS + 1, 0, len(counts) - 1)
+        counts += np.bincount(columns.astype(np.int64), minlength=len(counts))
+    return counts[1:-1]

@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QMenu
 
+from episode_studio.drawing.titles import shortened
 from episode_studio.gui.timeline.canvas import Canvas
 from episode_studio.gui.timeline.lanes import LaneChoice, Sort
-from episode_studio.gui.widgets.paint import shortened
 
 SORTS: dict[Sort, str] = {
     "motif": "Sort by finding and step",

@@ -1,5 +1,6 @@
 """Which lanes are on show, and in what order."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -68,17 +69,17 @@ def arrange(
     leading = list(dict.fromkeys(pinned + selected))
     counts = index.counts
     wanted = names.matching(choice.search) & (counts > 0)
-    wanted[leading + label_indexes(log, tuple(choice.hidden))] = False
+    wanted[leading + label_indexes(log, choice.hidden)] = False
     firsts = by_motif[wanted[by_motif]] if choice.sort == "motif" else by_motif[:0]
     wanted[firsts] = False
     rest = names.natural_order[wanted[names.natural_order]]
     if choice.sort != "name":
         keys = index.times[index.starts[rest]] if choice.sort == "first" else -counts[rest]
         rest = rest[np.argsort(keys, kind="stable")]
-    return Lanes(
-        np.concatenate([np.array(leading, np.int32), firsts, rest]), len(pinned), len(leading)
-    )
+    labels = np.concatenate([np.array(leading, np.int32), firsts, rest])
+    return Lanes(labels, len(pinned), len(leading))
 
 
-def label_indexes(log: EventLog, names: tuple[str, ...]) -> list[int]:
-    return [index for name in names if (index := log.label_index(name)) is not None]
+def label_indexes(log: EventLog, names: Iterable[str]) -> list[int]:
+    """Of those that the log has, each once."""
+    return [index for name in dict.fromkeys(names) if (index := log.label_index(name)) is not None]

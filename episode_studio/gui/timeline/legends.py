@@ -6,14 +6,16 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from episode_studio.errors import InputError
+from episode_studio.events.axis_marks import Ticks
 from episode_studio.gui.timeline import palette
 from episode_studio.gui.widgets import paint
+from episode_studio.gui.widgets.paint import LINE
 
 Entry = tuple[QColor, str]
 
 _DOT_AND_SPACE = 26  # as in `paint.draw_legend`
-_LONGEST = 64  # characters, while other entries wait for room
-_LEAST_PLOT = 6 * paint.LINE
+_WIDEST = 420  # pixels, while other entries wait for room
+_LEAST_PLOT = 6 * LINE
 _MORE = "and 999 more"
 
 
@@ -31,7 +33,8 @@ def draw_footer(
     """`needed` entries are shortened if they must be. `optional` ones, and then hints, are
     shown whole or not at all."""
     if optional:
-        needed, optional = _shortened(needed, _LONGEST), _shortened(optional, _LONGEST // 2)
+        needed = _shortened(painter, needed, _WIDEST)
+        optional = _shortened(painter, optional, _WIDEST / 2)
     room = rect.width() - sum(_width(painter, entry) for entry in needed)
     shown = 0
     for entry in optional:
@@ -57,13 +60,21 @@ def draw_above(painter: QPainter, rect: QRectF, legend: Sequence[Entry]) -> floa
     return height
 
 
-def draw_notes(painter: QPainter, line: QRectF, notes: Sequence[str]) -> None:
-    """For a figure: what it leaves out, if anything."""
+def draw_axis_below(painter: QPainter, area: QRectF, ticks: Ticks) -> None:
+    """For a figure: a line for the marks, and one for the title."""
+    strip = QRectF(area.left() - LINE, area.bottom() + 2, area.width() + LINE, LINE)
+    paint.draw_x_axis(painter, area, ticks, strip)
+    paint.draw_text(painter, strip.translated(0, LINE), ticks.title, "text", paint.CENTRE)
+
+
+def draw_notes(painter: QPainter, rect: QRectF, area: QRectF, notes: Sequence[str]) -> None:
+    """For a figure: what it leaves out, if anything, below the axis."""
+    line = QRectF(rect.left(), area.bottom() + 2 + 2 * LINE, rect.width(), LINE)
     paint.draw_text(painter, line, "   ·   ".join(filter(None, notes)))
 
 
-def _shortened(entries: Sequence[Entry], most: int) -> list[Entry]:
-    return [(colour, paint.shortened(text, most)) for colour, text in entries]
+def _shortened(painter: QPainter, entries: Sequence[Entry], width: float) -> list[Entry]:
+    return [(colour, paint.title_within(width, text, painter.font())) for colour, text in entries]
 
 
 def _width(painter: QPainter, entry: Entry) -> float:

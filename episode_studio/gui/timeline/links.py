@@ -10,7 +10,6 @@ from episode_studio.events.arrays import Floats, Ints, Longs
 from episode_studio.events.occurrences import Occurrences
 from episode_studio.gui import theme
 from episode_studio.gui.timeline.frame import NAMED_HEIGHT, Frame
-from episode_studio.gui.timeline.palette import colour_of
 from episode_studio.gui.timeline.panning import draw_tag
 from episode_studio.gui.timeline.scene import Chains, Highlight, heights_in_lane
 from episode_studio.gui.widgets import paint
@@ -33,7 +32,7 @@ class Stop:
 def draw_chains(painter: QPainter, frame: Frame, chains: Chains, seen: Longs, dim: bool) -> None:
     found = chains.occurrences.take(seen)
     points = _points(frame, found, seen)
-    colour, crowded = colour_of(chains.highlight.look), len(points) > _CROWD
+    colour, crowded = chains.highlight.colour, len(points) > _CROWD
     radius = float(np.interp(len(points), (_CROWD / 2, 5 * _CROWD), (3.4, 1.9)))
     radius = min(radius, max(frame.thinnest / 2, 1.4))
     with paint.smooth(painter, frame.area):
@@ -56,12 +55,12 @@ def draw_sample(painter: QPainter, frame: Frame, chains: Chains, seen: Longs) ->
     found = chains.occurrences.take(sample)
     links = _clipped_links(frame, _points(frame, found, sample), found.owners)
     with paint.smooth(painter, frame.area):
-        _draw_links(painter, links, paint.faded(colour_of(chains.highlight.look), 0.5), True)
+        _draw_links(painter, links, paint.faded(chains.highlight.colour, 0.5), True)
 
 
 def draw_stop(painter: QPainter, frame: Frame, stop: Stop, heights: float) -> None:
     """Drawn large, with the length of each gap."""
-    points, colour = frame.points(stop.events, heights), colour_of(stop.highlight.look)
+    points, colour = frame.points(stop.events, heights), stop.highlight.colour
     log = frame.scene.log
     times = log.times[stop.events].tolist()
     with paint.smooth(painter, frame.area):
@@ -99,7 +98,7 @@ def _draw_wait(painter: QPainter, frame: Frame, stop: Stop, since: int) -> None:
     left, right = frame.x(since), frame.x(since + stop.wait) if stop.wait else area.right()
     band = QRectF(left, area.top(), right - left, area.height()).intersected(area)
     if not band.isEmpty():
-        painter.fillRect(band, paint.faded(colour_of(stop.highlight.look), 0.1))
+        painter.fillRect(band, paint.faded(stop.highlight.colour, 0.1))
         draw_tag(painter, QPointF(band.center().x(), area.bottom() - 12), stop.remark, area)
 
 

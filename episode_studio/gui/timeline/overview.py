@@ -6,9 +6,10 @@ from PySide6.QtGui import QMouseEvent, QPainter, QWheelEvent
 
 from episode_studio.events.arrays import Longs
 from episode_studio.gui import theme
-from episode_studio.gui.timeline import bars, painting, palette
+from episode_studio.gui.timeline import bars, painting
 from episode_studio.gui.timeline.canvas import Canvas
 from episode_studio.gui.timeline.panning import wheel_zoom
+from episode_studio.gui.timeline.scene import Scene
 from episode_studio.gui.timeline.viewport import Viewport
 from episode_studio.gui.widgets import described, paint
 
@@ -49,29 +50,29 @@ class Overview(paint.Plot):
         if (scene := self._canvas.scene) is None:
             return
         area, window = self.area, self.window_rect()
-        self._draw_caption(painter, QRectF(8, 2, area.left() - 14, 16), painting.scope_text(scene))
+        self._draw_caption(painter, QRectF(8, 2, area.left() - 14, 16), scene)
         painter.fillRect(window, theme.colour("base"))
         density = area.adjusted(0, 2, 0, -11 if scene.chains else -2)
-        _draw_profile(painter, density, scene.events.profiles[self.covered], "muted")
+        columns = bars.columns_of(painter, area.width())
+        counts = _merged(scene.events.profiles[self.covered], columns)
+        bars.draw_bars(painter, density, counts, counts.max(), theme.colour("muted", 130))
         for number, chains in enumerate(scene.chains):
             height = 9 / len(scene.chains)
             band = QRectF(area.left(), area.bottom() - 10 + number * height, area.width(), height)
-            counts = _merged(chains.profiles[self.covered], bars.columns_of(painter, area.width()))
+            counts = _merged(chains.profiles[self.covered], columns)
             if len(scene.chains) > 1:  # a thin band has no room for heights
                 counts = np.sign(counts)
-            bars.draw_bars(
-                painter, band, counts, counts.max(), palette.colour_of(chains.highlight.look)
-            )
+            bars.draw_bars(painter, band, counts, counts.max(), chains.highlight.colour)
         with paint.smooth(painter):
             painter.setPen(paint.pen(theme.colour("accent"), 1.5))
             painter.drawRoundedRect(window.adjusted(0.75, 0.75, -0.75, -0.75), 2, 2)
 
-    def _draw_caption(self, painter: QPainter, line: QRectF, scope: str) -> None:
-        assert self._canvas.scene is not None
-        span = self._canvas.scene.log.clock.duration_text(self._canvas.shown.span)
-        paint.draw_text(painter, line, scope or "Overview", "text")
-        fits = paint.text_width(painter, f"{span} shown") <= line.width()
-        paint.draw_text(painter, line.translated(0, 15), f"{span} shown" if fits else span)
+    def _draw_caption(self, painter: QPainter, line: QRectF, scene: Scene) -> None:
+        span = scene.log.clock.duration_text(self._canvas.shown.span)
+        text = f"{span} shown" if scene.log.clock.unit else f"A span of {span}"
+        paint.draw_text(painter, line, painting.scope_text(scene) or "Overview", "text")
+        fits = paint.text_width(painter, text) <= line.width()
+        paint.draw_text(painter, line.translated(0, 15), text if fits else span)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         window = self.window_rect()
@@ -91,11 +92,6 @@ class Overview(paint.Plot):
         share = (point.x() - self._grip - self.area.left()) / self.area.width()
         covered = self.covered
         self._canvas.move_to(self._canvas.viewport.centred(covered.at(share)).within(covered))
-
-
-def _draw_profile(painter: QPainter, rect: QRectF, profile: Longs, role: str) -> None:
-    counts = _merged(profile, bars.columns_of(painter, rect.width()))
-    bars.draw_bars(painter, rect, counts, counts.max(), theme.colour(role, 130))
 
 
 def _merged(profile: Longs, columns: int) -> Longs:

@@ -37,7 +37,7 @@ def axis_ticks(frame: Frame) -> Ticks:
     return time_ticks(frame.scene.log.clock, view.start, view.end, most)
 
 
-def draw_lanes(painter: QPainter, frame: Frame, left: float) -> None:
+def draw_lanes(painter: QPainter, frame: Frame, left: float, *, names: bool = True) -> None:
     """The stripes, and each lane's name and count between `left` and the events."""
     log, area, font = frame.scene.log, frame.area, painter.font()
     counts, selected = frame.scene.events.index.counts, set(frame.scene.selected_labels)
@@ -52,6 +52,8 @@ def draw_lanes(painter: QPainter, frame: Frame, left: float) -> None:
                 continue
         elif row % 2 == 0:
             painter.fillRect(lane, theme.colour("alternate"))
+        if not names:
+            continue
         named_down_to = lane.bottom()
         if frame.scene.groups is None:
             middle = QPointF(left + 10, lane.center().y())
@@ -127,15 +129,11 @@ def group_entries(scene: Scene) -> list[legends.Entry]:
 def highlight_entries(scene: Scene) -> list[legends.Entry]:
     """Each highlight with the number of its occurrences in the scene."""
     where = "" if scene.events.case is None else " in this case"
+    counts = ((chains.highlight, len(chains.occurrences)) for chains in scene.chains)
     return [
-        (
-            palette.colour_of(each.highlight.look),
-            f"{each.highlight.name}  ({len(each.occurrences):,}{where})",
-        )
-        for each in scene.chains
-        if len(each.occurrences)
-        or scene.events.case is None
-        or isinstance(each.highlight.look, int)
+        (each.colour, f"{each.name}  ({count:,}{where})")
+        for each, count in counts
+        if count or not where or isinstance(each.look, int)
     ]
 
 

@@ -1,7 +1,16 @@
 """What both modes of the timeline share: a horizontal axis that pans, zooms and glides."""
 
-from PySide6.QtCore import QEasingCurve, QLineF, QPointF, QRectF, Qt, QVariantAnimation, Signal
-from PySide6.QtGui import QPainter, QWheelEvent
+from PySide6.QtCore import (
+    QEasingCurve,
+    QLineF,
+    QPointF,
+    QRect,
+    QRectF,
+    Qt,
+    QVariantAnimation,
+    Signal,
+)
+from PySide6.QtGui import QPainter, QPaintEvent, QRegion, QWheelEvent
 
 from episode_studio.events.axis_marks import Ticks
 from episode_studio.gui import theme
@@ -42,7 +51,8 @@ class PanningPlot(paint.Plot):
         self._glide = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=_GLIDE_MS)
         self._glide.setEasingCurve(QEasingCurve.Type.OutCubic)
         self._glide.valueChanged.connect(self._glided)
-        self.changed.connect(self.update)
+        self.are_names_due, self._is_moving = True, False
+        self.changed.connect(self._repaint)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(260, 90)
@@ -56,6 +66,15 @@ class PanningPlot(paint.Plot):
         """Where the events are drawn."""
         gutter = gutter_within(self.wanted_gutter, self.width())
         return QRectF(self.rect()).adjusted(gutter, AXIS_HEIGHT, 0, -paint.LINE - 2)
+
+    @property
+    def gutter(self) -> QRect:
+        area = self.area.toRect()
+        return QRect(0, area.top(), area.left() - 2, area.height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self.are_names_due = event.region().intersects(self.gutter)
+        super().paintEvent(event)
 
     def move_to(self, viewport: Viewport, *, glide: bool = False) -> None:
         self._glide.stop()
@@ -91,6 +110,10 @@ class PanningPlot(paint.Plot):
     def tip_at(self, point: QPointF) -> str:
         return "These lie far from the rest. Click to see them too." * self.is_on_strays(point)
 
+    @property
+    def footer(self) -> QRectF:
+        return QRectF(6, self.area.bottom() + 1, self.width() - 16, paint.LINE)
+
     def draw_axis(self, painter: QPainter, ticks: Ticks, corner: str) -> None:
         """Above the events. A tag at either end counts the strays that lie beyond it."""
         area = self.area
@@ -115,7 +138,14 @@ class PanningPlot(paint.Plot):
     def _glided(self, progress: float) -> None:
         arrived = progress >= 1
         self.shown = self.viewport if arrived else self._glide_from.towards(self.viewport, progress)
+        self._is_moving = True
         self.changed.emit()
+        self._is_moving = False
+
+    def _repaint(self) -> None:
+        """A move along the axis leaves the names left of the events as they are."""
+        names = QRegion(self.gutter) if self._is_moving else QRegion()
+        self.update(QRegion(self.rect()) - names)
 
 
 def stray_note(extent: Extent, shown: Viewport) -> str:

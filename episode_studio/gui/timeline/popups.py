@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QPoint, QTimer
 from PySide6.QtWidgets import QMenu, QToolTip
 
+from episode_studio.drawing.titles import shortened
 from episode_studio.events.arrays import Ints
 from episode_studio.events.log import EventLog
 from episode_studio.gui import theme
@@ -14,9 +15,8 @@ from episode_studio.gui.state import State
 from episode_studio.gui.state.overlay import NO_OVERLAY, Overlay
 from episode_studio.gui.timeline.canvas import Canvas
 from episode_studio.gui.timeline.lane_menu import menu_text
-from episode_studio.gui.widgets.paint import shortened
 from episode_studio.gui.worker import Worker
-from episode_studio.job import Job
+from episode_studio.mining.queries.membership import patterns_at
 from episode_studio.mining.result import Result
 
 _HOVER_MS = 120
@@ -81,9 +81,8 @@ class Popups(QObject):
     def _read_row(self) -> None:
         scene, events = self._canvas.scene, self._canvas.pointed_at
         if scene is not None and events is not None:
-            self._reader.run(
-                lambda _: event_tip(scene.log, events, scene.overlay), partial(self._show, events)
-            )
+            show = partial(self._show, events)
+            self._reader.run(lambda _: event_tip(scene.log, events, scene.overlay), show)
 
     def _show(self, events: Ints, tip: str) -> None:
         QToolTip.showText(self._place_of(events), tip, self._canvas, msecShowTime=60_000)
@@ -103,11 +102,12 @@ class Popups(QObject):
             self._fill("Mine first, to see the patterns that this event takes part in")
         else:
             self._fill("Looking for this event's patterns…")
-            finding = partial(_patterns_at, result, self._state.episodes.shown, int(events[0]))
+            finding = partial(patterns_at, result, self._state.episodes.shown, int(events[0]))
             self._finder.run(finding, partial(self._found, result, int(events[0])))
         self.menu.popup(self._place_of(events))
 
     def _found(self, result: Result, event: int, nodes: Ints) -> None:
+        selection = self._state.selection
         name = menu_text(result.log.label_names[result.log.labels[event]])
         if not len(nodes):
             self._fill(f"This {name} takes part in none of the patterns in the table")
@@ -116,22 +116,14 @@ class Popups(QObject):
         self.menu.addSeparator()
         for node in nodes[:_MOST_LISTED].tolist():
             text = f"{menu_text(str(result.pattern(node)))}\t{result.tree.count[node]:,}"
-            self.menu.addAction(text, partial(self._state.selection.select, [result.pattern(node)]))
+            self.menu.addAction(text, partial(selection.select, [result.pattern(node)]))
         if len(nodes) > _MOST_LISTED:
             self.menu.addAction(f"and {len(nodes) - _MOST_LISTED:,} more").setEnabled(False)
         if len(nodes) > 1:
             self.menu.addSeparator()
-            self.menu.addAction(
-                "Select them all", partial(self._state.selection.select_nodes, nodes)
-            )
+            self.menu.addAction("Select them all", partial(selection.select_nodes, nodes))
         self.menu.popup(self.menu.pos())  # again, so that the longer menu stays on the screen
 
     def _fill(self, heading: str) -> None:
         self.menu.clear()
         self.menu.addAction(heading).setEnabled(False)
-
-
-def _patterns_at(result: Result, nodes: Ints, event: int, job: Job) -> Ints:
-    from episode_studio.mining.queries.membership import patterns_at  # not loaded at start-up
-
-    return patterns_at(result, nodes, event, job)

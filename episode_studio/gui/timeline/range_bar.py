@@ -26,17 +26,15 @@ class RangeBar(FloatingBar):
 
     def _follow(self) -> None:
         """Under the middle of the range, as far as the lanes reach."""
-        frame, ends = self._canvas.frame(), self._canvas.range
-        if frame is None or ends is None or self._canvas.is_marking:
+        canvas, ends = self._canvas, self._canvas.range
+        if ends is None or canvas.is_marking or (frame := canvas.frame()) is None:
             self._named = None
             self.hide()
-        else:
-            if ends != self._named:
-                self._named = ends
-                self.text.setText(
-                    "from {}\nto {}".format(*map(frame.scene.log.clock.time_text, ends))
-                )
-            self.show_in(frame.area, (frame.x(ends[0]) + frame.x(ends[1])) / 2)
+            return
+        if ends != self._named:
+            self._named = ends
+            self.text.setText("from {}\nto {}".format(*map(frame.scene.log.clock.time_text, ends)))
+        self.show_in(frame.area, (frame.x(ends[0]) + frame.x(ends[1])) / 2)
 
     def _mine(self) -> None:
         scene, ends = self._canvas.scene, self._canvas.range

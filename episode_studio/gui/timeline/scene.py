@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from PySide6.QtGui import QColor
 
 from episode_studio.events.arrays import Bytes, Floats, Ints, Longs
 from episode_studio.events.log import EventLog
@@ -29,6 +30,10 @@ class Highlight:
     labels: tuple[str, ...]
     occurrences: Occurrences
     look: palette.Look
+
+    @property
+    def colour(self) -> QColor:
+        return palette.colour_of(self.look)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,14 +103,11 @@ class Scene:
 
     @cached_property
     def selected_labels(self) -> list[int]:
-        names = tuple(name for chains in self.chains for name in chains.highlight.labels)
-        return label_indexes(self.log, names)
+        return label_indexes(self.log, (n for each in self.chains for n in each.highlight.labels))
 
     @cached_property
     def labels_by_motif(self) -> Ints:
-        return np.array(
-            label_indexes(self.log, tuple(dict.fromkeys(self.overlay.lane_order))), np.int32
-        )
+        return np.array(label_indexes(self.log, self.overlay.lane_order), np.int32)
 
 
 def bare_scene(log: EventLog) -> Scene:

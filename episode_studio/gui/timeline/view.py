@@ -86,9 +86,8 @@ class TimelineView(QWidget):
             thin = None if saved["thin"] is None else bool(saved["thin"])
             self.canvas.choose(LaneChoice(str(saved["search"]), sort, pinned, hidden, thin))
             if (log := self._state.log) is not None:
-                case = (
-                    None if saved["case"] is None else log.case_names.index_of(str(saved["case"]))
-                )
+                name = saved["case"]
+                case = None if name is None else log.case_names.index_of(str(name))
                 first, last = map(int, saved["shown"])
                 self.navigator.show_case(case, Viewport.around(first, last, margin=0))
         with suppress(KeyError, TypeError, ValueError, OverflowError):
@@ -98,9 +97,8 @@ class TimelineView(QWidget):
     def _restore_cases(self, saved: dict[str, Any]) -> None:
         anchor, column = (saved[key] and str(saved[key]) for key in ("anchor", "column"))
         sort = next((each for each in get_args(Sort) if each == saved["sort"]), CaseChoice().sort)
-        self.modes.case_navigator.choose(
-            CaseChoice(bool(saved["by_time"]), anchor or None, sort, column or None)
-        )
+        choice = CaseChoice(bool(saved["by_time"]), anchor or None, sort, column or None)
+        self.modes.case_navigator.choose(choice)
         self.cases.row_height = max(0.0, float(saved["row_height"]))
         self.modes.show_cases(bool(saved["shown"]))
 
@@ -133,8 +131,9 @@ class TimelineView(QWidget):
 
     def _log_changed(self) -> None:
         shows_cases = self.modes.shows_cases
-        if self._state.work.loaded is not self._loaded:
-            self._loaded, shows_cases = self._state.work.loaded, False
+        if (loaded := self._state.work.loaded) is not self._loaded:
+            # Without times, all cases would lie on top of each other in the lanes.
+            self._loaded, shows_cases = loaded, loaded is not None and loaded.clock.is_order
             self.cases.row_height = 0
             self.canvas.choose(LaneChoice())
             self.modes.case_navigator.choose(CaseChoice())

@@ -113,6 +113,15 @@ def shortened_to(width: float, text: str, font: QFont) -> str:
     return QFontMetricsF(font).elidedText(line, Qt.TextElideMode.ElideMiddle, width)
 
 
+def title_within(width: float, title: str, font: QFont) -> str:
+    """Whole steps are left out of the middle before any label is cut."""
+    steps, metrics = title.split(" → "), QFontMetricsF(font)
+    for kept in range(len(steps) - 1, 1, -1):
+        if metrics.horizontalAdvance(title) > width and "⇒" not in "".join(steps[1:-1]):
+            title = " → ".join([*steps[: (kept + 1) // 2], "…", *steps[-(kept // 2) :]])
+    return shortened_to(width, title, font)
+
+
 def draw_text(
     painter: QPainter, rect: QRectF, text: str, role: str = "muted", align: Qt.AlignmentFlag = LEFT
 ) -> None:

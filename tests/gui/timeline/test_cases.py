@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 
+from episode_studio.events.clock import Clock
 from episode_studio.gui import theme
 from tests.gui.hands import (
     LEFT,
@@ -224,3 +225,10 @@ def test_a_log_of_one_case_has_only_lanes(cases, state, with_log):
     QTest.mouseClick(cases.bar.keep, LEFT)
     cases.timeline.rest()
     assert cases.timeline.canvas.isVisible() and not cases.timeline.toolbar.mode.isVisible()
+
+
+@pytest.mark.parametrize(("text", "by_case"), [("A0 B1 | A0 C1", True), ("A0 B1", False)])
+def test_cases_without_times_open_by_case(timeline, with_log, text, by_case):
+    with_log(log_of(text, clock=Clock(is_order=True)))
+    timeline.rest()
+    assert timeline.view.modes.shows_cases == by_case

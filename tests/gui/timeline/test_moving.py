@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 
 from episode_studio.events.clock import Clock
 from episode_studio.gui import theme
-from tests.gui.hands import LEFT, drag, is_near, pixels_of, texts_of, turn_wheel
+from tests.gui.hands import LEFT, drag, is_near, is_painted_afresh, pixels_of, texts_of, turn_wheel
 from tests.logs import log_of, log_of_columns
 
 Key = Qt.Key
@@ -98,7 +98,7 @@ def test_the_overview_moves_the_view(small):
     held = overview.window_rect().center().toPoint()
     drag(overview, held, QPoint(int(overview.area.left()), 18))
     assert small.sees(0) and not small.sees(400)
-    assert "127 shown" in texts_of(overview)
+    assert "A span of 127" in texts_of(overview)
 
 
 def test_nanoseconds_stay_exact_years_into_a_log(timeline, with_log):
@@ -182,3 +182,10 @@ def test_a_log_of_one_moment_is_shown(timeline, with_log):
     timeline.rest()
     timeline.press(Key.Key_Plus)
     assert timeline.sees(5) and "5" in timeline.texts
+
+
+def test_moving_leaves_nothing_stale_on_the_screen(small):
+    small.select_events("A → B", [[0, 1], [2, 3]])
+    for key in (Key.Key_Plus, Key.Key_Right, Key.Key_N, Key.Key_Minus):
+        small.press(key)
+        assert is_painted_afresh(small.view)

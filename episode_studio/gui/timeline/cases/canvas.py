@@ -1,27 +1,23 @@
 """The rows of cases: what is on show, and how the mouse and the keys move and choose them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 
+from episode_studio.drawing.titles import shortened
 from episode_studio.events.arrays import Bools, Ints
 from episode_studio.gui.timeline import legends
 from episode_studio.gui.timeline.cases import labelling, margin, painting
 from episode_studio.gui.timeline.cases.frame import CaseFrame
+from episode_studio.gui.timeline.cases.picture import Picture
 from episode_studio.gui.timeline.cases.rows import CaseRows
 from episode_studio.gui.timeline.frame import NAMED_HEIGHT, USUAL_HEIGHT
 from episode_studio.gui.timeline.panning import CLICK_SLACK, NOTCH, PanningPlot, wheel_zoom
 from episode_studio.gui.timeline.viewport import Viewport
 from episode_studio.gui.widgets import paint
-
-if TYPE_CHECKING:
-    from episode_studio.gui.timeline.cases.picture import Picture
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 
@@ -64,10 +60,10 @@ class CaseCanvas(PanningPlot):
     def is_choosing(self) -> bool:
         return self._drag is not None and self._drag.kept is not None
 
-    def frame(self, area: QRectF | None = None) -> CaseFrame | None:
+    def frame(self) -> CaseFrame | None:
         if self.picture is None:
             return None
-        place = self.shown, area or self.area, self.first_row, self.row_height
+        place = self.shown, self.area, self.first_row, self.row_height
         return CaseFrame.fitted(self.picture, *place)
 
     def show_picture(self, picture: Picture | None) -> None:
@@ -131,7 +127,7 @@ class CaseCanvas(PanningPlot):
         margin.draw_margin(painter, frame, 0)
         if self.stop is not None:
             painting.draw_outline(painter, frame, self.stop)
-        footer = QRectF(6, frame.area.bottom() + 1, rect.width() - 12, paint.LINE)
+        footer = self.footer
         if note := self.message or painting.sampling_note(frame, self.devicePixelRatioF()):
             paint.draw_text(painter, footer, note, align=paint.RIGHT)
             footer.adjust(0, 0, -paint.text_width(painter, note) - 12, 0)
@@ -150,7 +146,7 @@ class CaseCanvas(PanningPlot):
         if (event := frame.event_at(point)) is not None:
             about = log.describe(np.array([event])).row(0, named=True)
             lines.insert(0, f"{about['event']} at {about['time']}")
-        return "\n".join(paint.shortened(line, 120) for line in lines)
+        return "\n".join(shortened(line, 120) for line in lines)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.scroll_to(self.first_row)
@@ -184,10 +180,8 @@ class CaseCanvas(PanningPlot):
         moved, frame = event.position() - drag.origin, drag.frame
         drag.has_moved |= moved.manhattanLength() > CLICK_SLACK
         if drag.has_moved and drag.kept is not None:
-            top, bottom = sorted((drag.origin.y(), event.position().y()))
-            depths = (
-                np.clip([top, bottom], frame.area.top(), frame.area.bottom()) - frame.area.top()
-            )
+            ys = np.sort([drag.origin.y(), event.position().y()])
+            depths = np.clip(ys - frame.area.top(), 0, frame.area.height())
             first, last = (frame.first_row + depths / frame.row_height).astype(int).tolist()
             self._choose_rows(first, last + 1, drag.kept)
         elif drag.has_moved:
@@ -211,9 +205,8 @@ class CaseCanvas(PanningPlot):
         page = max(len(frame.row_range) - 2, 1) if frame else 0
         steps = {Key.Key_Up: -1, Key.Key_Down: 1}
         if frame is not None and key in steps:
-            self._step_row(
-                frame, steps[key], extends=bool(event.modifiers() & Modifier.ShiftModifier)
-            )
+            has_shift = bool(event.modifiers() & Modifier.ShiftModifier)
+            self._step_row(frame, steps[key], extends=has_shift)
         elif key in (Key.Key_PageUp, Key.Key_PageDown):
             self.scroll_to(self.first_row + (page if key == Key.Key_PageDown else -page))
         elif key in (Key.Key_Return, Key.Key_Enter) and self.chosen_count == 1:

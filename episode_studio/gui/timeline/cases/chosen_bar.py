@@ -22,10 +22,8 @@ class ChosenBar(FloatingBar):
         self.compare, self.keep, self.leave_out, self.clear = compare, keep, leave_out, clear
         self._state, self._canvas = state, canvas
         self.compare.clicked.connect(self._compare)
-        self.keep.clicked.connect(lambda: self._keep(canvas.chosen, "keep the chosen cases"))
-        self.leave_out.clicked.connect(
-            lambda: self._keep(~canvas.chosen, "leave out the chosen cases")
-        )
+        keep.clicked.connect(lambda: self._keep(canvas.chosen, "keep the chosen cases"))
+        leave_out.clicked.connect(lambda: self._keep(~canvas.chosen, "leave out the chosen cases"))
         self.clear.clicked.connect(canvas.choose_none)
         self.clear.clicked.connect(canvas.setFocus)
         canvas.changed.connect(self._follow)

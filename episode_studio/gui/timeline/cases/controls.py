@@ -4,14 +4,15 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 
+from episode_studio.drawing.titles import shortened
 from episode_studio.events.log import EventLog
 from episode_studio.gui.state import State
 from episode_studio.gui.timeline.cases.navigator import CaseNavigator
 from episode_studio.gui.timeline.cases.sorting import Sort
 from episode_studio.gui.widgets import described, row_in
-from episode_studio.gui.widgets.paint import shortened
 
 SORTS: dict[Sort, str] = {
     "variant": "Group by variant",
@@ -46,8 +47,11 @@ class CaseControls(QWidget):
         navigator.choice_changed.connect(self._follow)
         state.log_changed.connect(self._follow)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()
+
     def _follow(self) -> None:
-        if (log := self._state.log) is None or log.case_count == 1:
+        if (log := self._state.log) is None or not self.isVisible():  # the labels may be thousands
             return
         if log is not self._log:
             self._log = log

@@ -25,12 +25,7 @@ def paint_cases(canvas: CaseCanvas, painter: QPainter, rect: QRectF) -> None:
     area.setHeight(max(int(area.height()), 1))
     frame = CaseFrame.fitted(picture, seen.viewport, area, shown.start, area.height() / len(shown))
     area.setBottom(min(area.bottom(), frame.y(len(picture.rows))))
-    ticks, strip = (
-        frame.ticks(),
-        QRectF(area.left() - LINE, area.bottom() + 2, area.width() + LINE, LINE),
-    )
-    paint.draw_x_axis(painter, area, ticks, strip)
-    paint.draw_text(painter, strip.translated(0, LINE), ticks.title, "text", paint.CENTRE)
+    legends.draw_axis_below(painter, area, frame.ticks())
     painting.draw_events(painter, frame)
     margin.draw_margin(painter, frame, rect.left())
     if canvas.stop is not None:
@@ -41,6 +36,4 @@ def paint_cases(canvas: CaseCanvas, painter: QPainter, rect: QRectF) -> None:
         painting.sampling_note(frame, bars.detail_of(painter)),
         stray_note(canvas.extent, seen.viewport),
     )
-    legends.draw_notes(
-        painter, QRectF(rect.left(), strip.bottom() + LINE, rect.width(), LINE), notes
-    )
+    legends.draw_notes(painter, rect, area, notes)

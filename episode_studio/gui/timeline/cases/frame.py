@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
+from episode_studio.drawing.charts import axis_title
 from episode_studio.events.arrays import Floats, Longs
 from episode_studio.events.axis_marks import Ticks, duration_ticks, number_ticks
+from episode_studio.gui.timeline.cases.picture import Picture
 from episode_studio.gui.timeline.viewport import Viewport
 from episode_studio.gui.widgets import paint
-
-if TYPE_CHECKING:
-    from episode_studio.gui.timeline.cases.picture import Picture
 
 TALLEST_ROW = 36
 _REACH = 5  # pixels within which the mouse takes an event
@@ -64,11 +62,8 @@ class CaseFrame:
 
     def row_at(self, y: float) -> int | None:
         row = int(self.rows_at(np.array([y + 0.5 - self.area.top()]))[0])
-        return (
-            row
-            if self.area.top() <= y < self.area.bottom() and row < len(self.picture.rows)
-            else None
-        )
+        is_inside = self.area.top() <= y < self.area.bottom()
+        return row if is_inside and row < len(self.picture.rows) else None
 
     def event_at(self, point: QPointF) -> int | None:
         if (row := self.row_at(point.y())) is None or point.x() < self.area.left():
@@ -98,7 +93,7 @@ class CaseFrame:
         if rows.choice.by_time:
             ticks = duration_ticks(rows.log.clock, low, low + self.viewport.span, most)
             names = f"Time from {anchor or 'the start'}", "Time"
-            return Ticks(ticks.marks, *(paint.axis_title(name, ticks) for name in names))
+            return Ticks(ticks.marks, *(axis_title(name, ticks) for name in names))
         low += -0.5 if anchor else 0.5  # marks stand at the middle of an event
         marks = number_ticks(low, low + self.viewport.span, most, 1).marks
         if anchor:

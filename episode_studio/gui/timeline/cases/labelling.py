@@ -25,9 +25,8 @@ def wanted_width(log: EventLog, font: QFont) -> float:
     """Of a cell in which the commonest labels can be read."""
     metrics = QFontMetricsF(paint.plot_font(font))
     names = (log.label_names[label][:60] for label in log.labels_by_count[:_MEASURED])
-    return (
-        min(max(max(map(metrics.horizontalAdvance, names)) + _PADDING + 1, _NARROWEST), _WIDEST) + 1
-    )
+    widest = max(map(metrics.horizontalAdvance, names)) + _PADDING + 1
+    return min(max(widest, _NARROWEST), _WIDEST) + 1
 
 
 def name_events(painter: QPainter, frame: CaseFrame) -> None:
@@ -38,9 +37,8 @@ def name_events(painter: QPainter, frame: CaseFrame) -> None:
     places = np.arange(max(math.floor(frame.viewport.start), 0), math.ceil(frame.viewport.end))
     cases = rows.cases[shown.start : shown.stop, None]
     events = places + rows.alignment.shifts[cases]
-    lines, columns = np.nonzero(
-        (events >= log.case_starts[cases]) & (events < log.case_starts[cases + 1])
-    )
+    starts, stops = log.case_starts[cases], log.case_starts[cases + 1]
+    lines, columns = np.nonzero((events >= starts) & (events < stops))
     if len(lines) > _MOST_NAMED:
         return
     events, font = events[lines, columns], painter.font()
@@ -49,16 +47,9 @@ def name_events(painter: QPainter, frame: CaseFrame) -> None:
         is_strong |= marked[np.minimum(marked.searchsorted(events), len(marked) - 1)] == events
     is_strong &= picture.events.colours[events] % palette.FADED != palette.GREY
     xs = frame.area.left() + frame.viewport.shares(places)[columns] * frame.area.width() + 4
-    ys = (
-        frame.y(shown.start + 0.5)
-        + lines * frame.row_height
-        - QFontMetricsF(font).height() / 2
-        - 0.5
-    )
-    labels = log.labels[events]
-    texts = {
-        n: _cell_text(log.label_names[n], int(step), font.toString()) for n in set(labels.tolist())
-    }
+    top = frame.y(shown.start + 0.5) - QFontMetricsF(font).height() / 2 - 0.5
+    ys, labels, font_key = top + lines * frame.row_height, log.labels[events], font.toString()
+    texts = {n: _cell_text(log.label_names[n], int(step), font_key) for n in set(labels.tolist())}
     for role, wanted in (("on_accent", is_strong), ("text", ~is_strong)):
         painter.setPen(theme.colour(role))
         for x, y, label in zip(*(each[wanted].tolist() for each in (xs, ys, labels)), strict=True):

@@ -27,10 +27,8 @@ def wanted_gutter(rows: CaseRows, font: QFont) -> float:
     some = np.linspace(0, len(rows) - 1, _MEASURED).astype(np.int64)
     names = rows.log.case_names.gather(rows.cases[some]).to_list()
     titles = [""] if rows.choice.sort == "name" else titles_of(rows, some)
-    widths = (
-        max(metrics.horizontalAdvance(text[:60]) for text in each) for each in (names, titles)
-    )
-    return sum(widths) + _STRIP + 28
+    widest = (max(metrics.horizontalAdvance(x[:60]) for x in each) for each in (names, titles))
+    return sum(widest) + _STRIP + 28
 
 
 def draw_margin(painter: QPainter, frame: CaseFrame, left: float) -> None:
@@ -75,9 +73,8 @@ def _draw_names(painter: QPainter, frame: CaseFrame, line: QRectF, titles: dict[
 
 def _is_large_group(frame: CaseFrame, row: int) -> bool:
     first, stop = frame.picture.rows.group_of(row)
-    has_room = (
-        frame.row_height >= NAMED_HEIGHT or (stop - first) * frame.row_height >= _TITLE_HEIGHT
-    )
+    height = frame.row_height
+    has_room = height >= NAMED_HEIGHT or (stop - first) * height >= _TITLE_HEIGHT
     return frame.picture.rows.sorting.is_grouped and has_room
 
 
@@ -132,17 +129,14 @@ def _draw_holders(painter: QPainter, frame: CaseFrame) -> None:
     depths = np.arange(int(area.height()) + 1) + 0.5
     bounds = np.minimum(frame.first_row + depths / frame.row_height, len(picture.rows)).astype(int)
     bounds[0] = frame.row_range.start
-    lows, highs = (
-        bounds[:-1],
-        np.minimum(np.maximum(bounds[1:], bounds[:-1] + 1), len(picture.rows)),
-    )
+    lows = bounds[:-1]
+    highs = np.minimum(np.maximum(bounds[1:], lows + 1), len(picture.rows))
     shares = (picture.holders[highs] - picture.holders[lows]) / np.maximum(highs - lows, 1)
     width = _STRIP - 6
     is_filled = np.arange(width)[::-1] < np.ceil(shares * width)[:, None]
     cells = (is_filled * picture.highlight_key[0][0]).astype(np.uint8)
-    palette.draw_cells(
-        painter, QRectF(area.left() - width - 3, area.top(), width, len(cells)), cells
-    )
+    strip = QRectF(area.left() - width - 3, area.top(), width, len(cells))
+    palette.draw_cells(painter, strip, cells)
 
 
 def _draw_unanchored(painter: QPainter, frame: CaseFrame, left: float) -> None:

@@ -1,28 +1,23 @@
 """Keeps the case mode showing what the state holds. It does no work while it is out of sight."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from episode_studio.events.arrays import Ints
+from episode_studio.analyses.summary.findings import Summary
 from episode_studio.events.log import EventLog
 from episode_studio.gui import theme
 from episode_studio.gui.state import State
 from episode_studio.gui.state.overlay import Overlay
 from episode_studio.gui.timeline.cases.canvas import CaseCanvas
+from episode_studio.gui.timeline.cases.picture import Picture, holders_of, paint_rows
 from episode_studio.gui.timeline.cases.rows import CaseChoice, CaseRows, arrange
 from episode_studio.gui.timeline.highlights import Highlighting
 from episode_studio.gui.timeline.scene import Highlight
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
-
-if TYPE_CHECKING:
-    from episode_studio.gui.timeline.cases.picture import Picture
 
 
 @dataclass(frozen=True)
@@ -70,11 +65,8 @@ class CaseNavigator(QObject):
         firsts, rows = selection.stops.firsts, picture.rows
         places = rows.rows[rows.log.cases_of(firsts)] * len(rows.log) + firsts
         order = np.argsort(places, kind="stable")
-        place = (
-            min(by, 0)
-            if selection.current is None
-            else int((order == selection.current).argmax()) + by
-        )
+        current = selection.current
+        place = min(by, 0) if current is None else int((order == current).argmax()) + by
         selection.set_current(int(order[place % len(order)]))
 
     @property
@@ -104,18 +96,14 @@ class CaseNavigator(QObject):
         elif order.choice.sort == "unexplained":
             self._summary.update()
             if self._summary.listed is None:
-                self._canvas.message = (
-                    self._summary.failure or "By variant until the summary is found"
-                )
+                self._canvas.message = self._summary.failure or "By variant until it is summarized"
                 order = _Order(log, replace(order.choice, sort="variant"))
             else:
                 order = replace(order, summary=self._summary.listed.run.findings)
         self._canvas.update()
         if (asked := (order, highlighting.overlay, highlighting.all)) != self._asked:
             self._asked, before = asked, self._canvas.rows
-            building = partial(
-                _build, *asked, theme.label_series(log), before, order == self._order
-            )
+            building = partial(_build, *asked, before, order == self._order)
             self._builder.run(building, partial(self._show, order))
 
     def _show(self, order: _Order, picture: Picture) -> None:
@@ -138,19 +126,14 @@ def _build(
     order: _Order,
     overlay: Overlay,
     highlights: tuple[Highlight, ...],
-    label_series: Ints,
     rows: CaseRows | None,
     do_rows_hold: bool,
     job: Job,
 ) -> Picture:
-    # The compiler is not loaded at start-up.
-    from episode_studio.analyses.summary.findings import Summary
-    from episode_studio.gui.timeline.cases.picture import holders_of, paint_rows
-
     if rows is None or not do_rows_hold:
         mask = None if order.pattern is None else holders_of(order.log, order.pattern)
         if isinstance(order.summary, Summary):
             mask = order.summary.owners < 0
         rows = arrange(order.log, order.choice, mask, rows, job)
     job.check()
-    return paint_rows(rows, overlay, highlights, label_series)
+    return paint_rows(rows, overlay, highlights, theme.label_series(order.log))

@@ -117,6 +117,5 @@ def _sorting(log: EventLog, choice: CaseChoice, mask: Bools | None) -> Sorting:
         return sorting.by_column(log, choice.column)
     if mask is None:
         return _PLAIN_SORTS[choice.sort](log)
-    return (
-        sorting.by_pattern(mask) if choice.sort == "pattern" else sorting.by_unexplained(log, mask)
-    )
+    is_by_pattern = choice.sort == "pattern"
+    return sorting.by_pattern(mask) if is_by_pattern else sorting.by_unexplained(log, mask)
