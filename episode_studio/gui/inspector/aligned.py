@@ -82,29 +82,22 @@ class AlignedPlot(ChartPlot):
     def _plot(self, chart: Chart) -> None:
         if (value := self.value) is None:
             return
-        count, clock = len(value.order), value.log.clock
+        count, clock, (low, high) = len(value.order), value.log.clock, value.whole
         title = f"Time from {value.item.step_names[value.anchor]}"
         across = Axis.of_durations(clock, *value.bulk, title)
-        across = replace(
-            across,
-            low=value.whole[0],
-            high=value.whole[1],
-            opens_on=value.bulk if value.outside else None,
-        )
+        across = replace(across, low=low, high=high, opens_on=value.bulk if value.outside else None)
         margin = max(count / 50, 0.5)
         chart.set_axes(across, Axis(1 - count - margin, margin, marks=(), zooms=False))
-        beyond = f"{value.outside:,} reach{'es' * (value.outside == 1)} further" * bool(
-            value.outside
-        )
-        sample = f"1 in {value.every:,} of " * (value.every > 1)
+        beyond = f"{value.outside:,} cut off at the edge" if value.outside else ""
+        rows = np.arange(0, count, value.every)
+        sample = f"{len(rows):,} of " * (value.every > 1)
         heading = sample + counted(count, "occurrence")
         is_cramped = chart.text_width(heading + beyond) + 8 > chart.area.width()
         chart.add_heading(f"{sample}{count:,}" if is_cramped else heading, beyond)
-        rows = np.arange(0, count, value.every)
         size = float(np.clip(chart.area.height() / len(rows) * 0.9, 2.6, 7))
         if (row := self._current_row()) is not None:
             half = max(0.5, 4 * count / max(chart.area.height(), 1))
-            chart.add_bars(theme.colour("selection"), *value.whole, -row - half, half - row)
+            chart.add_bars(theme.colour("selection"), low, high, -row - half, half - row)
         _add_rows(chart, value, rows, size)
         if row is not None:
             offsets, heights, _ = value.dots(np.array([row]))

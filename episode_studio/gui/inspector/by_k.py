@@ -12,6 +12,7 @@ from episode_studio.gui.widgets import described
 from episode_studio.gui.widgets.axis import Axis
 from episode_studio.gui.widgets.chart import GESTURES, Chart, ChartPlot
 from episode_studio.job import Job
+from episode_studio.mining.sweep import frequency_by_k
 
 Curve = tuple[Longs, Longs]  # k in ticks, and the count at each
 
@@ -36,8 +37,6 @@ class FrequencyPlot(ChartPlot):
         return f"{result.count_name} = {counts[near]:,} at k = {k}"
 
     def _count(self, log: EventLog, item: Selected, job: Job) -> Curve | str:
-        from episode_studio.mining.sweep import frequency_by_k  # not loaded at start-up
-
         result = self._episodes.result
         if result is None or item.pattern is None or len(item.steps) < 2:
             return "The count of a single step does not depend on k. Select a longer pattern."

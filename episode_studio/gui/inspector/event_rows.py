@@ -51,17 +51,13 @@ def event_rows(log: EventLog, occurrences: Occurrences) -> EventRows:
         numbers = starts.searchsorted(rows, side="right") - 1
         events, steps = occurrences.events[rows], rows - starts[numbers]
         gaps = log.times[events] - log.times[occurrences.events[rows - 1]]
+        firsts = [f"{n + 1:,}" * (not step) for n, step in zip(numbers, steps, strict=True)]
+        waits = [
+            "+" * (gap >= 0) + log.clock.duration_text(gap) if step else ""
+            for gap, step in zip(gaps.tolist(), steps, strict=True)
+        ]
         about = log.describe(events).rename(str.capitalize)
-        about = about.with_columns(
-            pl.Series("#", [f"{n + 1:,}" * (not s) for n, s in zip(numbers, steps, strict=True)]),
-            pl.Series(
-                "Gap",
-                [
-                    "+" * (gap >= 0) + log.clock.duration_text(gap) if step else ""
-                    for gap, step in zip(gaps.tolist(), steps, strict=True)
-                ],
-            ),
-        )
+        about = about.with_columns(pl.Series("#", firsts), pl.Series("Gap", waits))
         left = about.select(pl.col(headers).cast(pl.String)).rows()
         right = log.source.cells(log.rows[events]).rows()
         return [a + b for a, b in zip(left, right, strict=True)]

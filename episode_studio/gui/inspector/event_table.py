@@ -3,14 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import (
-    QAbstractTableModel,
-    QEvent,
-    QItemSelectionModel,
-    QModelIndex,
-    QPersistentModelIndex,
-    Qt,
-)
+from PySide6.QtCore import QAbstractTableModel, QEvent, QItemSelectionModel, QModelIndex, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QTableView
 
@@ -18,8 +11,8 @@ from episode_studio.gui import theme
 from episode_studio.gui.inspector.event_rows import NO_ROWS, EventRows
 from episode_studio.gui.state import State, Stepping
 from episode_studio.gui.widgets import described, paint
+from episode_studio.gui.widgets.grid.model import Index
 
-Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 Command = QItemSelectionModel.SelectionFlag
 
@@ -125,9 +118,8 @@ class EventTable(QTableView):
         listing, metrics = self._model.listing, self.fontMetrics()
         rows = [*range(min(listing.length, _ROWS_MEASURED))]
         rows += [listing.rows_of(listing.occurrence_at(listing.length - 1))[0]] if rows else []
-        for column, texts in enumerate(
-            zip(listing.headers, *map(self._model.cells, rows), strict=True)
-        ):
+        columns = zip(listing.headers, *map(self._model.cells, rows), strict=True)
+        for column, texts in enumerate(columns):
             width = max(metrics.horizontalAdvance((text or "")[:60]) for text in set(texts))
             self.setColumnWidth(column, min(width + 14, _WIDEST_COLUMN))
 

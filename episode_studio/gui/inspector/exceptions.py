@@ -3,13 +3,20 @@
 from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QPushButton, QWidget
 
 from episode_studio.events.occurrences import Occurrences
 from episode_studio.gui.inspector.event_rows import NO_ROWS, event_rows
 from episode_studio.gui.inspector.event_table import EventTable
 from episode_studio.gui.state import State, Stepping
-from episode_studio.gui.widgets import described, empty_state, icon_button
+from episode_studio.gui.widgets import (
+    column_in,
+    described,
+    empty_state,
+    icon_button,
+    push_button,
+    row_in,
+)
 from episode_studio.model.pattern import Pattern, Rule
 
 _FIT = QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
@@ -29,10 +36,7 @@ class ExceptionsPage(QWidget):
         self._kind: Stepping = "not_followed"
         self.cuts = QComboBox(sizeAdjustPolicy=_FIT, minimumContentsLength=8)
         described(self.cuts, "Rule", "Where the pattern is cut into antecedent and consequent.")
-        self.show_button = QPushButton("Show the exceptions")
-        described(
-            self.show_button, "Show the exceptions", "Select this rule and mark where it fails."
-        )
+        self.show_button = push_button("Show the exceptions", "Select this rule, and mark them.")
         self.kinds = {kind: QPushButton() for kind in _KINDS}
         self.previous = icon_button("chevron-left", "Previous exception", "Previous exception")
         self.next = icon_button("chevron-right", "Next exception", "Next exception")
@@ -54,18 +58,14 @@ class ExceptionsPage(QWidget):
 
     def _lay_out(self) -> None:
         self._bar = QWidget()
-        row = QHBoxLayout(self._bar)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(3)
+        row = row_in(self._bar, spacing=3)
         for button in self.kinds.values():
             button.setStyleSheet("padding: 3px 7px")
             row.addWidget(button)
         row.addStretch()
         row.addWidget(self.previous)
         row.addWidget(self.next)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(4, 4, 4, 2)
-        column.setSpacing(3)
+        column = column_in(self, spacing=3, margins=(4, 4, 4, 2))
         for part in (self.cuts, self.show_button, self._bar):
             column.addWidget(part)
         column.addWidget(self.message, 1)

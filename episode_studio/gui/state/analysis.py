@@ -11,14 +11,14 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from episode_studio.analyses import ANALYSES, MINED
+from episode_studio.drawing.titles import fitted
 from episode_studio.errors import InputError
 from episode_studio.events.log import EventLog
 from episode_studio.gui.state.episodes import Episodes
 from episode_studio.gui.state.kernel_loading import wait_for_kernels
-from episode_studio.gui.state.listed import Listed, order_of
+from episode_studio.gui.state.listed import Listed, as_listed_in, order_of
 from episode_studio.gui.state.prepared import Prepared
 from episode_studio.gui.state.work import Work
-from episode_studio.gui.widgets.paint import shortened
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
 from episode_studio.run.project import Project
@@ -98,8 +98,7 @@ class AnalysisState(QObject):
 
             if known is None:
                 return run(project, self.name, log, job, result=result if self._shares else None)
-            marked = replace(known.project, marks=project.marks, heading=project.heading)
-            return replace(known, project=marked).sorted_by(project.listing(self.name).sort)
+            return as_listed_in(project, known)
 
         return make
 
@@ -146,4 +145,4 @@ def _first_look(log: EventLog, job: Job) -> str:
     found = run(Project(part), "summary", part, job.part("Taking a first look", 0, 1))
     titles = found.findings.titles(found.rows[:_FIRST_ROWS])
     scope = f"So far, in {len(part):,} of the {len(log):,} events:"
-    return "\n".join([scope, found.headline(), *(shortened(title, 160) for title in titles)])
+    return "\n".join([scope, found.headline(), *(fitted(title, 160) for title in titles)])

@@ -1,19 +1,15 @@
 """One undoable step: a value replaced by another."""
 
 from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
+from typing import Any
 
 from PySide6.QtGui import QUndoCommand
 
-Value = TypeVar("Value")
 
-
-class Edit(QUndoCommand, Generic[Value]):
+class Edit(QUndoCommand):
     """Consecutive edits with the same `run` are one step: a slider's drag, or typing a note."""
 
-    def __init__(
-        self, text: str, put: Callable[[Value], None], old: Value, new: Value, run: Hashable = None
-    ) -> None:
+    def __init__(self, text: str, put: Callable[[Any], None], old: Any, new: Any, run: Hashable):
         super().__init__(text)
         self._put, self._old, self._new, self._run = put, old, new, run
 

@@ -185,9 +185,7 @@ class Episodes(QObject):
 
     def _refilter(self) -> None:
         if self._newest is not None:
-            project = replace(
-                self._work.project, search=self._newest_with, preparation=self._prepared.preparation
-            )
+            project = replace(self.project, search=self._newest_with)
             if self._filtered.holds_for(self._newest, project):
                 self._filter.cancel()
             else:

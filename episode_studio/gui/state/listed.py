@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
@@ -34,3 +34,9 @@ def order_of(project: Project, analysis: str) -> tuple[object, ...]:
     """All that the order of an analysis's rows depends on."""
     sort = project.listing(analysis).sort or ""
     return sort, sort.startswith("starred") and project.marks.stars
+
+
+def as_listed_in(project: Project, run: Run) -> Run:
+    """The same rows, with the project's marks and heading and in its order."""
+    marked = replace(run.project, marks=project.marks, heading=project.heading)
+    return replace(run, project=marked).sorted_by(project.listing(run.name).sort)

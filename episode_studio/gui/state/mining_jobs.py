@@ -12,7 +12,7 @@ from episode_studio.errors import InputError
 from episode_studio.events.arrays import Ints
 from episode_studio.events.log import EventLog
 from episode_studio.gui.state.kernel_loading import wait_for_kernels
-from episode_studio.gui.state.listed import Listed, order_of
+from episode_studio.gui.state.listed import Listed, as_listed_in, order_of
 from episode_studio.job import Job
 from episode_studio.model.settings import Shape
 from episode_studio.run.project import Project
@@ -39,12 +39,8 @@ class Filtered:
         return result is self.result and known is not None and _filters(known) == _filters(project)
 
     def holds_for(self, result: Result, project: Project) -> bool:
-        is_same = self.lists_the_same(result, project)
-        return (
-            is_same
-            and self.project is not None
-            and order_of(self.project, "episodes") == order_of(project, "episodes")
-        )
+        order = self.project and order_of(self.project, "episodes")
+        return self.lists_the_same(result, project) and order == order_of(project, "episodes")
 
 
 def _filters(project: Project) -> tuple[object, ...]:
@@ -89,10 +85,7 @@ def filtered(result: Result, project: Project, earlier: Filtered, job: Job) -> F
     try:
         used = in_force(replace(project, rules=False))
         if earlier.listed is not None and earlier.lists_the_same(result, project):
-            marked = replace(earlier.listed.run.project, marks=project.marks)
-            found = replace(earlier.listed.run, project=marked).sorted_by(
-                project.listing("episodes").sort
-            )
+            found = as_listed_in(project, earlier.listed.run)
         else:
             found = run(project, "episodes", result.log, job, result=result)
         if isinstance(found.findings, Episodes):
@@ -100,11 +93,10 @@ def filtered(result: Result, project: Project, earlier: Filtered, job: Job) -> F
         else:
             nodes = (result.find(p) for p in map(found.findings.pattern, found.rows) if p)
             shown = np.array([node for node in nodes if node is not None], np.int32)
+        earlier_quality = earlier.project and earlier.project.quality
         if isinstance(found.findings, Episodes) and used.shape == Shape():
             passing = len(shown)
-        elif (
-            earlier.result is result and earlier.project and earlier.project.quality == used.quality
-        ):
+        elif earlier.result is result and earlier_quality == used.quality:
             passing = earlier.passing
         else:
             passing = int(selected(result, used.quality, job).sum())

@@ -44,7 +44,6 @@ class Work(QObject):
     shape_changed = Signal()
     analyses_changed = Signal()  # any analysis's parameters or listing
     marks_changed = Signal()
-    heading_changed = Signal()
     history_changed = Signal()  # unlike the undo stack's own signals, never sent as it is destroyed
 
     def __init__(self, parent: QObject) -> None:
@@ -65,7 +64,7 @@ class Work(QObject):
 
     def announce(self) -> None:
         self.undo_stack.clear()
-        for name in ("preparation", "search", "quality", "shape", "analyses", "marks", "heading"):
+        for name in ("preparation", "search", "quality", "shape", "analyses", "marks"):
             getattr(self, f"{name}_changed").emit()
 
     def edit(self, text: str, merges_by: Hashable = None, **values: Any) -> None:

@@ -202,7 +202,7 @@ def test_a_million_rows_are_read_only_where_they_show(view, state, inspect, monk
     view.grab()
     assert view.rows.model().index(10**6 - 1, 4).data() == "1000000"
     assert state.selection.current == 499_999 and len(read) < 500
-    assert "1 in 334 of 500,000 occurrences" in texts_of(view.aligned.plot)
+    assert "1,498 of 500,000 occurrences" in texts_of(view.aligned.plot)
     assert is_near(pixels_of(view.aligned.plot), theme.label_colour(log, 1)).any()
 
 
@@ -244,7 +244,7 @@ def test_a_few_long_waits_do_not_flatten_the_aligned_view(view, inspect):
     times = [t for n, wait in enumerate(waits) for t in (n * 10**6, n * 10**6 + wait)]
     inspect(serial("AB"), log=log_of_columns(times, ["A", "B"] * 100), k="100000", min_fr=2)
     chart = view.aligned.plot.chart
-    assert chart.viewRect().right() < 200 and "3 reach further" in texts_of(view.aligned.plot)
+    assert chart.viewRect().right() < 200 and "3 cut off at the edge" in texts_of(view.aligned.plot)
     QTest.mouseDClick(chart.viewport(), LEFT)
     assert chart.viewRect().right() > 70_000
 

@@ -1,7 +1,5 @@
 """Counts any pattern that is typed or clicked together, and says why the table lacks it."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -14,13 +12,7 @@ from episode_studio.errors import InputError
 from episode_studio.events.log import EventLog
 from episode_studio.gui.state import State
 from episode_studio.gui.tabs.base import MinedView
-from episode_studio.gui.widgets import (
-    bar,
-    described,
-    empty_state,
-    icon_button,
-    text_label,
-)
+from episode_studio.gui.widgets import bar, described, empty_state, icon_button, text_label
 from episode_studio.gui.widgets.grid.rows import Rows
 from episode_studio.gui.widgets.grid.view import Grid
 from episode_studio.gui.widgets.label_edit import LabelEdit
@@ -35,7 +27,6 @@ from episode_studio.run.project import Project
 from episode_studio.run.settings import in_force
 
 _TYPING_PAUSE_MS = 400
-_IN_THE_TABLE = "It is in the table."
 
 
 class Palette(Grid):
@@ -96,13 +87,13 @@ class AskView(MinedView):
         self.labels = described(Palette(), "Events", "Click an event, or press Enter, to add it.")
         self.message = empty_state()
         self.card = Tiles()
-        self.sentence, self.verdict = text_label(wrap=True), text_label(role="heading", wrap=True)
+        self.verdict = text_label(role="heading", wrap=True)
         self.step = described(
             QPushButton(), "Go to its occurrences", "Zoom the timeline to the next occurrence."
         )
         self._lay_out()
 
-        self.edit.textChanged.connect(self._typed)
+        self.edit.textChanged.connect(lambda: self._pause.start())
         self.edit.returnPressed.connect(self._ask_and_select)
         self._pause.timeout.connect(self._ask_and_select)
         self.labels.label_clicked.connect(self._add)
@@ -117,7 +108,7 @@ class AskView(MinedView):
         column = QVBoxLayout(page)
         column.setContentsMargins(12, 8, 12, 8)
         column.addWidget(self.message, 1000)
-        for widget in (self.card, self.sentence, self.verdict):
+        for widget in (self.card, self.verdict):
             column.addWidget(widget)
         column.addWidget(self.step, 0, Qt.AlignmentFlag.AlignLeft)
         column.addStretch(1)
@@ -154,9 +145,6 @@ class AskView(MinedView):
             self.edit.setPlaceholderText(f"For example {Pattern.of(result.search.kind, labels)}")
         self._ask(selects=False)
 
-    def _typed(self) -> None:
-        self._pause.start()
-
     def _write(self, text: str) -> None:
         self.edit.setText(text)
         self._pause.stop()
@@ -166,8 +154,8 @@ class AskView(MinedView):
         self._ask(selects=True)
 
     def _ask(self, selects: bool) -> None:
-        state, text = self.state, self.edit.text()
-        if state.episodes.result is None:
+        result, text = self.episodes.result, self.edit.text()
+        if result is None:
             self._say(self.why_no_patterns())
         elif not text.strip():
             self._say(
@@ -175,8 +163,8 @@ class AskView(MinedView):
                 "It need not be frequent."
             )
         else:
-            work = partial(_answer, state.episodes.result, state.episodes.project, text)
-            self._asker.run(work, partial(self._show, state.episodes.result, selects), self._say)
+            work = partial(_answer, result, self.episodes.project, text)
+            self._asker.run(work, partial(self._show, result, selects), self._say)
 
     def _say(self, message: str | InputError) -> None:
         self._asker.cancel()
@@ -186,7 +174,7 @@ class AskView(MinedView):
 
     def _reveal(self) -> None:
         self.message.setVisible(self.answer is None)
-        for widget in (self.card, self.sentence, self.verdict):
+        for widget in (self.card, self.verdict):
             widget.setVisible(self.answer is not None)
         self.step.setVisible(self.answer is not None and len(self.answer.occurrences) > 0)
 
@@ -196,10 +184,8 @@ class AskView(MinedView):
         self.card.show_values(
             {each: each.text(answer.values, result.log.clock) for each in columns}
         )
-        self.sentence.setText(answer.sentence)
-        self.verdict.setText(
-            f"Not in the table. {answer.reason}" if answer.reason else _IN_THE_TABLE
-        )
+        reason = answer.reason
+        self.verdict.setText(f"Not in the table. {reason}" if reason else "It is in the table.")
         self.step.setText(f"Step through its {count:,} occurrences" if count > 1 else "Go to it")
         self._reveal()
         if selects:
@@ -222,17 +208,14 @@ class AskView(MinedView):
         log, text = self.state.log, self.edit.text()
         if log is None or not text.strip():
             return []
-        kind = self.state.project.search.kind if "{" in text else "sequences"
+        kind = self.episodes.project.search.kind if "{" in text else "sequences"
         try:
             return list(parse_pattern(text, kind, log.label_names).steps)
         except InputError:
             return None
 
     def _set_steps(self, steps: list[tuple[str, ...]]) -> None:
-        is_parallel = (
-            self.state.episodes.result is not None
-            and self.state.episodes.result.search.kind == "parallel"
-        )
+        is_parallel = self.episodes.project.search.kind == "parallel"
         names = (label_text(label) for step in steps for label in step)
         self._write(", ".join(names) if is_parallel else str(Pattern("sequences", tuple(steps))))
         self._ask_and_select()

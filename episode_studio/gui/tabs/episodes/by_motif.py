@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QComboBox
 from episode_studio.analyses.episodes import Episodes
 from episode_studio.analyses.summary.episodes import NO_MOTIF, motifs_of_episodes
 from episode_studio.analyses.summary.findings import Summary
+from episode_studio.drawing.titles import fitted
 from episode_studio.events.arrays import Ints
 from episode_studio.gui import theme
 from episode_studio.gui.state import State
@@ -43,9 +44,7 @@ class _MotifRows(FindingRows):
     ) -> None:
         super().draw_row(painter, line, row, widths)
         if row and self.motifs[self.ids[row]] != self.motifs[self.ids[row - 1]]:
-            painter.fillRect(
-                QRectF(line.left(), line.top(), line.width(), 1), theme.colour("muted")
-            )
+            painter.fillRect(line.adjusted(0, 0, 0, 1 - line.height()), theme.colour("muted"))
 
     def draw_cell(self, painter: QPainter, rect: QRectF, row: int, name: str) -> None:
         if name != _COLUMN:
@@ -134,7 +133,7 @@ class MotifBox(QComboBox):
             if self._listed is not None:
                 for row, title in enumerate(self._listed.titles(np.arange(len(self._listed)))):
                     icon = paint.dot_icon(theme.series_colour(row))
-                    self.addItem(icon, f"{row + 1}: {paint.shortened(title, 70)}", row)
+                    self.addItem(icon, f"{row + 1}: {fitted(title, 70)}", row)
                 self.addItem("In no motif", NO_MOTIF)
             self.setCurrentIndex(int(was_on))
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)

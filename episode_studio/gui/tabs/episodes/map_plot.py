@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPolygonF, QResizeEvent
 from PySide6.QtWidgets import QGraphicsPolygonItem, QToolTip
 
+from episode_studio.drawing.titles import fitted
 from episode_studio.events.arrays import Ints
 from episode_studio.gui import theme
 from episode_studio.gui.state import MOST_HIGHLIGHTED, State
@@ -144,6 +145,8 @@ class MapPlot(ChartPlot):
                 image.setRect(picture.view)
                 chart.addItem(image)
         legend = [(colour, f"{len(n.nodes):,} {name}") for n, colour, name in self._layers(picture)]
+        if lacking := len(scatter.result) - len(picture.shown.nodes) - len(picture.hidden.nodes):
+            legend.append((QColor(Qt.GlobalColor.transparent), f"{lacking:,} without a value"))
         chart.add_legend(legend)
         if len(picture.selected.nodes) <= MOST_HIGHLIGHTED:
             _name_points(chart, scatter, picture.selected.seen)
@@ -225,14 +228,10 @@ def _name_points(chart: Chart, scatter: Scatter, nodes: Ints) -> None:
     """Write each pattern beside its point, unless another's name is there."""
     taken: list[QRectF] = []
     for node, x, y in zip(nodes.tolist(), *_values(scatter, nodes), strict=True):
-        text, point = (
-            paint.shortened(str(scatter.result.pattern(node)), 48),
-            chart.point_of(x, y),
-        )
+        text, point = fitted(str(scatter.result.pattern(node)), 48), chart.point_of(x, y)
         on_left, width = point.x() > chart.area.center().x(), chart.text_width(text)
         box = QRectF(point.x() - width * on_left, point.y() - 8, width, 16)
         if not any(box.intersects(other) for other in taken):
             taken.append(box)
-            chart.add_text(
-                text, x, y, (on_left, -0.4 if point.y() < chart.area.center().y() else 1.4)
-            )
+            is_high = point.y() < chart.area.center().y()
+            chart.add_text(text, x, y, (on_left, -0.4 if is_high else 1.4))

@@ -15,11 +15,13 @@ from episode_studio.gui.state import State
 from episode_studio.gui.state.listed import Listed
 from episode_studio.gui.tabs.analysis_tab import AnalysisTab
 from episode_studio.gui.tabs.episodes.sweep_plot import SweepPlot, line_colour
-from episode_studio.gui.widgets import described, text_label
+from episode_studio.gui.widgets import Footer, bar, described, text_label
 from episode_studio.gui.widgets.grid.findings import FindingRows
 from episode_studio.gui.widgets.grid.view import NO_IDS
 from episode_studio.gui.widgets.paint import draw_dot
 
+_AROUND = "around the present k"
+_KEY = "From conf on, a column counts the maximal patterns among those that pass its thresholds."
 # A comma is a decimal one in a list with semicolons, or after a lone 0.
 _SPACES = r"\s+(?=[0-9.])"
 _COMMAS = r"(?<!^0)(?<!\s0),|,(?![0-9])"
@@ -59,31 +61,30 @@ class SweepView(AnalysisTab):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.ks = described(QLineEdit(), "Values of k", "The largest gaps to try, with commas.")
+        self._key = bar(Footer(_KEY))
         self.plot = described(SweepPlot(), "Plot of the sweep", "Click a k to mine with it.")
         described(self.start, "Sweep", "Mine once for each k.").setText("Sweep")
         self.controls.addWidget(text_label("Largest gaps, k", "muted"))
         self.controls.addWidget(self.ks, 1)
         self.panes.addWidget(self.plot)
         self.panes.setSizes([6_000, 4_000])
+        self.column.addWidget(self._key)
         self.setFocusProxy(self.ks)
         self.ks.textEdited.connect(self._read_ks)
         self.ks.returnPressed.connect(self.run)
         self.plot.clicked.connect(self._mine_with)
 
     def show_parameters(self) -> None:
-        if self._typed() != self.parameters.k:
-            self.ks.setText(
-                ("; " if "," in "".join(self.parameters.k) else ", ").join(self.parameters.k)
-            )
-        sweep, result = self.findings, self.state.episodes.result
-        self.ks.setPlaceholderText(
-            ", ".join(sweep.parameters.k) if sweep else "around the present k"
-        )
-        rows = (
-            np.flatnonzero(sweep.title_ranks() == result.resolved.k) if sweep and result else NO_IDS
-        )
+        ks, sweep, result = self.parameters.k, self.findings, self.state.episodes.result
+        if self._typed() != ks:
+            self.ks.setText(("; " if "," in "".join(ks) else ", ").join(ks))
+        self.ks.setPlaceholderText(", ".join(sweep.parameters.k if sweep else [_AROUND]))
+        rows = NO_IDS
+        if sweep and result:
+            rows = np.flatnonzero(sweep.title_ranks() == result.resolved.k).astype(np.int32)
         self.plot.show_sweep(sweep, next(map(int, rows), None))
         self.grid.set_chosen(rows)
+        self._key.setVisible(bool(sweep) and len(sweep.columns) > 2)
 
     def make_rows(self, listed: Listed) -> FindingRows:
         return _SweepRows.of(listed, self.row_title, self.state.project.marks)

@@ -17,6 +17,7 @@ from episode_studio.gui.tabs.episodes.filter_bar import FilterBar
 from episode_studio.gui.widgets import Footer, bar, described, icon_button, toggle_button
 from episode_studio.gui.widgets.grid.findings import FindingRows, FindingsGrid
 from episode_studio.gui.widgets.grid.view import NO_IDS
+from episode_studio.model.columns import COLUMNS
 from episode_studio.model.settings import Shape
 
 
@@ -120,7 +121,8 @@ class PatternTable(MinedView):
             kept = "maximal" if quality.maximal else "closed" if quality.closed else ""
             yield f"{kept} among those found" if kept else "the search was cut short"
         if self.grid.folded:
-            yield f"widen to see {', '.join(self.grid.folded)}"
+            titles = (COLUMNS[name].title.lower() for name in self.grid.folded)
+            yield f"widen to see {', '.join(titles)}"
 
     def _select(self, rows: Longs) -> None:
         if (listed := self.episodes.listed) is None:

@@ -1,7 +1,5 @@
 """The rule tree: opens lazily, and works out the delays of the rows that come into view."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -55,11 +53,8 @@ class RuleTree(Grid):
         old = self._question
         if (old, self._least) == (question, least):
             return
-        if (
-            old is None
-            or old.result.tree is not question.result.tree
-            or old.backward != question.backward
-        ):
+        tree, backward = question.result.tree, question.backward
+        if old is None or old.result.tree is not tree or old.backward != backward:
             self.clear()
         elif old.search != question.search:
             self._opened = {}
@@ -77,7 +72,7 @@ class RuleTree(Grid):
             branches = known if known and known.question == question else grow(question, job)
             rows = outline(branches, least, opened, job, None if shown is None else shown.outline)
             why = "" if len(rows.node) else _why_empty(question, least, job)
-            return branches, tree_rows(question.result, rows, question.backward, delays), why
+            return branches, tree_rows(question, rows, delays), why
 
         self._grower.run(work, partial(self._show, least), lambda error: self.clear(str(error)))
 

@@ -1,10 +1,7 @@
 """The rows of the rule tree, as a grid shows them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -14,12 +11,9 @@ from episode_studio.gui import theme
 from episode_studio.gui.widgets.chips import IMPLIES, THEN, Chip, chips_of, draw_chips
 from episode_studio.gui.widgets.grid.rows import ITEM, Rows
 from episode_studio.gui.widgets.paint import pen, smooth
-from episode_studio.mining.queries.rule_tree import Outline, Place
+from episode_studio.mining.queries.rule_tree import Outline, Place, Question, rule_at
+from episode_studio.mining.result import Result
 from episode_studio.model.pattern import Pattern, Rule
-from episode_studio.model.settings import SIGNIFICANCE_LEVEL
-
-if TYPE_CHECKING:
-    from episode_studio.mining.result import Result
 
 DELAY = "delay"
 INDENT = 12
@@ -42,8 +36,7 @@ class TreeRows(Rows):
         return None if top_node is None or node is None else (top_node, node)
 
     def is_dimmed(self, key: int) -> bool:
-        p = self.result.columns.get("p")
-        return p is not None and bool(p[self.outline.node[key]] > SIGNIFICANCE_LEVEL)
+        return bool(self.result.is_at_chance[self.outline.node[key]])
 
     def text(self, row: int, name: str) -> str:
         if not self.outline.depth[row] and name not in (ITEM, self.result.count_name):
@@ -87,14 +80,12 @@ class TreeRows(Rows):
         return [*step, arrow] if self.backward else [arrow, *step]
 
 
-def tree_rows(
-    result: Result, outline: Outline, backward: bool, delays: dict[int, float | None]
-) -> TreeRows:
+def tree_rows(question: Question, outline: Outline, delays: dict[int, float | None]) -> TreeRows:
+    result, backward = question.result, question.backward
+
     def item(row: int) -> Pattern | Rule:
-        whole = result.pattern(int(outline.node[row]))
-        if not (depth := int(outline.depth[row])):
-            return whole
-        return Rule(whole, depth if backward else len(whole.steps) - depth)
+        place = outline.place(row)
+        return rule_at(question, place) if outline.depth[row] else result.pattern(place[0])
 
     counts = result.tree.count[outline.node]
     shares = np.where(outline.depth > 0, counts / result.tree.count[outline.top], np.nan)

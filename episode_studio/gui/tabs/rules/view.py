@@ -27,7 +27,6 @@ from episode_studio.job import Job
 from episode_studio.mining.queries.label_search import matching
 from episode_studio.mining.queries.rule_tree import Question
 from episode_studio.model.columns import COLUMNS
-from episode_studio.model.settings import SIGNIFICANCE_LEVEL
 from episode_studio.run.settings import in_force
 from episode_studio.wording import counted
 
@@ -40,8 +39,7 @@ class _RuleRows(FindingRows):
     def is_dimmed(self, key: int) -> bool:
         assert isinstance(self.run.findings, RuleFindings)
         rules = self.run.findings.rules
-        p = rules.result.columns.get("p")
-        return p is not None and bool(p[rules.whole[key]] > SIGNIFICANCE_LEVEL)
+        return bool(rules.result.is_at_chance[rules.whole[key]])
 
 
 class RuleView(MinedView):
@@ -66,14 +64,9 @@ class RuleView(MinedView):
         self.with_list = toggle_button(
             "format-list-bulleted", "List", "Show the flat list of rules."
         )
-        self.tree = described(
-            RuleTree(state),
-            "Rule tree",
-            "Click a rule to see it. Left and Right close and open it.",
-        )
-        self.list = described(
-            FindingsGrid(state, "rules"), "Rules", "Click a rule to see it, or a heading to sort."
-        )
+        self.tree, self.list = RuleTree(state), FindingsGrid(state, "rules")
+        described(self.tree, "Rule tree", "Click a rule to see it. Left and Right fold it.")
+        described(self.list, "Rules", "Click a rule to see it, or a heading to sort.")
         self.summary = Footer()
         panes = QSplitter(childrenCollapsible=False, handleWidth=1)
         for pane in (self.tree, self.list):

@@ -35,7 +35,7 @@ def test_a_rare_episode_is_counted_explained_and_shown(view, state, settle):
     settle()
     assert numbers(view.card) == {"fr": "2", "conf": "0.667", "coh": "1.000", "conf_b": "1.000"}
     assert view.verdict.text() == "Not in the table. Its fr is 2, below min_fr = 3."
-    assert "2 of 3" in view.sentence.text()
+    assert "2 of 3" in state.selection.first.sentence
     assert occurrences(state) == [[0, 1, 2], [3, 4, 5]]
     click(view.step)
     click(view.step)

@@ -8,7 +8,7 @@ from episode_studio.gui.tabs.episodes.map_points import axis_of
 from episode_studio.gui.tabs.episodes.map_view import MapView
 from episode_studio.model.settings import Quality
 from tests.gui.driving import CHAIN, CONTROL, LEFT, PLAIN, Key, press, serial
-from tests.gui.hands import save_figure, turn_wheel
+from tests.gui.hands import save_figure, texts_of, turn_wheel
 from tests.logs import log_of
 
 
@@ -128,3 +128,7 @@ def test_the_wheel_zooms_about_the_mouse_and_a_double_click_shows_all(view, stat
     assert state.selection.patterns == (serial("BC"),) and chart.viewRect() != whole
     QTest.mouseDClick(chart.viewport(), LEFT, PLAIN, at(plot, 0.7, 2.1))
     assert chart.viewRect() == whole
+
+
+def test_the_legend_counts_the_patterns_that_cannot_be_placed(view):
+    assert {"3 in the table", "3 without a value"} <= set(texts_of(view.plot))

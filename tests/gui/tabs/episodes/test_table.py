@@ -26,6 +26,7 @@ from tests.gui.driving import (
     retype,
     serial,
 )
+from tests.gui.hands import is_painted_afresh
 from tests.logs import log_of, log_of_rows
 
 ALL = ["A → B → C", "A → B", "B → C", "A", "B", "C"]
@@ -317,10 +318,20 @@ def test_long_patterns_take_two_lines_and_the_least_columns_give_way(with_result
     sizes = column(table.grid, "size")
     assert [table.grid.rowHeight(sizes.index(size)) for size in "13"] == [24, 42]
     assert not table.grid.horizontalScrollBar().isVisible()
-    assert table.summary.text().endswith("widen to see size, coh, conf_b, expected")
+    folded = "size, cohesion, backward confidence, expected"
+    assert f"widen to see {folded}" in table.summary.text()
     table.grid.sort_by("size")
     settle()
     assert "size" not in table.grid.folded
     table.resize(1300, 330)
     settle()
     assert (table.grid.folded, table.grid.rowHeight(0)) == ([], 24)
+
+
+def test_choosing_rows_leaves_nothing_stale_on_the_screen(table, settle):
+    click_row(table.grid, "A → B")
+    down, space = Key.Key_Down, Key.Key_Space
+    for keys in ((down,), (down, CONTROL), (space, CONTROL), (Key.Key_A, CONTROL), (Key.Key_Up,)):
+        press(table.grid, *keys)
+        settle()
+        assert is_painted_afresh(table)
