@@ -10,10 +10,13 @@ import polars as pl
 
 from episode_studio.analyses import ANALYSES, MINED
 from episode_studio.analyses.base import Analysis, Findings, Inputs
+from episode_studio.analyses.episodes import Episodes
 from episode_studio.events.arrays import Longs
 from episode_studio.events.log import EventLog
 from episode_studio.job import Job
+from episode_studio.mining.chance.significance import add_chance
 from episode_studio.mining.result import Result
+from episode_studio.model.kinds import why_not
 from episode_studio.model.pattern import Pattern
 from episode_studio.run.new_data import earlier_log, read_alike
 from episode_studio.run.ordering import ordered
@@ -21,6 +24,7 @@ from episode_studio.run.project import Project
 from episode_studio.run.settings import in_force
 
 _PIECE = 100_000
+_QUICK_CHANCE_EVENTS, _QUICK_CHANCE_PATTERNS = 200_000, 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +51,18 @@ class Run:
         if len(self) < len(order):
             order = order[np.isin(order, self.rows, kind="table")]
         return replace(self, project=self.project.with_listing(self.name, listing), rows=order)
+
+    def with_quick_chance(self, job: Job) -> "Run":
+        """With its serial episodes tested against chance, if that takes only a moment."""
+        found = self.findings
+        if not isinstance(found, Episodes) or found.search is None or found.search.chance:
+            return self
+        if why_not(found.search, "chance") or not is_chance_quick(found.result):
+            return self
+        tested = Episodes(add_chance(found.result, job), found.nodes)
+        tested.notices = found.notices
+        project = replace(self.project, search=replace(self.project.search, chance=True))
+        return replace(self, project=project, findings=tested)
 
     def for_readers(self) -> "Run":
         """The strongest rows first, as in the window, unless an order was chosen."""
@@ -93,6 +109,12 @@ class Run:
         rows, which = self.findings.rows_of(patterns)
         places[rows] = which
         return table, places
+
+
+def is_chance_quick(result: Result) -> bool:
+    """Whether chance is worked out for a reader who has not asked for it."""
+    is_small = len(result.log) <= _QUICK_CHANCE_EVENTS and len(result) <= _QUICK_CHANCE_PATTERNS
+    return is_small and result.complete
 
 
 def inputs_of(project: Project, log: EventLog, result: Result | None = None) -> Inputs:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 import episode_studio as es
+from episode_studio.job import Job
 from episode_studio.model.marks import Marks
 from episode_studio.model.pattern import Pattern
 from episode_studio.model.settings import Quality, Search, Shape
@@ -124,3 +125,12 @@ def test_a_saved_order_by_an_absent_column_waits_and_a_given_one_is_refused(log,
     with pytest.raises(es.InputError, match="must be one of"):
         project.mine(sort="coh")
     assert es.mine(log, sort="p", **SEARCH).to_frame()["p"].drop_nulls().is_sorted()
+
+
+def test_a_small_run_is_tested_against_chance_for_its_readers():
+    found = es.mine(es.generate(), "20ms", 20, show_min_size=2)
+    tested = found.run.with_quick_chance(Job())
+    asked = es.mine(es.generate(), "20ms", 20, show_min_size=2, chance=True)
+    assert tested.table().equals(asked.to_frame()) and tested.headline() == asked.headline
+    parallel = es.mine(es.generate(), "20ms", 20, parallel=True).run
+    assert parallel.with_quick_chance(Job()) is parallel
