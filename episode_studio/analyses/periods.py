@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from episode_studio.compiling import kernel
 from episode_studio.drawing.bulk import bulk_range
 from episode_studio.errors import InputError
-from episode_studio.events.arrays import Bools, Floats, Longs
+from episode_studio.events.arrays import Bools, Floats, Ints, Longs
 from episode_studio.events.log import EventLog
 from episode_studio.events.typed_times import tick_at
 
@@ -17,6 +18,7 @@ _PERCENT = re.compile(r"([+-]?[0-9]{1,12}(?:[.,][0-9]{1,12})?)\s*%")
 _EVENTS_SAMPLED = 20_000
 _MANY_CASES = 10
 _FEW_EVENTS = 30
+_MOST_STRAYS = 0.05  # of the events
 
 
 class Split(NamedTuple):
@@ -62,17 +64,20 @@ def has_short_cases(log: EventLog) -> bool:
 def split_log(log: EventLog, text: str) -> Split:
     """Split at a typed time or percentage: of the short cases, or else of the log's time."""
     first, last = log.time_range
-    sizes, starts = np.diff(log.case_starts), case_bounds(log)[0]
+    sizes, starts = np.diff(log.case_starts), log.times[log.case_starts[:-1]]
     keeps_cases_whole = has_short_cases(log)
     share = _share(text)
     if share is not None and keeps_cases_whole:
         by_start = np.argsort(starts, kind="stable")
         later_cases = by_start[min(math.ceil(share * log.case_count), log.case_count - 1) :]
-        is_later = np.repeat(np.isin(np.arange(log.case_count), later_cases), sizes)
-        return Split(is_later, int(starts[later_cases[0]]), True)
+        is_later = np.zeros(log.case_count, np.bool_)
+        is_later[later_cases] = True
+        return Split(np.repeat(is_later, sizes), int(starts[later_cases[0]]), True)
 
-    begin, end = bulk_range(log.times)  # a few stray dates must not carry the split off
+    begin, end = _without_strays(log)
     tick = math.ceil(tick_at(log, text) if share is None else begin + share * (end - begin))
+    if share is not None and log.clock.is_date and end - begin > log.clock.ticks_in("24h"):
+        tick -= (log.clock.origin + tick) % max(log.clock.ticks_in("1s"), 1)  # easier to read
     if not first < tick <= last:
         raise InputError(
             f"A split at {text.strip()} leaves no events {'before' if tick <= first else 'after'} "
@@ -81,6 +86,14 @@ def split_log(log: EventLog, text: str) -> Split:
     if keeps_cases_whole and tick <= starts.max():
         return Split(np.repeat(starts >= tick, sizes), tick, True)
     return Split(log.times >= tick, tick, False)
+
+
+def _without_strays(log: EventLog) -> tuple[int, int]:
+    """The log's range, which a few stray dates must not stretch."""
+    sample = np.append(log.times[:: len(log) // _EVENTS_SAMPLED + 1], log.time_range)
+    begin, end = bulk_range(sample)
+    are_few = np.mean((sample < begin) | (sample > end)) <= _MOST_STRAYS
+    return (begin, end) if are_few else log.time_range
 
 
 def _share(text: str) -> Fraction | None:
@@ -97,26 +110,39 @@ def watched_spans(log: EventLog) -> Spans:
 
     The time from a case's first event to its last falls short by a mean gap at each end.
     """
-    first, last = log.time_range
-    firsts, lasts = case_bounds(log)
+    (first, last), (firsts, lasts) = _without_strays(log), case_bounds(log)
     gaps = np.diff(log.case_starts) - 1
     margins: Floats = np.where(gaps > 0, (lasts - firsts) / np.maximum(gaps, 1), last - first)
-    return Spans(-margins + firsts, margins + lasts + 1).clipped(first, last + 1)
+    spans = Spans(-margins + firsts, margins + lasts + 1).clipped(first, last + 1)
+    strays = np.flatnonzero((lasts < first) | (firsts > last))  # whole cases, which keep their time
+    spans.begins[strays], spans.ends[strays] = firsts[strays], lasts[strays] + 1.0
+    return spans
 
 
-def time_blocks(log: EventLog, spans: Spans, length: float) -> tuple[Longs, Floats]:
+def time_blocks(log: EventLog, spans: Spans, length: float) -> tuple[Ints, Floats]:
     """Cut each case's span into equal blocks of about this length; an empty span has none.
 
     Gives each event's block, numbered through the log, and the length of each block.
     """
     lengths = spans.lengths
     counts = np.maximum(np.rint(lengths / length), lengths > 0).astype(np.int64)
-    each = np.where(counts > 0, lengths / np.maximum(counts, 1), 1)
-    if counts.max() <= 1:  # no case is cut, so no event's time matters
-        return np.repeat(np.cumsum(counts) - 1, np.diff(log.case_starts)), each[counts > 0]
-    cases = log.event_cases()
-    places = np.clip((log.times - spans.begins[cases]) / each[cases], 0, counts[cases] - 1)
-    return (np.cumsum(counts) - counts)[cases] + places.astype(np.int64), np.repeat(each, counts)
+    each = lengths / np.maximum(counts, 1)
+    blocks = np.empty(len(log), np.int32)
+    _place_in_blocks(log.times, log.case_starts, spans.begins, each, counts, blocks)
+    return blocks, np.repeat(each, counts)
+
+
+@kernel
+def _place_in_blocks(
+    times: Longs, case_starts: Longs, begins: Floats, each: Floats, counts: Longs, blocks: Ints
+) -> None:
+    """An event outside its case's span goes to the nearest block."""
+    first = 0
+    for case in range(len(counts)):
+        for event in range(case_starts[case], case_starts[case + 1]):
+            place = (times[event] - begins[case]) / each[case] if counts[case] > 1 else 0.0
+            blocks[event] = first + int(min(max(place, 0.0), counts[case] - 1))
+        first += counts[case]
 
 
 def independent_share(series: Floats) -> float:
