@@ -9,10 +9,12 @@ import pytest
 from episode_studio.analyses.base import Inputs
 from episode_studio.analyses.periods import split_log
 from episode_studio.analyses.prediction import PredictionParameters, predict, score_patterns
-from episode_studio.analyses.prediction.choosing import _tally_latest
+from episode_studio.analyses.prediction.choosing import Round, _tally_latest
+from episode_studio.analyses.prediction.evidence import _tally
 from episode_studio.analyses.prediction.matching import Matcher
-from episode_studio.analyses.prediction.outcomes import Outcomes, Period
+from episode_studio.analyses.prediction.outcomes import Outcomes, Period, shares_within
 from episode_studio.errors import Cancelled, InputError
+from episode_studio.events.clock import LONGEST_GAP
 from episode_studio.job import Job
 from episode_studio.model.pattern import Pattern
 from episode_studio.reading.load import load
@@ -96,6 +98,45 @@ def test_scores_follow_their_definition(seed):
     assert score.is_warned.tolist() == [any(warns(a, target) for a in alerts) for target in targets]
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_targets_are_found_around_each_event(seed):
+    rng = np.random.default_rng(seed)
+    log, gap = random_log(rng, ["simultaneous", "row-order"][seed % 2]), int(rng.integers(-4, 5))
+    period, keys = Period(log, [0], False), list(zip(log.event_cases(), log.times, strict=True))
+    targets = [keys[event] for event in period.targets]
+    assert period.targets_beyond(gap).tolist() == [
+        sum(target <= (case, time + gap) for target in targets) for case, time in keys
+    ]
+    weights, edges = rng.random(len(log)), np.array([1, 2, 5])
+    _, *tallies = _tally(period, weights, edges)
+    for sign, distances, tally in zip(
+        (1, -1), (period.until_target, period.since_target), tallies, strict=True
+    ):
+        waits = [[sign * (t - time) for c, t in targets if c == case] for case, time in keys]
+        expected = np.array([min((w for w in own if w > 0), default=LONGEST_GAP) for own in waits])
+        assert distances.tolist() == expected.tolist()
+        sums = [np.bincount(log.labels, weights * (expected <= edge)) for edge in edges]
+        assert tally == pytest.approx(np.transpose(sums))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_items_of_a_kind_share_their_unit(seed):
+    units, kinds = np.random.default_rng(seed).integers(4, size=(2, 20), dtype=np.int32)
+    items = list(zip(np.sort(units), kinds, strict=True))
+    assert shares_within(np.sort(units), kinds).tolist() == [1 / items.count(x) for x in items]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_round_counts_each_newly_warned_target_once(seed):
+    rng = np.random.default_rng(seed)
+    outcomes = Outcomes(Period(random_log(rng), [0], False), int(rng.integers(1, 5)))
+    right = np.flatnonzero(outcomes.is_right)
+    search = Round(outcomes, right[rng.random(len(right)) < 0.2])
+    alerts = right[search.is_open[right]]
+    added = outcomes.score(alerts).is_warned & ~search.before.is_warned
+    assert search._warned(alerts, rng.integers(3, size=len(alerts))).sum() == added.sum()
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_the_latest_of_each_label_is_tallied(seed):
     rng = np.random.default_rng(seed)
@@ -151,7 +192,45 @@ def test_a_warning_of_a_regular_target_is_not_taken_for_a_second_timer():
     assert found.sentence(0, Job()) == (
         "A warned of 30 of 30 “fail” events, typically 10 ahead, with no false alert."
     )
-    assert "fail keeps a beat of about 1,000" in found.notices[-1]
+    assert "tends to recur after 1,000" in found.notices[-1]
+
+
+@pytest.mark.parametrize("family", ["schedules", "polls", "noisy-timers"])
+def test_jobs_that_share_a_beat_do_not_warn_of_each_other(family):
+    for seed in range(3):
+        log = noise_log(family, seed)
+        assert len(predicted(log, lasting_label(log))) == 0
+
+
+def test_a_warning_that_tells_more_than_the_beat_is_kept():
+    rng = np.random.default_rng(0)
+    draws = rng.random((3, 600))
+    fails = draws[0] < 0.3
+    turns = {
+        ("poll", 0): draws[1] < 0.8,
+        ("A", 2): draws[2] < 0.05 + 0.75 * fails,
+        ("fail", 9): fails,
+    }
+    rows = [
+        (x, 1000 * turn + time, 0)
+        for (x, time), own in turns.items()
+        for turn in np.flatnonzero(own)
+    ]
+    found = predicted(log_of_rows(rows))
+    assert list(found.titles(every_row(found))) == ["A"]
+
+
+@pytest.mark.parametrize(("family", "seed"), [("chatter", 6), ("chatter", 55), ("clumped", 556)])
+def test_a_few_lucky_hits_at_a_tiny_horizon_give_no_rule(family, seed):
+    log = noise_log(family, seed)
+    assert len(predicted(log, lasting_label(log))) == 0
+
+
+def test_the_horizon_is_no_shorter_than_the_step_of_the_times():
+    rng = np.random.default_rng(0)
+    frames = rng.integers(600, size=3000)
+    log = log_of_seconds([(f"e{rng.integers(5)}", frame / 30, 0) for frame in frames])
+    assert predicted(log, "e0").totals()["horizon"] >= 1 / 30
 
 
 def test_a_warning_that_stops_at_the_split_scores_badly():

@@ -17,20 +17,23 @@ from episode_studio.analyses.prediction.parameters import OPTIONS, PredictionPar
 from episode_studio.errors import InputError
 from episode_studio.events.log import EventLog
 from episode_studio.job import Job
-from episode_studio.mining.chance.rhythms import Rhythms
 from episode_studio.model.pattern import Pattern, unknown_label
 from episode_studio.wording import counted, setting
 
 _FEWEST_TARGETS = 5
-_EVENTS_FOR_THE_CLOCK = 1_000
 
 
 def predict(inputs: Inputs, parameters: PredictionParameters, job: Job) -> Prediction:
     trial = _prepare(inputs.log, parameters, job)
-    rules = choose_rules(trial.earlier, job)
+    rules, beat = choose_rules(trial.earlier, job)
     job.report("Scoring the rules")
-    if rules:
-        trial = replace(trial, notices=(*trial.notices, *_timer_notices(trial.earlier.period)))
+    if beat is not None:
+        notice = (
+            f"The target tends to recur after {inputs.log.clock.duration_text(beat)}, so anything "
+            "on that beat seems to warn of it. What foretells no more than the beat does is listed "
+            "only if it hardly ever fails."
+        )
+        trial = replace(trial, notices=(*trial.notices, notice))
     return Prediction(trial, rules, job)
 
 
@@ -53,19 +56,6 @@ def score_patterns(
     return Prediction(trial, list(rules.values()), job, list(rules))
 
 
-def _timer_notices(period: Period) -> list[str]:
-    log = period.log
-    # The other events are needed only to show how finely the log is timed.
-    wanted = period.is_target | (np.arange(len(log)) < _EVENTS_FOR_THE_CLOCK)
-    beats = Rhythms(log.subset(wanted)).timers.period
-    return [
-        f"{log.label_names[label]} keeps a beat of about {log.clock.duration_text(beats[label])}, "
-        "so anything else on that beat will seem to warn of it."
-        for label in period.target_labels
-        if beats[label]
-    ]
-
-
 def _label(log: EventLog, name: str) -> int:
     label = log.label_index(name)
     if label is None:
@@ -80,11 +70,13 @@ def _prepare(log: EventLog, parameters: PredictionParameters, job: Job) -> Trial
     labels = [_label(log, name) for name in names]
     job.report("Splitting the log")
     split = split_log(log, parameters.split)
-    is_target = np.isin(log.labels, labels)
+    is_target = np.isin(np.arange(len(log.label_names)), labels)[log.labels]
     if is_target.all():
         raise InputError("Every event of the log is a target, so none is left to warn of them.")
     later_count = int(np.count_nonzero(is_target & split.is_later))
-    _check_counts(names, int(is_target.sum()) - later_count, later_count, parameters.split)
+    _check_counts(
+        names, int(log.label_counts[labels].sum()) - later_count, later_count, parameters.split
+    )
     earlier, later = (
         Period(log.subset(wanted), labels, split.keeps_cases_whole)
         for wanted in (~split.is_later, split.is_later)

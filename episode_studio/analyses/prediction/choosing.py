@@ -10,14 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from episode_studio.analyses.prediction.evidence import (
-    Evidence,
-    evidence_needed,
-    excess,
-    shares_of_runs,
-)
+from episode_studio.analyses.prediction.evidence import Evidence, evidence_needed, excess
 from episode_studio.analyses.prediction.matching import AlertRule, Matches, Steps
-from episode_studio.analyses.prediction.outcomes import Outcomes
+from episode_studio.analyses.prediction.outcomes import Outcomes, Score, shares_within
 from episode_studio.compiling import kernel
 from episode_studio.events.arrays import Floats, Ints, Longs
 from episode_studio.events.clock import LONGEST_GAP
@@ -33,6 +28,7 @@ _PRECISION_WEIGHT = 4  # this makes the measure F0.5
 _LABEL_COST = 0.95  # a further label must pay for itself
 _DISORDER_COST = 0.98  # or a lucky alert in the wrong order would hide a true order
 _LEAST_GAIN = 0.02  # of F1, as a share
+_NEARLY_ALL = 0.95
 
 
 class _Candidate(NamedTuple):
@@ -41,8 +37,9 @@ class _Candidate(NamedTuple):
     matches: Matches
 
 
-def choose_rules(outcomes: Outcomes, job: Job) -> list[AlertRule]:
-    evidence = Evidence(outcomes)
+def choose_rules(outcomes: Outcomes, job: Job) -> tuple[list[AlertRule], int | None]:
+    """The rules; and the target's beat, if that explains a rule that was taken or passed over."""
+    evidence, beat = Evidence(outcomes), None
     rules: list[AlertRule] = []
     alerts = np.empty(0, np.int64)
     for count in range(_MOST_RULES):
@@ -50,8 +47,13 @@ def choose_rules(outcomes: Outcomes, job: Job) -> list[AlertRule]:
         search = Round(outcomes, alerts)
         for _, rule, matches in search.candidates(evidence, job):
             new = matches.alerts[search.is_open[matches.alerts]]
-            if evidence.of_alerts(new) < evidence_needed(outcomes.period, rule.size):
+            needed = evidence_needed(outcomes.period, rule.size)
+            if evidence.of_alerts(new) < needed:
                 continue
+            if evidence.beyond_beat(new) < needed:
+                beat = evidence.beat
+                if not _has_no_exceptions(rule, outcomes.score(matches.alerts)):
+                    continue
             together = np.append(alerts, matches.alerts)
             if outcomes.score(together).f1 > search.before.f1 * (1 + _LEAST_GAIN):
                 # The same steps can add alerts only within a longer time, which covers the shorter.
@@ -60,7 +62,16 @@ def choose_rules(outcomes: Outcomes, job: Job) -> list[AlertRule]:
                 break
         else:
             break
-    return rules
+    return rules, beat
+
+
+def _has_no_exceptions(rule: AlertRule, score: Score) -> bool:
+    """Only its false alerts and its misses can tell a job on the target's beat from a warning.
+
+    Several labels can be fitted to avoid one of the two, so they must avoid both.
+    """
+    shares = score.precision or 0.0, score.recall
+    return (max(shares) if rule.size == 1 else min(shares)) >= _NEARLY_ALL
 
 
 class Round:
@@ -72,10 +83,10 @@ class Round:
         self.before = outcomes.score(raised)
         self._unwarned_before = np.append(0, np.cumsum(~self.before.is_warned))
         # A second alert for a warned target is neither a gain nor a mistake.
-        unwarned = self._unwarned_before
-        adds = unwarned[outcomes.beyond_horizon] > unwarned[period.next_target]
-        self.is_open = outcomes.is_scored & (adds | ~outcomes.is_right)
-        self.is_open[raised] = False
+        right, unwarned = np.flatnonzero(outcomes.is_right), self._unwarned_before
+        adds = unwarned[outcomes.beyond_horizon[right]] > unwarned[period.next_target[right]]
+        self.is_open = outcomes.is_scored.copy()
+        self.is_open[right[~adds]] = self.is_open[raised] = False
         first, last = period.log.time_range
         ticks = [0, *(gap.ticks for gap in round_gaps(period.log.clock)), LONGEST_GAP]
         self._durations = np.array(ticks[: np.searchsorted(ticks, last - first) + 1])
@@ -112,8 +123,9 @@ class Round:
         is_right = self._outcomes.is_right[alerts]
         width = len(self._durations)
         # A short case has one outcome, however many alerts it gets.
-        cases = self._period.matcher.cases[alerts] if self._period.has_whole_cases else alerts
-        weights = shares_of_runs(cases)
+        weights = np.ones(len(alerts))
+        if self._period.has_whole_cases:
+            weights = shares_within(self._period.matcher.cases[alerts])
         raised = np.bincount(places, weights, width).cumsum()
         right = np.bincount(places[is_right], weights[is_right], width).cumsum()
         warned = self._warned(alerts[is_right], places[is_right]).cumsum()
@@ -142,18 +154,10 @@ class Round:
         return float(self._worth(count, count, warned, parent.rule.size + 1)[0])
 
     def _warned(self, right: Longs, places: Longs) -> Floats:
-        """By duration, the targets that it adds. Alerts with the same next target go as one."""
-        if len(right) == 0:
-            return np.zeros(len(self._durations))
-        firsts = self._unwarned_before[self._period.next_target[right]]
-        groups = np.flatnonzero(np.append(True, firsts[1:] != firsts[:-1]))
-        ends = self._unwarned_before[
-            np.maximum.reduceat(self._outcomes.beyond_horizon[right], groups)
-        ]
-        firsts = firsts[groups]
-        ends[:-1] = np.minimum(ends[:-1], firsts[1:])
-        least = np.minimum.reduceat(places, groups)
-        return np.bincount(least, ends - firsts, len(self._durations)).astype(np.float64)
+        """By duration, the targets that it adds."""
+        warned, beyond = np.zeros(len(self._durations)), self._outcomes.beyond_horizon
+        _add_warned(right, places, self._period.next_target, beyond, self._unwarned_before, warned)
+        return warned
 
     def _partners(self, matches: Matches) -> list[int]:
         """The labels that, within some duration before an alert, best tell right from wrong."""
@@ -165,7 +169,7 @@ class Round:
             rows = np.flatnonzero(is_open & wanted)
             rows = rows[:: len(rows) // _SAMPLE + 1]
             alerts = matches.alerts[rows]
-            ends = period.matcher.moment_ends(alerts)
+            ends = period.matcher.moments.searchsorted(period.matcher.moments[alerts], "right")
             begins = np.maximum(log.case_starts[period.matcher.cases[alerts]], ends - _LOOK_BACK)
             last_seen = np.full(len(log.label_names), -1)
             own = matches.events[rows]
@@ -193,6 +197,21 @@ def _with_label(steps: Steps, label: int) -> Iterator[Steps]:
     for place, step in enumerate(steps):
         if label not in step:
             yield (*steps[:place], tuple(sorted((*step, label))), *steps[place + 1 :])
+
+
+@kernel
+def _add_warned(
+    alerts: Longs, places: Longs, nexts: Ints, beyonds: Ints, unwarned_before: Longs, warned: Floats
+) -> None:
+    """Alerts with the same next unwarned target go as one, at the least of their places."""
+    least, end = len(warned), 0
+    for index, alert in enumerate(alerts):
+        first = unwarned_before[nexts[alert]]
+        least, end = min(least, places[index]), max(end, unwarned_before[beyonds[alert]])
+        following = unwarned_before[nexts[alerts[index + 1]] if index + 1 < len(alerts) else -1]
+        if following != first or index + 1 == len(alerts):
+            warned[least] += min(end, following) - first
+            least, end = len(warned), 0
 
 
 @kernel

@@ -201,11 +201,8 @@ class Prediction(Findings):
         text = f"{self.scope}, {rules} {self._performance(self.together)}"
         if len(self.together.wrong):
             text += self._false_alert_rate()
-        random = "at random events" if self.split.keeps_cases_whole else "at random times"
-        return (
-            f"{text}. Of alerts {random}, {percent_text(self.random_precision)} would be followed "
-            f"by a target within {horizon}."
-        )
+        random = percent_text(self.random_precision)
+        return f"{text}. Of random alerts, {random} would be right within {horizon}."
 
     def _false_alert_rate(self) -> str:
         monthly, cases = self._false_alerts_per_case_month(), self._later.period.log.case_count

@@ -1,11 +1,10 @@
 """Where a rule raises its alerts."""
 
-from collections import Counter
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from episode_studio.compiling import kernel
 from episode_studio.events.arrays import Ints, Longs
 from episode_studio.events.log import EventLog
 from episode_studio.mining.chance.rhythms import Rhythms
@@ -33,53 +32,80 @@ class Matches(NamedTuple):
 
     def within(self, ticks: int) -> "Matches":
         kept = np.flatnonzero(self.spans <= ticks)
-        return Matches(self.events[kept], self.alerts[kept], self.spans[kept])
+        return Matches(self.events.take(kept, axis=0), self.alerts[kept], self.spans[kept])
 
 
 class Matcher:
     def __init__(self, log: EventLog) -> None:
         self.log = log
         self.cases = log.event_cases()
-        self.by_label = Rhythms(log).by_label.astype(np.int64)
+        self._by_label = Rhythms(log).by_label
+        self._label_starts = np.append(0, np.cumsum(log.label_counts))
         is_new = np.append(True, log.times[1:] != log.times[:-1])
         is_new[log.case_starts[:-1]] = True
         # A moment is the events of one case and time.
         self.moments: Ints = np.cumsum(is_new, dtype=np.int32) - 1
-        self.moment_starts = np.append(np.flatnonzero(is_new), len(log))
-
-    @cached_property
-    def _label_starts(self) -> Longs:
-        return np.append(0, np.cumsum(self.log.label_counts))
-
-    def events_of(self, label: int) -> Longs:
-        return self.by_label[self._label_starts[label] : self._label_starts[label + 1]]
-
-    def moment_ends(self, events: Longs) -> Longs:
-        return self.moment_starts[self.moments[events] + 1]
 
     def match(self, steps: Steps) -> Matches:
-        """Going back from each end, the latest event that fits leaves most room for the rest."""
-        log = self.log
-        if not all(log.label_counts[label] for step in steps for label in step):
-            nothing = np.empty(0, np.int64)
-            return Matches(np.empty((0, sum(map(len, steps))), np.int64), nothing, nothing)
-        ends = np.sort(
-            np.concatenate([self.events_of(label) for label in steps[-1]]), kind="stable"
+        starts = self._label_starts
+        ends = np.concatenate([self._by_label[starts[x] : starts[x + 1]] for x in steps[-1]])
+        if len(steps[-1]) > 1:
+            ends.sort(kind="stable")
+        columns = [
+            (starts[label], starts[label + 1], starts[label], step[place:].count(label), place == 0)
+            for step in steps
+            for place, label in enumerate(step)
+        ]
+        found = Matches(
+            np.empty((len(ends), len(columns)), np.int64), *np.empty((2, len(ends)), np.int64)
         )
-        alerts = ends[np.diff(self.moments[ends], append=-1) != 0]
-        bounds, found = alerts + 1, np.ones(len(alerts), np.bool_)
-        columns: list[Longs] = []
-        for step in reversed(steps):
-            earliest, taken = alerts, Counter[int]()
-            for label in reversed(step):
-                taken[label] += 1
-                events = self.events_of(label)
-                places = events.searchsorted(bounds) - taken[label]
-                found &= places >= 0
-                columns.append(events[np.maximum(places, 0)])
-                earliest = np.minimum(earliest, columns[-1])
-            by_time = log.ties == "simultaneous"
-            bounds = self.moment_starts[self.moments[earliest]] if by_time else earliest
-        kept = np.flatnonzero(found & (self.cases[earliest] == self.cases[alerts]))
-        spans = log.times[alerts[kept]] - log.times[earliest[kept]]
-        return Matches(np.stack(columns[::-1], axis=1)[kept], alerts[kept], spans)
+        arrays = self.log.times, self.cases, self.moments, self._by_label
+        count = _match(*arrays, ends, np.array(columns), self.log.ties == "simultaneous", found)
+        return Matches(*(each[:count] for each in found))
+
+
+# For each label of a rule: its range in `by_label`, how far that has been passed, how many of its
+# latest events the step takes, and whether it opens its step.
+_BEGIN, _END, _PASSED, _TAKEN, _OPENS = range(5)
+
+
+@kernel
+def _match(
+    times: Longs,
+    cases: Ints,
+    moments: Ints,
+    by_label: Ints,
+    ends: Ints,
+    columns: Longs,
+    ties_are_simultaneous: bool,
+    found: Matches,
+) -> int:
+    """Going back from each end, the latest event that fits leaves most room for the rest."""
+    count = 0
+    for index, alert in enumerate(ends):
+        if index + 1 < len(ends) and moments[ends[index + 1]] == moments[alert]:
+            continue
+        earliest, bound, bounding_moment = alert, alert + 1, -1
+        for column in range(len(columns) - 1, -1, -1):
+            passed = columns[column, _PASSED]
+            while (
+                passed < columns[column, _END]
+                and by_label[passed] < bound
+                and (bounding_moment < 0 or moments[by_label[passed]] < bounding_moment)
+            ):
+                passed += 1
+            columns[column, _PASSED] = passed
+            place = passed - columns[column, _TAKEN]
+            if place < columns[column, _BEGIN] or cases[by_label[place]] != cases[alert]:
+                break
+            found.events[count, column] = by_label[place]
+            earliest = min(earliest, by_label[place])
+            if columns[column, _OPENS] and column:
+                bound, bounding_moment = (
+                    earliest,
+                    moments[earliest] if ties_are_simultaneous else -1,
+                )
+        else:
+            found.alerts[count], found.spans[count] = alert, times[alert] - times[earliest]
+            count += 1
+    return count
