@@ -11,7 +11,7 @@ import pytest
 
 from episode_studio.analyses.base import Inputs
 from episode_studio.analyses.comparison import ComparisonParameters, compare
-from episode_studio.analyses.comparison.units import _tail_evidence
+from episode_studio.analyses.comparison.units import Units, _tail_evidence
 from episode_studio.errors import Cancelled, InputError
 from episode_studio.events.clock import Clock
 from episode_studio.events.source import Source, SourceFile
@@ -62,6 +62,32 @@ def test_the_tail_is_near_that_of_all_ways_to_deal_the_units(seed):
     exact = np.mean(sums >= sums[0] - 1e-9)
     ours = math.exp(-_tail_evidence(counts, np.ones(16), first, 0, 0.0, np.empty(16)))
     assert exact / 2 < ours < max(exact * 20, 0.01)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_best_evidence_of_a_label_is_that_of_dealing_all_its_units_to_one_side(seed):
+    rng = np.random.default_rng(seed)
+    log = log_of_columns(np.arange(24), np.arange(24) % 6)
+    of_events = np.sort(rng.integers(12, size=24, dtype=np.int32))
+    units = Units(of_events, np.ones(12), 5, None)
+    for label, best in enumerate(units.best_evidence(log)):
+        events = np.flatnonzero(log.labels == label).astype(np.int32)
+        assert units.counts(events).tolist() == np.bincount(of_events[events], None, 12).tolist()
+        held = len(set(of_events[events]))
+        assert best == pytest.approx(math.log(math.comb(12, held) / math.comb(5, held)))
+
+
+def test_labels_too_rare_to_differ_cost_the_others_nothing():
+    rng = np.random.default_rng(0)
+    rows = [row for case in names(40, 40) for row in background(rng, case, 50)]
+    rows += [("A", 500, f"x{number}") for number in range(11)]
+    rare = [(f"r{x}", 700, case) for x in range(60) for case in rng.choice(names(40, 40), 8, False)]
+    assert list(rows_of(compared(grouped(rows + rare)))) == ["A"]
+
+
+@pytest.mark.parametrize("seed", [9, 95])
+def test_the_ends_of_a_reversed_chain_are_not_listed_as_a_delay(seed):
+    assert len(compared(REORDERED["one case a side"][0](np.random.default_rng(seed)))) == 2
 
 
 @pytest.mark.parametrize("name", EQUAL)
@@ -273,5 +299,4 @@ def test_real_logs(data):
     turbines = compared(
         load([data / "logs/wtphm_event_data.csv"], ReadOptions()).log, by="turbine_num"
     )
-    told = [*turbines.notices, *(turbines.sentence(row, Job()) for row in range(len(turbines)))]
-    assert re.search(r"138\b\D+42", " ".join(told))
+    assert rows_of(turbines)["138"]["counts"] == [42, 0]

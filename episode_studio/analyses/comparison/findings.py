@@ -92,7 +92,7 @@ class Comparison(Findings):
     def _record(self, difference: Difference) -> dict[str, Any]:
         tally, pool = difference.tally, self._pool
         counts, rates = [int(count) for count in tally.counts], tally.rates * self._scale
-        low, high = pool.units.ratio_interval(pool.units.counts(tally.events[:, -1]))
+        low, high = pool.units.ratio_interval(pool.units.counts(tally.lasts))
         has_gap = tally.gap is not None and len(tally.steps) > 1
         return {
             "steps": [list(step) for step in self._pattern_of(tally).steps],

@@ -24,7 +24,7 @@ class _Group:
         self.variants: list[Tally] = []
         self._holds: Bools = np.zeros(len(pool.log), np.bool_)
         self._holds[leader.tally.events] = True
-        self._anchors = np.sort(leader.tally.events[:, -1])
+        self._anchors = np.sort(leader.tally.lasts)
 
     def _covers(self, tally: Tally) -> bool:
         """Whether most of its surplus is in the group's events, or beside them."""
@@ -44,11 +44,13 @@ class _Group:
 
     def absorbs(self, tally: Tally) -> bool:
         """Take it in, if it is a variant."""
-        if not self._covers(tally):
+        # A pair seems quicker on one side if the group's events add slow ones to the other.
+        views = [tally, self._pool.slower(tally)] if tally.unhurried else [tally]
+        if not any(map(self._covers, views)):
             return False
         self.variants.append(tally)
         self._holds[tally.events] = True
-        self._anchors = np.sort(np.append(self._anchors, tally.events[:, -1]), kind="stable")
+        self._anchors = np.sort(np.append(self._anchors, tally.lasts), kind="stable")
         return True
 
     def _part_of_surplus(self, tally: Tally, events: Ints, marks: Bools) -> float:
@@ -92,7 +94,7 @@ class _Group:
             gap = leader.gap if len(leader.steps) > 1 else self._gap
             chain = pool.tally(self._with_label(row.tally, label), gap)
             if chain.side == leader.side and chain.surplus >= _KEPT_BY_A_CHAIN * leader.surplus:
-                evidence = pool.evidence_of_rate(chain, row.needed)
+                evidence = pool.evidence(chain, row.needed, of_rate_alone=True)
                 if evidence >= row.needed:
                     row = row._replace(tally=chain, evidence=min(evidence, self.leader.evidence))
         shown = {row.tally.steps}

@@ -20,8 +20,9 @@ from episode_studio.mining.tree import Tree
 from episode_studio.model.settings import SIGNIFICANCE_LEVEL, Search
 
 # How the chance of a false difference is shared out.
-_LABELS_PART, _PAIRS_PART, _LONGER_PART, _DELAYS_PART = 0.5, 0.3, 0.1, 0.1
+_LABELS_PART, _PAIRS_PART, _LONGER_PART, _DELAYS_PART = 0.7, 0.2, 0.05, 0.05
 _LONGER_PATTERNS, _LONGEST = 300, 4
+_FEW_PAIRS = 20  # which cannot make so many longer patterns
 _MOST_LABELS, _MOST_PATTERNS, _MOST_DELAYS = 300, 30, 8  # that are counted unit by unit
 _FEWEST_DELAYS = 20
 _SIMILAR_RATES = 1.5
@@ -48,6 +49,13 @@ class _Trials(NamedTuple):
     correction: float
 
 
+class _Mined(NamedTuple):
+    gap: int | None
+    tree: Tree
+    nodes: Longs  # those that are tried
+    counts: list[Longs]  # [side, node], for each of the pool's ways of counting; the plain first
+
+
 def find_differences(pool: Pool, gaps: Sequence[int | None], job: Job) -> list[Difference]:
     """The clearest first."""
     found = []
@@ -63,13 +71,11 @@ def find_differences(pool: Pool, gaps: Sequence[int | None], job: Job) -> list[D
 def doubtful_labels(pool: Pool, listed: Sequence[Difference]) -> list[Tally]:
     """The other labels that are far apart, and more clearly than the luckiest would be."""
     told = {x for row in listed for each in (row.tally, *row.variants) for x in each.labels}
-    trials = _label_trials(pool)
-    needed = max(trials.correction + math.log(_LABELS_PART), math.log(2 / SIGNIFICANCE_LEVEL))
-    tallies = [
-        each
-        for each in trials.tallies
-        if each.labels[0] not in told and each.rates.max() >= _FAR_APART * each.rates.min()
-    ]
+    rates = pool.label_counts / pool.sizes[:, None]
+    labels = np.flatnonzero(pool.log.label_counts >= _fewest_events(pool))
+    needed = math.log(2 * max(len(labels), 1 / SIGNIFICANCE_LEVEL))
+    labels = labels[(rates.max(axis=0) >= _FAR_APART * rates.min(axis=0))[labels]]
+    tallies = [each for each in _label_tallies(pool, labels) if each.labels[0] not in told]
     evidence = np.array([pool.evidence(tally, needed) for tally in tallies])
     best = np.argsort(-evidence, kind="stable")[:_MOST_DOUBTFUL]
     return [tallies[place] for place in best if evidence[place] >= needed]
@@ -82,13 +88,17 @@ def _fewest_events(pool: Pool) -> int:
 
 def _label_trials(pool: Pool) -> _Trials:
     """A label in too few units to pass is not tried, and so costs the others nothing (Tarone)."""
-    fewest = _fewest_events(pool)
-    labels = np.flatnonzero(pool.log.label_counts >= fewest)
+    best = pool.units.best_evidence(pool.log)
+    labels = np.argsort(-best, kind="stable")
+    needed = np.log(2 * np.arange(1, len(labels) + 1) / (_LABELS_PART * SIGNIFICANCE_LEVEL))
+    labels = labels[best[labels] >= needed]
+    return _Trials(_label_tallies(pool, labels), _correction(len(labels), _LABELS_PART))
+
+
+def _label_tallies(pool: Pool, labels: Longs) -> Iterator[Tally]:
     promise = _divergence(pool.label_counts[:, labels], pool.sizes[:, None])
-    best = labels[np.argsort(-promise, kind="stable")[:_MOST_LABELS]].tolist()
-    spread = [x for x in best if np.count_nonzero(pool.units.counts(pool.events_of(x))) >= fewest]
-    correction = _correction(len(labels) - len(best) + len(spread), _LABELS_PART)
-    return _Trials((pool.tally(((label,),), 0) for label in spread), correction)
+    best = labels[np.lexsort((labels, -promise))[:_MOST_LABELS]]
+    return (pool.tally(((label,),), 0) for label in best.tolist())
 
 
 def _correction(tried: int, part: float) -> float:
@@ -99,38 +109,43 @@ def _all_trials(pool: Pool, gaps: Sequence[int | None], job: Job) -> Iterator[_T
     job.report("Comparing the labels")
     yield _label_trials(pool)
 
-    fewest = _fewest_events(pool)
     longest_case = np.diff(pool.log.case_starts).max()
-    for index, gap in enumerate(gaps):
+    for index, gap in enumerate(gaps if longest_case > 1 else ()):
         job.report("Comparing the patterns", index / len(gaps))
-        searches = (
-            (Search(min_fr=fewest, min_size=2, max_size=2), _PAIRS_PART),
-            (Search(top=_LONGER_PATTERNS, min_size=3, max_size=_LONGEST), _LONGER_PART),
-        )
-        for search, part in searches:
-            if search.min_size > longest_case:
-                continue
-            tree = _mined(pool, gap, search, fewest, job)
-            nodes = np.flatnonzero(tree.size >= search.min_size)
-            correction = _correction(len(nodes), part / len(gaps))
-            promising = _promising(pool, gap, tree, nodes, correction, job)
-            yield _Trials((pool.tally(_steps(tree, node), gap) for node in promising), correction)
-            if search.max_size == 2:
-                quicker = list(_quicker_halves(pool, gap, tree, nodes))
-                yield _Trials(iter(quicker), _correction(len(quicker), _DELAYS_PART / len(gaps)))
+        pairs = _mined(pool, gap, Search(min_size=2, max_size=2), job)
+        yield _pattern_trials(pool, pairs, _PAIRS_PART / len(gaps))
+        quicker = list(_quicker_halves(pool, pairs))
+        yield _Trials(iter(quicker), _correction(len(quicker), _DELAYS_PART / len(gaps)))
+        if longest_case > 2 and len(pairs.nodes):
+            # A guess at the threshold, which spares the many searches on the way down to it.
+            commonest = np.sort(pairs.tree.count[pairs.nodes])[-_LONGER_PATTERNS:]
+            guess = int(commonest[0]) // 4 if len(commonest) > _FEW_PAIRS else 0
+            search = Search(top=_LONGER_PATTERNS, min_size=3, max_size=_LONGEST)
+            longer = _mined(pool, gap, search, job, guess)
+            yield _pattern_trials(pool, longer, _LONGER_PART / len(gaps))
 
 
-def _mined(pool: Pool, gap: int | None, search: Search, fewest: int, job: Job) -> Tree:
+def _mined(
+    pool: Pool, gap: int | None, search: Search, job: Job, guess: int | None = None
+) -> _Mined:
     indexed = pool.indexed(gap)
     indexed = indexed.with_thresholds(
-        replace(indexed.resolved, min_count=fewest, max_size=search.max_size or 2)
+        replace(indexed.resolved, min_count=_fewest_events(pool), max_size=search.max_size or 2)
     )
     search = replace(search, no_repeats=True, limit=10 * search.top if search.top else search.limit)
     searcher = Searcher(indexed, search, job.part("Comparing the patterns", 0, 1))
-    found = searcher.find() if search.top is None else searcher.find_top().found()
+    found = searcher.find() if search.top is None else searcher.find_top(guess).found()
     job.check()
     # What was kept before the threshold had risen depends on the threads' timing.
-    return found.tree.keep(found.tree.count >= found.min_count)
+    tree = found.tree.keep(found.tree.count >= found.min_count)
+    smaller = int(len(pool.logs[1]) < len(pool.logs[0]))
+    ones = recount(indexed_for(pool.logs[smaller], gap), tree, job)
+    counts = [np.array([tree.count - ones, ones] if smaller else [ones, tree.count - ones])]
+    if pool.cut_second is not None:
+        cut = recount(indexed_for(pool.cut_second, gap), tree, job)
+        counts.append(np.array([counts[0][0], cut]))
+    job.check()
+    return _Mined(gap, tree, np.flatnonzero(tree.size >= search.min_size), counts)
 
 
 def _steps(tree: Tree, node: int) -> Steps:
@@ -138,26 +153,22 @@ def _steps(tree: Tree, node: int) -> Steps:
     return (*before, (int(tree.label[node]),))
 
 
-def _promising(
-    pool: Pool, gap: int | None, tree: Tree, nodes: Longs, correction: float, job: Job
-) -> list[int]:
+def _pattern_trials(pool: Pool, mined: _Mined, part: float) -> _Trials:
     """The patterns that complete their prefix, and their suffix, more often on one side."""
+    gap, tree, nodes, views = mined
+    correction = _correction(len(nodes), part)
     nodes = nodes[tree.suffix[nodes] >= 0]
-    if len(nodes) == 0:
-        return []
-    smaller = min(pool.logs, key=len)
-    ones = recount(indexed_for(smaller, gap), tree, job)
-    job.check()
-    counts = np.array([ones, tree.count - ones])
-    own = counts[:, nodes]
     promise = np.minimum.reduce(
         [
             _divergence(own, parts) + _divergence(np.maximum(parts - own, 0), parts)
-            for parts in (counts[:, tree.parent[nodes]], counts[:, tree.suffix[nodes]])
+            for view in views
+            for own in [view[:, nodes]]
+            for parts in (view[:, tree.parent[nodes]], view[:, tree.suffix[nodes]])
         ]
     )
     best = np.argsort(-promise, kind="stable")[:_MOST_PATTERNS]
-    return list(nodes[best[promise[best] > correction]].tolist())
+    promising = nodes[best[promise[best] > correction]].tolist()
+    return _Trials((pool.tally(_steps(tree, node), gap) for node in promising), correction)
 
 
 def _divergence(counts: Longs, sizes: Floats | Longs) -> Floats:
@@ -166,8 +177,9 @@ def _divergence(counts: Longs, sizes: Floats | Longs) -> Floats:
     return np.asarray((counts * np.log((counts + 1e-12) / (expected + 1e-12))).sum(axis=0))
 
 
-def _quicker_halves(pool: Pool, gap: int | None, tree: Tree, pairs: Longs) -> Iterator[Tally]:
+def _quicker_halves(pool: Pool, mined: _Mined) -> Iterator[Tally]:
     """For the closest pairs that are about as common on both sides, the quicker occurrences."""
+    gap, tree, pairs, views = mined
     pairs = pairs[tree.count[pairs] >= _FEWEST_DELAYS]
     counts, labels = pool.log.label_counts, tree.label
     closeness = tree.count[pairs] / np.sqrt(
@@ -175,8 +187,9 @@ def _quicker_halves(pool: Pool, gap: int | None, tree: Tree, pairs: Longs) -> It
     )
     round_ticks = np.array([each.ticks for each in round_gaps(pool.log.clock)])
     for node in pairs[np.argsort(-closeness, kind="stable")[:_MOST_DELAYS]].tolist():
-        pair = pool.tally(_steps(tree, node), gap)
-        if pair.rates.max() <= _SIMILAR_RATES * pair.rates.min():
+        rates = views[0][:, node] / pool.sizes
+        if rates.max() <= _SIMILAR_RATES * rates.min():
+            pair = pool.tally(_steps(tree, node), gap)
             delays = np.sort(pool.delays(pair.events)[:, 0])
             halving = np.abs(delays.searchsorted(round_ticks, "right") - len(delays) / 2).argmin()
             yield pool.quicker(pair, int(round_ticks[halving]))

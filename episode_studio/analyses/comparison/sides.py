@@ -116,26 +116,29 @@ def _by_label(log: EventLog, name: str) -> Sides:
     label = log.label_index(name)
     if label is None:
         raise unknown_label(name, log.label_names)
-    cases = log.event_cases()
-    cuts, own = np.full(log.case_count, len(log)), np.flatnonzero(log.labels == label)
-    np.minimum.at(cuts, cases[own], own)
-    has_label = cuts < len(log)
+    own, starts = np.flatnonzero(log.labels == label), log.case_starts[:-1]
+    cases, firsts = np.unique(log.cases_of(own), return_index=True)
+    has_label = np.zeros(log.case_count, np.bool_)
+    has_label[cases] = True
     if has_label.all():
         raise InputError(f"Every case has {name!r}, which leaves none to compare them with.")
     order = log.times if log.ties == "simultaneous" else np.arange(len(log))
-    first = has_label[cases] & (order < order[np.minimum(cuts, len(log) - 1)][cases])
+    cuts, cut_events = np.full(log.case_count, -1), own[firsts]
+    cuts[cases] = order[cut_events]
+    cut_of_event = cuts[log.event_cases()]
+    first = order < cut_of_event
     if not first.any():
         raise InputError(f"{name!r} opens every case that has it, so nothing comes before it.")
     notices = [f"The cases with {name} are counted only up to its first event."]
-    if emptied := int(has_label.sum()) - int(first[log.case_starts[:-1]].sum()):
+    if emptied := len(cases) - int(first[starts].sum()):
         notices.append(f"Left out, for starting with it: {counted(emptied, 'case')}.")
     size: Size = "cases" if has_short_cases(log) else "time"
     begins, ends = watched_spans(log)
     # Up to the label itself; a case that it opens has no span.
-    until = np.where(has_label, log.times[np.minimum(cuts, len(log) - 1)] + 1.0, begins)
-    until = np.where(first[log.case_starts[:-1]], until, begins)
+    until = begins.copy()
+    until[cases] = np.where(first[starts[cases]], log.times[cut_events] + 1.0, begins[cases])
     spans = Spans(begins, until), Spans(begins, np.where(has_label, begins, ends))
-    names, events = (f"with {name}", f"without {name}"), (first, ~has_label[cases])
+    names, events = (f"with {name}", f"without {name}"), (first, cut_of_event < 0)
     return Sides(log, names, events, size, spans, tuple(notices), is_first_cut_short=True)
 
 

@@ -1,8 +1,10 @@
 """Counts a pattern on both sides, unit by unit, and weighs the evidence that it differs."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -36,6 +38,10 @@ class Tally:
     def labels(self) -> tuple[int, ...]:
         return tuple(label for step in self.steps for label in step)
 
+    @cached_property
+    def lasts(self) -> Ints:
+        return np.ascontiguousarray(self.events[:, -1])
+
     @property
     def side(self) -> int:
         """The one with the higher rate, or the quicker one."""
@@ -59,15 +65,17 @@ class Pool:
         self.units = Units.of(sides)
         self.sizes = self.units.totals(self.units.sizes)
         # A difference must hold in each of these ways of counting.
-        self._views = [self.units, *([self._cut_alike()] if sides.is_first_cut_short else [])]
-        self._cases = self.log.event_cases()
+        self._views = [self.units]
+        self.cut_second: EventLog | None = None
+        if sides.is_first_cut_short:
+            self._cut_alike()
         self._by_label = Rhythms(self.log).by_label
         self._label_starts = np.append(0, np.cumsum(self.log.label_counts))
         self._indexed: dict[int | None, IndexedLog] = {}
         self._tallies: dict[tuple[Steps, int | None], Tally] = {}
 
-    def _cut_alike(self) -> Units:
-        """The units, with each case of the second side cut to a length that it has reached,
+    def _cut_alike(self) -> None:
+        """Also count with each case of the second side cut to a length that it has reached,
         drawn from those of the first side.
 
         Cut cases lack their endings. If the label that cut them comes at the end they lack
@@ -78,12 +86,16 @@ class Pool:
         own = np.diff(second.case_starts)
         reached = np.cumsum(np.bincount(lengths, minlength=own.max() + 1))[own]
         picks = (np.arange(second.case_count) * _GOLDEN_RATIO % 1 * reached).astype(np.int64)
-        cases = second.event_cases()
-        is_cut = np.arange(len(second)) - second.case_starts[cases] >= lengths[picks][cases]
-        cut, sizes = np.flatnonzero(is_cut) + self.first_count, self.units.sizes
+        is_cut = np.arange(len(second)) >= np.repeat(second.case_starts[:-1] + lengths[picks], own)
+        cut, sizes = np.flatnonzero(is_cut).astype(np.int32) + self.first_count, self.units.sizes
         if self.sides.size == "time":
             sizes = sizes * (1 - self.units.counts(cut) / np.maximum(self.units.event_counts, 1))
-        return self.units.without(cut, sizes)
+        self._views.insert(0, self.units.without(cut, sizes))
+        self.cut_second = second.subset(~is_cut)
+
+    @cached_property
+    def _cases(self) -> Ints:
+        return self.log.event_cases()
 
     @cached_property
     def places(self) -> Longs:
@@ -117,6 +129,13 @@ class Pool:
             self._tallies[steps, gap] = self._tally_of(steps, gap, events)
         return self._tallies[steps, gap]
 
+    def slower(self, quicker: Tally) -> Tally:
+        """The other occurrences of its pair."""
+        assert quicker.unhurried is not None and quicker.gap is not None
+        pair = quicker.unhurried
+        events = pair.events[self.delays(pair.events)[:, 0] > quicker.gap]
+        return self._tally_of(pair.steps, pair.gap, events)
+
     def quicker(self, pair: Tally, gap: int) -> Tally:
         """Those occurrences of a pair whose delay is at most the gap."""
         events = pair.events[self.delays(pair.events)[:, 0] <= gap]
@@ -148,40 +167,37 @@ class Pool:
         counts = self.side_counts(events[:, -1])
         return Tally(steps, gap, events, counts, counts / self.sizes)
 
-    def evidence_of_rate(self, tally: Tally, needed: float) -> float:
-        """That its rate differs at all."""
-        return min(
-            units.evidence(units.counts(tally.events[:, -1]), units.sizes, tally.side, needed)
-            for units in self._views
-        )
-
-    def evidence(self, tally: Tally, needed: float) -> float:
+    def evidence(self, tally: Tally, needed: float, *, of_rate_alone: bool = False) -> float:
         """That its rate differs, and by more than the general activity or its parts explain."""
-        least = math.inf if tally.unhurried else self.evidence_of_rate(tally, needed)
+        least = math.inf
         for units in self._views:
-            if least < needed:
-                break
-            counts = units.counts(tally.events[:, -1])
-            for reference in self._references(tally, units, counts):
+            counts = units.counts(tally.lasts)
+            references = self._references(tally, units, counts)
+            for reference in islice(references, 1 if of_rate_alone else None):
                 least = min(least, units.evidence(counts, reference, tally.side, needed))
+                if least < needed:
+                    return least
         return least
 
-    def _references(self, tally: Tally, units: Units, counts: Floats) -> list[Floats]:
+    def _references(self, tally: Tally, units: Units, counts: Floats) -> Iterator[Floats]:
         steps = tally.steps
         if tally.unhurried is not None:
-            return [units.counts(tally.unhurried.events[:, -1])]
+            yield units.counts(tally.unhurried.lasts)
+            return
+        yield units.sizes
         if len(steps) == 1:
             others = units.event_counts - counts
-            return [others] if units.totals(others).all() else []
+            yield from [others] if units.totals(others).all() else []
+            return
         prefix, suffix, middle = (
-            units.counts(self.tally(part, tally.gap).events[:, -1]) if part else units.sizes
+            units.counts(self.tally(part, tally.gap).lasts) if part else units.sizes
             for part in (steps[:-1], steps[1:], steps[1:-1])
         )
         # If both parts are twice as common, chance alone makes the whole four times as common.
         follows = (units.totals(suffix) + 0.5) / np.maximum(units.totals(middle), 0.5)
         on_side = slice(units.first_count, None) if tally.side else slice(units.first_count)
         prefix[on_side] *= max(follows[tally.side] / follows[1 - tally.side], 1)
-        return [prefix, suffix]
+        yield from (prefix, suffix)
 
 
 def indexed_for(log: EventLog, gap: int | None) -> IndexedLog:

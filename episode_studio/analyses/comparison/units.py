@@ -16,6 +16,7 @@ from episode_studio.analyses.comparison.sides import Sides
 from episode_studio.analyses.periods import independent_share, time_blocks
 from episode_studio.compiling import kernel
 from episode_studio.events.arrays import Floats, Ints, Longs
+from episode_studio.events.log import EventLog
 
 _ENOUGH_CASES = 10  # on each side
 _BLOCKS = 200  # on the shorter side
@@ -28,7 +29,7 @@ _Z_95 = 1.96
 class Units:
     """Those of the first side come first."""
 
-    of_events: Longs  # by event of the first side, then of the second
+    of_events: Ints  # by event of the first side, then of the second
     sizes: Floats
     first_count: int
     cases: Longs | None  # by block, its case on its side; None if the units are no blocks
@@ -46,12 +47,12 @@ class Units:
         sizes: list[Floats] = []
         for events, spans in zip(sides.events, sides.spans, strict=True):
             blocks, watched = time_blocks(sides.log, spans, length)
-            blocks, groups = np.maximum(blocks[events], 0), np.arange(len(watched)) // group
-            size: Floats | Longs | None = watched if sides.size == "time" else None
+            blocks = np.maximum(blocks[events], 0)
+            size: Floats | Longs = watched if sides.size == "time" else np.ones(len(watched))
             if sides.size == "events":
                 size = np.bincount(blocks, minlength=len(watched))
-            units.append(groups[blocks] + sum(len(each) for each in sizes))
-            sizes.append(np.bincount(groups, size).astype(np.float64))
+            units.append(blocks // group + sum(len(each) for each in sizes))
+            sizes.append(np.add.reduceat(size, np.arange(0, len(size), group), dtype=np.float64))
             if not are_cases:
                 middles = np.cumsum(watched) - watched / 2
                 cases.append(np.cumsum(spans.lengths).searchsorted(middles))
@@ -62,19 +63,30 @@ class Units:
             None if are_cases else np.append(cases[0], cases[1] + sides.log.case_count),
         )
 
-    def without(self, events: Longs, sizes: Floats) -> "Units":
+    def without(self, events: Ints, sizes: Floats) -> "Units":
         """With these events no longer counted, which leaves the units so large."""
         of_events = self.of_events.copy()
         of_events[events] = len(self.sizes)
         return replace(self, of_events=of_events, sizes=sizes)
 
-    def counts(self, events: Ints | Longs) -> Floats:
-        counts = np.bincount(self.of_events[events], minlength=len(self.sizes) + 1)
-        return counts[:-1].astype(np.float64)
+    def counts(self, events: Ints) -> Floats:
+        counts = np.zeros(len(self.sizes) + 1)
+        _count(self.of_events, events, counts)
+        return counts[:-1]
 
     @cached_property
     def event_counts(self) -> Floats:
-        return np.bincount(self.of_events, minlength=len(self.sizes) + 1)[:-1].astype(np.float64)
+        return self.counts(np.arange(len(self.of_events), dtype=np.int32))
+
+    def best_evidence(self, log: EventLog) -> Floats:
+        """By label, the evidence that it would give if all its units lay on the smaller side."""
+        held, last = np.zeros(len(log.label_names), np.int64), np.full(len(log.label_names), -1)
+        _count_units(self.of_events, log.labels, last, held)
+        count = len(self.sizes)
+        smaller = count * self.totals(self.sizes).min() / self.sizes.sum()
+        drawn = np.arange(count)
+        gains = np.log((count - drawn) / np.maximum(smaller - drawn, 0.5))
+        return np.append(0, gains.cumsum())[held]
 
     def totals(self, values: Floats) -> Floats:
         return np.add.reduceat(values, [0, self.first_count])
@@ -114,6 +126,19 @@ class Units:
             scale * low / (1 - low) if totals[0] else 0.0,
             scale * high / (1 - high) if totals[1] else math.inf,
         )
+
+
+@kernel
+def _count(units: Ints, events: Ints, counts: Floats) -> None:
+    for event in events:
+        counts[units[event]] += 1
+
+
+@kernel
+def _count_units(units: Ints, labels: Ints, last: Longs, held: Longs) -> None:
+    for event, label in enumerate(labels):
+        held[label] += last[label] != units[event]
+        last[label] = units[event]
 
 
 @kernel
