@@ -238,7 +238,7 @@ def test_the_message_may_stand_below_the_time(events):
 
 def test_git_log(events):
     entry = "commit 3f{0}\nAuthor: Ann\nDate:   Mon Jan {0} 10:00:00 2026 +0100\n\n    {1}\n\n"
-    assert events(entry.format(12, "Mend it") + entry.format(5, "Start")) == [
+    assert events(entry.format(12, "Mend it") + 2 * entry.format(5, "Start"))[:2] == [
         ("2026-01-12 09:00:00", "Mend it"),
         ("2026-01-05 09:00:00", "Start"),
     ]
@@ -255,6 +255,12 @@ def test_a_few_lines_that_make_no_table_are_a_raw_log(events):
         ("2026-01-05 03:04:00", "[Note] ready on port <*>"),
         ("2026-01-05 03:04:01", "mysqld ended"),
     ]
+
+
+def test_a_new_version_may_write_the_time_differently(events):
+    old, new = "260105  3:04:0{} [Note] up\n", "2026-01-06 03:04:0{} [Note] down\n"
+    read = events("".join(style.format(n) for style in (old, new) for n in range(5)))
+    assert read[4:6] == [("2026-01-05 03:04:04", "up"), ("2026-01-06 03:04:00", "down")]
 
 
 def test_an_id_of_ten_digits_in_a_few_lines_is_no_time(write):

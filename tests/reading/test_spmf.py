@@ -38,6 +38,7 @@ def test_the_sequences_of_two_files_stay_apart(read):
         ("1 -1 -2\n1 -1 -2\n2 -1 3", "row 3: .*truncated"),
         ("<1> 1 -1 2 -1 -2\n", "row 2: no time"),
         ("1|1\n2|2\n3\n", "row 3: no time"),
+        ("1|1\n2|2\n3|4 5\n", "row 3: no time"),
     ],
 )
 def test_damage_makes_bad_rows(content, problem, read):
@@ -66,6 +67,15 @@ def test_agrees_with_a_plain_reading(seed, events, monkeypatch):
 def test_utilities_and_dimensions_are_no_items(content, events, read):
     assert events(content) == [("1", "1", "1"), ("1", "2", "1"), ("2", "3", "1")]
     assert "passed over the utilities or dimensions" in read(content).notices[0]
+
+
+@pytest.mark.parametrize("odd", ["02", "-5", "x", "é", "1.5", "1234567890123"])
+def test_items_that_are_no_plain_numbers_keep_their_spelling(odd, read, monkeypatch):
+    monkeypatch.setattr(text_file, "HEAD_BYTES", 100)
+    monkeypatch.setattr(spmf, "BLOCK_BYTES", 100)
+    log = read("0 -1 999999999 -1 -2\n" * 20 + f"2 {odd} -1 -2\n-2\n").log
+    assert set(log.label_names) == {"0", "999999999", "2", odd}
+    assert (log.case_count, log.empty_cases) == (21, 1)
 
 
 def test_patterns_are_no_log(read):

@@ -28,6 +28,10 @@ SAME_AS_CLEAN = {
     "aligned": "time   event\n 1.5   A\n   2   B\n3.25   A\n   4   C\n",
     "aligned and ruled": "time  event\n----  -----\n1.5   A\n2     B\n3.25  A\n4     C\n",
     "aligned with tabs": "time\t\tevent\n1.5\t\tA\n2\t\t\tB\n3.25\tA\n4\t\t\tC\n",
+    "aligned with tabs, a line of spaces": "time\t\tevent\n1.5\t\tA\n2\t\t\tB\n  \n3.25\tA\n4\tC\n",
+    "times in the title": "Exported 2026-01-05 10:00:00\nLine 3\nSince 2026-01-01 00:00:00\n"
+    + CLEAN,
+    "times in comments": BODY.replace("\n", "\n# saved 2026-01-05 10:00:00\n"),
     "aligned under a title": "Event log of line 3\n\n" + CLEAN.replace(",", "    "),
     "markdown": "| time | event |\n|---|:--|\n| 1.5 | A |\n| 2 | B |\n| 3.25 | A |\n| 4 | C |\n",
     "psql": " time | event\n------+------\n  1.5 | A\n 2 | B\n 3.25 | A\n 4 | C\n(4 rows)\n",

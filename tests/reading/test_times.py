@@ -13,6 +13,7 @@ from episode_studio.errors import InputError
 from episode_studio.events.clock import Clock
 from episode_studio.reading.problems import AmbiguousReading, BadRowsError
 from episode_studio.reading.times import common_clock as one_clock
+from episode_studio.reading.times.date_spellings import narrow_spelling_of, spelling_of
 from episode_studio.reading.times.numbers import parse_number
 
 
@@ -502,3 +503,32 @@ def test_dates_as_git_writes_them(events):
     assert events("time,event\nMon Mar 10 09:47:45 2025 +0100,A\n") == [
         ("2025-03-10 08:47:45", "A")
     ]
+
+
+@pytest.mark.parametrize(
+    "style",
+    [
+        "%y%m%d %H%M%S",
+        "%Y%m%dT%H%M%SZ",
+        "%F %T,%3f",
+        "%F %T:%3f",
+        "%F-%H.%M.%S.%6f",
+        "%d/%b/%Y:%T -0330",
+        "%a %b %d %T %Y",
+        "%b %d, %Y %I:%M:%S %p",
+        "[%F %T CET]",
+        "%m%d %T.%6f",
+    ],
+)
+def test_a_narrow_spelling_reads_the_same_without_rewrites(style):
+    seconds = pl.Series(random.Random(0).sample(range(1_700_000_000, 1_800_000_000), 200))
+    texts = (seconds * 1001).cast(pl.Datetime("ms")).dt.to_string(style)
+    narrow, wide = (of(texts[0], "month-first") for of in (narrow_spelling_of, spelling_of))
+    assert not narrow.rewrites
+    assert narrow.microseconds(texts).to_list() == wide.microseconds(texts).drop_nulls().to_list()
+
+
+def test_seconds_since_1970_may_start_before_1998_but_not_at_zero(read):
+    for first, is_date in [(8 * 10**8, True), (0, False)]:
+        rows = "".join(f"{time},A\n" for time in range(first, 2 * 10**9, 10**8))
+        assert read("time,event\n" + rows).log.clock.is_date == is_date

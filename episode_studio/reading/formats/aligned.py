@@ -15,7 +15,7 @@ from episode_studio.reading.roles.clues import look_of, names_a_role
 # Each pattern matches one cell.
 _WORD = r'"[^"]*"|\[[^\]]*\]\S*|\S+'
 _WORD_OR_DATE = r"\d[-/.\d]{5,9} \d\d?:\d\d\S*(?: [AP]M\b)?|" + _WORD
-_BETWEEN_GAPS = r"\S+(?: \S+)*"
+_BETWEEN_GAPS = r"\S+(?:[ \xa0]\S+)*"
 # A number or a time with a word close behind it, or two numbers.
 _ONE_SPACE_BETWEEN_CELLS = r"(^|\s\s)[-\d.,:]+\]? [^\d\s]|:\d\d \w{3}|(^|\s)\d+ [\d.]+(\s|$)"
 _WRAPPED = r'^"(.*)"$|^\[ *([^\]]*)\]$'
@@ -43,7 +43,7 @@ class Aligned:
             most = len(header.split()) if header else _columns_before_message(body)
         self.top = find_top([self._cells(line, most) for line in lines], header_row)
         self.first_line = self.top.data_index
-        self.has_message = most is not None
+        self.has_message = most is not None  # a last column of any number of words
 
     def cut(self, block: bytes, names: list[str]) -> tuple[pl.DataFrame, Damaged]:
         lines = lines_in(block)

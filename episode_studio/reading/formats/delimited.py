@@ -25,6 +25,7 @@ class Delimited:
     """A way of cutting lines into cells, and the top of the file that follows from it."""
 
     name = "delimited text"
+    has_message = False
 
     def __init__(self, lines: Sequence[str], delimiter: str, header_row: int | None) -> None:
         self.delimiter = delimiter
@@ -41,7 +42,8 @@ class Delimited:
         self.first_line = self.top.data_index
         while self.first_line < len(lines) and not self._rows[self.first_line]:
             self.first_line += 1
-        self._data = [row for row in self._rows[self.first_line :] if row and not is_rule(row)]
+        rows = self._rows[self.first_line :]
+        self._data = [row for row in rows if "".join(row).strip() and not is_rule(row)]
 
     @property
     def fit(self) -> tuple[bool, float, bool]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
@@ -212,7 +212,7 @@ def _header_index(cells: dict[int, list[str]], body: Sequence[Row], typed: list[
         values = sum(_is_value(headings[column]) for column in typed if column < len(headings))
         if row[0].lower().startswith("#fields"):  # web servers and Zeek
             return index
-        if index == 0 and (_numbers_the_columns(row, cells.values()) or _names_periods(row, body)):
+        if index == 0 and _numbers_the_columns(row, body):
             return index
         named = sum(map(names_a_role, headings))
         # pandas leaves the heading of its index empty.
@@ -241,24 +241,19 @@ def _header_index(cells: dict[int, list[str]], body: Sequence[Row], typed: list[
     return best[-1] if best else None
 
 
-def _numbers_the_columns(row: Row, rows: Iterable[Row]) -> bool:
-    """As pandas heads columns that have no names: 0, 1, 2... after its index, or above text."""
-    numbers = row if row[0] else row[1:]
-    if len(numbers) < 2 or any(cell != str(index) for index, cell in enumerate(numbers)):
-        return False
-    columns = zip(*(other for other in rows if other is not row), strict=False)
-    return not row[0] or any(not any(map(str.isdigit, column)) for column in columns)
+def _numbers_the_columns(row: Row, body: Sequence[Row]) -> bool:
+    """Whether its numbers count on, as those of data do not: pandas heads columns that have no
+    names with 0, 1, 2..., and a table of periods may have 15, 16, 17... for ages or weeks."""
 
-
-def _names_periods(row: Row, body: Sequence[Row]) -> bool:
-    """Headings such as 15, 16, 17... for ages or weeks count on, as rows of data do not."""
-
-    def counts_on(cells: Row) -> bool:
+    def counted(cells: Row) -> int:
         numbers = [int(cell) for cell in cells if re.fullmatch("[0-9]{1,4}", cell)]
-        return len(numbers) >= 5 and numbers == list(range(numbers[0], numbers[-1] + 1))
+        return len(numbers) * all(b == a + 1 for a, b in pairwise(numbers))
 
+    if "0" in row[:2] and counted(row) == _filled(row) > 1:
+        columns = zip(*(other for other in body if other is not row), strict=False)
+        return not row[0] or any(not any(map(str.isdigit, column)) for column in columns)
     has_words = any(look_of(cell) == "text" for cell in row)
-    return has_words and len(body) >= 5 and counts_on(row) and not any(map(counts_on, body))
+    return has_words and len(body) >= 5 and counted(row) >= 5 > max(map(counted, body))
 
 
 def _recurs(index: int, cells: dict[int, list[str]]) -> bool:

@@ -18,30 +18,33 @@ _WEEKDAY = f"(?:{WEEKDAYS})[a-z]*,? "
 _CLOCK = r"\d\d?:(?:\d\d?:\d\d?(?:[.,:]\d+)?|\d\d)(?: ?[AP]M\b)?"
 _ZONE = rf"(?:Z|[+-]\d\d(?::?\d\d)?| [+-]\d\d:?\d\d| (?:{'|'.join(OFFSET_OF_ZONE)})\b)?"
 _DATE = rf"\d{{1,4}}[-/.](?:\d\d?|{_MONTH})[-/.]\d{{1,4}}"
-_EPOCH = r"[0-9]{10}(?:\.[0-9]+|[0-9]{3})?\b"
-_TIMES = [  # the more complete first
-    pattern.replace(r"\d", "[0-9]")
-    for pattern in (
-        rf"(?:{_WEEKDAY})?{_DATE}(?:[T_:-]|,? +| - ){_CLOCK}{_ZONE}",
-        rf"{_DATE}[T_ -]\d\d[-.]\d\d[-.]\d\d(?:\.\d+)?",
-        rf"{_WEEKDAY}{_MONTH} +\d\d? {_CLOCK}{_ZONE} \d{{4}}(?: [+-]\d{{4}})?",
-        rf"(?:{_WEEKDAY})?(?:{_MONTH} +\d\d?,?|\d\d? {_MONTH})(?: \d{{4}},?)? {_CLOCK}{_ZONE}",
-        rf"(?:\d{{8}}|\d{{6}})(?:[T-]| +)(?:{_CLOCK}|\d{{6}}(?:\.\d+)?){_ZONE}",
-        rf"\d\d[-/.]?\d\d {_CLOCK}",
-        r"\d\d?:\d\d:\d\d(?:[.,:]\d+)?(?: ?[AP]M\b)?",
-        _EPOCH,
-        r"\d+\.(?:\d{6}|\d{3}s)\b",  # seconds since the start
-    )
-]
+_WITH_YEAR = (  # the more complete first
+    rf"(?:{_WEEKDAY})?{_DATE}(?:[T_:-]|,? +| - ){_CLOCK}{_ZONE}",
+    rf"{_DATE}[T_ -]\d\d[-.]\d\d[-.]\d\d(?:\.\d+)?",
+    rf"{_WEEKDAY}{_MONTH} +\d\d? {_CLOCK}{_ZONE} \d{{4}}(?: [+-]\d{{4}})?",
+    rf"(?:\d{{8}}|\d{{6}})(?:[T-]| +)(?:{_CLOCK}|\d{{6}}(?:\.\d+)?){_ZONE}",
+)
+_EPOCH = r"\d{10}(?:\.\d+|\d{3})?\b"
+_SINCE_START = r"\d+\.(?:\d{6}|\d{3}s)\b"
+_TIMES = (
+    *_WITH_YEAR,
+    rf"(?:{_WEEKDAY})?(?:{_MONTH} +\d\d?,?|\d\d? {_MONTH})(?: \d{{4}},?)? {_CLOCK}{_ZONE}",
+    f"(?:{'|'.join(_WITH_YEAR)})",  # a new version of a program may write them differently
+    rf"\d\d[-/.]?\d\d {_CLOCK}",
+    r"\d\d?:\d\d:\d\d(?:[.,:]\d+)?(?: ?[AP]M\b)?",
+    _EPOCH,
+)
 _WORD = r"(?:\[(?:[^\[\]]|\[[^\]]*\])*\][^ \t|\[]*|[^ \t|]+)"  # brackets may hold spaces
 _GAP = r"[ \t|]"
 # `[`, `<13>`, `time="`, `audit(`, or the letter of a level.
 _BEFORE_TIME = r"""(?:[^ \t|]*?(?:[\[({>="]|::) *|[IWEF*])?"""
 _AFTER_TIME = rf"""(?:[\])}}"][,:]?{_GAP}*|(?:[,:]| ?[#:][0-9]+[\])]:?)?(?:{_GAP}+|$)|:[A-Z]*:)"""
-_LEVEL = re.compile(
-    r"(?i)\W*(\w+[=:])?(trace|debug|dbg|info|inf|information|notice|note|warn|warning|wrn|error"
-    r"|err|severe|fatal|crit|critical|alert|emerg|fine|verbose|log)(\[\S*\])?\W*$|(?-i:[VDIWEF])(/.*)?$"
+_LEVELS = (
+    "trace|debug|dbg|info|inf|information|notice|note|warn|warning|wrn|error|err|severe|fatal|crit"
+    "|critical|alert|emerg|fine|verbose|log"
 )
+_LEVEL = re.compile(rf"(?i)\W*(\w+[=:])?({_LEVELS})(\[\S*\])?\W*$|(?-i:[VDIWEF])(/.*)?$")
+_MARK_OF_A_LOG = rf"(?i)\[\d+\]|(\S+ )?\[({_LEVELS})\]"  # a process, or a level in no fixed place
 _SYSLOG = (
     r"(?P<host>[^ ]+)( *)(?:(?P<source>[^ :\[][^:\[]{0,60}?)"
     r"(?:(\[)(?P<process>[0-9]+)(\][^:]{0,80}))?(:(?: |$)))?"
@@ -97,13 +100,16 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     if found is None:
         return None
     before, time = found
+    is_epoch, time = time == _EPOCH, time.replace(r"\d", "[0-9]")
     # Once the time is known, it may have text right behind it.
     start = f"^{before}({_BEFORE_TIME})(?P<time>{time})({_AFTER_TIME}|:?)"
     is_timed = re.compile(start).match
     places = [index for index, line in enumerate(lines) if is_timed(line)]
-    are_most_timed = 2 * len(places) > len(unindented)
-    if time == _EPOCH and before and not are_most_timed:  # rather an id in a message
+    if len(places) < min(2, len(unindented)):
         return None
+    are_most_timed = 2 * len(places) > len(unindented)
+    # Otherwise the times may well be in a title, or be ids of ten digits.
+    is_throughout = len(places) > 2 and 3 * places[-1] > len(lines) and not is_epoch
     places = places[:: len(places) // _SAMPLE_LINES + 1]
     timed = [lines[index] for index in places]
     matches = [match for match in map(is_timed, timed) if match]
@@ -116,28 +122,32 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     below = ["".join(lines[index + 1 : index + 2]) for index in places]
     if _most(below, re.compile(f"({_JAVA_LEVEL}): ").match):
         return LineFormat(f"{start}(?P<source>.*)(?P<message>)", has_message_below=True)
-    if _most(rests, lambda rest: not rest) and not _most(below, is_timed) and before:
-        return LineFormat(f"{start}(?P<message>.*)", has_message_below=True)
+    has_further = not _most(below[:-1], re.compile(f"{start}|{RULE}").match)
+    unless_a_table = None if (are_most_timed or is_throughout) and not is_table else False
+    if before and has_further and _most(rests, "".__eq__):
+        return LineFormat(f"{start}(?P<message>.*)", unless_a_table, has_message_below=True)
     prefixes = [match.string[: match.start("time")] for match in matches]
     has_level = _most(prefixes, lambda each: any(map(_LEVEL.match, re.split(r"\s+|::", each))))
-    is_web = 2 * sum(map(bool, map(re.compile(REQUEST).search, rests))) > len(rests)
+    is_web = 2 * _count(rests, f".*{REQUEST}") > len(rests)
     if _most(prefixes, re.compile("<[0-9]+>1 $").match):
         return LineFormat(f"{start}{_NEWER_SYSLOG}(?P<message>.*)")
     rest, is_log = _after_the_time(rests, has_level, is_timed=are_most_timed)
-    if is_log is None and not _most(below[:-1], re.compile(f"{start}|#|{RULE}").match):
-        is_log = True  # the rows of a table have no further lines
-    return LineFormat(start + rest, not is_table and (is_web or is_log), is_web)
+    if (is_log or (is_web and are_most_timed)) and not is_table:
+        return LineFormat(start + rest, is_web=is_web)
+    # Lines that all start with a time, and do not look like a program's, hold labels.
+    is_open = is_log is None and (before or has_further)
+    return LineFormat(start + rest, unless_a_table if is_open else False, is_web)
 
 
 def _after_the_time(
     rests: Sequence[str], has_level: bool, *, is_timed: bool
 ) -> tuple[str, bool | None]:
-    """The pattern of the fields and the message, and whether they mark a program's log."""
+    """The pattern of the fields and the message, and `is_log` as far as these tell."""
     rows = [re.findall(f"({_WORD})({_GAP}*)", rest[:300]) for rest in rests]
     places = [[row[i] if i < len(row) else ("", "") for row in rows] for i in range(10)]
     levels = [i for i in range(6) if _most([word for word, _ in places[i]], _LEVEL.match)]
-    has_processes = any(re.match(r"[^ ]+ ([^ ]+\[[0-9]+\]|kernel): ", rest) for rest in rests)
-    has_sources = 2 * sum(bool(re.match(r"[^ ]+ +[^ ]+: ", rest)) for rest in rests) > len(rests)
+    has_processes = _count(rests, r"[^ ]+ ([^ ]+\[[0-9]+\]|kernel): ")
+    has_sources = 2 * _count(rests, "[^ ]+ +[^ ]+: ") > len(rests)
     if has_processes and has_sources and not levels:
         return f"{_SYSLOG}(?P<message>.*)", True
     count = levels[0] + 1 if levels else 0
@@ -153,7 +163,7 @@ def _after_the_time(
     is_table = _most(rows, lambda row: sum(gap.strip(" ") != "" for _, gap in row) > 1) or _most(
         rests, lambda rest: rest.count(", ") == rests[0].count(", ") > 0
     )
-    has_level |= _most(places[0], lambda each: re.match(r"\[[0-9]+\]", each[0]))  # or a process
+    has_level |= 2 * _count(rests, _MARK_OF_A_LOG) > len(rests)
     is_log: bool | None = True
     if is_table or not has_level:
         templates = templates_of(pl.Series(messages, dtype=pl.String)).cast(pl.String)
@@ -189,18 +199,20 @@ def _start_with_time(lines: Sequence[str]) -> tuple[str, str] | None:
     """The pattern of the words before the time, and the time's own, that most lines match."""
     best, most = None, 0.0
     lines = lines[:: len(lines) // 100 + 1]
-    for before in ("", rf"( ?)(?P<prefix>{_WORD}(?:{_GAP}+{_WORD}){{0,8}}?)({_GAP}+)"):
-        for time in _TIMES[:-1] if before else _TIMES:
-            opening = _BEFORE_TIME if time != _TIMES[-1] else r"\[ *"
-            count = sum(
-                map(bool, map(re.compile(before + opening + time + _AFTER_TIME).match, lines))
-            )
+    for before in ("", rf"( ?)(?P<prefix>[^ \t|]+(?:{_GAP}+[^ \t|]+){{0,15}}?)({_GAP}+)"):
+        for time in _TIMES if before else (*_TIMES, _SINCE_START):
+            opening = r"\[ *" if time == _SINCE_START else _BEFORE_TIME
+            count = _count(lines, before + opening + time + _AFTER_TIME)
             # Further lines, too, may mention a time, but hardly start with one.
             if count > (5 if before and best and not best[0] else 1.2) * most:
                 best, most = (before, time), count
             if 1.2 * most >= len(lines):
                 return best
-    return best if most > 1 else None
+    return best
+
+
+def _count(lines: Sequence[str], pattern: str) -> int:
+    return sum(map(bool, map(re.compile(pattern).match, lines)))
 
 
 def _most(items: Sequence[object], test: Callable[..., object]) -> bool:

@@ -39,7 +39,7 @@ def read_raw_log(text: Text, form: LineFormat, job: Job, *, whole: bool) -> Tabl
         matched.append(piece)
     groups = pl.concat(matched).struct.unnest()
     starts_event = groups["message"].is_not_null()
-    fields = *_fields(groups), "text", "shape"
+    fields = [*_fields(groups), pl.col("text", "shape")]
     if starts_event.all():
         frame, notices = lines.select(fields), tuple[str, ...]()
     else:

@@ -59,26 +59,21 @@ def read_spmf(text: Text, form: Form, job: Job, *, whole: bool) -> Table:
 class _Words:
     """The words of some lines. Plain numbers, as nearly all are, never become text."""
 
-    def __init__(self, block: bytes) -> None:
+    def __init__(self, block: bytes, marks: bytes) -> None:
+        """The `marks` part words as spaces do. The first of them comes before a time."""
         self._block = b"".join([b" ", block, b"\n", b" " * 9])
         self._codes = np.frombuffer(self._block, np.uint8)
         is_in_word = self._codes > ord(" ")
-        for mark in b"<>|":
-            if mark in block:
-                is_in_word &= self._codes != mark
+        for mark in marks if marks[0] in block else ():
+            is_in_word &= self._codes != mark
         edges = np.flatnonzero(is_in_word[1:] != is_in_word[:-1])
         self._before = edges[::2].copy()  # where the byte before each word lies
         self._lengths = edges[1::2] - self._before
         self._firsts = self._codes[1:].take(self._before)
+        self.is_time = self._codes.take(self._before) == marks[0]
         self.ends_line = np.zeros(len(self._before), np.bool_)
         counts = np.searchsorted(self._before, np.flatnonzero(self._codes == ord("\n")))
         self.ends_line[counts[counts > 0] - 1] = True
-
-    def following(self, mark: bytes) -> Bools:
-        if mark not in self._block:
-            return np.zeros_like(self.ends_line)
-        follows: Bools = self._codes.take(self._before) == ord(mark)
-        return follows
 
     def end_marks(self) -> tuple[Bools, Bools]:
         """Which words are -1, and which -2."""
@@ -117,18 +112,17 @@ class _Reader:
             names = _COMMENT.findall(block)
             self._names.update((item.decode(), name.decode()) for item, name in names if item)
             block = _COMMENT.sub(b"", block)
-        if not block.strip():
-            return
         first_line = block.lstrip().partition(b"\n")[0]
         if not self.pieces.height and re.match(rb"[0-9 \t]+\|", first_line):
             self._form = "stream"
         if self._form == "stream":
-            self.pieces.add(_stream(_Words(re.sub(rb"\|[ \t]+", b"|", block))))
-            return
-        if _EXTRAS.search(first_line):
-            block, self._has_extras = _EXTRAS.sub(b"", block), True
-        if block.strip(b"<>| \t\r\n"):
-            self.pieces.add(self._sequences(_Words(block)))
+            words = _Words(re.sub(rb"\|[ \t]+", b"|", block), b"|")
+        else:
+            if _EXTRAS.search(first_line):
+                block, self._has_extras = _EXTRAS.sub(b"", block), True
+            words = _Words(block, b"<>")
+        if words.ends_line.any():
+            self.pieces.add(_stream(words) if self._form == "stream" else self._sequences(words))
 
     def table(self) -> Table:
         frame = self.pieces.joined()
@@ -156,7 +150,7 @@ class _Reader:
         )
 
     def _sequences(self, words: _Words) -> pl.DataFrame:
-        (ends_itemset, ends_sequence), is_time = words.end_marks(), words.following(b"<")
+        (ends_itemset, ends_sequence), is_time = words.end_marks(), words.is_time
         items = np.flatnonzero(~(ends_itemset | ends_sequence | is_time))
         # The end of a line ends its sequence, marked or not.
         ends = np.flatnonzero(ends_sequence | words.ends_line)
@@ -181,7 +175,7 @@ class _Reader:
 
 
 def _stream(words: _Words) -> pl.DataFrame:
-    is_time = words.following(b"|")
+    is_time = words.is_time & words.ends_line
     items = np.flatnonzero(~is_time)
     times = _times(words, items, is_time, words.ends_line)
     return pl.DataFrame({"item": words.cells(items), "time": times})

@@ -22,7 +22,7 @@ from episode_studio.reading.formats.delimited import (
     lines_of,
 )
 from episode_studio.reading.formats.header import TOP_ROWS, rows_without_data
-from episode_studio.reading.formats.log_lines import UNTIMED, LineFormat, line_format, plain
+from episode_studio.reading.formats.log_lines import UNTIMED, line_format, plain
 from episode_studio.reading.formats.raw_log import read_raw_log
 from episode_studio.reading.formats.sequences import lines_of_labels, read_lines
 from episode_studio.reading.formats.table import (
@@ -59,15 +59,10 @@ def read_text_table(text: Text, options: ReadOptions, job: Job, *, whole: bool) 
         if sequences is not None:
             return read_lines(text, sequences, job, whole=whole)
     layout = _layout(lines, delimiter, options.header_row)
-    if form and form.is_log is None and not _is_table(layout, form):
+    is_table = layout.top.width > 1 and layout.top.typed and not layout.has_message
+    if form and form.is_log is None and not is_table:
         return read_raw_log(text, form, job, whole=whole)
     return _read_rows(text, layout, options, job, whole)
-
-
-def _is_table(layout: Delimited | Aligned, form: LineFormat) -> bool:
-    """Where words come before the time, only lines with equally many cells make one."""
-    is_ragged = isinstance(layout, Aligned) and layout.has_message and "<prefix>" in form.pattern
-    return layout.top.width > 1 and bool(layout.top.typed) and not is_ragged
 
 
 def _has_header(lines: list[str]) -> bool:

@@ -1,8 +1,10 @@
 """Puts the times of one or more files on one exact clock."""
 
-from collections.abc import Callable, Collection, Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from operator import methodcaller
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -46,7 +48,7 @@ class Times:
     clock: Clock
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class _Slice:
     """Some cells, and their part of the arrays that are being filled."""
 
@@ -55,15 +57,36 @@ class _Slice:
     shift: int  # places by which the decimal point moves to reach the log's unit
     ticks: Longs
     readable: Bools
+    # Once it is filled, its times are `(first + ticks) / 10**decimals`.
+    decimals: int = 0
+    first: int = 0
+    last: int = 0
 
-
-@dataclass(frozen=True)
-class _Scale:
-    """A slice's times are `(origin + ticks) / 10**decimals`, the greatest tick being `span`."""
-
-    decimals: int
-    origin: int
-    span: int
+    def fill(self, most_decimals: int) -> None:
+        numbers, decimals = self.parse(self.cells, max(most_decimals - self.shift, 0))
+        decimals += self.shift
+        if decimals > most_decimals:
+            numbers, decimals = rounded(numbers, decimals - most_decimals), most_decimals
+        self.readable[:] = numbers.is_not_null().to_numpy() if numbers.has_nulls() else True
+        first, last = cast(int, numbers.min() or 0), cast(int, numbers.max() or 0)
+        if last - first > LONGEST_GAP:
+            self.fill(decimals - _excess_digits(last - first))
+            return
+        if numbers.dtype == pl.Int128:  # which numpy lacks
+            since_first = pl.lit(numbers) - pl.lit(first, pl.Int128)
+            self.ticks[:] = (
+                pl.select(since_first.cast(pl.Int64).fill_null(0)).to_series().to_numpy()
+            )
+        else:
+            np.subtract(numbers.fill_null(first).to_numpy(), np.int64(first), out=self.ticks)
+        # Zeros that all the times end with, such as those of .000, are no finer unit.
+        unit = math.gcd(first, *self.ticks[:64].tolist())
+        unit = math.gcd(unit, np.gcd.reduce(self.ticks)) if decimals and unit % 10 == 0 else 1
+        zeros = max((n for n in range(decimals + 1) if unit % 10**n == 0), default=0)
+        if zeros:
+            self.ticks //= 10**zeros
+        self.decimals = decimals - zeros
+        self.first, self.last = first // 10**zeros, last // 10**zeros
 
 
 def on_one_clock(columns: Sequence[TimeColumn], job: Job) -> Times:
@@ -78,8 +101,14 @@ def on_one_clock(columns: Sequence[TimeColumn], job: Job) -> Times:
             slices.append(_Slice(cells, column.parse, shift, ticks[part], readable[part]))
     decimals = FINEST_DECIMALS
     while True:
-        scales = _parse_all(slices, decimals, job)
-        decimals, first, last = _extent(scales.values())
+        for done, _ in enumerate(in_threads(methodcaller("fill", decimals), slices), 1):
+            job.check()
+            job.report("Reading the times", done / len(slices))
+        filled = [each for each in slices if each.readable.any()]
+        decimals = max((each.decimals for each in filled), default=0)
+        factors = {each: 10 ** (decimals - each.decimals) for each in filled}
+        first = min((each.first * factor for each, factor in factors.items()), default=0)
+        last = max((each.last * factor for each, factor in factors.items()), default=0)
         if last - first <= LONGEST_GAP:
             break
         # Parsing again, rather than rounding what was rounded, keeps the halves right.
@@ -87,11 +116,10 @@ def on_one_clock(columns: Sequence[TimeColumn], job: Job) -> Times:
     is_date = columns[0].is_date
     starts_near_zero = not is_date and 0 <= 2 * first <= last < 2**53
     origin = 0 if starts_near_zero else first
-    for each, scale in scales.items():
-        factor = 10 ** (decimals - scale.decimals)
-        if scale.span and factor > 1:
-            each.ticks[:] *= factor
-        each.ticks[:] += scale.origin * factor - origin
+    for each, factor in factors.items():
+        if each.last > each.first and factor > 1:
+            each.ticks *= factor
+        each.ticks += each.first * factor - origin
     return Times(ticks, readable, Clock(decimals, origin, unit, is_date, lacks=columns[0].lacks))
 
 
@@ -118,57 +146,6 @@ def _common_unit(columns: Sequence[TimeColumn]) -> tuple[str | None, list[int]]:
         f"Say what the numbers mean with {setting('time_unit')} "
         f"or {setting('time_format', 'epoch')}."
     )
-
-
-def _parse_all(slices: Sequence[_Slice], most_decimals: int, job: Job) -> dict[_Slice, _Scale]:
-    """The scale of each slice in which anything is readable."""
-    scales = {}
-    parsed = in_threads(partial(_parse_slice, most_decimals=most_decimals), slices)
-    for index, scale in enumerate(parsed):
-        job.check()
-        job.report("Reading the times", (index + 1) / len(slices))
-        if scale is not None:
-            scales[slices[index]] = scale
-    return scales
-
-
-def _parse_slice(each: _Slice, most_decimals: int) -> _Scale | None:
-    numbers, decimals = each.parse(each.cells, max(most_decimals - each.shift, 0))
-    decimals += each.shift
-    if decimals > most_decimals:
-        numbers, decimals = rounded(numbers, decimals - most_decimals), most_decimals
-    each.readable[:] = numbers.is_not_null().to_numpy() if numbers.has_nulls() else True
-    first, last = numbers.min(), numbers.max()
-    if not isinstance(first, int) or not isinstance(last, int):
-        return None
-    if last - first > LONGEST_GAP:
-        return _parse_slice(each, decimals - _excess_digits(last - first))
-    if numbers.dtype == pl.Int128:  # which numpy lacks
-        numbers, offset = pl.select(pl.lit(numbers) - pl.lit(first, pl.Int128)).to_series(), 0
-        numbers = numbers.cast(pl.Int64)
-    else:
-        offset = first
-    ticks = each.ticks
-    np.subtract(numbers.fill_null(offset).to_numpy(), offset, out=ticks, dtype=np.int64)
-    for zeros in range(decimals, 0, -1):  # such as those of .000, which are no finer unit
-        step = 10**zeros
-        if first % step == 0 and not (ticks[:64] % step).any():
-            coarse = ticks // step
-            if np.array_equal(coarse * step, ticks):
-                ticks[:] = coarse
-                return _Scale(decimals - zeros, first // step, (last - first) // step)
-    return _Scale(decimals, first, last - first)
-
-
-def _extent(scales: Collection[_Scale]) -> tuple[int, int, int]:
-    """The most decimals in use, and the first and last time in that unit."""
-    decimals = max((each.decimals for each in scales), default=0)
-    ends = [
-        (each.origin + offset) * 10 ** (decimals - each.decimals)
-        for each in scales
-        for offset in (0, each.span)
-    ]
-    return decimals, min(ends, default=0), max(ends, default=0)
 
 
 def _excess_digits(span: int) -> int:
