@@ -18,12 +18,26 @@ from episode_studio.mining import mine as mining
 from episode_studio.mining.result import Result
 from episode_studio.model.columns import Column
 from episode_studio.model.marks import Marks
-from episode_studio.model.pattern import Pattern
+from episode_studio.model.pattern import Pattern, unknown_label
 from episode_studio.model.settings import Quality, Search, Shape
 from episode_studio.options import Group
 from episode_studio.wording import counted
 
 Parameters = TypeVar("Parameters")
+Steps = tuple[tuple[int, ...], ...]  # of label numbers
+
+
+def label_called(log: EventLog, name: str) -> int:
+    if (label := log.label_index(name)) is None:
+        raise unknown_label(name, log.label_names)
+    return label
+
+
+def occurrences_of(steps: Steps, events: Ints | Longs) -> Occurrences:
+    """From an array [occurrence, label of the steps]."""
+    found = Occurrences.of_rows(events.astype(np.int32))
+    step_of = np.repeat(np.arange(len(steps), dtype=np.int32), [len(step) for step in steps])
+    return Occurrences(found.events, found.starts, step_of[found.steps])
 
 
 @dataclass(eq=False)

@@ -286,6 +286,14 @@ def test_a_refusal_names_its_cause(options, message):
         compared(with_column(log_of("A1 B2 | C1 A2 | A3"), ["x"] * 5), **options)
 
 
+def test_stray_dates_change_no_rate_and_make_no_side():
+    rows = background(np.random.default_rng(0), 0, 2000, start=100 * LENGTH)
+    log = log_of_seconds([*rows, ("e0", 0, 0), ("e1", 5, 0)])
+    assert compared(log, split="50%").label_rates().sum(axis=1) == pytest.approx([72, 72], rel=0.1)
+    with pytest.raises(InputError, match="only a few stray times"):
+        compared(log, split="1000")
+
+
 def test_it_can_be_cancelled():
     job = Job(lambda stage, _: stage == "Comparing the patterns" and job.cancel())
     with pytest.raises(Cancelled):

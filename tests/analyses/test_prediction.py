@@ -14,7 +14,7 @@ from episode_studio.analyses.prediction.evidence import _tally
 from episode_studio.analyses.prediction.matching import Matcher
 from episode_studio.analyses.prediction.outcomes import Outcomes, Period, shares_within
 from episode_studio.errors import Cancelled, InputError
-from episode_studio.events.clock import LONGEST_GAP
+from episode_studio.events.clock import LONGEST_GAP, Clock
 from episode_studio.job import Job
 from episode_studio.model.pattern import Pattern
 from episode_studio.reading.load import load
@@ -313,6 +313,19 @@ def test_given_patterns_are_scored_up_to_their_target():
     good, useless = found.frame(every_row(found))["precision"]
     assert good > 0.85 and useless < 0.1
     assert "fail → A; ?" in found.notices[-1]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_tiny_logs_are_scored_or_refused(seed):
+    rng = np.random.default_rng(seed)
+    times = rng.integers(rng.integers(1, 60), size=60) * 10 ** rng.integers(15)
+    columns = times, rng.choice(["A", "B", "fail"], 60), rng.integers(rng.integers(1, 20), size=60)
+    try:
+        found = predicted(log_of_columns(*columns, clock=Clock(unit="s")))
+    except InputError as error:
+        assert str(error).endswith(".")
+    else:
+        assert 0 <= found.totals()["random_precision"] <= 1
 
 
 EARLY = " ".join(f"A{time} T{time + 1}" for time in range(0, 60, 10))

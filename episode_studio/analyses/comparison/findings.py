@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from episode_studio.analyses.base import Findings, Table
+from episode_studio.analyses.base import Findings, Table, occurrences_of
 from episode_studio.analyses.comparison.figure import RateAxis, rates_figure
 from episode_studio.analyses.comparison.parameters import ComparisonParameters
 from episode_studio.analyses.comparison.searching import Difference
@@ -207,12 +207,8 @@ class Comparison(Findings):
         ]
 
     def _occurrences_of(self, tally: Tally, events: Ints) -> Occurrences:
-        rows = self._pool.places[events].astype(np.int32)
-        found = Occurrences.of_rows(rows[np.argsort(rows[:, 0], kind="stable")])
-        step_of = np.repeat(
-            np.arange(len(tally.steps), dtype=np.int32), list(map(len, tally.steps))
-        )
-        return Occurrences(found.events, found.starts, step_of[found.steps])
+        rows = self._pool.places[events]
+        return occurrences_of(tally.steps, rows[np.argsort(rows[:, 0], kind="stable")])
 
     def _by_side(self, tally: Tally) -> list[Ints]:
         is_second = tally.events[:, 0] >= self._pool.first_count

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from episode_studio.analyses.base import Steps
 from episode_studio.analyses.comparison.searching import Difference
-from episode_studio.analyses.comparison.tallies import Pool, Steps, Tally
+from episode_studio.analyses.comparison.tallies import Pool, Tally
 from episode_studio.events.arrays import Bools, Ints
 from episode_studio.job import Job
 

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from episode_studio.analyses.comparison.tallies import Pool, Steps, Tally, indexed_for
+from episode_studio.analyses.base import Steps
+from episode_studio.analyses.comparison.tallies import Pool, Tally, indexed_for
 from episode_studio.events.arrays import Floats, Longs
 from episode_studio.events.round_gaps import round_gaps
 from episode_studio.job import Job

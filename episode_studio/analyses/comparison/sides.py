@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from episode_studio.analyses.base import Inputs
+from episode_studio.analyses.base import Inputs, label_called
 from episode_studio.analyses.comparison.joining import joined, made_alike
 from episode_studio.analyses.comparison.parameters import OPTIONS, ComparisonParameters
 from episode_studio.analyses.periods import Spans, has_short_cases, split_log, watched_spans
@@ -15,7 +15,6 @@ from episode_studio.errors import InputError
 from episode_studio.events.arrays import Bools
 from episode_studio.events.log import EventLog
 from episode_studio.job import Job
-from episode_studio.model.pattern import unknown_label
 from episode_studio.wording import counted, setting
 
 Size = Literal["cases", "time", "events"]  # what a side's counts are divided by
@@ -37,6 +36,13 @@ class Sides:
     split_tick: int | None = None  # if the sides are before and after
     is_first_cut_short: bool = False
     column: str | None = None  # if the names are values of a column
+
+    def __post_init__(self) -> None:
+        for name, spans in zip(self.names, self.spans, strict=True):
+            if not spans.lengths.any():
+                raise InputError(
+                    f"The side “{name}” holds only a few stray times, far from the rest of the log."
+                )
 
     @property
     def titles(self) -> list[str]:
@@ -113,10 +119,7 @@ def _by_choice(log: EventLog, chosen: tuple[str, ...]) -> Sides:
 
 
 def _by_label(log: EventLog, name: str) -> Sides:
-    label = log.label_index(name)
-    if label is None:
-        raise unknown_label(name, log.label_names)
-    own, starts = np.flatnonzero(log.labels == label), log.case_starts[:-1]
+    own, starts = np.flatnonzero(log.labels == label_called(log, name)), log.case_starts[:-1]
     cases, firsts = np.unique(log.cases_of(own), return_index=True)
     has_label = np.zeros(log.case_count, np.bool_)
     has_label[cases] = True

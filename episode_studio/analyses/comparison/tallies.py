@@ -8,6 +8,7 @@ from itertools import islice
 
 import numpy as np
 
+from episode_studio.analyses.base import Steps
 from episode_studio.analyses.comparison.joining import joined
 from episode_studio.analyses.comparison.sides import Sides
 from episode_studio.analyses.comparison.units import Units
@@ -19,8 +20,6 @@ from episode_studio.mining.indexed_log import IndexedLog
 from episode_studio.mining.resolved_search import resolve_search
 from episode_studio.mining.search.serial import picked_occurrences
 from episode_studio.model.settings import Search
-
-Steps = tuple[tuple[int, ...], ...]  # of label numbers
 
 _GOLDEN_RATIO = (5**0.5 - 1) / 2  # its multiples fall evenly between 0 and 1
 
@@ -90,7 +89,9 @@ class Pool:
         cut, sizes = np.flatnonzero(is_cut).astype(np.int32) + self.first_count, self.units.sizes
         if self.sides.size == "time":
             sizes = sizes * (1 - self.units.counts(cut) / np.maximum(self.units.event_counts, 1))
-        self._views.insert(0, self.units.without(cut, sizes))
+        of_events = self.units.of_events.copy()
+        of_events[cut] = len(sizes)  # which no count includes
+        self._views.insert(0, replace(self.units, of_events=of_events, sizes=sizes))
         self.cut_second = second.subset(~is_cut)
 
     @cached_property

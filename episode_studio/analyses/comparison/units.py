@@ -7,7 +7,7 @@ their sum however few or uneven they are.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -62,12 +62,6 @@ class Units:
             len(sizes[0]),
             None if are_cases else np.append(cases[0], cases[1] + sides.log.case_count),
         )
-
-    def without(self, events: Ints, sizes: Floats) -> "Units":
-        """With these events no longer counted, which leaves the units so large."""
-        of_events = self.of_events.copy()
-        of_events[events] = len(self.sizes)
-        return replace(self, of_events=of_events, sizes=sizes)
 
     def counts(self, events: Ints) -> Floats:
         counts = np.zeros(len(self.sizes) + 1)

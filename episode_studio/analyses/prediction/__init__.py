@@ -6,7 +6,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from episode_studio.analyses.base import Analysis, Inputs
+from episode_studio.analyses.base import Analysis, Inputs, label_called
 from episode_studio.analyses.periods import split_log
 from episode_studio.analyses.prediction.choosing import Round, choose_rules
 from episode_studio.analyses.prediction.evidence import suggest_horizon
@@ -17,7 +17,7 @@ from episode_studio.analyses.prediction.parameters import OPTIONS, PredictionPar
 from episode_studio.errors import InputError
 from episode_studio.events.log import EventLog
 from episode_studio.job import Job
-from episode_studio.model.pattern import Pattern, unknown_label
+from episode_studio.model.pattern import Pattern
 from episode_studio.wording import counted, setting
 
 _FEWEST_TARGETS = 5
@@ -48,7 +48,7 @@ def score_patterns(
         job.check()
         named = list(takewhile(targets.isdisjoint, pattern.steps))
         if named and all(log.label_index(name) is not None for step in named for name in step):
-            steps = tuple(tuple(_label(log, name) for name in step) for step in named)
+            steps = tuple(tuple(label_called(log, name) for name in step) for step in named)
             rules[pattern] = search.fitted(steps).rule
     if left_out := [str(pattern) for pattern in patterns if pattern not in rules]:
         notice = "Not scored, for starting with a target or holding a label that the log lacks: "
@@ -56,18 +56,11 @@ def score_patterns(
     return Prediction(trial, list(rules.values()), job, list(rules))
 
 
-def _label(log: EventLog, name: str) -> int:
-    label = log.label_index(name)
-    if label is None:
-        raise unknown_label(name, log.label_names)
-    return label
-
-
 def _prepare(log: EventLog, parameters: PredictionParameters, job: Job) -> Trial:
     names = tuple(dict.fromkeys(name.strip() for name in parameters.target))
     if not names:
         raise InputError(f"Name the event to be warned of, with {setting('target')}.")
-    labels = [_label(log, name) for name in names]
+    labels = [label_called(log, name) for name in names]
     job.report("Splitting the log")
     split = split_log(log, parameters.split)
     is_target = np.isin(np.arange(len(log.label_names)), labels)[log.labels]

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from episode_studio.analyses.base import Steps
 from episode_studio.analyses.prediction.evidence import Evidence, evidence_needed, excess
-from episode_studio.analyses.prediction.matching import AlertRule, Matches, Steps
+from episode_studio.analyses.prediction.matching import AlertRule, Matches
 from episode_studio.analyses.prediction.outcomes import Outcomes, Score, shares_within
 from episode_studio.compiling import kernel
 from episode_studio.events.arrays import Floats, Ints, Longs
@@ -116,10 +117,8 @@ class Round:
         """The rule of these steps, within the duration that serves it best."""
         matches = self._period.matcher.match(steps)
         is_open = self.is_open[matches.alerts]
-        alerts, places = (
-            matches.alerts[is_open],
-            self._durations.searchsorted(matches.spans[is_open]),
-        )
+        alerts = matches.alerts[is_open]
+        places = self._durations.searchsorted(matches.spans[is_open])
         is_right = self._outcomes.is_right[alerts]
         width = len(self._durations)
         # A short case has one outcome, however many alerts it gets.

@@ -167,8 +167,9 @@ def suggest_horizon(period: Period) -> tuple[Gap, bool]:
     # Below the step by which the times really move, no alert could be right.
     steps = np.diff(log.times)
     shortest = steps.min(where=steps > 0, initial=max(last - first, 1))
-    every = [gap for gap in round_gaps(log.clock) if gap.ticks >= shortest]
-    gaps = [gap for gap in every if gap.ticks <= longest] or every[:1]
+    every = round_gaps(log.clock)
+    gaps = [gap for gap in every if shortest <= gap.ticks <= longest]
+    gaps = gaps or [next((gap for gap in every if gap.ticks >= shortest), every[-1])]
     edges = np.array([gap.ticks for gap in gaps])
     units, ahead, behind = _tally(period, period.units(0)[1], edges)
     if period.has_whole_cases:

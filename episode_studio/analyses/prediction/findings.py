@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from episode_studio.analyses.base import Findings, Table
+from episode_studio.analyses.base import Findings, Table, occurrences_of
 from episode_studio.analyses.periods import Split
 from episode_studio.analyses.prediction.matching import AlertRule
 from episode_studio.analyses.prediction.outcomes import Outcomes, Score
@@ -39,16 +39,9 @@ _CURVE_COLUMNS = (
     Column("recall", "Recall", "The share of the targets that they warned of.", "percent"),
 )
 _SCHEMA = pl.Schema(
-    {
-        "steps": pl.List(pl.List(pl.String)),
-        "within": pl.Float64(),
-        "alerts": pl.Int64(),
-        "precision": pl.Float64(),
-        "recall": pl.Float64(),
-        "lead": pl.Float64(),
-        "false_alerts": pl.Int64(),
-        "warned": pl.Int64(),
-    }
+    {"steps": pl.List(pl.List(pl.String))}
+    | {each.name: pl.Int64() if each.form == "count" else pl.Float64() for each in COLUMNS}
+    | dict.fromkeys(("false_alerts", "warned"), pl.Int64())
 )
 
 
@@ -82,17 +75,12 @@ class Prediction(Findings):
         self._places = np.flatnonzero(trial.split.is_later)  # of the later part's events
         self.horizon, self.random_precision = trial.later.horizon, trial.later.random_precision
         self._matches = []
-        self.scores: list[Score] = []
-        self.curve: list[Score] = []  # of the first rule, the first two, and so on
-        raised = np.empty(0, np.int64)
         for rule in rules:
             job.check()
-            matches = trial.later.period.matcher.match(rule.steps).within(rule.within)
-            raised = np.append(raised, matches.alerts)
-            self._matches.append(matches)
-            self.scores.append(trial.later.score(matches.alerts))
-            self.curve.append(trial.later.score(raised))
-        self.together = self.curve[-1] if rules else trial.later.score(raised)
+            self._matches.append(trial.later.period.matcher.match(rule.steps).within(rule.within))
+        self.scores = [trial.later.score(each.alerts) for each in self._matches]
+        self.curve = self._curve_of(np.arange(len(rules)))
+        self.together = self.curve[-1] if rules else self._score_of(np.arange(0))
 
     def __len__(self) -> int:
         return len(self.rules)
@@ -115,12 +103,11 @@ class Prediction(Findings):
         records = [
             {
                 "steps": [list(step) for step in self.steps(row)],
-                "within": self._in_unit(
-                    self.rules[row].within if self.rules[row].size > 1 else None
-                ),
+                "within": self._in_unit(rule.within if rule.size > 1 else None),
                 **self._figures(self.scores[row]),
             }
             for row in rows.tolist()
+            for rule in [self.rules[row]]
         ]
         return pl.DataFrame(records, _SCHEMA)
 
@@ -180,14 +167,6 @@ class Prediction(Findings):
     def _target_text(self) -> str:
         return " or ".join(f"“{name}”" for name in self.parameters.target)
 
-    @property
-    def scope(self) -> str:
-        """The later part, as the opening of a sentence."""
-        clock = self.log.clock
-        if not self.split.keeps_cases_whole:
-            return f"From {clock.time_text(self.split.tick)} on"
-        return f"In the last {counted(self._later.period.log.case_count, 'case')}"
-
     def headline(self) -> str:
         horizon = self.log.clock.duration_text(self._later.horizon)
         if not self.rules and self._given is not None:
@@ -198,7 +177,10 @@ class Prediction(Findings):
                 f"{horizon} more clearly than chance would."
             )
         rules = counted(len(self), "rule") + " together" * (len(self) > 1)
-        text = f"{self.scope}, {rules} {self._performance(self.together)}"
+        scope = f"From {self.log.clock.time_text(self.split.tick)} on"
+        if self.split.keeps_cases_whole:
+            scope = f"In the last {counted(self._later.period.log.case_count, 'case')}"
+        text = f"{scope}, {rules} {self._performance(self.together)}"
         if len(self.together.wrong):
             text += self._false_alert_rate()
         random = percent_text(self.random_precision)
@@ -212,16 +194,18 @@ class Prediction(Findings):
 
     def occurrences(self, row: int, job: Job) -> Occurrences:
         """One for each scored alert."""
-        matches, steps = self._matches[row], self.rules[row].steps
-        events = self._places[matches.events[self._later.is_scored[matches.alerts]]]
-        found = Occurrences.of_rows(events.astype(np.int32))
-        step_of = np.repeat(np.arange(len(steps), dtype=np.int32), [len(step) for step in steps])
-        return Occurrences(found.events, found.starts, step_of[found.steps])
+        matches = self._matches[row]
+        scored = matches.events[self._later.is_scored[matches.alerts]]
+        return occurrences_of(self.rules[row].steps, self._places[scored])
 
-    def score_of(self, rows: Longs) -> Score:
+    def _score_of(self, rows: Longs) -> Score:
         """Of these rules together."""
         alerts = [self._matches[row].alerts for row in rows.tolist()]
         return self._later.score(np.concatenate([np.empty(0, np.int64), *alerts]))
+
+    def _curve_of(self, rows: Longs) -> list[Score]:
+        """The scores of the first of these rules, the first two, and so on."""
+        return [self._score_of(rows[: count + 1]) for count in range(len(rows))]
 
     def marked_events(self, score: Score) -> dict[str, Longs]:
         """The events of the log that are right alerts, wrong alerts and missed targets."""
@@ -238,13 +222,12 @@ class Prediction(Findings):
 
     def _curve_table(self, rows: Longs, job: Job) -> pl.DataFrame:
         rows = np.sort(rows)
-        scores = [self.score_of(rows[: count + 1]) for count in range(len(rows))]
         schema = {name: _SCHEMA[name] for name in ("alerts", "precision", "recall")}
-        figures = pl.DataFrame([self._figures(score) for score in scores], schema)
+        figures = pl.DataFrame([self._figures(score) for score in self._curve_of(rows)], schema)
         return self.titles(rows).alias("added").to_frame().hstack(figures)
 
     def _alerts(self, rows: Longs) -> Longs:
-        score = self.score_of(rows)
+        score = self._score_of(rows)
         return np.sort(np.append(score.right, score.wrong))
 
     def _alert_events(self, rows: Longs, job: Job) -> Longs:
@@ -264,7 +247,7 @@ class Prediction(Findings):
         )
 
     def _missed_targets(self, rows: Longs, job: Job) -> Longs:
-        return self.marked_events(self.score_of(rows))["missed"]
+        return self.marked_events(self._score_of(rows))["missed"]
 
     def figure(self, rows: Longs, job: Job) -> Markup | None:
         """Precision against recall as the rules are added, each under its place in the list."""

@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from episode_studio.analyses.base import Steps
 from episode_studio.compiling import kernel
 from episode_studio.events.arrays import Ints, Longs
 from episode_studio.events.log import EventLog
 from episode_studio.mining.chance.rhythms import Rhythms
-
-Steps = tuple[tuple[int, ...], ...]  # of label numbers
 
 
 class AlertRule(NamedTuple):

@@ -20,8 +20,7 @@ class Period:
 
     def __init__(self, log: EventLog, target_labels: list[int], has_whole_cases: bool) -> None:
         self.log = log
-        self.target_labels = target_labels
-        self.has_whole_cases = has_whole_cases
+        self.target_labels, self.has_whole_cases = target_labels, has_whole_cases
         self.matcher = Matcher(log)
         self.is_target: Bools = np.isin(np.arange(len(log.label_names)), target_labels)[log.labels]
         self.targets = np.flatnonzero(self.is_target)
