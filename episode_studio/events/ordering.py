@@ -41,7 +41,12 @@ def build_log(
     if times is not None and has_ties_to_sort and times.max(initial=0) < len(times) // 2:
         # Most events must share their times, so one sort by everything is quicker than two.
         keys, has_ties_to_sort = [times, label_codes, rows], False
-    case_names, case_sizes, order = _by_case(cases, keys)
+    case_names, case_sizes = pl.Series([""]), np.array([len(rows)])
+    if cases is not None:
+        case_names, case_codes, case_sizes = _numbered(cases)
+        keys.insert(0, case_codes)
+        del case_codes
+    order = in_order(keys)
     del keys
     case_starts = np.concatenate([[0], np.cumsum(case_sizes)])
     if order is not None and np.array_equal(rows, np.arange(len(rows), dtype=np.int32)):
@@ -123,9 +128,8 @@ def in_order(keys: Sequence[Ints | Longs]) -> Longs | None:
         for stretch in stretches:
             shift = position_bits
             for key, lowest, width in digit:
-                part = (key[stretch] if order is None else key.take(order[stretch])).astype(
-                    np.uint64
-                )
+                rows = stretch if order is None else order[stretch]
+                part = key[rows].astype(np.uint64)
                 part >>= lowest
                 part &= 2**width - 1
                 part <<= shift
@@ -139,16 +143,6 @@ def in_order(keys: Sequence[Ints | Longs]) -> Longs | None:
                 positions[stretch] = order.take(positions[stretch])
         order = positions
     return order
-
-
-def _by_case(
-    cases: pl.Series | None, keys: Sequence[Ints | Longs]
-) -> tuple[pl.Series, Longs, Longs | None]:
-    """The names and sizes of the cases, and the order by case and then by the keys."""
-    if cases is None:
-        return pl.Series([""]), np.array([len(keys[0])]), in_order(keys)
-    names, codes, sizes = _numbered(cases)
-    return names, sizes, in_order([codes, *keys])
 
 
 def _needed_keys(keys: Sequence[Ints | Longs]) -> int:

@@ -64,13 +64,12 @@ class Aligned:
             is_damaged = (words.list.len() > width) & (not self.has_message)
         # Comments stay whole, so that they are known as such.
         is_comment = line.str.starts_with("#") & (width > 1)
-        cells = [
-            pl.when(is_comment).then(None if i else line).otherwise(c) for i, c in enumerate(cells)
-        ]
-        tidy = (
-            c.str.strip_chars().str.replace(_WRAPPED, "${1}${2}").replace("", None) for c in cells
-        )
-        columns = dict(zip(names, tidy, strict=False)) | {"\ndamaged": is_damaged}
+        columns = {"\ndamaged": is_damaged}
+        for name, cell in zip(names, cells, strict=False):
+            cell = pl.when(is_comment).then(line if name == names[0] else None).otherwise(cell)
+            columns[name] = (
+                cell.str.strip_chars().str.replace(_WRAPPED, "${1}${2}").replace("", None)
+            )
         frame = lines.to_frame().lazy().select(c.alias(n) for n, c in columns.items()).collect()
         rows = frame.drop_in_place("\ndamaged").arg_true()
         if self._pattern is None:

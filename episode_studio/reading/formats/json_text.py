@@ -33,7 +33,7 @@ from episode_studio.reading.roles.clues import names_a_role
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"?|[\[\]{},]')
 _REMARKS = ("//", "#", "```")
-_BETWEEN_VALUES = re.compile(r"(?:[\s,]+|(?://|#|```).*)*+")
+_NEXT_VALUE = re.compile(r"(?:[\s,]+|(?://|#|```).*)*+(?=.)")
 _RECORDS_A_PIECE = 20_000
 
 
@@ -150,8 +150,8 @@ def _document(text: Text, decoder: json.JSONDecoder, job: Job, whole: bool) -> A
     job.report(f"Reading {text.file.name}")
     try:
         # Several values may follow one another.
-        while (position := _after_remarks(source, position)) < len(source):
-            value, position = decoder.raw_decode(source, position)
+        while token := _NEXT_VALUE.match(source, position):
+            value, position = decoder.raw_decode(source, token.end())
             values.append(value)
     except json.JSONDecodeError as error:
         is_cut = error.pos >= len(source) or error.msg.startswith("Unterminated")
@@ -160,11 +160,6 @@ def _document(text: Text, decoder: json.JSONDecoder, job: Job, whole: bool) -> A
             f"The JSON is {cause} (line {error.lineno}, column {error.colno})."
         ) from None
     return values[0] if len(values) == 1 else values
-
-
-def _after_remarks(source: str, position: int) -> int:
-    found = _BETWEEN_VALUES.match(source, position)
-    return found.end() if found else position
 
 
 def _closed(head: str) -> str:

@@ -16,7 +16,7 @@ from episode_studio.job import Job
 from episode_studio.reading.formats.files import File, file_at, refuse_other_formats
 from episode_studio.reading.formats.periods import with_a_row_for_each_period
 from episode_studio.reading.formats.sequences import read_lists
-from episode_studio.reading.formats.spmf import read_spmf, spmf_form
+from episode_studio.reading.formats.spmf import is_spmf, read_spmf
 from episode_studio.reading.formats.table import Table
 from episode_studio.reading.formats.text_file import Text
 from episode_studio.reading.formats.text_table import read_text_table
@@ -105,6 +105,6 @@ def _read_text(text: Text, options: ReadOptions, job: Job, whole: bool) -> Table
             from episode_studio.reading.formats.json_text import read_json
 
             return read_json(text, options, job, whole=whole)
-        if options.layout != "lines" and (form := spmf_form(text.head)):
-            return read_spmf(text, form, job, whole=whole)
+        if options.layout != "lines" and is_spmf(text.head):
+            return read_spmf(text, job, whole=whole)
     return read_text_table(text, options, job, whole=whole)

@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 from itertools import islice
-from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -16,39 +15,28 @@ from episode_studio.reading.formats.table import Pieces, Table
 from episode_studio.reading.formats.text_file import Text
 from episode_studio.reading.options import ReadOptions
 
-Form = Literal["sequences", "stream"]
-
 BLOCK_BYTES = 256 * 1024  # so that the arrays of its words fit the processor's cache
 _FIRST_ROWS = 5000
 _DATA_LINE = re.compile(r"^[ \t]*[^\s#%@].*", re.MULTILINE)
-_ENDS_SEQUENCE = re.compile(r"(?:^|\s)-1\s+-2$|^-2$")
+_SEQUENCE_LINE = re.compile(r"(^-2|^-1\s+-2|\s-1\s+-2|\s-1\s.*\s-[12])( +SUtility:.*)?$")
 # The dimensions before a -3, and utilities: `1[5] -1 -2 SUtility:5`.
 _EXTRAS = re.compile(rb"(?m)^[0-9* ]+ -3 |\[-?[0-9.]+\]| +SUtility:.*")
 _COMMENT = re.compile(rb"(?m)^[ \t]*(?:@ITEM=([^=\n]+)=(.*\S)|[#%@]).*")
 _STREAM_LINE = re.compile(r"[0-9][0-9 \t]*\|\s*-?[0-9]+")
 
 
-def spmf_form(head: str) -> Form | None:
+def is_spmf(head: str) -> bool:
     data = [found[0].strip() for found in islice(_DATA_LINE.finditer(head), 50)]
-    if data and all(" #SUP: " in line for line in data):
-        raise InputError("This is a list of patterns in SPMF's format, and not a log of events.")
-    data = [line.partition(" SUtility:")[0].strip() for line in data]
     if not data:  # the names of the items fill the head
-        return "sequences" if head.startswith("@CONVERTED_FROM_TEXT") else None
-    if 2 * sum(bool(_STREAM_LINE.fullmatch(line)) for line in data) >= len(data):
-        return "stream" if _STREAM_LINE.fullmatch(data[0]) else None
-    is_sequence = [
-        bool(_ENDS_SEQUENCE.search(line[-40:]))
-        or (line.endswith((" -2", " -1")) and line.count(" -1 ") > 0)
-        or line.count(" -1 ") > 100
-        for line in data
-    ]
-    return "sequences" if 2 * sum(is_sequence) >= len(data) else None
+        return head.startswith("@CONVERTED_FROM_TEXT")
+    if all(" #SUP: " in line for line in data):
+        raise InputError("This is a list of patterns in SPMF's format, and not a log of events.")
+    form = _STREAM_LINE.fullmatch if _STREAM_LINE.fullmatch(data[0]) else _SEQUENCE_LINE.search
+    return 2 * sum(bool(form(line) or line.count(" -1 ") > 100) for line in data) >= len(data)
 
 
-def read_spmf(text: Text, form: Form, job: Job, *, whole: bool) -> Table:
-    reader = _Reader(form)
-    blocks = text.line_blocks(BLOCK_BYTES, job)
+def read_spmf(text: Text, job: Job, *, whole: bool) -> Table:
+    reader, blocks = _Reader(), text.line_blocks(BLOCK_BYTES, job)
     for block in blocks:
         reader.add(block)
         if not whole and reader.pieces.height > _FIRST_ROWS:
@@ -99,12 +87,11 @@ class _Words:
 
 
 class _Reader:
-    def __init__(self, form: Form) -> None:
+    def __init__(self) -> None:
         self.pieces = Pieces()
-        self._form = form
         self._names: dict[str, str] = {}
         self._sequence_count = self._empty_count = 0
-        self._has_end_marks = self._has_extras = False
+        self._is_stream = self._has_end_marks = self._has_extras = False
         self._open_rows = range(0)  # of a last line that lacks its -2
 
     def add(self, block: bytes) -> None:
@@ -113,26 +100,24 @@ class _Reader:
             self._names.update((item.decode(), name.decode()) for item, name in names if item)
             block = _COMMENT.sub(b"", block)
         first_line = block.lstrip().partition(b"\n")[0]
-        if not self.pieces.height and re.match(rb"[0-9 \t]+\|", first_line):
-            self._form = "stream"
-        if self._form == "stream":
+        if not self.pieces.height:
+            self._is_stream = bool(re.match(rb"[0-9 \t]+\|", first_line))
+        if self._is_stream:
             words = _Words(re.sub(rb"\|[ \t]+", b"|", block), b"|")
         else:
             if _EXTRAS.search(first_line):
                 block, self._has_extras = _EXTRAS.sub(b"", block), True
             words = _Words(block, b"<>")
         if words.ends_line.any():
-            self.pieces.add(_stream(words) if self._form == "stream" else self._sequences(words))
+            self.pieces.add(_stream(words) if self._is_stream else self._sequences(words))
 
     def table(self) -> Table:
         frame = self.pieces.joined()
         if frame.is_empty():
             return Table(frame, "SPMF")
-        items = coded(frame["item"])
-        if self._names:
-            items = coded(items.cast(pl.String).replace(self._names))
-        frame = frame.with_columns(item=items)
-        if self._form == "stream":
+        items = frame["item"].cast(pl.String).replace(self._names) if self._names else frame["item"]
+        frame = frame.with_columns(coded(items))
+        if self._is_stream:
             found = ReadOptions(time=("time",), event=("item",), no_case=True)
             return Table(frame, "SPMF stream", found)
         is_timed = "time" in frame

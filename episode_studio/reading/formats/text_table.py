@@ -129,11 +129,7 @@ def _data_rows(
 
 def _delimiter(given: str | None) -> str | None:
     delimiter = _DELIMITER_CALLED.get(given or "", given)
-    if (
-        delimiter is not None
-        and delimiter != "space"
-        and (len(delimiter) != 1 or delimiter in '"\r\n')
-    ):
+    if delimiter is not None and not re.fullmatch('space|[^"\r\n]', delimiter):
         raise InputError(
             f"{setting('delimiter')} takes one character, tab or space; got {given!r}."
         )
@@ -172,7 +168,4 @@ def _data_blocks(text: Text, first_line: int, job: Job, whole: bool) -> Iterator
 
 
 def _after_lines(block: bytes, count: int) -> bytes:
-    start = 0
-    for _ in range(count):
-        start = block.find(b"\n", start) + 1 or len(block)
-    return block[start:]
+    return b"".join(block.split(b"\n", count)[count:])

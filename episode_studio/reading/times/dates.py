@@ -33,16 +33,12 @@ def parse_dates(
     moments = pl.repeat(None, len(texts), dtype=pl.Int64, eager=True)
     tried: set[Spelling] = set()
 
-    def unread() -> pl.Series:
-        return texts.filter(moments.is_null()).drop_nulls()
-
     def candidates() -> Iterator[Spelling | None]:
-        # Nearly always a few rows show every spelling, and the rest need no look.
-        for example in texts.head(1).drop_nulls():
-            yield narrow_spelling_of(example, order)
-        yield narrow_spelling_of(unread()[0], order)
-        yield spelling_of(unread()[0], order)
-        yield from islice(spellings_in(unread(), order), _MOST_SPELLINGS)
+        # Nearly always two rows show every spelling, and the rest need no look.
+        yield narrow_spelling_of(texts[0] or "", order)
+        for spelling_like in (narrow_spelling_of, spelling_of):
+            yield spelling_like(texts.filter(moments.is_null()).drop_nulls()[0], order)
+        yield from islice(spellings_in(texts.filter(moments.is_null()), order), _MOST_SPELLINGS)
 
     for spelling in candidates() if texts.count() else ():
         if spelling is None or spelling in tried or spelling.lacks_year != lacks_year:
