@@ -21,7 +21,7 @@ def stable_order(values: NDArray[Any], *, descends: bool = False) -> Longs:
     bits = len(values).bit_length()
     numbers = np.multiply(values, -1.0 if descends else 1.0, dtype=np.float64)
     numbers += 0.0  # turns -0.0 into 0.0
-    keys = numbers.view(np.int64) >> bits
+    keys: Longs = numbers.view(np.int64) >> bits
     greatest = (1 << (63 - bits)) - 1
     keys ^= (keys >> 63) & greatest  # a float's bits count backwards below zero
     keys[np.isnan(numbers)] = greatest

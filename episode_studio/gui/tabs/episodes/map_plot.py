@@ -139,9 +139,10 @@ class MapPlot(ChartPlot):
                 dots = 6.4 if len(layer.seen) < 300 else 4.4
                 chart.add_points(*_values(scatter, layer.seen), colour, dots)
             else:
-                shades = np.column_stack([np.tile(colour.getRgb()[:3], (256, 1)), range(256)])  # type: ignore[index]
+                shades = np.full((256, 4), colour.getRgb(), np.uint8)
+                shades[:, 3] = range(256)
                 image = pg.ImageItem(layer.opacity, axisOrder="row-major", autoLevels=False)
-                image.setLookupTable(shades.astype(np.uint8))
+                image.setLookupTable(shades)
                 image.setRect(picture.view)
                 chart.addItem(image)
         legend = [(colour, f"{len(n.nodes):,} {name}") for n, colour, name in self._layers(picture)]
