@@ -18,11 +18,13 @@ _NUMBER = r"^-[0-9]+(?:[.,][0-9]+)?$"
 
 
 def write_csv(file: BinaryIO, pieces: Iterable[pl.DataFrame], separator: str = ",") -> None:
-    """An apostrophe goes before each text that a spreadsheet could run as a formula."""
+    """An apostrophe goes before each text or heading that a spreadsheet could run as a formula."""
     for index, piece in enumerate(pieces):
         texts = [_guarded(column) for column in piece if column.dtype == pl.String]
         content = BytesIO()
-        piece.with_columns(texts).write_csv(content, separator=separator, include_header=index == 0)
+        rows = piece.with_columns(texts)
+        rows.columns = _guarded(pl.Series(rows.columns, dtype=pl.String)).to_list()
+        rows.write_csv(content, separator=separator, include_header=index == 0)
         file.write(content.getbuffer())
 
 

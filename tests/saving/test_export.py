@@ -319,3 +319,11 @@ def test_a_selection_keeps_its_order(written):
     export = export_of()
     rows = csv_rows(written(export.take(np.flip(export.rows[:3])), ".csv"))
     assert [row[0] for row in rows[1:]] == ["A → B", "B", "A"]
+
+
+def test_no_heading_of_csv_is_a_formula(tmp_path):
+    log = log_of_columns([0, 1, 2], ["=1+1", "'=1+1", "B"])
+    found = running.run(Project(log, search=Search(k="1", min_fr=1, max_size=1)), "episodes", log)
+    write_export(found, tmp_path / "features.csv", table="features")
+    headings = next(csv.reader((tmp_path / "features.csv").read_text("utf-8-sig").splitlines()))
+    assert sorted(headings) == ["''=1+1", "'=1+1", "B", "case"]
