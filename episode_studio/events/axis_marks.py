@@ -1,12 +1,15 @@
 """Where an axis has its marks and what they say: numbers, durations and dates, all exact."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from fractions import Fraction
 
 from episode_studio.events.clock import SECONDS_IN, Clock, Lacking
+
+Exact = int | Fraction  # whole numbers are much the quicker
 
 _EPOCH = datetime(1970, 1, 1)
 _FIRST_SECOND = Fraction((datetime(1, 1, 1) - _EPOCH) // timedelta(seconds=1))
@@ -84,8 +87,8 @@ def _date_ticks(
     if wanted > _CLOCK_STEPS[-1]:
         marks = list(_month_marks(inside[0], inside[1], wanted))
     else:
-        steps = (Fraction(each) for each in _CLOCK_STEPS if each >= wanted)
-        step = _round_step(wanted) if wanted < 1 else next(steps)
+        clock_step = _CLOCK_STEPS[bisect_left(_CLOCK_STEPS, wanted)]
+        step = _round_step(wanted) if wanted < 1 else clock_step
         shift = _MONDAY if step >= 7 * _DAY else 0
         seconds = [each + shift for each in _multiples(step, inside[0] - shift, inside[1] - shift)]
         marks = [(second, _date_text(second, step)) for second in seconds]
@@ -97,22 +100,23 @@ def _date_ticks(
         marks = [(at, text if at % _DAY else f"Day {at // _DAY + 1}") for at, text in marks]
     elif lacks == "year":
         marks = [(at, "Jan" if text.isdigit() else text) for at, text in marks]
-    shares = tuple((float((second - low) / (high - low)), text) for second, text in marks)
+    span = float(high - low)
+    shares = tuple((float(second - low) / span, text) for second, text in marks)
     return Ticks(shares, "Time" if lacks else "Time (UTC)", context)
 
 
-def _month_marks(low: Fraction, high: Fraction, wanted: Fraction) -> Iterator[tuple[Fraction, str]]:
+def _month_marks(low: Fraction, high: Fraction, wanted: Fraction) -> Iterator[tuple[Exact, str]]:
     months = wanted / _MONTH
     step = next((n for n in (1, 2, 3, 6, 12) if n >= months), 12 * _round_step(months / 12))
     first, last = (Fraction(12 * end.year + end.month - 1) for end in map(_moment, (low, high)))
-    for count in _multiples(Fraction(step), first, last):
+    for count in _multiples(step, first, last):
         year, month = divmod(int(count), 12)
         moment = datetime(year, month + 1, 1)
         if (second := (moment - _EPOCH) // timedelta(seconds=1)) >= low:
-            yield Fraction(second), f"{moment:%b}" if month else str(year)
+            yield second, f"{moment:%b}" if month else str(year)
 
 
-def _date_text(second: Fraction, step: Fraction) -> str:
+def _date_text(second: Exact, step: Exact) -> str:
     moment = _moment(second)
     if second % _DAY == 0:
         return f"{moment.day} {moment:%b}"
@@ -121,7 +125,7 @@ def _date_text(second: Fraction, step: Fraction) -> str:
     return f"{moment:%H:%M:%S}" + _number_text(second % 1, step)[1:]
 
 
-def _moment(second: Fraction) -> datetime:
+def _moment(second: Exact) -> datetime:
     return _EPOCH + timedelta(seconds=math.floor(second))
 
 
@@ -131,11 +135,11 @@ def _round_step(least: Fraction) -> Fraction:
     return next(power * count for count in (1, 2, 5, 10, 20) if power * count >= least)
 
 
-def _multiples(step: Fraction, low: Fraction, high: Fraction) -> list[Fraction]:
+def _multiples(step: Exact, low: Fraction, high: Fraction) -> list[Exact]:
     return [step * count for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
-def _number_text(value: Fraction, step: Fraction) -> str:
+def _number_text(value: Exact, step: Exact) -> str:
     digits = len(str(step.denominator - 1)) if step < 1 else 0
     whole, part = divmod(int(abs(value) * 10**digits), 10**digits)
     return ("−" if value < 0 else "") + f"{whole:,}" + (f".{part:0{digits}}" if digits else "")

@@ -97,9 +97,10 @@ def main():
         view.show()
         application.processEvents()
         search = Search(k="100ms", min_fr=events // 20, max_size=3)
-        shown = until_shown(partial(state.open, Project(log, search=search), mines=False))
+        wait, stall = until_shown(partial(state.open, Project(log, search=search), mines=False))
         until_shown(state.episodes.mine)
-        until_shown(partial(state.selection.select, [Pattern.of("serial", "012")]))
+        select = partial(state.selection.select, [Pattern.of("serial", "012")])
+        shown = wait, max(stall, until_shown(select)[1])
         assert len(view.canvas.scene.chains[0].occurrences) >= events // 11
         report("lanes", frame_times(application, view.canvas), shown)
         if log.case_count > 1:

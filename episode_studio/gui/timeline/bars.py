@@ -1,5 +1,7 @@
 """Events as a bar in each column of pixels, taller where more of them fall."""
 
+import math
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -84,7 +86,9 @@ def _draw_band(painter: QPainter, band: QRectF, colours: Bytes) -> None:
 
 def _heights(counts: Longs, peak: int) -> Floats:
     """Each column's share of the full height. Single events fill it once none share a column."""
-    heights: Floats = (counts > 0) * (_SHORTEST + (1 - _SHORTEST) * np.sqrt(counts / max(peak, 1)))
+    scale = (1 - _SHORTEST) / math.sqrt(max(peak, 1))
+    heights: Floats = np.sqrt(counts.astype(np.float32)) * scale
+    np.add(heights, _SHORTEST, out=heights, where=counts > 0)
     return heights
 
 
@@ -98,10 +102,14 @@ def _is_raster(painter: QPainter) -> bool:
 
 
 def _covered(painter: QPainter, rect: QRectF, heights: Floats) -> Bools:
-    rows = max(round(rect.height() * detail_of(painter)), 1)
+    return _least_heights(max(round(rect.height() * detail_of(painter)), 1)) < heights
+
+
+@cache
+def _least_heights(rows: int) -> Floats:
+    """For each row of pixels, the height that a bar must exceed to cover it."""
     from_middle = np.abs(np.arange(rows, dtype=np.float32) * 2 + 1 - rows) - (1 - rows % 2)
-    covered: Bools = from_middle[:, None] < (heights * rows).astype(np.float32)
-    return covered
+    return np.asarray(from_middle[:, None] / rows)
 
 
 def _draw_by_colour(painter: QPainter, rect: QRectF, heights: Floats, colours: Bytes) -> None:

@@ -1,6 +1,6 @@
 """The lanes themselves: what is on show, and how the mouse and the keys move it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
@@ -50,6 +50,8 @@ class Canvas(PanningPlot):
         self.is_measuring = False
         self.pointed_at: Ints | None = None  # by mouse or keys; they share a lane and a time
         self._lanes: Lanes | None = None
+        self._frame: Frame | None = None
+        self._place: object = None  # for which its lanes were fitted
         self._drag: _Drag | None = None
         self._wheel_left = 0.0
         self.setAccessibleName("Timeline")
@@ -70,12 +72,15 @@ class Canvas(PanningPlot):
     def frame(self) -> Frame | None:
         if self.scene is None or self._lanes is None:
             return None
-        place = self.shown, self.area, self.first_lane, self.least_height
-        return fit_lanes(self.scene, self._lanes, *place)
+        place = self.area, self.first_lane, self.least_height
+        if self._frame is None or (self._frame.lanes, self._place) != (self._lanes, place):
+            self._frame, self._place = fit_lanes(self.scene, self._lanes, self.shown, *place), place
+        return replace(self._frame, viewport=self.shown)
 
     def show_scene(self, scene: Scene | None) -> None:
         self.point_at(None)
-        before, self.scene, self._lanes = self.scene, scene, None
+        before, self.scene = self.scene, scene
+        self._lanes = self._frame = None
         if scene is not None and (before is None or before.log is not scene.log):
             self.wanted_gutter = painting.wanted_gutter(scene, self.font())
         if scene is None or before is None or before.events is not scene.events:

@@ -41,7 +41,7 @@ def _draw_lane(painter: QPainter, frame: Frame, row: int, edges: Longs) -> int:
     scene, label, rect = frame.scene, int(frame.labels[row]), _bar_rect(frame, row)
     index, groups = scene.events.index, scene.groups
     before = index.before(label, edges)
-    counts = np.diff(before)
+    counts = before[1:] - before[:-1]
     peak = int(counts.max())
     own = palette.GREY
     if groups is None and not scene.chains:
@@ -49,9 +49,9 @@ def _draw_lane(painter: QPainter, frame: Frame, row: int, edges: Longs) -> int:
     if (lasting := index.lasting(label, before, edges)) is not None:
         colours = np.uint8(own) if groups is None else groups.colours[lasting]
         bars.draw_spans(painter, rect, (lasting >= 0) * (colours + palette.LASTING))
-    if groups is None:
+    if peak and groups is None:
         bars.draw_bars(painter, rect, counts, peak, palette.colour_at(own))
-    elif peak:
+    elif peak and groups is not None:
         _draw_groups(painter, rect, groups, before, peak)
     return peak
 

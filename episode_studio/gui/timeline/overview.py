@@ -1,8 +1,10 @@
 """The strip under the timeline: all of the time, with the occurrences and the part on show."""
 
+from weakref import ref
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QPixmap, QWheelEvent
 
 from episode_studio.events.arrays import Longs
 from episode_studio.gui import theme
@@ -22,6 +24,8 @@ class Overview(paint.Plot):
         super().__init__()
         self._canvas = canvas
         self._grip = 0.0  # how far from the window's middle it is held
+        self._bars = QPixmap()
+        self._look: object = None  # all that `_bars` depends on
         self.setFixedHeight(_HEIGHT)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         described(self, "Overview", "Click or drag to move the timeline there.")
@@ -52,20 +56,33 @@ class Overview(paint.Plot):
         area, window = self.area, self.window_rect()
         self._draw_caption(painter, QRectF(8, 2, area.left() - 14, 16), scene)
         painter.fillRect(window, theme.colour("base"))
-        density = area.adjusted(0, 2, 0, -11 if scene.chains else -2)
-        columns = bars.columns_of(painter, area.width())
-        counts = _merged(scene.events.profiles[self.covered], columns)
-        bars.draw_bars(painter, density, counts, counts.max(), theme.colour("muted", 130))
-        for number, chains in enumerate(scene.chains):
-            height = 9 / len(scene.chains)
-            band = QRectF(area.left(), area.bottom() - 10 + number * height, area.width(), height)
-            counts = _merged(chains.profiles[self.covered], columns)
-            if len(scene.chains) > 1:  # a thin band has no room for heights
-                counts = np.sign(counts)
-            bars.draw_bars(painter, band, counts, counts.max(), chains.highlight.colour)
+        look = ref(scene), self.covered, area, self.devicePixelRatioF(), theme.is_dark()
+        if look != self._look:
+            self._look, self._bars = look, self._bars_of(scene)
+        painter.drawPixmap(0, 0, self._bars)
         with paint.smooth(painter):
             painter.setPen(paint.pen(theme.colour("accent"), 1.5))
             painter.drawRoundedRect(window.adjusted(0.75, 0.75, -0.75, -0.75), 2, 2)
+
+    def _bars_of(self, scene: Scene) -> QPixmap:
+        """They stay as they are while the timeline moves, so they are painted once."""
+        area, picture = self.area, QPixmap(self.size() * self.devicePixelRatioF())
+        picture.setDevicePixelRatio(self.devicePixelRatioF())
+        picture.fill(Qt.GlobalColor.transparent)
+        with QPainter(picture) as painter:
+            columns = bars.columns_of(painter, area.width())
+            counts = _merged(scene.events.profiles[self.covered], columns)
+            density = area.adjusted(0, 2, 0, -11 if scene.chains else -2)
+            bars.draw_bars(painter, density, counts, counts.max(), theme.colour("muted", 130))
+            height = 9 / max(len(scene.chains), 1)
+            band = QRectF(area.left(), area.bottom() - 10, area.width(), height)
+            for chains in scene.chains:
+                counts = _merged(chains.profiles[self.covered], columns)
+                if len(scene.chains) > 1:  # a thin band has no room for heights
+                    counts = np.sign(counts)
+                bars.draw_bars(painter, band, counts, counts.max(), chains.highlight.colour)
+                band.translate(0, height)
+        return picture
 
     def _draw_caption(self, painter: QPainter, line: QRectF, scene: Scene) -> None:
         span = scene.log.clock.duration_text(self._canvas.shown.span)

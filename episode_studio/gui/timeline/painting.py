@@ -1,5 +1,7 @@
 """Paints the lanes' names, and what is drawn around the events."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
@@ -34,7 +36,9 @@ def wanted_gutter(scene: Scene, font: QFont) -> float:
 def axis_ticks(frame: Frame) -> Ticks:
     view = frame.viewport
     most = frame.area.width() / paint.MARK_WIDTH
-    return time_ticks(frame.scene.log.clock, view.start, view.end, most)
+    ticks = time_ticks(frame.scene.log.clock, view.start, view.end, most)
+    is_said_twice = ticks.marks and ticks.marks[0][1] == ticks.context
+    return replace(ticks, context="") if is_said_twice else ticks
 
 
 def draw_lanes(painter: QPainter, frame: Frame, left: float, *, names: bool = True) -> None:
