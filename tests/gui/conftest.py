@@ -103,7 +103,7 @@ def with_result(with_log, settle):
         if log is None:
             search = {"k": "0.02", "min_fr": 20} | search
         state.work.fill_in(search=Search(**search))
-        with patch("episode_studio.gui.state.episodes._QUICK_CHANCE_EVENTS", 0):
+        with patch("episode_studio.run.running._QUICK_CHANCE_EVENTS", 0):
             state.episodes.mine()
             settle()
         return state

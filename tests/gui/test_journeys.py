@@ -174,7 +174,7 @@ def test_the_tutorial_leaves_the_two_planted_faults(user):
 
 
 def test_chance_waits_to_be_asked_on_a_large_log(user, monkeypatch):
-    monkeypatch.setattr("episode_studio.gui.state.episodes._QUICK_CHANCE_EVENTS", 100)
+    monkeypatch.setattr("episode_studio.run.running._QUICK_CHANCE_EVENTS", 100)
     user.click("Two chains in noise")
     assert "p" not in user.table.rows.names
     user.click("Compare with chance")

@@ -23,10 +23,6 @@ from episode_studio.run.project import Project
 if TYPE_CHECKING:
     from episode_studio.mining.result import Result
 
-# Up to these sizes chance takes a moment, and is worked out without being asked for.
-_QUICK_CHANCE_EVENTS = 200_000
-_QUICK_CHANCE_PATTERNS = 20_000
-
 
 class Episodes(QObject):
     """`result` is None or was mined from the prepared log; `shown` are nodes of `result`."""
@@ -158,8 +154,7 @@ class Episodes(QObject):
             self._suggested |= dict(vars(self._newest_with).items() - vars(asked).items())
             self._work.fill_in(search=self._newest_with)
         self._take(result)
-        is_quick = len(result.log) <= _QUICK_CHANCE_EVENTS and len(result) <= _QUICK_CHANCE_PATTERNS
-        if (is_quick and result.complete) or self._needs_chance():
+        if mining_jobs.is_chance_quick(result) or self._needs_chance():
             self.add_chance()
 
     def _needs_chance(self) -> bool:

@@ -69,6 +69,12 @@ def needs_chance(project: Project) -> bool:
         return False
 
 
+def is_chance_quick(result: Result) -> bool:
+    from episode_studio.run import running
+
+    return running.is_chance_quick(result)
+
+
 def add_chance(result: Result, job: Job) -> Result:
     from episode_studio.mining.chance import significance
 

@@ -6,13 +6,13 @@ from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QCheckBox, QFrame, QPushButton, QScrollArea, QSplitter, QVBoxLayout
+from PySide6.QtWidgets import QCheckBox, QFrame, QPushButton, QScrollArea, QVBoxLayout
 
 from episode_studio.errors import InputError
 from episode_studio.events.log import EventLog
 from episode_studio.gui.state import State
 from episode_studio.gui.tabs.base import MinedView
-from episode_studio.gui.widgets import bar, described, empty_state, icon_button, text_label
+from episode_studio.gui.widgets import bar, described, empty_state, icon_button, row_in, text_label
 from episode_studio.gui.widgets.grid.rows import Rows
 from episode_studio.gui.widgets.grid.view import Grid
 from episode_studio.gui.widgets.label_edit import LabelEdit
@@ -45,6 +45,8 @@ class Palette(Grid):
                 return Pattern.of("serial", [log.label_names[label]])
 
             self.show_rows(Rows(log, "Click to add", ids, single, {}))
+            longest = max(log.label_names, key=len)[:50]
+            self.setMaximumWidth(max(self.fontMetrics().horizontalAdvance(longest) + 36, 120))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -116,14 +118,12 @@ class AskView(MinedView):
         scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroller.setWidget(page)
-        panes = QSplitter(childrenCollapsible=False, handleWidth=1)
-        panes.addWidget(self.labels)
-        panes.addWidget(scroller)
-        panes.setStretchFactor(1, 1)
-        panes.setSizes([160, 460])
+        panes = row_in(spacing=1)
+        panes.addWidget(self.labels, 1)
+        panes.addWidget(scroller, 1)
         self.controls = bar(self.edit, self.together, self.shorten, self.take)
         self.column.addWidget(self.controls)
-        self.column.addWidget(panes, 1)
+        self.column.addLayout(panes, 1)
 
     def saved_view(self) -> dict[str, Any]:
         return {"text": self.edit.text()}

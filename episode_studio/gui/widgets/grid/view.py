@@ -266,7 +266,8 @@ class Grid(QTableView):
             return
         metrics = QFontMetricsF(painter.font())
         widths = column_widths(rows, metrics, rect.width(), rect.width() / 3, None)
-        widths[ITEM] += widths.pop(STAR, 0)
+        for name in [name for name in widths if name == STAR or not any(rows.heading(name))]:
+            widths[ITEM] += widths.pop(name)  # these are buttons
         if (shrink := rect.width() / sum(widths.values())) < 1:  # rather than lose a column
             painter.scale(shrink, shrink)
             rect = QRectF(rect.topLeft() / shrink, rect.size() / shrink)
