@@ -9,8 +9,9 @@ no occurrence leaves a run. For {A, B}, if each event reaches the next two:
     links    1 1 1 1 0 0 1 1 0 1 1 0
 
 Adding a label's events to the links carries a bit to the end of each run that holds the label, so
-a few operations find all the runs that hold every label. A run that has many of the episode's
-events, or may go on in another frame, is left to `multisets`.
+a few operations find all the runs that hold every label. Most hold each once, which settles their
+count; the others are searched. A run that has many of the episode's events, or may go on in
+another frame, is left to `multisets`.
 """
 
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from episode_studio.compiling import inner_kernel, kernel
-from episode_studio.events.arrays import Bytes, Ints, Longs
+from episode_studio.events.arrays import Bools, Bytes, Ints, Longs
 from episode_studio.job import Job
 from episode_studio.mining.indexed_log import IndexedLog
 from episode_studio.mining.search.frontier import BEGIN, COLUMNS, END, EVENT, ITEM, Frontier
@@ -27,7 +28,7 @@ from episode_studio.mining.search.multisets import all_copies_count
 from episode_studio.mining.search.threads import Scratch
 
 FRAME_EVENTS = 61  # a link and its carry then stay below the sign bit
-_FRAMES = 63  # are held at once, so that a set of frames is one number too
+_FRAMES = 64  # are held at once, and a processor takes several of them in one instruction
 _MOST_MEMBERS = 14  # the search here remembers no dead ends, so its time doubles with each more
 
 
@@ -35,7 +36,8 @@ class _Masks(NamedTuple):
     """Of the frames held. Labels are numbered anew, with 0 for those of no episode."""
 
     starts: Longs  # by frame, its first event
-    frames: Longs  # by label, the frames that hold it
+    reached: Longs  # by frame, its events that those of earlier frames reach
+    is_held: Bools  # by label
     events: Longs  # by label and frame
     links: Longs  # by label and frame
     labels: Ints  # by frame and event
@@ -43,6 +45,10 @@ class _Masks(NamedTuple):
 
 
 class _Workspace(NamedTuple):
+    links: Longs  # by frame, those of the episode's labels
+    open_ends: Longs  # by frame, the ends of the runs that may go on in another
+    ends: Longs  # by frame, the ends of the runs that are to be looked at
+    repeats: Longs  # by frame, the events that are not their label's first in their run
     runs: Longs  # rows of a frame and the episode's events in one of its runs
     found: Longs  # rows that a loop without branches leaves for a closer look
     need_of: Longs  # by label, how often the episode has it
@@ -76,13 +82,15 @@ class SmallRunCounter:
         counts = np.zeros(len(label_rows), np.int64)
         masks = _Masks(
             np.empty(_FRAMES + 1, np.int64),
-            np.zeros(len(in_use) + 1, np.int64),
+            np.empty(_FRAMES, np.int64),
+            np.zeros(len(in_use) + 1, np.bool_),
             np.zeros((len(in_use) + 1, _FRAMES), np.int64),
             np.zeros((len(in_use) + 1, _FRAMES), np.int64),
             np.empty((_FRAMES, FRAME_EVENTS), np.int32),
             np.empty((_FRAMES, FRAME_EVENTS), np.int64),
         )
         work = _Workspace(
+            *np.empty((4, _FRAMES), np.int64),
             np.empty((_FRAMES * FRAME_EVENTS, 2), np.int64),
             np.empty((_FRAMES * FRAME_EVENTS + 1, 3), np.int64),
             np.zeros(len(in_use) + 1, np.int64),
@@ -109,21 +117,28 @@ def _below(bit: int) -> int:
 
 
 @inner_kernel
+def _after(events: int, links: int) -> int:
+    """The bits that have one of the events before them in their run."""
+    return ((events & links) + links) ^ links ^ (events & links)
+
+
+@inner_kernel
 def _fill_frames(
     labels: Ints, last: Ints, start: int, end: int, numbers: Ints, masks: _Masks
 ) -> int:
     """Hold the frames from `start` on, cut at gaps over k where possible; returns their end."""
-    for stale in range(len(masks.frames)):
-        while masks.frames[stale]:
-            frame = lowest_bit(masks.frames[stale])
-            masks.events[stale, frame] = masks.links[stale, frame] = 0
-            masks.frames[stale] &= masks.frames[stale] - 1
+    for stale in range(len(masks.is_held)):
+        if masks.is_held[stale]:
+            masks.is_held[stale] = False
+            for frame in range(_FRAMES):
+                masks.events[stale, frame] = masks.links[stale, frame] = 0
     for frame in range(_FRAMES):
         masks.starts[frame] = start
         length = longest = min(FRAME_EVENTS, end - start)
         while length and last[np.uint64(start + length - 1)] > start + length:
             length -= 1
         length = length or longest
+        masks.reached[frame] = _below(min(last[start - 1] - start, length)) if start else 0
         for bit in range(length):
             event = np.uint64(start + bit)
             label = np.uint32(numbers[np.uint32(labels[event])])
@@ -131,47 +146,57 @@ def _fill_frames(
             masks.labels[frame, bit], masks.reaches[frame, bit] = label, reach
             masks.events[label, frame] |= 1 << bit
             masks.links[label, frame] |= reach >> 1
-            masks.frames[label] |= 1 << frame
+            masks.is_held[label] = True
         start += length
     masks.starts[_FRAMES] = start
     return start
 
 
 @inner_kernel
-def _find_runs(
-    last: Ints, masks: _Masks, labels: Ints, work: _Workspace, row: Longs, anchors: Longs
-) -> int:
-    """List the frame and members of each small run that holds all the labels; returns how many.
+def _find_runs(masks: _Masks, labels: Ints, work: _Workspace) -> int:
+    """Count the closed runs that hold each label once, and mark the ends of those to look at.
 
-    The anchors of the runs that are not small go to the end of the family's row.
+    These hold every label and some twice, or are open and hold the rarest.
     """
-    found, runs = work.found, work.runs
-    frames = masks.frames[np.uint32(labels[0])]
-    found_count = 0
-    while frames:
-        frame = np.uint64(lowest_bit(frames))
-        frames &= frames - 1
-        start = masks.starts[frame]
-        length = masks.starts[frame + np.uint64(1)] - start
-        from_before = min(last[np.uint64(start - 1)] - start, length) if start else 0
-        links = _below(from_before) >> 1
-        for slot in range(len(labels)):
-            links |= masks.links[np.uint32(labels[slot]), frame]
-        open_ends = 1 << length | ((links + 1) & ~links) * (from_before > 0)
-        ends = ~links
-        for slot in range(len(labels)):
-            events = masks.events[np.uint32(labels[slot]), frame]
-            ends &= ((events & links) + links) | events | (open_ends if slot else 0)
-        place = np.uint64(found_count)
-        found[place, 0], found[place, 1], found[place, 2] = frame, links, ends
-        found_count += ends != 0
+    links, open_ends, ends, repeats = work.links, work.open_ends, work.ends, work.repeats
+    for frame in range(_FRAMES):
+        links[frame] = masks.reached[frame] >> 1
+    for label in labels:
+        for frame in range(_FRAMES):
+            links[frame] |= masks.links[np.uint32(label), frame]
+    for frame in range(_FRAMES):
+        first_end = (links[frame] + 1) & ~links[frame] & -(masks.reached[frame] & 1)
+        open_ends[frame] = 1 << masks.starts[frame + 1] - masks.starts[frame] | first_end
+        ends[frame], repeats[frame] = ~links[frame], 0
+    for slot in range(len(labels)):
+        own, may_lack = masks.events[np.uint32(labels[slot])], -1 if slot else 0
+        for frame in range(_FRAMES):
+            events = own[frame]
+            after_one = _after(events, links[frame])
+            ends[frame] &= after_one | events | open_ends[frame] & may_lack
+            repeats[frame] |= after_one & events
+    plain_count = 0
+    for frame in range(_FRAMES):
+        not_plain = _after(repeats[frame], links[frame]) | repeats[frame] | open_ends[frame]
+        plain_count += bit_count(ends[frame] & ~not_plain)
+        ends[frame] &= not_plain
+    return plain_count
 
-    run_count = 0
+
+@inner_kernel
+def _list_runs(masks: _Masks, labels: Ints, work: _Workspace, row: Longs, anchors: Longs) -> int:
+    """List the frame and members of each marked run that is small; returns how many.
+
+    The anchors of the others go to the end of the family's row.
+    """
+    runs, found = work.runs, work.found
+    found_count = run_count = 0
+    for place in range(_FRAMES):
+        found[np.uint64(found_count), 0] = place
+        found_count += work.ends[place] != 0
     for index in range(found_count):
-        frame, links, ends = np.uint64(found[index, 0]), found[index, 1], found[index, 2]
-        start = masks.starts[frame]
-        length = masks.starts[frame + np.uint64(1)] - start
-        is_cut = start > 0 and last[np.uint64(start - 1)] > start
+        frame = np.uint64(found[index, 0])
+        links, ends = work.links[frame], work.ends[frame]
         events = 0
         for slot in range(len(labels)):
             events |= masks.events[np.uint32(labels[slot]), frame]
@@ -180,10 +205,10 @@ def _find_runs(
             ends &= ends - 1
             first = bit_length(~links & _below(end))
             members = events & ((2 << end) - (1 << first))
-            if (is_cut & (first == 0)) | (end == length) | (bit_count(members) > _MOST_MEMBERS):
+            if (work.open_ends[frame] >> end & 1) | (bit_count(members) > _MOST_MEMBERS):
                 members &= masks.events[labels[0], frame]
                 while members:
-                    anchors[row[END]] = start + lowest_bit(members)
+                    anchors[row[END]] = masks.starts[frame] + lowest_bit(members)
                     row[END] += 1
                     members &= members - 1
             else:
@@ -209,7 +234,7 @@ def _take_chains(
         chain |= options ^ others
         label = np.uint32(masks.labels[frame, bit])
         alike = masks.events[label, frame]
-        wanted &= ~(alike * (bit_count(chain & alike) == need_of[label]))
+        wanted &= ~either(bit_count(chain & alike) == need_of[label], alike, 0)
         options = wanted & masks.reaches[frame, bit]
         if options:
             continue
@@ -232,9 +257,9 @@ def _take_chains(
 
 @inner_kernel
 def _count_in_runs(
-    masks: _Masks, labels: Ints, episode: Ints, run_count: int, work: _Workspace
+    masks: _Masks, labels: Ints, episode: Ints, plain_count: int, run_count: int, work: _Workspace
 ) -> int:
-    """Count an episode of these labels in the listed runs."""
+    """Count an episode of these labels in the plain runs and the listed ones."""
     need_of, runs, to_search = work.need_of, work.runs, work.found
     for label in labels:
         need_of[label] = 0
@@ -242,7 +267,7 @@ def _count_in_runs(
     for label in episode:
         need_of[label] += 1
         size += label > 0
-    count = searches = 0
+    count, searches = plain_count if size == len(labels) else 0, 0
     for run in range(run_count):
         frame, members = np.uint64(runs[run, 0]), runs[run, 1]
         most = np.uint32(_MOST_MEMBERS)
@@ -287,6 +312,9 @@ def _count(
             if stop[0]:
                 return
             own = label_sets[family, : set_sizes[family]]
-            run_count = _find_runs(last, masks, own, work, table[family], anchors)
-            for row in range(families[family], families[family + 1] if run_count else 0):
-                counts[row] += _count_in_runs(masks, own, label_rows[row], run_count, work)
+            if not masks.is_held[own[0]]:
+                continue
+            plain_count = _find_runs(masks, own, work)
+            run_count = _list_runs(masks, own, work, table[family], anchors)
+            for row in range(families[family], families[family + 1]):
+                counts[row] += _count_in_runs(masks, own, label_rows[row], plain_count, run_count, work)
