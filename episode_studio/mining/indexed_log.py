@@ -15,6 +15,7 @@ from episode_studio.events.log import EventLog
 from episode_studio.mining.resolved_search import ResolvedSearch
 
 _NEAR = 8  # events that are compared at once; only a window that is not shorter is walked
+BREAK_SHIFT = 3  # `next_breaks` has one place for 2**this events, so that it stays in the cache
 
 
 class Windows(NamedTuple):
@@ -45,12 +46,20 @@ class IndexedLog:
         _find_first_beyond(self.times, np.array(self.log.case_starts, np.int64), gap, ends)
         return ends
 
+    @cached_property
     def unbroken_ends(self) -> Longs:
         """The places that no occurrence can cross, because no event there has the next in reach."""
         reach = self.within_k
         if self.resolved.max_span is not None:
             reach = np.minimum(reach, self.within_span)
         return np.flatnonzero(reach == np.arange(1, len(reach) + 1, dtype=np.int32)) + 1
+
+    @cached_property
+    def next_breaks(self) -> Ints:
+        """At e >> BREAK_SHIFT, one of the `unbroken_ends` that comes soon after the event e."""
+        spans = np.diff(self.unbroken_ends >> BREAK_SHIFT, prepend=0)
+        spans[-1] += 1
+        return np.repeat(self.unbroken_ends.astype(np.int32), spans)
 
     def events_of(self, label: int) -> Ints:
         return np.flatnonzero(self.labels == label).astype(np.int32)

@@ -105,7 +105,7 @@ def parallel_counts(indexed: IndexedLog, multisets: Ints, job: Job) -> Floats:
 
 def _blocks(indexed: IndexedLog) -> list[_Task]:
     """Parts of the log that fit a core's cache, cut where no occurrence crosses."""
-    ends = indexed.unbroken_ends()
+    ends = indexed.unbroken_ends
     marks = np.append(np.arange(_BLOCK, ends[-1], _BLOCK), ends[-1])
     places = np.unique(np.searchsorted(ends, marks))
     cuts = ends[places].tolist()

@@ -57,6 +57,6 @@ def patterns_at(
 def _unbroken_part(result: Result, event: int) -> tuple[int, int]:
     """The events around this one up to the nearest gaps that no occurrence can cross."""
     over_cases = result.search.kind == "sequences"
-    ends = result.log.case_starts[1:] if over_cases else result.indexed.unbroken_ends()
+    ends = result.log.case_starts[1:] if over_cases else result.indexed.unbroken_ends
     place = int(np.searchsorted(ends, event, side="right"))
     return int(ends[place - 1]) if place else 0, int(ends[place])

@@ -5,7 +5,6 @@ import numpy as np
 from episode_studio.events.arrays import Bools, Ints
 from episode_studio.mining.indexed_log import IndexedLog
 from episode_studio.mining.search.frontier import BEGIN, END, EVENT, ITEM, Frontier
-from episode_studio.mining.search.picking import repeats_a_label
 from episode_studio.model.settings import Search
 
 _NEVER = 30_000  # more steps than any episode has
@@ -45,7 +44,8 @@ class Constraints:
         elif self._first_label is not None and patterns.size == 1:
             possible &= patterns.table[:, ITEM] >> 1 == self._first_label
         if self._no_repeats:
-            possible &= ~repeats_a_label(patterns.label_rows())
+            labels = patterns.label_rows()
+            possible &= (labels[:, :-1] != labels[:, -1:]).all(axis=1)
         if self._steps_to_end is not None and len(patterns):
             # Each counted occurrence of a longer pattern passes through an entry of its own.
             table = patterns.table

@@ -142,11 +142,18 @@ def _bucket(
     for parent in range(len(bounds) - 1):
         begin, end = np.uint64(bounds[parent]), np.uint64(bounds[parent + 1])
         met_count = 0
-        for place in range(begin, end):
-            label = np.uint32(labels[place])
-            met[np.uint64(met_count)] = label
-            met_count += tally[label] == 0
-            tally[label] += 1
+        if len(tally) <= end - begin:  # then it is quicker to look at every label afterwards
+            for place in range(begin, end):
+                tally[np.uint32(labels[place])] += 1
+            for every in range(len(tally)):
+                met[np.uint64(met_count)] = every
+                met_count += tally[every] > 0
+        else:
+            for place in range(begin, end):
+                label = np.uint32(labels[place])
+                met[np.uint64(met_count)] = label
+                met_count += tally[label] == 0
+                tally[label] += 1
 
         made_before = made
         for index in range(met_count):

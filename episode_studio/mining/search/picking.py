@@ -16,6 +16,9 @@ list's pointer would have moved on instead.
 
 A later event never has an earlier window, so the first occurrence in dictionary order is also the
 earliest in each of its steps. No pointer ever moves back, and the work is linear in the lists.
+
+Most entries of a last list lie far from both neighbours. Each of those is an occurrence that
+competes with no other, so it counts without its links being followed.
 """
 
 from typing import NamedTuple
@@ -25,8 +28,8 @@ import numpy as np
 from episode_studio.compiling import inner_kernel, kernel
 from episode_studio.events.arrays import Bools, Bytes, Ints, Longs
 from episode_studio.job import Job
-from episode_studio.mining.indexed_log import IndexedLog
-from episode_studio.mining.search.frontier import BEGIN, COUNT, END, EVENT, ITEM, Frontier
+from episode_studio.mining.indexed_log import BREAK_SHIFT, IndexedLog
+from episode_studio.mining.search.frontier import BEGIN, COUNT, END, EVENT, ITEM, WORK, Frontier
 from episode_studio.mining.search.intrinsics import LOOK_AHEAD, entries_at, prefetch
 from episode_studio.mining.search.threads import Scratch
 
@@ -80,9 +83,14 @@ class Picker:
         # An event is used if its byte holds the pattern's stamp, which saves clearing the array
         # for each pattern. One more byte holds the latest stamp.
         used = self._scratch.zeros("used", len(self._indexed.labels) + 1, np.uint8)
+        breaks, close = _NOTHING, patterns.entries  # every entry is looked at
+        if len(taken) == len(self._picking.resume) == 0:
+            breaks = self._indexed.next_breaks
+            close = self._scratch.empty("close", patterns.table[:, WORK].max() + 1, np.int64)
+            addresses[-1] = close.ctypes.data
         _pick_occurrences(
-            patterns.table,
-            repeats_a_label(patterns.label_rows()),
+            *(patterns.table, patterns.entries, breaks, close),
+            self._indexed.labels,
             addresses,
             joins,
             self._indexed.steps.first,
@@ -94,9 +102,17 @@ class Picker:
         )
 
 
-def repeats_a_label(label_rows: Ints) -> Bools:
-    ordered = np.sort(label_rows, axis=1)
-    return np.asarray((ordered[:, 1:] == ordered[:, :-1]).any(axis=1))
+@inner_kernel
+def _may_repeat_a_label(addresses: Longs, entry: int, labels: Ints) -> bool:
+    """Judged by the chain that ends in an entry. Labels 64 apart pass for one, which is no harm."""
+    met = met_twice = 0
+    for step in range(len(addresses) - 1, -1, -1):
+        bit = 1 << (labels[entry & EVENT] & 63)
+        met_twice |= met & bit
+        met |= bit
+        if step:
+            entry = entries_at(addresses[step - 1])[entry >> 32]
+    return met_twice != 0
 
 
 @inner_kernel
@@ -150,10 +166,27 @@ def _advance(
             step = min(step + 1, top)
 
 
+@inner_kernel
+def _keep_close_entries(entries: Longs, begin: int, end: int, breaks: Ints, close: Longs) -> int:
+    """List the entries that may compete with a neighbour for an event; returns how many."""
+    kept, follows_closely = 0, False
+    for place in range(np.uint64(begin), np.uint64(end)):
+        entry = close[np.uint64(kept)] = entries[place]
+        next_break = breaks[np.uint64(entry & EVENT) >> np.uint64(BREAK_SHIFT)]
+        is_followed_closely = entries[place + np.uint64(1)] & EVENT < next_break
+        kept += follows_closely | is_followed_closely
+        follows_closely = is_followed_closely
+    close[kept] = EVENT
+    return kept
+
+
 @kernel
 def _pick_occurrences(
     table: Longs,
-    repeats: Bools,
+    entries: Longs,
+    breaks: Ints,
+    close: Longs,
+    labels: Ints,
     addresses: Longs,
     joins: Bools,
     first: Ints,
@@ -168,7 +201,7 @@ def _pick_occurrences(
     size = len(addresses)
     for row in range(len(table)):
         stamp = 0  # only a repeated label lets two steps compete for one event
-        if repeats[row] and len(resume) == 0:
+        if len(resume) == 0 and _may_repeat_a_label(addresses, entries[table[row, BEGIN]], labels):
             if used[-1] == _LAST_STAMP:
                 for event in range(len(used)):
                     used[event] = 0
@@ -176,18 +209,21 @@ def _pick_occurrences(
             stamp = used[-1]
         for step in range(size - 1):
             at[step] = 0
-        at[size - 1] = table[row, BEGIN]
-        count = floor = 0
+        begin, end, count = table[row, BEGIN], table[row, END], 0
+        if len(breaks):
+            end = _keep_close_entries(entries, begin, end, breaks, close)
+            begin, count = 0, table[row, END] - table[row, BEGIN] - end
+        at[size - 1], floor = begin, 0
 
         while not stop[0] and _advance(addresses, joins, first, at, floor, used, stamp):
-            _fetch_ahead(addresses, at[size - 1], table[row, END], first, used, stamp)
+            _fetch_ahead(addresses, at[size - 1], end, first, used, stamp)
             if len(resume):
                 start = entries_at(addresses[0])[at[0]] & EVENT
-                end = entries_at(addresses[size - 1])[at[size - 1]] & EVENT
-                if len(span_end) and end >= span_end[start]:
+                last = entries_at(addresses[size - 1])[at[size - 1]] & EVENT
+                if len(span_end) and last >= span_end[start]:
                     floor = start + 1
                     continue
-                floor = resume[end if after_last else start]
+                floor = resume[last if after_last else start]
             for step in range(size):
                 event = entries_at(addresses[step])[at[step]] & EVENT
                 if stamp:
