@@ -1,9 +1,10 @@
 """The one way in which a function becomes a compiled kernel."""
 
+import gc
 import sys
 import zlib
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -11,6 +12,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.types import unliteral
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -24,6 +26,7 @@ def kernel(function: Function) -> Function:
     # numba notices changes to a kernel's own file only, not to what it takes from its neighbours.
     function.__qualname__ += f"_{_digest(function.__module__):08x}"
     compiled = numba.njit(nogil=True, error_model="numpy", _nrt=False)(function)
+    compiled.compile = _collector_paused()(compiled.compile)
     with suppress(RuntimeError):  # no folder is writable, so each start has to compile
         compiled._cache = _DispensableCache(function)
     return cast(Function, compiled)
@@ -32,7 +35,28 @@ def kernel(function: Function) -> Function:
 def inner_kernel(function: Function) -> Function:
     """A part of a kernel: only other kernels call it, and it is compiled into them."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(Function, numba.njit(error_model="numpy", _nrt=False, **options)(function))
+    compiled = numba.njit(error_model="numpy", _nrt=False, **options)(function)
+    for_types = compiled.get_call_template
+    compiled.get_call_template = lambda types, named: for_types([*map(_widened, types)], named)
+    return cast(Function, compiled)
+
+
+def _widened(argument: Any) -> Any:
+    """numba would compile once more for each constant, such as a first 0, and each width of int."""
+    plain = unliteral(argument)
+    return numba.int64 if plain == numba.int32 else plain
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Compiling makes so many objects that looking for garbage would add a fifth to its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class _DispensableCache(FunctionCache):  # type: ignore[misc]

@@ -1,17 +1,17 @@
 """The `episode-studio` program: a command, or the window."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from difflib import get_close_matches
 
 from episode_studio import __version__
 from episode_studio.analyses import ANALYSES, MINED
 from episode_studio.cli.streams import discard, replace_missing_streams, say
 from episode_studio.cli.wildcards import expanded
 from episode_studio.errors import InputError
-from episode_studio.saving.atomic import remove_unfinished
 from episode_studio.wording import spoken_by
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
@@ -60,6 +60,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         with suppress(OSError):
             say("Stopped.")
+        from episode_studio.saving.atomic import remove_unfinished
+
         remove_unfinished()
         os._exit(INTERRUPTED)  # an ordinary exit would wait for a thread that is compiling
     return BAD_INPUT
@@ -67,6 +69,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _dispatch(words: list[str]) -> int:
     if words and words[0] in COMMANDS:
+        # Else walking the libraries' objects, as they load and on exit, takes a fifth of a run.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
+
         from episode_studio.cli.parsing import parse
 
         try:
@@ -92,6 +98,8 @@ def _open_window(paths: list[str]) -> int:
         if not os.path.lexists(path):
             if path.startswith("-"):
                 raise InputError(f"{path} needs a command before it. See episode-studio --help.")
+            from difflib import get_close_matches
+
             close = get_close_matches(path, COMMANDS, 1)
             hint = f" Did you mean episode-studio {close[0]}?" if close else ""
             raise InputError(f"There is no file {path}.{hint}")

@@ -13,9 +13,11 @@ import numpy as np
 
 from episode_studio.compiling import kernel_digest
 from episode_studio.drawing.case_cells import Layer, Style, fill_cells
-from episode_studio.events.generator import generate
+from episode_studio.events.generator import Model, generate
 from episode_studio.job import Job
+from episode_studio.mining.mine import mine
 from episode_studio.mining.search import end_lists as lists
+from episode_studio.model.settings import Search
 from episode_studio.run.project import Project
 from episode_studio.run.running import run
 from episode_studio.run.settings import with_keywords
@@ -56,6 +58,7 @@ def compile_kernels(*stages: Stage, job: Job | None = None) -> None:
             run(with_keywords(Project(log), name, keywords, log), name, log, part).table(flat=True)
         if stage == "the rest":
             _draw_one_case()
+            mine(generate(Model(length=250)), Search(k="20ms", min_fr=1_000), job)  # a long log
         if marker := _marker(stage):
             marker.touch()
 

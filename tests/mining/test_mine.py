@@ -45,8 +45,11 @@ def test_decimal_times_in_shuffled_rows(rows, k, seed):
     assert {tuple(events): fr for events, fr in found.select("events", "fr").rows()} == expected
 
 
-@pytest.mark.parametrize("threads", [1, 2, 7])
-def test_a_larger_log_agrees_with_the_papers_plan_on_any_threads(threads, monkeypatch):
+@pytest.mark.parametrize(("threads", "least_for_masks"), [(1, 0), (2, 0), (7, 0), (2, 10**6)])
+def test_a_larger_log_agrees_with_the_papers_plan_on_any_threads(
+    threads, least_for_masks, monkeypatch
+):
+    monkeypatch.setattr(cohesion, "_LEAST_FOR_MASKS", least_for_masks)
     monkeypatch.setattr(depth_first, "_TASK_WORK", 500)
     monkeypatch.setattr(cohesion, "_BLOCK", 1000)
     monkeypatch.setattr(cohesion, "_TASK_WORK", 1000)

@@ -21,13 +21,14 @@ from episode_studio.mining.tree import ROOT, Tree
 _LARGEST_NUMBER = 1 << 62
 _BLOCK = 1 << 16
 _TASK_WORK = 1 << 20
+_LEAST_FOR_MASKS = 1 << 15  # events; for fewer, compiling `small_runs` takes more than it saves
 
 
 class _Task(NamedTuple):
     block: range
-    is_crowded: bool
+    uses_masks: bool
     part: slice | None = None  # the families to count; None to make a task of each part
-    anchors: Frontier | None = None  # of all the families, in a crowded block
+    anchors: Frontier | None = None  # of all the families, in a block without masks
 
 
 def measure(indexed: IndexedLog, tree: Tree, is_found: Bools, job: Job) -> Floats:
@@ -78,9 +79,9 @@ def parallel_counts(indexed: IndexedLog, multisets: Ints, job: Job) -> Floats:
     lock = threading.Lock()
 
     def handle(task: _Task) -> list[_Task]:
-        block, is_crowded, part, anchors = task
+        block, uses_masks, part, anchors = task
         if part is None:
-            anchors = lists.of_every_label(block).take(rarest) if is_crowded else None
+            anchors = None if uses_masks else lists.of_every_label(block).take(rarest)
             return [task._replace(part=part, anchors=anchors) for part in parts]
         starts = families[part.start : part.stop + 1]
         rows = slice(starts[0], starts[-1])
@@ -110,7 +111,7 @@ def _blocks(indexed: IndexedLog) -> list[_Task]:
     places = np.unique(np.searchsorted(ends, marks))
     cuts = ends[places].tolist()
     return [
-        _Task(block, is_crowded=len(block) > FRAME_EVENTS * breaks)
+        _Task(block, ends[-1] >= _LEAST_FOR_MASKS and len(block) <= FRAME_EVENTS * breaks)
         for block, breaks in zip(
             map(range, [0, *cuts], cuts), np.diff(places, prepend=-1).tolist(), strict=True
         )

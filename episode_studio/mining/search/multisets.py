@@ -246,7 +246,7 @@ def _count(
                 most = np.uint32(member_count)
                 for index in range(slot_count):
                     most = min(most, np.uint32(slots[index, _HELD]) // np.uint32(needs[row, index]))
-                is_plain = all_copies_count(int(most), size, member_count, last[begin] >= end)
+                is_plain = all_copies_count(np.int64(most), size, member_count, last[begin] >= end)
                 if most == 0 or (is_plain and len(taken) == 0):
                     counts[row] += most
                     continue
@@ -258,7 +258,7 @@ def _count(
                     member_count,
                     needs[row, :slot_count],
                     size,
-                    int(most),
+                    np.int64(most),
                     slots,
                     memo,
                     taken,

@@ -277,7 +277,7 @@ def _count_in_runs(
             most = min(most, np.uint32(held) // np.uint32(need_of[label]))
         out_of_reach = ~masks.reaches[frame, np.uint64(lowest_bit(members))]
         all_within_k = members & (members - 1) & out_of_reach == 0
-        is_plain = all_copies_count(int(most), size, bit_count(members), all_within_k)
+        is_plain = all_copies_count(np.int64(most), size, bit_count(members), all_within_k)
         count += either(is_plain, most, 0)
         place = np.uint64(searches)
         to_search[place, 0], to_search[place, 1], to_search[place, 2] = frame, members, most
@@ -317,4 +317,6 @@ def _count(
             plain_count = _find_runs(masks, own, work)
             run_count = _list_runs(masks, own, work, table[family], anchors)
             for row in range(families[family], families[family + 1]):
-                counts[row] += _count_in_runs(masks, own, label_rows[row], plain_count, run_count, work)
+                counts[row] += _count_in_runs(
+                    masks, own, label_rows[row], plain_count, run_count, work
+                )
