@@ -3,9 +3,9 @@
 import gc
 import sys
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import cache
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar, cast
@@ -16,6 +16,8 @@ from numba.core.types import unliteral
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
+_jit = partial(numba.njit, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)
+
 
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the machine code on disk, and run without the GIL.
@@ -25,8 +27,8 @@ def kernel(function: Function) -> Function:
     """
     # numba notices changes to a kernel's own file only, not to what it takes from its neighbours.
     function.__qualname__ += f"_{_digest(function.__module__):08x}"
-    compiled = numba.njit(nogil=True, error_model="numpy", _nrt=False)(function)
-    compiled.compile = _collector_paused()(compiled.compile)
+    compiled = _jit(nogil=True)(function)
+    compiled.compile = partial(_compile, compiled.compile)
     with suppress(RuntimeError):  # no folder is writable, so each start has to compile
         compiled._cache = _DispensableCache(function)
     return cast(Function, compiled)
@@ -34,8 +36,7 @@ def kernel(function: Function) -> Function:
 
 def inner_kernel(function: Function) -> Function:
     """A part of a kernel: only other kernels call it, and it is compiled into them."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    compiled = numba.njit(error_model="numpy", _nrt=False, **options)(function)
+    compiled = _jit(no_cpython_wrapper=True, forceinline=True)(function)
     for_types = compiled.get_call_template
     compiled.get_call_template = lambda types, named: for_types([*map(_widened, types)], named)
     return cast(Function, compiled)
@@ -47,16 +48,20 @@ def _widened(argument: Any) -> Any:
     return numba.int64 if plain == numba.int32 else plain
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
+def _compile(compile_for: Callable[[Any], Any], signature: Any) -> Any:
     """Compiling makes so many objects that looking for garbage would add a fifth to its time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
-        yield
+        return compile_for(signature)
     finally:
         if was_enabled:
             gc.enable()
+
+
+# Python keeps its frames in small chunks, and maps and frees one at each call that crosses their
+# edge, which the deep compiler may do 100,000 times. A large frame gets a chunk with room for all.
+_compile.__code__ = _compile.__code__.replace(co_stacksize=40_000)
 
 
 class _DispensableCache(FunctionCache):  # type: ignore[misc]
