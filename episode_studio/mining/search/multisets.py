@@ -91,9 +91,10 @@ class MultisetCounter:
 
 
 @inner_kernel
-def all_copies_count(copies: int, size: int, member_count: int, all_within_k: bool) -> bool:
+def all_copies_count(copies: np.int64, size: int, member_count: int, all_within_k: bool) -> bool:
     """Whether an unbroken chain of members is sure to give an occurrence for each copy it holds."""
-    return (copies == 0) | (member_count == size) | all_within_k | ((size == 2) & (copies == 1))
+    is_sure = (copies == 0) | (member_count == size) | all_within_k | ((size == 2) & (copies == 1))
+    return bool(is_sure)
 
 
 @inner_kernel

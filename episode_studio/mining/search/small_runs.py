@@ -90,7 +90,10 @@ class SmallRunCounter:
             np.empty((_FRAMES, FRAME_EVENTS), np.int64),
         )
         work = _Workspace(
-            *np.empty((4, _FRAMES), np.int64),
+            np.empty(_FRAMES, np.int64),
+            np.empty(_FRAMES, np.int64),
+            np.empty(_FRAMES, np.int64),
+            np.empty(_FRAMES, np.int64),
             np.empty((_FRAMES * FRAME_EVENTS, 2), np.int64),
             np.empty((_FRAMES * FRAME_EVENTS + 1, 3), np.int64),
             np.zeros(len(in_use) + 1, np.int64),
