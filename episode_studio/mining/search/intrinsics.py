@@ -89,7 +89,7 @@ def blocks_differ(
     """Whether `length` values from these two places differ, looking at two blocks at most."""
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        ones = _two_blocks(context, builder, one, *arguments[:2], arguments[4])
+        ones = _two_blocks(context, builder, one, arguments[0], arguments[1], arguments[4])
         others = _two_blocks(context, builder, other, *arguments[2:])
         return _reduced(builder, "or", builder.icmp_signed("!=", ones, others))
 

@@ -151,7 +151,7 @@ def _take_chains(
     member_count: int,
     needs: Ints,
     size: int,
-    most: int,
+    most: np.int64,
     slots: Longs,
     memo: Longs,
     taken: Ints,

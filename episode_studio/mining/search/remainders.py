@@ -139,8 +139,8 @@ def _merge(line: Ints, remainders: Ints, count: int, by_digest: Ints, distinct: 
     A merge that is missed costs only time, so the hash table is not probed.
     """
     shift = np.uint64(63 - bit_length(count))
-    for slot in range(2 << bit_length(count)):
-        by_digest[slot] = 0
+    for stale in range(2 << bit_length(count)):
+        by_digest[stale] = 0
     listed = 0
     for row in range(count):
         start, length = remainders[row, _START], remainders[row, _LENGTH]
