@@ -121,17 +121,16 @@ def _fetch_ahead(
 ) -> None:
     """Follow the links of the entries to come: the nearer an entry, the further down."""
     top = len(addresses) - 1
-    if top and place + LOOK_AHEAD < end:
-        far = entries_at(addresses[top])[place + LOOK_AHEAD]
-        prefetch(entries_at(addresses[top - 1]), far >> 32)
-        prefetch(first, far & EVENT)
+    if place + LOOK_AHEAD < end:
+        event = entries_at(addresses[top])[place + LOOK_AHEAD] & EVENT
+        prefetch(first, event)
         if stamp:
-            prefetch(used, far & EVENT)
-        if top > 1:
-            near = entries_at(addresses[top])[place + LOOK_AHEAD // 2]
-            prefetch(
-                entries_at(addresses[top - 2]), entries_at(addresses[top - 1])[near >> 32] >> 32
-            )
+            prefetch(used, event)
+        for depth in range(min(top, 4)):
+            link = place + LOOK_AHEAD - depth * (LOOK_AHEAD // 4)
+            for step in range(top, top - depth - 1, -1):
+                link = entries_at(addresses[np.uint64(step)])[link] >> 32
+            prefetch(entries_at(addresses[np.uint64(top - depth - 1)]), link)
 
 
 @inner_kernel
