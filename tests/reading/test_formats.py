@@ -488,3 +488,12 @@ def test_xes_with_start_and_complete_pairs_them(read):
     assert "from 'start' to 'complete': 1 pair." in read(content).notices[-1]
     apart = read(content, event=("concept:name", "lifecycle:transition"))
     assert apart.log.label_names == ("A complete", "A start")
+
+
+@pytest.mark.parametrize(("names", "cases"), [(("clicks", "orders"), 1), (("ann", "bob"), 2)])
+def test_lists_are_named_after_their_cases_or_their_kind(names, cases, read):
+    lists = {
+        name: [{"ts": 2 * n + i, "type": "AB"[i]} for i in (0, 1)] for n, name in enumerate(names)
+    }
+    log = read(json.dumps(lists)).log
+    assert (len(log), log.case_count) == (4, cases)

@@ -137,3 +137,12 @@ def test_numbered_columns_beside_a_time_are_no_periods(read):
 def test_a_damaged_row_of_periods_is_reported(read):
     with pytest.raises(BadRowsError, match="more than 7 cells"):
         read(wide("t1,t2,t3,t4,t5", "s{}".format) + "p5,south,s1,s1,s1,s1,s1,s2\n")
+
+
+def test_years_as_headings_are_no_sequence(events):
+    states = ["job", "school", "none", "job", "job", "school", "none"] * 5
+    rows = "".join(f"{n},{','.join(states[n : n + 4])}\n" for n in range(20))
+    assert events("id,2019,2020,2021,2022\n" + rows)[:2] == [
+        ("1", "job", "0"),
+        ("2", "school", "0"),
+    ]

@@ -532,3 +532,7 @@ def test_seconds_since_1970_may_start_before_1998_but_not_at_zero(read):
     for first, is_date in [(8 * 10**8, True), (0, False)]:
         rows = "".join(f"{time},A\n" for time in range(first, 2 * 10**9, 10**8))
         assert read("time,event\n" + rows).log.clock.is_date == is_date
+
+
+def test_the_notice_tells_minutes_from_hours(read):
+    assert "as minutes and seconds" in read("time,event\n00:10,A\n45:10,B\n").notices[0]

@@ -200,6 +200,7 @@ def _records_of(document: Any) -> list[Any]:
             return [{name: cells.get(key) for name, cells in document.items()} for key in values[0]]
     if len(values) > 1 and all(isinstance(value, list) for value in values) and not keys_are_names:
         kinds = {frozenset(v[0]) if isinstance(v[0], dict) else None for v in values if v}
-        if len(kinds) == 1:  # a list of events under the name of each case
+        # A list of events under the name of each case, unlike `clicks` and `orders`.
+        if len(kinds) == 1 and not all(re.fullmatch("[a-z_]+s", key) for key in document):
             return [{"case": key, "events": value} for key, value in document.items()]
     return [document]

@@ -72,12 +72,10 @@ def lines_of_labels(
     if options.layout == "lines":
         return found
     uses = Counter(cells["event"])
+    widest = max(map(len, rows), default=0)
     has_header = any(
         all(uses[cell] == 1 for cell in row)
-        and (
-            any(map(names_a_role, row))
-            or (len(row) == max(map(len, rows)) and not row[-1].isdigit())
-        )
+        and (any(map(names_a_role, row)) or (len(row) == widest and not "".join(row).isdigit()))
         for row in rows[:4]
     )
     rows = [row[has_names:] for row in rows]

@@ -42,7 +42,11 @@ def time_column(
         pairs = 3 if (values >= 2400).any() else 2
         colons = ":".join(f"${{{pair + 1}}}" for pair in range(pairs))
         texts = texts.str.zfill(2 * pairs).str.replace(f"^{'([0-9]{2})' * pairs}$", colons)
-    durations = _since_midnight(texts, has_minutes_first=bool(_SAYS_MINUTES.search(heading)))
+    parts = _with_colons(texts).str.extract_groups(_TIME_OF_DAY).struct.unnest()
+    pairs_only = parts.filter(pl.col("third").is_null() & pl.col("first").is_not_null())
+    is_stopwatch = pairs_only["fraction"].count() or (pairs_only["first"].cast(pl.Int32) > 24).any()
+    has_minutes_first = bool(pairs_only.height and (is_stopwatch or _SAYS_MINUTES.search(heading)))
+    durations = _since_midnight(parts, has_minutes_first=has_minutes_first)
     day = DAY_SECONDS * 10**9
     nanoseconds = durations.to_physical()
     if wanted != "one-day" and (nanoseconds < day).all():
@@ -61,18 +65,17 @@ def time_column(
             )
         if days is not None:
             durations += pl.Series(days * day).cast(pl.Duration("ns"))
-    return TimeColumn(durations, parse_typed, "times of day", lacks="date")
+    meaning = "minutes and seconds" if has_minutes_first else "times of day"
+    return TimeColumn(durations, parse_typed, meaning, lacks="date")
 
 
-def _since_midnight(texts: pl.Series, *, has_minutes_first: bool) -> pl.Series:
+def _since_midnight(parts: pl.DataFrame, *, has_minutes_first: bool) -> pl.Series:
     """`14:30`, `2:30:15.5 PM` or a stopwatch's `30:15.5` and `100:30:15`, as durations."""
-    parts = _with_colons(texts).str.extract_groups(_TIME_OF_DAY).struct.unnest()
     days, first, second, third = (pl.col(name).cast(pl.Int64) for name in parts.columns[:4])
     half = pl.col("half").str.to_lowercase()
     hours = pl.when(half.is_null()).then(first).otherwise(first % 12 + 12 * (half == "p"))
-    is_stopwatch = (third.is_null() & (pl.col("fraction").is_not_null() | (first > 24))).any()
     seconds = (
-        pl.when(third.is_null() & (is_stopwatch | has_minutes_first))
+        pl.when(third.is_null() & has_minutes_first)
         .then(first * 60 + second)
         .otherwise(
             days.fill_null(0) * DAY_SECONDS + hours * 3600 + second * 60 + third.fill_null(0)
