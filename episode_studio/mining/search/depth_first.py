@@ -9,7 +9,7 @@ from episode_studio.mining.search.frontier import BOUND, WORK, Frontier, Grower
 from episode_studio.mining.search.threads import in_parts, work_through
 
 # Large enough to hide the cost of Python, small enough to stay in a core's cache.
-_TASK_WORK = 1 << 18
+_TASK_WORK = 1 << 19
 
 
 class Collector(Protocol):
