@@ -77,12 +77,12 @@ class Worker(QObject):
         def work() -> None:
             if earlier is not None:
                 earlier.join()  # so that a dragged slider cannot pile jobs up
-            outcome: Callable[[], Any]
+            outcome: Callable[[], Any] | None
             try:
                 job.check()
                 outcome = partial(on_done, function(job))
             except Cancelled:
-                outcome = _nothing
+                outcome = None
             except InputError as error:
                 outcome = partial(on_error or _refuse, error)
             except BaseException as error:  # a panic in polars is not an Exception
@@ -118,12 +118,12 @@ class Worker(QObject):
         if job is self._job and isValid(self):
             self.progress.emit(stage, fraction)
 
-    def _finish(self, job: Job, outcome: Callable[[], Any]) -> None:
+    def _finish(self, job: Job, outcome: Callable[[], Any] | None) -> None:
         if (thread := _unfinished.pop(job, None)) is not None:
             thread.join()  # posting this call was its last act
         if job is self._job and isValid(self):
             self._follow(None)
-            if thread is not None:
+            if thread is not None and outcome is not None:
                 outcome()
 
 
@@ -138,10 +138,6 @@ def join_all() -> None:
         job.cancel()
     while _unfinished:
         _unfinished.popitem()[1].join()
-
-
-def _nothing() -> None:
-    pass
 
 
 def _refuse(error: InputError) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -42,15 +42,13 @@ _MOST_FURTHER_ROWS = 200
 _PLAIN = re.compile(r"[a-z]+|[0-9.,%]+")
 
 
-@dataclass
-class _Figure:
+class _Figure(NamedTuple):
     caption: str
     svg: Markup
     legend: Sequence[tuple[str, str]] = ()  # a colour's class, and its label
 
 
-@dataclass
-class _Lead:
+class _Lead(NamedTuple):
     """A finding among those that a report opens with."""
 
     number: int
@@ -99,7 +97,8 @@ def write_report(file: BinaryIO, main: Run, others: Sequence[Run], job: Job) -> 
 def _section(run: Run, is_main: bool, job: Job) -> dict[str, Any]:
     title = ANALYSES[run.name].title
     settings = [fact for fact in facts.setting_facts(run) if fact != ("Looking for", title)]
-    run, findings = run.for_readers(), run.findings
+    run = run.with_quick_chance(job).for_readers()
+    findings = run.findings
     most_listed, most_detailed = (MOST_LISTED, MOST_DETAILED) if is_main else _BESIDE_THE_MAIN
     details: list[_Detail] = []
     for place in (places := _places_to_detail(run, most_detailed)):
@@ -232,7 +231,8 @@ def _detail(run: Run, place: int, job: Job) -> _Detail:
         k = None if findings.search is None else findings.search.k
         detail.gaps = list(_gap_figures(log, pattern, found, k))
     earliest = np.argsort(starts, kind="stable")[:_EXAMPLES]
-    detail.examples = [text_table(_described(log, found[each]), 50, log.clock) for each in earliest]
+    tables = (log.describe(found[each]).drop(["case"] * (log.case_count == 1)) for each in earliest)
+    detail.examples = [text_table(table, 50, log.clock) for table in tables]
     return detail
 
 
@@ -246,8 +246,3 @@ def _gap_figures(
         for step in range(min(lengths.shape[1], _MOST_GAPS)):
             title = f"Gap {Pattern(pattern.kind, pattern.steps[step : step + 2])}"
             yield _Figure(title, charts.gaps(log, lengths[:, step], limit))
-
-
-def _described(log: EventLog, events: Any) -> pl.DataFrame:
-    table = log.describe(events)
-    return table.drop("case") if log.case_count == 1 else table

@@ -15,6 +15,7 @@ from episode_studio.run.running import run
 from episode_studio.saving import report
 from episode_studio.saving.export import write_export
 from tests.logs import log_of, log_of_columns
+from tests.planted.noise import noise_log
 from tests.saving.examples import AWKWARD
 from tests.saving.test_export import awkward_export, export_of
 
@@ -164,6 +165,12 @@ def test_the_main_figure_leads_with_the_strongest(tmp_path):
     write_export(export_of(), tmp_path / "figure.svg")
     titles = ElementTree.parse(tmp_path / "figure.svg").findall(".//*[@class='start strong']")
     assert titles[0].text == "A → B"
+
+
+def test_episodes_that_chance_explains_are_dimmed_though_chance_was_not_asked_for(page):
+    log = noise_log("steady", 0)
+    body = page(run(Project(log, search=Search(max_size=2)), "episodes", log, Job()))
+    assert any(row.get("class") == "weak" for row in body.iter("tr"))
 
 
 def test_repeats_stand_once_in_tables_headings_and_figures(page):

@@ -198,12 +198,9 @@ class Document(QObject):
         self._set_origin(origin)
         for left in leftovers():
             if left.origin == origin:
-                marks = marks_under(
-                    left.marks, work.project.log, left.preparation, work.project.preparation
-                )
-                work.edit(
-                    "recover stars and notes", marks=work.project.marks.merged(marks, Marks())
-                )
+                now = work.project
+                marks = marks_under(left.marks, now.log, left.preparation, now.preparation)
+                work.edit("recover stars and notes", marks=now.marks.merged(marks, Marks()))
                 self.recovery.finish()  # they are on disk again before their old file goes
                 left.path.unlink(missing_ok=True)
                 self.said.emit("Recovered the stars and notes that had not been saved.")

@@ -66,9 +66,8 @@ class Exporter(QObject):
         elif (shown := self._shown()) is None:
             self.said.emit(_NOTHING_YET)
         else:
-            make = self._maker(
-                shown.name, "selected" if self._counts(shown)["selected"] else "shown"
-            )
+            scope: Scope = "selected" if self._counts(shown)["selected"] else "shown"
+            make = self._maker(shown.name, scope)
             self._copier.run(lambda job: clipboard_text(make(job), job), copy)
 
     def copy_as(self, language: Literal["command", "Python"]) -> None:
@@ -78,9 +77,8 @@ class Exporter(QObject):
             return
         write = as_command if language == "command" else as_python
         is_part = self._workspace.tabs.current.shown_rows() is not None
-        copy = partial(
-            self._copy, f"Copied as {language}{', without the search or grouping' * is_part}."
-        )
+        but = ", without the search or grouping" * is_part
+        copy = partial(self._copy, f"Copied as {language}{but}.")
         saved_at = self._document.project_path
         self._copier.run(lambda _: write(shown.project, shown.name, saved_at), copy)
 

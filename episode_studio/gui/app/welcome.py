@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -53,7 +52,7 @@ class Welcome(QScrollArea):
         self.cards["generate"] = _Card("dice-multiple-outline", "Generate your own", line)
         self.cards["generate"].clicked.connect(document.generate)
         self.drop_zone = self._drop_zone()
-        self._recovered, self._recent = QVBoxLayout(), column_in(spacing=0)
+        self._recovered, self._recent = column_in(), column_in(spacing=0)
         self._lay_out()
         document.changed.connect(self._list_earlier_work)
         self._list_earlier_work()

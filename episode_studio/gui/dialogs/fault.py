@@ -33,12 +33,10 @@ class FaultDialog(QDialog):
         buttons.addButton(self.copy, QDialogButtonBox.ButtonRole.ActionRole)
         buttons.rejected.connect(self.reject)
         column = QVBoxLayout(self)
-        column.addWidget(
-            text_label("The last step failed through a fault in the program.", "heading")
-        )
-        column.addWidget(text_label("Your work is still open, and can be saved."))
-        column.addWidget(self.details)
-        column.addWidget(buttons)
+        heading = text_label("The last step failed through a fault in the program.", "heading")
+        comfort = text_label("Your work is still open, and can be saved.")
+        for part in (heading, comfort, self.details, buttons):
+            column.addWidget(part)
         self.resize(680, 380)
 
     def add(self, error: BaseException) -> None:

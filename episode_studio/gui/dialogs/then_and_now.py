@@ -1,6 +1,5 @@
 """Each starred pattern in the earlier data and in the new."""
 
-import numpy as np
 import polars as pl
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
@@ -30,15 +29,11 @@ class ThenAndNow(QDialog):
         then, now = (
             ", ".join(f.name for f in p.log.source.files) for p in (project.earlier, project)
         )
-        lines = [
-            f"Your stars then, in {then}, and now, in {now}.",
-            "Rates are for each 1,000 events.",
-            *project.notices,
-        ]
+        about = f"Your stars then, in {then}, and now, in {now}. Rates are for each 1,000 events."
         self.grid = described(Grid(picks_many=False), "Then and now", "Click a row to see it.")
         self.grid.show_rows(None, "Counting…" if self._stars else "Nothing is starred.")
         column = column_in(self, margins=(12, 10, 12, 10))
-        column.addWidget(text_label(" ".join(lines), wrap=True))
+        column.addWidget(text_label(" ".join([about, *project.notices]), wrap=True))
         column.addWidget(self.grid, 1)
         column.addWidget(Progress(self._worker, self.reject, "Stop, and close this"))
         self.resize(1000, 360)
@@ -49,11 +44,8 @@ class ThenAndNow(QDialog):
             self._worker.run(lambda job: _table(project, job), self._show, self._refuse)
 
     def _show(self, table: pl.DataFrame) -> None:
-        columns = {each.name: table[each.name].cast(pl.Float64).to_numpy() for each in COLUMNS}
-        ids, declared = np.arange(len(table)), {each.name: each for each in COLUMNS}
         log = self._state.log or self._state.project.log
-        rows = Rows(log, "Starred", ids, self._stars.__getitem__, columns, declared=declared)
-        self.grid.show_rows(rows)
+        self.grid.show_rows(Rows.of_table(log, "Starred", self._stars, table, COLUMNS))
 
     def _refuse(self, error: Exception) -> None:
         self.grid.show_rows(None, str(error))

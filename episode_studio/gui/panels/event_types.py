@@ -17,7 +17,6 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtWidgets import (
-    QHBoxLayout,
     QHeaderView,
     QLineEdit,
     QMenu,
@@ -174,15 +173,13 @@ class EventTypesPanel(QWidget):
         self.model = EventTypes(state, self)
         self.search = QLineEdit(placeholderText="Find a type", clearButtonEnabled=True)
         described(self.search, "Find an event type", "List only the types whose name holds this")
-        self.merge = icon_button(
-            "call-merge", "Rename or merge", "Give the selected event types one new name"
-        )
+        self.merge = icon_button("call-merge", "Rename or merge", "Give these types one new name")
         self.prepare = push_button("Prepare…", "Keep some rows, times or cases; collapse repeats")
         self.table = self._table()
         self.summary = text_label(role="warning", wrap=True)
         self.reset = icon_button("restore", "Use the whole log", "Take back every preparation")
 
-        tools, prepared = row_in(spacing=4), QHBoxLayout()
+        tools, prepared = row_in(spacing=4), row_in()
         for part in (self.search, self.merge, self.prepare):
             tools.addWidget(part)
         prepared.addWidget(self.summary, 1)
@@ -195,9 +192,8 @@ class EventTypesPanel(QWidget):
         self.search.textChanged.connect(self._list)
         self.merge.clicked.connect(self._ask_name)
         self.prepare.clicked.connect(self.preparation_wanted)
-        self.reset.clicked.connect(
-            lambda: state.work.set_preparation(Preparation(), "use the whole log")
-        )
+        use_whole_log = partial(state.work.set_preparation, Preparation(), "use the whole log")
+        self.reset.clicked.connect(lambda: use_whole_log())
         self.table.selectionModel().selectionChanged.connect(self._show_tools)
         self.model.modelReset.connect(self._show_tools)
         state.log_changed.connect(self._show_log)
@@ -286,12 +282,11 @@ class EventTypesPanel(QWidget):
             self._lister.run(lambda _: _commonest_first(log, text), listed)
 
     def _show_tools(self) -> None:
-        state = self._state
+        preparation = self._state.project.preparation
         self.merge.setEnabled(self.table.selectionModel().hasSelection())
-        is_prepared = state.project.preparation != Preparation()
-        self.summary.setText(_summary(state.project.preparation))
-        self.summary.setVisible(is_prepared)
-        self.reset.setVisible(is_prepared)
+        self.summary.setText(_summary(preparation))
+        for part in (self.summary, self.reset):
+            part.setVisible(preparation != Preparation())
 
 
 def _commonest_first(log: EventLog, text: str) -> Longs:

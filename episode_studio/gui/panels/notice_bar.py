@@ -49,19 +49,15 @@ class NoticeBar(QFrame):
         soon = QTimer(self, singleShot=True, interval=0)  # a worker is idle before it delivers
         soon.timeout.connect(self._refresh)
         state.episodes.status_changed.connect(soon.start)
-        self.progress = Progress(
-            state.episodes.miner, state.episodes.miner.stop, "Stop, and keep what was found"
-        )
+        miner = state.episodes.miner
+        self.progress = Progress(miner, miner.stop, "Stop, and keep what was found")
         row = row_in(self, margins=(10, 3, 8, 3))
         row.addWidget(self._mark)
         row.addWidget(self.text, 1)
         row.addWidget(self.button)
         row.addWidget(self.progress)
-        for signal in (
-            state.episodes.result_changed,
-            state.work.search_changed,
-            theme.signals.changed,
-        ):
+        changes = state.episodes.result_changed, state.work.search_changed, theme.signals.changed
+        for signal in changes:
             signal.connect(self._refresh)
         self._notice = _notice_for(state)
 

@@ -1,24 +1,21 @@
 """A part of the side bar that folds away under its title."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from episode_studio.gui import theme
-from episode_studio.gui.widgets import column_in, described
+from episode_studio.gui.widgets import column_in, toggle_button
 
 
 class Section(QWidget):
     def __init__(self, title: str, content: QWidget, role: str = "section") -> None:
         super().__init__()
-        self.header = QToolButton()
+        self.header = toggle_button("chevron-down", title, "Fold or unfold this part")
         self.header.setText(title)
-        self.header.setCheckable(True)
         self.header.setChecked(True)
         self.header.setProperty("role", role)
         self.header.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.header.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.header.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        described(self.header, title, "Fold or unfold this part")
         self._body = content
         column = column_in(self, spacing=0)
         column.addWidget(self.header, alignment=Qt.AlignmentFlag.AlignTop)

@@ -145,10 +145,8 @@ class Switch(QWidget):
         group = QButtonGroup(self)
         row = row_in(self, spacing=0)
         for value, (text, tip) in options.items():
-            is_last = len(self.buttons) == len(options) - 1
-            button = push_button(
-                text, tip, "right" if is_last else "middle" if self.buttons else "left"
-            )
+            role = {0: "left", len(options) - 1: "right"}.get(len(self.buttons), "middle")
+            button = push_button(text, tip, role)
             button.setCheckable(True)
             button.clicked.connect(lambda _=False, value=value: self.edited.emit(value))
             group.addButton(button)

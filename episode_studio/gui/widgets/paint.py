@@ -18,8 +18,6 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from episode_studio.drawing.charts import axis_title as axis_title
-from episode_studio.drawing.titles import shortened as shortened
 from episode_studio.events.axis_marks import Ticks
 from episode_studio.gui import theme
 

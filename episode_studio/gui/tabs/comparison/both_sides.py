@@ -81,9 +81,8 @@ class BothSidesPage(paint.Plot):
         item = self._state.selection.first
         self.shown = sides = item.both_sides if isinstance(item, SelectedDifference) else None
         self.times.show_plot(partial(_plot_times, sides) if sides else None)
-        self.durations.show_plot(
-            partial(_plot_durations, sides) if sides and sides.longest else None
-        )
+        durations = partial(_plot_durations, sides) if sides and sides.longest else None
+        self.durations.show_plot(durations)
 
 
 def _plot_times(sides: BothSides, chart: Chart) -> None:

@@ -93,8 +93,9 @@ class RatesPlot(ChartPlot):
         assert findings is not None
         scale, count, rates = findings.axis, len(findings), self._placed()
         marks = [(10.0**place, text) for place, text in scale.marks]
+        room = int(max(chart.text_width(text) for _, text in marks)) + 16
         across, up = (
-            Axis(10**scale.low, 10**scale.high, title, is_log=True, marks=marks, mark_room=26)
+            Axis(10**scale.low, 10**scale.high, title, is_log=True, marks=marks, mark_room=room)
             for title in _titles(findings, chart)
         )
         chart.set_axes(across, up)

@@ -81,7 +81,7 @@ class GraphPlot(ChartPlot):
     def __init__(self) -> None:
         super().__init__(_Canvas)
         self.chart.clicked.connect(self._click)
-        tip = "Click an arrow to select it, or a label to see only its links."
+        tip = f"{LEGEND} Click an arrow to select it, or a label to see only its links."
         described(self, "Graph of links", f"{tip} {GESTURES}")
 
     @property

@@ -10,7 +10,6 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QSlider, QStackedWidget
 
 from episode_studio.analyses.links.explaining import joining_links, nearest_pairs
-from episode_studio.analyses.links.figure import LEGEND
 from episode_studio.analyses.links.findings import ROOT_COLUMNS, Links
 from episode_studio.analyses.links.layout import MOST_ARROWS, Layout
 from episode_studio.events.arrays import Bools, Longs
@@ -54,9 +53,8 @@ class LinksTab(AnalysisTab):
         )
         self.first = LabelField("Find a label", "Show only the links of labels with this text.")
         self.second = LabelField("Second label", "With a label on the left: what joins the two?")
-        self.chains = described(
-            QCheckBox("Chains"), "Chains", "Follow the label's links to their ends."
-        )
+        tip = "Follow the label's links to their ends."
+        self.chains = described(QCheckBox("Chains"), "Chains", tip)
         self.strength = QSlider(Qt.Orientation.Horizontal)
         described(self.strength, "Links drawn", "Draw only this many of the strongest links.")
         self.drawn, self.answer = text_label(role="muted"), text_label(wrap=True)
@@ -88,7 +86,7 @@ class LinksTab(AnalysisTab):
         for field in (self.first, self.second):
             field.offer(() if links is None else links.log.label_names)
         self.roots.show_rows(None if links is None else _root_rows(links))
-        titles = [] if links is None else links.titles(np.arange(min(len(links), 9)))
+        titles = links.titles(np.arange(min(len(links), 9))).to_list() if links else []
         widest = max(map(self.fontMetrics().horizontalAdvance, titles), default=0)
         self._table_width = _NUMBERS_WIDTH + min(max(widest, 140), 400)
         self._share_room()
@@ -105,7 +103,7 @@ class LinksTab(AnalysisTab):
         self._arrange()
 
     def legend(self, findings: Links) -> str:
-        return LEGEND
+        return "Arrows: delay · ×triggers"
 
     def saved_view(self) -> dict[str, Any]:
         texts = {"first": self.first.text(), "second": self.second.text()}
@@ -193,10 +191,10 @@ class LinksTab(AnalysisTab):
         name = self.findings.log.label_names[label]
         self._look_at("" if self.first.text() == name and not self.second.text() else name)
 
-    def _follow_root(self, labels: Longs) -> None:
-        if len(labels):
+    def _follow_root(self, rows: Longs) -> None:
+        if len(rows):
             self.chains.setChecked(True)
-            self._look_at(self.findings.log.label_names[labels[0]])
+            self._look_at(self.findings.log.label_names[self.findings.roots[rows[0]].label])
 
     def _look_at(self, name: str) -> None:
         self.first.setText(name)
@@ -245,22 +243,8 @@ class LinksTab(AnalysisTab):
 
 
 def _root_rows(links: Links) -> Rows:
-    """Known by their labels' numbers."""
-    names, table = links.log.label_names, links.root_frame()
-    labels = np.array([root.label for root in links.roots], np.int64)
-    columns = {column.name: np.zeros(len(names)) for column in ROOT_COLUMNS}
-    for name, values in columns.items():
-        values[labels] = table[name].to_numpy()
-    declared = {column.name: column for column in ROOT_COLUMNS}
-    return Rows(
-        links.log,
-        "Root",
-        labels,
-        lambda n: Pattern.of("serial", [names[n]]),
-        columns,
-        None,
-        declared,
-    )
+    labels = [Pattern.of("serial", [links.log.label_names[root.label]]) for root in links.roots]
+    return Rows.of_table(links.log, "Root", labels, links.root_frame(), ROOT_COLUMNS)
 
 
 def _unlinked(links: Links, first: int, second: int, job: Job) -> list[Selected]:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from episode_studio.analyses.prediction.findings import Prediction
 
 _MARKS = tuple((share, percent_text(share)) for share in (0.0, 1.0, 0.5, 0.25, 0.75))
-_REACH = 14  # pixels
+_REACH, _NAME_ROOM = 14, 34  # pixels
 
 Point = tuple[int, float, float]  # the number of rules, their recall and their precision
 
@@ -54,6 +54,10 @@ def _plot(points: list[Point], random: float, chart: Chart) -> None:
     chart.add_text("random alerts", 0, random, (0, 1.1 if random < 0.8 else -0.1), "muted")
     _, recalls, precisions = zip(*points, strict=True)
     chart.add_curve(recalls, precisions, theme.series_colour(0), 8)
-    for count, recall, precision in points:
-        text = counted(count, "rule") if len(points) == 1 else str(count)
-        chart.add_text(text, recall, precision, (recall, -0.4 if precision > 0.5 else 1.4))
+    named: list[QPointF] = []
+    for count, recall, precision in (points[-1], *points[:-1]):
+        place = chart.point_of(recall, precision)
+        if all((place - other).manhattanLength() > _NAME_ROOM for other in named):
+            text = str(count) if named else counted(count, "rule")
+            chart.add_text(text, recall, precision, (recall, -0.4 if precision > 0.5 else 1.4))
+            named.append(place)

@@ -120,12 +120,10 @@ def _lacking(motif: Motif, occurrence: int) -> list[Chip]:
     has = (motif.firsts[occurrence] >= 0).tolist()
     if all(has):
         return []
-    is_named = [each == (2 * sum(has) < len(has)) for each in has]
-    chips = [
-        Chip(name, True, is_faint=not each) for name, each in zip(motif.names, has, strict=True)
-    ]
-    named = [chip for chip, each in zip(chips, is_named, strict=True) if each]
-    return [Chip("without" if named[0].is_faint else "only"), *named]
+    has_few = 2 * sum(has) < len(has)
+    named = (name for name, each in zip(motif.names, has, strict=True) if each == has_few)
+    chips = (Chip(name, True, is_faint=not has_few) for name in named)
+    return [Chip("only" if has_few else "without"), *chips]
 
 
 def _rows(

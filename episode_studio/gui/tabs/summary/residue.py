@@ -26,8 +26,6 @@ from episode_studio.wording import counted
 if TYPE_CHECKING:
     from episode_studio.analyses.summary.findings import Summary
 
-_COLUMNS = {column.name: column for column in RESIDUE_COLUMNS}
-
 
 class ResiduePane(QWidget):
     def __init__(self, state: State) -> None:
@@ -97,15 +95,10 @@ class ResiduePane(QWidget):
 
 def _rows(summary: Summary, by: str, job: Job) -> Rows:
     table = summary.tables()[f"residue-by-{by}"].make(np.arange(len(summary)), job)
-    names = table.to_series()
-
-    def item(row: int) -> Item:
-        return Pattern.of("serial", [names[row]]) if by == "label" else str(names[row])
-
-    columns = {name: table[name].to_numpy() for name in _COLUMNS}
-    return Rows(
-        summary.log, by.capitalize(), np.arange(table.height), item, columns, None, _COLUMNS
-    )
+    items = table.to_series().to_list()
+    if by == "label":
+        items = [Pattern.of("serial", [name]) for name in items]
+    return Rows.of_table(summary.log, by.capitalize(), items, table, RESIDUE_COLUMNS)
 
 
 def _selected(summary: Summary, item: Item, job: Job) -> list[Selected]:

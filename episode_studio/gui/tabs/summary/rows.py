@@ -82,7 +82,8 @@ class MotifRows(FindingRows):
         return ("active",)
 
     def spare_room(self, name: str) -> int:
-        return 160 if name == _WHEN else 0
+        are_short = all(len(motif.labels) <= 4 for motif in self.summary.motifs)
+        return 160 if name == _WHEN and are_short else 0
 
     @property
     def drawn(self) -> Mapping[str, int]:

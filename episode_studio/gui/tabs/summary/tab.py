@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from episode_studio.analyses.summary.findings import Summary
 
 _MOTIFS = "motifs"
+_UNFOLDS_AT = {EPISODES: QEvent.Type.MouseButtonPress, ITEM: QEvent.Type.MouseButtonDblClick}
 
 
 class SummaryTab(AnalysisTab):
@@ -84,17 +85,12 @@ class SummaryTab(AnalysisTab):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """A double click, a click on a row's arrow, or Enter unfolds a motif."""
-        row = -1
+        row, kind = -1, event.type()
         if isinstance(event, QMouseEvent) and event.button() == Qt.MouseButton.LeftButton:
-            is_on_arrow = self.grid.name_at(event.position().x()) == EPISODES
-            is_on_motif = self.grid.name_at(event.position().x()) == ITEM
-            wanted = (
-                QEvent.Type.MouseButtonPress if is_on_arrow else QEvent.Type.MouseButtonDblClick
-            )
-            if event.type() == wanted and (is_on_arrow or is_on_motif):
+            if _UNFOLDS_AT.get(self.grid.name_at(event.position().x()) or "") == kind:
                 row = self.grid.rowAt(int(event.position().y()))
         elif isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            row = self.grid.currentIndex().row() if event.type() == QEvent.Type.KeyPress else -1
+            row = self.grid.currentIndex().row() if kind == QEvent.Type.KeyPress else -1
         if row >= 0:
             self.state.motif_wanted.emit(int(self.grid.ids[row]))
         return row >= 0

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from polars import DataFrame
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
@@ -46,6 +47,14 @@ class Rows:
     declared: Mapping[str, Column] = field(default_factory=lambda: COLUMNS)
     places: Array | None = None  # by id, its index into `columns`, if that is not the id itself
     label_width: float = READABLE  # to which long labels may be cut, to save lines
+
+    @staticmethod
+    def of_table(
+        log: EventLog, title: str, items: Sequence[Item], table: DataFrame, shown: Sequence[Column]
+    ) -> Rows:
+        columns = {each.name: table[each.name].cast(float).to_numpy() for each in shown}
+        declared = {each.name: each for each in shown}
+        return Rows(log, title, np.arange(len(items)), items.__getitem__, columns, None, declared)
 
     @property
     def drawn(self) -> Mapping[str, int]:
