@@ -41,5 +41,7 @@ class Progress(QWidget):
 
     def _advance(self, stage: str, fraction: float | None) -> None:
         self.stage.setText(stage)
+        self.bar.setUpdatesEnabled(False)  # or each value would repaint the window at once
         self.bar.setMaximum(0 if fraction is None else _STEPS)
         self.bar.setValue(round((fraction or 0) * _STEPS))
+        self.bar.setUpdatesEnabled(True)

@@ -25,6 +25,7 @@ from episode_studio.gui.widgets.paint import LINE, draw_message, draw_text, pen
 NO_IDS: Array = np.empty(0, np.int32)
 _SHIFT, _CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
 _ROW_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+_ENSURE_VISIBLE = QTableView.ScrollHint.EnsureVisible
 _ROWS_SAMPLED = 24
 _STRIPE_WIDTH = 3  # no cell draws this far left
 _MOST_SPOKEN = 100
@@ -212,8 +213,24 @@ class Grid(QTableView):
         # It only grows, so that the columns stay put while a threshold is dragged.
         usual = np.percentile([item.width for item in self._sample], 80)
         self._item_width = max(self._item_width, float(usual))
-        if len(ids) <= _MOST_UNEVEN_ROWS:
-            self._first_rows = measure_items(rows, ids[:_ROWS_FITTED], metrics)
+
+    def _fit_rows(self, first: int) -> None:
+        """Measure the rows as far as a page from `first` reaches, and no further until needed."""
+        done = len(self._first_rows)
+        stop = min(first + self.viewport().height() // ROW_HEIGHT + 2, _ROWS_FITTED)
+        if self.rows is not None and self._sample and len(self.ids) <= _MOST_UNEVEN_ROWS:
+            metrics = QFontMetricsF(self.font())
+            self._first_rows += measure_items(self.rows, self.ids[done:stop], metrics)
+            for row, item in enumerate(self._first_rows[done:], done):
+                self.setRowHeight(row, item.height(self._widths.get(ITEM, 0)))
+
+    def scrollTo(self, index: Index, hint: QTableView.ScrollHint = _ENSURE_VISIBLE) -> None:
+        self._fit_rows(index.row())
+        super().scrollTo(index, hint)
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        self._fit_rows(self.verticalScrollBar().value())
+        super().scrollContentsBy(dx, dy)
 
     def _fit(self) -> None:
         widths = self._widths = {}
@@ -229,6 +246,7 @@ class Grid(QTableView):
         self.verticalHeader().setDefaultSectionSize(sorted(heights)[len(heights) * 9 // 10])
         for row, item in enumerate(self._first_rows):
             self.setRowHeight(row, item.height(room))
+        self._fit_rows(self.verticalScrollBar().value())
         self.fitted.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

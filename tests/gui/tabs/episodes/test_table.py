@@ -27,7 +27,7 @@ from tests.gui.driving import (
     serial,
 )
 from tests.gui.hands import is_painted_afresh
-from tests.logs import log_of, log_of_rows
+from tests.logs import log_of, log_of_columns, log_of_rows
 
 ALL = ["A → B → C", "A → B", "B → C", "A", "B", "C"]
 
@@ -335,3 +335,15 @@ def test_choosing_rows_leaves_nothing_stale_on_the_screen(table, settle):
         press(table.grid, *keys)
         settle()
         assert is_painted_afresh(table)
+
+
+def test_rows_get_their_height_as_they_come_into_view(with_result, shown, settle):
+    names = [f"A rather long name for an event, number {number}" for number in range(4)]
+    labels = np.random.default_rng(0).choice(names, 400)
+    with_result(log_of_columns(range(400), labels), k="3", min_fr=1, max_size=3)
+    grid = shown(PatternTable).grid
+    press(grid, Key.Key_End)
+    settle()
+    last = len(grid.ids) - 1
+    assert grid.rowHeight(last) < grid.rowHeight(0)  # a single event, and three
+    assert 0 <= grid.rowViewportPosition(last) <= grid.viewport().height() - grid.rowHeight(last)
