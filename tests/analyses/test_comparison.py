@@ -167,6 +167,13 @@ def test_new_and_gone_after_a_split():
     assert found["old"]["rate_1"] == pytest.approx(60 / 75_000 * 3600, rel=0.01)
 
 
+def test_a_label_is_gone_though_one_machine_had_most_of_it():
+    rng, rows = np.random.default_rng(0), []
+    for case, often in enumerate((150, 10)):
+        rows += background(rng, case, 1000) + chains(rng, case, ["old"], often, LENGTH * 0.49)
+    assert rows_of(compared(log_of_seconds(rows), split="50%"))["old"]["change"] == "gone"
+
+
 def test_cases_with_a_label_count_only_up_to_it():
     rng = np.random.default_rng(0)
 

@@ -11,6 +11,7 @@ from tests.planted.noise import FAMILIES, log_of_seconds
 
 BY_GROUP = ComparisonParameters(by="group")
 BY_RETURN = ComparisonParameters(cases_with="return")
+BY_HALVES = ComparisonParameters(split="50%")
 LENGTH = 100_000
 
 
@@ -111,7 +112,7 @@ def returns(place):
 
 
 def halves(family):
-    return lambda rng: (log_of_seconds(FAMILIES[family](rng)), ComparisonParameters(split="50%"))
+    return lambda rng: (log_of_seconds(FAMILIES[family](rng)), BY_HALVES)
 
 
 EQUAL = {
@@ -122,6 +123,10 @@ EQUAL = {
     "bursty, 3 and 3": bursty(3, 3),
     "bursty, 1 and 1": bursty(1, 1),
     "watched longer": watched_longer,
+    **{
+        f"halves of {name} machines": lambda rng, draw=draw: (draw(rng)[0], BY_HALVES)
+        for name, draw in (("uneven", uneven(2, 2)), ("bursty", bursty(2, 2)))
+    },
     "return at the end": returns(lambda rng, length: length),
     "return anywhere": returns(lambda rng, length: rng.integers(1, length + 1)),
     "return as the fourth": returns(lambda rng, length: 3),

@@ -32,7 +32,7 @@ class Units:
     of_events: Ints  # by event of the first side, then of the second
     sizes: Floats
     first_count: int
-    cases: Longs | None  # by block, its case on its side; None if the units are no blocks
+    cases: Longs | None  # by block, the case or side that it goes with; None if there are no blocks
 
     @staticmethod
     def of(sides: Sides) -> "Units":
@@ -56,12 +56,13 @@ class Units:
             if not are_cases:
                 middles = np.cumsum(watched) - watched / 2
                 cases.append(np.cumsum(spans.lengths).searchsorted(middles))
-        return Units(
-            np.concatenate(units),
-            np.concatenate(sizes),
-            len(sizes[0]),
-            None if are_cases else np.append(cases[0], cases[1] + sides.log.case_count),
-        )
+        owners = None
+        if not are_cases:
+            # How cases differ from each other is no matter if the same ones are on both sides.
+            ours, theirs = (sides.log.case_names.filter(each > 0) for each in lengths)
+            apart = 0 if ours.equals(theirs) else 1
+            owners = np.append(cases[0] * apart, cases[1] * apart + sides.log.case_count)
+        return Units(np.concatenate(units), np.concatenate(sizes), len(sizes[0]), owners)
 
     def counts(self, events: Ints) -> Floats:
         counts = np.zeros(len(self.sizes) + 1)
