@@ -14,6 +14,7 @@ from unicodedata import east_asian_width
 import numpy as np
 
 from episode_studio.analyses.links.graph import Graph, connected_parts
+from episode_studio.drawing.titles import shortened
 from episode_studio.events.arrays import Floats
 
 MOST_ARROWS = 400
@@ -145,7 +146,7 @@ class _Part:
     def __init__(self, arrows: Arrows, names: Sequence[str]) -> None:
         ranks = _ranks(arrows)
         self.arrows, self.labels = arrows, list(ranks)
-        self.texts = [_shortened(names[label]) for label in ranks]
+        self.texts = [shortened(names[label], _LONGEST_NAME) for label in ranks]
         slot_of = {label: slot for slot, label in enumerate(ranks)}
         layers = [2 * rank for rank in ranks.values()]
         self.routes = []  # of slots; the second of each holds the caption
@@ -241,12 +242,6 @@ class _Part:
             for (slot, _), side in sides.items()
             for n, (_, index) in enumerate(sorted(side))
         }
-
-
-def _shortened(name: str) -> str:
-    """Long names often differ only at their ends, so the middle goes."""
-    name, half = " ".join(name.split()), _LONGEST_NAME // 2
-    return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}"
 
 
 def _length(text: str) -> float:

@@ -1,14 +1,15 @@
 """The summary's figure: when each motif occurs."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 
 import numpy as np
 
 from episode_studio.analyses.summary.motif import Motif
+from episode_studio.drawing.charts import time_marks
 from episode_studio.drawing.markup import Markup, tag
-from episode_studio.drawing.plot import AXES_HEIGHT, PAGE, PIXELS_A_MARK, Plot, colour_class
-from episode_studio.events.axis_marks import Ticks, time_ticks
+from episode_studio.drawing.plot import AXES_HEIGHT, PAGE, Plot, colour_class
+from episode_studio.drawing.titles import fitted
+from episode_studio.events.axis_marks import Ticks
 
 _MOST_ROWS = 20
 _ROW_HEIGHT, _BARS_HEIGHT = 42, 19
@@ -29,14 +30,13 @@ def motif_rows(motifs: Sequence[Motif]) -> Markup:
             f"H{plot.x((index + 0.85) / len(counts)):.1f}V{ground:.1f}"
             for index in np.flatnonzero(counts)
         )
-        title = f"{row + 1}. {motif.pattern}"
-        short = title if len(title) <= _LONGEST_TITLE else title[: _LONGEST_TITLE - 1] + "…"
+        title = str(motif.pattern)
+        short = f"{row + 1}. {fitted(title, _LONGEST_TITLE)}"
         top = ground - _BARS_HEIGHT - 5
         shapes += [
             tag("line", x1=plot.x(0), x2=plot.x(1), y1=ground, y2=ground, class_="grid"),
             tag("path", d=bars, class_=f"filled {colour_class(row)}"),
             tag("text", tag("title", title), short, x=_LEFT, y=top, class_="start"),
         ]
-    first, last = map(Fraction, motifs[0].period)
-    marks = time_ticks(log.clock, first, last, (PAGE - _LEFT) / PIXELS_A_MARK)
-    return plot.svg(shapes, marks, Ticks((), ""))
+    strays = sum(np.count_nonzero((motif.begins < 0) | (motif.begins > 1)) for motif in motifs)
+    return plot.svg(shapes, time_marks(log, *motifs[0].period, int(strays)), Ticks((), ""))

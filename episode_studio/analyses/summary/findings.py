@@ -130,9 +130,7 @@ class Summary(Findings):
                 is_short=False,
                 columns=RESIDUE_COLUMNS,
             ),
-            "residue": Table(
-                "The residue's events", lambda *_: self.log.describe(residue()), is_short=False
-            ),
+            "residue": Table.of_events("The residue's events", self.log, lambda *_: residue()),
         }
 
     def pattern(self, row: int) -> Pattern:
