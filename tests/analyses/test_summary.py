@@ -50,6 +50,26 @@ def example():
     return summary_of(generate())
 
 
+@pytest.mark.parametrize(
+    ("orders", "expected"),
+    [
+        ("ABC CBA", {"A → B → C", "C → B → A"}),
+        ("ABC BCA CAB", {"A → B → C", "B → C → A", "C → A → B"}),
+        ("ABCD ACBD", {"A → {B, C} → D"}),
+        ("ABC ACB BAC BCA CAB CBA", {"{A, B, C}"}),
+    ],
+)
+def test_distinct_orders_of_the_same_labels_are_motifs_of_their_own(orders, expected):
+    rng = np.random.default_rng(1)
+    times, labels = [rng.uniform(0, 1e8, 4000)], [rng.choice(list("ABCDUVWXYZ"), 4000)]
+    for order in orders.split():
+        waits = rng.uniform(1, 600, (200, len(order)))
+        times.append((rng.uniform(0, 1e8, (200, 1)) + waits.cumsum(axis=1)).ravel())
+        labels.append(np.tile(list(order), 200))
+    log = log_of_columns(np.concatenate(times), np.concatenate(labels))
+    assert patterns(summary_of(log)) == expected
+
+
 def test_the_example_gives_exactly_its_two_chains():
     summary = example()
     assert summary.titles(every_row(summary)).to_list() == ["E → F → G → H", "L → M → N"]

@@ -12,10 +12,13 @@ from episode_studio.analyses.summary.stream import FEWEST_OCCURRENCES, Stream
 from episode_studio.analyses.summary.template import (
     ABSENT,
     FITTED_OCCURRENCES,
+    LOOSENESS,
     Template,
+    clear_orders,
     fit,
     presence,
     thinned,
+    times_at,
 )
 from episode_studio.events.arrays import Bools, Floats, Ints
 from episode_studio.job import Job
@@ -106,6 +109,31 @@ class Grower:
             if fits.sum() >= max(0.8 * len(rows), _LEAST_SHARE / 2 * len(places), 5):
                 filled[rows[fits], slot] = found[fits]
         return filled
+
+    def two_orders(self, fitted: Fitted) -> list[Ints]:
+        """Its occurrences by which of its two loosest labels leads, if those make two motifs.
+
+        Other labels must change places with them, as two that merely swap are one step.
+        """
+        template, places = fitted.template, fitted.matches.places
+        looseness = template.delays[..., LOOSENESS]
+        pairs = np.argwhere(np.triu((clear_orders(template) == 0) & (looseness < np.inf), 1))
+        if len(pairs) < 2:
+            return []
+        first, second = times_at(self.stream, places[:, pairs[looseness[*pairs.T].argmax()]]).T
+        parts = [places[first < second], places[second < first]]
+        if min(map(len, parts)) < FEWEST_OCCURRENCES:
+            return []
+        templates = [fit(self.stream, template.labels, part, len(part)) for part in parts]
+        if (np.triu(clear_orders(templates[0]) * clear_orders(templates[1])) < 0).sum() < 2:
+            return []
+        free, gain = self.claims._replace(worths=np.zeros_like(self.claims.worths)), 0.0
+        for part, own in zip(parts, templates, strict=True):
+            roots = _one_of_each(thinned(part, FITTED_OCCURRENCES))
+            apart = match(self.stream, own, roots, free, self.job).scores.sum()
+            together = match(self.stream, template, roots, free, self.job).scores.sum()
+            gain += (apart - together) * len(part) / len(roots)
+        return parts if gain > fitted.cost else []
 
     def settle(self, labels: Ints, places: Ints, count: float, passes: int) -> Fitted | None:
         """Fit and match over the whole log, at least so many times and until every label pays."""
@@ -202,7 +230,7 @@ def label_cost(stream: Stream, occurrences: float, size: int = 1) -> float:
 
 
 def _extents(stream: Stream, places: Ints) -> tuple[Floats, Floats]:
-    times = np.where(places == ABSENT, np.nan, stream.lanes.times[places])
+    times = times_at(stream, places)
     return np.fmin.reduce(times, axis=1), np.fmax.reduce(times, axis=1)
 
 

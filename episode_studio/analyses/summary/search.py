@@ -36,6 +36,7 @@ def find_motifs(stream: Stream, job: Job) -> list[Fitted]:
     for done in range(_MOST_REVISIONS):
         before = search.saving
         search.fold()
+        search.split()
         search.revise(job.part("Refining motifs", done, _MOST_REVISIONS))
         if math.isclose(search.saving, before, rel_tol=0.002 if done else 1e-9):
             break
@@ -120,6 +121,15 @@ class _Search:
                 places = self._grower.with_gaps_filled(labels, self._release(held))
                 self._hold(self._grower.grow(labels, places))
 
+    def split(self) -> None:
+        """Make two motifs of one whose labels come in two distinct orders."""
+        for held in list(self._held):
+            if parts := self._grower.two_orders(held.fitted):
+                self._release(held)
+                self._held.remove(held)
+                for places in parts:
+                    self._hold(self._settled(held, places))
+
     def fold(self) -> None:
         """Make one motif of a motif and another that is only a shorter form of it."""
         longer: dict[int, list[_Held]] = defaultdict(list)  # by label, the shortest last
@@ -141,7 +151,7 @@ class _Search:
         widened[:, [labels.tolist().index(label) for label in own]] = places
         places = np.vstack([self._release(host), widened])
         self._held = [held for held in self._held if held not in (host, part)]
-        self._hold(self._grower.settle(labels, places, len(places), passes=1) or host.fitted)
+        self._hold(self._settled(host, places) or host.fitted)
         return self._held[-1]
 
     def finish(self) -> list[Fitted]:
@@ -153,11 +163,13 @@ class _Search:
             self._job.report("Listing the occurrences", done / len(earlier))
             if self._is_whole(held):
                 self._held.append(held)
-                continue
-            places = self._release(held)
-            fitted = self._grower.settle(held.fitted.template.labels, places, len(places), passes=1)
-            self._hold(fitted, for_good=True)
+            else:
+                self._hold(self._settled(held, self._release(held)), for_good=True)
         return [held.fitted for held in self._held]
+
+    def _settled(self, held: _Held, places: Ints) -> Fitted | None:
+        """A motif of the same labels, fitted to these occurrences."""
+        return self._grower.settle(held.fitted.template.labels, places, len(places), passes=1)
 
     def _free_events(self, fitted: Fitted) -> int:
         lanes = map(self._stream.places_of, fitted.template.labels)

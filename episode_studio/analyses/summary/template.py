@@ -38,11 +38,14 @@ def thinned(rows: np.ndarray, most: int) -> np.ndarray:
     return rows if len(rows) <= most else rows[np.arange(most) * len(rows) // most]
 
 
+def times_at(stream: Stream, places: Ints) -> Floats:
+    return np.where(places == ABSENT, np.nan, stream.lanes.times[places])
+
+
 def fit(stream: Stream, labels: Ints, places: Ints, count: float) -> Template:
     """From a row of places for each occurrence; they may be a sample of `count` occurrences."""
     shares = ((places != ABSENT).sum(axis=0) + 0.5) / (len(places) + 1)
-    sample = thinned(places, FITTED_OCCURRENCES)
-    times = np.where(sample == ABSENT, np.nan, stream.lanes.times[sample])
+    times = times_at(stream, thinned(places, FITTED_OCCURRENCES))
     return fit_times(labels, times, shares, shares * count / stream.counts[labels])
 
 
