@@ -135,6 +135,15 @@ def test_labels_that_only_share_their_times_are_together(jitter):
     assert "they come together" in found.explain("C", "E")
 
 
+def test_labels_that_come_together_stay_unlinked_beside_a_link():
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        causes, shared = rng.uniform(0, 1e7, 500), rng.uniform(0, 1e7, 100)
+        pair = {name: shared + rng.normal(0, 20, 100) for name in "CD"}
+        log = log_with(A=causes, B=causes + rng.uniform(5, 60, 500), **pair)
+        assert pairs_of(links_of(log)) == {("A", "B")}
+
+
 def test_a_group_holds_no_link():
     times = np.random.default_rng(1).integers(100, 1e7, 300)
     rng = np.random.default_rng(2)

@@ -246,7 +246,8 @@ def test_every_link_has_the_same_say_in_the_usual_delays(seed):
     by_delay = sum(
         in_bins(np.zeros(1), waits, term)[:, 0] @ term.heights / term.triggers() for term in both
     )
-    usual = faint.usual_delays(both)
+    usual = faint.usual_delays(both, 256)
+    assert faint.usual_delays(both, 11).highs.max(initial=0) <= 11  # or it could join two cases
     for low, high, height in zip(usual.lows, usual.highs, usual.heights, strict=True):
         assert height == pytest.approx(by_delay[low - 1 : high - 1].mean())
     assert 0.95 <= usual.triggers() / by_delay.sum() <= 1 + 1e-9

@@ -46,6 +46,8 @@ def directed_part(trial: Trial, term: Term) -> tuple[Term, float]:
     It has to fit the effects better than its mirror image does. Labels that set off each other
     fail that, so a term may instead beat, and by far, its own shape centred on the cause.
     """
+    if term.is_rigid:  # it is judged as a whole
+        return term, _leads(trial, term, term.mirrored())[-1]
 
     def clearest(part: Term) -> tuple[float, int]:
         leads = _leads(trial, part, part.mirrored())

@@ -14,7 +14,7 @@ from episode_studio.analyses.links.causes import BATCH, Cause, Effect, RateModel
 from episode_studio.analyses.links.direction import directed_part
 from episode_studio.analyses.links.graph import Graph
 from episode_studio.analyses.links.pairs import trace
-from episode_studio.analyses.links.screening import CLEAR, Candidate
+from episode_studio.analyses.links.screening import BEYOND_DOUBT, CLEAR, Candidate
 from episode_studio.analyses.links.terms import Term
 from episode_studio.compiling import kernel
 from episode_studio.events.arrays import Floats
@@ -25,15 +25,16 @@ _USUAL = 0.95  # the share of the clear links' delays that the usual ones span
 _LEAST_KEPT = 0.25
 _LEAST_ACTIVITY = 0.1  # the share of the log that always stays in the general activity
 _MOST_GENERAL = 1 / 3  # a faint cause must do three times what any label in that activity does
+_LEAD_FOR_GAIN = 0.1  # a pair that meets often, and still shows little order, only comes together
 _STEPS = 8  # of expectation-maximisation, which is enough for a rough answer
 
 
 class ClearLinks:
-    def __init__(self, terms: Mapping[int, list[Term]]) -> None:
+    def __init__(self, terms: Mapping[int, list[Term]], longest_case: int) -> None:
         """From the fitted terms of each label."""
         self._terms = terms
         self._graph = Graph((term.cause, label) for label, each in terms.items() for term in each)
-        self._usual = usual_delays([term for each in terms.values() for term in each])
+        self._usual = usual_delays([term for each in terms.values() for term in each], longest_case)
 
     def faint_causes(
         self, effect: Effect, candidates: Sequence[Candidate], least_gain: float
@@ -46,13 +47,13 @@ class ClearLinks:
             return []
         before, after = self._graph.sides_of(effect.label)
         no_rates = np.zeros(len(effect.times))
-        terms = [self._usual._replace(cause=cause) for cause in claims if cause not in after]
-        terms = [
-            term
-            for term in terms
-            if term.cause in before
-            or directed_part(effect.trial_of(term.cause, no_rates), term)[1] >= 0
-        ]
+
+        def may_lead(term: Term) -> bool:
+            if term.cause in before or term.cause in after:
+                return term.cause in before
+            return directed_part(effect.trial_of(term.cause, no_rates), term)[1] > -2 * CLEAR
+
+        terms = list(filter(may_lead, (self._usual._replace(cause=cause) for cause in claims)))
         if not terms:
             return []
         model, causes = self.model_with(effect, terms), []
@@ -61,8 +62,9 @@ class ClearLinks:
             effects = term.triggers() * effect.series.counts[term.cause]
             if effects > claims[term.cause] and model.general_share(index) < _MOST_GENERAL:
                 lead = math.inf if term.cause in before else min(model.leads_of(index))
-                causes.append(Cause(term, gain, lead))
-        return [cause for cause in causes if cause.lead >= CLEAR]
+                if lead >= np.clip(_LEAD_FOR_GAIN * gain, CLEAR, BEYOND_DOUBT):
+                    causes.append(Cause(term, gain, lead))
+        return causes
 
     def model_with(self, effect: Effect, faint: list[Term]) -> RateModel:
         """The label's clear and faint terms, with the general activity taken from other chains.
@@ -96,14 +98,14 @@ class ClearLinks:
             rows = np.flatnonzero(unit)
             gain, effects = _fit_one(unit[rows] / explained[rows])
             claim = _LEAST_KEPT * _fit_one(unit[rows] / alone[rows])[1]
-            if gain >= least_gain and effects >= claim:
+            if gain >= least_gain and effects > claim:
                 claims[cause] = claim
         return claims
 
 
-def usual_delays(terms: Sequence[Term]) -> Term:
+def usual_delays(terms: Sequence[Term], longest: int) -> Term:
     """The mean of the terms' distributions of delay, in doubling bins, as a term of no cause."""
-    edges = 1 << np.arange(62)
+    edges = np.unique(np.minimum(1 << np.arange(62), longest))
     shorter = np.zeros(len(edges))
     for term in terms:
         spans = np.clip(edges[:, None], term.lows, term.highs) - term.lows

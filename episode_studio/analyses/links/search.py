@@ -62,7 +62,7 @@ def search_links(series: Series, threads: int, job: Job) -> Outcome:
         {label: each.causes for label, each in studied.items()},
         lambda cause: min(cause.gain - log_pairs - _FIRST_MARGIN, cause.lead - _FIRST_LEAD),
     )
-    links = _with_faint_links(studied, clear, log_pairs, threads, job) if clear else []
+    links = _with_faint_links(series, studied, clear, log_pairs, threads, job) if clear else []
     links.sort(key=lambda link: (-len(link.pairs), link.cause, link.effect))
     graph = Graph((link.cause, link.effect) for link in links)
     together = groups_of(series, companions, graph, log_pairs + _FIRST_MARGIN, job)
@@ -70,13 +70,14 @@ def search_links(series: Series, threads: int, job: Job) -> Outcome:
 
 
 def _with_faint_links(
+    series: Series,
     studied: Mapping[int, _Study],
     clear: Mapping[int, list[Term]],
     log_pairs: float,
     threads: int,
     job: Job,
 ) -> list[Link]:
-    known = ClearLinks(clear)
+    known = ClearLinks(clear, series.longest_case)
 
     def look_again(label: int) -> list[Cause]:
         effect, candidates, *_ = studied[label]
@@ -93,7 +94,7 @@ def _with_faint_links(
             rates = known.model_with(effect, faint[label]).rates()
         elif rates is None or len(rates.terms) > len(clear[label]):  # it has terms that failed
             rates = RateModel(effect, clear[label]).rates()
-        return links_into(effect.series, label, rates, job)
+        return links_into(series, label, rates, job)
 
     linked = [label for label in studied if label in clear or label in faint]
     paired = _for_each(linked, pair_up, "Pairing events", threads, job)
