@@ -9,7 +9,7 @@ import sys
 
 NAMES = (
     *("episodes", "first_answer", "mining", "chance", "summary", "links", "prediction"),
-    *("comparison", "reading", "raw_logs", "saving", "startup"),
+    *("comparison", "features", "reading", "raw_logs", "saving", "startup"),
     *("window", "timeline", "results", "largest", "monkey"),
 )
 WITH_PUBLIC_DATA = ("peers", "rule_methods")
