@@ -99,7 +99,7 @@ def filtered(result: Result, project: Project, earlier: Filtered, job: Job) -> F
         else:
             nodes = (result.find(p) for p in map(found.findings.pattern, found.rows) if p)
             shown = np.array([node for node in nodes if node is not None], np.int32)
-        earlier_quality = earlier.project and earlier.project.quality
+        earlier_quality = earlier.listed and earlier.project and earlier.project.quality
         if isinstance(found.findings, Episodes) and used.shape == Shape():
             passing = len(shown)
         elif earlier.result is result and earlier_quality == used.quality:

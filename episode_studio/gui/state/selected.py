@@ -52,9 +52,7 @@ def locate(
     from episode_studio.mining.queries.occurrences import find_occurrences
     from episode_studio.mining.queries.rule_exceptions import find_exceptions
 
-    first, *others = (
-        _selected(result, each, find_occurrences(result, each, job)) for each in patterns
-    )
+    first, *others = (_selected(result, p, find_occurrences(result, p, job)) for p in patterns)
     sentence, numbers = describe(result, patterns[0], rule, job)
     known = [COLUMNS[name] for name, value in numbers.items() if not np.isnan(value)]
     values = {each: each.text(numbers, result.log.clock) for each in known if each.name != "size"}

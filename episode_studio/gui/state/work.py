@@ -69,9 +69,9 @@ class Work(QObject):
 
     def edit(self, text: str, merges_by: Hashable = None, **values: Any) -> None:
         """Replace fields of the project, as one step that the Edit menu calls `text`."""
-        old = {name: getattr(self.project, name) for name in values}
-        if old != values:
-            self.undo_stack.push(Edit(text, self._put, old, values, merges_by))
+        if new := {key: each for key, each in values.items() if each != getattr(self.project, key)}:
+            old = {key: getattr(self.project, key) for key in new}
+            self.undo_stack.push(Edit(text, self._put, old, new, merges_by))
 
     def fill_in(self, **values: Any) -> None:
         """A change that is not the user's work, such as a suggestion: no step, nothing to save."""

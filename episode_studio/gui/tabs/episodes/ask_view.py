@@ -6,13 +6,21 @@ from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QCheckBox, QFrame, QPushButton, QScrollArea, QVBoxLayout
+from PySide6.QtWidgets import QCheckBox, QFrame, QScrollArea, QVBoxLayout
 
 from episode_studio.errors import InputError
 from episode_studio.events.log import EventLog
 from episode_studio.gui.state import State
 from episode_studio.gui.tabs.base import MinedView
-from episode_studio.gui.widgets import bar, described, empty_state, icon_button, row_in, text_label
+from episode_studio.gui.widgets import (
+    bar,
+    described,
+    empty_state,
+    icon_button,
+    push_button,
+    row_in,
+    text_label,
+)
 from episode_studio.gui.widgets.grid.rows import Rows
 from episode_studio.gui.widgets.grid.view import Grid
 from episode_studio.gui.widgets.label_edit import LabelEdit
@@ -90,9 +98,7 @@ class AskView(MinedView):
         self.message = empty_state()
         self.card = Tiles()
         self.verdict = text_label(role="heading", wrap=True)
-        self.step = described(
-            QPushButton(), "Go to its occurrences", "Zoom the timeline to the next occurrence."
-        )
+        self.step = push_button("Go to its occurrences", "Zoom the timeline to the next one.")
         self._lay_out()
 
         self.edit.textChanged.connect(lambda: self._pause.start())

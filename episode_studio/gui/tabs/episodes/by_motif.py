@@ -64,9 +64,7 @@ class MotifBox(QComboBox):
     def __init__(self, state: State) -> None:
         super().__init__(minimumContentsLength=10)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        described(
-            self, "By motif", "Group the episodes by the motif of the summary that holds them."
-        )
+        described(self, "By motif", "Group the episodes by the summary's motif that holds them.")
         self._episodes, self._summary = state.episodes, state.analyses["summary"]
         self._worker = Worker(self)
         self._listed: Summary | None = None

@@ -57,9 +57,7 @@ class RuleView(MinedView):
             state, "Search", "Search the rules", "Keep the rules with all these events or words."
         )
         self.least = text_label()
-        self.slider = described(
-            ShareSlider(), "Least confidence", "Prune the branches whose confidence is below this."
-        )
+        self.slider = described(ShareSlider(), "Least confidence", "Prune the branches below this.")
         self.slider.setFixedWidth(120)
         self.with_list = toggle_button(
             "format-list-bulleted", "List", "Show the flat list of rules."

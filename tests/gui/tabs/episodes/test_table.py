@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 from episode_studio.gui import theme, worker
 from episode_studio.gui.tabs.episodes.table import PatternTable
 from episode_studio.mining.result import Result
+from episode_studio.model.pattern import Pattern
 from episode_studio.model.settings import Quality, Shape
 from tests.gui.driving import (
     CHAIN,
@@ -347,3 +348,12 @@ def test_rows_get_their_height_as_they_come_into_view(with_result, shown, settle
     last = len(grid.ids) - 1
     assert grid.rowHeight(last) < grid.rowHeight(0)  # a single event, and three
     assert 0 <= grid.rowViewportPosition(last) <= grid.viewport().height() - grid.rowHeight(last)
+
+
+def test_the_count_that_passes_is_right_after_stars_of_another_kind(table, state, settle):
+    state.work.change("shape", min_size=2)
+    state.work.toggle_stars([Pattern.of("parallel", "AB")])
+    for _ in range(2):
+        click(table.only_starred)
+        settle()
+    assert table.summary.text().startswith("6 of 6 pass · 3 shown")
