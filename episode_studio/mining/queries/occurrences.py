@@ -52,9 +52,8 @@ def occurrences_on(
     if pattern.kind == "parallel":
         return parallel_occurrences(indexed, items >> 1, job)
     taken = picked_occurrences(indexed, items, job)
-    may_be_capped = COUNTINGS[indexed.resolved.counting].is_capped and len(set(items >> 1)) < len(
-        items
-    )
+    repeats_a_label = len(set(pattern.labels)) < len(pattern)
+    may_be_capped = repeats_a_label and COUNTINGS[indexed.resolved.counting].is_capped
     if known_count is None and may_be_capped and len(taken):
         parts, node = counted_parts(indexed, items, job)
         known_count = int(parts.count[node])
