@@ -3,6 +3,7 @@
 python -m tests.benchmarks.raw_logs [LINES]
 """
 
+import gzip
 import os
 import sys
 import tempfile
@@ -47,17 +48,25 @@ def written(stamp, line, count):
     return pl.DataFrame(columns).select(pl.format(line)).to_series().str.join("\n")[0]
 
 
-def speed(path, count):
-    print(f"{count:,} lines: seconds")
+def texts(count, public_logs):
     for name, style in STYLES.items():
-        path.write_text(written(*style, count))
-        ours = best_of(2, lambda: load([path]))[0]
+        yield name, written(*style, count).encode()
+    for log in public_logs:  # repeated until they are as long
+        text = gzip.decompress(log.read_bytes()).rstrip() + b"\n"
+        yield log.name, text * (count // text.count(b"\n"))
+
+
+def speed(path, count, public_logs):
+    print(f"{count:,} lines: seconds")
+    for name, text in texts(count, public_logs):
+        path.write_bytes(text)
+        ours = best_of(3, lambda: load([path]))[0]
         theirs = best_of(
-            2, lambda: pl.read_csv(path, has_header=False, separator="\x1f", quote_char=None)
+            3, lambda: pl.read_csv(path, has_header=False, separator="\x1f", quote_char=None)
         )[0]
         showing = best_of(1, lambda: preview(path))[0]
         print(
-            f"  {name:16} load {ours:5.2f}   polars {theirs:5.2f}   "
+            f"  {name:18} load {ours:5.3f}   polars {theirs:5.3f}   "
             f"ratio {ours / theirs:5.1f}   preview {showing:4.2f}"
         )
 
@@ -71,7 +80,8 @@ def grouping_accuracy(path):
 
 
 if __name__ == "__main__":
+    logs = sorted(Path(os.environ.get("EPISODE_STUDIO_DATA", "")).glob("raw/*.log.gz"))
     with tempfile.TemporaryDirectory() as folder:
-        speed(Path(folder) / "app.log", int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000)
-    for log in sorted(Path(os.environ.get("EPISODE_STUDIO_DATA", "")).glob("raw/*.log.gz")):
+        speed(Path(folder) / "app.log", int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000, logs)
+    for log in logs:
         print(f"  {log.name:18} grouping accuracy {grouping_accuracy(log):.3f}")

@@ -69,7 +69,7 @@ def test_utilities_and_dimensions_are_no_items(content, events, read):
     assert "passed over the utilities or dimensions" in read(content).notices[0]
 
 
-@pytest.mark.parametrize("odd", ["02", "-5", "x", "é", "1.5", "1234567890123"])
+@pytest.mark.parametrize("odd", ["02", "-5", "-", "a-1", "x", "é", "1.5", "1234567890123"])
 def test_items_that_are_no_plain_numbers_keep_their_spelling(odd, read, monkeypatch):
     monkeypatch.setattr(text_file, "HEAD_BYTES", 100)
     monkeypatch.setattr(spmf, "BLOCK_BYTES", 100)
@@ -81,3 +81,9 @@ def test_items_that_are_no_plain_numbers_keep_their_spelling(odd, read, monkeypa
 def test_patterns_are_no_log(read):
     with pytest.raises(InputError, match="a list of patterns"):
         read("1 -1 1 2 -1 #SUP: 2\n1 -1 #SUP: 4\n")
+
+
+def test_numbered_sequences_are_in_the_order_of_their_names(read):
+    log = read("".join(f"{n} -1 -2\n" for n in range(1, 1200))).log
+    names = [log.label_names[label] for label in log.labels]
+    assert log.case_names.to_list() == names == sorted(names)

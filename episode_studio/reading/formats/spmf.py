@@ -45,45 +45,56 @@ def read_spmf(text: Text, job: Job, *, whole: bool) -> Table:
 
 
 class _Words:
-    """The words of some lines. Plain numbers, as nearly all are, never become text."""
+    """The words of some lines, among which a line's end and the mark before a time count too.
 
-    def __init__(self, block: bytes, marks: bytes) -> None:
-        """The `marks` part words as spaces do. The first of them comes before a time."""
-        self._block = b"".join([b" ", block, b"\n", b" " * 9])
-        self._codes = np.frombuffer(self._block, np.uint8)
-        is_in_word = self._codes > ord(" ")
-        for mark in marks if marks[0] in block else ():
-            is_in_word &= self._codes != mark
-        edges = np.flatnonzero(is_in_word[1:] != is_in_word[:-1])
-        self._before = edges[::2].copy()  # where the byte before each word lies
-        self._lengths = edges[1::2] - self._before
-        self._firsts = self._codes[1:].take(self._before)
-        self.is_time = self._codes.take(self._before) == marks[0]
-        self.ends_line = np.zeros(len(self._before), np.bool_)
-        counts = np.searchsorted(self._before, np.flatnonzero(self._codes == ord("\n")))
-        self.ends_line[counts[counts > 0] - 1] = True
+    Plain numbers, as nearly all items are, never become text.
+    """
 
-    def end_marks(self) -> tuple[Bools, Bools]:
-        """Which words are -1, and which -2."""
-        is_mark = (self._firsts == ord("-")) & (self._lengths == 2)
-        seconds = self._codes[2:].take(self._before)
-        return is_mark & (seconds == ord("1")), is_mark & (seconds == ord("2"))
+    def __init__(self, block: bytes, before_time: bytes) -> None:
+        self._block = b"".join([b"  ", block, b"\n "])
+        codes = np.frombuffer(self._block, np.uint8)
+        is_mark = (codes == ord("\n")) | (codes == ord(before_time))
+        is_letter = (codes > ord(" ")) & ~is_mark
+        if before_time == b"<" and before_time in block:
+            is_letter &= codes != ord(">")
+        self._letters = codes * is_letter.view(np.uint8)
+        self._lasts = np.flatnonzero((is_letter[:-1] > is_letter[1:]) | is_mark[:-1])
+        # The first letters of the words that have several.
+        firsts = self._letters[1:-1] * (is_letter[2:] > is_letter[:-2]).view(np.uint8)
+        self._has_padding = (firsts == ord("0")).any()  # as 02, which is not 2
+        # A word's kind is its last byte, plus 128 if only a minus comes before that.
+        kinds = codes * (codes < 128).view(np.uint8)
+        kinds[2:] += (firsts == ord("-")).view(np.uint8) * np.uint8(128)
+        kinds = kinds.take(self._lasts)
+        self.ends_itemset, self.ends_sequence = kinds == 128 + ord("1"), kinds == 128 + ord("2")
+        self.ends_line, is_before_time = kinds == ord("\n"), kinds == ord(before_time)
+        is_text = ~(self.ends_line | is_before_time)
+        self.is_time = is_text & np.roll(is_before_time, 1)
+        self.is_item = is_text & ~self.is_time
 
     def cells(self, words: Longs) -> pl.Series:
-        before, lengths = self._before.take(words), self._lengths.take(words)
-        longest = lengths.max(initial=0)
-        is_padded = (self._firsts.take(words) == ord("0")) & (lengths > 1)  # 02 is not 2
-        is_plain = longest < 10 and not is_padded.any()
-        numbers, last = np.zeros(len(words), np.int32), before + lengths
-        for place in range(longest * is_plain):
-            digits = self._codes.take(last - place, mode="clip") - np.uint8(ord("0"))
-            digits *= lengths > place
-            is_plain &= digits.max() < 10
+        lasts, numbers = self._lasts.take(words), np.zeros(len(words), np.int32)
+        is_within = np.ones(len(words), np.bool_)
+        for place in range(0 if self._has_padding else 10):
+            letters = self._letters.take(lasts - place, mode="clip")
+            is_within &= letters > 0
+            if not is_within.any():
+                return pl.Series(numbers)
+            digits = (letters - np.uint8(ord("0"))) * is_within.view(np.uint8)
+            if digits.max() > 9:
+                break
             numbers += digits * np.int32(10**place)
-        if is_plain:
-            return pl.Series(numbers)
-        cuts = pl.lit(self._block).bin.slice(pl.Series(before + 1), pl.Series(lengths))
+        gaps = np.flatnonzero(self._letters == 0)
+        firsts = gaps[np.searchsorted(gaps, lasts) - 1] + 1
+        cuts = pl.lit(self._block).bin.slice(pl.Series(firsts), pl.Series(lasts + 1 - firsts))
         return pl.select(cuts.cast(pl.String)).to_series()
+
+    def times(self, items: Longs, ends_group: Bools) -> pl.Series:
+        """For each item, the time in its group of words; null if that has none."""
+        groups, times = np.cumsum(ends_group, dtype=np.int32), np.flatnonzero(self.is_time)
+        of_group = np.full(groups[-1] + 1, len(times), np.uint32)
+        of_group[groups.take(times)] = np.arange(len(times))
+        return self.cells(times).extend_constant(None, 1).gather(of_group.take(groups.take(items)))
 
 
 class _Reader:
@@ -103,13 +114,11 @@ class _Reader:
         if not self.pieces.height:
             self._is_stream = bool(re.match(rb"[0-9 \t]+\|", first_line))
         if self._is_stream:
-            words = _Words(re.sub(rb"\|[ \t]+", b"|", block), b"|")
-        else:
-            if _EXTRAS.search(first_line):
-                block, self._has_extras = _EXTRAS.sub(b"", block), True
-            words = _Words(block, b"<>")
-        if words.ends_line.any():
-            self.pieces.add(_stream(words) if self._is_stream else self._sequences(words))
+            self.pieces.add(_stream(_Words(block, b"|")))
+            return
+        if _EXTRAS.search(first_line):
+            block, self._has_extras = _EXTRAS.sub(b"", block), True
+        self.pieces.add(self._sequences(_Words(block, b"<")))
 
     def table(self) -> Table:
         frame = self.pieces.joined()
@@ -135,40 +144,31 @@ class _Reader:
         )
 
     def _sequences(self, words: _Words) -> pl.DataFrame:
-        (ends_itemset, ends_sequence), is_time = words.end_marks(), words.is_time
-        items = np.flatnonzero(~(ends_itemset | ends_sequence | is_time))
+        items = np.flatnonzero(words.is_item & ~(words.ends_itemset | words.ends_sequence))
         # The end of a line ends its sequence, marked or not.
-        ends = np.flatnonzero(ends_sequence | words.ends_line)
-        sizes = np.diff(np.searchsorted(items, ends, side="right"), prepend=0)
-        itemsets = np.cumsum(ends_itemset, dtype=np.int32)
-        earlier = np.append(np.int32(0), itemsets[ends[:-1]])
+        is_end = words.ends_sequence | words.ends_line
+        ends = np.flatnonzero(words.ends_sequence | (is_end > np.roll(is_end, 1)))
+        sizes = np.diff(np.searchsorted(items, ends), prepend=0)
+        itemsets = np.cumsum(words.ends_itemset, dtype=np.int32)
+        earlier = np.append(np.int32(0), itemsets[ends])[:-1]
         numbers = np.arange(1, len(ends) + 1, dtype=np.int32) + self._sequence_count
         columns = {
             "sequence": pl.Series(numbers.repeat(sizes)),
             "itemset": pl.Series(itemsets.take(items) - (earlier - 1).repeat(sizes)),
             "item": words.cells(items),
         }
-        if is_time.any():
-            ends_group = ends_itemset | ends_sequence | words.ends_line
-            columns["time"] = _times(words, items, is_time, ends_group)
-        self._has_end_marks |= bool(ends_sequence.any())
-        end = self.pieces.height + len(items)
-        self._open_rows = range(end if ends_sequence[-1] else end - sizes[-1], end)
+        if words.is_time.any():
+            columns["time"] = words.times(items, words.ends_itemset | is_end)
+        self._has_end_marks |= bool(words.ends_sequence.any())
+        if len(ends):
+            end = self.pieces.height + len(items)
+            self._open_rows = range(end - sizes[-1] * words.ends_line[ends[-1]], end)
         self._sequence_count += len(ends)
         self._empty_count += int((sizes == 0).sum())
         return pl.DataFrame(columns)
 
 
 def _stream(words: _Words) -> pl.DataFrame:
-    is_time = words.is_time & words.ends_line
-    items = np.flatnonzero(~is_time)
-    times = _times(words, items, is_time, words.ends_line)
-    return pl.DataFrame({"item": words.cells(items), "time": times})
-
-
-def _times(words: _Words, items: Longs, is_time: Bools, ends_group: Bools) -> pl.Series:
-    """For each item, the time in its group of words; null if that has none."""
-    groups, times = np.cumsum(ends_group, dtype=np.int32) - ends_group, np.flatnonzero(is_time)
-    of_group = np.full(groups[-1] + 1, len(times), np.uint32)
-    of_group[groups[times]] = np.arange(len(times))
-    return words.cells(times).extend_constant(None, 1).gather(of_group.take(groups.take(items)))
+    items = np.flatnonzero(words.is_item)
+    words.is_time &= np.roll(words.ends_line, -1)  # or else the line is damaged
+    return pl.DataFrame({"item": words.cells(items), "time": words.times(items, words.ends_line)})

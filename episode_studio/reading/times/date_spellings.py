@@ -139,7 +139,7 @@ class Spelling:
         pattern = self.pattern
         if self.lacks_year:
             texts, pattern = f"{STAND_IN_YEAR} " + texts, f"%Y {pattern}"
-        repeats = 4 * texts.head(1000).n_unique() < min(len(texts), 1000)
+        repeats = 2 * texts.head(1000).n_unique() < min(len(texts), 1000)
         moments = texts.str.to_datetime(pattern, time_unit="us", strict=False, cache=repeats)
         # %Y also takes "26" for the year 26, and year 1 is how databases write "no date".
         earliest = -970 * 365 * 86_400 * 10**6
