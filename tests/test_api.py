@@ -188,14 +188,14 @@ def test_every_further_table_of_events_is_such_a_frame():
     frame = pl.DataFrame(rows, ["what", "when", "who"], orient="row").with_row_index("line", 1)
     frame = frame.with_columns(pl.col("when").mul(1000).cast(pl.Int64).cast(pl.Datetime("ms")))
     log, seen = es.load(frame, time="when", event="what", case="who"), set()
-    for found in (es.predict(log, "fail"), es.mine(log, 60, 60, rules=True)):
+    for found in (es.predict(log, "fail"), es.summarize(log), es.mine(log, 60, 60, rules=True)):
         for name in found.table_names:
             if "row" in (table := found.table(name)).columns:
                 seen.add(name)
                 assert len(table) and (table["line"].cast(pl.Int64) == table["row"]).all()
                 times = table["time"].dt.replace_time_zone(None)
                 assert times.to_list() == frame["when"].gather(table["row"] - 1).to_list()
-    assert seen == {"alerts", "missed", "exceptions", "occurrences"}
+    assert seen == {"alerts", "missed", "residue", "exceptions", "occurrences"}
 
 
 def test_a_notebook_shows_labels_as_text():

@@ -1,7 +1,7 @@
 """The shape of an analysis. Its command, exports, report section and saved settings follow."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -25,6 +25,8 @@ from episode_studio.wording import counted
 
 Parameters = TypeVar("Parameters")
 Steps = tuple[tuple[int, ...], ...]  # of label numbers
+# Makes a table of events, and also gives the position of each in the log.
+WithEvents = Callable[[Longs, Job], tuple[pl.DataFrame, Ints | Longs]]
 
 
 def label_called(log: EventLog, name: str) -> int:
@@ -69,13 +71,15 @@ class Table(NamedTuple):
     make: Callable[[Longs, Job], pl.DataFrame]
     is_short: bool = True  # so that a workbook and a report hold it unasked
     columns: Sequence[Column] = ()  # those of its numbers that have a form and a meaning
-    events: Callable[[Longs, Job], Ints | Longs] | None = None  # if each row is an event: which
+    with_events: WithEvents | None = None  # if each of its rows is an event
 
     @staticmethod
-    def of_events(
-        title: str, log: EventLog, events: Callable[[Longs, Job], Ints | Longs]
-    ) -> "Table":
-        return Table(title, lambda rows, job: log.describe(events(rows, job)), False, (), events)
+    def of(title: str, with_events: WithEvents) -> "Table":
+        return Table(title, lambda rows, job: with_events(rows, job)[0], False, (), with_events)
+
+    @staticmethod
+    def of_events(title: str, log: EventLog, find: Callable[[Longs, Job], Ints | Longs]) -> "Table":
+        return Table.of(title, lambda rows, job: (log.describe(found := find(rows, job)), found))
 
     @staticmethod
     def of_occurrences(
@@ -83,19 +87,16 @@ class Table(NamedTuple):
     ) -> "Table":
         """A row for each event of what `find` gives for each listed row."""
 
-        def found(rows: Longs, job: Job) -> Iterator[Occurrences]:
+        def make(rows: Longs, job: Job) -> tuple[pl.DataFrame, Ints]:
+            found = []
             for done, row in enumerate(rows.tolist()):
                 job.check()
                 job.report(f"Finding {title.lower()}", done / len(rows))
-                yield find(row, job)
+                found.append(find(row, job))
+            events = np.concatenate([np.empty(0, np.int32), *(each.events for each in found)])
+            return occurrence_table(findings.log, found, findings.titles(rows)), events
 
-        def make(rows: Longs, job: Job) -> pl.DataFrame:
-            return occurrence_table(findings.log, list(found(rows, job)), findings.titles(rows))
-
-        def events(rows: Longs, job: Job) -> Ints:
-            return np.concatenate([np.empty(0, np.int32), *(f.events for f in found(rows, job))])
-
-        return Table(title, make, False, (), events)
+        return Table.of(title, make)
 
 
 class Findings(ABC):

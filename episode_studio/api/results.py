@@ -102,10 +102,10 @@ class Found:
         table, rows, log = table_called(self.run, name), self.run.rows, self.run.findings.log
 
         def work(job: Job) -> pl.DataFrame:
-            frame = table.make(rows, job)
-            if table.events is None:
-                return frame
-            return with_source_columns(frame, self.project, log, table.events(rows, job))
+            if table.with_events is None:
+                return table.make(rows, job)
+            frame, events = table.with_events(rows, job)
+            return with_source_columns(frame, self.project, log, events)
 
         return with_progress(work)
 

@@ -216,7 +216,7 @@ class Prediction(Findings):
     def tables(self) -> dict[str, Table]:
         return {
             "curve": Table("As rules are added", self._curve_table, len(self) > 1, _CURVE_COLUMNS),
-            "alerts": Table("Alerts", self._alert_table, False, (), self._alert_events),
+            "alerts": Table.of("Alerts", self._alert_table),
             "missed": Table.of_events("Missed targets", self.log, self._missed_targets),
         }
 
@@ -226,25 +226,20 @@ class Prediction(Findings):
         figures = pl.DataFrame([self._figures(score) for score in self._curve_of(rows)], schema)
         return self.titles(rows).alias("added").to_frame().hstack(figures)
 
-    def _alerts(self, rows: Longs) -> Longs:
-        score = self._score_of(rows)
-        return np.sort(np.append(score.right, score.wrong))
-
-    def _alert_events(self, rows: Longs, job: Job) -> Longs:
-        return self._places[self._alerts(rows)]
-
-    def _alert_table(self, rows: Longs, job: Job) -> pl.DataFrame:
-        alerts, period = self._alerts(rows), self._later.period
+    def _alert_table(self, rows: Longs, job: Job) -> tuple[pl.DataFrame, Longs]:
+        score, period = self._score_of(rows), self._later.period
+        alerts = np.sort(np.append(score.right, score.wrong))
         is_right, moments = self._later.is_right[alerts], period.matcher.moments
         raised_by = np.zeros(len(alerts), np.int64)
         for place, row in reversed(list(enumerate(rows.tolist()))):
             raised_by[np.isin(moments[alerts], moments[self._matches[row].alerts])] = place
         leads = np.where(is_right, period.until_target[alerts] * float(self.log.clock.tick), np.nan)
-        return self.log.describe(self._places[alerts]).with_columns(
+        table = self.log.describe(self._places[alerts]).with_columns(
             rule=self.titles(rows).gather(raised_by),
             outcome=pl.Series(["wrong", "right"]).gather(is_right.astype(np.int64)),
             lead=pl.Series(leads, nan_to_null=True),
         )
+        return table, self._places[alerts]
 
     def _missed_targets(self, rows: Longs, job: Job) -> Longs:
         return self.marked_events(self._score_of(rows))["missed"]
