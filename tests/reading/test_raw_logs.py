@@ -280,3 +280,14 @@ def test_a_chat_has_a_column_for_the_sender(write):
 def test_addresses_of_both_kinds_share_a_template():
     hosts = ["10.0.0.1", "::ffff:10.0.0.1", "2001:db8:abcd::1", "<ann@a.org>"]
     assert set(templates_of(pl.Series([f"from {host}" for host in hosts]))) == {"from <*>"}
+
+
+def test_a_few_long_sentences_that_differ_are_messages(read):
+    line = "2026-01-05 10:00:0{0} login from host {0} failed since the password was wrong\n"
+    assert len(read("".join(map(line.format, range(8)))).log.label_names) == 1
+
+
+def test_a_time_and_a_word_before_a_wide_gap_are_not_one_cell(read):
+    line = "2026-01-05 10:00:0{0}.17 Logon       Error: 18456, State: 8.\n"
+    line += "2026-01-05 10:00:0{0}.17 Logon       Login failed.\n"
+    assert len(read("".join(map(line.format, range(4)))).log.label_names) == 2

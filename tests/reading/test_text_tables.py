@@ -32,6 +32,8 @@ SAME_AS_CLEAN = {
     "times in the title": "Exported 2026-01-05 10:00:00\nLine 3\nSince 2026-01-01 00:00:00\n"
     + CLEAN,
     "times in comments": BODY.replace("\n", "\n# saved 2026-01-05 10:00:00\n"),
+    "aligned, with comments": "; v 2\n"
+    + BODY.replace(",", " ").replace("B\n", "B\n// so on\n; 5\n"),
     "aligned under a title": "Event log of line 3\n\n" + CLEAN.replace(",", "    "),
     "markdown": "| time | event |\n|---|:--|\n| 1.5 | A |\n| 2 | B |\n| 3.25 | A |\n| 4 | C |\n",
     "psql": " time | event\n------+------\n  1.5 | A\n 2 | B\n 3.25 | A\n 4 | C\n(4 rows)\n",

@@ -18,6 +18,7 @@ _WORD_OR_DATE = r"\d[-/.\d]{5,9} \d\d?:\d\d\S*(?: [AP]M\b)?|" + _WORD
 _BETWEEN_GAPS = r"\S+(?:[ \xa0]\S+)*"
 # A number or a time with a word close behind it, or two numbers.
 _ONE_SPACE_BETWEEN_CELLS = r"(^|\s\s)[-\d.,:]+\]? [^\d\s]|:\d\d \w{3}|(^|\s)\d+ [\d.]+(\s|$)"
+_COMMENT = "^(?:#|;|// )"
 _WRAPPED = r'^"(.*)"$|^\[ *([^\]]*)\]$'
 
 
@@ -29,7 +30,7 @@ class Aligned:
 
     def __init__(self, lines: Sequence[str], header_row: int | None) -> None:
         filled = [line for line in lines if line.strip() and not re.match(RULE, line)]
-        body = [line for line in filled if not line.startswith("#")] or filled or [""]
+        body = [line for line in filled if not re.match(_COMMENT, line)] or filled or [""]
         body = body[len(body) // 3 :]
         header = _header_line(lines, header_row)
         self._starts: list[int] = []
@@ -63,7 +64,7 @@ class Aligned:
             cells.append(words.list.slice(width - 1).list.join(" "))
             is_damaged = (words.list.len() > width) & (not self.has_message)
         # Comments stay whole, so that they are known as such.
-        is_comment = line.str.starts_with("#") & (width > 1)
+        is_comment = line.str.contains(_COMMENT) & (width > 1)
         columns = {"\ndamaged": is_damaged}
         for name, cell in zip(names, cells, strict=False):
             cell = pl.when(is_comment).then(line if name == names[0] else None).otherwise(cell)
@@ -77,7 +78,7 @@ class Aligned:
         return frame, dict.fromkeys(rows, surplus(width))
 
     def _cells(self, line: str, most: int | None) -> list[str]:
-        line = re.sub(r"(?i)^#\s*(fields:)?\s*", "#", line)
+        line = re.sub(rf"(?i){_COMMENT}\s*(fields:)?\s*", "#", line)
         if self._pattern is None:
             return [line[start:end] for start, end in pairwise([*self._starts, None])]
         cells = [re.sub(_WRAPPED, r"\1\2", cell) for cell in re.findall(self._pattern, line)]

@@ -120,7 +120,7 @@ def rows_without_data(frame: pl.DataFrame, top: Top) -> tuple[pl.Series, Counter
     # `#12` may well be a label, so beside other cells a comment needs a space after its mark.
     is_alone = (line == first) & (frame.width > 1)
     starts_as_remark = first.str.contains(r"^(# |\([0-9]+ rows?( affected)?\)$|\x1a$)") | (
-        (is_alone | top.is_commented) & first.str.contains("^(#|//)")
+        (is_alone | top.is_commented) & first.str.contains("^(#|;|//)")
     )
     header = " ".join(cell for cell in top.header if cell)
     is_remark, is_header, is_empty = cells.select(

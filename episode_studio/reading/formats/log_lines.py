@@ -78,6 +78,7 @@ class LineFormat:
     is_log: bool | None = True  # False: rather a table. None: unless they make a good table
     is_web: bool = False  # the messages are mostly requests
     has_message_below: bool = False  # the line with the time does not say what happened
+    may_hold_labels: bool = False  # of any number of words, since each line starts with its time
 
 
 UNTIMED = LineFormat(r"^(?P<message>[^ \t].*)")
@@ -115,7 +116,8 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     matches = [match for match in map(is_timed, timed) if match]
     rests = [match.string[match.end() :] for match in matches]
     above = [line for line in lines[: places[0]] if not re.match(RULE, line)]
-    is_table = any(_is_header(line, timed[0]) for line in above[-2:]) or _are_delimited(timed)
+    is_table = any(_is_header(line, timed[0]) for line in above[-2:])
+    is_table |= _are_delimited(timed) or _most(rests, re.compile("[,;][^ ]").match)
     web = f"^{_WEB_CLIENT}(?P<time>{time}){_WEB_REQUEST}"
     if _most(timed, re.compile(web).match):
         return LineFormat(web, is_web=True)
@@ -134,9 +136,8 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     rest, is_log = _after_the_time(rests, has_level, is_timed=are_most_timed)
     if (is_log or (is_web and are_most_timed)) and not is_table:
         return LineFormat(start + rest, is_web=is_web)
-    # Lines that all start with a time, and do not look like a program's, hold labels.
-    is_open = is_log is None and (before or has_further)
-    return LineFormat(start + rest, unless_a_table if is_open else False, is_web)
+    is_log = unless_a_table if is_log is None else False
+    return LineFormat(start + rest, is_log, is_web, may_hold_labels=not (before or has_further))
 
 
 def _after_the_time(
@@ -167,7 +168,8 @@ def _after_the_time(
     is_log: bool | None = True
     if is_table or not has_level:
         templates = templates_of(pl.Series(messages, dtype=pl.String)).cast(pl.String)
-        distinct, many = len(set(messages)), max(0.7 * len(messages), 30)
+        are_long = 2 * _count(messages, r"(\S+ +){7}") > len(messages)
+        distinct, many = len(set(messages)), max(0.7 * len(messages), 5 if are_long else 30)
         differ_in_values = distinct > max(2 * templates.n_unique(), len(messages) / 5)
         # Sentences that mostly differ, if only in values, are no labels.
         if not (is_timed and _half(templates, _SENTENCE) and (distinct > many or differ_in_values)):
