@@ -4,6 +4,7 @@ python -m tests.benchmarks.reading [ROWS]
 """
 
 import gzip
+import os
 import sys
 import tempfile
 from functools import partial
@@ -117,6 +118,16 @@ def each_reader(path, rows):
         print(f"  {name:24} load {loading:5.2f}   preview {showing:4.2f}")
 
 
+def public_files(data):
+    print("Public files: milliseconds")
+    for path in [
+        data / "logs/sepsis.csv",
+        data / "logs/PdM_errors.csv",
+        *data.glob("benchmarks/*"),
+    ]:
+        print(f"  {path.name:24} {1000 * seconds(partial(load, [path]), 9):5.1f}")
+
+
 def preparation(rows):
     log = load([drawn(rows)]).log
     steps = {
@@ -138,3 +149,5 @@ if __name__ == "__main__":
         against_polars(Path(folder) / "log.csv", size)
         each_reader(Path(folder) / "log.xlsx", size // 25)  # the content tells the format
     preparation(size)
+    if "EPISODE_STUDIO_DATA" in os.environ:
+        public_files(Path(os.environ["EPISODE_STUDIO_DATA"]))
