@@ -9,7 +9,7 @@ import polars as pl
 
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Ints
-from episode_studio.events.source import coded_text
+from episode_studio.events.source import are_small_numbers, coded_text
 from episode_studio.reading.drafts import Draft, joined_names, with_rows
 from episode_studio.reading.formats.recognising import path_of
 from episode_studio.reading.problems import AmbiguousReading, Candidate
@@ -52,6 +52,11 @@ def cases_of(drafts: Sequence[Draft], times: Times | None) -> pl.Series | None:
         o.case or o.case_per_file or o.case_per_restart for o in (d.options for d in drafts)
     ):
         return None
+    first = drafts[0].options
+    if len(drafts) == len(first.case) == 1 and not (first.case_per_file or first.case_per_restart):
+        cells = drafts[0].table.frame[first.case[0]]
+        if cells.dtype == pl.Int32 and are_small_numbers(cells):  # these are their own codes
+            return cells
     cases, files = [], _file_names(drafts)
     for index, (each, rows) in enumerate(with_rows(drafts)):
         parts = _file_of_rows(each, files[index], len(drafts)) if each.options.case_per_file else []

@@ -11,7 +11,7 @@ import polars as pl
 
 from episode_studio.errors import InputError
 from episode_studio.events.log import Ties
-from episode_studio.events.source import coded_text
+from episode_studio.events.source import coded, coded_text, texts_by_code
 from episode_studio.job import Job
 from episode_studio.reading.formats.raw_log import with_shared_templates
 from episode_studio.reading.formats.recognising import path_of, read_table
@@ -180,12 +180,10 @@ def _as_names(cells: pl.Series) -> pl.Series:
     if cells.dtype.is_float() and (cells % 1 == 0).all() and (cells.abs() < 2**53).all():
         cells = cells.cast(pl.Int64)  # pandas makes floats of whole numbers if one is missing
     if cells.dtype.is_integer():
-        distinct = cells.unique().drop_nulls()
-        return cells.replace_strict(distinct, distinct.cast(pl.String).cast(coded_text()))
+        return coded(cells)
     if not isinstance(cells.dtype, pl.Categorical) or cells.dtype.categories.is_global():
-        cells = cells.cast(pl.String).cast(coded_text())
-    assert isinstance(cells.dtype, pl.Categorical)
-    distinct = cells.dtype.categories.to_series()
+        cells = coded(cells)
+    distinct = texts_by_code(cells)
     tidy = _tidy_names(distinct)
     return cells if tidy.equals(distinct) else tidy.cast(coded_text()).gather(cells.to_physical())
 

@@ -48,8 +48,8 @@ def _add_written_ends(drafts: Sequence[Draft], rows: Rows, job: Job) -> list[str
             own_starts = Times(starts.ticks[own], starts.readable[own], starts.clock)
             with naming(each.name):
                 lengths = lengths_of(each.options, own_starts, readings[each])
-            rows.ends[own] += lengths.fill_null(0).to_numpy()
-            if lacking := int((lengths.is_null().to_numpy() & rows.is_event[own]).sum()):
+            rows.ends[own] += np.maximum(lengths, 0)
+            if lacking := int(np.count_nonzero((lengths < 0) & rows.is_event[own])):
                 notices.append(
                     f"{each.name}: {counted(lacking, 'row')} got no length, as the end is missing, "
                     "unreadable or before the start."
@@ -60,10 +60,11 @@ def _add_written_ends(drafts: Sequence[Draft], rows: Rows, job: Job) -> list[str
 def _add_paired_ends(drafts: Sequence[Draft], rows: Rows) -> list[str]:
     if not any(each.options.state for each in drafts):
         return []
-    good, count = np.flatnonzero(rows.is_event), len(rows.is_event)
+    count = len(rows.is_event)
     ticks = np.arange(count) if rows.times is None else rows.times.ticks
+    good = slice(None) if rows.is_event.all() else np.flatnonzero(rows.is_event)
     pairs = pair_rows(
-        concatenated([each.names("state") for each in drafts]).gather(good),
+        concatenated([each.names("state") for each in drafts])[good],
         codes_of(rows.labels, count)[good],
         codes_of(rows.cases, count)[good],
         ticks[good],
@@ -71,5 +72,6 @@ def _add_paired_ends(drafts: Sequence[Draft], rows: Rows) -> list[str]:
     rows.is_event[good] = pairs.is_event
     if rows.times is not None:
         rows.ends = ticks.copy() if rows.ends is None else rows.ends
-        rows.ends[good] = np.maximum(rows.ends[good], ticks[good][pairs.end_rows])
+        starts, ends = (np.arange(count)[good].take(each) for each in (pairs.starts, pairs.ends))
+        rows.ends[starts] = ticks.take(ends)
     return [f"{pairs.notice} {setting('no_state', True)} counts every row."]

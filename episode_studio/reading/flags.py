@@ -30,5 +30,5 @@ READING = Group.of(
     encoding=("NAME", "the text encoding, such as utf-8 or cp1252"),
     delimiter=("CHAR", "one character, tab, or space for aligned columns"),
     header_row=("N", "the line that holds the column names; 0 if there is none"),
-    skip_bad_rows=("", "load the rest if some rows have no readable time or label"),
+    skip_bad_rows=("", "load the rest if some rows have no readable time, or are damaged"),
 )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+import numpy as np
 import polars as pl
 
 from episode_studio.errors import InputError
@@ -29,11 +30,12 @@ def readings_of_ends(frame: pl.DataFrame, options: ReadOptions, job: Job) -> lis
     return in_every_way(frame, replace(options, time=options.end_time), job)
 
 
-def lengths_of(options: ReadOptions, starts: Times, readings: Sequence[Times]) -> pl.Series:
-    """In ticks of the starts; null where there is none."""
-    # Where the ends alone do not tell day from month, their starts do.
+def lengths_of(options: ReadOptions, starts: Times, readings: Sequence[Times]) -> Longs:
+    """In ticks of the starts; -1 where there is none."""
     ways = [_lengths(options, starts, each) for each in readings]
-    return min(ways, key=lambda way: (way.null_count(), way.mean() or 0))
+    if len(ways) > 1:  # where the ends alone do not tell day from month, their starts do
+        ways.sort(key=lambda way: ((way < 0).sum(), way.mean()))
+    return ways[0]
 
 
 def in_every_way(frame: pl.DataFrame, options: ReadOptions, job: Job) -> list[Times]:
@@ -66,7 +68,7 @@ def fine_enough(starts: Times, clocks: Sequence[Clock]) -> Times:
     return starts if factor == 1 else Times(starts.ticks * factor, starts.readable, clock)
 
 
-def _lengths(options: ReadOptions, starts: Times, read: Times) -> pl.Series:
+def _lengths(options: ReadOptions, starts: Times, read: Times) -> Longs:
     clock = starts.clock
     if read.clock.unit and not clock.unit and options.duration:
         raise InputError(
@@ -75,25 +77,22 @@ def _lengths(options: ReadOptions, starts: Times, read: Times) -> pl.Series:
     if options.end_time and read.readable.any() and read.clock.is_date != clock.is_date:
         raise InputError("The end times and the times are not both dates, or both numbers.")
     ratio = _ticks_in_one(read.clock, clock)
-    lengths = _wide(read.ticks, read.clock.origin) * _number(ratio.numerator) // ratio.denominator
-    most = _number(_LAST_TICK)
+    offset = read.clock.origin * ratio.numerator
+    offset -= clock.origin * ratio.denominator * bool(options.end_time)
+    farthest = int(read.ticks.max(where=read.readable, initial=1)) * ratio.numerator + abs(offset)
+    fits = max(farthest, ratio.denominator) < _LAST_TICK
+    lengths: Longs = read.ticks.astype(np.int64 if fits else object) * ratio.numerator
+    lengths += offset
+    lengths //= ratio.denominator
+    last = _LAST_TICK
     if options.end_time:
-        lengths -= _wide(starts.ticks, clock.origin)
+        lengths -= starts.ticks
     if options.end_time and clock.is_date:
         second = 1 / (clock.tick * SECONDS_IN[clock.unit or "s"])
-        most = _number(min(int(_YEAR_9000 * second) - clock.origin, _LAST_TICK))
+        last = min(int(_YEAR_9000 * second) - clock.origin, last)
         if read.clock.lacks == "date" or set(options.end_time) & set(options.time):
             day = int(86_400 * second)  # an end with no date of its own may lie after midnight
-            next_day = pl.when(lengths % day < int(day * _LONGEST_NIGHT)).then(lengths % day)
-            lengths = pl.when(lengths >= 0).then(lengths).otherwise(next_day)
-    is_valid = pl.lit(pl.Series(starts.readable & read.readable))
-    is_valid &= lengths.is_between(0, most - _wide(starts.ticks, 0))
-    return pl.select(pl.when(is_valid).then(lengths).cast(pl.Int64)).to_series()
-
-
-def _wide(ticks: Longs, origin: int) -> pl.Expr:
-    return pl.lit(pl.Series(ticks)).cast(pl.Int128) + _number(origin)
-
-
-def _number(number: int) -> pl.Expr:
-    return pl.lit(number, pl.Int128)
+            lengths[(lengths < 0) & (lengths % day < int(day * _LONGEST_NIGHT))] %= day
+    is_valid = starts.readable & read.readable & (lengths >= 0) & (lengths <= last - starts.ticks)
+    lengths[~is_valid] = -1
+    return lengths.astype(np.int64, copy=False)

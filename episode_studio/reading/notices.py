@@ -7,10 +7,11 @@ from episode_studio.events.log import EventLog
 from episode_studio.reading.drafts import Draft
 from episode_studio.reading.options import LENGTH_ROLES, ROLES, ReadOptions
 from episode_studio.reading.problems import BadRows
+from episode_studio.reading.roles.clues import names_a_duration
 from episode_studio.reading.roles.columns import listed
 from episode_studio.reading.roles.time_role import unused_parts
 from episode_studio.reading.times.common_clock import TimeColumn
-from episode_studio.wording import counted
+from episode_studio.wording import counted, setting
 
 
 def notices_of(
@@ -54,6 +55,7 @@ def _columns(options: ReadOptions, role: str) -> str:
 
 def _remarks(each: Draft, column: TimeColumn | None) -> Iterator[str]:
     table, given = each.table, each.given
+    has_lengths = any(getattr(each.options, role) for role in LENGTH_ROLES)
     yield from table.notices
     encoding = table.found.encoding or "utf-8"
     if given.encoding is None and not encoding.lower().startswith("utf"):
@@ -76,5 +78,8 @@ def _remarks(each: Draft, column: TimeColumn | None) -> Iterator[str]:
         has_dates = column.is_date and column.lacks is None
         for name in unused_parts(table.frame.columns, each.options.time, has_dates=has_dates):
             yield f"left {name} out of the time"
+    if column and not (given.no_end or has_lengths):
+        for name in filter(names_a_duration, table.frame.columns):
+            yield f"did not take {name} for lengths ({setting('duration', name)} does)"
     if rows := each.harmless_surplus:
         yield f"put the surplus cells of {counted(len(rows), 'row')} into the last column"

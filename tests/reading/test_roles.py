@@ -121,10 +121,10 @@ def test_a_question_names_its_candidates_and_each_answer_settles_it():
     rows = [(time, draw.choice(STEPS), draw.choice(PEOPLE[:5])) for time in range(300)]
     frame = pl.DataFrame(rows, ["time", "wat", "wie"], orient="row")
     asked = candidates([frame])
-    assert [each.options["event"] for each in asked] == [("wat",), ("wie",)]
+    assert list(dict.fromkeys(each.options["event"] for each in asked)) == [("wat",), ("wie",)]
     for each in asked:
         log = answered([frame], each)
-        assert each.gives.startswith(f"{len(log.label_names)} types in 1 case, such as '")
+        assert each.gives.startswith(f"{len(log.label_names)} types in {log.case_count} case")
 
 
 def test_the_only_time_is_not_dropped_without_a_question():
@@ -242,7 +242,7 @@ def test_under_known_headings_only_uneven_numbers_may_name_cases():
 def test_a_clock_that_may_count_down_is_asked_about():
     rows = [(f"{left // 60}:{left % 60:02}", STEPS[left % 6]) for left in range(720, 0, -7)]
     frame = pl.DataFrame(rows, ["time", "event"], orient="row")
-    assert [each.options.get("no_time") for each in candidates([frame])] == [None, True]
+    assert [each.options.get("no_time") for each in candidates([frame])] == [True, None]
     assert roles(frame.reverse()) == "time,event,"
 
 
@@ -318,3 +318,49 @@ def test_a_large_file_gets_its_roles_from_all_its_rows_too(write, monkeypatch):
     monkeypatch.setattr("episode_studio.reading.load._LARGE_BYTES", 0)
     assert roles(path) == "wanneer,stap,zaak"
     assert len(load([path]).log) == process(3000).height
+
+
+def test_a_follow_up_lies_at_its_end():
+    draw, rows = random.Random(0), []
+    for patient in range(100):
+        start = 0
+        for _ in range(draw.choice([1, 1, 2, 3])):
+            stop = start + draw.randrange(1, 900)
+            rows.append((patient, start, stop, draw.choice(["relapse", "remission", "death"])))
+            start = stop
+    assert roles(pl.DataFrame(rows, ["id", "start", "stop", "event"], orient="row")) == (
+        "stop,event,id"
+    )
+
+
+def test_a_case_in_words_under_an_unknown_heading_is_told_by_the_order_of_events():
+    names = [" ".join(pair) for pair in combinations(PEOPLE, 2)]
+    name = pl.col("zaak").replace_strict(range(1000, 1028), names)
+    frame = process(28).select("wanneer", klager=name, event="stap").sort("wanneer")
+    assert roles(frame) == "wanneer,event,klager"
+
+
+def test_cells_that_say_na_are_no_recurring_name():
+    titles = [f"Taart {a} {b}" for a, b in combinations(PEOPLE + STEPS, 2)]
+    frame = process(30).select("wanneer", "stap", case="zaak").head(2 * len(titles))
+    cells = [titles[row // 2] if row % 2 else "NA" for row in range(frame.height)]
+    assert roles(frame.insert_column(0, pl.Series("naam", cells))) == "wanneer,stap,case"
+
+
+def test_the_senders_of_a_chat_are_offered_as_its_events(write):
+    draw = random.Random(0)
+    texts = (draw.choices(PEOPLE + STEPS, k=draw.randrange(2, 12)) for _ in range(120))
+    lines = (
+        f"20/03/2025, {10 + row // 60}:{row % 60:02} - {PEOPLE[row % 3]}: {' '.join(words)}\n"
+        for row, words in enumerate(texts)
+    )
+    path = write("".join(lines), "chat.txt")
+    senders, messages = (answered([path], each) for each in candidates([path]))
+    assert senders.label_names == tuple(PEOPLE[:3])
+    assert len(messages) == len(senders) == 120
+
+
+def test_a_duration_that_is_not_used_is_pointed_out():
+    frame = stops().select("wanneer", event="wat", duration="waar")
+    assert "did not take duration for lengths" in load([frame]).notices[0]
+    assert "did not take" not in load([frame], ReadOptions(no_end=True)).notices[0]

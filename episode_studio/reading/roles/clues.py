@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from episode_studio.events.clock import unit_called
 from episode_studio.reading.times.date_spellings import MONTH_CALLED, WEEKDAYS
 
 Look = Literal["blank", "number", "time", "text"]
@@ -57,14 +58,14 @@ CASE_WORDS = _weights(
         "équipement equipamento usuario "
         "usuário cliente pedido vehículo veículo veiculo utente ordine gebruiker klant "
         "пользователь заказ оборудование 用户 订单 ユーザー",
-        3: "host hostname node station player recording observation run game match period half "
-        "linie ligne línea linea spiel partido partida",
+        3: "host hostname node station recording observation run game match period half "
+        "line linie ligne línea linea spiel partido partida",
     }
 )
 END_WORDS = _words(
     "end ended ends stop stopped finish finished complete completed completion off offset until "
-    "cleared closed resolved ende bis gegangen fin fine fim eind einde koniec конец окончание "
-    "结束 恢复 終了 復旧 종료"
+    "out reset cleared closed resolved ende bis gegangen fin fine fim eind einde koniec "
+    "конец окончание 结束 恢复 終了 復旧 종료"
 )
 DURATION_WORDS = _words(
     "duration dur downtime dauer durée duración duração durata duur длительность 时长"
@@ -82,9 +83,20 @@ CIRCUMSTANCE_WORDS = _words(
     "operator operatore operador opérateur bediener assignee author owner area from old previous"
 )
 REMARK_WORDS = _words("comment comments note notes remark remarks")
+# What describes a row, and so never names its case.
+ATTRIBUTE_WORDS = (
+    OTHER_WORDS | REMARK_WORDS | STATE_WORDS | _words("type kind class category group level")
+)
 ID_WORDS = _words("id uuid guid no nr num number nummer key index idx")
 KNOWN_WORDS = END_WORDS.union(TIME_WORDS, EVENT_WORDS, CASE_WORDS, DURATION_WORDS, OTHER_WORDS)
 
+MISSING = frozenset({"", "-", ".", "NA", "N/A", "n/a", "NaN", "nan", "None", "null", "NULL"})
+LEVELS = _words(
+    "trace debug verbose info information notice warn warning err error severe fatal crit critical "
+    "low medium high minor major true false yes no"
+)
+
+_TELLING = {*CASE_WORDS, *EVENT_WORDS} - {"name", "code"}
 _WORD = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+")
 _THINGS = "|".join(EVENT_WORDS | CASE_WORDS)
 # As databases, and some languages, join words: `itemid`, `labresultoffset`, `Auftragsnummer`.
@@ -119,6 +131,31 @@ def weight_of(name: str, weights: dict[str, int]) -> int:
 def names_a_role(name: str) -> bool:
     is_short = len(words_of(name)) <= 4
     return is_short and any(weight_of(name, each) for each in (TIME_WORDS, EVENT_WORDS, CASE_WORDS))
+
+
+class Heading:
+    """A column's heading, with the weight by which it points to each role."""
+
+    def __init__(self, heading: str) -> None:
+        self.heading, self.words = heading, set(words_of(heading))
+        words = self.words - {"name"} or self.words  # `clinic name` is the name of a clinic
+        weight = max((EVENT_WORDS.get(word, 0) for word in words), default=0)
+        self.time_hint = weight_of(heading, TIME_WORDS)
+        self.is_called_time = self.time_hint >= 4 and len(self.words) == 1
+        self.is_plainly_event = (weight == 6 or "concept" in words) and len(words) == 1
+        self.is_plainly_case = "case" in words and words <= {"case", "id", "concept"}
+        # The last telling word decides: `order_status` is a status, and `user_name` a user.
+        last = next((word for word in reversed(words_of(heading)) if word in _TELLING), "")
+        is_about_cases = last in CASE_WORDS or self.is_plainly_case
+        self.case_hint = weight_of(heading, CASE_WORDS) * is_about_cases
+        weight = min(weight, 3) if words & STATE_WORDS else weight  # `alarm state` is a state
+        self.event_hint = 0 if is_about_cases or words & {"index", "idx", "count"} else weight
+
+
+def names_a_duration(name: str) -> bool:
+    """As `Alarm duration (s)` does, but not `Phase duration`."""
+    rest = {word for word in words_of(name) if not unit_called(word)} - {*EVENT_WORDS, "in"}
+    return len(rest) == 1 and rest <= DURATION_WORDS
 
 
 @lru_cache(4096)

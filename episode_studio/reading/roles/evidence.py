@@ -1,8 +1,8 @@
 """What the cells of a file say about its columns, measured on runs of rows from all over it."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,7 @@ from episode_studio.job import Job
 from episode_studio.reading.formats.table import tidy_text
 from episode_studio.reading.lengths import in_every_way
 from episode_studio.reading.options import ReadOptions
+from episode_studio.reading.pairing import are_states
 from episode_studio.reading.roles import clues
 from episode_studio.reading.roles.clues import Look, look_of, words_of
 from episode_studio.reading.times import times_of_day
@@ -21,132 +22,177 @@ from episode_studio.reading.times.common_clock import Times
 
 Names = tuple[str, ...]
 
-_RUNS, _RUN_ROWS = 12, 600
+ALWAYS = 0.95  # one column follows from another, but for a few slips
+_RUNS, _RUN_ROWS, _EXAMPLES = 12, 600, 60
 _FIRST_COLUMNS = 60  # further right, only a telling name gets a column looked at
 _FEWEST_PAIRS = 10  # fewer are no evidence
+_EPOCH = r"^1[0-9]{9}([0-9]{3}){0,3}(\.|$)"
+_COMPACT_DAY = "^(19[7-9]|20[0-9])[0-9](0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])$"
 _WORD_WITH_A_DIGIT = r"[^ ]*[0-9][^ ]*"
 
 
-@dataclass(frozen=True, eq=False)
-class Profile:
-    """One column of the sample."""
+class Profile(clues.Heading):
+    """One column of the sample. In a file without a header, its heading is empty."""
 
-    name: str
-    heading: str  # empty in a file without a header
-    cells: pl.Series  # as text, null where blank
-
-    @cached_property
-    def values(self) -> pl.Series:
-        return self.cells.drop_nulls()
+    def __init__(self, heading: str, place: int, cells: pl.Series) -> None:
+        super().__init__(heading)
+        self.name, self.place, self.cells = cells.name, place, cells
 
     @cached_property
-    def some_values(self) -> pl.Series:
-        return self.values.gather_every(len(self.values) // 300 + 1)
+    def examples(self) -> list[str]:
+        """A few of the cells that are not null."""
+        cells = self.cells.drop_nulls()
+        cells = cells if len(cells) <= _EXAMPLES else cells.sample(_EXAMPLES, seed=0)
+        return [cell.strip() for cell in cells.cast(pl.String).to_list()]
+
+    @cached_property
+    def values(self) -> list[str]:
+        return [each for each in self.examples if each not in clues.MISSING]
+
+    @cached_property
+    def filled(self) -> float:
+        share = self.cells.count() / len(self.cells)
+        return share and share * len(self.values) / len(self.examples)
+
+    def share(self, pattern: str) -> float:
+        matches = map(re.compile(pattern).search, self.values)
+        return sum(map(bool, matches)) / max(len(self.values), 1)
+
+    def mostly(self, pattern: str) -> bool:
+        return self.share(pattern) > 0.5
+
+    def always(self, pattern: str) -> bool:
+        """In every row of the sample."""
+        return self.share(pattern) == 1 and tidy_text(self.cells).str.contains(pattern).all()
 
     @cached_property
     def look(self) -> Look:
-        looks = Counter(map(look_of, self.values.gather_every(len(self.values) // 40 + 1)))
+        looks = Counter(map(look_of, self.values[:: len(self.values) // 12 + 1]))
         return looks.most_common(1)[0][0] if looks else "blank"
 
     @cached_property
-    def words(self) -> set[str]:
-        return set(words_of(self.heading))
-
-    @cached_property
     def codes(self) -> Longs:
-        """A number for each distinct cell."""
-        return _numbered(self.cells)
+        """A number from 0 for each distinct cell."""
+        return np.unique(self.cells.hash().to_numpy(), return_inverse=True)[1]
 
     @cached_property
     def kinds(self) -> int:
-        return self.values.n_unique()
+        return int(self.codes.max()) + 1 - self.cells.has_nulls()
 
     @property
     def variety(self) -> float:
-        return self.kinds / max(len(self.values), 1)
-
-    @property
-    def filled(self) -> float:
-        return len(self.values) / len(self.cells)
+        return min(self.kinds / max(self.filled * len(self.cells), 1), 1)
 
     @cached_property
-    def numbers(self) -> pl.Series:
-        return self.values.str.replace(",", ".").cast(pl.Float64, strict=False).drop_nulls()
+    def locality(self) -> float:
+        """Near 1 if each value keeps to its own part of the file; 0 if all spread through it."""
+        counts, rows = np.bincount(self.codes), np.arange(len(self.codes))
+        if len(rows) - len(counts) < _FEWEST_PAIRS or len(counts) == 1:
+            return 0
+        firsts, lasts = np.full_like(counts, len(rows)), np.zeros_like(counts)
+        np.minimum.at(firsts, self.codes, rows)
+        np.maximum.at(lasts, self.codes, rows)
+        by_chance, packed = (len(rows) + 1) * (counts - 1) / (counts + 1), counts - 1
+        spread = counts @ (lasts - firsts - packed) / (counts @ (by_chance - packed))
+        return max(1 - float(spread), 0)
+
+    @cached_property
+    def numbers(self) -> np.typing.NDArray[np.float64]:
+        """Empty unless the column looks like numbers."""
+        if self.look != "number":
+            return np.zeros(0)
+        texts = self.cells.cast(pl.String).str.strip_chars().str.replace(",", ".", literal=True)
+        numbers = texts.cast(pl.Float64, strict=False)
+        return numbers.filter(numbers.is_finite()).to_numpy()
+
+    @property
+    def rises(self) -> float:
+        return float((np.diff(self.numbers) > 0).sum() / max(len(self.numbers) - 1, 1))
+
+    @property
+    def counts_rows(self) -> bool:
+        return bool((np.diff(self.numbers) == 1).sum() > 0.8 * max(len(self.numbers) - 1, 0))
+
+    @cached_property
+    def is_date(self) -> bool:
+        return self.look == "time" or self.mostly(_EPOCH) or self.always(_COMPACT_DAY)
 
     @cached_property
     def has_fractions(self) -> bool:
-        return self.look == "number" and bool((self.numbers % 1 != 0).any())
+        return self.look == "number" and self.share(r"[.,][0-9]*[1-9]") > 0
 
     @cached_property
     def is_time_of_day(self) -> bool:
-        return self.look != "text" and times_of_day.are_most(self.some_values)
+        may_be = self.look == "time" and not self.mostly("^[2-9][0-9]{3}[-/.]")
+        return may_be and times_of_day.are_most(pl.Series(self.values))
 
     @cached_property
     def is_id(self) -> bool:
         """Text such as `P104`, `Customer 7` or a UUID: short, and told apart by its digits."""
-        if self.look != "text" or not self.mostly(r"^[^ ]*[ -]?[^ ]*[0-9][^ ]*$"):
+        if self.look != "text" or not self.mostly(r"^(\S+ )?\S*[0-9]\S*$"):
             return False
-        shapes = self.some_values.str.replace_all(_WORD_WITH_A_DIGIT, "").n_unique()
-        return shapes <= 2
+        return len({re.sub(_WORD_WITH_A_DIGIT, "", each[:80]) for each in self.values}) <= 2
 
     @cached_property
     def is_wording(self) -> bool:
         """Text that a person can read as a name."""
-        return self.look == "text" and not self.is_id and self.mostly(r"\p{L}{3}|[\u3400-\uD7A3]")
+        is_text = self.look == "text" and not self.is_id
+        return is_text and self.mostly(r"[^\W\d_]{3}|[^\x00-\u33ff]")
+
+    @cached_property
+    def says_little(self) -> bool:
+        """A level, a flag or a state, which says how something is but not what it is."""
+        distinct = {each.lower() for each in self.values}
+        return self.kinds <= 8 and (distinct <= clues.LEVELS or are_states(distinct))
 
     @cached_property
     def as_templates(self) -> "Profile":
         """Messages that differ mostly in their numbers, with those masked. Else this column."""
-        if len(self.values) < 50 or self.variety < 0.25 or not self.mostly(r"\p{L}.* .* "):
+        is_message = self.look == "text" and self.mostly(" .* ") and self.share("[0-9]") > 0
+        if not is_message or len(self.cells) < 50 or self.variety < 0.25:
             return self
-        masked = self.cells.str.replace_all(_WORD_WITH_A_DIGIT, "*")
-        is_worth_it = self.values.is_unique().sum() > len(self.values) / 4
-        is_worth_it &= 3 * masked.n_unique() < self.kinds
-        return Profile(self.name, self.heading, masked) if is_worth_it else self
-
-    def mostly(self, pattern: str) -> bool:
-        return 2 * self.some_values.str.contains(pattern).sum() > len(self.some_values)
+        masked = self.cells.cast(pl.String).str.replace_all(_WORD_WITH_A_DIGIT, "*")
+        is_worth_it = 3 * masked.n_unique() < self.kinds
+        is_worth_it &= self.cells.is_unique().sum() > self.cells.count() / 4
+        return Profile(self.heading, self.place, masked) if is_worth_it else self
 
 
 class Sample:
     """Rows of one or more tables that have the same columns, in the order of the files."""
 
     def __init__(self, frames: Sequence[pl.DataFrame], has_header: bool, given: ReadOptions):
-        self.frames, self._given = frames, given
-        self.names, self._has_header = frames[0].columns, has_header
+        self.frames, self._given, self.names = frames, given, frames[0].columns
         count = max(_RUNS // len(frames), 1)
-        runs = [_runs_of(frame, count) for frame in frames[: 2 * _RUNS]]
-        self._rows = [pl.concat(own) for own in runs]
-        heights = [run.height for own in runs for run in own]
+        runs = [run for frame in frames[: 2 * _RUNS] for run in _runs_of(frame, count)]
+        rows = pl.concat(runs if len(frames) == 1 else (run.cast(pl.String) for run in runs))
         # For each row, the run that it lies in: only within one is no row missing.
-        self.runs = np.repeat(np.arange(len(heights)), heights)
-        self._profiles: dict[str, Profile] = {}
-        self._times: dict[Names, Times | None] = {}
+        self.runs = np.repeat(np.arange(len(runs)), [run.height for run in runs])
+        self._profiles = {
+            cells.name: Profile(_heading(cells.name) * has_header, place, cells)
+            for place, cells in enumerate(rows.get_columns())
+        }
+        self._readings: dict[Names, list[Times]] = {(): []}
 
     def __len__(self) -> int:
         return len(self.runs)
 
     def __getitem__(self, name: str) -> Profile:
-        if name not in self._profiles:
-            cells = tidy_text(
-                pl.concat([rows[name].rechunk().cast(pl.String) for rows in self._rows])
-            )
-            self._profiles[name] = Profile(name, _heading(name) * self._has_header, cells.rechunk())
         return self._profiles[name]
 
     def columns(self, without: Collection[str]) -> list[Profile]:
-        def is_telling(name: str) -> bool:
-            return self._has_header and clues.names_a_role(_heading(name))
-
         return [
-            self[name]
-            for index, name in enumerate(self.names)
-            if name not in without and (index < _FIRST_COLUMNS or is_telling(name))
+            each
+            for name, each in self._profiles.items()
+            if name not in without
+            and (each.place < _FIRST_COLUMNS or clues.names_a_role(each.heading))
         ]
 
-    def codes(self, names: Names) -> Longs:
+    def codes(self, names: Names, *, within_runs: bool = False) -> Longs:
         """Equal for the rows that agree in all these columns."""
-        return joined(*(self[name].codes for name in names)) if names else np.zeros_like(self.runs)
+        return joined(self.runs * within_runs, *(self[name].codes for name in names))
+
+    def texts(self, names: Names) -> pl.DataFrame:
+        return pl.DataFrame([tidy_text(self[name].cells) for name in names])
 
     def kinds_in_all_rows(self, names: Names) -> int:
         distinct = (frame.select(names).unique().cast(pl.String) for frame in self.frames)
@@ -160,21 +206,24 @@ class Sample:
         about = pl.col(column.name).to_physical().approx_n_unique()
         return min(int(sum(frame.select(about).item() for frame in self.frames)) / height, 1)
 
-    def times(self, names: Names) -> Times | None:
-        """The rows' times by these columns, in any one way that they can be read."""
-        if names and names not in self._times:
-            frame, given = pl.DataFrame([self[name].cells for name in names]), self._given
+    def readings(self, names: Names) -> list[Times]:
+        """The rows' times by these columns, in each way that they can be read."""
+        if names not in self._readings:
+            given = self._given
             options = ReadOptions(names, time_format=given.time_format, time_unit=given.time_unit)
             try:
-                self._times[names] = in_every_way(frame, options, Job())[0]
+                self._readings[names] = in_every_way(self.texts(names), options, Job())
             except InputError:
-                self._times[names] = None
-        return self._times.get(names)
+                self._readings[names] = []
+        return self._readings[names]
 
-    def order(self, time: Names, *groups: Longs) -> Longs:
+    def times(self, names: Names) -> Times | None:
+        return next(iter(self.readings(names)), None)
+
+    def order(self, time: Names, groups: Longs) -> Longs:
         """The rows by group, and within each by time."""
         times = self.times(time)
-        return np.lexsort([np.arange(len(self)) if times is None else times.ticks, *groups[::-1]])
+        return np.lexsort([groups] if times is None else [times.ticks, groups])
 
 
 def joined(*codes: Longs) -> Longs:
@@ -198,25 +247,10 @@ def follows_from(effect: Longs, cause: Longs) -> float:
     return (_agreeing_pairs(joined(cause, effect)) / pairs - by_chance) / (1 - by_chance)
 
 
-def locality(codes: Longs) -> float:
-    """Near 1 if each value keeps to its own part of the file; 0 if all are spread through it."""
-    _, firsts, counts = np.unique(codes, return_index=True, return_counts=True)
-    lasts = len(codes) - 1 - np.unique(codes[::-1], return_index=True)[1]
-    spread = (counts * (len(codes) + 1) * (counts - 1) / (counts + 1)).sum()
-    if len(codes) - len(counts) < _FEWEST_PAIRS or len(counts) == 1:
-        return 0
-    packed = (counts * (counts - 1)).sum()
-    return max(float(1 - ((counts * (lasts - firsts)).sum() - packed) / (spread - packed)), 0)
-
-
 def _agreeing_pairs(codes: Longs) -> int:
     is_dense = codes.max() < 8 * len(codes)
     counts = np.bincount(codes) if is_dense else np.unique(codes, return_counts=True)[1]
-    return int((counts * (counts - 1)).sum()) // 2
-
-
-def _numbered(cells: pl.Series) -> Longs:
-    return cells.rank("dense").fill_null(0).cast(pl.Int64).to_numpy()
+    return int(counts @ (counts - 1)) // 2
 
 
 def _runs_of(frame: pl.DataFrame, count: int) -> list[pl.DataFrame]:

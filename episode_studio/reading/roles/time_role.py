@@ -1,11 +1,12 @@
 """Which columns may hold the time, alone or joined."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise, takewhile
 
+from episode_studio.reading.formats.table import tidy_text
 from episode_studio.reading.roles import clues
-from episode_studio.reading.roles.clues import weight_of
-from episode_studio.reading.roles.evidence import Profile
+from episode_studio.reading.roles.evidence import Names, Profile
+from episode_studio.reading.roles.points import best_of, time_points
 from episode_studio.reading.times.date_spellings import MONTH_CALLED, OFFSET_OF_ZONE
 from episode_studio.reading.times.time_parts import (
     DAY_COUNT,
@@ -17,39 +18,35 @@ from episode_studio.reading.times.time_parts import (
     part_called,
 )
 
-_MOST_CANDIDATES = 6
-_PLAIN_DATE = 15.0  # the points of dates under the heading `time`
-_OF_MOMENTS = clues.END_WORDS | {"updated", "modified"}
-# A version, or numbers such as 4-3-3.
-_NO_DATE = r"^[A-Za-z]?[0-9]{1,2}(\.[0-9]{1,2}){2}$|^[0-9](-[0-9]){2,}$"
+_MOST_CANDIDATES = 4
+_IN_PARTS, _DATE_IN_PARTS, _OUT_OF_REACH = 4.0, 10.0, 10  # points
 _OFFSET = "^(UTC|GMT)?[+-][01][0-9]:(00|30|45)$"
 _ZONE = f"{_OFFSET}|^({'|'.join(OFFSET_OF_ZONE)})$"
 # With dots, as a frame's durations are spelled, or as a spreadsheet's share of a day.
 _CLOCK_WITHOUT_COLONS = rf"^[0-2]?[0-9](\.[0-5][0-9]){{1,2}}$|{SECONDS}|{SHARE_OF_DAY}"
 # HHMMSS or HHMM, perhaps without its leading zeros.
 _COMPACT_CLOCK = "^([0-2]?[0-9]([0-5][0-9]){1,2}|[0-5]?[0-9]([0-5][0-9])?)$"
-_COMPACT_DAY = "^(19[7-9]|20[0-9])[0-9](0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])$"
 _ON_A_DIAL = "^([^:]* )?(0?[1-9]|1[0-2]):[0-9:.,]+$"
 
 
-def time_candidates(columns: Sequence[Profile], width: int) -> dict[tuple[str, ...], float]:
+def time_candidates(columns: Sequence[Profile], width: int) -> dict[Names, float]:
     """The columns that may be joined to make a time, with points for how much they look it.
 
     `width` also counts the table's columns that have another role.
     """
-    # In XES and its CSV form, these describe the whole case.
-    own = [column for column in columns if not column.name.startswith("case:")]
-    if parts := _date_in_parts(own):
-        return {_with_zone(parts, own): _PLAIN_DATE}
-    # Something has to be left for the event.
-    usable = [c for c in own if width > 1 or weight_of(c.heading, clues.TIME_WORDS)]
-    points = {column: _time_points(column, width) for column in usable}
-    candidates: dict[tuple[str, ...], float] = {}
-    for column in sorted(usable, key=points.__getitem__, reverse=True)[:_MOST_CANDIDATES]:
-        is_taken = any(column.name in names for names in candidates)
-        if points[column] > 0 and not is_taken:
-            candidates[_with_zone(_with_its_parts(column, own), own)] = points[column]
-    return candidates or dict.fromkeys(_spade_time(own), _PLAIN_DATE)
+    if parts := _date_in_parts(columns):
+        return {_with_zone(parts, columns): _DATE_IN_PARTS}
+    if steps := _spade_time(columns):
+        return {steps: _DATE_IN_PARTS}
+    points = time_points(columns, width)
+    candidates: dict[Names, float] = {}
+    for column in best_of(points, _MOST_CANDIDATES):
+        is_in_reach = points[column] > max(points.values()) - _OUT_OF_REACH
+        if is_in_reach and not any(column.name in names for names in candidates):
+            parts = _with_its_parts(column, columns, points)
+            own = max(points[column], _IN_PARTS) if parts[1:] else points[column]
+            candidates[_with_zone(parts, columns)] = own
+    return candidates
 
 
 def unused_parts(names: Sequence[str], time: Sequence[str], *, has_dates: bool) -> list[str]:
@@ -61,15 +58,15 @@ def unused_parts(names: Sequence[str], time: Sequence[str], *, has_dates: bool) 
     return [name for name in others if fraction_digits(name) or part_called(name) in missing]
 
 
-def _spade_time(columns: Sequence[Profile]) -> list[tuple[str, ...]]:
+def _spade_time(columns: Sequence[Profile]) -> Names:
     """SPADE and R's arulesSequences call the time of an itemset its event id."""
     names = {"".join(clues.words_of(column.heading)): column for column in columns}
     step = names.get("eid") or names.get("eventid")
     is_spade = names.keys() & {"sid", "sequenceid"} and names.keys() & {"item", "items"}
-    return [(step.name,)] if step and is_spade and step.look == "number" else []
+    return (step.name,) if step and is_spade and step.look == "number" else ()
 
 
-def _with_its_parts(best: Profile, columns: Sequence[Profile]) -> tuple[str, ...]:
+def _with_its_parts(best: Profile, columns: Sequence[Profile], times: Collection[Profile]) -> Names:
     def closeness(other: Profile) -> tuple[int, float]:
         """`End date` goes with `End time`, and otherwise a day with the clock after it."""
         distance = columns.index(other) - columns.index(best) + (-0.5 if _is_day(best) else 0.5)
@@ -78,7 +75,7 @@ def _with_its_parts(best: Profile, columns: Sequence[Profile]) -> tuple[str, ...
 
     if _is_day(best) or _is_clock(best):
         clocks = [column for column in columns if _is_clock(column)]
-        days = [c for c in columns if _is_day(c) and (c is best or _time_points(c, 0) > 0)]
+        days = [column for column in times if _is_day(column)]
         if days and clocks:
             day = best if best in days else max(days, key=closeness)
             clock = max(clocks, key=closeness) if best in days else best
@@ -103,12 +100,12 @@ def _named_parts(columns: Sequence[Profile]) -> dict[str, Profile]:
     return {part: column for column in columns if (part := part_called(column.heading))}
 
 
-def _with_zone(time: tuple[str, ...], columns: Sequence[Profile]) -> tuple[str, ...]:
+def _with_zone(time: Names, columns: Sequence[Profile]) -> Names:
     """Adds columns of AM and PM, and of UTC offsets, to local times that lack them."""
     parts = [column for column in columns if column.name in time]
     if not any(part.mostly(":") for part in parts) and len(parts) == 1:
         return time
-    full = [column for column in columns if column.filled == 1 and column.kinds < 50]
+    full = [column for column in columns if not column.cells.has_nulls()]
     halves = [column.name for column in full if column.mostly("^[AP]M$")]
     # WEST or UT is a zone only if its heading says so.
     zones = [
@@ -116,7 +113,7 @@ def _with_zone(time: tuple[str, ...], columns: Sequence[Profile]) -> tuple[str, 
         for column in full
         if column.mostly(_ZONE if column.words & {"zone", "timezone", "tz"} else _OFFSET)
     ]
-    if any(part.values.str.contains(_ON_A_DIAL).all() for part in parts):
+    if halves and any(part.always(_ON_A_DIAL) for part in parts):
         time = (*time, *halves[:1])
     is_local = any(part.mostly("^[^:]*:[0-9:.,]+( [AP]M)?$") for part in parts)
     has_day = not all(map(_is_clock, parts))
@@ -126,35 +123,36 @@ def _with_zone(time: tuple[str, ...], columns: Sequence[Profile]) -> tuple[str, 
 def _is_clock(column: Profile) -> bool:
     if column.is_time_of_day:
         return True
-    if weight_of(column.heading, clues.TIME_WORDS) < 5 or column.values.is_empty():
+    if column.time_hint < 5 or not column.values:
         return False
-    if len(column.words) == 1 and column.values.str.contains(_CLOCK_WITHOUT_COLONS).all():
+    if len(column.words) == 1 and column.always(_CLOCK_WITHOUT_COLONS):
         return True
     # Plain seconds soon break the pattern.
-    is_compact = column.values.str.contains(_COMPACT_CLOCK)
-    return column.mostly("^[0-9]{3,6}$") and is_compact.sum() > 0.98 * len(is_compact)
+    if not column.mostly("^[0-9]{3,6}$"):
+        return False
+    return tidy_text(column.cells).str.contains(_COMPACT_CLOCK).sum() > 0.98 * column.cells.count()
 
 
 def _is_day(column: Profile) -> bool:
     if column.look == "time":
         has_clock = column.mostly(r"[0-9][:h][0-9]|T[0-9]|[0-9]{4}.*[ -][0-9]+\.[0-9]+\.[0-9]")
-        return column.values.str.contains(MIDNIGHT).all() or not (has_clock or _is_clock(column))
+        return column.always(MIDNIGHT) or not (has_clock or _is_clock(column))
     is_compact = column.mostly(r"^([0-9]{5,6}|[0-9]{8}|[0-9]{1,2}[-/.][0-9]{1,2})$")
     return bool(column.words & {"date", "datum"}) and is_compact
 
 
-def _fraction_after(whole: Profile, columns: Sequence[Profile]) -> tuple[str, ...]:
+def _fraction_after(whole: Profile, columns: Sequence[Profile]) -> Names:
     """A next column that holds the milliseconds, say, of a time in whole seconds."""
     has_seconds = whole.mostly("^[0-9]+$|:[0-9]+:[0-9]+$")
     for column, following in pairwise(columns):
         if column is whole and has_seconds and (digits := fraction_digits(following.heading)):
-            is_flag = digits > 3 and following.values.str.len_bytes().max() == 1  # such as `us`
+            is_flag = digits > 3 and following.always("^.$")  # such as `us`
             if following.mostly(rf"^[0-9]{{1,{digits}}}(\.0)?$") and not is_flag:
                 return (following.name,)
     return ()
 
 
-def _date_in_parts(columns: Sequence[Profile]) -> tuple[str, ...]:
+def _date_in_parts(columns: Sequence[Profile]) -> Names:
     """Month + day + time, year + month + day + hour..., or YYMMDD + HHMMSS with no header."""
     if any(column.look == "time" and not _is_clock(column) for column in columns):
         return ()
@@ -175,41 +173,3 @@ def _date_in_parts(columns: Sequence[Profile]) -> tuple[str, ...]:
         if is_day and clock.mostly("^[0-2][0-9]([0-5][0-9]){2}$"):
             return day.name, clock.name
     return ()
-
-
-def _time_points(column: Profile, column_count: int) -> float:
-    """Above 0 if the column may be the time."""
-    named = weight_of(column.heading, clues.TIME_WORDS)
-    is_other = bool(column.words & clues.OTHER_WORDS)
-    # One value throughout is more likely the day of an export than the time of its events.
-    weight = column.filled * (0.3 if column.kinds == 1 else 1)
-    if column.look == "time":
-        is_address = column.mostly(r"^[0-9]+(\.[0-9]+){3}(:[0-9]+)?$")
-        is_event = not named and weight_of(column.heading, clues.EVENT_WORDS) >= 5
-        if is_address or is_event or column.mostly(_OFFSET):
-            return 0
-        if not named and column.mostly(_NO_DATE):
-            return 0
-        return (10 + named - 4 * is_other - 2 * _is_day(column) + column.variety) * weight
-    if column.look != "number":
-        # Better to report its cells as unreadable than to go by row order without a word.
-        return 0.5 if named >= 4 and len(column.words) == 1 else 0
-    if column.values.str.contains(_COMPACT_DAY).all() and not column.words & clues.ID_WORDS:
-        return (8 + named - 4 * is_other) * weight
-    numbers = column.numbers
-    rises = int((numbers.diff() >= 0).sum()) / max(len(numbers) - 1, 1)
-    content = column.variety + rises / 2 + column.has_fractions / 2
-    is_epoch = column.mostly(r"^1[0-9]{9}([0-9]{3}){0,3}(\.|$)")
-    is_a_length = is_other and (named < 5 or not (is_epoch or column.words & _OF_MOMENTS))
-    if named and not is_a_length and not column.words & clues.ID_WORDS:
-        return (named + content + 8 * is_epoch - 3 * is_other) * weight
-    if clues.names_a_role(column.heading) or column.words & (clues.ID_WORDS | clues.OTHER_WORDS):
-        return 0
-    is_row_number = (numbers.diff() != 1).sum() <= len(numbers) // 100 and column_count > 2
-    if is_row_number:
-        return 0 if column.heading else 0.1
-    # Sorted ids rise too, but mostly stand still.
-    mostly_rises = rises > 0.95 or int((numbers.diff() > 0).sum()) > 0.7 * max(len(numbers), 30)
-    advances = mostly_rises and (column.variety > 0.5 or column.has_fractions)
-    is_likely = is_epoch or not column.heading or column_count == 2 or advances
-    return (content + is_epoch) * is_likely
