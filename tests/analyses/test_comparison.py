@@ -123,6 +123,18 @@ def test_a_chain_is_one_row_with_the_counts_of_the_miner():
     assert ElementTree.fromstring(found.figure(np.arange(1), Job())).findall("circle")
 
 
+def test_a_longer_pattern_is_found_through_a_sample_of_a_large_log():
+    """Every pair is equally common on both sides; only what follows `0 → 1` tells them apart."""
+    rng = np.random.default_rng(0)
+    cases = rng.integers(4, 10, (40_000, 4))
+    opens, is_later = rng.random(40_000) < 0.5, np.arange(40_000) >= 20_000
+    cases[:, 0], cases[:, 1] = np.where(opens, 0, 10), 1
+    cases[:, 2] = np.where(rng.random(40_000) < np.where(opens == is_later, 0.6, 0.4), 2, 3)
+    log = log_of_columns(np.arange(cases.size), cases.ravel(), np.arange(cases.size) // 4)
+    found = compared(log, split="50%", k="1")
+    assert len(found) and all(len(found.pattern(row)) > 2 for row in range(len(found)))
+
+
 def test_patterns_that_their_labels_explain_are_not_listed():
     rng, rows = np.random.default_rng(0), []
     for case in names(20, 20):

@@ -14,15 +14,20 @@ import numpy as np
 from episode_studio.analyses.base import Steps
 from episode_studio.analyses.comparison.tallies import Pool, Tally, indexed_for
 from episode_studio.events.arrays import Floats, Longs
+from episode_studio.events.log import EventLog
 from episode_studio.events.round_gaps import round_gaps
 from episode_studio.job import Job
+from episode_studio.mining.indexed_log import IndexedLog
 from episode_studio.mining.search.searcher import Searcher, recount
+from episode_studio.mining.suggestion.sample import sample_of
 from episode_studio.mining.tree import Tree
 from episode_studio.model.settings import SIGNIFICANCE_LEVEL, Search
 
 # How the chance of a false difference is shared out.
 _LABELS_PART, _PAIRS_PART, _LONGER_PART, _DELAYS_PART = 0.7, 0.2, 0.05, 0.05
 _LONGER_PATTERNS, _LONGEST = 300, 4
+_PAIRS_IN_A_SAMPLE, _LEAST_SAMPLE = 200, 50_000  # occurrences of each; events
+_ENOUGH_OCCURRENCES = 2_500  # to notice a difference of about a sixth
 _FEW_PAIRS = 20  # which cannot make so many longer patterns
 _MOST_LABELS, _MOST_PATTERNS, _MOST_DELAYS = 300, 30, 8  # that are counted unit by unit
 _FEWEST_DELAYS = 20
@@ -113,40 +118,61 @@ def _all_trials(pool: Pool, gaps: Sequence[int | None], job: Job) -> Iterator[_T
     longest_case = np.diff(pool.log.case_starts).max()
     for index, gap in enumerate(gaps if longest_case > 1 else ()):
         job.report("Comparing the patterns", index / len(gaps))
-        pairs = _mined(pool, gap, Search(min_size=2, max_size=2), job)
+        tree = _searched(pool, pool.indexed(gap), Search(min_size=2, max_size=2), job)
+        pairs = _counted(pool, gap, tree, 2, job)
         yield _pattern_trials(pool, pairs, _PAIRS_PART / len(gaps))
         quicker = list(_quicker_halves(pool, pairs))
         yield _Trials(iter(quicker), _correction(len(quicker), _DELAYS_PART / len(gaps)))
         if longest_case > 2 and len(pairs.nodes):
-            # A guess at the threshold, which spares the many searches on the way down to it.
-            commonest = np.sort(pairs.tree.count[pairs.nodes])[-_LONGER_PATTERNS:]
-            guess = int(commonest[0]) // 4 if len(commonest) > _FEW_PAIRS else 0
-            search = Search(top=_LONGER_PATTERNS, min_size=3, max_size=_LONGEST)
-            longer = _mined(pool, gap, search, job, guess)
-            yield _pattern_trials(pool, longer, _LONGER_PART / len(gaps))
+            yield _pattern_trials(pool, _longer(pool, pairs, job), _LONGER_PART / len(gaps))
 
 
-def _mined(
-    pool: Pool, gap: int | None, search: Search, job: Job, guess: int | None = None
-) -> _Mined:
-    indexed = pool.indexed(gap)
+def _longer(pool: Pool, pairs: _Mined, job: Job) -> _Mined:
+    """The commonest patterns of more labels. Where pairs are common, a sample shows which."""
+    commonest = np.sort(pairs.tree.count[pairs.nodes])[-_LONGER_PATTERNS:]
+    usual = int(commonest[0]) if len(commonest) > _FEW_PAIRS else 0
+    size = max(len(pool.log) * _PAIRS_IN_A_SAMPLE // max(usual, 1), _LEAST_SAMPLE)
+    sample = sample_of(pool.log, size) if 2 * size < len(pool.log) else pool.log
+    indexed = pool.indexed(pairs.gap) if sample is pool.log else indexed_for(sample, pairs.gap)
+    search = Search(
+        top=_LONGER_PATTERNS, min_size=3, max_size=_LONGEST, limit=10 * _LONGER_PATTERNS
+    )
+    # A guess at the threshold spares the many searches on the way down to it.
+    tree = _searched(pool, indexed, search, job, usual * len(sample) // len(pool.log) // 4)
+    if sample is pool.log:
+        return _counted(pool, pairs.gap, tree, 3, job)
+    share = _ENOUGH_OCCURRENCES / tree.count.min(initial=len(sample)) * len(sample) / len(pool.log)
+    return _counted(pool, pairs.gap, tree, 3, job, float(share))
+
+
+def _searched(pool: Pool, indexed: IndexedLog, search: Search, job: Job, guess: int = 0) -> Tree:
     indexed = indexed.with_thresholds(
         replace(indexed.resolved, min_count=_fewest_events(pool), max_size=search.max_size or 2)
     )
-    search = replace(search, no_repeats=True, limit=10 * search.top if search.top else search.limit)
+    search = replace(search, no_repeats=True)
     searcher = Searcher(indexed, search, job.part("Comparing the patterns", 0, 1))
     found = searcher.find() if search.top is None else searcher.find_top(guess).found()
     job.check()
     # What was kept before the threshold had risen depends on the threads' timing.
-    tree = found.tree.keep(found.tree.count >= found.min_count)
-    smaller = int(len(pool.logs[1]) < len(pool.logs[0]))
-    ones = recount(indexed_for(pool.logs[smaller], gap), tree, job)
-    counts = [np.array([tree.count - ones, ones] if smaller else [ones, tree.count - ones])]
+    return found.tree.keep(found.tree.count >= found.min_count)
+
+
+def _counted(
+    pool: Pool, gap: int | None, tree: Tree, min_size: int, job: Job, share: float | None = None
+) -> _Mined:
+    """Unless the tree holds the pool's counts, they are estimated from this share of each side."""
+
+    def on(log: EventLog) -> Longs:
+        part = sample_of(log, max(int(len(log) * (share or 1)), _LEAST_SAMPLE))
+        return recount(indexed_for(part, gap), tree, job).astype(np.int64) * len(log) // len(part)
+
+    small, large = sorted(pool.logs, key=len)
+    sides = [ones := on(small), on(large) if share else tree.count - ones]
+    counts = [np.array(sides if small is pool.logs[0] else sides[::-1])]
     if pool.cut_second is not None:
-        cut = recount(indexed_for(pool.cut_second, gap), tree, job)
-        counts.append(np.array([counts[0][0], cut]))
+        counts.append(np.array([counts[0][0], on(pool.cut_second)]))
     job.check()
-    return _Mined(gap, tree, np.flatnonzero(tree.size >= search.min_size), counts)
+    return _Mined(gap, tree, np.flatnonzero(tree.size >= min_size), counts)
 
 
 def _steps(tree: Tree, node: int) -> Steps:
