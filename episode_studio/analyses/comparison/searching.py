@@ -16,6 +16,7 @@ from episode_studio.analyses.comparison.tallies import Pool, Tally, indexed_for
 from episode_studio.events.arrays import Floats, Longs
 from episode_studio.events.log import EventLog
 from episode_studio.events.round_gaps import round_gaps
+from episode_studio.events.threads import in_threads
 from episode_studio.job import Job
 from episode_studio.mining.indexed_log import IndexedLog
 from episode_studio.mining.search.searcher import Searcher, recount
@@ -115,16 +116,25 @@ def _all_trials(pool: Pool, gaps: Sequence[int | None], job: Job) -> Iterator[_T
     job.report("Comparing the labels")
     yield _label_trials(pool)
 
+    job.report("Comparing the patterns")
+    for trials in in_threads(lambda gap: _trials_at(pool, gap, 1 / len(gaps), job), gaps):
+        yield from trials
+
+
+def _trials_at(pool: Pool, gap: int | None, part: float, job: Job) -> list[_Trials]:
     longest_case = np.diff(pool.log.case_starts).max()
-    for index, gap in enumerate(gaps if longest_case > 1 else ()):
-        job.report("Comparing the patterns", index / len(gaps))
-        tree = _searched(pool, pool.indexed(gap), Search(min_size=2, max_size=2), job)
-        pairs = _counted(pool, gap, tree, 2, job)
-        yield _pattern_trials(pool, pairs, _PAIRS_PART / len(gaps))
-        quicker = list(_quicker_halves(pool, pairs))
-        yield _Trials(iter(quicker), _correction(len(quicker), _DELAYS_PART / len(gaps)))
-        if longest_case > 2 and len(pairs.nodes):
-            yield _pattern_trials(pool, _longer(pool, pairs, job), _LONGER_PART / len(gaps))
+    if longest_case < 2:
+        return []
+    tree = _searched(pool, pool.indexed(gap), Search(min_size=2, max_size=2), job)
+    pairs = _counted(pool, gap, tree, 2, job)
+    quicker = list(_quicker_halves(pool, pairs))
+    trials = [
+        _pattern_trials(pool, pairs, _PAIRS_PART * part),
+        _Trials(iter(quicker), _correction(len(quicker), _DELAYS_PART * part)),
+    ]
+    if longest_case > 2 and len(pairs.nodes):
+        trials.append(_pattern_trials(pool, _longer(pool, pairs, job), _LONGER_PART * part))
+    return trials
 
 
 def _longer(pool: Pool, pairs: _Mined, job: Job) -> _Mined:
