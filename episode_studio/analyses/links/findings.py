@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from episode_studio.analyses.base import Findings, Table
+from episode_studio.analyses.base import Findings, Table, label_called
 from episode_studio.analyses.links.explaining import (
     Delays,
     delays_between,
@@ -28,7 +28,7 @@ from episode_studio.events.log import EventLog
 from episode_studio.events.occurrences import Occurrences
 from episode_studio.job import Job
 from episode_studio.model.columns import Column, number_text, percent_text
-from episode_studio.model.pattern import Pattern, parse_pattern, unknown_label
+from episode_studio.model.pattern import Pattern, parse_pattern
 from episode_studio.options import Group
 from episode_studio.wording import counted, setting
 
@@ -49,7 +49,7 @@ class LinkParameters:
                 raise InputError(
                     f"{setting('explain')} takes two labels, such as 'A -> B'; got {text[:60]!r}."
                 )
-            pairs.append((_label(log, steps[0][0]), _label(log, steps[1][0])))
+            pairs.append((label_called(log, steps[0][0]), label_called(log, steps[1][0])))
         return pairs
 
 
@@ -120,7 +120,7 @@ class Links(Findings):
 
     def explain(self, cause: str, effect: str) -> str:
         """What joins two labels, in words: a link, other links, or nothing that was found."""
-        return self.about(_label(self.log, cause), _label(self.log, effect))
+        return self.about(label_called(self.log, cause), label_called(self.log, effect))
 
     def about(self, cause: int, effect: int) -> str:
         row = self.row_of(cause, effect)
@@ -278,10 +278,3 @@ class Links(Findings):
         spontaneous = np.bincount(log.labels[~is_effect], minlength=len(log.label_names))
         ranked = np.argsort(-sets_off, kind="stable")[: np.count_nonzero(sets_off)]
         return [Root(a, int(spontaneous[a]), int(sets_off[a])) for a in ranked.tolist()]
-
-
-def _label(log: EventLog, name: str) -> int:
-    label = log.label_index(name)
-    if label is None:
-        raise unknown_label(name, log.label_names)
-    return label
