@@ -227,7 +227,7 @@ def test_an_effect_is_traced_to_the_cause_that_adds_most(seed):
     rng = np.random.default_rng(seed)
     series, term = random_series(rng), random_term(rng)
     causes, effects = series.times_of(0), series.times_of(1)
-    added, likeliest = pairs.trace(series, term, effects)
+    added, likeliest = pairs.trace(causes, term, effects)
     each = in_bins(causes, effects, term) @ term.heights
     assert added == pytest.approx(each.sum(axis=1))
     assert (each[np.arange(50), likeliest] == each.max(axis=1)).all()
@@ -248,6 +248,7 @@ def test_every_link_has_the_same_say_in_the_usual_delays(seed):
     )
     usual = faint.usual_delays(both, 256)
     assert faint.usual_delays(both, 11).highs.max(initial=0) <= 11  # or it could join two cases
+    spanned = by_delay[: usual.highs[-1] - 1].sum()
     for low, high, height in zip(usual.lows, usual.highs, usual.heights, strict=True):
-        assert height == pytest.approx(by_delay[low - 1 : high - 1].mean())
-    assert 0.95 <= usual.triggers() / by_delay.sum() <= 1 + 1e-9
+        assert height == pytest.approx(by_delay[low - 1 : high - 1].mean() / spanned)
+    assert spanned >= 0.95 * by_delay.sum()

@@ -6,6 +6,7 @@ to pay for; which label comes before which; and which labels are no measure of g
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -17,7 +18,7 @@ from episode_studio.analyses.links.pairs import trace
 from episode_studio.analyses.links.screening import BEYOND_DOUBT, CLEAR, Candidate
 from episode_studio.analyses.links.terms import Term
 from episode_studio.compiling import kernel
-from episode_studio.events.arrays import Floats
+from episode_studio.events.arrays import Floats, Longs
 
 _USUAL = 0.95  # the share of the clear links' delays that the usual ones span
 # Where an event in between, or a common cause, was not logged, its effects seem to come from
@@ -42,18 +43,15 @@ class ClearLinks:
         """Each needs a direction: its own, or that of a chain of clear links between the two."""
         settled = {*self._neighbours(effect.label), *effect.in_step}
         others = islice((each.cause for each in candidates if each.cause not in settled), BATCH)
-        claims = self._claims(effect, list(others), least_gain / 2)
-        if not claims:
-            return []
         before, after = self._graph.sides_of(effect.label)
+        claims = self._claims(effect, [a for a in others if a not in after], before, least_gain / 2)
         no_rates = np.zeros(len(effect.times))
-
-        def may_lead(term: Term) -> bool:
-            if term.cause in before or term.cause in after:
-                return term.cause in before
-            return directed_part(effect.trial_of(term.cause, no_rates), term)[1] > -2 * CLEAR
-
-        terms = list(filter(may_lead, (self._usual._replace(cause=cause) for cause in claims)))
+        terms = [
+            term
+            for term in (self._usual._replace(cause=cause) for cause in claims)
+            if term.cause in before
+            or directed_part(effect.trial_of(term.cause, no_rates), term)[1] > -2 * CLEAR
+        ]
         if not terms:
             return []
         model, causes = self.model_with(effect, terms), []
@@ -84,20 +82,38 @@ class ClearLinks:
         both = [*self._graph.causes.get(label, ()), *self._graph.effects.get(label, ())]
         return list(dict.fromkeys(both))
 
-    def _claims(self, effect: Effect, causes: Sequence[int], least_gain: float) -> dict[int, float]:
-        """Those that a rough fit finds worth a model, with the effects that each has to keep."""
+    def _claims(
+        self, effect: Effect, causes: Sequence[int], before: set[int], least_gain: float
+    ) -> dict[int, float]:
+        """Those that a rough fit finds worth a model, with the effects that each has to keep.
+
+        One that no chain puts `before` the label must also add to what all other labels foretell.
+        """
+        if not causes:
+            return {}
         series, claims = effect.series, {}
-        linked = np.zeros(len(effect.times))
-        for term in self._terms.get(effect.label, ()):
-            linked += trace(series, term, effect.times)[0]
-        alone, explained = _own_rates(effect, 0 * linked), _own_rates(effect, linked) + linked
-        for cause in causes:
+
+        def added(times: Longs, term: Term = self._usual) -> Floats:
             effect.job.check()
-            term = self._usual._replace(cause=cause)
-            unit = trace(series, term._replace(heights=term.unit_heights(series)), effect.times)[0]
+            return trace(times, term, effect.times)[0]
+
+        nothing, own = np.zeros(len(effect.times)), series.times_of(effect.label)
+        clear = self._terms.get(effect.label, ())
+        linked = sum((added(series.times_of(term.cause), term) for term in clear), nothing)
+        alone, with_links = (_rough_rates(effect, each, nothing) for each in (nothing, linked))
+
+        @cache
+        def with_all() -> Floats:
+            crowd = np.maximum(added(series.times) - added(own), 0)
+            return _rough_rates(effect, linked, crowd / (len(series.times) - len(own)))
+
+        for cause in causes:
+            unit = added(series.times_of(cause)) / series.counts[cause]
             rows = np.flatnonzero(unit)
-            gain, effects = _fit_one(unit[rows] / explained[rows])
             claim = _LEAST_KEPT * _fit_one(unit[rows] / alone[rows])[1]
+            gain, effects = _fit_one(unit[rows] / with_links[rows])
+            if gain >= least_gain and effects > claim and cause not in before:
+                gain, effects = _fit_one(unit[rows] / with_all()[rows])
             if gain >= least_gain and effects > claim:
                 claims[cause] = claim
         return claims
@@ -112,19 +128,20 @@ def usual_delays(terms: Sequence[Term], longest: int) -> Term:
         shorter += spans @ term.heights / term.triggers()
     shorter -= shorter[0]  # effects at the very same time show no direction
     edges = edges[: max(np.searchsorted(shorter, _USUAL * shorter[-1]), 1) + 1]
-    heights = np.diff(shorter[: len(edges)]) / np.diff(edges)
+    heights = np.diff(shorter[: len(edges)]) / np.diff(edges) / (shorter[len(edges) - 1] or 1)
     return Term(-1, edges[:-1], edges[1:], heights, is_rigid=True).only(heights > 0)
 
 
-def _own_rates(effect: Effect, linked: Floats) -> Floats:
-    """At each event, the rate that the label's own past has to add to that of its links."""
+def _rough_rates(effect: Effect, linked: Floats, crowd: Floats) -> Floats:
+    """At each event: `linked`, plus the label's own past and some multiple of `crowd`."""
     series, own = effect.series, effect.own_past
     exposures = np.append(series.case_count * float(series.longest_case), own.exposures)
     bins = own.bins[effect.rows] + 1
-    shares = np.ones(len(bins))
-    for _ in range(_STEPS if linked.any() else 1):
-        rates: Floats = (np.bincount(bins, shares, len(exposures)) / exposures)[bins]
-        shares = rates / (rates + linked)
+    own_shares, crowd_weight = np.ones(len(bins)), len(bins) / 2
+    for _ in range(_STEPS if linked.any() or crowd.any() else 1):
+        own_rates = (np.bincount(bins, own_shares, len(exposures)) / exposures)[bins]
+        rates: Floats = own_rates + linked + crowd_weight * crowd
+        own_shares, crowd_weight = own_rates / rates, crowd_weight * (crowd / rates).sum()
     return rates
 
 

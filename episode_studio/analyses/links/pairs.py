@@ -31,7 +31,7 @@ def links_into(series: Series, effect: int, rates: Rates, job: Job) -> list[Link
     options = []
     for term in rates.terms:
         job.check()
-        added, likeliest = trace(series, term, times)
+        added, likeliest = trace(series.times_of(term.cause), term, times)
         rows = np.flatnonzero(added)
         chances = added[rows] / rates.totals[rows]
         taken[rows[chances > 0.5]] = True
@@ -52,10 +52,10 @@ def links_into(series: Series, effect: int, rates: Rates, job: Job) -> list[Link
     return links
 
 
-def trace(series: Series, term: Term, effects: Longs) -> tuple[Floats, Longs]:
+def trace(causes: Longs, term: Term, effects: Longs) -> tuple[Floats, Longs]:
     """For each effect, the rate that the term adds, and the cause that adds most of that."""
     added, likeliest = np.zeros(len(effects)), np.zeros(len(effects), np.int64)
-    _trace(series.times_of(term.cause), effects, term, added, likeliest)
+    _trace(causes, effects, term, added, likeliest)
     return added, likeliest
 
 
