@@ -23,7 +23,7 @@ def coded(cells: pl.Series) -> pl.Series:
     distinct = cells.unique()
     places = np.zeros(cast(int, distinct.max()) + 1, np.uint32)
     places[distinct.to_numpy()] = np.arange(len(distinct))
-    return distinct.cast(pl.String).cast(coded_text()).gather(pl.Series(places).gather(cells))
+    return distinct.cast(pl.String).cast(coded_text()).gather(places).gather(cells)
 
 
 def texts_by_code(cells: pl.Series) -> pl.Series:

@@ -121,7 +121,7 @@ class _Reader:
         self.pieces.add(self._sequences(_Words(block, b"<")))
 
     def table(self) -> Table:
-        frame = self.pieces.joined()
+        frame = self.pieces.joined().rechunk()
         if frame.is_empty():
             return Table(frame, "SPMF")
         items = frame["item"].cast(pl.String).replace(self._names) if self._names else frame["item"]
