@@ -43,7 +43,7 @@ class _Outcome(NamedTuple):
 _OUTCOMES = {
     "right": _Outcome("right alert", "good", "A target followed within the horizon."),
     "wrong": _Outcome("false alert", "danger", "No target followed within the horizon."),
-    "missed": _Outcome("missed target", "warning", "No alert of the later part came in time."),
+    "missed": _Outcome("missed target", "text", "No alert of the later part came in time."),
 }
 
 

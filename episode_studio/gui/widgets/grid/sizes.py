@@ -13,6 +13,7 @@ _MOST_LINES = 5
 _PADDING = 7
 _LEAST_ITEM_SHARE = 0.55  # of the width, if the patterns need it
 _LEAST_ITEM_WIDTH = 130  # below it, the numbers scroll
+_AMPLE_ITEM_WIDTH = 860  # above it, short patterns would stand too far from their numbers
 
 
 class Measured(NamedTuple):
@@ -46,7 +47,8 @@ def column_widths(
         cell = metrics.horizontalAdvance(rows.widest_text(name)) + 4
         widths[name] = int(max(cell, *map(small.horizontalAdvance, rows.heading(name)))) + 12
     widths |= rows.drawn
-    widths[ITEM] = int(max(min(item_width, room * _LEAST_ITEM_SHARE), 60))
+    wanted = item_width * (1.5 if len(rows.ids) > 20 else 1)  # among many, some are longer
+    widths[ITEM] = int(max(min(wanted, room * _LEAST_ITEM_SHARE), 80))
     for name in rows.lesser:
         if name in widths and name != kept and sum(widths.values()) > room:
             del widths[name]
@@ -54,6 +56,6 @@ def column_widths(
         numbers = sum(widths.values()) - widths[ITEM]
         spare = room - numbers - max(item_width + _PADDING, room * _LEAST_ITEM_SHARE)
         widths[name] += int(max(min(rows.spare_room(name), spare), 0))
-    least = min(widths[ITEM], _LEAST_ITEM_WIDTH)
-    widths[ITEM] = max(widths[ITEM] + int(room) - sum(widths.values()), least)
+    least, most = min(widths[ITEM], _LEAST_ITEM_WIDTH), max(int(3 * item_width), _AMPLE_ITEM_WIDTH)
+    widths[ITEM] = min(max(widths[ITEM] + int(room) - sum(widths.values()), least), most)
     return widths
