@@ -3,7 +3,7 @@
 As with a locale, one choice holds for the whole process, worker threads included.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal
 
@@ -58,3 +58,8 @@ def setting(keyword: str, value: str | bool | None = None) -> str:
 def counted(count: int, noun: str) -> str:
     """Such as `1 case` or `1,050 cases`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def all_of(names: Sequence[str]) -> str:
+    """Such as `A`, or `A, B and C`."""
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"

@@ -144,13 +144,13 @@ COLUMNS = {
         Column(
             "expected",
             "Expected by chance",
-            "Its mean count in copies of the log in which the labels are independent.",
+            "Its mean count in random copies of the log, which keep each label's busy spells.",
             methods=_SERIAL,
         ),
         Column(
             "lift",
             "Lift",
-            "How many times as often it occurs as independent labels would have it.",
+            "How many times as often it occurs as chance would have it.",
             is_bound_without="expected",
             methods=_SERIAL,
         ),

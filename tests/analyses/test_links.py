@@ -346,3 +346,9 @@ def test_labels_stay_text_in_the_figure():
         text.text for text in ElementTree.fromstring(found.figure(np.arange(1), Job())).iter("text")
     ]
     assert {"<a&>", "B"} < set(texts)
+
+
+def test_a_link_of_very_few_pairs_is_not_stated_as_a_fact(tree, monkeypatch):
+    monkeypatch.setattr("episode_studio.analyses.links.findings.FEWEST_PAIRS", tree.sizes[0])
+    assert " sets off " in tree.sentence(0, Job())
+    assert " may set off " in tree.sentence(len(tree) - 1, Job())

@@ -13,7 +13,7 @@ from episode_studio.compiling import kernel
 from episode_studio.events.arrays import Ints, Longs
 from episode_studio.events.log import EventLog
 from episode_studio.mining.chance.rhythms import clock_step
-from episode_studio.wording import counted
+from episode_studio.wording import all_of, counted
 
 _BINS_A_SIDE = 30
 
@@ -40,7 +40,7 @@ def explain(found: Outcome, graph: Graph, names: Sequence[str], cause: int, effe
     if cause in found.leaders.get(effect, ()):
         rivals = [f"its link from {names[label]}" for label in graph.causes.get(effect, ())]
         rivals += ["its own past", "the general activity"]
-        reasons.append(f"{b} does come after {a}, but {a} adds too little to {_listed(rivals)}")
+        reasons.append(f"{b} does come after {a}, but {a} adds too little to {all_of(rivals)}")
     absent = f"there is too little evidence that {b} rises after {a}, and no links join the two"
     return f"{opening}: {'; '.join(reasons) or absent}."
 
@@ -52,10 +52,6 @@ def _chains_along(found: Outcome, path: Sequence[int]) -> int:
     for step in rest:
         reached = step[np.isin(step[:, 0], reached), 1]
     return len(reached)
-
-
-def _listed(parts: Sequence[str]) -> str:
-    return f"{', '.join(parts[:-1])} and {parts[-1]}"
 
 
 def joining_links(graph: Graph, first: int, second: int) -> list[Pair]:

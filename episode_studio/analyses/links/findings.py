@@ -19,6 +19,7 @@ from episode_studio.analyses.links.figure import graph_figure
 from episode_studio.analyses.links.graph import Graph, Pair
 from episode_studio.analyses.links.layout import READABLE, Layout, lay_out
 from episode_studio.analyses.links.pairs import origins
+from episode_studio.analyses.links.screening import FEWEST_PAIRS
 from episode_studio.analyses.links.search import Outcome
 from episode_studio.drawing.markup import Markup
 from episode_studio.drawing.plot import PAGE
@@ -178,8 +179,11 @@ class Links(Findings):
         cause, effect = self.pattern(row).labels
         delay, total = self.delays[row], self.log.label_counts[self.effects[row]]
         when = f"{self.log.clock.duration_text(delay)} later" if delay else "at the same time"
+        claim = f"sets off {effect}, typically {when}"
+        if self.sizes[row] < FEWEST_PAIRS:
+            claim = f"may set off {effect}, {when}, but the evidence is faint"
         return (
-            f"{cause} sets off {effect}, typically {when}. That accounts for {self.sizes[row]:,} "
+            f"{cause} {claim}. That accounts for {self.sizes[row]:,} "
             f"of the {total:,} events of {effect} ({percent_text(self.shares[row])}), "
             f"or {number_text(self.triggers[row])} for each event of {cause}."
         )

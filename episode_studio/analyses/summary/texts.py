@@ -5,7 +5,7 @@ import numpy as np
 from episode_studio.analyses.summary.motif import Motif
 from episode_studio.model.columns import percent_text
 from episode_studio.model.pattern import label_text
-from episode_studio.wording import counted
+from episode_studio.wording import all_of, counted
 
 _MOST_LABELS_SPOKEN = 8
 
@@ -47,14 +47,10 @@ def sentence(motif: Motif) -> str:
         way = "together" if len(steps) == 1 else f"in {len(steps)} steps"
         return f"In this motif, {len(motif.labels)} labels come {way}{lasting}. {often}"
     if len(steps) == 1:
-        return f"In this motif, {_listed(steps[0])} come together{lasting}. {often}"
+        return f"In this motif, {all_of(steps[0])} come together{lasting}. {often}"
     later = [
-        _listed(step) + (f" about {delay} later" if delay else "")
+        all_of(step) + (f" about {delay} later" if delay else "")
         for step, delay in zip(steps[1:], motif.delay_texts, strict=True)
     ]
     verb = "is" if len(steps[0]) == 1 else "are"
-    return f"In this motif, {_listed(steps[0])} {verb} followed by {', then '.join(later)}. {often}"
-
-
-def _listed(names: list[str]) -> str:
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+    return f"In this motif, {all_of(steps[0])} {verb} followed by {', then '.join(later)}. {often}"

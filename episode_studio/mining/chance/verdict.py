@@ -16,7 +16,7 @@ def against_chance(values: Mapping[str, float]) -> str:
     if expected == 0:
         comparison = f"It never occurred in the random copies of the log (lift above {lift})"
     else:
-        comparison = f"Chance alone would give about {expected:,.12g} (lift {lift})"
+        comparison = f"Random copies of the log hold about {expected:,.12g} (lift {lift})"
     if p <= SIGNIFICANCE_LEVEL:
         verdict = "significant"
     else:

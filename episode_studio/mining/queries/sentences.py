@@ -1,6 +1,6 @@
 """A pattern or a rule in plain words. A sentence looks at the events, so it can be slow."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from episode_studio.job import Job
 from episode_studio.mining.chance.verdict import against_chance
@@ -8,7 +8,7 @@ from episode_studio.mining.queries.rule_exceptions import find_exceptions
 from episode_studio.mining.result import Result
 from episode_studio.model.columns import percent_text
 from episode_studio.model.pattern import Pattern, Rule
-from episode_studio.wording import counted
+from episode_studio.wording import all_of, counted
 
 # What keeps a count below the number of places at which the pattern can be seen.
 _COUNTED_WITH = {"non-redundant": "no event used twice", "non-overlapped": "no overlap"}
@@ -55,7 +55,7 @@ def _followed(result: Result, rule: Rule, job: Job | None) -> str:
 def _occurred(result: Result, pattern: Pattern, count: int) -> str:
     if pattern.kind == "parallel" and len(pattern) > 1:
         gap = _exact_duration(result, result.resolved.reach, result.search.k)
-        what = f"{_listed(pattern.labels)} occurred in any order, each within {gap} of the next,"
+        what = f"{all_of(pattern.labels)} occurred in any order, each within {gap} of the next,"
     else:
         comma = "," if len(pattern.steps) > 1 else ""
         bounds = _bounds(result, pattern)
@@ -99,7 +99,3 @@ def _exact_duration(result: Result, ticks: int, typed: str | None) -> str:
 
 def _words(pattern: Pattern) -> str:
     return ", then ".join(" with ".join(step) for step in pattern.steps)
-
-
-def _listed(labels: Sequence[str]) -> str:
-    return f"{', '.join(labels[:-1])} and {labels[-1]}"
