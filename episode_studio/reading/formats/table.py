@@ -35,7 +35,7 @@ class Table:
 
 def surplus(width: int) -> tuple[str, str]:
     """The damage of a row whose surplus cells were put into its last column."""
-    return f"more than {width} cells", ""
+    return f"more than {counted(width, 'cell')}", ""
 
 
 def passed_over(counts: Mapping[str, int]) -> tuple[str, ...]:
