@@ -74,3 +74,29 @@ def test_sequences_of_long_cases(seed):
     rows += [(label, time, f"{case} again") for label, time, case in rows[:70]]
     result, twin = mined(rows, kind="sequences", min_sup="3", max_size=3)
     assert counts_by_steps(result) == naive.sequences(twin, 3, 3)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_projection_merges_only_cases_that_are_the_same_to_their_ends(seed):
+    """Against the search that a bound on time takes, which projects nothing."""
+    random = np.random.default_rng(seed)
+    stem = random.integers(0, 2, random.integers(14, 40))
+    cases = [[*stem[random.integers(2) :], *random.integers(0, 5, 3)] for _ in range(30)]
+    times = [np.arange(len(case)) // (1 + seed % 2) for case in cases]
+    owners = np.repeat(np.arange(len(cases)), [len(case) for case in cases])
+    log = log_of_columns(np.concatenate(times), np.concatenate(cases), owners)
+    projected, listed = (
+        counts_by_steps(mine(log, Search("sequences", k, min_sup="2", max_size=5)))
+        for k in (None, "100")
+    )
+    assert projected == listed
+    assert len(set(projected.values())) > 5
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_occurrences_that_lie_apart_and_close_together(seed):
+    """A and Z are labels 0 and 64, which share a bit where a pattern is checked for repeats."""
+    rows = random_rows(seed, 400, "AAZ", 2)
+    rows += [(f"B{n}", 10_000 + 9 * n, "0") for n in range(63)]
+    result, twin = mined(rows, k=2, min_fr=3, max_size=4)
+    assert counts_by_labels(result) == naive.serial_episodes(twin, 3, 4)
