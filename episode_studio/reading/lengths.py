@@ -79,11 +79,11 @@ def _lengths(options: ReadOptions, starts: Times, read: Times) -> Longs:
     ratio = _ticks_in_one(read.clock, clock)
     offset = read.clock.origin * ratio.numerator
     offset -= clock.origin * ratio.denominator * bool(options.end_time)
-    farthest = int(read.ticks.max(where=read.readable, initial=1)) * ratio.numerator + abs(offset)
+    farthest = int(read.ticks.max(initial=1)) * ratio.numerator + abs(offset)
     fits = max(farthest, ratio.denominator) < _LAST_TICK
-    lengths: Longs = read.ticks.astype(np.int64 if fits else object) * ratio.numerator
-    lengths += offset
-    lengths //= ratio.denominator
+    ticks = read.ticks.astype(np.int64 if fits else object, copy=False)
+    scaled, parts = ticks * ratio.numerator + offset, ratio.denominator
+    lengths: Longs = scaled if parts == 1 else scaled // parts
     last = _LAST_TICK
     if options.end_time:
         lengths -= starts.ticks

@@ -69,7 +69,8 @@ def parts_of(states: pl.Series, is_first: Bools) -> tuple[Parts, dict[str, int]]
     def name_the_commonest(part: int, rows: Bools) -> None:
         counts = np.bincount(numbers[rows], minlength=len(part_of)) * is_unknown
         if counts.any():
-            part_of[counts.argmax()], is_unknown[counts.argmax()] = part, False
+            code = min(np.flatnonzero(counts == counts.max()), key=names.__getitem__)
+            part_of[code], is_unknown[code] = part, False
 
     if START not in part_of:
         name_the_commonest(START, is_first)

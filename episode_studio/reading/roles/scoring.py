@@ -42,7 +42,7 @@ class Scoring:
         self._fit_of_case = cache(self._measure_fit_of_case)
         self._foresight = cache(self._measure_foresight)
         self._is_overlaid = cache(self._lays_recordings_over_each_other)
-        self.times = {known.time: 0.0}
+        self.times = {known.time: _PLAIN_TIME if known.time else 0.0}
         if not (known.time or known.no_time):
             self.times |= time_candidates(self._free, len(sample.names))
         self._likeliest_time = max(self.times, key=self.times.__getitem__)
@@ -110,7 +110,7 @@ class Scoring:
         time, event, case = reading.time, reading.event, reading.case
         points = self.events[event] + self.cases[case]
         case = () if len(case) == 1 and self.sample[case[0]].kinds == 1 else case
-        if time and len(self.times) > 1:
+        if time:
             points += self._points_of_time(time, case)
         if event and case:
             points += self._fit_of_case(event, case)
