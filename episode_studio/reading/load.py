@@ -16,12 +16,7 @@ from episode_studio.events.source import Source, SourceFile
 from episode_studio.job import Job
 from episode_studio.reading import limits
 from episode_studio.reading.bad_rows import find_bad_rows
-from episode_studio.reading.cases import (
-    agreeing_on_cases,
-    cases_of,
-    check_clocks,
-    concatenated,
-)
+from episode_studio.reading.cases import agreeing_on_cases, cases_of, check_clocks, concatenated
 from episode_studio.reading.drafts import Draft, drafts_of, table_of, with_all_rows
 from episode_studio.reading.ends import Rows, add_ends
 from episode_studio.reading.formats.recognising import path_of

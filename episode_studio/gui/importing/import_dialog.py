@@ -32,11 +32,7 @@ from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
 from episode_studio.reading.load import Loaded
 from episode_studio.reading.options import ReadOptions
-from episode_studio.reading.preview import (
-    FilePreview,
-    Previewer,
-    load_for_review,
-)
+from episode_studio.reading.preview import FilePreview, Previewer, load_for_review
 from episode_studio.reading.problems import AmbiguousReading, BadRows, BadRowsError, Candidate
 from episode_studio.wording import counted
 

@@ -83,14 +83,8 @@ class PreparationDialog(QDialog):
         lists.addWidget(self._conditions, 1, 0)
         lists.addWidget(self.values, 2, 0)
         lists.setColumnStretch(0, 3)
-        others = [
-            (
-                "Event types",
-                "Untick to leave out. Give two the same name to merge them.",
-                self.labels,
-                4,
-            )
-        ]
+        hint = "Untick to leave out. Give two the same name to merge them."
+        others = [("Event types", hint, self.labels, 4)]
         if self._log.case_count > 1:
             others.append(("Cases", "Tick some to keep only those.", self.cases, 2))
         for column, (heading, hint, checklist, stretch) in enumerate(others, 1):
@@ -168,11 +162,8 @@ class PreparationDialog(QDialog):
         conditions = [
             f"{name} is {' or '.join(sorted(kept))}" for name, kept in self._kept.items() if kept
         ]
-        said = (
-            f"Only where {', and '.join(conditions)}"
-            if conditions
-            else "Tick values to keep only their rows."
-        )
+        said = f"Only where {', and '.join(conditions)}"
+        said = said if conditions else "Tick values to keep only their rows."
         self._conditions.setText(said if len(said) < 120 else f"{said[:120]}…")
         self._wants_apply = False
         self.apply_button.setEnabled(True)

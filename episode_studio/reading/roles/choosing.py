@@ -48,7 +48,7 @@ def choose_roles(
     options = replace(known, **vars(best), no_time=not best.time, no_case=not best.case)
     options = replace(options, templates=given.templates or best.event in scoring.templates)
     if not given.event and found.layout == "log" and _is_chat(sample, best):
-        likely, is_sure = [replace(best, event=("source",), case=()), best], False
+        likely, is_sure = [replace(best, event=("source",)), best], False
     if not best.event:
         return options, None
     options, about_pairing = with_length_roles(sample, options, found)
@@ -60,7 +60,7 @@ def choose_roles(
 def _is_chat(sample: Sample, reading: Reading) -> bool:
     """Hardly any message of a raw log is like another, so their senders may be the events."""
     has_senders = "source" in sample.names and sample["source"].kinds > 1 and len(sample) >= 100
-    return has_senders and sample[reading.event[0]].variety > 0.8
+    return has_senders and reading.case != ("source",) and sample[reading.event[0]].variety > 0.8
 
 
 def _likely_readings(scoring: Scoring) -> tuple[list[Reading], bool]:

@@ -80,7 +80,8 @@ OTHER_WORDS = _words(
 )
 # Who did it, where, and what was before: these go with an event, but do not name it.
 CIRCUMSTANCE_WORDS = _words(
-    "operator operatore operador opérateur bediener assignee author owner player area from old previous"
+    "operator operatore operador opérateur bediener assignee author owner player area from "
+    "old previous"
 )
 REMARK_WORDS = _words("comment comments note notes remark remarks")
 # What describes a row, and so never names its case.

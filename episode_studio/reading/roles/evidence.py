@@ -39,20 +39,19 @@ class Profile(clues.Heading):
         self.name, self.place, self.cells = cells.name, place, cells
 
     @cached_property
-    def examples(self) -> list[str]:
-        """A few of the cells that are not null."""
+    def _examples(self) -> list[str]:
         cells = self.cells.drop_nulls()
         cells = cells if len(cells) <= _EXAMPLES else cells.sample(_EXAMPLES, seed=0)
         return [cell.strip() for cell in cells.cast(pl.String).to_list()]
 
     @cached_property
     def values(self) -> list[str]:
-        return [each for each in self.examples if each not in clues.MISSING]
+        """A few of the cells that are not blank."""
+        return [each for each in self._examples if each not in clues.MISSING]
 
     @cached_property
     def filled(self) -> float:
-        share = self.cells.count() / len(self.cells)
-        return share and share * len(self.values) / len(self.examples)
+        return self.cells.count() / len(self.cells) * len(self.values) / max(len(self._examples), 1)
 
     def share(self, pattern: str) -> float:
         matches = map(re.compile(pattern).search, self.values)

@@ -127,7 +127,6 @@ def _lengths(sample: Sample, options: ReadOptions, starts: Times) -> Longs:
     """Those that can be read."""
     readings = sample.readings(options.end_time + options.duration)
     with suppress(InputError):
-        if readings:
-            lengths = lengths_of(options, starts, readings)
-            return lengths[lengths >= 0]
+        lengths = lengths_of(options, starts, readings) if readings else np.zeros(0, np.int64)
+        return lengths[lengths >= 0]
     return np.zeros(0, np.int64)

@@ -82,9 +82,8 @@ def _with_its_parts(best: Profile, columns: Sequence[Profile], times: Collection
             return (day.name, clock.name, *_fraction_after(clock, columns))
     named = _named_parts(columns)
     clock_parts = [named[part].name for part in takewhile(named.get, PARTS_OF_DATES[3:])]
-    if best in map(named.get, ("minute", "second")) and {*PARTS_OF_DATES[3:]} - {*named} == {
-        "hour"
-    }:
+    lacks_hour = {*PARTS_OF_DATES[3:]} - {*named} == {"hour"}
+    if lacks_hour and best in (named["minute"], named["second"]):
         return named["minute"].name, named["second"].name  # as in a match
     if _is_day(best):
         return (best.name, *clock_parts)
@@ -123,13 +122,11 @@ def _with_zone(time: Names, columns: Sequence[Profile]) -> Names:
 def _is_clock(column: Profile) -> bool:
     if column.is_time_of_day:
         return True
-    if column.time_hint < 5 or not column.values:
-        return False
-    if len(column.words) == 1 and column.always(_CLOCK_WITHOUT_COLONS):
+    if column.time_hint >= 5 and len(column.words) == 1 and column.always(_CLOCK_WITHOUT_COLONS):
         return True
-    # Plain seconds soon break the pattern.
-    if not column.mostly("^[0-9]{3,6}$"):
+    if column.time_hint < 5 or not column.mostly("^[0-9]{3,6}$"):
         return False
+    # Plain seconds soon break the pattern.
     return tidy_text(column.cells).str.contains(_COMPACT_CLOCK).sum() > 0.98 * column.cells.count()
 
 
