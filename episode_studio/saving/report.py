@@ -15,10 +15,12 @@ from episode_studio.drawing import charts
 from episode_studio.drawing.markup import Markup, tag
 from episode_studio.drawing.plot import label_class
 from episode_studio.drawing.titles import compact
+from episode_studio.events.arrays import Longs
 from episode_studio.events.log import EventLog
 from episode_studio.events.occurrences import Occurrences
 from episode_studio.job import Job
 from episode_studio.model.pattern import Pattern
+from episode_studio.model.settings import SIGNIFICANCE_LEVEL
 from episode_studio.run import facts
 from episode_studio.run.running import Run
 from episode_studio.run.tables import THEN_AND_NOW, tables_of
@@ -98,7 +100,7 @@ def _section(run: Run, is_main: bool, job: Job) -> dict[str, Any]:
     title = ANALYSES[run.name].title
     settings = [fact for fact in facts.setting_facts(run) if fact != ("Looking for", title)]
     run = run.with_quick_chance(job).for_readers()
-    findings = run.findings
+    findings, notable = run.findings, _notable_places(run)
     most_listed, most_detailed = (MOST_LISTED, MOST_DETAILED) if is_main else _BESIDE_THE_MAIN
     details: list[_Detail] = []
     for place in (places := _places_to_detail(run, most_detailed)):
@@ -110,8 +112,8 @@ def _section(run: Run, is_main: bool, job: Job) -> dict[str, Any]:
         "name": run.name,
         "title": "Sequences" if findings.noun == "patterns" else title,
         "headline": run.headline(),
-        "leads": [_lead(run, place, job) for place in _leading_places(run)],
-        "figure": findings.figure(run.rows, job) if len(run) else None,
+        "leads": [_lead(run, place, job) for place in _leading_places(run, notable)],
+        "figure": findings.figure(run.rows[notable], job) if len(run) else None,
         "rows": rows_table(run, most_listed),
         "tables": [
             (table.title, _further_table(run, table, job))
@@ -160,14 +162,24 @@ def _file_names(log: EventLog) -> str:
     return ", ".join(each.name for each in files[:3]) + more
 
 
-def _leading_places(run: Run) -> list[int]:
+def _notable_places(run: Run) -> Longs:
+    """The rows that a report opens with. If any episode beats chance, the others need a star."""
+    first = run.table(slice(_ROWS_SEARCHED), flat=True)
+    if isinstance(run.findings, Mined) and "p" in first:
+        is_starred = "starred" in first and first["starred"].to_numpy()
+        if (beats_chance := first["p"].to_numpy() <= SIGNIFICANCE_LEVEL).any():
+            return np.flatnonzero(beats_chance | is_starred)
+    return np.arange(len(run))
+
+
+def _leading_places(run: Run, notable: Longs) -> list[int]:
     """The first rows. Mined ones must each bring a new label, or they would all say the same."""
     if not isinstance(run.findings, Mined) or run.project.listing(run.name).starred:
-        return list(range(min(len(run), _LEADING_SENTENCES)))
+        return list(map(int, notable[:_LEADING_SENTENCES]))
     places: list[int] = []
     told: set[str] = set()
-    for place, row in enumerate(run.rows[:_ROWS_SEARCHED].tolist()):
-        pattern = run.findings.pattern(row)
+    for place in notable[:_ROWS_SEARCHED].tolist():
+        pattern = run.findings.pattern(int(run.rows[place]))
         if pattern and (pattern in run.project.marks.stars or not told.issuperset(pattern.labels)):
             places.append(place)
             told.update(pattern.labels)

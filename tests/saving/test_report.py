@@ -6,6 +6,7 @@ import pytest
 
 from episode_studio.drawing import charts as report_figures
 from episode_studio.events.clock import Clock
+from episode_studio.events.generator import generate
 from episode_studio.job import Job
 from episode_studio.mining.queries.sentences import sentence
 from episode_studio.model.pattern import Pattern
@@ -171,6 +172,14 @@ def test_episodes_that_chance_explains_are_dimmed_though_chance_was_not_asked_fo
     log = noise_log("steady", 0)
     body = page(run(Project(log, search=Search(max_size=2)), "episodes", log, Job()))
     assert any(row.get("class") == "weak" for row in body.iter("tr"))
+
+
+def test_it_opens_with_no_episode_that_chance_explains_if_others_beat_it(page):
+    log = generate()
+    opening = page(run(Project(log, search=Search(max_size=2)), "episodes", log, Job()))
+    leads = [text(each) for each in opening.findall("section/ol/li")]
+    assert leads and all("; significant" in each for each in leads)
+    assert len(opening.findall("section/figure/svg/rect")) < 12
 
 
 def test_repeats_stand_once_in_tables_headings_and_figures(page):
