@@ -9,7 +9,6 @@ from episode_studio.events.arrays import Bools
 from episode_studio.reading.drafts import Draft, with_rows
 from episode_studio.reading.problems import BadRows
 from episode_studio.reading.times.common_clock import Times
-from episode_studio.wording import counted
 
 _MOST_EXAMPLES = 1000
 _TOTALS = ("total", "totals", "grand total", "sum", "summe", "gesamt")
@@ -17,14 +16,10 @@ _TOTALS = ("total", "totals", "grand total", "sum", "summe", "gesamt")
 
 def find_bad_rows(
     drafts: Sequence[Draft], labels: pl.Series, times: Times | None
-) -> tuple[Bools, BadRows | None, list[str]]:
-    """Which rows of all the files are events, an account of the bad ones, and a notice of the rest.
-
-    A sound row with an empty label says that nothing happened, unless no row has a label.
-    """
+) -> tuple[Bools, BadRows | None]:
+    """Which rows of all the files are good, and an account of the others."""
     has_label = labels.is_not_null().to_numpy()
-    is_good = np.ones_like(has_label) if times is None else times.readable.copy()
-    is_good &= has_label.any()
+    is_good = has_label & (True if times is None else times.readable)
     examples: list[tuple[str, int, str, str]] = []
     for each, rows in with_rows(drafts):
         own, start = is_good[rows], rows.start
@@ -44,12 +39,10 @@ def find_bad_rows(
                 problem = "unreadable time" if value else "no time"
             value = value or _cells(each, row, each.table.frame.columns[:8])
             examples.append((each.name, row + 1, problem, value[:80]))
-    blank = np.flatnonzero(is_good & ~has_label)
-    notices = [f"Left out {counted(len(blank), 'row')} with an empty label."] * bool(len(blank))
     if not examples:
-        return is_good & has_label, None, notices
+        return is_good, None
     frame = pl.DataFrame(examples, ["file", "row", "problem", "value"], orient="row")
-    return is_good & has_label, BadRows(int((~is_good).sum()), len(is_good), frame), notices
+    return is_good, BadRows(len(is_good) - int(is_good.sum()), len(is_good), frame)
 
 
 def _ends_with_a_total(each: Draft, labels: pl.Series) -> bool:

@@ -79,13 +79,13 @@ def load_drafts(drafts: Sequence[Draft], job: Job) -> Loaded:
         times = replace(times, clock=replace(times.clock, is_order=True))
     labels = concatenated([each.names("event") for each in drafts])
     check_labels(labels)
-    is_good, bad_rows, remarks = find_bad_rows(drafts, labels, times)
+    is_good, bad_rows = find_bad_rows(drafts, labels, times)
     if bad_rows is not None:
         is_agreed = all(each.options.skip_bad_rows for each in drafts)
-        if not is_agreed or not is_good.any():
+        if not is_agreed or bad_rows.count == bad_rows.total:
             raise BadRowsError(bad_rows)
     rows = Rows(labels, cases_of(drafts, times), times, is_good)
-    remarks += [] if times is None else check_clocks(drafts, times, rows.cases, labels)
+    remarks = [] if times is None else check_clocks(drafts, times, rows.cases, labels)
     remarks += add_ends(drafts, rows, job)
     job.check()
     job.report("Ordering the events")

@@ -180,11 +180,12 @@ BAD = "Title\ntime,event,note\n1,A,a\n\nsoon,B,b\n,C,c\n4, ,d\n5,E,e\n"
 
 
 def test_bad_rows_stop_the_load(read):
-    with pytest.raises(BadRowsError, match=r"(?s)2 of 5 rows.*--skip-bad-rows") as caught:
+    with pytest.raises(BadRowsError, match=r"(?s)3 of 5 rows.*--skip-bad-rows") as caught:
         read(BAD)
     assert caught.value.rows.examples.rows() == [
         ("log.csv", 2, "unreadable time", "soon"),
         ("log.csv", 3, "no time", "C c"),
+        ("log.csv", 4, "no event", "4 d"),
     ]
 
 
@@ -192,13 +193,7 @@ def test_skipped_rows_keep_their_numbers(read):
     loaded = read(BAD, skip_bad_rows=True)
     assert loaded.log.rows.tolist() == [0, 4]
     assert loaded.log.source.cells(loaded.log.rows)["note"].to_list() == ["a", "e"]
-    assert loaded.notices[-1].startswith("Skipped 2 rows: log.csv, row 2")
-
-
-def test_a_row_with_an_empty_label_is_counted_but_stops_nothing(read):
-    loaded = read("time,event\n1,A\n2, \n3,\n4,B\n")
-    assert loaded.log.rows.tolist() == [0, 3]
-    assert loaded.notices[-1] == "Left out 2 rows with an empty label."
+    assert loaded.notices[-1].startswith("Skipped 3 rows: log.csv, row 2")
 
 
 def test_a_file_of_only_bad_rows_cannot_be_skipped(read):

@@ -191,15 +191,10 @@ def test_the_layout_can_be_given(events):
 
 
 @pytest.mark.parametrize("header", ["", "time,event\n"])
-@pytest.mark.parametrize("first", ["oops,A", ",A"])
+@pytest.mark.parametrize("first", ["oops,A", ",A", "1,"])
 def test_a_bad_first_row_is_not_taken_for_a_title(header, first, read):
     with pytest.raises(BadRowsError, match="row 1:"):
         read(f"{header}{first}\n{BODY}")
-
-
-@pytest.mark.parametrize("header", ["", "time,event\n"])
-def test_a_first_row_without_a_label_is_not_taken_for_a_title(header, read):
-    assert "Left out 1 row with an empty label." in read(f"{header}1,\n{BODY}").notices
 
 
 def test_a_row_that_starts_like_a_comment_is_an_event_if_it_has_a_time(events):
