@@ -35,7 +35,8 @@ def build_log(
     `times` are ticks of `clock`, none negative. Without them, each case is timed 1, 2, 3...
     `ends` holds a tick for each row of the source.
     """
-    label_names, label_codes, _ = _numbered(labels)
+    numbered = list(in_threads(_numbered, [labels] if cases is None else [labels, cases]))
+    label_names, label_codes, _ = numbered.pop(0)
     keys: list[Ints | Longs] = [rows] if times is None else [times, rows]
     has_ties_to_sort = times is not None and ties == "simultaneous"
     if times is not None and has_ties_to_sort and times.max(initial=0) < len(times) // 2:
@@ -43,7 +44,7 @@ def build_log(
         keys, has_ties_to_sort = [times, label_codes, rows], False
     case_names, case_sizes = pl.Series([""]), np.array([len(rows)])
     if cases is not None:
-        case_names, case_codes, case_sizes = _numbered(cases)
+        case_names, case_codes, case_sizes = numbered.pop()
         keys.insert(0, case_codes)
         del case_codes
     order = in_order(keys)

@@ -54,9 +54,9 @@ def cases_of(drafts: Sequence[Draft], times: Times | None) -> pl.Series | None:
         return None
     first = drafts[0].options
     if len(drafts) == len(first.case) == 1 and not (first.case_per_file or first.case_per_restart):
-        cells = drafts[0].table.frame[first.case[0]]
-        if cells.dtype == pl.Int32 and are_small_numbers(cells):  # these are their own codes
-            return cells
+        numbers = _as_numbers(drafts[0].table.frame[first.case[0]])
+        if are_small_numbers(numbers):  # these are their own codes
+            return numbers.cast(pl.Int32)
     cases, files = [], _file_names(drafts)
     for index, (each, rows) in enumerate(with_rows(drafts)):
         parts = _file_of_rows(each, files[index], len(drafts)) if each.options.case_per_file else []
@@ -70,6 +70,14 @@ def cases_of(drafts: Sequence[Draft], times: Times | None) -> pl.Series | None:
         cases.append(parts[0] if len(parts) == 1 else joined_names(parts or [each.names("case")]))
     joined = concatenated(cases)
     return joined.fill_null("") if joined.has_nulls() else joined
+
+
+def _as_numbers(cells: pl.Series) -> pl.Series:
+    """Text as whole numbers, if that loses nothing of it, as it would of `007` or `+7`."""
+    if cells.dtype != pl.String or cells.head(16).cast(pl.Int32, strict=False).has_nulls():
+        return cells
+    is_padded = (cells < "1") & (cells != "0")
+    return cells if is_padded.any() else cells.cast(pl.Int32, strict=False)
 
 
 def concatenated(names: Sequence[pl.Series]) -> pl.Series:

@@ -263,3 +263,10 @@ def test_the_wincc_log(data, read):
     loaded = read(data / "logs" / "wincc_Alarm_log0.csv")
     raised = loaded.log.source.column("StateAfter").eq("1").sum()
     assert (loaded.options[0].event, len(loaded.log)) == (("MsgText",), raised)
+
+
+@pytest.mark.parametrize("other", ["007", "+7", "7.0", "x", "10", "0"])
+def test_cases_that_are_numbers_keep_their_spelling(other, read):
+    rows = [f"{time},A,{case}\n" for time, case in enumerate(["7"] * 20 + [other, "8"])]
+    log = read("time,event,case\n" + "".join(rows), case="case").log
+    assert log.case_names.to_list() == sorted(["7", other, "8"])
