@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from shiboken6 import isValid
 
 from episode_studio.errors import Cancelled, InputError
@@ -16,6 +16,7 @@ Value = TypeVar("Value")
 
 THREAD_NAME = "episode-studio worker"
 _SECONDS_BETWEEN_REPORTS = 0.04
+_LONGEST_HOLD_SECONDS = 0.1
 
 
 class _Courier(QObject):
@@ -34,6 +35,8 @@ class _Courier(QObject):
 
 courier = _Courier()
 _unfinished: dict[Job, threading.Thread] = {}  # touched on the GUI thread alone
+_may_start = threading.Event()
+_may_start.set()
 
 
 class Worker(QObject):
@@ -75,6 +78,7 @@ class Worker(QObject):
                 courier.posted.emit(partial(self._report, job, stage, fraction))
 
         def work() -> None:
+            _may_start.wait(_LONGEST_HOLD_SECONDS)
             if earlier is not None:
                 earlier.join()  # so that a dragged slider cannot pile jobs up
             outcome: Callable[[], Any] | None
@@ -125,6 +129,13 @@ class Worker(QObject):
             self._follow(None)
             if thread is not None and outcome is not None:
                 outcome()
+
+
+def hold_new_jobs() -> None:
+    """Until the window has been laid out and painted, for which they would take its core."""
+    _may_start.clear()
+    # The painting comes in the next turn of the event loop, so this waits for the one after.
+    QTimer.singleShot(0, courier, lambda: QTimer.singleShot(0, courier, _may_start.set))
 
 
 def all_idle() -> bool:

@@ -86,3 +86,13 @@ def test_nothing_arrives_after_joining(settle):
     settle()
     assert seen == []
     assert not runner.busy
+
+
+def test_a_held_job_starts_once_the_window_has_had_its_turn(settle, monkeypatch):
+    monkeypatch.setattr(worker, "_LONGEST_HOLD_SECONDS", 60)
+    started, runner = threading.Event(), Worker()
+    worker.hold_new_jobs()
+    runner.run(lambda job: started.set(), lambda _: None)
+    assert not started.wait(0.05)
+    settle()
+    assert started.is_set()

@@ -14,6 +14,7 @@ from episode_studio.gui.state.prepared import Prepared
 from episode_studio.gui.state.selected import Selected
 from episode_studio.gui.state.selection import MOST_HIGHLIGHTED, Selection, Stepping
 from episode_studio.gui.state.work import Work
+from episode_studio.gui.worker import hold_new_jobs
 from episode_studio.run.project import Project
 
 __all__ = ["MOST_HIGHLIGHTED", "Selected", "State", "Stepping"]
@@ -86,6 +87,7 @@ class State(QObject):
         self._announce_log()
 
     def _forget(self, *, is_other_file: bool) -> None:
+        hold_new_jobs()
         self.episodes.forget(is_other_file=is_other_file)
         self.selection.forget()
         self.overlay.current = NO_OVERLAY

@@ -19,7 +19,7 @@ from episode_studio.gui.state.kernel_loading import wait_for_kernels
 from episode_studio.gui.state.listed import Listed, as_listed_in, order_of
 from episode_studio.gui.state.prepared import Prepared
 from episode_studio.gui.state.work import Work
-from episode_studio.gui.worker import Worker
+from episode_studio.gui.worker import Worker, hold_new_jobs
 from episode_studio.job import Job
 from episode_studio.run.project import Project
 
@@ -128,6 +128,7 @@ class AnalysisState(QObject):
         self.changed.emit()
 
     def _take(self, inputs: Key, listed: Listed) -> None:
+        hold_new_jobs()
         self.listed, self._found_for = listed, inputs
         self.changed.emit()
 
