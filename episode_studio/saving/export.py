@@ -101,7 +101,7 @@ def clipboard_text(run: Run, job: Job | None = None) -> str:
         )
     text = io.BytesIO()
     write_csv(text, pieces(run, None, job or Job(), flat=True), "\t")
-    return text.getvalue().decode()
+    return str(text.getbuffer(), "utf-8")
 
 
 def _header(run: Run, job: Job) -> dict[str, Any]:

@@ -28,16 +28,19 @@ class LaneIndex:
     longest: Ints | None = None  # and the place in these arrays of the event that has it
 
     @staticmethod
-    def of(log: EventLog, events: Ints) -> "LaneIndex":
-        """Slow for a large log: call it in a worker."""
-        times = log.times[events]
+    def of(log: EventLog, chosen: Ints | slice) -> "LaneIndex":
+        """Slow for a large log: call it in a worker. A slice saves copying its events."""
+        events, times = chosen, log.times[chosen]
+        if isinstance(events, slice):
+            events = np.arange(events.start, events.stop, dtype=np.int32)
+        # numpy sorts narrow integers by radix, which is many times faster.
+        labels = log.labels[chosen].astype(np.min_scalar_type(len(log.label_names)))
         if (times[1:] < times[:-1]).any():
             by_time = np.argsort(times)
-            events, times = events[by_time], times[by_time]
-        # numpy sorts narrow integers by radix, which is many times faster.
-        labels = log.labels[events].astype(np.min_scalar_type(len(log.label_names)))
+            events, times, labels = events[by_time], times[by_time], labels[by_time]
         by_label = np.argsort(labels, kind="stable")
-        starts = np.r_[0, np.cumsum(np.bincount(labels, minlength=len(log.label_names)))]
+        edges = np.arange(len(log.label_names) + 1, dtype=labels.dtype)
+        starts = labels.searchsorted(edges, sorter=by_label)
         first, last = (int(times[0]), int(times[-1])) if len(times) else (0, 0)
         events, times = events[by_label], times[by_label]
         if log.ends is None:

@@ -139,7 +139,7 @@ def _positions(log: EventLog, case: int | None) -> tuple[int, int]:
 
 
 def _events(log: EventLog, case: int | None) -> Events:
-    index = LaneIndex.of(log, np.arange(*_positions(log, case), dtype=np.int32))
+    index = LaneIndex.of(log, slice(*_positions(log, case)))
     extent = Extent.of(index.times, index.last)
     return Events(case, index, extent, profiles(index.times, extent))
 
