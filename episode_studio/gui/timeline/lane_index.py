@@ -1,13 +1,17 @@
 """Events grouped by lane and sorted by time, so that a frame costs the same for any log."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from episode_studio.events.arrays import Ints, Longs
 from episode_studio.events.log import EventLog
+from episode_studio.events.threads import in_threads
 from episode_studio.gui.timeline.extent import Extent
 from episode_studio.gui.timeline.viewport import Viewport
 
@@ -36,13 +40,12 @@ class LaneIndex:
         # numpy sorts narrow integers by radix, which is many times faster.
         labels = log.labels[chosen].astype(np.min_scalar_type(len(log.label_names)))
         if (times[1:] < times[:-1]).any():
-            by_time = np.argsort(times)
-            events, times, labels = events[by_time], times[by_time], labels[by_time]
+            events, times, labels = _in_order(np.argsort(times), events, times, labels)
         by_label = np.argsort(labels, kind="stable")
         edges = np.arange(len(log.label_names) + 1, dtype=labels.dtype)
         starts = labels.searchsorted(edges, sorter=by_label)
         first, last = (int(times[0]), int(times[-1])) if len(times) else (0, 0)
-        events, times = events[by_label], times[by_label]
+        events, times = _in_order(by_label, events, times)
         if log.ends is None:
             return LaneIndex(events, times, starts, first, last)
         ends = log.ends[events]
@@ -88,6 +91,10 @@ class LaneIndex:
     def at(self, label: int, tick: int) -> Ints:
         lane, events = self.lane(label), self.events[self.starts[label] :]
         return events[lane.searchsorted(tick) : lane.searchsorted(tick, side="right")]
+
+
+def _in_order(order: Longs, *arrays: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    return in_threads(lambda array: array.take(order), arrays)
 
 
 def longest_so_far(ends: Longs, starts: Longs) -> Ints:
