@@ -1,5 +1,6 @@
 """Times written as numbers, read exactly."""
 
+import numpy as np
 import polars as pl
 
 from episode_studio.reading.formats.table import tidy_text
@@ -18,6 +19,8 @@ def parse_number(cells: pl.Series, decimals: int) -> tuple[pl.Series, int]:
         whole = texts.cast(pl.Int64, strict=False)
         if whole.null_count() == texts.null_count():
             return whole, 0
+    if quick := _through_floats(texts, decimals):
+        return quick
     numbers = scaled(texts, decimals)
     if numbers.null_count() > texts.null_count():
         failed = numbers.is_null().arg_true()
@@ -35,6 +38,20 @@ def parse_excel_days(cells: pl.Series, _decimals: int) -> tuple[pl.Series, int]:
     is_before_year_10000 = days.is_between(0, pl.lit(3 * 10**21, pl.Int128))
     since = pl.when(is_before_year_10000).then(days - pl.lit(_EXCEL_1970 * 10**15, pl.Int128))
     return rounded(pl.select(since * 86_400).to_series(), 12), 3
+
+
+def _through_floats(texts: pl.Series, most_decimals: int) -> tuple[pl.Series, int] | None:
+    """Faster, and as exact: no two numbers of up to 15 digits have the same float."""
+    decimals = max((len(text.partition(".")[2]) for text in texts.head(64).drop_nulls()), default=0)
+    if decimals > most_decimals or (texts.str.len_bytes() > 16).any():
+        return None
+    floats = texts.cast(pl.Float64, strict=False).to_numpy()
+    scale = 10.0**decimals
+    if not np.abs(floats).max(initial=0) < 1e15 / scale:  # also if a cell is missing
+        return None
+    whole = np.rint(floats * scale)
+    is_exact = np.array_equal(whole / scale, floats)
+    return (pl.Series(whole.astype(np.int64)), decimals) if is_exact else None
 
 
 def scaled(texts: pl.Series, decimals: int) -> pl.Series:
