@@ -24,7 +24,7 @@ from episode_studio.reading.formats.text_file import Text, lines_in
 from episode_studio.reading.options import ReadOptions
 from episode_studio.wording import counted
 
-BLOCK_BYTES = 4 * 1024 * 1024  # memory for larger ones is not reused, and fresh memory is slow
+BLOCK_BYTES = 2 * 1024 * 1024  # memory for larger ones is not reused, and fresh memory is slow
 _NAME = "raw log"
 _SHAPES_A_SLICE = 20_000
 _HEX_LETTERS_IN_A_ROW = 4  # on each side of a digit; more only make a few more shapes
@@ -133,17 +133,17 @@ def _fields(groups: pl.DataFrame) -> Iterator[pl.Expr]:
     is_event = groups["message"].is_not_null()
 
     def of_lines(of_shapes: pl.Series) -> pl.Expr:
+        """A constant if it can be, since polars cuts at a fixed place without copying."""
         distinct = of_shapes.filter(is_event).unique()
         return pl.lit(distinct[0]) if len(distinct) == 1 else pl.lit(of_shapes).gather("shape")
 
     start = pl.zeros(groups.height, pl.Int64, eager=True)
     for group in groups.fill_null(""):
-        length = group.str.len_bytes().cast(pl.Int64)
+        length = group.str.len_chars().cast(pl.Int64)
         if not group.name.isdigit():
             if group.str.contains("0", literal=True).any():
-                line = pl.col("text").cast(pl.Binary)  # bytes are cut faster than characters
                 count = None if group.name == groups.columns[-1] == "message" else of_lines(length)
-                cells = line.bin.slice(of_lines(start), count).cast(pl.String)
+                cells = pl.col("text").str.slice(of_lines(start), count)
                 cells = cells.cast(coded_text()) if group.name in ("client", "host") else cells
             else:  # without digits, a shape is the text itself
                 cells = pl.lit(group.cast(coded_text())).gather("shape")
