@@ -35,6 +35,7 @@ from episode_studio.mining.search.threads import Scratch
 
 _NOTHING = np.empty(0, np.int32)
 _LAST_STAMP = 255
+_FITS_THE_CACHE = 1 << 17  # events
 
 
 class Picking(NamedTuple):
@@ -84,9 +85,11 @@ class Picker:
         # for each pattern. One more byte holds the latest stamp.
         used = self._scratch.zeros("used", len(self._indexed.labels) + 1, np.uint8)
         breaks, close = _NOTHING, patterns.entries  # every entry is looked at
-        if len(taken) == len(self._picking.resume) == 0:
+        lengths = patterns.table[:, WORK]
+        is_plain_count = len(taken) == len(self._picking.resume) == 0
+        if is_plain_count and lengths.min() < len(self._indexed.unbroken_ends):  # some lie apart
             breaks = self._indexed.next_breaks
-            close = self._scratch.empty("close", patterns.table[:, WORK].max() + 1, np.int64)
+            close = self._scratch.empty("close", lengths.max() + 1, np.int64)
             addresses[-1] = close.ctypes.data
         _pick_occurrences(
             *(patterns.table, patterns.entries, breaks, close),
@@ -121,7 +124,7 @@ def _fetch_ahead(
 ) -> None:
     """Follow the links of the entries to come: the nearer an entry, the further down."""
     top = len(addresses) - 1
-    if place + LOOK_AHEAD < end:
+    if len(first) > _FITS_THE_CACHE and place + LOOK_AHEAD < end:
         event = entries_at(addresses[top])[place + LOOK_AHEAD] & EVENT
         prefetch(first, event)
         if stamp:
