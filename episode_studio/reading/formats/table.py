@@ -117,7 +117,9 @@ def compact_schema(first_rows: pl.DataFrame, options: ReadOptions) -> pl.Schema:
             return False
         look = look_of(str(cells.drop_nulls().first()))
         repeats = (2 if look == "text" else 20) * cells.n_unique() < len(cells)
-        return cells.name in options.event + options.case or (repeats and look != "time")
+        # Cases that are numbers serve as their own codes.
+        is_name = cells.name in options.event + options.case * (look != "number")
+        return is_name or (repeats and look != "time")
 
     return pl.Schema(
         {each.name: coded_text() if is_coded(each) else each.dtype for each in first_rows}
