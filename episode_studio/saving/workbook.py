@@ -15,12 +15,12 @@ from episode_studio.job import Job
 from episode_studio.run import facts
 from episode_studio.run.running import Run
 from episode_studio.run.tables import OCCURRENCES, pieces, table_called, tables_of
+from episode_studio.saving.sheet_rows import sheet_rows
 
 SHEET_ROWS = 1_048_576 - 1  # below the header
-MOST_SHEETS = 4  # for one table; each takes half a minute or more to fill
-CELL_CHARACTERS = 32_767
+MOST_SHEETS = 4  # for one table
 _SHEET_NAME_CHARACTERS = 29  # of 31, with room for the number of a further sheet
-_ROWS_A_CHECK = 2_000
+_CELLS_AT_ONCE = 400_000
 
 
 def write_workbook(file: BinaryIO, run: Run, table: str | None, job: Job) -> list[str]:
@@ -75,16 +75,12 @@ def _excess(noun: str, rows: int) -> str | None:
 
 
 class _Book:
+    """xlsxwriter makes all but the rows, which go straight into the file that it keeps for them."""
+
     def __init__(self, content: BinaryIO, folder: str, job: Job) -> None:
-        options = {
-            "constant_memory": True,
-            "tmpdir": folder,
-            "nan_inf_to_errors": True,
-            "use_zip64": True,
-        }
+        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
         workbook = xlsxwriter.Workbook(content, options)
         self._workbook, self._job = workbook, job
-        self._plain = workbook.add_format()
         self._heading = workbook.add_format({"bold": True, "bottom": 1})
         self._share = workbook.add_format({"num_format": "0.000"})
 
@@ -97,16 +93,14 @@ class _Book:
         """Write a table, going on in `name 2`, `name 3`... if one sheet cannot hold it."""
         pieces = iter(pieces)
         first = next(pieces)
+        styles = [self._share._get_xf_index() if _is_share(column) else 0 for column in first]
         sheet = self._new_sheet(name, first, total)
-        for done, cells in enumerate(self._rows(chain([first], pieces), name, total)):
+        for done, part in self._parts(chain([first], pieces), name, total):
             earlier_sheets, row = divmod(done, SHEET_ROWS)
             if earlier_sheets and row == 0:
                 sheet = self._new_sheet(f"{name} {earlier_sheets + 1}", first, total - done)
-            for column, value in enumerate(cells):
-                if isinstance(value, str):
-                    self._write_text(sheet, row + 1, column, value)
-                elif value is not None:
-                    sheet.write(row + 1, column, value)
+            sheet.fh.write(sheet_rows(part, row + 2, styles))
+            sheet.dim_rowmax = row + part.height
 
     def pack(self) -> None:
         try:
@@ -120,36 +114,35 @@ class _Book:
             sheet.row_data_fh.close()
             sheet.fh.close()
 
-    def _rows(self, pieces: Iterable[pl.DataFrame], name: str, total: int) -> Iterator[Any]:
-        job, done = self._job, 0
+    def _parts(
+        self, pieces: Iterable[pl.DataFrame], name: str, total: int
+    ) -> Iterator[tuple[int, pl.DataFrame]]:
+        """Short parts that each lie on one sheet, after the number of rows before them."""
+        done = 0
         for piece in pieces:
-            for part in piece.iter_slices(_ROWS_A_CHECK):
-                job.check()
-                job.report(f"Filling the sheet {name}", done / total)
-                yield from part.iter_rows()
+            while piece.height:
+                self._job.check()
+                self._job.report(f"Filling the sheet {name}", done / total)
+                rows = min(_CELLS_AT_ONCE // piece.width, SHEET_ROWS - done % SHEET_ROWS)
+                part, piece = piece[:rows], piece[rows:]
+                yield done, part
                 done += part.height
 
     def _new_sheet(self, name: str, sample: pl.DataFrame, rows: int) -> Any:
+        """With its headings written out, so that rows can be added to its file."""
         sheet = self._workbook.add_worksheet(name)
         for index, column in enumerate(sample.head(1000)):
             longest = max(len(str(value)) for value in [column.name + "   ", *column])
-            if column.dtype.is_float():
-                # A p-value may be far below what three decimals can show.
-                sheet.set_column(index, index, 11, None if column.name == "p" else self._share)
-            else:
-                sheet.set_column(index, index, min(longest + 2, 80))
-            sheet.write_string(0, index, column.name, self._heading)
+            sheet.set_column(index, index, 11 if column.dtype.is_float() else min(longest + 2, 80))
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, min(rows, SHEET_ROWS), sample.width - 1)
+        headings = pl.DataFrame({name: [name] for name in sample.columns})
+        sheet.fh.write(sheet_rows(headings, 1, [self._heading._get_xf_index()] * sample.width))
+        sheet.dim_rowmin = sheet.dim_rowmax = sheet.dim_colmin = 0
+        sheet.dim_colmax = sample.width - 1
         return sheet
 
-    def _write_text(self, sheet: Any, row: int, column: int, text: str) -> None:
-        if len(text) > CELL_CHARACTERS:
-            raise InputError(
-                f"A text that starts {text[:30]!r} is longer than the {CELL_CHARACTERS:,} "
-                "characters that a cell can hold. Export to CSV, JSON or Parquet."
-            )
-        if text.startswith("<r>"):  # xlsxwriter would copy this into the file as its own XML
-            sheet.write_rich_string(row, column, text[0], self._plain, text[1:])
-        else:
-            sheet.write_string(row, column, text)
+
+def _is_share(column: pl.Series) -> bool:
+    """A p-value may be far below what three decimals can show."""
+    return column.dtype.is_float() and column.name != "p"
