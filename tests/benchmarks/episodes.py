@@ -10,7 +10,7 @@ from tests.reference import papers_plan
 def main():
     papers_plan.mine(streams.usual(10_000), 3000, 10, 3)
     log = streams.usual(1_000_000)
-    ours, result = best_of(5, lambda: mine(log, Search(k="3000", min_fr=1000, max_size=6)))
+    ours, result = best_of(10, lambda: mine(log, Search(k="3000", min_fr=1000, max_size=6)))
     theirs, expected = best_of(1, lambda: papers_plan.mine(log, 3000, 1000, 6))
     assert papers_plan.in_its_form(result) == expected
     print(f"1M events, {len(result):,} episodes, the same from both")

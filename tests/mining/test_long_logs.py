@@ -100,3 +100,15 @@ def test_occurrences_that_lie_apart_and_close_together(seed):
     rows += [(f"B{n}", 10_000 + 9 * n, "0") for n in range(63)]
     result, twin = mined(rows, k=2, min_fr=3, max_size=4)
     assert counts_by_labels(result) == naive.serial_episodes(twin, 3, 4)
+
+
+@pytest.mark.parametrize("size", [12, 13, 14, 15])
+def test_parallel_counts_of_many_labels(size):
+    names = "ABCDEFGHIJKLMNO"[:size]
+    runs = (names, names[::-1] + "A", "B" + names, names[1:] + "B")
+    rows = [
+        (name, 100 * n + time, "") for n, run in enumerate(runs) for time, name in enumerate(run)
+    ]
+    result, _ = mined(rows, k=1, min_fr=1, max_size=1)
+    multisets = np.array([[*range(size), -1], [0, *range(size)]], np.int32)
+    assert parallel_counts(result.indexed, multisets, Job()).tolist() == [3, 1]

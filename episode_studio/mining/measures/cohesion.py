@@ -11,10 +11,11 @@ from episode_studio.events.arrays import Bools, Floats, Ints, Longs
 from episode_studio.job import Job
 from episode_studio.mining.indexed_log import IndexedLog
 from episode_studio.mining.search.end_lists import Lists
+from episode_studio.mining.search.frames import FRAME_EVENTS
 from episode_studio.mining.search.frontier import Frontier
 from episode_studio.mining.search.multisets import MultisetCounter
 from episode_studio.mining.search.parallel import multiset_rows
-from episode_studio.mining.search.small_runs import FRAME_EVENTS, SmallRunCounter
+from episode_studio.mining.search.small_runs import SmallRunCounter
 from episode_studio.mining.search.threads import in_parts, work_through
 from episode_studio.mining.tree import ROOT, Tree
 

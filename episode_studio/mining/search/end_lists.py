@@ -104,10 +104,9 @@ class Lists:
                 )
 
     def room_for(self, candidates: int, parents: int) -> Candidates:
-        entries = self._scratch.zeros("entries", candidates, np.int64)
-        return Candidates(
-            entries, self._scratch.zeros("labels", candidates), np.zeros(parents + 1, np.int64)
-        )
+        entries = self._scratch.empty("entries", candidates, np.int64)
+        labels = self._scratch.empty("labels", candidates)
+        return Candidates(entries, labels, np.zeros(parents + 1, np.int64))
 
     def bucket(self, parents: Frontier | None, candidates: Candidates, least: int) -> Frontier:
         """The children that have at least so many of the candidates."""

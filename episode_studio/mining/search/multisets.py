@@ -76,7 +76,7 @@ class MultisetCounter:
             *(self._indexed.labels, self._indexed.within_k, label_rows, sizes, families, *found),
             self.slots(),
             np.zeros_like(label_rows),
-            self._scratch.zeros("members", 5 * longest + 5).reshape(-1, 5),
+            self._scratch.empty("members", 5 * longest + 5).reshape(-1, 5),
             np.zeros((label_rows.shape[1] + 1, 4), np.int64),
             self._scratch.zeros("memo", 2 * _MEMO_SIZE + 2, np.int64).reshape(-1, 2),
             *(counts, taken, self._job.stop_flag),
@@ -91,10 +91,12 @@ class MultisetCounter:
 
 
 @inner_kernel
-def all_copies_count(copies: np.int64, size: int, member_count: int, all_within_k: bool) -> bool:
+def all_copies_count(
+    copies: int, size: int, label_count: int, member_count: int, all_within_k: bool
+) -> bool:
     """Whether an unbroken chain of members is sure to give an occurrence for each copy it holds."""
-    is_sure = (copies == 0) | (member_count == size) | all_within_k | ((size == 2) & (copies == 1))
-    return bool(is_sure)
+    is_one_pair = (size == 2) & (copies == 1)
+    return (copies == 0) | (member_count == size) | all_within_k | (label_count == 1) | is_one_pair
 
 
 @inner_kernel
@@ -151,7 +153,7 @@ def _take_chains(
     member_count: int,
     needs: Ints,
     size: int,
-    most: np.int64,
+    most: int,
     slots: Longs,
     memo: Longs,
     taken: Ints,
@@ -244,10 +246,12 @@ def _count(
             linked = False
             for row in range(first_row, end_row):
                 size = sizes[row]
-                most = np.uint32(member_count)
+                most = member_count
                 for index in range(slot_count):
-                    most = min(most, np.uint32(slots[index, _HELD]) // np.uint32(needs[row, index]))
-                is_plain = all_copies_count(np.int64(most), size, member_count, last[begin] >= end)
+                    most = min(most, slots[index, _HELD] // needs[row, index])
+                is_plain = all_copies_count(
+                    most, size, slot_count, member_count, last[begin] >= end
+                )
                 if most == 0 or (is_plain and len(taken) == 0):
                     counts[row] += most
                     continue
@@ -259,7 +263,7 @@ def _count(
                     member_count,
                     needs[row, :slot_count],
                     size,
-                    np.int64(most),
+                    most,
                     slots,
                     memo,
                     taken,

@@ -1,5 +1,7 @@
 """Grows ordered patterns from their lists of end events, under any way of counting."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 
 from episode_studio.events.arrays import Ints
@@ -10,15 +12,15 @@ from episode_studio.mining.search.end_lists import Lists, count_groups
 from episode_studio.mining.search.frontier import BOUND, COUNT, ITEM, Frontier
 from episode_studio.mining.search.picking import Picker
 
+_LONG_LOG = 100_000  # events; for fewer, starting a thread takes longer than it saves
+
 
 class SerialGrower:
     def __init__(self, indexed: IndexedLog, job: Job, *, joins: bool) -> None:
         """With `joins`, a step may also take further labels of the same itemset."""
         counting = COUNTINGS[indexed.resolved.counting]
-        self._windows = [indexed.steps]
-        if joins and indexed.has_itemsets:
-            self._windows.append(indexed.joins)
-        self.moves = len(self._windows)
+        self._indexed = indexed
+        self.moves = 2 if joins and indexed.has_itemsets else 1
         groups = None if counting.groups is None else counting.groups(indexed)
         if groups is not None and joins:  # a join needs every end, not just the earliest
             groups = groups._replace(previous_alike=np.empty(0, np.int32))
@@ -27,10 +29,15 @@ class SerialGrower:
         self._picker = Picker(indexed, counting.picking(indexed), job)
 
     def seed(self, min_count: int) -> Frontier:
-        return self._lists.seed(min_count)
+        indexed = self._indexed
+        with ThreadPoolExecutor(1) as pool:
+            if indexed.resolved.threads > 1 and len(indexed.labels) > _LONG_LOG:
+                pool.submit(lambda: (indexed.steps, indexed.next_breaks))  # needed right after
+            return self._lists.seed(min_count)
 
     def extend(self, parents: Frontier, move: int, min_count: int) -> tuple[Frontier, int]:
-        return self._lists.extend(parents, self._windows[move], move, min_count)
+        windows = self._indexed.joins if move else self._indexed.steps
+        return self._lists.extend(parents, windows, move, min_count)
 
     def count(self, patterns: Frontier) -> None:
         if self._groups is None:
