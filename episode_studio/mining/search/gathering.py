@@ -13,7 +13,7 @@ from episode_studio.mining.search.intrinsics import (
     prefetch,
 )
 
-BATCH = 1 << 17  # candidates that are gathered before their patterns are counted
+BATCH = 96 * 1024  # candidates that are gathered before their patterns are counted
 
 
 @inner_kernel
