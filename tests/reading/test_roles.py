@@ -364,3 +364,8 @@ def test_a_duration_that_is_not_used_is_pointed_out():
     frame = stops().select("wanneer", event="wat", duration="waar")
     assert "did not take duration for lengths" in load([frame]).notices[0]
     assert "did not take" not in load([frame], ReadOptions(no_end=True)).notices[0]
+
+
+def test_a_time_that_many_rows_share_is_not_fixed_within_their_cases(read):
+    rows = (f"2026-01-01 10:00:0{n // 400},alarm {n * n % 11},m{n % 7 % 2}\n" for n in range(4000))
+    assert read("time,event,case\n" + "".join(rows)).options[0].time == ("time",)

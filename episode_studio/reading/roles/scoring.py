@@ -133,6 +133,7 @@ class Scoring:
         # Rows are mostly written in the order of their time, or in the reverse.
         in_order = max((s.sum() / (np.count_nonzero(s) + 3) for s in (within, steps)), key=abs)
         is_fixed = case and len(within) >= 5 and (within == 0).mean() >= ALWAYS
+        is_fixed = is_fixed and 2 * np.count_nonzero(within) < len(np.unique(cases))
         is_clock = len(time) == 1 and column.mostly(r"^[0-9]{1,2}:[0-9]{2}(\.[0-9])?$")
         if is_fixed or (is_clock and in_order < -0.6 and len(within) > 20):  # as in a game
             return 0 if is_plain else min(self.times[time], -_PLAIN_TIME)
