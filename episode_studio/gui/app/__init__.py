@@ -1,6 +1,7 @@
 """Starts the window, or says plainly why it cannot start."""
 
 import ctypes
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -42,6 +43,8 @@ def run(paths: Sequence[str | os.PathLike[str]] = ()) -> int:
     application = QtWidgets.QApplication.instance() or QtWidgets.QApplication(["episode-studio"])
     QtCore.qInstallMessageHandler(earlier_handler)
     assert isinstance(application, QtWidgets.QApplication)
+
+    gc.disable()  # building the window leaves little garbage, and the session collects its own
 
     from episode_studio.gui.app.session import run_session
 
