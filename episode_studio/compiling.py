@@ -27,7 +27,7 @@ def kernel(function: Function) -> Function:
     """
     # numba notices changes to a kernel's own file only, not to what it takes from its neighbours.
     function.__qualname__ += f"_{_digest(function.__module__):08x}"
-    compiled = _jit(nogil=True)(function)
+    compiled = _for_plain_types(_jit(nogil=True)(function))
     compiled.compile = partial(_compile, compiled.compile)
     with suppress(RuntimeError):  # no folder is writable, so each start has to compile
         compiled._cache = _DispensableCache(function)
@@ -37,13 +37,17 @@ def kernel(function: Function) -> Function:
 def inner_kernel(function: Function) -> Function:
     """A part of a kernel: only other kernels call it, and it is compiled into them."""
     compiled = _jit(no_cpython_wrapper=True, forceinline=True)(function)
+    return cast(Function, _for_plain_types(compiled))
+
+
+def _for_plain_types(compiled: Any) -> Any:
+    """numba would compile once more for each constant, such as a first 0, and each width of int."""
     for_types = compiled.get_call_template
     compiled.get_call_template = lambda types, named: for_types([*map(_widened, types)], named)
-    return cast(Function, compiled)
+    return compiled
 
 
 def _widened(argument: Any) -> Any:
-    """numba would compile once more for each constant, such as a first 0, and each width of int."""
     plain = unliteral(argument)
     return numba.int64 if plain == numba.int32 else plain
 
@@ -69,7 +73,9 @@ class _DispensableCache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            # numba's own method first sets up the whole compiler, which takes a third of a second.
+            # Stored code needs none of it, as long as it does not allocate.
+            return self._load_overload(signature, context)
         except Exception:  # unpickling a damaged file can raise anything
             with suppress(OSError):
                 self.flush()

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from episode_studio.run.warmup import compile_kernels
+
 SCRIPT = """
 from episode_studio.compiling import kernel
 
@@ -38,3 +40,14 @@ def test_a_cache_that_cannot_be_written_is_done_without(run, tmp_path):
     path.unlink()
     path.mkdir()  # unlike a mode, this stops the administrator too
     assert run() == [b"42", b"0"]
+
+
+def test_every_stored_kernel_runs_without_setting_up_the_compiler():
+    """A kernel that calls `np.searchsorted` or `sum` would bring its slowest part back."""
+    compile_kernels()
+    script = (
+        "import sys; from episode_studio.run.warmup import compile_kernels; compile_kernels(); "
+        "print('numba.np.arraymath' in sys.modules)"
+    )
+    said = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[1])
+    assert said.split() == [b"False"]

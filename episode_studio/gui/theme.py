@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Literal, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
-import qtawesome
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
@@ -122,6 +121,8 @@ def on_paper() -> Iterator[None]:
 
 def icon(name: str, role: str = "text") -> QIcon:
     """A Material Design icon, such as `star-outline`, that follows the theme by itself."""
+    import qtawesome  # the window appears before this is imported
+
     drawn = qtawesome.icon(f"mdi6.{name}", color=_inks[role], color_disabled=_inks["disabled"])
     return cast(QIcon, drawn)
 

@@ -3,7 +3,7 @@
 import platform
 import sys
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
@@ -23,18 +23,21 @@ from episode_studio.run.running import run
 from episode_studio.run.settings import with_keywords
 
 # A new log's first screen need not wait for the kernels of the other analyses.
-Stage = Literal["summary", "episodes", "the rest"]
+Stage = Literal["summary", "episodes", "other searches", "other analyses"]
 FIRST_SCREEN: tuple[Stage, ...] = ("summary", "episodes")
+LATER: tuple[Stage, ...] = ("other searches", "other analyses")
 
 _SMALL = {"k": "20ms", "min_fr": 30, "max_size": 3}
 _RUNS: dict[Stage, tuple[tuple[str, Mapping[str, Any]], ...]] = {
     "summary": (("summary", {}),),
     "episodes": (("episodes", {"chance": True, "max_size": 3, "sort": "strength"}),),
-    "the rest": (
+    "other searches": (
         ("rules", {**_SMALL, "maximal": True}),
         ("episodes", {**_SMALL, "parallel": True, "show_no_repeats": True}),
         ("episodes", {"min_sup": 1, "max_size": 2}),
         ("episodes", {"counting": "head", "max_span": "20ms", "min_fr": 30}),
+    ),
+    "other analyses": (
         ("links", {}),
         ("predict", {"target": "N"}),
         ("compare", {"split": "50%"}),
@@ -42,9 +45,8 @@ _RUNS: dict[Stage, tuple[tuple[str, Mapping[str, Any]], ...]] = {
 }
 
 
-def kernels_are_cached(stage: Stage) -> bool:
-    marker = _marker(stage)
-    return marker is not None and marker.exists()
+def not_cached(stages: Sequence[Stage]) -> list[Stage]:
+    return [stage for stage in stages if not ((marker := _marker(stage)) and marker.exists())]
 
 
 def compile_kernels(*stages: Stage, job: Job | None = None) -> None:
@@ -56,8 +58,9 @@ def compile_kernels(*stages: Stage, job: Job | None = None) -> None:
         for index, (name, keywords) in enumerate(_RUNS[stage]):
             part = job.part("Compiling for this computer", index, len(_RUNS[stage]))
             run(with_keywords(Project(log), name, keywords, log), name, log, part).table(flat=True)
-        if stage == "the rest":
+        if stage == "other analyses":
             _draw_one_case()
+        if stage == "other searches":
             mine(generate(Model(length=250)), Search(k="20ms", min_fr=1_000), job)  # a long log
         if marker := _marker(stage):
             marker.touch()

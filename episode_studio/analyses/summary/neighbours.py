@@ -127,9 +127,13 @@ def _within(sequence: Sequence, anchor: int, reach: int) -> tuple[int, int, int]
             break
         reach *= 2
     if cases[first] != cases[anchor]:
-        first += np.searchsorted(cases[first:anchor], cases[anchor])
+        first = anchor
+        while cases[first - 1] == cases[anchor]:
+            first -= 1
     if cases[last] != cases[anchor]:
-        last = anchor + np.searchsorted(cases[anchor:last], cases[anchor] + 1) - 1
+        last = anchor
+        while cases[last + 1] == cases[anchor]:
+            last += 1
     lacking = max(2 * reach - (last - first), 0)
     while 0 < first <= last and times[first - 1] == times[first]:
         first += 1

@@ -119,12 +119,14 @@ def _sum_by_bin(tally: Tally, own: int, anchors: int, room: _Room) -> float:
             room.events[BIN_OF_SLICE[index]] += tally.events[index]
     for index in tally.won_slices[tally.ends[own] - tally.wins[own] : tally.ends[own]]:
         room.kin[abs(int(BIN_OF_SLICE[index]) - TIE)] += 0.5 / anchors
+    total = 0.0
     for index in range(BINS):
+        total += room.events[index]
         room.kin[index + 1] += room.kin[index]
         room.near_before[index + 1] = (
             room.near_before[index] + room.events[index] * _NEARNESS[index]
         )
-    return float(room.events.sum())
+    return total
 
 
 @inner_kernel

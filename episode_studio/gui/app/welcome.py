@@ -31,6 +31,7 @@ from episode_studio.gui.widgets import (
 from episode_studio.resource_files import RESOURCES
 
 _WIDTH = 780
+_ICON_SIZE = QSize(26, 26)
 _RECENT_SHOWN = 5
 _FORMATS = "CSV and other text, Excel, JSON, Parquet, XES, SPMF, or an .episodes project"
 
@@ -148,7 +149,8 @@ class _Card(QPushButton):
         described(self, title, line).setProperty("role", "card")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setFixedHeight(4 * self.fontMetrics().height() + 54)
-        self._icon, self._picture = theme.icon(icon, "accent"), QLabel()
+        self._icon, self._picture = icon, QLabel()
+        self._picture.setFixedSize(_ICON_SIZE)
         head = QHBoxLayout()
         head.addWidget(self._picture)
         head.addWidget(text_label(title, "heading"), 1)
@@ -157,11 +159,10 @@ class _Card(QPushButton):
         words = text_label(line, "muted", wrap=True)
         words.setAlignment(Qt.AlignmentFlag.AlignTop)
         column.addWidget(words, 1)
-        theme.signals.changed.connect(self._draw_icon)
-        self._draw_icon()
+        theme.signals.changed.connect(self.draw_icon)
 
-    def _draw_icon(self) -> None:
-        self._picture.setPixmap(self._icon.pixmap(QSize(26, 26)))
+    def draw_icon(self) -> None:
+        self._picture.setPixmap(theme.icon(self._icon, "accent").pixmap(_ICON_SIZE))
 
 
 def _empty(layout: QLayout) -> None:

@@ -11,6 +11,7 @@ from PySide6.QtCore import QByteArray, QMimeData, QSettings, QSize, Qt, QTimer, 
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
+from episode_studio.analyses import ANALYSES
 from episode_studio.gui import worker
 from episode_studio.gui.app.document import Document
 from episode_studio.gui.app.handler_faults import guard_event_handlers
@@ -60,12 +61,10 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self._pages)
         self._warmer, self._importer = Worker(self), Worker(self)
         self._builder = QTimer(self, singleShot=True, interval=0)
-        self._building = self._build()
+        self._building = self._get_ready()
 
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().addWidget(self.summary, 1)
-        for each in (self.document.opener, self.document.saver, self.state.prepared.worker):
-            self.statusBar().addPermanentWidget(Progress(each, each.cancel, "Cancel this job"))
         self.document.said.connect(self.say)
         self.document.changed.connect(self._show_document)
         self.document.applied.connect(self.show_then_and_now)
@@ -76,7 +75,7 @@ class MainWindow(QMainWindow):
         self._restore_geometry()
         self._show_document()
         self.welcome.open.setFocus()
-        QTimer.singleShot(0, self, self._get_ready)
+        self._builder.start()
 
     def say(self, message: str) -> None:
         self.statusBar().showMessage(message, _MESSAGE_MS)
@@ -129,17 +128,25 @@ class MainWindow(QMainWindow):
         self._may_close = True
         self.close()
 
-    def _get_ready(self) -> None:
-        if not self._may_close:
-            self._importer.run(_import_views, self._imported)
-            self._warmer.run(warm_kernels, lambda _: self.warmed.emit())
-
-    def _imported(self, _: object) -> None:
-        self._builder.start()
-
     def _build_on(self) -> None:
         if next(self._building, "done") != "done":
             self._builder.start()
+
+    def _get_ready(self) -> Iterator[None]:
+        self._warmer.run(warm_kernels, lambda _: self.warmed.emit())
+        # The icons' library makes PySide set up all its classes: slow, and not for another thread.
+        for part in ("QtCore", "QtGui", "QtWidgets"):
+            import_module(f"qtpy.{part}")
+            yield
+        for card in self.welcome.cards.values():
+            card.draw_icon()
+        for each in (self.document.opener, self.document.saver, self.state.prepared.worker):
+            self.statusBar().addPermanentWidget(Progress(each, each.cancel, "Cancel this job"))
+        self._importer.run(_import_views, self._imported)
+
+    def _imported(self, _: object) -> None:
+        self._building = self._build()
+        self._builder.start()
 
     def _build(self) -> Iterator[None]:
         from episode_studio.gui.app.exporter import Exporter
@@ -192,7 +199,8 @@ class MainWindow(QMainWindow):
 def _import_views(job: Job) -> None:
     import_module("episode_studio.gui.app.exporter")
     for entry in VIEWS:
-        import_module("episode_studio.gui.tabs.switcher").view_class(entry)
+        view = import_module("episode_studio.gui.tabs.switcher").view_class(entry)
+        _ = ANALYSES[view.analysis].analysis  # imported here, and not when its tab is first shown
 
 
 def _files_in(dragged: QMimeData) -> list[str]:

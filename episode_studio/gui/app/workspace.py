@@ -52,14 +52,16 @@ class Workspace(QWidget):
         self.timeline = TimelineView(state)
         yield
         self.inspector, self.tabs = InspectorView(state), Switcher(state)
+        yield
+        self._fill_sidebar()
+        self._lay_out()  # before the views are added, since a new parent makes Qt style them anew
         for entry in VIEWS:
             yield
             if isinstance(view := self.tabs.add(entry), AnalysisTab):
                 for page in view.pages:
                     self.inspector.add_page(view.analysis, page)
         yield
-        self._fill_sidebar()
-        self._lay_out()
+        self._restore_layout()
         self.event_types.preparation_wanted.connect(self.ask_for_preparation)
         self.tabs.enlarge.clicked.connect(lambda: self.toggle_whole_window(self.tabs.pages))
         state.opened.connect(self._open_view)
@@ -222,7 +224,6 @@ class Workspace(QWidget):
             splitter.addWidget(first)
             splitter.addWidget(second)
         columns.setStretchFactor(1, 1)
-        self._restore_layout()
 
 
 class _Sidebar(QScrollArea):

@@ -20,17 +20,16 @@ _is_compiling = threading.Event()
 def warm_kernels(job: Job) -> None:
     _is_settled.clear()
     try:
-        from episode_studio.run.warmup import FIRST_SCREEN, compile_kernels, kernels_are_cached
+        from episode_studio.run.warmup import FIRST_SCREEN, LATER, compile_kernels, not_cached
 
-        if missing := [stage for stage in FIRST_SCREEN if not kernels_are_cached(stage)]:
+        if missing := not_cached(FIRST_SCREEN):
             _is_compiling.set()
             _compile_in_children(missing, job)
         compile_kernels(*FIRST_SCREEN, job=job)
     finally:
         _is_compiling.clear()
         _is_settled.set()
-    if not kernels_are_cached("the rest"):
-        _compile_in_children(["the rest"], job)
+    _compile_in_children(not_cached(LATER), job)
 
 
 def wait_for_kernels(job: Job) -> None:

@@ -30,6 +30,7 @@ class Progress(QWidget):
         worker.progress.connect(self._advance)
         worker.busy_changed.connect(self._follow)
         self.hide()
+        self._follow(worker.busy)
 
     def _follow(self, is_busy: bool) -> None:
         if is_busy:

@@ -247,7 +247,7 @@ def test_the_loader_names_the_library_that_is_missing(tmp_path, monkeypatch):
 
 
 def test_mining_waits_for_the_compiling_child_and_closing_ends_that(new_user, monkeypatch):
-    monkeypatch.setattr("episode_studio.run.warmup.kernels_are_cached", lambda stage: False)
+    monkeypatch.setattr("episode_studio.run.warmup.not_cached", list)
     monkeypatch.setattr(warming, "_COMPILE", "import time; time.sleep(600)")
     monkeypatch.setattr(User, "settle", lambda _: None)
     user = new_user()
@@ -273,7 +273,7 @@ def look(window):
     window.close()
 
 app = QApplication()
-MainWindow._get_ready = fail
+MainWindow._build_on = fail
 """
 
 
