@@ -4,11 +4,13 @@ import os
 import random
 import re
 from datetime import datetime, timedelta
+from itertools import permutations
 from pathlib import Path
 
 import polars as pl
 import pytest
 
+from episode_studio.errors import InputError
 from episode_studio.job import Job
 from episode_studio.reading.formats import raw_log, text_file
 from episode_studio.reading.formats.log_lines import line_format
@@ -291,3 +293,86 @@ def test_a_time_and_a_word_before_a_wide_gap_are_not_one_cell(read):
     line = "2026-01-05 10:00:0{0}.17 Logon       Error: 18456, State: 8.\n"
     line += "2026-01-05 10:00:0{0}.17 Logon       Login failed.\n"
     assert len(read("".join(map(line.format, range(4)))).log.label_names) == 2
+
+
+def test_an_audit_record_is_labelled_by_its_type(events):
+    line = "node={} type={} msg=audit(1767607200.25{}:7): pid=12 uid=0 res=ok\n"
+    records = [("ash", "SYSCALL", 0), ("ash", "PATH", 0), ("oak", "USER_LOGIN", 1)]
+    assert events("".join(line.format(*each) for each in records)) == [
+        ("2026-01-05 10:00:00.25", "SYSCALL", "ash"),
+        ("2026-01-05 10:00:00.25", "PATH", "ash"),
+        ("2026-01-05 10:00:00.251", "USER_LOGIN", "oak"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("title", "line"),
+    [
+        ("", "(17676072{n:02}.000100) can0 {id}#{n:02X}FF"),
+        ("", " (0{n:02}.000100)  can0  {id}   [2]  {n:02X} FF"),
+        ("", " (2026-01-05 10:00:{n:02}.000100)  can0  {id}   [2]  {n:02X} FF"),
+        ("date Mon Jan 5 10:00:00 2026\nbase hex\n", "  {n}.0001 1  {id}   Rx   d 2 {n:02X} FF"),
+    ],
+)
+def test_a_can_frame_is_labelled_by_its_id(title, line, events):
+    ids = ["0C9", "1A4", "7DF"] * 20
+    read = events(title + "\n".join(line.format(n=n, id=each) for n, each in enumerate(ids)))
+    assert [label for _, label in read] == ids
+    assert read[59][0].endswith("59.0001")
+
+
+def test_mysql_leaves_out_a_time_that_has_not_changed(events):
+    query = "# User@Host: ann @ ash\n# Query_time: 2.5\nuse shop;\nSET timestamp=1767607200;\n{};\n"
+    slow = "mysqld, Version: 5\nTime    Id Command    Argument\n# Time: 260105 10:00:00\n"
+    slow += query.format("SELECT 1") + query.format("COMMIT") + "# Time: 260105 10:00:07\n"
+    general = "260105 10:00:00\t    4 Query\tSELECT 1\n\t\t    4 Quit\t\n"
+    general += "260105 10:00:07\t    5 Init DB\tshop\n"
+    times = ["2026-01-05 10:00:00", "2026-01-05 10:00:00", "2026-01-05 10:00:07"]
+    for content, labels in [
+        (slow + query.format("SELECT 2"), ["SELECT <*>;", "COMMIT;", "SELECT <*>;"]),
+        (general, ["Query SELECT <*>", "Quit", "Init DB shop"]),
+    ]:
+        assert events(content) == list(zip(times, labels, strict=True))
+
+
+@pytest.mark.parametrize(
+    "style",
+    [
+        'time="%FT%TZ" level={l} msg="{m}" logger={s}',
+        'msg="{m}" caller={s}.go:{p} level={l} ts=%FT%TZ',
+        '%F %T component={s} message="{m}" err="no {s}"',
+        '{{"logger": "{s}", "level": "{l}", "msg": "{m}", "line": {p}, "time": "%F %T"}}',
+        '{{"time": "%F %T", "name": "{s}", "module": "{s}{l}", "levelname": "{l}", "msg": "{m}"}}',
+    ],
+)
+def test_named_fields_are_labelled_by_the_template_of_their_message(style, events):
+    lines, labels = written(style, count=40)
+    assert [label for _, label in events("\n".join(lines))] == labels
+
+
+def test_keys_without_a_message_take_roles_as_columns_do(events):
+    rows = [(f"10:00:{n:02}", ["log in", "view", "pay"][n % 3], f"u{n // 6}") for n in range(60)]
+    lines = (f'date=2026-01-05 time={t} user_id={u} action="{a}" ms=7\n' for t, a, u in rows)
+    assert events("".join(lines)) == [(f"2026-01-05 {t}", a, u) for t, a, u in rows]
+
+
+@pytest.mark.parametrize(
+    ("line", "label"),
+    [
+        ("{t} client 10.0.0.{n} was denied a query", "client <*> was denied a query"),
+        ("{t} wall filter: 5,,block,10.0.0.{n},80", "wall filter: <*>,,block,<*>"),
+        ("{t} [pool] took job{n}", "took <*>"),
+        ("{t:%m/%d-%T.%f} a scan of ports from 10.0.0.{n}", "a scan of ports from <*>"),
+        ("#176760720{n}\nmake test", "make test"),
+    ],
+)
+def test_a_log_without_levels_is_no_table(line, label, read):
+    lines = (line.format(t=START + timedelta(seconds=n), n=n % 3) for n in range(20))
+    log = read("\n".join(lines)).log
+    assert (len(log), log.label_names) == (20, (label,))
+
+
+def test_lines_in_an_unknown_form_are_no_labels(read):
+    entries = (f"go {''.join(name)}\nall done\n" for name in permutations("abcde"))
+    with pytest.raises(InputError, match="No column looks like the event"):
+        read("".join(entries))

@@ -369,3 +369,21 @@ def test_a_duration_that_is_not_used_is_pointed_out():
 def test_a_time_that_many_rows_share_is_not_fixed_within_their_cases(read):
     rows = (f"2026-01-01 10:00:0{n // 400},alarm {n * n % 11},m{n % 7 % 2}\n" for n in range(4000))
     assert read("time,event,case\n" + "".join(rows)).options[0].time == ("time",)
+
+
+def test_years_that_count_on_for_each_label_are_no_row_numbers():
+    rows = [(step, year) for step in STEPS for year in range(1950, 2020)]
+    frame = pl.DataFrame(rows, ["wat", "year"], orient="row").with_columns(n=pl.col("year") % 7 / 2)
+    assert roles(frame) == "year,wat,"
+
+
+def test_two_columns_of_the_same_names_are_asked_about():
+    draw, teams = random.Random(0), [f"Club {a}{b}" for a in "abc" for b in "abcdef"]
+    rounds = [[(teams[n], teams[(n + day) % 18]) for n in range(18)] for day in range(1, 18)]
+    pairs = [pair for each in rounds * 3 for pair in draw.sample(each, 18)]
+    frame = pl.DataFrame(pairs, ["thuis", "uit"], orient="row").hstack(stops(len(pairs))[:, :1])
+    assert candidates([frame])[0].options.get("no_case")
+
+
+def test_a_measurement_that_a_heading_names_is_no_case():
+    assert roles(process().select("wanneer", "stap", distance="zaak")) == "wanneer,stap,"

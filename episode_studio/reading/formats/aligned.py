@@ -44,7 +44,7 @@ class Aligned:
             most = len(header.split()) if header else _columns_before_message(body)
         self.top = find_top([self._cells(line, most) for line in lines], header_row)
         self.first_line = self.top.data_index
-        self.has_message = most is not None  # a last column of any number of words
+        self._has_message = most is not None  # a last column of any number of words
 
     def cut(self, block: bytes, names: list[str]) -> tuple[pl.DataFrame, Damaged]:
         lines = lines_in(block)
@@ -62,7 +62,7 @@ class Aligned:
             words = line.str.extract_all(self._pattern)
             cells = [words.list.get(index, null_on_oob=True) for index in range(width - 1)]
             cells.append(words.list.slice(width - 1).list.join(" "))
-            is_damaged = (words.list.len() > width) & (not self.has_message)
+            is_damaged = (words.list.len() > width) & (not self._has_message)
         # Comments stay whole, so that they are known as such.
         is_comment = line.str.contains(_COMMENT) & (width > 1)
         columns = {"\ndamaged": is_damaged}

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -30,14 +30,14 @@ _TIMES = (
     *_WITH_YEAR,
     rf"(?:{_WEEKDAY})?(?:{_MONTH} +\d\d?,?|\d\d? {_MONTH})(?: \d{{4}},?)? {_CLOCK}{_ZONE}",
     f"(?:{'|'.join(_WITH_YEAR)})",  # a new version of a program may write them differently
-    rf"\d\d[-/.]?\d\d {_CLOCK}",
+    rf"(?:\d\d[-/.]?\d\d |\d\d/\d\d-){_CLOCK}",
     r"\d\d?:\d\d:\d\d(?:[.,:]\d+)?(?: ?[AP]M\b)?",
     _EPOCH,
 )
 _WORD = r"(?:\[(?:[^\[\]]|\[[^\]]*\])*\][^ \t|\[]*|[^ \t|]+)"  # brackets may hold spaces
 _GAP = r"[ \t|]"
 # `[`, `<13>`, `time="`, `audit(`, or the letter of a level.
-_BEFORE_TIME = r"""(?:[^ \t|]*?(?:[\[({>="]|::) *|[IWEF*])?"""
+_BEFORE_TIME = r"""(?: ?[^ \t|]*?(?:[\[({>="]|::) *|[IWEF*#])?"""
 _AFTER_TIME = rf"""(?:[\])}}"][,:]?{_GAP}*|(?:[,:]| ?[#:][0-9]+[\])]:?)?(?:{_GAP}+|$)|:[A-Z]*:)"""
 _LEVELS = (
     "trace|debug|dbg|info|inf|information|notice|note|warn|warning|wrn|error|err|severe|fatal|crit"
@@ -49,24 +49,23 @@ _SYSLOG = (
     r"(?P<host>[^ ]+)( *)(?:(?P<source>[^ :\[][^:\[]{0,60}?)"
     r"(?:(\[)(?P<process>[0-9]+)(\][^:]{0,80}))?(:(?: |$)))?"
 )
-_NEWER_SYSLOG = (  # RFC 5424
-    r"(?P<host>[^ ]+)( )(?P<source>[^ ]+)( )(?P<process>[^ ]+)( [^ ]+ (?:-|(?:\[[^\]]*\])+) ?)"
-)
-_WEB_CLIENT = r"((?:[^ ]+ )??)(?P<client>[^ ]+)( [^ ]+ )(?P<user>[^ ]+)( \[)"
-_WEB_REQUEST = r'(\] "?)(?P<message>(?:[^"\\]|\\.)*)(?:(" )(?P<status>[0-9]{3}))?'
+REQUEST = r'(\] "?)(?P<message>(?:[^"\\]|\\.)*)(?:(" )(?P<status>[0-9]{3}))?'
 REQUEST = r'\b(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) +"?((?:/|https?://)[^ "?]*)'
 _SOURCES = (
     r"(?:(?P<source>[^ :]+(?:::[^ :]+)*)( *:(?: +|$)))?",
     r"(?:(?P<source>[^ ]+(?: [^ ]+)?)( - ))?",
 )
 _SENDER = r"(?:(?P<source>[^:]{1,40})(: ))?"
-# The first further line that is neither a comment nor, as in MySQL's logs, the time again.
 _JAVA_LEVEL = "SEVERE|WARNING|INFO|CONFIG|FINE[A-Z]*"
+# The first further line that is neither a comment nor, as in MySQL's logs, a setting.
 MESSAGE_BELOW = (
-    r"\n(?:(?:#.*|.*=[0-9]{10};)\n)*\s*" rf"(?:(?P<level>{_JAVA_LEVEL}): )?(?P<message>.*)"
+    r"\n(?:(?:#.*|use \S+;|SET .*=[0-9]{10};)\n)*\s*"
+    rf"(?:(?P<level>{_JAVA_LEVEL}): )?(?P<message>.*)"
 )
+_PAIR = r'([^ =]+)=(?:"(?:[^"\\]|\\.)*"|[^ ]*[^ ,;]|)'
+_ADDRESS = r".*(\d+\.\d+\.\d+\.\d|0x\w|\w/\w+/\w)"
 _SENTENCE = r"\p{Ll}{2}.* .*\pL{2}|\p{Ll}{4}.*<\*>|\p{Lo}{2}"
-_SAMPLE_LINES = 150
+_SAMPLE_LINES, _MOST_KEYS = 150, 40
 _MOST = 0.85  # of the lines, that must agree
 
 
@@ -75,13 +74,53 @@ class LineFormat:
     """Matches the first line of each event. Its groups leave no gap and do not nest."""
 
     pattern: str
-    is_log: bool | None = True  # False: rather a table. None: unless they make a good table
+    is_log: bool | None = True  # False: rather a table. None: unless the lines make one
+    event: str = "template"  # the column of the labels; empty if it is to be guessed
     is_web: bool = False  # the messages are mostly requests
     has_message_below: bool = False  # the line with the time does not say what happened
-    may_hold_labels: bool = False  # of any number of words, since each line starts with its time
+    omits_same_time: bool = False  # an event without a time has that of the one above
+    keys: tuple[str, ...] = ()  # of `key=value`, each of which gives a column
 
 
 UNTIMED = LineFormat(r"^(?P<message>[^ \t].*)")
+
+
+def _standard_formats(time: str) -> Iterator[LineFormat]:
+    """Those whose fields mean more than their look can tell."""
+    yield LineFormat(  # web servers
+        rf"^((?:[^ ]+ )??)(?P<client>[^ ]+)( [^ ]+ )(?P<user>[^ ]+)( \[)(?P<time>{time})"
+        r'(\] "?)(?P<message>(?:[^"\\]|\\.)*)(?:(" )(?P<status>[0-9]{3}))?',
+        is_web=True,
+    )
+    yield LineFormat(  # syslog by RFC 5424
+        r"^(<[0-9]+>[0-9] )(?P<time>[^ ]+)( )(?P<host>[^ ]+)( )(?P<source>[^ ]+)( )"
+        r"(?P<process>[^ ]+)( [^ ]+ (?:-|(?:\[[^\]]*\])+) ?)(?P<message>.*)"
+    )
+    yield LineFormat(  # Linux's auditd
+        r"^(?:(node=)(?P<host>[^ ]+)( ))?(type=)(?P<type>[^ ]+)( msg=audit\()(?P<time>[^)]+)(:)"
+        r"(?P<serial>[0-9]+)(\) ?: *)(?P<message>.*)",
+        event="type",
+    )
+    yield LineFormat(  # candump
+        r"^( *\()(?P<time>[^)]+)(\) +)(?P<bus>[^ ]+)( +(?:[RT]X [-BE ]{3} +)?)"
+        r"(?P<id>[0-9A-F]{3,8})(#+| +\[[0-9]+\] *)(?P<message>.*)",
+        event="id",
+    )
+    yield LineFormat(  # Vector's CAN traces (ASC)
+        r"^( *)(?P<time>[0-9]+\.[0-9]+)( +)(?P<bus>[0-9]+)( +)(?P<id>[0-9A-F]+x?)( +[RT]x +)"
+        r"(?P<message>.*)",
+        event="id",
+    )
+    yield LineFormat(  # MySQL's slow queries
+        r"^(# )(?:(Time: )(?P<time>[^#]*[^# ])|(User@Host: ))(?P<message>.*)",
+        has_message_below=True,
+        omits_same_time=True,
+    )
+    yield LineFormat(  # MySQL's general log
+        r"^(?P<time>[0-9][^\t]*)?(\t\t? *)(?P<connection>[0-9]+)( )"
+        r"(?P<message>[A-Z][a-z]+(?: [A-Za-z]+)?(?:\t|  ).*|Quit *$)",
+        omits_same_time=True,
+    )
 
 
 def plain(block: bytes) -> bytes:
@@ -106,9 +145,13 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     start = f"^{before}({_BEFORE_TIME})(?P<time>{time})({_AFTER_TIME}|:?)"
     is_timed = re.compile(start).match
     places = [index for index, line in enumerate(lines) if is_timed(line)]
-    if len(places) < min(2, len(unindented)):
+    fewest = min(2, len(unindented))
+    for form in _standard_formats(time):
+        if _count(lines, form.pattern) >= max(_MOST * len(places), fewest):
+            return form
+    if len(places) < fewest:
         return None
-    are_most_timed = 2 * len(places) > len(unindented)
+    are_most_timed = 2 * len(places) + is_epoch > len(unindented)
     # Otherwise the times may well be in a title, or be ids of ten digits.
     is_throughout = len(places) > 2 and 3 * places[-1] > len(lines) and not is_epoch
     places = places[:: len(places) // _SAMPLE_LINES + 1]
@@ -118,39 +161,45 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     above = [line for line in lines[: places[0]] if not re.match(RULE, line)]
     is_table = any(_is_header(line, timed[0]) for line in above[-2:])
     is_table |= _are_delimited(timed) or _most(rests, re.compile("[,;][^ ]").match)
-    web = f"^{_WEB_CLIENT}(?P<time>{time}){_WEB_REQUEST}"
-    if _most(timed, re.compile(web).match):
-        return LineFormat(web, is_web=True)
+    unless_a_table = None if (are_most_timed or is_throughout) and not is_table else False
     below = ["".join(lines[index + 1 : index + 2]) for index in places]
     if _most(below, re.compile(f"({_JAVA_LEVEL}): ").match):
         return LineFormat(f"{start}(?P<source>.*)(?P<message>)", has_message_below=True)
     has_further = not _most(below[:-1], re.compile(f"{start}|{RULE}").match)
-    unless_a_table = None if (are_most_timed or is_throughout) and not is_table else False
-    if before and has_further and _most(rests, "".__eq__):
+    if has_further and _most(rests, "".__eq__):
         return LineFormat(f"{start}(?P<message>.*)", unless_a_table, has_message_below=True)
+    if not is_table and (keys := _keys(timed, rests)):
+        event = "template" if {"msg", "message"} & {*keys} else ""
+        return LineFormat(f"{start}(?P<message>.*)", event=event, keys=keys)
     prefixes = [match.string[: match.start("time")] for match in matches]
     has_level = _most(prefixes, lambda each: any(map(_LEVEL.match, re.split(r"\s+|::", each))))
     is_web = 2 * _count(rests, f".*{REQUEST}") > len(rests)
-    if _most(prefixes, re.compile("<[0-9]+>1 $").match):
-        return LineFormat(f"{start}{_NEWER_SYSLOG}(?P<message>.*)")
-    rest, is_log = _after_the_time(rests, has_level, is_timed=are_most_timed)
-    if (is_log or (is_web and are_most_timed)) and not is_table:
-        return LineFormat(start + rest, is_web=is_web)
-    is_log = unless_a_table if is_log is None else False
-    return LineFormat(start + rest, is_log, is_web, may_hold_labels=not (before or has_further))
+    fields, messages, has_marks = _after_the_time(rests, has_level)
+    is_log = not is_table and (has_marks or (is_web and are_most_timed))
+    if unless_a_table is None and not is_log:
+        is_log = _are_messages(messages, rests, may_be_labels=not (before or has_further))
+    return LineFormat(f"{start}{fields}(?P<message>.*)", is_log or unless_a_table, is_web=is_web)
 
 
-def _after_the_time(
-    rests: Sequence[str], has_level: bool, *, is_timed: bool
-) -> tuple[str, bool | None]:
-    """The pattern of the fields and the message, and `is_log` as far as these tell."""
+def _keys(lines: Sequence[str], rests: Sequence[str]) -> tuple[str, ...]:
+    """The usual keys, if the lines hold nothing but `key=value` after their times."""
+    if not _most(rests, re.compile(f"( *{_PAIR}( +|$))*+$").match):
+        return ()
+    uses = Counter(key for line in lines for key in dict.fromkeys(re.findall(_PAIR, line)))
+    usual = [key for key, count in uses.items() if 4 * count > len(lines)]
+    # Digits are lost in a line's shape, and the other names are those of every raw log's columns.
+    is_free = re.compile("(?!(time|text|shape|prefix|template)$)[A-Za-z_.@-]+").fullmatch
+    return tuple(filter(is_free, usual[:_MOST_KEYS])) if len(usual) > 1 else ()
+
+
+def _after_the_time(rests: Sequence[str], has_level: bool) -> tuple[str, Sequence[str], bool]:
+    """The pattern of the fields, the messages after them, and whether these are plainly a log's."""
     rows = [re.findall(f"({_WORD})({_GAP}*)", rest[:300]) for rest in rests]
     places = [[row[i] if i < len(row) else ("", "") for row in rows] for i in range(10)]
     levels = [i for i in range(6) if _most([word for word, _ in places[i]], _LEVEL.match)]
     has_processes = _count(rests, r"[^ ]+ ([^ ]+\[[0-9]+\]|kernel): ")
-    has_sources = 2 * _count(rests, "[^ ]+ +[^ ]+: ") > len(rests)
-    if has_processes and has_sources and not levels:
-        return f"{_SYSLOG}(?P<message>.*)", True
+    if has_processes and 2 * _count(rests, "[^ ]+ +[^ ]+: ") > len(rests) and not levels:
+        return _SYSLOG, rests, True
     count = levels[0] + 1 if levels else 0
     while count < 8 and _is_field(places[count]) and _most(places[count + 1], any):
         if count and _most(places[count - 1], lambda each: re.search(r"\w:$", each[0])):
@@ -159,31 +208,39 @@ def _after_the_time(
     fields = _fields(places[:count], levels[:1])
     messages = [re.sub(f"^{fields}", "", rest, count=1) for rest in rests]
     has_level |= bool(levels)
-    # Without a level, `Door: open` is better kept whole.
-    sources = [each for each in _SOURCES[not has_level :] if _most(messages, _source_by(each))]
-    is_table = _most(rows, lambda row: sum(gap.strip(" ") != "" for _, gap in row) > 1) or _most(
-        rests, lambda rest: rest.count(", ") == rests[0].count(", ") > 0
-    )
+    # Without a level, `Door: open` is better kept whole, unless the texts differ as in a chat.
+    is_chat = not has_level and len({re.sub("[0-9]", "", each) for each in messages}) > 30
+    sources = (*_SOURCES[not has_level :], *[_SENDER] * is_chat)
+    fields += next((each for each in sources if _most(messages, _source_by(each))), "")
     has_level |= 2 * _count(rests, _MARK_OF_A_LOG) > len(rests)
-    is_log: bool | None = True
-    if is_table or not has_level:
-        templates = templates_of(pl.Series(messages, dtype=pl.String)).cast(pl.String)
-        are_long = 2 * _count(messages, r"(\S+ +){7}") > len(messages)
-        distinct, many = len(set(messages)), max(0.7 * len(messages), 5 if are_long else 30)
-        differ_in_values = distinct > max(2 * templates.n_unique(), len(messages) / 5)
-        # Sentences that mostly differ, if only in values, are no labels.
-        if not (is_timed and _half(templates, _SENTENCE) and (distinct > many or differ_in_values)):
-            is_log = None if _half(templates, "[A-Za-z]{3}|[^ -~]") else False
-        if templates.n_unique() > many and _most(messages, _source_by(_SENDER)):  # a chat
-            sources.append(_SENDER)
-    return f"{fields}{''.join(sources[:1])}(?P<message>.*)", _most(messages, bool) and is_log
+    return fields, messages, has_level and _most(messages, bool) and not _have_cells(rests)
+
+
+def _have_cells(rests: Sequence[str]) -> bool:
+    commas = rests[0].count(", ")
+    return _most(rests, re.compile(r"[^\t|][\t|].*[^\t|][\t|]").search) or _most(
+        rests, lambda rest: rest.count(", ") == commas > 0
+    )
+
+
+def _are_messages(texts: Sequence[str], rests: Sequence[str], *, may_be_labels: bool) -> bool:
+    """As opposed to a table's cells, or labels whose numbers count, such as `Pump 3 trip`."""
+    templates = templates_of(pl.Series(texts, dtype=pl.String)).cast(pl.String)
+    are_long = 2 * _count(texts, r"(\S+ +){7}") > len(texts)
+    distinct, many = len(set(texts)), max(0.7 * len(texts), 5 if are_long else 30)
+    differ = distinct > many or distinct > max(2 * templates.n_unique(), len(texts) / 5)
+    few_words = (re.compile(rf"([\w.:/-]*\w\s+){{{count}}}\S+\s*$").match for count in range(5))
+    if _have_cells(rests) or any(_most(rests, each) for each in few_words):
+        return differ and _half(templates, _SENTENCE)
+    has_addresses = 2 * _count(rests, rf"{_ADDRESS}|\[") > len(texts)
+    return (differ or has_addresses or not may_be_labels) and _half(templates, "[A-Za-z]{3}|[^ -~]")
 
 
 def _are_delimited(lines: Sequence[str]) -> bool:
     """Whether most have equally many commas or semicolons, and a time alone between them."""
     rows = [re.split("[,;](?! )", line) for line in lines]
     usual = Counter(map(len, rows)).most_common(1)[0][0]
-    has_time = any(look_of(cell) == "time" for cell in rows[0])
+    has_time = any(look_of(cell) == "time" and not re.match(_ADDRESS, cell) for cell in rows[0])
     return usual > 2 and has_time and _most(rows, lambda row: len(row) == usual)
 
 
@@ -203,7 +260,7 @@ def _start_with_time(lines: Sequence[str]) -> tuple[str, str] | None:
     lines = lines[:: len(lines) // 100 + 1]
     for before in ("", rf"( ?)(?P<prefix>[^ \t|]+(?:{_GAP}+[^ \t|]+){{0,15}}?)({_GAP}+)"):
         for time in _TIMES if before else (*_TIMES, _SINCE_START):
-            opening = r"\[ *" if time == _SINCE_START else _BEFORE_TIME
+            opening = r" ?[\[(] *" if time == _SINCE_START else _BEFORE_TIME
             count = _count(lines, before + opening + time + _AFTER_TIME)
             # Further lines, too, may mention a time, but hardly start with one.
             if count > (5 if before and best and not best[0] else 1.2) * most:

@@ -39,41 +39,48 @@ def read_raw_log(text: Text, form: LineFormat, job: Job, *, whole: bool) -> Tabl
         matched.append(piece)
     groups = pl.concat(matched).struct.unnest()
     starts_event = groups["message"].is_not_null()
-    fields = [*_fields(groups), pl.col("text", "shape")]
+    values = [_value_of(key, shapes) for key in form.keys]
+    parts = [groups.drop("message"), *values] if values else [groups]
+    fields = [*(f for part in parts for f in _fields(part, starts_event)), pl.col("text", "shape")]
     if starts_event.all():
         frame, notices = lines.select(fields), tuple[str, ...]()
     else:
         starts_event = starts_event.gather(lines["shape"])
+        if form.omits_same_time and form.has_message_below:  # the time has a line of its own
+            starts_event &= ~starts_event.shift(fill_value=False)
         events = lines.filter(starts_event).select(fields)
         frame, notices = _with_further_lines(events, lines, starts_event)
     shape_of_event = frame.drop_in_place("shape")
+    if form.omits_same_time:
+        frame = frame.with_columns(pl.col("time").cast(pl.String).replace("", None).forward_fill())
     label = _requests if form.is_web else _labels
     if form.has_message_below:
         frame = _with_messages_below(frame)
-        templates = label(frame["message"])
-    else:
-        templates = label(groups["message"]).gather(shape_of_event)
-    frame = frame.select(pl.col("^time$"), "text", pl.exclude("time", "text"), template=templates)
+        frame = frame.with_columns(template=label(frame["message"]))
+    elif form.event == "template":
+        messages = [part[key] for part in parts for key in ("message", "msg") if key in part]
+        frame = frame.with_columns(template=label(messages[0]).gather(shape_of_event))
+    frame = frame.select(pl.col("^time$"), "text", pl.exclude("time", "text"))
     has_hosts = "host" in frame and frame["host"].n_unique() > 1
     case = ("client",) if "client" in frame else ("host",) * has_hosts
     found = ReadOptions(
-        time=("time",) * ("time" in frame),
-        event=("template",),
+        time=tuple(name for name in ("date", "time") if name in frame),
+        event=(form.event,) * bool(form.event),
         case=case,
         no_time="time" not in frame,
-        no_case=not case,
+        no_case=not (case or form.keys),
         no_end=True,
         no_state=True,
         layout="log",
         ties="row-order",
     )
-    name = "web server log" if form.is_web else _NAME
+    name = "web server log" if form.is_web else "log of keys and values" if values else _NAME
     return Table(frame, name, found, is_whole=whole or text.is_short, notices=notices)
 
 
 def with_shared_templates(tables: Sequence[Table]) -> list[Table]:
     """Which words vary depends on all the messages, so files that are read together must agree."""
-    logs = [table for table in tables if table.format_name == _NAME]
+    logs = [table for table in tables if table.format_name == _NAME and "template" in table.frame]
     if len(logs) < 2:
         return list(tables)
     templates = _labels(pl.concat(table.frame["message"].cast(pl.String) for table in logs))
@@ -128,9 +135,15 @@ def _zeroed(block: bytes, hex_letters: bytes) -> bytes:
     return copy.getvalue()
 
 
-def _fields(groups: pl.DataFrame) -> Iterator[pl.Expr]:
+def _value_of(key: str, shapes: pl.Series) -> pl.DataFrame:
+    """Groups as a pattern would give them for `key=value`, but found much faster."""
+    before, after = (" " + shapes).str.splitn(f" {key}=", 2).struct.unnest()
+    quote, quoted, bare = after.str.extract_groups(r'^(")((?:[^"\\]|\\.)*)|^(\S*)').struct.unnest()
+    return pl.DataFrame({"1": before + f"{key}=", "2": quote, key: quoted.fill_null(bare), "3": ""})
+
+
+def _fields(groups: pl.DataFrame, is_event: pl.Series) -> Iterator[pl.Expr]:
     """The lines' cells for each named group. `groups` has a row for each shape."""
-    is_event = groups["message"].is_not_null()
 
     def of_lines(of_shapes: pl.Series) -> pl.Expr:
         """A constant if it can be, since polars cuts at a fixed place without copying."""
@@ -147,7 +160,7 @@ def _fields(groups: pl.DataFrame) -> Iterator[pl.Expr]:
                 cells = cells.cast(coded_text()) if group.name in ("client", "host") else cells
             else:  # without digits, a shape is the text itself
                 cells = pl.lit(group.cast(coded_text())).gather("shape")
-            yield cells.alias(group.name.replace("_", " "))
+            yield cells.alias(group.name.replace("field_", "field "))
         start += length
 
 

@@ -42,7 +42,7 @@ def choose_roles(
     if is_settled and found.no_end and found.no_state and found.layout != "log":
         return replace(known, no_time=not known.time, no_case=not known.case), None
     sample = Sample([table.frame for table in tables], tables[0].has_header, given)
-    scoring = Scoring(sample, known, tables[0].part_column)
+    scoring = Scoring(sample, known, tables[0])
     likely, is_sure = _likely_readings(scoring)
     best = likely[0]
     options = replace(known, **vars(best), no_time=not best.time, no_case=not best.case)

@@ -76,7 +76,7 @@ OTHER_WORDS = _words(
     "end ended stop finish finished duration birth updated modified due zone timezone count total "
     "amount price value age agent cost score size length delta diff response variant spent "
     "reaction dwell wait taken latency resource severity priority version ack acked acknowledged "
-    "quittiert ingested"
+    "quittiert ingested distance delay speed weight height temperature"
 )
 # Who did it, where, and what was before: these go with an event, but do not name it.
 CIRCUMSTANCE_WORDS = _words(
@@ -94,7 +94,7 @@ KNOWN_WORDS = END_WORDS.union(TIME_WORDS, EVENT_WORDS, CASE_WORDS, DURATION_WORD
 MISSING = frozenset({"", "-", ".", "NA", "N/A", "n/a", "NaN", "nan", "None", "null", "NULL"})
 LEVELS = _words(
     "trace debug verbose info information notice warn warning err error severe fatal crit critical "
-    "low medium high minor major true false yes no"
+    "low medium high minor major true false yes no stdout stderr"
 )
 
 _TELLING = {*CASE_WORDS, *EVENT_WORDS} - {"name", "code"}

@@ -150,10 +150,14 @@ class Profile(clues.Heading):
         is_message = self.look == "text" and self.mostly(" .* ") and self.share("[0-9]") > 0
         if not is_message or len(self.cells) < 50 or self.variety < 0.25:
             return self
-        masked = self.cells.cast(pl.String).str.replace_all(_WORD_WITH_A_DIGIT, "*")
-        is_worth_it = 3 * masked.n_unique() < self.kinds
+        is_worth_it = 3 * self.masked.kinds < self.kinds
         is_worth_it &= self.cells.is_unique().sum() > self.cells.count() / 4
-        return Profile(self.heading, self.place, masked) if is_worth_it else self
+        return self.masked if is_worth_it else self
+
+    @cached_property
+    def masked(self) -> "Profile":
+        cells = self.cells.cast(pl.String).str.replace_all(_WORD_WITH_A_DIGIT, "*")
+        return Profile(self.heading, self.place, cells)
 
 
 class Sample:

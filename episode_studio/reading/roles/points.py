@@ -37,7 +37,7 @@ def time_points(columns: Sequence[Profile], width: int) -> dict[Profile, float]:
 
 def event_points(columns: Sequence[Profile]) -> dict[Profile, float]:
     """Messages stand as their templates."""
-    if len(columns) == 1 and not columns[0].heading and _is_prose(columns[0], words=5):
+    if len(columns) == 1 and not columns[0].heading and _is_running_text(columns[0]):
         return {}
     points = {c.as_templates: _as_event(c.as_templates) for c in columns if _may_be_event(c)}
     leading = best_of(points)
@@ -52,6 +52,16 @@ def event_points(columns: Sequence[Profile]) -> dict[Profile, float]:
             (3.1, bool(hints)),
         )
     return {column: points[column] for column in leading}
+
+
+def message_of(columns: Sequence[Profile]) -> Profile | None:
+    """What a program logs: a message beside a level, with no better name for the event."""
+    has_level = any(each.words & {"level", "levelname", "lvl", "severity"} for each in columns)
+    full = [each for each in columns if each.filled > 0.9]
+    message = next((each for each in full if each.words in ({"msg"}, {"message"})), None)
+    if not (has_level and message and message.kinds > 1) or any(c.event_hint > 4 for c in full):
+        return None
+    return message.masked if message.masked.kinds < message.kinds else message
 
 
 def case_points(columns: Sequence[Profile], sample: Sample) -> dict[Profile, float]:
@@ -79,7 +89,7 @@ def _as_time(column: Profile, width: int) -> float:
     is_end, is_number = bool(column.words & clues.END_WORDS), column.look == "number"
     named = max(column.time_hint, 3 * is_end)
     is_date, is_other = column.is_date, bool(column.words & clues.OTHER_WORDS - clues.END_WORDS)
-    is_row_number = len(column.numbers) > 2 and column.counts_rows
+    is_row_number = len(column.numbers) > 2 and column.counts_rows and column.variety > ALWAYS
     return total(
         (-3.3, 1),
         (7.4, is_date),
@@ -225,6 +235,12 @@ def _is_better_name(other: Profile, one: Profile) -> bool:
 def _is_prose(column: Profile, words: int) -> bool:
     """Sentences, of which hardly any comes twice."""
     return column.mostly(rf"^(\S+\s+){{{words - 1}}}") and column.variety >= 0.9
+
+
+def _is_running_text(lines: Profile) -> bool:
+    """Rather than a label on each line: sentences, or a log in a form that is not known."""
+    hardly_repeat = len(lines.cells) >= 50 and lines.as_templates.variety > 0.4
+    return _is_prose(lines, words=5) or (hardly_repeat and lines.mostly(" "))
 
 
 def _is_something_else(column: Profile) -> bool:

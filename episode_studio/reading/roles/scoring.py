@@ -8,12 +8,19 @@ from itertools import product
 import numpy as np
 
 from episode_studio.events.arrays import Longs
+from episode_studio.reading.formats.table import Table
 from episode_studio.reading.options import LENGTH_ROLES, ROLES, ReadOptions
 from episode_studio.reading.restarts import are_overlaid, recordings
-from episode_studio.reading.roles.clues import KNOWN_WORDS
+from episode_studio.reading.roles.clues import ID_WORDS, KNOWN_WORDS
 from episode_studio.reading.roles.evidence import ALWAYS, Names, Sample, follows_from
 from episode_studio.reading.roles.length_roles import end_of, is_stopwatch, pairs_rows
-from episode_studio.reading.roles.points import best_of, case_points, event_points, total
+from episode_studio.reading.roles.points import (
+    best_of,
+    case_points,
+    event_points,
+    message_of,
+    total,
+)
 from episode_studio.reading.roles.time_role import time_candidates
 
 _MOST_EVENTS, _MOST_CASES = 4, 5
@@ -32,10 +39,13 @@ class Reading:
 class Scoring:
     """`times`, `events` and `cases` hold each role's candidates with their own points."""
 
-    def __init__(self, sample: Sample, known: ReadOptions, part_column: str | None) -> None:
+    def __init__(self, sample: Sample, known: ReadOptions, table: Table) -> None:
         self.sample, self.known = sample, known
         self._taken = {name for role in ROLES + LENGTH_ROLES for name in getattr(known, role)}
-        self._free = sample.columns(without={*self._taken, part_column or ""})
+        is_raw = table.found.layout == "log"
+        self._free = sample.columns({*self._taken, table.part_column or "", "text" * is_raw})
+        self._message = message_of(self._free) if table.format_name.startswith("JSON") else None
+        self._is_program = is_raw or self._message is not None
         self.templates: dict[Names, Longs] = {}
         # Many readings share these.
         self._points_of_time = cache(self._measure_time)
@@ -84,7 +94,9 @@ class Scoring:
         return self.templates[event] if event in self.templates else self.sample.codes(event)
 
     def _event_points(self) -> dict[Names, float]:
-        points = event_points(self._free)
+        points = (
+            {self._message: float(_LIKELY_EVENT)} if self._message else event_points(self._free)
+        )
         events: dict[Names, float] = {}
         for column in best_of(points, _MOST_EVENTS):
             events[(column.name,)] = points[column]
@@ -93,7 +105,9 @@ class Scoring:
         return events | {(): _NO_EVENT}
 
     def _case_points(self) -> dict[Names, float]:
-        points = case_points(self._free, self.sample)
+        # Most fields of a program's log, such as `caller`, only tell where in its code it was.
+        named = [each for each in self._free if each.case_hint or each.words & ID_WORDS]
+        points = case_points(named if self._is_program else self._free, self.sample)
         leading = best_of(points, _MOST_CASES)
         cases: dict[Names, float] = {(): 0}
         cases.update({(column.name,): points[column] for column in leading})
@@ -155,6 +169,7 @@ class Scoring:
 
     def _measure_fit_of_case(self, event: Names, case: Names) -> float:
         labels, cases = self.labels(event), self.sample.codes(case)
+        names, others = self.sample[event[0]], self.sample[case[0]]
         one_label, tied_to_label = follows_from(labels, cases), follows_from(cases, labels)
         # True cases make each event easier to foresee from the one before it.
         gain = self._foresight(event, case) - self._foresight(event, ())
@@ -164,10 +179,8 @@ class Scoring:
         return total(
             (-8.7, max(one_label, tied_to_label) >= ALWAYS),
             (-6.7, max(tied_to_label, 0)),
-            (
-                2.2,
-                min(max(-one_label, 0) * labels.max(), 1),
-            ),  # each step about once
+            (2.2, np.clip(-one_label * labels.max(), 0, 1)),  # each step about once
+            (-4.0, names.is_wording and len({*names.values} & {*others.values}) > 5),  # from and to
             (1.8, np.clip(gain, 0, 1)),
             (-1.6, stays > 0.85),  # a shift or a month only slices the time
         )
