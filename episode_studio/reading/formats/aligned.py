@@ -44,7 +44,7 @@ class Aligned:
             most = len(header.split()) if header else _columns_before_message(body)
         self.top = find_top([self._cells(line, most) for line in lines], header_row)
         self.first_line = self.top.data_index
-        self._has_message = most is not None  # a last column of any number of words
+        self.has_message = most is not None  # a last column of any number of words
 
     def cut(self, block: bytes, names: list[str]) -> tuple[pl.DataFrame, Damaged]:
         lines = lines_in(block)
@@ -62,7 +62,7 @@ class Aligned:
             words = line.str.extract_all(self._pattern)
             cells = [words.list.get(index, null_on_oob=True) for index in range(width - 1)]
             cells.append(words.list.slice(width - 1).list.join(" "))
-            is_damaged = (words.list.len() > width) & (not self._has_message)
+            is_damaged = (words.list.len() > width) & (not self.has_message)
         # Comments stay whole, so that they are known as such.
         is_comment = line.str.contains(_COMMENT) & (width > 1)
         columns = {"\ndamaged": is_damaged}
@@ -151,12 +151,9 @@ def _column_starts(header: str, lines: Sequence[str]) -> list[int]:
 
 def _columns_before_message(body: Sequence[str]) -> int:
     """In lines of many lengths, the last column is a message of several words."""
-    rows = [re.findall(_WORD, line) for line in body]
-    shortest = sorted(map(len, rows))[len(rows) // 10]
+    rows = sorted((re.findall(_WORD, line) for line in body), key=len)[len(body) // 10 :]
     width = 0
-    for index in range(shortest):
-        cells = [row[index] for row in rows if len(row) > index]
-        is_field = [look_of(cell) != "text" or cell.isupper() for cell in cells]
-        if sum(is_field) >= 0.9 * len(cells):
-            width = index + 1
+    for number, cells in enumerate(zip(*rows, strict=False), 1):
+        if sum(look_of(cell) != "text" or cell.isupper() for cell in cells) >= 0.9 * len(cells):
+            width = number
     return width + 1

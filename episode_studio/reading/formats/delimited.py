@@ -25,6 +25,7 @@ class Delimited:
     """A way of cutting lines into cells, and the top of the file that follows from it."""
 
     name = "delimited text"
+    has_message = False
 
     def __init__(self, lines: Sequence[str], delimiter: str, header_row: int | None) -> None:
         self.delimiter = delimiter

@@ -74,9 +74,8 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
     if any(frame.index.names) or frame.index.dtype.kind in "Mm":
         frame = frame.reset_index(allow_duplicates=True)
     columns = []
-    for name, (_, cells) in zip(
-        distinct_names(map(str, frame.columns)), frame.items(), strict=True
-    ):
+    names = distinct_names(map(str, frame.columns))
+    for name, (_, cells) in zip(names, frame.items(), strict=True):
         if getattr(cells.dtype, "tz", None) is not None:
             moments = cells.dt.tz_convert(None).dt.as_unit("ns" if cells.dt.unit == "ns" else "us")
             columns.append(pl.Series(name, moments.to_numpy()).dt.replace_time_zone("UTC"))
@@ -147,10 +146,8 @@ def _plain(cells: pl.Series) -> pl.Series:
     if isinstance(cells.dtype, pl.Duration):
         per_second = 10 ** DECIMALS_OF_SECOND[cells.dtype.time_unit]
         seconds = pl.select(pl.lit(cells.to_physical()).cast(pl.Decimal(38, 9)) / per_second)
-        return (
-            seconds.to_series().cast(pl.String).str.strip_chars_end("0").str.strip_suffix(".")
-            + " s"
-        )
+        digits = seconds.to_series().cast(pl.String)
+        return digits.str.strip_chars_end("0").str.strip_suffix(".") + " s"
     if cells.dtype == pl.Binary:
         texts = [cell and cell.decode(errors="backslashreplace") for cell in cells]
         return pl.Series([text or None for text in texts], dtype=pl.String)

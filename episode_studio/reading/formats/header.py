@@ -59,22 +59,17 @@ def find_top(rows: Sequence[Row], header_row: int | None = None) -> Top:
     body = body[len(body) // 2 :][-40:]
     limits.COLUMNS.check(max(map(len, body)))
     typed = _typed_columns(body)
-    if header_row is None:
-        header_index = _header_index(cells, body, typed)
-    elif header_row == 0 or header_row - 1 in cells:
-        header_index = header_row - 1 if header_row else None
-    else:
+    if header_row and header_row - 1 not in cells:
         raise InputError(
             f"{setting('header_row')} is {header_row}, but that row is empty or too far down."
         )
-    if header_index is None:
-        header: list[str] = []
+    number = _header_number(cells, body, typed) if header_row is None else header_row
+    header = tuple(_headings(cells[number - 1], body) if number else ())
+    if not number:
         titles = [] if header_row == 0 else _titles(cells, body, typed)
         data_index = titles[-1] + 1 if titles else 0
     else:
-        header = _headings(cells[header_index], body)
-        titles = [index for index in cells if index < header_index]
-        data_index = header_index + 1
+        titles, data_index = [index for index in cells if index < number - 1], number
         if typed and _gives_units(cells.get(data_index, [])):
             titles.append(data_index)
             data_index += 1
@@ -85,18 +80,8 @@ def find_top(rows: Sequence[Row], header_row: int | None = None) -> Top:
     # A header sets the width unless most rows are wider. Without one, a rare long row does not.
     width = max(1, len(header), widths[(len(widths) - 1) // 2 if header else len(widths) * 9 // 10])
     limits.COLUMNS.check(width)
-    is_commented = header_index is not None and bool(
-        re.match("(?i)#fields|# ", cells[header_index][0])
-    )
-    return Top(
-        tuple(header),
-        0 if header_index is None else header_index + 1,
-        data_index,
-        width,
-        len(titles),
-        is_commented,
-        typed,
-    )
+    is_commented = bool(number and re.match("(?i)#fields|# ", cells[number - 1][0]))
+    return Top(header, number, data_index, width, len(titles), is_commented, typed)
 
 
 def is_rule(row: Row) -> bool:
@@ -137,18 +122,16 @@ def rows_without_data(frame: pl.DataFrame, top: Top) -> tuple[pl.Series, Counter
 
 def is_event(row: Row, typed: Sequence[int]) -> bool:
     """Whether the row has values where rows of data do, whatever it starts with."""
-    has_values = all(column < len(row) and _is_value(row[column]) for column in typed)
+    has_values = all(map(_is_value, _cells_in(row, typed)))
     return len(row) > 1 and (has_values if typed else all(row))
 
 
 def _is_like(row: Row, body: Sequence[Row], typed: Sequence[int]) -> bool:
     """Whether the row is written just as some row of data is, but for its digits."""
-    has_times = any(look_of(row[column]) == "time" for column in typed if column < len(row))
+    has_times = "time" in map(look_of, _cells_in(row, typed))
     is_data = bool(typed) and is_event(row, typed) and _filled(row) >= _usual_filled(body)
-    return is_data and (
-        _shape(row) in map(_shape, body)
-        or (has_times and not any(c.endswith(":") for c in row) and 0 in typed)
-    )
+    is_timed = has_times and 0 in typed and not any(cell.endswith(":") for cell in row)
+    return is_data and (is_timed or _shape(row) in map(_shape, body))
 
 
 def _gives_units(row: Row) -> bool:
@@ -167,6 +150,10 @@ def _trimmed(row: Row) -> list[str]:
 def _shape(row: Row) -> list[str]:
     """`m1` is much like `m2`."""
     return [re.sub("[0-9]+", "0", cell) for cell in row]
+
+
+def _cells_in(row: Row, columns: Sequence[int]) -> list[str]:
+    return [row[column] if column < len(row) else "" for column in columns]
 
 
 def _filled(row: Row) -> int:
@@ -203,17 +190,17 @@ def _lacks_heading_of_row_numbers(header: Row, body: Sequence[Row]) -> bool:
     return is_counting and all(_is_value(body[0][index + 1]) for index in times)
 
 
-def _header_index(cells: dict[int, list[str]], body: Sequence[Row], typed: list[int]) -> int | None:
+def _header_number(cells: dict[int, list[str]], body: Sequence[Row], typed: list[int]) -> int:
+    """The header's row, from 1; 0 if there is none."""
     usual = _usual_filled(body)
     best: tuple[int, int, int] | None = None
     data_run = 0
     for index, row in cells.items():
         headings = _headings(row, body)
-        values = sum(_is_value(headings[column]) for column in typed if column < len(headings))
-        if row[0].lower().startswith("#fields"):  # web servers and Zeek
-            return index
-        if index == 0 and _numbers_the_columns(row, body):
-            return index
+        values = sum(map(_is_value, _cells_in(headings, typed)))
+        lists_fields = row[0].lower().startswith("#fields")  # web servers and Zeek
+        if lists_fields or (index == 0 and _numbers_the_columns(row, body)):
+            return index + 1
         named = sum(map(names_a_role, headings))
         # pandas leaves the heading of its index empty.
         has_index = named > 0 and not headings[0] and len(headings) == usual
@@ -231,14 +218,14 @@ def _header_index(cells: dict[int, list[str]], body: Sequence[Row], typed: list[
                 break
             continue
         if not typed:
-            return index if named or len(row) > 1 else None
-        has_headings = has_index or any(
-            headings[column] for column in typed if column < len(headings)
-        )
-        if named >= 2 or (has_headings and not _follows_data(index, cells, typed, usual)):
+            return index + 1 if named or len(row) > 1 else 0
+        has_headings = has_index or any(_cells_in(headings, typed))
+        above = cells.get(index - 1, [])
+        follows_data = _filled(above) >= usual and all(map(_is_value, _cells_in(above, typed)))
+        if named >= 2 or (has_headings and not follows_data):
             score = (_filled(headings) >= usual, min(named, 2), index)
             best = max(best or score, score)
-    return best[-1] if best else None
+    return best[-1] + 1 if best else 0
 
 
 def _numbers_the_columns(row: Row, body: Sequence[Row]) -> bool:
@@ -261,17 +248,9 @@ def _recurs(index: int, cells: dict[int, list[str]]) -> bool:
     row = cells[index]
     later = (other for position, other in cells.items() if position > index and other != row)
     shape = _shape(row)
-    shares = any(
-        a and a == b for other in later for a, b in zip(shape, _shape(other), strict=False)
-    )
+    pairs = (pair for other in later for pair in zip(shape, _shape(other), strict=False))
+    shares = any(a and a == b for a, b in pairs)
     return shares or (len(row) == 1 and list(cells.values()).count(row) > 1)
-
-
-def _follows_data(index: int, cells: dict[int, list[str]], typed: list[int], usual: int) -> bool:
-    above = cells.get(index - 1, [])
-    return _filled(above) >= usual and all(
-        _is_value(above[column]) for column in typed if column < len(above)
-    )
 
 
 def _titles(cells: dict[int, list[str]], body: Sequence[Row], typed: list[int]) -> list[int]:

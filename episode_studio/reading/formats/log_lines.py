@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import polars as pl
 
@@ -43,19 +44,18 @@ _LEVELS = (
     "trace|debug|dbg|info|inf|information|notice|note|warn|warning|wrn|error|err|severe|fatal|crit"
     "|critical|alert|emerg|fine|verbose|log"
 )
-_LEVEL = re.compile(rf"(?i)\W*(\w+[=:])?({_LEVELS})(\[\S*\])?\W*$|(?-i:[VDIWEF])(/.*)?$")
+_LEVEL = rf"(\W*(\w+[=:])?(?i:{_LEVELS})(\[\S*\])?\W*|[VDIWEF](/.*|{_GAP}*))"
+# In brackets, a number, a mark or a dotted name, or anything up to a bar or a tab.
+_FIELD = r"\[|([^A-Za-z]+|.*\]|\w+(\.\w+){2,}|.*[\t|]) *$"
 _MARK_OF_A_LOG = rf"(?i)\[\d+\]|(\S+ )?\[({_LEVELS})\]"  # a process, or a level in no fixed place
 _SYSLOG = (
     r"(?P<host>[^ ]+)( *)(?:(?P<source>[^ :\[][^:\[]{0,60}?)"
     r"(?:(\[)(?P<process>[0-9]+)(\][^:]{0,80}))?(:(?: |$)))?"
 )
-REQUEST = r'(\] "?)(?P<message>(?:[^"\\]|\\.)*)(?:(" )(?P<status>[0-9]{3}))?'
 REQUEST = r'\b(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) +"?((?:/|https?://)[^ "?]*)'
-_SOURCES = (
-    r"(?:(?P<source>[^ :]+(?:::[^ :]+)*)( *:(?: +|$)))?",
-    r"(?:(?P<source>[^ ]+(?: [^ ]+)?)( - ))?",
-)
-_SENDER = r"(?:(?P<source>[^:]{1,40})(: ))?"
+_BEFORE_COLON = r"(?P<source>[^ :]+(?:::[^ :]+)*)( *:(?: +|$))"
+_BEFORE_DASH = r"(?P<source>[^ ]+(?: [^ ]+)?)( - )"
+_SENDER = r"(?P<source>[^:]{1,40})(: )"
 _JAVA_LEVEL = "SEVERE|WARNING|INFO|CONFIG|FINE[A-Z]*"
 # The first further line that is neither a comment nor, as in MySQL's logs, a setting.
 MESSAGE_BELOW = (
@@ -64,7 +64,7 @@ MESSAGE_BELOW = (
 )
 _PAIR = r'([^ =]+)=(?:"(?:[^"\\]|\\.)*"|[^ ]*[^ ,;]|)'
 _ADDRESS = r".*(\d+\.\d+\.\d+\.\d|0x\w|\w/\w+/\w)"
-_SENTENCE = r"\p{Ll}{2}.* .*\pL{2}|\p{Ll}{4}.*<\*>|\p{Lo}{2}"
+_SENTENCE = r".*([^\W\dA-Z_]{2}.* .*[^\W\d_]{2}|[^\W\dA-Z_]{4}.*<\*>|[\u2e80-\uffef]{2})"
 _SAMPLE_LINES, _MOST_KEYS = 150, 40
 _MOST = 0.85  # of the lines, that must agree
 
@@ -78,6 +78,7 @@ class LineFormat:
     event: str = "template"  # the column of the labels; empty if it is to be guessed
     is_web: bool = False  # the messages are mostly requests
     has_message_below: bool = False  # the line with the time does not say what happened
+    may_hold_labels: bool = False  # of any number of words, since each line starts with its time
     omits_same_time: bool = False  # an event without a time has that of the one above
     keys: tuple[str, ...] = ()  # of `key=value`, each of which gives a column
 
@@ -143,8 +144,7 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     is_epoch, time = time == _EPOCH, time.replace(r"\d", "[0-9]")
     # Once the time is known, it may have text right behind it.
     start = f"^{before}({_BEFORE_TIME})(?P<time>{time})({_AFTER_TIME}|:?)"
-    is_timed = re.compile(start).match
-    places = [index for index, line in enumerate(lines) if is_timed(line)]
+    places = [index for index, found in enumerate(map(re.compile(start).match, lines)) if found]
     fewest = min(2, len(unindented))
     for form in _standard_formats(time):
         if _count(lines, form.pattern) >= max(_MOST * len(places), fewest):
@@ -156,102 +156,97 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     is_throughout = len(places) > 2 and 3 * places[-1] > len(lines) and not is_epoch
     places = places[:: len(places) // _SAMPLE_LINES + 1]
     timed = [lines[index] for index in places]
-    matches = [match for match in map(is_timed, timed) if match]
-    rests = [match.string[match.end() :] for match in matches]
-    above = [line for line in lines[: places[0]] if not re.match(RULE, line)]
-    is_table = any(_is_header(line, timed[0]) for line in above[-2:])
-    is_table |= _are_delimited(timed) or _most(rests, re.compile("[,;][^ ]").match)
+    rests = [re.sub(start, "", line) for line in timed]
+    is_table = _is_table(lines[: places[0]], timed) or _most(rests, "[,;][^ ]")
     unless_a_table = None if (are_most_timed or is_throughout) and not is_table else False
     below = ["".join(lines[index + 1 : index + 2]) for index in places]
-    if _most(below, re.compile(f"({_JAVA_LEVEL}): ").match):
+    if _most(below, f"({_JAVA_LEVEL}): "):
         return LineFormat(f"{start}(?P<source>.*)(?P<message>)", has_message_below=True)
-    has_further = not _most(below[:-1], re.compile(f"{start}|{RULE}").match)
-    if has_further and _most(rests, "".__eq__):
+    has_further = not _most(below[:-1], f"{start}|{RULE}")
+    if has_further and _most(rests, "$"):
         return LineFormat(f"{start}(?P<message>.*)", unless_a_table, has_message_below=True)
-    if not is_table and (keys := _keys(timed, rests)):
+    if not is_table and _most(rests, f"( *{_PAIR}( +|$))*+$") and (keys := _keys(timed)):
         event = "template" if {"msg", "message"} & {*keys} else ""
         return LineFormat(f"{start}(?P<message>.*)", event=event, keys=keys)
-    prefixes = [match.string[: match.start("time")] for match in matches]
-    has_level = _most(prefixes, lambda each: any(map(_LEVEL.match, re.split(r"\s+|::", each))))
-    is_web = 2 * _count(rests, f".*{REQUEST}") > len(rests)
+    prefixes = [re.split(time, line)[0] for line in timed]
+    has_level = _most(prefixes, rf"(.*(\s|::))?{_LEVEL}(\s|::|$)")
+    is_web = _half(rests, f".*{REQUEST}")
     fields, messages, has_marks = _after_the_time(rests, has_level)
     is_log = not is_table and (has_marks or (is_web and are_most_timed))
-    if unless_a_table is None and not is_log:
-        is_log = _are_messages(messages, rests, may_be_labels=not (before or has_further))
-    return LineFormat(f"{start}{fields}(?P<message>.*)", is_log or unless_a_table, is_web=is_web)
+    is_log = is_log or (unless_a_table is None and _are_messages(messages, rests))
+    pattern, is_bare = f"{start}{fields}(?P<message>.*)", not (before or has_further)
+    return LineFormat(pattern, is_log or unless_a_table, is_web=is_web, may_hold_labels=is_bare)
 
 
-def _keys(lines: Sequence[str], rests: Sequence[str]) -> tuple[str, ...]:
-    """The usual keys, if the lines hold nothing but `key=value` after their times."""
-    if not _most(rests, re.compile(f"( *{_PAIR}( +|$))*+$").match):
-        return ()
-    uses = Counter(key for line in lines for key in dict.fromkeys(re.findall(_PAIR, line)))
-    usual = [key for key, count in uses.items() if 4 * count > len(lines)]
-    # Digits are lost in a line's shape, and the other names are those of every raw log's columns.
+def _keys(lines: Sequence[str]) -> tuple[str, ...]:
+    """Not those with digits, which a line's shape loses, or with the name of a fixed column."""
+    uses = Counter(key for line in lines for key in re.findall(_PAIR, line))
+    usual = [key for key, count in uses.items() if 4 * count > len(lines)][:_MOST_KEYS]
     is_free = re.compile("(?!(time|text|shape|prefix|template)$)[A-Za-z_.@-]+").fullmatch
-    return tuple(filter(is_free, usual[:_MOST_KEYS])) if len(usual) > 1 else ()
+    return tuple(filter(is_free, usual))
 
 
 def _after_the_time(rests: Sequence[str], has_level: bool) -> tuple[str, Sequence[str], bool]:
     """The pattern of the fields, the messages after them, and whether these are plainly a log's."""
-    rows = [re.findall(f"({_WORD})({_GAP}*)", rest[:300]) for rest in rests]
-    places = [[row[i] if i < len(row) else ("", "") for row in rows] for i in range(10)]
-    levels = [i for i in range(6) if _most([word for word, _ in places[i]], _LEVEL.match)]
+    rows = [re.findall(f"{_WORD}{_GAP}*", rest[:300]) for rest in rests]
+    places = [["".join(row[index : index + 1]) for row in rows] for index in range(10)]
+    level = next((index for index in range(6) if _most(places[index], f"{_LEVEL}$")), -1)
     has_processes = _count(rests, r"[^ ]+ ([^ ]+\[[0-9]+\]|kernel): ")
-    if has_processes and 2 * _count(rests, "[^ ]+ +[^ ]+: ") > len(rests) and not levels:
+    if has_processes and _half(rests, "[^ ]+ +[^ ]+: ") and level < 0:
         return _SYSLOG, rests, True
-    count = levels[0] + 1 if levels else 0
-    while count < 8 and _is_field(places[count]) and _most(places[count + 1], any):
-        if count and _most(places[count - 1], lambda each: re.search(r"\w:$", each[0])):
+    fields = ""
+    for index, (words, following) in enumerate(pairwise(places[:9])):
+        if index > level and not (_most(words, _FIELD) and _most(following, ".")):
             break
-        count += 1
-    fields = _fields(places[:count], levels[:1])
-    messages = [re.sub(f"^{fields}", "", rest, count=1) for rest in rests]
-    has_level |= bool(levels)
+        name = "level" if index == level else f"field_{index + 1}" * bool(_count(words, r".*\w"))
+        fields += f"({f'?P<{name}>' if name else ''}{_WORD})({_GAP}*)"
+        if index >= level and _most(words, r".*\w: *$"):
+            break
+    fields = f"(?:{fields})?"
+    messages = [re.sub(f"^{fields}", "", rest) for rest in rests]
+    has_level |= level >= 0
     # Without a level, `Door: open` is better kept whole, unless the texts differ as in a chat.
     is_chat = not has_level and len({re.sub("[0-9]", "", each) for each in messages}) > 30
-    sources = (*_SOURCES[not has_level :], *[_SENDER] * is_chat)
-    fields += next((each for each in sources if _most(messages, _source_by(each))), "")
-    has_level |= 2 * _count(rests, _MARK_OF_A_LOG) > len(rests)
-    return fields, messages, has_level and _most(messages, bool) and not _have_cells(rests)
+    sources = [_BEFORE_COLON] * has_level + [_BEFORE_DASH] + [_SENDER] * is_chat
+    fields += next((f"(?:{each})?" for each in sources if _most(messages, each)), "")
+    has_level |= _half(rests, _MARK_OF_A_LOG)
+    return fields, messages, has_level and _most(messages, ".") and not _have_cells(rests)
 
 
 def _have_cells(rests: Sequence[str]) -> bool:
-    commas = rests[0].count(", ")
-    return _most(rests, re.compile(r"[^\t|][\t|].*[^\t|][\t|]").search) or _most(
-        rests, lambda rest: rest.count(", ") == commas > 0
+    """Between tabs or bars, or between equally many commas."""
+    commas = max(rests[0].count(", "), 1)
+    return _most(rests, r".*[^\t|][\t|].*[^\t|][\t|]") or _most(
+        rests, f"([^,]*, ){{{commas}}}[^,]*$"
     )
 
 
-def _are_messages(texts: Sequence[str], rests: Sequence[str], *, may_be_labels: bool) -> bool:
+def _are_messages(texts: Sequence[str], rests: Sequence[str]) -> bool:
     """As opposed to a table's cells, or labels whose numbers count, such as `Pump 3 trip`."""
-    templates = templates_of(pl.Series(texts, dtype=pl.String)).cast(pl.String)
-    are_long = 2 * _count(texts, r"(\S+ +){7}") > len(texts)
-    distinct, many = len(set(texts)), max(0.7 * len(texts), 5 if are_long else 30)
-    differ = distinct > many or distinct > max(2 * templates.n_unique(), len(texts) / 5)
-    few_words = (re.compile(rf"([\w.:/-]*\w\s+){{{count}}}\S+\s*$").match for count in range(5))
-    if _have_cells(rests) or any(_most(rests, each) for each in few_words):
-        return differ and _half(templates, _SENTENCE)
-    has_addresses = 2 * _count(rests, rf"{_ADDRESS}|\[") > len(texts)
-    return (differ or has_addresses or not may_be_labels) and _half(templates, "[A-Za-z]{3}|[^ -~]")
-
-
-def _are_delimited(lines: Sequence[str]) -> bool:
-    """Whether most have equally many commas or semicolons, and a time alone between them."""
-    rows = [re.split("[,;](?! )", line) for line in lines]
-    usual = Counter(map(len, rows)).most_common(1)[0][0]
-    has_time = any(look_of(cell) == "time" and not re.match(_ADDRESS, cell) for cell in rows[0])
-    return usual > 2 and has_time and _most(rows, lambda row: len(row) == usual)
-
-
-def _is_header(line: str, row: str) -> bool:
-    if "\t" in row and "\t" not in line:  # it only looks like one, as in MySQL's query log
-        return False
-    words = re.findall(r"\w+", line)
-    is_spaced = (
-        bool(re.search(r"\w *(\t|\||  ) *\w|\w[,;]\w", line)) or sum(map(names_a_role, words)) > 1
+    templates = templates_of(pl.Series(texts, dtype=pl.String)).drop_nulls().to_list()
+    distinct, many = (
+        len(set(texts)),
+        max(0.7 * len(texts), 5 if _half(texts, r"(\S+ +){7}") else 30),
     )
-    return is_spaced and not line[0].isspace() and not any(map(str.isdigit, words))
+    differ = distinct > many or distinct > max(2 * len(set(templates)), len(texts) / 5)
+    have_few_words = any(_most(rests, rf"([\w.:/-]*\w\s+){{{n}}}\S+\s*$") for n in range(5))
+    if have_few_words or _have_cells(rests):
+        return differ and _half(templates, _SENTENCE)
+    are_technical = _half(rests, rf"{_ADDRESS}|\[")
+    return (differ or are_technical) and _half(templates, ".*([A-Za-z]{3}|[^ -~])")
+
+
+def _is_table(above: Sequence[str], lines: Sequence[str]) -> bool:
+    """Whether there is a header, or a time alone between equally many commas or semicolons."""
+    for line in [each for each in above if not re.match(RULE, each)][-2:]:
+        words, has_gaps = re.findall(r"\w+", line), re.search(r"\w *(\t|\||  ) *\w|\w[,;]\w", line)
+        is_plain = not line[0].isspace() and not any(map(str.isdigit, words))
+        if is_plain and (has_gaps or sum(map(names_a_role, words)) > 1):
+            return True
+    rows = [re.split("[,;](?! )", line) for line in lines]
+    width, count = Counter(map(len, rows)).most_common(1)[0]
+    has_time = any(look_of(cell) == "time" and not re.match(_ADDRESS, cell) for cell in rows[0])
+    return width > 2 and has_time and count >= _MOST * len(rows)
 
 
 def _start_with_time(lines: Sequence[str]) -> tuple[str, str] | None:
@@ -274,32 +269,9 @@ def _count(lines: Sequence[str], pattern: str) -> int:
     return sum(map(bool, map(re.compile(pattern).match, lines)))
 
 
-def _most(items: Sequence[object], test: Callable[..., object]) -> bool:
-    return sum(bool(test(item)) for item in items) >= _MOST * len(items)
+def _most(lines: Sequence[str], pattern: str) -> bool:
+    return _count(lines, pattern) >= _MOST * len(lines)
 
 
-def _is_field(words: Sequence[tuple[str, str]]) -> bool:
-    """Whether they are in brackets, numbers, marks or dotted names, or end at a bar or a tab."""
-    return _most(
-        words,
-        lambda each: (
-            re.match(r"\[|[^A-Za-z]+$|.*\]$|\w+(\.\w+){2,}$", each[0]) or each[1].strip(" ")
-        ),
-    )
-
-
-def _fields(places: Sequence[Sequence[tuple[str, str]]], level: list[int]) -> str:
-    pattern = ""
-    for index, words in enumerate(places):
-        is_mark = not any(re.search(r"\w", word) for word, _ in words)
-        name = "?P<level>" if index in level else "" if is_mark else f"?P<field_{index + 1}>"
-        pattern += f"({name}{_WORD})({_GAP}*)"
-    return f"(?:{pattern})?" if pattern else ""
-
-
-def _source_by(pattern: str) -> Callable[[str], object]:
-    return lambda message: (match := re.match(pattern, message)) and match["source"]
-
-
-def _half(texts: pl.Series, pattern: str) -> bool:
-    return 2 * texts.str.contains(pattern).sum() > len(texts)
+def _half(lines: Sequence[str], pattern: str) -> bool:
+    return 2 * _count(lines, pattern) > len(lines)

@@ -40,11 +40,10 @@ def with_a_row_for_each_period(table: Table, options: ReadOptions) -> Table:
 def _numbered_alike(names: list[str]) -> list[str]:
     """The most headings that differ only in numbers and months, such as `Jan.21` and `Feb.21`."""
 
-    def stem(name: str) -> str:
-        return re.sub(
-            r"[0-9]+|[^\W\d_]+",
-            lambda word: "0" if word[0].isdigit() or word[0].lower() in MONTH_CALLED else word[0],
-            name,
+    def stem(name: str) -> tuple[str, ...]:
+        parts = re.findall(r"[0-9]+|[^\W\d_]+|.", name)
+        return tuple(
+            "0" if part.isdigit() or part.lower() in MONTH_CALLED else part for part in parts
         )
 
     runs = (list(run) for _, run in groupby(sorted(names, key=stem), stem))
@@ -90,37 +89,24 @@ def _unpivoted(table: Table, periods: list[str]) -> Table:
     frame = table.frame
     check_size(frame.height * len(periods), frame.width - len(periods) + 4)
     others = frame.drop(periods)
-    row, step, period, event = distinct_names([*others.columns, "row", "step", "period", "event"])[
-        -4:
-    ]
-    cells = (
-        pl.concat(
-            tidy_text(frame[name])
-            .to_frame(event)
-            .with_row_index(row, offset=1)
-            .select(row, pl.lit(number).alias(step), pl.lit(name).alias(period), event)
-            for number, name in enumerate(periods, 1)
-        )
-        .drop_nulls()
-        .sort(row, maintain_order=True)
+    names = distinct_names([*others.columns, "row", "step", "period", "event"])
+    row, step, period, event = names[-4:]
+    parts = (
+        pl.DataFrame({step: number, period: name, event: tidy_text(frame[name])})
+        for number, name in enumerate(periods, 1)
     )
+    cells = pl.concat(part.with_row_index(row, offset=1) for part in parts)
+    cells = cells.drop_nulls().sort(row, maintain_order=True)
     rows = cells[row] - 1
     # The first column names the cases if it can. The rows' numbers always can.
     first = frame.to_series()
     has_names = first.name in others and first.drop_nulls().n_unique() == frame.height
     case = first.name if has_names else row
+    found = replace(table.found, time=(step,), event=(event,), case=(case,), layout="wide")
     return replace(
         table,
         frame=cells.hstack(others[rows]) if others.width else cells,
-        found=replace(
-            table.found,
-            time=(step,),
-            event=(event,),
-            case=(case,),
-            no_end=True,
-            no_state=True,
-            layout="wide",
-        ),
+        found=replace(found, no_end=True, no_state=True),
         damaged={at: table.damaged[rows[at]] for at in rows.is_in(list(table.damaged)).arg_true()},
         counts_steps=True,
         counts_cases=not has_names,

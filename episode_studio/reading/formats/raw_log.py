@@ -64,7 +64,7 @@ def read_raw_log(text: Text, form: LineFormat, job: Job, *, whole: bool) -> Tabl
     has_hosts = "host" in frame and frame["host"].n_unique() > 1
     case = ("client",) if "client" in frame else ("host",) * has_hosts
     found = ReadOptions(
-        time=tuple(name for name in ("date", "time") if name in frame),
+        time=("date", "time") if form.keys[:1] == ("date",) else ("time",) * ("time" in frame),
         event=(form.event,) * bool(form.event),
         case=case,
         no_time="time" not in frame,

@@ -52,16 +52,11 @@ def lines_of_labels(
     lines = [line for line in lines[first_line:] if line.strip() and not re.match(_COMMENT, line)]
     if options.layout is None and all(re.search(r"\d:\d\d|\d[-/.]\d", line) for line in lines[-3:]):
         return None  # they hold times
-    usual = (
-        each
-        for each in _BETWEEN_LABELS
-        if 3 * sum(each in line.strip() for line in lines) > len(lines)
-    )
+    counts = {each: sum(each in line.strip() for line in lines) for each in _BETWEEN_LABELS}
+    usual = (each for each, count in counts.items() if 3 * count > len(lines))
     delimiter = " " if delimiter == "space" else delimiter or next(usual, " ")
     cells = Lines(delimiter, False, 0).cells(pl.Series(lines, dtype=pl.String).str.head(2000))
-    rows: list[list[str]] = (
-        cells.group_by("line", maintain_order=True).agg("event")["event"].to_list()
-    )
+    rows = cells.group_by("line", maintain_order=True).agg("event")["event"].to_list()
     places = defaultdict(set)
     for row in rows:
         for place, label in enumerate(row):
@@ -98,9 +93,8 @@ def lines_of_labels(
 def _title_count(lines: Sequence[str]) -> int:
     """The lines of text above lines of numbers, or the heading of a single column."""
     for index, line in enumerate(lines[:10]):
-        if re.fullmatch("[0-9][0-9 \t,;]*", line) and not re.search(
-            "[A-Za-z]", "".join(lines[index:])
-        ):
+        are_numbers = not re.search("[A-Za-z]", "".join(lines[index:]))
+        if are_numbers and re.fullmatch("[0-9][0-9 \t,;]*", line):
             widths = [len(re.split("[ \t,;]+", each.strip())) for each in lines[index - 1 :]]
             return 0 if not index or widths[0] == max(widths) else index  # the header of a table
     return int(lines[0].strip().lower() in ("sequence", "sequences", "trace", "path", "events"))
@@ -118,11 +112,8 @@ def _are_sequences(rows: list[list[str]], places: dict[str, set[int]]) -> bool:
         return all(map(str.isdigit, looks)) and (is_ragged or (min(lengths) > 7 and moves > 0.9))
     # Labels of several words, one on each line, make few distinct lines of their words.
     is_varied = 2 * len(set(map(tuple, rows))) > min(len(rows), 2 * len(looks))
-    return (
-        moves > 0.7
-        and is_varied
-        and sum(look_of(row[0]) == "number" for row in rows if row) < len(rows) / 2
-    )
+    are_numbered = 2 * sum(look_of(row[0]) == "number" for row in rows if row) >= len(rows)
+    return moves > 0.7 and is_varied and not are_numbered
 
 
 def read_lines(text: Text, form: Lines, job: Job, *, whole: bool) -> Table:

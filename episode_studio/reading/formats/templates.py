@@ -4,8 +4,7 @@
 value is masked. Then a word is masked if many messages differ in that word alone.
 """
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
@@ -49,25 +48,21 @@ def templates_of(messages: pl.Series) -> pl.Series:
     distinct = texts.drop_nulls().unique()
     if distinct.is_empty():
         return texts.cast(coded_text())
-    # Each step leaves fewer distinct texts, and hardly any once the numbers are gone.
-    steps: list[Callable[[pl.Series], pl.Series]] = [
-        partial(_with_values_masked, masks=_MASKS[:2]),
-        partial(_with_values_masked, masks=_MASKS[2:]),
-        *[_with_varying_words_masked] * 2,
-        partial(_with_values_masked, masks=_MASKS[-2:]),
-    ]
-    templates = distinct
-    for step in steps:
+    templates = _masked(_masked(distinct, _MASKS[:2]), _MASKS[2:])
+    for _ in range(2):
         few = templates.unique()
-        templates = templates.replace_strict(few, step(few))
+        templates = templates.replace_strict(few, _with_varying_words_masked(few))
+    templates = _masked(templates, _MASKS[-2:])
     coded = templates.replace("", None).cast(coded_text())
     return texts.replace_strict(distinct, coded, default=None, return_dtype=coded.dtype)
 
 
-def _with_values_masked(texts: pl.Series, masks: Sequence[tuple[str, str]]) -> pl.Series:
+def _masked(texts: pl.Series, masks: Sequence[tuple[str, str]]) -> pl.Series:
+    """Each distinct text is masked once, and hardly any are left when the numbers are gone."""
+    few = masked = texts.unique()
     for pattern, replacement in masks:
-        texts = texts.str.replace_all(pattern, replacement)
-    return texts
+        masked = masked.str.replace_all(pattern, replacement)
+    return texts.replace_strict(few, masked)
 
 
 def _with_varying_words_masked(templates: pl.Series) -> pl.Series:

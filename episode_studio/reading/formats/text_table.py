@@ -59,8 +59,10 @@ def read_text_table(text: Text, options: ReadOptions, job: Job, *, whole: bool) 
         if sequences is not None:
             return read_lines(text, sequences, job, whole=whole)
     layout = _layout(lines, delimiter, options.header_row)
-    if form and form.is_log is None and not (layout.top.width > 1 and layout.top.typed):
-        return read_raw_log(text, form, job, whole=whole)
+    if form and form.is_log is None:
+        is_steady = form.may_hold_labels or not layout.has_message
+        if not (layout.top.width > 1 and layout.top.typed and is_steady):
+            return read_raw_log(text, form, job, whole=whole)
     return _read_rows(text, layout, options, job, whole)
 
 

@@ -3,6 +3,7 @@
 import re
 import zipfile
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
@@ -56,11 +57,8 @@ def read_workbook(
     }
     table = stacked(chosen, "sheet", [name for name in sheets if name not in chosen])
     if not wanted and table.part_column and _overlap(table.frame, table.part_column):
-        raise one_of(
-            "The sheets have the same columns, but one repeats another's rows.",
-            chosen,
-            all_too=True,
-        )
+        question = "The sheets have the same columns, but one repeats another's rows."
+        raise one_of(question, chosen, all_too=True)
     found_options = replace(table.found, sheet=tuple(chosen))
     return replace(table, found=found_options, sheets=tuple(book.sheet_names))
 
@@ -76,7 +74,8 @@ def _sheet(
     book: "ExcelReader", name: str, merged: list[tuple[int, int, int]], options: ReadOptions
 ) -> tuple[Table, bool] | None:
     """The sheet's table, if it has any, and whether that is visible and looks like a log."""
-    sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+    load = partial(book.load_sheet, name, header_row=None, skip_rows=0)
+    sheet = load(dtypes="string")
     cells = sheet.to_polars()
     check_size(cells.height, cells.width)
     rows = cells.head(TOP_ROWS + (options.header_row or 0)).fill_null("").rows()
@@ -91,13 +90,7 @@ def _sheet(
     columns = []
     for column, info in zip(cells, sheet.selected_columns, strict=True):
         if _are_long_durations(column):
-            one = book.load_sheet(
-                name,
-                header_row=None,
-                skip_rows=0,
-                dtypes="duration",
-                use_columns=[info.absolute_index],
-            )
+            one = load(dtypes="duration", use_columns=[info.absolute_index])
             column = _as_stopwatch(one.to_polars().to_series()).fill_null(column).alias(column.name)
         below = [
             (row, first)

@@ -53,10 +53,8 @@ def read_xes(text: Text, job: Job, *, whole: bool) -> Table:
         ) from None
     frame = pieces.joined()
     # The default of a time is a mere stand-in, such as 1970.
-    defaults = {
-        key: value for key, value in handler.defaults.items() if key in frame and key != _TIME
-    }
-    frame = frame.with_columns(frame[key].fill_null(value) for key, value in defaults.items())
+    defaults = (each for each in handler.defaults.items() if each[0] in frame and each[0] != _TIME)
+    frame = frame.with_columns(frame[key].fill_null(value) for key, value in defaults)
     names, has_namesakes = _case_names(handler.trace_names)
     if _TRACE in frame:
         cases = pl.Series(_CASE, names, pl.String).gather(frame[_TRACE].cast(pl.UInt32))
@@ -70,9 +68,8 @@ def read_xes(text: Text, job: Job, *, whole: bool) -> Table:
         state=(_LIFECYCLE,) * (_LIFECYCLE in frame and _LIFECYCLE not in labels),
         ties="row-order",
     )
-    frame = frame.select(
-        *found.case, *found.event, *found.time, pl.exclude(found.case + found.event + found.time)
-    )
+    roles = found.case + found.event + found.time
+    frame = frame.select(*roles, pl.exclude(roles))
     notices = ("told traces with the same name apart by a number",) * has_namesakes
     return Table(
         frame, "XES", found, is_whole=whole, empty_cases=handler.empty_traces, notices=notices
@@ -136,9 +133,8 @@ class _Handler:
             prefix += attributes["key"]
             if row is not None and "value" in attributes:
                 value = attributes["value"]
-                row[prefix] = (
-                    f"{row[prefix]}, {value}" if "." in prefix and prefix in row else value
-                )
+                is_listed = "." in prefix and prefix in row
+                row[prefix] = f"{row[prefix]}, {value}" if is_listed else value
             prefix += "."
         else:
             row, prefix = self._start_part(tag.rpartition(":")[2], attributes) or (row, prefix)

@@ -97,24 +97,11 @@ _TAKES = {
     "%p": "[AP]M",
     "%#z": rf"Z|[+-]\d\d(?::?\d\d)?|{'|'.join(OFFSET_OF_ZONE)}",
 }
-# A date's parts by their look: a month's name, or a number of up to 2, or of 4, 6 or 8 digits.
-_FIELDS = {
-    "422": "%Y %m %d",
-    "4M2": "%Y %b %d",
-    "M24": "%b %d %Y",
-    "2M4": "%d %b %Y",
-    "M22": "%b %d %y",
-    "2M2": "%d %b %y",
-    "M2": "%b %d",
-    "2M": "%d %b",
-    "8": "%Y%m%d",
-    "6": "%y%m%d",
-}
-_FIELDS_BY_ORDER = {
-    "224": ("%d %m %Y", "%m %d %Y", None),
-    "222": ("%d %m %y", "%m %d %y", "%y %m %d"),
-    "22": ("%d %m", "%m %d", None),
-}
+# The ways in which a date's parts may stand: whatever the file's order, and in each order.
+_FIELDS = "%Y %m %d,%Y %b %d,%b %d %Y,%d %b %Y,%b %d %y,%d %b %y,%b %d,%d %b,%Y%m%d,%y%m%d"
+_FIELDS_BY_ORDER = ("%d %m %Y,%d %m %y,%d %m", "%m %d %Y,%m %d %y,%m %d", "%y %m %d")
+# A part's look: a month's name, or its count of digits. Any other part has up to two.
+_LOOK = {"%b": "M", "%Y": "4", "%y%m%d": "6", "%Y%m%d": "8"}
 
 
 @dataclass(frozen=True)
@@ -212,12 +199,11 @@ def _pattern(text: str, order: str) -> str | None:
     if not re.fullmatch(r"[-/., T_\n]*", "".join(between)):
         return None
     look = "".join(str(max(len(part), 2)) if part.isdigit() else "M" for part in parts)
-    fields = _FIELDS.get(look)
-    if look in _FIELDS_BY_ORDER and (look != "22" or clock):
-        fields = _FIELDS_BY_ORDER[look][ORDERS.index(order)]
-    if fields is None:
+    ways = map(str.split, f"{_FIELDS},{_FIELDS_BY_ORDER[ORDERS.index(order)]}".split(","))
+    fields = next((way for way in ways if look == "".join(_LOOK.get(f, "2") for f in way)), None)
+    if fields is None or (look == "22" and not clock):
         return None
-    date = "".join(a + b for a, b in zip(between, [*fields.split(), ""], strict=True))
+    date = "".join(a + b for a, b in zip(between, [*fields, ""], strict=True))
     return date.replace("\n", _clock_pattern(clock)) if clock else date
 
 
