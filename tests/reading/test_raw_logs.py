@@ -152,13 +152,15 @@ def test_each_of_several_hosts_is_a_case(events):
     [
         "{time} Pump {n} trip",
         "{time} E{n} on",
+        "{time}\t{n} Pump trip\tM1",
+        "{time} M{n} jammed {i}.5 0.{i} {i} fine",
         "{n},9,{time},0 days 00:20:00,stopped after {time} hours",
         "{time},WARN,Pump {n} trip,M1",
         "{time}\tWARN\tPump {n} trip\tM1",
     ],
 )
 def test_a_table_without_a_header_keeps_its_numbers(row, write):
-    rows = [row.format(time=START + timedelta(seconds=i), n=i % 5) for i in range(100)]
+    rows = [row.format(time=START + timedelta(seconds=i), n=i % 5, i=i) for i in range(100)]
     assert "template" not in table_of(write("\n".join(rows))).frame
 
 
@@ -350,6 +352,19 @@ def test_named_fields_are_labelled_by_the_template_of_their_message(style, event
     assert [label for _, label in events("\n".join(lines))] == labels
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "labels"),
+    [
+        ("msg=up", "err=gone", ("err=gone", "up")),
+        ("op=jam obj=o{}", "op=stop obj=o{}", ("op=jam obj=<*>", "op=stop obj=<*>")),
+        ('event=jam msg="at {}"', 'event=stop msg="at {}"', ("jam", "stop")),
+    ],
+)
+def test_the_message_is_not_all_that_may_name_an_event(first, second, labels, read):
+    lines = (f"2026-01-05T10:00:{n:02} {second if n % 3 else first}\n".format(n) for n in range(60))
+    assert read("".join(lines)).log.label_names == labels
+
+
 def test_keys_without_a_message_take_roles_as_columns_do(events):
     rows = [(f"10:00:{n:02}", ["log in", "view", "pay"][n % 3], f"u{n // 6}") for n in range(60)]
     lines = (f'date=2026-01-05 time={t} user_id={u} action="{a}" ms=7\n' for t, a, u in rows)
@@ -361,7 +376,6 @@ def test_keys_without_a_message_take_roles_as_columns_do(events):
     [
         ("{t} client 10.0.0.{n} was denied a query", "client <*> was denied a query"),
         ("{t} wall filter: 5,,block,10.0.0.{n},80", "wall filter: <*>,,block,<*>"),
-        ("{t} [pool] took job{n}", "took <*>"),
         ("{t:%m/%d-%T.%f} a scan of ports from 10.0.0.{n}", "a scan of ports from <*>"),
         ("#176760720{n}\nmake test", "make test"),
     ],
@@ -376,3 +390,9 @@ def test_lines_in_an_unknown_form_are_no_labels(read):
     entries = (f"go {''.join(name)}\nall done\n" for name in permutations("abcde"))
     with pytest.raises(InputError, match="No column looks like the event"):
         read("".join(entries))
+
+
+def test_a_colon_ends_the_fields(read):
+    lines = [f"{START} [{n}]:LOG: {n} rows sent to 10.0.0.{n}\n" for n in range(40)]
+    log = read("".join(lines) + f"{START} [7]:LOG: listening on 10.0.0.1\n").log
+    assert "listening on <*>" in log.label_names

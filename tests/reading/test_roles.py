@@ -387,3 +387,9 @@ def test_two_columns_of_the_same_names_are_asked_about():
 
 def test_a_measurement_that_a_heading_names_is_no_case():
     assert roles(process().select("wanneer", "stap", distance="zaak")) == "wanneer,stap,"
+
+
+def test_alarms_in_json_keep_their_numbers(read):
+    line = '{{"time": {0}, "severity": "{1}", "message": "Pump {2} trip"}}\n'
+    content = "".join(line.format(7 * n, ["high", "low"][n % 2], n % 5) for n in range(100))
+    assert len(read(content).log.label_names) == 5

@@ -64,16 +64,14 @@ def read_json(text: Text, options: ReadOptions, job: Job, *, whole: bool) -> Tab
             records = iter(_records_of(_document(text, decoder, job, whole)))
         first = list(islice(records, TOP_ROWS))
         name = "JSON Lines" if is_lines else "JSON"
-        return _table(first, records, options, job, name, whole)
+        return replace(_table(first, records, options, job), format_name=name, is_whole=whole)
     except RecursionError:
         raise limits.NESTING.error() from None
     except UnicodeError:
         raise InputError("The JSON holds a \\u escape that stands for no character.") from None
 
 
-def _table(
-    first: list[Any], rest: Iterator[Any], options: ReadOptions, job: Job, name: str, whole: bool
-) -> Table:
+def _table(first: list[Any], rest: Iterator[Any], options: ReadOptions, job: Job) -> Table:
     names: list[str] = []
     has_header, empty = True, 0
     notices: tuple[str, ...] = ()
@@ -83,7 +81,7 @@ def _table(
         is_ragged = len({len(row) for row in rows[top.data_index :]}) > 1 and not top.header
         is_table = options.layout or (top.is_convincing and not is_ragged)
         if options.layout == "lines" or not is_table:
-            return replace(read_lists([*first, *rest]), format_name=name, is_whole=whole)
+            return read_lists([*first, *rest])
         names, has_header = top.names_for(max(map(len, rows))), bool(top.header)
         first, notices = first[top.data_index :], top.notices({})
     spread = lists_of_events(first, options)
@@ -112,9 +110,7 @@ def _table(
         frame = frame.with_columns(marks.fill_null(path.rpartition(".")[2]))
     frame.columns = distinct_names(frame.columns)
     notices += passed_over({"empty list": empty}) + (unread_lists(frame) if spread else ())
-    return Table(
-        frame, name, is_whole=whole, has_header=has_header, damaged=pieces.damaged, notices=notices
-    )
+    return Table(frame, "JSON", has_header=has_header, damaged=pieces.damaged, notices=notices)
 
 
 def _is_lines(head: str, decoder: json.JSONDecoder) -> bool:
@@ -156,9 +152,8 @@ def _document(text: Text, decoder: json.JSONDecoder, job: Job, whole: bool) -> A
     except json.JSONDecodeError as error:
         is_cut = error.pos >= len(source) or error.msg.startswith("Unterminated")
         cause = "truncated: it ends too early" if is_cut else f"not valid: {error.msg}"
-        raise InputError(
-            f"The JSON is {cause} (line {error.lineno}, column {error.colno})."
-        ) from None
+        place = f"line {error.lineno}, column {error.colno}"
+        raise InputError(f"The JSON is {cause} ({place}).") from None
     return values[0] if len(values) == 1 else values
 
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from episode_studio.reading.formats.header import RULE
 from episode_studio.reading.formats.templates import templates_of
-from episode_studio.reading.roles.clues import look_of, names_a_role
+from episode_studio.reading.roles.clues import EVENT_WORDS, look_of, names_a_role, weight_of
 from episode_studio.reading.times.date_spellings import MONTHS, OFFSET_OF_ZONE, WEEKDAYS
 
 # These patterns must mean the same to Python and to polars, and treat all digits alike.
@@ -56,6 +56,7 @@ REQUEST = r'\b(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) +"?((?:/|https?://)[^ "?]
 _BEFORE_COLON = r"(?P<source>[^ :]+(?:::[^ :]+)*)( *:(?: +|$))"
 _BEFORE_DASH = r"(?P<source>[^ ]+(?: [^ ]+)?)( - )"
 _SENDER = r"(?P<source>[^:]{1,40})(: )"
+_MYSQL_COMMANDS = "Connect|Quit|Query|Init DB|Prepare|Execute|Close stmt|Reset stmt|Field List|Ping"
 _JAVA_LEVEL = "SEVERE|WARNING|INFO|CONFIG|FINE[A-Z]*"
 # The first further line that is neither a comment nor, as in MySQL's logs, a setting.
 MESSAGE_BELOW = (
@@ -119,7 +120,7 @@ def _standard_formats(time: str) -> Iterator[LineFormat]:
     )
     yield LineFormat(  # MySQL's general log
         r"^(?P<time>[0-9][^\t]*)?(\t\t? *)(?P<connection>[0-9]+)( )"
-        r"(?P<message>[A-Z][a-z]+(?: [A-Za-z]+)?(?:\t|  ).*|Quit *$)",
+        rf"(?P<message>(?:{_MYSQL_COMMANDS})\b.*)",
         omits_same_time=True,
     )
 
@@ -165,8 +166,9 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     has_further = not _most(below[:-1], f"{start}|{RULE}")
     if has_further and _most(rests, "$"):
         return LineFormat(f"{start}(?P<message>.*)", unless_a_table, has_message_below=True)
-    if not is_table and _most(rests, f"( *{_PAIR}( +|$))*+$") and (keys := _keys(timed)):
-        event = "template" if {"msg", "message"} & {*keys} else ""
+    keys = _keys(timed) if not is_table and _most(rests, f"( *{_PAIR}( +|$))*+$") else ()
+    if any(weight_of(key, EVENT_WORDS) > 2 for key in keys):
+        event = "template" if {"msg", "message"} & {*keys} and "event" not in keys else ""
         return LineFormat(f"{start}(?P<message>.*)", event=event, keys=keys)
     prefixes = [re.split(time, line)[0] for line in timed]
     has_level = _most(prefixes, rf"(.*(\s|::))?{_LEVEL}(\s|::|$)")
@@ -200,7 +202,7 @@ def _after_the_time(rests: Sequence[str], has_level: bool) -> tuple[str, Sequenc
             break
         name = "level" if index == level else f"field_{index + 1}" * bool(_count(words, r".*\w"))
         fields += f"({f'?P<{name}>' if name else ''}{_WORD})({_GAP}*)"
-        if index >= level and _most(words, r".*\w: *$"):
+        if index >= level and _most(words, r".*\w: *$"):  # a colon ends the fields
             break
     fields = f"(?:{fields})?"
     messages = [re.sub(f"^{fields}", "", rest) for rest in rests]
@@ -216,24 +218,23 @@ def _after_the_time(rests: Sequence[str], has_level: bool) -> tuple[str, Sequenc
 def _have_cells(rests: Sequence[str]) -> bool:
     """Between tabs or bars, or between equally many commas."""
     commas = max(rests[0].count(", "), 1)
-    return _most(rests, r".*[^\t|][\t|].*[^\t|][\t|]") or _most(
-        rests, f"([^,]*, ){{{commas}}}[^,]*$"
-    )
+    patterns = r".*[^\t|][\t|].*[^\t|][\t|]", f"([^,]*, ){{{commas}}}[^,]*$"
+    return any(_most(rests, each) for each in patterns)
 
 
 def _are_messages(texts: Sequence[str], rests: Sequence[str]) -> bool:
     """As opposed to a table's cells, or labels whose numbers count, such as `Pump 3 trip`."""
     templates = templates_of(pl.Series(texts, dtype=pl.String)).drop_nulls().to_list()
-    distinct, many = (
-        len(set(texts)),
-        max(0.7 * len(texts), 5 if _half(texts, r"(\S+ +){7}") else 30),
-    )
+    are_long = _half(texts, r"(\S+ +){7}")
+    distinct, many = len(set(texts)), max(0.7 * len(texts), 5 if are_long else 30)
     differ = distinct > many or distinct > max(2 * len(set(templates)), len(texts) / 5)
-    have_few_words = any(_most(rests, rf"([\w.:/-]*\w\s+){{{n}}}\S+\s*$") for n in range(5))
-    if have_few_words or _have_cells(rests):
+    words = rests[len(rests) // 2].split()
+    is_steady = _most(rests, rf"([\w.:/-]*\w(\s+|$)){{{len(words)}}}$")
+    if is_steady and len(words) > 4 and _half(words, r"\S*[0-9]"):  # mostly values
+        return False
+    if (is_steady and len(words) <= 5) or _have_cells(rests):
         return differ and _half(templates, _SENTENCE)
-    are_technical = _half(rests, rf"{_ADDRESS}|\[")
-    return (differ or are_technical) and _half(templates, ".*([A-Za-z]{3}|[^ -~])")
+    return (differ or _half(rests, _ADDRESS)) and _half(templates, ".*([A-Za-z]{3}|[^ -~])")
 
 
 def _is_table(above: Sequence[str], lines: Sequence[str]) -> bool:

@@ -58,8 +58,9 @@ def read_raw_log(text: Text, form: LineFormat, job: Job, *, whole: bool) -> Tabl
         frame = _with_messages_below(frame)
         frame = frame.with_columns(template=label(frame["message"]))
     elif form.event == "template":
-        messages = [part[key] for part in parts for key in ("message", "msg") if key in part]
-        frame = frame.with_columns(template=label(messages[0]).gather(shape_of_event))
+        named = (part[key] for part in values for key in ("message", "msg") if key in part)
+        messages = pl.select(pl.coalesce(*named, groups["message"])).to_series()
+        frame = frame.with_columns(template=label(messages).gather(shape_of_event))
     frame = frame.select(pl.col("^time$"), "text", pl.exclude("time", "text"))
     has_hosts = "host" in frame and frame["host"].n_unique() > 1
     case = ("client",) if "client" in frame else ("host",) * has_hosts

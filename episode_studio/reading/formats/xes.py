@@ -48,9 +48,8 @@ def read_xes(text: Text, job: Job, *, whole: bool) -> Table:
     except InputError:
         raise
     except (LookupError, ValueError) as error:  # an encoding that expat lacks
-        raise InputError(
-            f"The XES file cannot be read ({error}). Try {setting('encoding')}."
-        ) from None
+        advice = f"Try {setting('encoding')}."
+        raise InputError(f"The XES file cannot be read ({error}). {advice}") from None
     frame = pieces.joined()
     # The default of a time is a mere stand-in, such as 1970.
     defaults = (each for each in handler.defaults.items() if each[0] in frame and each[0] != _TIME)

@@ -183,12 +183,8 @@ class Sample:
         return self._profiles[name]
 
     def columns(self, without: Collection[str]) -> list[Profile]:
-        return [
-            each
-            for name, each in self._profiles.items()
-            if name not in without
-            and (each.place < _FIRST_COLUMNS or clues.names_a_role(each.heading))
-        ]
+        free = (each for name, each in self._profiles.items() if name not in without)
+        return [c for c in free if c.place < _FIRST_COLUMNS or clues.names_a_role(c.heading)]
 
     def codes(self, names: Names, *, within_runs: bool = False) -> Longs:
         """Equal for the rows that agree in all these columns."""

@@ -56,10 +56,14 @@ def event_points(columns: Sequence[Profile]) -> dict[Profile, float]:
 
 def message_of(columns: Sequence[Profile]) -> Profile | None:
     """What a program logs: a message beside a level, with no better name for the event."""
-    has_level = any(each.words & {"level", "levelname", "lvl", "severity"} for each in columns)
+    words = {word for each in columns for word in each.words}
     full = [each for each in columns if each.filled > 0.9]
     message = next((each for each in full if each.words in ({"msg"}, {"message"})), None)
-    if not (has_level and message and message.kinds > 1) or any(c.event_hint > 4 for c in full):
+    if not (message and message.kinds > 1 and words & {"level", "levelname", "lvl", "severity"}):
+        return None
+    # An alarm has a level too, but its text recurs, and the numbers in it count.
+    may_be_alarm = 20 * message.cells.is_unique().sum() < len(message.cells)
+    if (may_be_alarm and not words & {"msg", "logger"}) or any(c.event_hint > 4 for c in full):
         return None
     return message.masked if message.masked.kinds < message.kinds else message
 

@@ -74,8 +74,7 @@ def _with_its_parts(best: Profile, columns: Sequence[Profile], times: Collection
         return len(other.words & best.words) + is_alike, -abs(distance)
 
     if _is_day(best) or _is_clock(best):
-        clocks = [column for column in columns if _is_clock(column)]
-        days = [column for column in times if _is_day(column)]
+        clocks, days = list(filter(_is_clock, columns)), list(filter(_is_day, times))
         if days and clocks:
             day = best if best in days else max(days, key=closeness)
             clock = max(clocks, key=closeness) if best in days else best
@@ -107,11 +106,8 @@ def _with_zone(time: Names, columns: Sequence[Profile]) -> Names:
     full = [column for column in columns if not column.cells.has_nulls()]
     halves = [column.name for column in full if column.mostly("^[AP]M$")]
     # WEST or UT is a zone only if its heading says so.
-    zones = [
-        column.name
-        for column in full
-        if column.mostly(_ZONE if column.words & {"zone", "timezone", "tz"} else _OFFSET)
-    ]
+    named = [each for each in full if each.words & {"zone", "timezone", "tz"}]
+    zones = [each.name for each in full if each.mostly(_ZONE if each in named else _OFFSET)]
     if halves and any(part.always(_ON_A_DIAL) for part in parts):
         time = (*time, *halves[:1])
     is_local = any(part.mostly("^[^:]*:[0-9:.,]+( [AP]M)?$") for part in parts)

@@ -98,8 +98,12 @@ _TAKES = {
     "%#z": rf"Z|[+-]\d\d(?::?\d\d)?|{'|'.join(OFFSET_OF_ZONE)}",
 }
 # The ways in which a date's parts may stand: whatever the file's order, and in each order.
-_FIELDS = "%Y %m %d,%Y %b %d,%b %d %Y,%d %b %Y,%b %d %y,%d %b %y,%b %d,%d %b,%Y%m%d,%y%m%d"
-_FIELDS_BY_ORDER = ("%d %m %Y,%d %m %y,%d %m", "%m %d %Y,%m %d %y,%m %d", "%y %m %d")
+_FIELDS = (
+    *("%Y %m %d", "%Y %b %d", "%b %d %Y", "%d %b %Y", "%b %d %y", "%d %b %y"),
+    *("%b %d", "%d %b", "%Y%m%d", "%y%m%d"),
+)
+_DAY_FIRST, _MONTH_FIRST = ("%d %m %Y", "%d %m %y", "%d %m"), ("%m %d %Y", "%m %d %y", "%m %d")
+_FIELDS_BY_ORDER = dict(zip(ORDERS, (_DAY_FIRST, _MONTH_FIRST, ("%y %m %d",)), strict=True))
 # A part's look: a month's name, or its count of digits. Any other part has up to two.
 _LOOK = {"%b": "M", "%Y": "4", "%y%m%d": "6", "%Y%m%d": "8"}
 
@@ -199,7 +203,7 @@ def _pattern(text: str, order: str) -> str | None:
     if not re.fullmatch(r"[-/., T_\n]*", "".join(between)):
         return None
     look = "".join(str(max(len(part), 2)) if part.isdigit() else "M" for part in parts)
-    ways = map(str.split, f"{_FIELDS},{_FIELDS_BY_ORDER[ORDERS.index(order)]}".split(","))
+    ways = map(str.split, (*_FIELDS, *_FIELDS_BY_ORDER[order]))
     fields = next((way for way in ways if look == "".join(_LOOK.get(f, "2") for f in way)), None)
     if fields is None or (look == "22" and not clock):
         return None
