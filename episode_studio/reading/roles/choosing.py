@@ -101,6 +101,10 @@ def _group_alike(one: Longs, other: Longs) -> bool:
 def _question(scoring: Scoring, readings: list[Reading]) -> AmbiguousReading:
     best = readings[0]
     open_roles = [role for role in ROLES if len({getattr(each, role) for each in readings}) > 1]
+    events = {name for each in readings for name in each.event}
+    if len(events) == 2 and not any(scoring.sample[name].is_wording for name in events):
+        both = tuple(name for name in scoring.sample.names if name in events)  # halves of a name
+        readings = [*readings, Reading(best.time, both, () if events & {*best.case} else best.case)]
     text = f"The file does not tell which column is the {' and which the '.join(open_roles)}."
     is_weak = not open_roles or scoring.is_weak(best)
     return AmbiguousReading(
