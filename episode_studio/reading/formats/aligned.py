@@ -151,12 +151,9 @@ def _column_starts(header: str, lines: Sequence[str]) -> list[int]:
 
 def _columns_before_message(body: Sequence[str]) -> int:
     """In lines of many lengths, the last column is a message of several words."""
-    rows = [re.findall(_WORD, line) for line in body]
-    shortest = sorted(map(len, rows))[len(rows) // 10]
+    rows = sorted((re.findall(_WORD, line) for line in body), key=len)[len(body) // 10 :]
     width = 0
-    for index in range(shortest):
-        cells = [row[index] for row in rows if len(row) > index]
-        is_field = [look_of(cell) != "text" or cell.isupper() for cell in cells]
-        if sum(is_field) >= 0.9 * len(cells):
-            width = index + 1
+    for number, cells in enumerate(zip(*rows, strict=False), 1):
+        if sum(look_of(cell) != "text" or cell.isupper() for cell in cells) >= 0.9 * len(cells):
+            width = number
     return width + 1

@@ -150,10 +150,14 @@ class Profile(clues.Heading):
         is_message = self.look == "text" and self.mostly(" .* ") and self.share("[0-9]") > 0
         if not is_message or len(self.cells) < 50 or self.variety < 0.25:
             return self
-        masked = self.cells.cast(pl.String).str.replace_all(_WORD_WITH_A_DIGIT, "*")
-        is_worth_it = 3 * masked.n_unique() < self.kinds
+        is_worth_it = 3 * self.masked.kinds < self.kinds
         is_worth_it &= self.cells.is_unique().sum() > self.cells.count() / 4
-        return Profile(self.heading, self.place, masked) if is_worth_it else self
+        return self.masked if is_worth_it else self
+
+    @cached_property
+    def masked(self) -> "Profile":
+        cells = self.cells.cast(pl.String).str.replace_all(_WORD_WITH_A_DIGIT, "*")
+        return Profile(self.heading, self.place, cells)
 
 
 class Sample:
@@ -179,12 +183,8 @@ class Sample:
         return self._profiles[name]
 
     def columns(self, without: Collection[str]) -> list[Profile]:
-        return [
-            each
-            for name, each in self._profiles.items()
-            if name not in without
-            and (each.place < _FIRST_COLUMNS or clues.names_a_role(each.heading))
-        ]
+        free = (each for name, each in self._profiles.items() if name not in without)
+        return [c for c in free if c.place < _FIRST_COLUMNS or clues.names_a_role(c.heading)]
 
     def codes(self, names: Names, *, within_runs: bool = False) -> Longs:
         """Equal for the rows that agree in all these columns."""
