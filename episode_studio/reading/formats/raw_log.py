@@ -25,43 +25,30 @@ from episode_studio.reading.options import ReadOptions
 from episode_studio.wording import counted
 
 BLOCK_BYTES = 2 * 1024 * 1024  # memory for larger ones is not reused, and fresh memory is slow
+_PART_BYTES = 512 * 1024  # these fit the cache, and threads seldom have to wait for the GIL
 _NAME = "raw log"
+_SHAPE = pl.col("shape").to_physical()  # its index among the distinct ones
 _SHAPES_A_SLICE = 20_000
 _HEX_LETTERS_IN_A_ROW = 4  # on each side of a digit; more only make a few more shapes
 
 
 def read_raw_log(text: Text, form: LineFormat, job: Job, *, whole: bool) -> Table:
     lines, shapes = _lines_and_shapes(text, job, whole)
-    slices = (shapes.slice(at, _SHAPES_A_SLICE) for at in range(0, len(shapes), _SHAPES_A_SLICE))
-    matched = []
-    for piece in in_threads(lambda each: each.str.extract_groups(form.pattern), slices):
-        job.check()
-        matched.append(piece)
-    groups = pl.concat(matched).struct.unnest()
+    groups = _matched(shapes, form.pattern, job)
     starts_event = groups["message"].is_not_null()
-    values = [_value_of(key, shapes) for key in form.keys]
-    parts = [groups.drop("message"), *values] if values else [groups]
-    fields = [*(f for part in parts for f in _fields(part, starts_event)), pl.col("text", "shape")]
+    fields = _columns(groups, shapes, starts_event, form)
     if starts_event.all():
-        frame, notices = lines.select(fields), tuple[str, ...]()
+        frame, notices = lines.lazy().select(fields).collect(), tuple[str, ...]()
     else:
-        starts_event = starts_event.gather(lines["shape"])
+        starts_event = starts_event.gather(lines["shape"].to_physical())
         if form.omits_same_time and form.has_message_below:  # the time has a line of its own
             starts_event &= ~starts_event.shift(fill_value=False)
-        events = lines.filter(starts_event).select(fields)
+        events = lines.filter(starts_event).lazy().select(fields).collect()
         frame, notices = _with_further_lines(events, lines, starts_event)
-    shape_of_event = frame.drop_in_place("shape")
     if form.omits_same_time:
         frame = frame.with_columns(pl.col("time").cast(pl.String).replace("", None).forward_fill())
-    label = _requests if form.is_web else _labels
     if form.has_message_below:
         frame = _with_messages_below(frame)
-        frame = frame.with_columns(template=label(frame["message"]))
-    elif form.event == "template":
-        named = (part[key] for part in values for key in ("message", "msg") if key in part)
-        messages = pl.select(pl.coalesce(*named, groups["message"])).to_series()
-        frame = frame.with_columns(template=label(messages).gather(shape_of_event))
-    frame = frame.select(pl.col("^time$"), "text", pl.exclude("time", "text"))
     has_hosts = "host" in frame and frame["host"].n_unique() > 1
     case = ("client",) if "client" in frame else ("host",) * has_hosts
     found = ReadOptions(
@@ -75,7 +62,7 @@ def read_raw_log(text: Text, form: LineFormat, job: Job, *, whole: bool) -> Tabl
         layout="log",
         ties="row-order",
     )
-    name = "web server log" if form.is_web else "log of keys and values" if values else _NAME
+    name = "web server log" if form.is_web else "log of keys and values" if form.keys else _NAME
     return Table(frame, name, found, is_whole=whole or text.is_short, notices=notices)
 
 
@@ -94,7 +81,7 @@ def with_shared_templates(tables: Sequence[Table]) -> list[Table]:
 
 
 def _lines_and_shapes(text: Text, job: Job, whole: bool) -> tuple[pl.DataFrame, pl.Series]:
-    """Each line's `text` with the index of its `shape`, and the distinct shapes."""
+    """Each line's `text` and `shape`, and the distinct shapes."""
     shape_type, hex_letters = coded_text(), _hex_letters(text.head)
 
     def cut(block: bytes) -> pl.DataFrame:
@@ -107,7 +94,7 @@ def _lines_and_shapes(text: Text, job: Job, whole: bool) -> tuple[pl.DataFrame, 
         pieces.append(piece)
         limits.LINES.check(count := count + piece.height)
     lines = pl.concat(pieces)
-    return lines.with_columns(pl.col("shape").to_physical()), texts_by_code(lines["shape"])
+    return lines, texts_by_code(lines["shape"])
 
 
 def _hex_letters(head: str) -> bytes:
@@ -122,8 +109,9 @@ def _hex_letters(head: str) -> bytes:
 def _zeroed(block: bytes, hex_letters: bytes) -> bytes:
     copy = io.BytesIO(block)  # can be written to, and then gives its bytes without another copy
     codes = np.frombuffer(copy.getbuffer(), np.uint8)
-    for start in range(0, len(codes), 2**17):  # in parts that fit the processor's cache
-        digits = codes[start : start + 2**17] - np.uint8(ord("0"))
+    for start in range(0, len(codes), _PART_BYTES):
+        part = slice(start, start + _PART_BYTES)
+        digits = codes[part] - np.uint8(ord("0"))
         is_digit = digits < 10
         for first in hex_letters:  # a word with a digit is masked, whatever its letters are
             is_letter = digits - np.uint8(first - ord("0")) < 6
@@ -131,9 +119,33 @@ def _zeroed(block: bytes, hex_letters: bytes) -> bytes:
                 is_digit[1:] |= is_digit[:-1] & is_letter[1:]
                 is_digit[:-1] |= is_digit[1:] & is_letter[:-1]
         digits *= is_digit.view(np.uint8)
-        codes[start : start + 2**17] -= digits
+        codes[part] -= digits
     del codes
     return copy.getvalue()
+
+
+def _matched(shapes: pl.Series, pattern: str, job: Job) -> pl.DataFrame:
+    slices = (shapes.slice(at, _SHAPES_A_SLICE) for at in range(0, len(shapes), _SHAPES_A_SLICE))
+    matched = []
+    for piece in in_threads(lambda each: each.str.extract_groups(pattern), slices):
+        job.check()
+        matched.append(piece)
+    return pl.concat(matched).struct.unnest()
+
+
+def _columns(
+    groups: pl.DataFrame, shapes: pl.Series, is_event: pl.Series, form: LineFormat
+) -> list[pl.Expr]:
+    """All at once, as adding one later would make polars copy the others."""
+    values = [_value_of(key, shapes) for key in form.keys]
+    parts = [groups.drop("message"), *values] if values else [groups]
+    columns = [pl.col("text"), *(each for part in parts for each in _fields(part, is_event))]
+    if form.event == "template" and not form.has_message_below:
+        named = (part[key] for part in values for key in ("message", "msg") if key in part)
+        messages = pl.select(pl.coalesce(*named, groups["message"])).to_series()
+        templates = _requests(messages) if form.is_web else _labels(messages)
+        columns.append(pl.lit(templates).gather(_SHAPE).alias("template"))
+    return sorted(columns, key=lambda each: each.meta.output_name() != "time")
 
 
 def _value_of(key: str, shapes: pl.Series) -> pl.DataFrame:
@@ -149,7 +161,7 @@ def _fields(groups: pl.DataFrame, is_event: pl.Series) -> Iterator[pl.Expr]:
     def of_lines(of_shapes: pl.Series) -> pl.Expr:
         """A constant if it can be, since polars cuts at a fixed place without copying."""
         distinct = of_shapes.filter(is_event).unique()
-        return pl.lit(distinct[0]) if len(distinct) == 1 else pl.lit(of_shapes).gather("shape")
+        return pl.lit(distinct[0]) if len(distinct) == 1 else pl.lit(of_shapes).gather(_SHAPE)
 
     start = pl.zeros(groups.height, pl.Int64, eager=True)
     for group in groups.fill_null(""):
@@ -160,7 +172,7 @@ def _fields(groups: pl.DataFrame, is_event: pl.Series) -> Iterator[pl.Expr]:
                 cells = pl.col("text").str.slice(of_lines(start), count)
                 cells = cells.cast(coded_text()) if group.name in ("client", "host") else cells
             else:  # without digits, a shape is the text itself
-                cells = pl.lit(group.cast(coded_text())).gather("shape")
+                cells = pl.lit(group.cast(coded_text())).gather(_SHAPE)
             yield cells.alias(group.name.replace("field_", "field "))
         start += length
 
@@ -188,7 +200,8 @@ def _with_messages_below(frame: pl.DataFrame) -> pl.DataFrame:
     below = frame["text"].str.extract_groups(MESSAGE_BELOW).struct.unnest()
     levels = [below["level"]] if below["level"].count() else []
     opening = frame["text"].str.extract("^([^0-9\n]*)")
-    return frame.with_columns(*levels, below["message"].fill_null(opening))
+    messages = below["message"].fill_null(opening)
+    return frame.with_columns(*levels, messages, template=_labels(messages))
 
 
 def _labels(messages: pl.Series) -> pl.Series:
