@@ -285,6 +285,13 @@ def test_a_step_back_on_another_night_is_only_disorder(times):
     assert len(times("2026-10-18 02:59:50", "2026-10-18 02:00:05", "2026-10-18 02:10:00")) == 3
 
 
+def test_rows_in_no_order_do_not_ask_when_the_clocks_go_back(read):
+    days = random.Random(0).sample(range(300), 300)
+    written = [f"{datetime(2026, 1, 1, 12) + timedelta(day)}" for day in days]
+    log = read(file_of(*written, "2026-10-25 02:50:00", "2026-10-25 02:10:00")).log
+    assert len(log) == 302
+
+
 def test_a_time_that_the_clocks_skip_is_a_bad_row(times):
     with pytest.raises(BadRowsError, match="row 2: unreadable time"):
         times("2026-03-29 01:59", "2026-03-29 02:30", time_zone="Europe/Berlin")

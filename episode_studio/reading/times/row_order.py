@@ -17,11 +17,14 @@ _MOST_YEARS = 2  # more turns than this come from rows that are sorted by someth
 
 def runs_of(cases: pl.DataFrame | None, count: int) -> NDArray[np.uint32]:
     """Numbers the stretches of rows that run on in time: each case, if its rows stand together."""
-    if cases is not None:
-        runs = cases.head(count).to_struct().rle_id()
-        if runs[-1] + 1 == cases.head(count).n_unique() < count:
-            return runs.to_numpy()
-    return np.zeros(count, np.uint32)
+    none = np.zeros(count, np.uint32)
+    if cases is None:
+        return none
+    for rows in (cases.head(min(count, 10_000)), cases.head(count)):  # the first mostly tell
+        runs = rows.to_struct().rle_id()
+        if runs[-1] + 1 != rows.n_unique():
+            return none
+    return runs.to_numpy() if runs[-1] + 1 < count else none
 
 
 def forwards(steps: Longs) -> int:

@@ -140,7 +140,10 @@ def _check_that_clocks_stay(times: Times, column: TimeColumn) -> None:
     if not len(backs):
         return
     runs = runs_of(column.cases, len(times.ticks))[times.readable]
-    for at in backs[runs[backs] == runs[backs + 1]][:1000].tolist():
+    is_within = runs[1:] == runs[:-1]
+    if 3 * np.count_nonzero(is_within & (steps < 0)) > 3 + np.count_nonzero(is_within):
+        return  # the rows are in no order
+    for at in backs[is_within[backs]][:1000].tolist():
         since = _seconds(ticks[at : at + 2], times.clock).tolist()
         pair = [datetime(1970, 1, 1) + timedelta(seconds=each) for each in since]
         zones = [zone for zone in _USUAL_ZONES if all(_comes_twice(each, zone) for each in pair)]
