@@ -25,7 +25,11 @@ from episode_studio.run.settings import with_keywords
 # A new log's first screen need not wait for the kernels of the other analyses.
 Stage = Literal["summary", "episodes", "other searches", "other analyses"]
 FIRST_SCREEN: tuple[Stage, ...] = ("summary", "episodes")
-LATER: tuple[Stage, ...] = ("other searches", "other analyses")
+# For two processes, whose shares take about equally long.
+QUEUES: tuple[tuple[Stage, ...], ...] = (
+    ("summary", "other analyses"),
+    ("episodes", "other searches"),
+)
 
 _SMALL = {"k": "20ms", "min_fr": 30, "max_size": 3}
 _RUNS: dict[Stage, tuple[tuple[str, Mapping[str, Any]], ...]] = {

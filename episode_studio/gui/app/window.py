@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import threading
 import traceback
 from collections.abc import Iterator
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -133,7 +135,8 @@ class MainWindow(QMainWindow):
             self._builder.start()
 
     def _get_ready(self) -> Iterator[None]:
-        self._warmer.run(warm_kernels, lambda _: self.warmed.emit())
+        has_icons = threading.Event()  # another thread's imports would double the pauses below
+        self._warmer.run(partial(warm_kernels, has_icons), lambda _: self.warmed.emit())
         # The icons' library makes PySide set up all its classes: slow, and not for another thread.
         for part in ("QtCore", "QtGui", "QtWidgets"):
             import_module(f"qtpy.{part}")
@@ -142,6 +145,7 @@ class MainWindow(QMainWindow):
             card.draw_icon()
         for each in (self.document.opener, self.document.saver, self.state.prepared.worker):
             self.statusBar().addPermanentWidget(Progress(each, each.cancel, "Cancel this job"))
+        has_icons.set()
         self._importer.run(_import_views, self._imported)
 
     def _imported(self, _: object) -> None:

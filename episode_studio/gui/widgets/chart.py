@@ -221,7 +221,7 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
     def add_points(self, xs: ArrayLike, ys: ArrayLike, colour: QColor, dots: ArrayLike = 5) -> None:
         """`dots` are diameters. In a figure they are shapes, not pictures, so it stays sharp."""
         look = {"pen": None, "brush": colour, "antialias": True, "useCache": not self._pixel_ratio}
-        self.addItem(pg.ScatterPlotItem(*self._places(xs, ys), size=dots, **look))
+        self.addItem(_scatter(*self._places(xs, ys), dots, look))
 
     def add_curve(self, xs: ArrayLike, ys: ArrayLike, colour: QColor, dots: ArrayLike = 5) -> None:
         line = self._pen(colour, 1.6)
@@ -312,6 +312,16 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
                 painter.restore()
         twin.hide()
         twin.deleteLater()
+
+
+def _scatter(xs: Any, ys: Any, dots: ArrayLike, look: dict[str, Any]) -> pg.ScatterPlotItem:
+    if np.ndim(dots):
+        return pg.ScatterPlotItem(xs, ys, size=dots, **look)
+    # pyqtgraph looks up each point's picture in a Python loop, so it is given only the first.
+    item = pg.ScatterPlotItem(xs[:1], ys[:1], size=dots, **look)
+    item.data = np.repeat(item.data, len(xs))
+    item.data["x"], item.data["y"] = xs, ys
+    return item
 
 
 class ChartPlot(paint.Plot):
