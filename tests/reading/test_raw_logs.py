@@ -396,3 +396,9 @@ def test_a_colon_ends_the_fields(read):
     lines = [f"{START} [{n}]:LOG: {n} rows sent to 10.0.0.{n}\n" for n in range(40)]
     log = read("".join(lines) + f"{START} [7]:LOG: listening on 10.0.0.1\n").log
     assert "listening on <*>" in log.label_names
+
+
+def test_keys_and_values_without_times_go_by_the_order_of_the_lines(read):
+    messages = ["job done", "cache miss", "retry later"] * 9
+    log = read("".join(f'level=info msg="{m}" took={n}ms\n' for n, m in enumerate(messages))).log
+    assert [log.label_names[label] for label in log.labels] == messages

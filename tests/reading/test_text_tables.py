@@ -255,3 +255,8 @@ def test_the_ends_of_blocks_change_nothing(encoding, events, read, monkeypatch):
 
 def test_a_printed_frame_has_no_heading_over_its_index(events):
     assert events("  time event\n1  0.5     A\n2  7.5     B\n") == [("0.5", "A"), ("7.5", "B")]
+
+
+@pytest.mark.parametrize(("first", "count"), [("Alarm raised", 5), ("Alarm text", 3)])
+def test_a_lone_first_cell_that_recurs_is_a_label_unless_it_is_all_heading(first, count, read):
+    assert len(read(f"{first}\nDoor open\nPump on\n{first}\nDoor open\n").log) == count

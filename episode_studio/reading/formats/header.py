@@ -12,7 +12,14 @@ from episode_studio.errors import InputError
 from episode_studio.events.clock import unit_called
 from episode_studio.reading import limits
 from episode_studio.reading.formats.table import distinct_names, passed_over, tidy_text
-from episode_studio.reading.roles.clues import TIME_WORDS, look_of, names_a_role, weight_of
+from episode_studio.reading.roles.clues import (
+    KNOWN_WORDS,
+    TIME_WORDS,
+    look_of,
+    names_a_role,
+    weight_of,
+    words_of,
+)
 from episode_studio.wording import setting
 
 TOP_ROWS = 300  # the header is looked for among these
@@ -213,7 +220,9 @@ def _header_number(cells: dict[int, list[str]], body: Sequence[Row], typed: list
             continue
         if best and row == cells[best[-1]]:
             break
-        if named < min(2, len(row)) and _recurs(index, cells):
+        # Alone, `Alarm raised` may be a label, whereas `Alarm text` is a heading.
+        is_plain = named >= 2 or (len(row) == named == 1 and {*words_of(row[0])} <= KNOWN_WORDS)
+        if not is_plain and _recurs(index, cells):
             if not typed:
                 break
             continue

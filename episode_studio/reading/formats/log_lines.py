@@ -135,12 +135,12 @@ def plain(block: bytes) -> bytes:
 
 
 def line_format(lines: Sequence[str]) -> LineFormat | None:
-    """None if the lines hold no times."""
+    """None if the lines hold neither times nor keys."""
     lines = [line[:1000] for line in lines if line.strip()]
     unindented = [line for line in lines if not line.startswith(("\t", "  "))]
     found = _start_with_time([line for line in unindented if re.search(r"\d[:.\d]{3}", line)])
     if found is None:
-        return None
+        return _keyed("^", lines, lines) if lines else None
     before, time = found
     is_epoch, time = time == _EPOCH, time.replace(r"\d", "[0-9]")
     # Once the time is known, it may have text right behind it.
@@ -166,10 +166,8 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     has_further = not _most(below[:-1], f"{start}|{RULE}")
     if has_further and _most(rests, "$"):
         return LineFormat(f"{start}(?P<message>.*)", unless_a_table, has_message_below=True)
-    keys = _keys(timed) if not is_table and _most(rests, f"( *{_PAIR}( +|$))*+$") else ()
-    if any(weight_of(key, EVENT_WORDS) > 2 for key in keys):
-        event = "template" if {"msg", "message"} & {*keys} and "event" not in keys else ""
-        return LineFormat(f"{start}(?P<message>.*)", event=event, keys=keys)
+    if not is_table and (keyed := _keyed(start, timed, rests)):
+        return keyed
     prefixes = [re.split(time, line)[0] for line in timed]
     has_level = _most(prefixes, rf"(.*(\s|::))?{_LEVEL}(\s|::|$)")
     is_web = _half(rests, f".*{REQUEST}")
@@ -178,6 +176,15 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     is_log = is_log or (unless_a_table is None and _are_messages(messages, rests))
     pattern, is_bare = f"{start}{fields}(?P<message>.*)", not (before or has_further)
     return LineFormat(pattern, is_log or unless_a_table, is_web=is_web, may_hold_labels=is_bare)
+
+
+def _keyed(start: str, lines: Sequence[str], rests: Sequence[str]) -> LineFormat | None:
+    """If the rests are nothing but `key=value`, and some key may name the event."""
+    keys = _keys(lines) if _most(rests, f"( *{_PAIR}( +|$))*+$") else ()
+    if not any(weight_of(key, EVENT_WORDS) > 2 for key in keys):
+        return None
+    event = "template" if {"msg", "message"} & {*keys} and "event" not in keys else ""
+    return LineFormat(f"{start}(?P<message>.*)", event=event, keys=keys)
 
 
 def _keys(lines: Sequence[str]) -> tuple[str, ...]:
