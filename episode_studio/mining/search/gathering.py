@@ -14,6 +14,7 @@ from episode_studio.mining.search.intrinsics import (
 )
 
 BATCH = 96 * 1024  # candidates that are gathered before their patterns are counted
+_STAGES = 4  # at which a grouped list may be given up
 
 
 @inner_kernel
@@ -112,35 +113,45 @@ def gather_grouped(
     for row in range(len(table)):
         group = -1
         covered = 0
-        end = table[row, END]
-        for place in range(table[row, BEGIN], end):
-            coming = entries[np.uint64(min(place + LOOK_AHEAD, end))]
-            prefetch(first, coming & EVENT)
-            if not earliest_only:
-                prefetch(last, coming & EVENT)
-            prefetch(labels, (coming & EVENT) + 1)
-            prefetch(labels, (coming & EVENT) + BLOCK)
-            prefetch(group_ends, coming >> 32)
-            entry = entries[np.uint64(place)]
-            covered = covered if entry >> 32 == group else 0
-            group = entry >> 32
-            low = max(first[np.uint64(entry & EVENT)], covered)
-            high = group_ends[np.uint64(group)]
-            if latest_only and place + 1 < end:
-                high = min(high, first[np.uint64(entries[np.uint64(place + 1)] & EVENT)])
-            covered = max(low, high if earliest_only else min(high, last[np.uint64(entry & EVENT)]))
-            if filled + covered - low + BLOCK > len(candidates):
-                return row
-            # Repeats of a label cost less to list than to look for, unless they could be many.
-            if not earliest_only or (covered - low <= 2 * BLOCK and filled < 2 * BATCH):
-                filled = _list_events(labels, low, covered, group, candidates, their_labels, filled)
-                continue
-            for follower in range(low, covered):
-                candidates[np.uint64(filled)] = group << 32 | follower
-                their_labels[np.uint64(filled)] = labels[np.uint64(follower)]
-                filled += previous_alike[np.uint64(follower)] < low
-        if not _has_frequent_label(their_labels, bounds[row], filled, min_length, tally):
-            filled = bounds[row]
+        begin, end = table[row, BEGIN], table[row, END]
+        for stage in range(_STAGES):
+            # Each entry from `until` on adds at most one to a child's count.
+            least = min_length >> (_STAGES - 1 - stage)
+            until = max(end - (min_length - least), begin)
+            for place in range(begin, until):
+                coming = entries[np.uint64(min(place + LOOK_AHEAD, end))]
+                prefetch(first, coming & EVENT)
+                if not earliest_only:
+                    prefetch(last, coming & EVENT)
+                prefetch(labels, (coming & EVENT) + 1)
+                prefetch(labels, (coming & EVENT) + BLOCK)
+                prefetch(group_ends, coming >> 32)
+                entry = entries[np.uint64(place)]
+                covered = covered if entry >> 32 == group else 0
+                group = entry >> 32
+                low = max(first[np.uint64(entry & EVENT)], covered)
+                high = group_ends[np.uint64(group)]
+                if latest_only and place + 1 < end:
+                    high = min(high, first[np.uint64(entries[np.uint64(place + 1)] & EVENT)])
+                covered = max(
+                    low, high if earliest_only else min(high, last[np.uint64(entry & EVENT)])
+                )
+                if filled + covered - low + BLOCK > len(candidates):
+                    return row
+                # Repeats of a label cost less to list than to look for, unless they could be many.
+                if not earliest_only or (covered - low <= 2 * BLOCK and filled < 2 * BATCH):
+                    filled = _list_events(
+                        labels, low, covered, group, candidates, their_labels, filled
+                    )
+                    continue
+                for follower in range(low, covered):
+                    candidates[np.uint64(filled)] = group << 32 | follower
+                    their_labels[np.uint64(filled)] = labels[np.uint64(follower)]
+                    filled += previous_alike[np.uint64(follower)] < low
+            begin = until
+            if least and not _has_frequent_label(their_labels, bounds[row], filled, least, tally):
+                filled = bounds[row]
+                break
         bounds[row + 1] = filled
         if filled >= BATCH:
             return row + 1
