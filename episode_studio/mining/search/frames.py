@@ -34,6 +34,7 @@ class Masks(NamedTuple):
     links: Longs  # by label and frame
     labels: Ints  # by frame and event
     reaches: Longs  # by frame and event, the events that may come next
+    out_of_reach: Ints  # by frame and event, how many of the frame's events lie over k before it
 
 
 class Runs(NamedTuple):
@@ -54,6 +55,7 @@ def empty_masks(label_count: int) -> Masks:
         np.zeros((label_count, FRAMES), np.int64),
         np.empty((FRAMES, FRAME_EVENTS), np.int32),
         np.empty((FRAMES, FRAME_EVENTS), np.int64),
+        np.empty((FRAMES, FRAME_EVENTS + 2), np.int32),
     )
 
 
@@ -83,10 +85,15 @@ def fill_frames(labels: Ints, last: Ints, start: int, end: int, numbers: Ints, m
             length -= 1
         length = length or longest
         masks.reached[frame] = below(min(last[start - 1] - start, length)) if start else 0
+        passed, left_behind = masks.out_of_reach[frame], 0
+        for bit in range(FRAME_EVENTS + 2):
+            passed[bit] = 0
         for bit in range(length):
+            passed[bit] = left_behind = max(left_behind, passed[bit])
             event = np.uint64(start + bit)
             label = np.uint32(numbers[np.uint32(labels[event])])
-            reach = (1 << min(last[event] - start, length + 1)) - (2 << bit)
+            beyond = min(last[event] - start, length + 1)
+            reach, passed[np.uint64(beyond)] = (1 << beyond) - (2 << bit), bit + 1
             masks.labels[frame, bit], masks.reaches[frame, bit] = label, reach
             masks.events[label, frame] |= 1 << bit
             masks.links[label, frame] |= reach >> 1

@@ -13,7 +13,7 @@ from episode_studio.mining.search.intrinsics import (
     prefetch,
 )
 
-BATCH = 96 * 1024  # candidates that are gathered before their patterns are counted
+BATCH = 1 << 19  # candidates that are gathered before their patterns are counted
 _STAGES = 4  # at which a grouped list may be given up
 
 

@@ -30,8 +30,9 @@ from episode_studio.mining.search.threads import Scratch
 _MOST_MEMBERS = 14  # the search here remembers no dead ends, so its time doubles with each more
 _FIELD = 5  # bits for a label's count in a run, the highest of which guards against a borrow
 # The columns of a listed run: its events of the episode's labels are its members, and each label
-# has a field in `_HELD`.
-_FRAME, _MEMBERS, _HELD, _IS_WITHIN_K = range(4)
+# has a field in `_HELD`. `_HELD_NEAR` counts only those within k of its first event of the rarest
+# label, since that event and any of these make a chain.
+_FRAME, _MEMBERS, _HELD, _HELD_NEAR, _IS_WITHIN_K = range(5)
 
 
 class _Workspace(NamedTuple):
@@ -68,7 +69,7 @@ class SmallRunCounter:
         counts = np.zeros(len(label_rows), np.int64)
         masks, marked = empty_masks(len(in_use) + 1), Runs(*np.empty((4, FRAMES), np.int64))
         work = _Workspace(
-            np.empty((FRAMES * FRAME_EVENTS, 4), np.int64),
+            np.empty((FRAMES * FRAME_EVENTS, 5), np.int64),
             np.empty(FRAMES * FRAME_EVENTS + 1, np.int64),
             np.zeros(len(in_use) + 1, np.int64),
             np.empty((_MOST_MEMBERS + 1, 3), np.int64),
@@ -120,14 +121,18 @@ def _list_runs(
                     row[END] += 1
                     members &= members - 1
             else:
-                held = 0
+                middle = lowest_bit(members & masks.events[np.uint32(labels[0]), frame])
+                near = masks.reaches[frame, np.uint64(middle)] | below(middle + 1)
+                near &= ~below(masks.out_of_reach[frame, np.uint64(middle)])
+                held = held_near = 0
                 for label in labels:
-                    held = held << _FIELD | bit_count(
-                        members & masks.events[np.uint32(label), frame]
-                    )
+                    own = members & masks.events[np.uint32(label), frame]
+                    held = held << _FIELD | bit_count(own)
+                    held_near = held_near << _FIELD | bit_count(own & near)
                 out_of_reach = ~masks.reaches[frame, np.uint64(lowest_bit(members))]
                 run = runs[np.uint64(run_count)]
-                run[_FRAME], run[_MEMBERS], run[_HELD] = frame, members, held
+                run[_FRAME], run[_MEMBERS] = frame, members
+                run[_HELD], run[_HELD_NEAR] = held, held_near
                 run[_IS_WITHIN_K] = members & (members - 1) & out_of_reach == 0
                 run_count += 1
     return run_count
@@ -192,9 +197,9 @@ def _count_in_runs(
         left = (runs[run, _HELD] | guards) - needs
         holds_one = left & guards == guards
         holds_two = holds_one & ((left - needs) & guards == guards)
-        is_plain = _all_count(runs[run], either(holds_one, 1, 0), size, len(labels)) & (
-            not holds_two
-        )
+        is_plain = ((runs[run, _HELD_NEAR] | guards) - needs) & guards == guards
+        is_plain |= _all_count(runs[run], either(holds_one, 1, 0), size, len(labels))
+        is_plain &= not holds_two
         count += is_plain & holds_one
         to_search[np.uint64(searches)] = run
         searches += not is_plain
