@@ -8,6 +8,9 @@ from episode_studio.mining.search.searcher import Searcher
 from episode_studio.model.settings import Search
 from episode_studio.wording import counted
 
+# Below the threshold, seeking the best of larger patterns could take far longer than the search.
+_LARGEST_SOUGHT = 4
+
 
 def notices_for(result: Result, whole_up_to: int | None, job: Job) -> tuple[str, ...]:
     if job.cancelled:
@@ -58,10 +61,12 @@ def _what_is_in_the_way(result: Result, job: Job) -> str:
     name, threshold = result.threshold_name, result.resolved.min_count
     opening = "Only single events were found" if len(result) else "Nothing was found"
     size = max(search.min_size, 2 if len(result) else 1)
+    what = "pattern" if size == 1 else f"pattern of {size} events"
+    if search.starts_with or search.ends_with or search.no_repeats:
+        what += " that meets the constraints"
+    if size > _LARGEST_SOUGHT:
+        return f"{opening}: no {what} is frequent. Lower the min size or {name}."
     if best := _best_count(result, replace(search, min_size=size), job):
-        what = "pattern" if size == 1 else f"pattern of {size} events"
-        if search.starts_with or search.ends_with or search.no_repeats:
-            what += " that meets the constraints"
         if best >= threshold:  # head counting admits only frequent labels
             return f"{opening}: each {what} has a label or a count below {name}. Lower {name}."
         return (

@@ -215,3 +215,11 @@ def test_long_episodes_of_many_labels_have_their_own_cohesion():
     log = log_of_columns(np.arange(600), labels + labels[::-1])
     result = mine(log, Search(k="1", min_fr=1, max_size=12, starts_with="L280"))
     assert result.values(result.find(Pattern.of("serial", labels[280:292])))["coh"] == 0.5
+
+
+def test_a_large_min_size_that_finds_nothing_starts_no_search_below_the_threshold(monkeypatch):
+    monkeypatch.delattr(finding.Searcher, "find_top")
+    search = Search(kind="parallel", k="20ms", min_fr=50, min_size=50, max_size=50)
+    assert mine(generate(), search).notices == (
+        "Nothing was found: no pattern of 50 events is frequent. Lower the min size or min_fr.",
+    )
