@@ -199,7 +199,8 @@ def _numbered(texts: pl.Series) -> tuple[pl.Series, Ints, Longs]:
     names = (names if is_number else names.cat.to(texts.dtype)).cast(pl.String)
     if is_number:  # 10 comes before 9, as 0.10 does before 0.9, and after 1
         digits = names.str.len_bytes().to_numpy().astype(np.int64)
-        by_name = np.argsort(used * (10 ** np.arange(12)[::-1])[digits] * 16 + digits)
+        # The stable sort only has to merge one run for each number of digits.
+        by_name = (used * (10 ** np.arange(12)[::-1])[digits] * 16 + digits).argsort(kind="stable")
     else:
         by_name = names.arg_sort().to_numpy()
     index_of = np.zeros(len(counts), np.int32)

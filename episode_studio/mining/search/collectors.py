@@ -5,29 +5,32 @@ from typing import NamedTuple
 
 import numpy as np
 
+from episode_studio.compiling import kernel
 from episode_studio.events.arrays import Bools, Ints, Longs
 from episode_studio.mining.search.constraints import Constraints
-from episode_studio.mining.search.frontier import BOUND, COUNT, ITEM, NODE, Frontier
+from episode_studio.mining.search.frontier import (
+    BOUND,
+    COLUMNS,
+    COUNT,
+    ITEM,
+    NODE,
+    PARENT,
+    Frontier,
+)
 from episode_studio.mining.search.ordering import tree_of
-from episode_studio.mining.tree import MISSING, ROOT, Tree
+from episode_studio.mining.tree import MISSING, Tree
 from episode_studio.model.settings import RESULT_LIMIT
 
 # Patterns that only lead to those that the search is for take memory too.
 _MOST_UNLISTED = 10 * RESULT_LIMIT
+# The rows of a batch of recorded patterns. The score is 0 for one that the search is not for.
+_PARENT, _ITEM, _COUNT, _BOUND, _SCORE = range(5)
 
 
 class FoundPatterns(NamedTuple):
     tree: Tree
     is_found: Bools  # the other nodes only lead to these, or serve their indexes
     min_count: int
-
-
-class _Batch(NamedTuple):
-    parents: Ints
-    items: Ints
-    counts: Ints
-    bounds: Ints
-    is_found: Bools
 
 
 class Finder:
@@ -58,65 +61,86 @@ class Finder:
         self._room_from_size = room_from_size
         self._label_bounds = label_bounds
         self._best_counts = np.empty(0, np.int64)
-        none = np.empty(0, np.int32)
-        self._batches = [_Batch(none, none, none, none, np.empty(0, np.bool_))]
+        self._batches = [np.empty((_SCORE + 1, 0), np.int32)]
         self._recorded = self.in_room = self._unlisted = 0
         self._lock = threading.Lock()
 
     def admit(self, patterns: Frontier) -> Frontier:
+        if not self._constraints.cut_branches:
+            return patterns
         return patterns.where(
             self._constraints.may_lead_on(patterns, self.min_count, self.max_size)
         )
 
     def record(self, patterns: Frontier) -> Frontier:
-        table = patterns.table
-        table[:, BOUND] = np.minimum(table[:, BOUND], self._label_bounds[table[:, ITEM] >> 1])
-        if patterns.parent is not None:
-            table[:, BOUND] = np.minimum(table[:, BOUND], patterns.of_parents(BOUND, 0))
+        is_sought = self._constraints.met_by(patterns)
+        batch = np.empty((_SCORE + 1, len(patterns)), np.int32)
         with self._lock:
-            patterns = patterns.where(table[:, BOUND] >= self.min_count)
-            if len(patterns) == 0 or patterns.size > self.max_size:
+            if patterns.size > self.max_size:
                 return patterns.take(slice(0))
-            scores = np.minimum(patterns.table[:, COUNT], patterns.table[:, BOUND])
-            is_found = self._constraints.met_by(patterns) & (scores >= self.min_count)
-            self._use_room(scores[is_found], len(patterns), patterns.size)
-            patterns.table[:, NODE] = np.arange(self._recorded, self._recorded + len(patterns))
-            self._recorded += len(patterns)
-            items, counts, bounds = (
-                patterns.table[:, column].astype(np.int32) for column in (ITEM, COUNT, BOUND)
+            kept, found = _keep_frequent(
+                *(patterns.table, patterns.parent_table, self._label_bounds, is_sought),
+                *(self.min_count, self._recorded, batch),
             )
-            parents = patterns.of_parents(NODE, ROOT).astype(np.int32)
-            self._batches.append(_Batch(parents, items, counts, bounds, is_found))
+            self._batches.append(batch if kept == len(patterns) else batch[:, :kept].copy())
+            self._recorded += kept
+            self._unlisted += kept - found
+            self._use_room(batch[_SCORE, :kept], found, patterns.size >= self._room_from_size)
+        patterns = patterns.take(slice(kept))
         if patterns.size >= self.max_size:
             return patterns.take(slice(0))
         # The order matters only if some patterns will be left out.
         return patterns.best_first() if self._top or self._room_from_size > 1 else patterns
 
-    def _use_room(self, scores: Longs, recorded: int, size: int) -> None:
-        self._unlisted += recorded - len(scores)
-        if size < self._room_from_size:
-            scores = scores[:0]
-        if self._top is not None:
-            best = np.concatenate([self._best_counts, scores])
+    def _use_room(self, scores: Ints, found: int, take_room: bool) -> None:
+        if take_room and self._top is not None:
+            best = np.concatenate([self._best_counts, scores[scores > 0]])
             if len(best) >= self._top:
                 self.min_count = int(np.partition(best, -self._top)[-self._top])
             self._best_counts = best[best >= self.min_count]
             self.in_room = len(self._best_counts)
-        else:
-            self.in_room += len(scores)
+        elif take_room:
+            self.in_room += found
         if self.in_room > self._room or self._unlisted > _MOST_UNLISTED:
             self.overflowed = True
             self.max_size = min(self.max_size, self._room_from_size - 1)
 
     def found(self) -> FoundPatterns:
-        parents, items, counts, bounds, is_found = map(
-            np.concatenate, zip(*self._batches, strict=True)
-        )
+        parents, items, counts, bounds, scores = np.concatenate(self._batches, axis=1)
         kept = np.flatnonzero(bounds >= self.min_count).astype(np.int32)
         tree, order = tree_of(parents, items, counts, kept)
-        return FoundPatterns(
-            tree, is_found.take(order) & (tree.count >= self.min_count), self.min_count
-        )
+        return FoundPatterns(tree, (scores >= self.min_count).take(order), self.min_count)
+
+
+@kernel
+def _keep_frequent(
+    table: Longs,
+    parents: Longs,
+    label_bounds: Longs,
+    is_sought: Bools,
+    min_count: int,
+    first_node: int,
+    batch: Ints,
+) -> tuple[int, int]:
+    """Close the table up over the patterns that lead to no frequent one, and number the others.
+
+    Returns how many are left, and how many of those have a score.
+    """
+    kept = found = 0
+    for row in range(len(table)):
+        parent, item, count = np.uint64(table[row, PARENT]), table[row, ITEM], table[row, COUNT]
+        bound = min(table[row, BOUND], parents[parent, BOUND], label_bounds[item >> 1])
+        if bound < min_count:
+            continue
+        for column in range(COLUMNS if kept < row else 0):
+            table[kept, column] = table[row, column]
+        table[kept, BOUND], table[kept, NODE] = bound, first_node + kept
+        score = min(count, bound) if is_sought[row] and count >= min_count else 0
+        batch[_PARENT, kept], batch[_ITEM, kept] = parents[parent, NODE], item
+        batch[_COUNT, kept], batch[_BOUND, kept], batch[_SCORE, kept] = count, bound, score
+        kept += 1
+        found += score > 0
+    return kept, found
 
 
 class Recounter:
@@ -130,7 +154,7 @@ class Recounter:
         self.counts = np.zeros(len(tree), np.int32)
 
     def admit(self, patterns: Frontier) -> Frontier:
-        parents = patterns.of_parents(NODE, ROOT).astype(np.int32)
+        parents = patterns.parent_table[:, NODE][patterns.table[:, PARENT]].astype(np.int32)
         nodes = self._tree.find_children(parents, patterns.table[:, ITEM].astype(np.int32))
         patterns.table[:, NODE] = nodes
         return patterns.where(nodes != MISSING)
@@ -139,4 +163,5 @@ class Recounter:
         nodes = patterns.table[:, NODE]
         self.counts[nodes] = patterns.table[:, COUNT]
         starts = self._tree.child_starts
-        return patterns.where(starts[nodes + 2] > starts[nodes + 1])
+        has_children = starts[nodes + 2] > starts[nodes + 1]
+        return patterns.where(has_children & (patterns.table[:, BOUND] >= self.min_count))

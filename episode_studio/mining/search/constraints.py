@@ -22,6 +22,8 @@ class Constraints:
         self._steps_to_end = None
         if self._last_label is not None and search.kind == "serial":
             self._steps_to_end = _steps_to(indexed, self._last_label)
+        has_ends = (self._first_label, self._last_label) != (None, None)
+        self.cut_branches = search.no_repeats or has_ends
 
     def met_by(self, patterns: Frontier) -> Bools:
         """Of patterns that `may_lead_on` let through, those that the search is for."""

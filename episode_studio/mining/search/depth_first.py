@@ -36,6 +36,7 @@ def explore(
 ) -> None:
     """Run until the collector wants nothing extended, or the job is cancelled."""
     shares_done: list[float] = []
+    first_limits = collector.min_count, collector.max_size
 
     def settle(children: Frontier) -> Frontier:
         children = collector.admit(children)
@@ -45,7 +46,9 @@ def explore(
         return collector.record(children)
 
     def handle(task: _Task) -> list[_Task]:
-        parents = task.parents.where(_still_frequent(task.parents, collector))
+        parents = task.parents
+        if (collector.min_count, collector.max_size) != first_limits:
+            parents = parents.where(_still_frequent(parents, collector))
         if len(parents) == 0:
             shares_done.append(task.share)
             return []
@@ -71,9 +74,6 @@ def _split(patterns: Frontier, moves: int, share: float) -> list[_Task]:
     if len(patterns) == 0:
         return []
     work = patterns.table[:, WORK] + 1
-    share_of_work = share / moves / int(work.sum())
-    return [
-        _Task(patterns.take(part), move, share_of_work * int(work[part].sum()))
-        for part in in_parts(work, _TASK_WORK)
-        for move in range(moves)
-    ]
+    parts = in_parts(work, _TASK_WORK)
+    share /= moves * len(parts)
+    return [_Task(patterns.take(part), move, share) for part in parts for move in range(moves)]

@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from episode_studio.events.arrays import Bools, Ints, Longs
+from episode_studio.mining.tree import ROOT
 
 # The columns of `Frontier.table`.
 PARENT = 0  # a row of the parent frontier
@@ -19,6 +20,9 @@ NODE = 7  # the collector's number for the pattern
 COLUMNS = 8
 
 EVENT = 0x7FFFFFFF  # masks an entry's event; as an event, it marks the end of a list
+
+_ROOT_TABLE = np.zeros((1, COLUMNS), np.int64)
+_ROOT_TABLE[0, [BOUND, NODE]] = EVENT, ROOT
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +47,9 @@ class Frontier:
     def best_first(self) -> "Frontier":
         return self.take(np.argsort(-self.table[:, BOUND], kind="stable"))
 
-    def of_parents(self, column: int, at_root: int) -> Longs:
-        if self.parent is None:
-            return np.full(len(self), at_root)
-        return self.parent.table[:, column][self.table[:, PARENT]]
+    @property
+    def parent_table(self) -> Longs:
+        return _ROOT_TABLE if self.parent is None else self.parent.table
 
     def item_rows(self) -> Ints:
         """Each pattern's items, as a row."""

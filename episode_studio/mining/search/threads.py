@@ -40,6 +40,8 @@ class Scratch(threading.local):
 def in_parts(work: Longs, part_work: int) -> list[slice]:
     """Cut a row of items into parts of about this much work, each of at least one item."""
     done = work.cumsum()
+    if done[-1] <= part_work:
+        return [slice(0, len(work))]
     full = done.searchsorted(np.arange(part_work, done[-1], part_work)) + 1
     cuts = list(dict.fromkeys([0, *full.tolist(), len(work)]))
     return list(map(slice, cuts, cuts[1:]))
