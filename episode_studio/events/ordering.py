@@ -17,6 +17,7 @@ from episode_studio.events.threads import in_threads
 Column = TypeVar("Column", Ints, Longs)
 
 _STRETCH = 65_536
+_WORTH_THREADS = 250_000  # rows
 
 
 def build_log(
@@ -35,7 +36,8 @@ def build_log(
     `times` are ticks of `clock`, none negative. Without them, each case is timed 1, 2, 3...
     `ends` holds a tick for each row of the source.
     """
-    numbered = list(in_threads(_numbered, [labels] if cases is None else [labels, cases]))
+    each = in_threads if len(rows) > _WORTH_THREADS else map
+    numbered = list(each(_numbered, [labels] if cases is None else [labels, cases]))
     label_names, label_codes, _ = numbered.pop(0)
     keys: list[Ints | Longs] = [rows] if times is None else [times, rows]
     has_ties_to_sort = times is not None and ties == "simultaneous"
@@ -43,11 +45,12 @@ def build_log(
         # Most events must share their times, so one sort by everything is quicker than two.
         keys, has_ties_to_sort = [times, label_codes, rows], False
     case_names, case_sizes = pl.Series([""]), np.array([len(rows)])
-    if cases is not None:
+    if cases is None:
+        order = in_order(keys)
+    else:
         case_names, case_codes, case_sizes = numbered.pop()
-        keys.insert(0, case_codes)
+        order = _in_order_by_case(case_codes, case_sizes, keys)
         del case_codes
-    order = in_order(keys)
     del keys
     case_starts = np.concatenate([[0], np.cumsum(case_sizes)])
     if order is not None and np.array_equal(rows, np.arange(len(rows), dtype=np.int32)):
@@ -60,7 +63,7 @@ def build_log(
     else:
         # Narrow numbers stay in the cache while they are fetched from all over.
         columns: Any = (times, label_codes.astype(np.min_scalar_type(len(label_names))))
-        times, label_codes = in_threads(partial(reordered, order=order), columns)
+        times, label_codes = each(partial(reordered, order=order), columns)
         label_codes = label_codes.astype(np.int32)
         del columns, order  # the largest logs need the room
         if has_ties_to_sort:
@@ -77,6 +80,17 @@ def build_log(
         source=source,
         ends=None if ends is None else ends.take(rows),
     )
+
+
+def _in_order_by_case(cases: Ints, sizes: Longs, keys: Sequence[Ints | Longs]) -> Longs | None:
+    """As `in_order`. Most files hold each case whole and in order, so only the cases move."""
+    is_first = np.append(True, cases[1:] != cases[:-1])
+    if np.count_nonzero(is_first) != len(sizes) or _needed_keys([is_first.cumsum(), *keys]):
+        return in_order([cases, *keys])
+    firsts = np.flatnonzero(is_first)
+    moves = sizes - sizes.cumsum()
+    moves[cases.take(firsts)] += firsts
+    return np.arange(len(cases)) + moves.repeat(sizes) if moves.any() else None
 
 
 def in_log_order(log: EventLog, cases: Ints) -> EventLog:

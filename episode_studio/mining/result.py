@@ -12,6 +12,7 @@ from episode_studio.events.arrays import Bools, Floats, Ints
 from episode_studio.events.log import EventLog
 from episode_studio.mining.indexed_log import IndexedLog
 from episode_studio.mining.resolved_search import ResolvedSearch
+from episode_studio.mining.search.ordering import sorted_by
 from episode_studio.mining.spelling import Speller
 from episode_studio.mining.tree import Tree
 from episode_studio.model.columns import COLUMNS
@@ -83,9 +84,10 @@ class Result:
         return self.columns.get("p", np.zeros(len(self.tree))) > SIGNIFICANCE_LEVEL
 
     def by_count(self, nodes: np.ndarray) -> Ints:
-        """The nodes from the highest count down; equal counts keep the tree's order."""
-        keys = np.sort(-self.tree.count[nodes].astype(np.int64) << 32 | nodes)
-        return keys.astype(np.int32)
+        """The nodes from the highest count down; equal counts keep their order."""
+        counts = self.tree.count.take(nodes)
+        order, _ = sorted_by(counts.max(initial=0) - counts, np.arange(len(nodes), dtype=np.int32))
+        return np.asarray(nodes, np.int32).take(order)
 
     @cached_property
     def text_ranks(self) -> Ints:

@@ -61,7 +61,8 @@ def explore(
             tasks.append(_Task(rest, task.move, task.share - share))
         return tasks
 
-    tasks = _split(settle(grower.seed(collector.min_count)).best_first(), grower.moves, 1.0)
+    singles = settle(grower.seed(collector.min_count)).best_first()
+    tasks = _split(singles, grower.moves, 1.0, fewest=threads)
     work_through(tasks, handle, threads, job, lambda: report(sum(shares_done)))
 
 
@@ -70,10 +71,10 @@ def _still_frequent(parents: Frontier, collector: Collector) -> Bools:
     return (parents.table[:, BOUND] >= collector.min_count) & (parents.size < collector.max_size)
 
 
-def _split(patterns: Frontier, moves: int, share: float) -> list[_Task]:
+def _split(patterns: Frontier, moves: int, share: float, fewest: int = 1) -> list[_Task]:
     if len(patterns) == 0:
         return []
     work = patterns.table[:, WORK] + 1
-    parts = in_parts(work, _TASK_WORK)
+    parts = in_parts(work, _TASK_WORK, fewest)
     share /= moves * len(parts)
     return [_Task(patterns.take(part), move, share) for part in parts for move in range(moves)]

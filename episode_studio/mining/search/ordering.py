@@ -9,17 +9,23 @@ from episode_studio.mining.tree import ROOT, Tree
 
 def tree_of(parents: Ints, items: Ints, counts: Ints, kept: Ints) -> tuple[Tree, Ints]:
     """The tree of the kept patterns, which include their parents, and the pattern at each node."""
-    by_item, by_parent, order, new_parents, sizes = (np.empty_like(kept) for _ in range(5))
-    _sort_by(items, kept, np.zeros(items.max(initial=0) + 4, np.int32), by_item)
-    starts = np.zeros(len(parents) + 3, np.int32)
-    _sort_by(parents, by_item, starts, by_parent)
+    by_item, _ = sorted_by(items, kept)
+    by_parent, starts = sorted_by(parents, by_item, len(parents))
+    order, new_parents, sizes = (np.empty_like(kept) for _ in range(3))
     _walk_by_level(by_parent, starts, order, new_parents, sizes)
     return Tree(new_parents, items.take(order), sizes, counts.take(order)), order
 
 
+def sorted_by(keys: Ints, rows: Ints, highest: int | None = None) -> tuple[Ints, Ints]:
+    """A stable counting sort, by keys from -1 up. Key k ends up at starts[k + 1]:starts[k + 2]."""
+    starts = np.zeros((highest or keys.max(initial=0)) + 4, np.int32)
+    ordered = np.empty_like(rows)
+    _sort_by(keys, rows, starts, ordered)
+    return ordered, starts
+
+
 @kernel
 def _sort_by(keys: Ints, rows: Ints, starts: Ints, ordered: Ints) -> None:
-    """A stable counting sort, by keys from -1 up. Key k ends up at starts[k + 1]:starts[k + 2]."""
     for row in rows:
         starts[np.uint32(keys[np.uint32(row)] + 3)] += 1
     total = 0

@@ -37,12 +37,14 @@ class Scratch(threading.local):
         return self._arrays[name][:length]
 
 
-def in_parts(work: Longs, part_work: int) -> list[slice]:
-    """Cut a row of items into parts of about this much work, each of at least one item."""
+def in_parts(work: Longs, most_work: int, fewest: int = 1) -> list[slice]:
+    """Cut a row of items into parts of about equal work, each of at least one item."""
     done = work.cumsum()
-    if done[-1] <= part_work:
+    total = int(done[-1])
+    count = max(fewest, -(-total // most_work))
+    if count == 1:
         return [slice(0, len(work))]
-    full = done.searchsorted(np.arange(part_work, done[-1], part_work)) + 1
+    full = done.searchsorted(np.arange(1, count) * (total / count)) + 1
     cuts = list(dict.fromkeys([0, *full.tolist(), len(work)]))
     return list(map(slice, cuts, cuts[1:]))
 
