@@ -28,6 +28,7 @@ from episode_studio.mining.search.remainders import (
     OPENS,
     SPARE,
     append,
+    flag_lasts,
     hand_down,
     keep_distinct,
     keep_frequent,
@@ -141,7 +142,9 @@ def _project(
             length = append(tokens, entry & LOW, entry >> 32, line, length)
         if offers_joins:
             line, length = offers, offer_joins(line, length, table[row, ITEM] + _FIRST_ITEM, offers)
-        tally(line, length, totals, seen, not (offers_joins or is_first))
+        if offers_joins or is_first:
+            flag_lasts(line, length, seen)
+        tally(line, length, totals)
 
         made_before, first_entry = made, entry_count
         for index in range(list_frequent(line, length, totals, min_count, marks, counts)):

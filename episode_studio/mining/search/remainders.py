@@ -66,24 +66,33 @@ def offer_joins(line: Ints, length: int, own: int, offers: Ints) -> int:
 
 
 @inner_kernel
-def tally(line: Ints, length: int, totals: Longs, seen: Longs, is_flagged: bool) -> None:
-    """Sum each item's weights, with their number in the high half, at totals[2 * item + 1].
+def flag_lasts(line: Ints, length: int, seen: Longs) -> None:
+    """`seen` numbers the remainder that last held each item, and ends in the latest number.
 
-    Tokens that are not their item's last add to the place before that, which nothing reads. To
-    flag them, `seen` numbers the remainder that last held each item, and ends in the latest number.
+    Within `tally` this would take twice as long, since each sum would wait for its flag.
     """
-    weight, remainder = 0, seen[-1]
+    remainder = seen[-1]
     for back in range(length):
         index = np.uint64(length - 1 - back)
         token = line[index]
-        weight = either(token < 0, (1 << 32) - (token >> 2), weight)
-        if not is_flagged:
-            item = np.uint32(max(token, 0) >> 2)
-            remainder += token < 0
-            line[index] = token = token | either(seen[item] != remainder, _IS_LAST, 0)
-            seen[item] = remainder
-        totals[np.uint32(max(token, 0) >> 1)] += weight
+        item = np.uint32(max(token, 0) >> 2)
+        remainder += token < 0
+        line[index] = token | (seen[item] != remainder) * _IS_LAST
+        seen[item] = remainder
     seen[-1] = remainder
+
+
+@inner_kernel
+def tally(line: Ints, length: int, totals: Longs) -> None:
+    """Sum each item's weights, with their number in the high half, at totals[2 * item + 1].
+
+    Tokens that are not their item's last add to the place before that, which nothing reads.
+    """
+    weight = 0
+    for back in range(length):
+        token = line[np.uint64(length - 1 - back)]
+        weight = either(token < 0, (1 << 32) - (token >> 2), weight)
+        totals[np.uint32(max(token, 0) >> 1)] += weight
 
 
 @inner_kernel
@@ -180,7 +189,8 @@ def keep_distinct(
 def hand_down(kept: Ints, begin: int, end: int, cursors: Ints, entries: Longs) -> None:
     """Give each item an entry for what follows its first place in each remainder.
 
-    Going backwards, its last token opens the entry and each earlier one overwrites it.
+    Going backwards, its last token opens the entry and each earlier one overwrites it. Those put
+    their cursor in place 1, which no item has, so that the next token need not wait for it.
     """
     mark = 0
     for back in range(end - begin):
@@ -188,5 +198,6 @@ def hand_down(kept: Ints, begin: int, end: int, cursors: Ints, entries: Longs) -
         token = kept[np.uint64(index)]
         mark = either(token < 0, index, mark)
         item = np.uint32(max(token, 0) >> 2)
-        cursors[item] = cursor = cursors[item] + (max(token, 0) >> 1 & 1)
+        is_last = max(token, 0) >> 1 & 1
+        cursors[np.uint32(either(is_last > 0, item, 1))] = cursor = cursors[item] + is_last
         entries[np.uint32(cursor)] = (mark - index) << 32 | index + 1
