@@ -1,12 +1,18 @@
 """Times the loading of raw logs against polars reading their lines, and scores the templates.
 
 python -m tests.benchmarks.raw_logs [LINES]
+
+Both sides are timed in two ways. A *first read*, which is what a user gets, has a new process that
+has only read a short file. A *repeated read* reuses the memory of the one before, which saves
+polars more than half of its time.
 """
 
 import gzip
 import os
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -56,18 +62,36 @@ def texts(count, public_logs):
         yield log.name, text * (count // text.count(b"\n"))
 
 
+def ours(path):
+    return load([path])
+
+
+def theirs(path):
+    return pl.read_csv(path, has_header=False, separator="\x1f", quote_char=None)
+
+
+def first_and_repeated(read, path):
+    read(path.with_stem("short"))
+    return best_of(1, lambda: read(path))[0], best_of(3, lambda: read(path))[0]
+
+
+def in_new_processes(read, path):
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        return np.min(list(pool.map(first_and_repeated, [read] * 3, [path] * 3)), axis=0)
+
+
 def speed(path, count, public_logs):
-    print(f"{count:,} lines: seconds")
+    print(f"{count:,} lines: seconds for a first / a repeated read")
     for name, text in texts(count, public_logs):
         path.write_bytes(text)
-        ours = best_of(3, lambda: load([path]))[0]
-        theirs = best_of(
-            3, lambda: pl.read_csv(path, has_header=False, separator="\x1f", quote_char=None)
-        )[0]
+        path.with_stem("short").write_bytes(text[: text.index(b"\n", 20_000)])
+        loading, reading = in_new_processes(ours, path), in_new_processes(theirs, path)
         showing = best_of(1, lambda: preview(path))[0]
         print(
-            f"  {name:18} load {ours:5.3f}   polars {theirs:5.3f}   "
-            f"ratio {ours / theirs:5.1f}   preview {showing:4.2f}"
+            f"  {name:18} load {loading[0]:.3f} / {loading[1]:.3f}   "
+            f"polars {reading[0]:.3f} / {reading[1]:.3f}   "
+            f"ratio {loading[0] / reading[0]:4.1f} / {loading[1] / reading[1]:4.1f}   "
+            f"preview {showing:4.2f}"
         )
 
 

@@ -20,7 +20,7 @@ from episode_studio.reading import limits
 from episode_studio.reading.formats.log_lines import MESSAGE_BELOW, REQUEST, LineFormat, plain
 from episode_studio.reading.formats.table import Table, passed_over
 from episode_studio.reading.formats.templates import MASK, templates_of
-from episode_studio.reading.formats.text_file import Text, lines_in
+from episode_studio.reading.formats.text_file import Text, scanned_lines
 from episode_studio.reading.options import ReadOptions
 from episode_studio.wording import counted
 
@@ -86,8 +86,9 @@ def _lines_and_shapes(text: Text, job: Job, whole: bool) -> tuple[pl.DataFrame, 
 
     def cut(block: bytes) -> pl.DataFrame:
         block = plain(block)
-        shapes = lines_in(_zeroed(block, hex_letters)).cast(shape_type)
-        return pl.DataFrame({"text": lines_in(block), "shape": shapes})
+        shapes = scanned_lines(_zeroed(block, hex_letters)).cast(shape_type)
+        texts, shapes_of_texts = pl.collect_all([scanned_lines(block), shapes])
+        return pl.DataFrame({"text": texts.to_series(), "shape": shapes_of_texts.to_series()})
 
     pieces, count = [], 0
     for piece in in_threads(cut, text.line_blocks(BLOCK_BYTES, job, whole=whole)):

@@ -127,9 +127,14 @@ class Text:
 
 
 def lines_in(block: bytes) -> pl.Series:
+    return scanned_lines(block).collect().to_series()
+
+
+def scanned_lines(block: bytes) -> pl.LazyFrame:
     # polars would take a block that starts with `x^` for a packed one.
-    is_misleading = block.startswith(b"x") or not block
-    return pl.read_lines(b"\n" * is_misleading + block).to_series().slice(is_misleading)
+    if block.startswith(b"x") or not block:
+        return pl.scan_lines(b"\n" + block).slice(1)
+    return pl.scan_lines(block)
 
 
 def _encoding_of(block: bytes) -> str:
