@@ -9,10 +9,16 @@ NAMES = st.sampled_from(["A", "B", "a", "10", "9", "é", "\uffff", "😀"])
 TIMES = st.integers(0, 3) | st.integers(0, 2**63 - 1)
 
 
+def cases_in_another_order(row):
+    return -ord(row[2][0]), row[1], row[0]
+
+
 @given(
     st.lists(st.tuples(NAMES, TIMES, NAMES), min_size=1, max_size=30),
     st.sampled_from(["simultaneous", "row-order"]),
-    st.sampled_from([None, lambda row: row[1], lambda row: (row[2], row[1])]),
+    st.sampled_from(
+        [None, lambda row: row[1], lambda row: (row[2], row[1]), cases_in_another_order]
+    ),
 )
 def test_events_are_ordered_as_a_plain_sort_orders_them(rows, ties, presorted_by):
     if presorted_by:
