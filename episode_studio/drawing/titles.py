@@ -1,7 +1,9 @@
 """The titles of findings, such as `A → {B, C} ⇒ D`, made short for a reader."""
 
 import re
+from collections.abc import Sequence
 from itertools import groupby
+from os.path import commonprefix
 
 # A label that holds a mark of the notation stands in quotes.
 _STEP = re.compile(r'(?:"[^"]*"|[^"→⇒])+')
@@ -41,6 +43,17 @@ def shortened(text: str, most: int) -> str:
     return (
         line if len(line) <= most else f"{line[: most // 2]}…{line[len(line) - (most - 1) // 2 :]}"
     )
+
+
+def told_apart(names: Sequence[str]) -> list[str]:
+    """Long names lose the first words that they share, so that a cut leaves them unlike."""
+
+    def own_part(name: str) -> str:
+        starts = (commonprefix([name, other]) for other in names if other != name)
+        shared = max(starts, key=len, default="").rfind(" ") + 1
+        return "…" + name[shared:] if len(name) > _SHORT_LABEL and 0 < shared < len(name) else name
+
+    return [own_part(name) for name in names]
 
 
 def _with_labels_of(most: int, title: str) -> str:

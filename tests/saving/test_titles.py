@@ -1,6 +1,6 @@
 import pytest
 
-from episode_studio.drawing.titles import compact, fitted, shortened
+from episode_studio.drawing.titles import compact, fitted, shortened, told_apart
 
 LONG = "Connection {}: HMI_Connection_1 Station 192.168.1.70 Rack 0 Slot 1"
 
@@ -31,3 +31,10 @@ def test_long_labels_give_way_before_short_ones_and_before_any_step():
 @pytest.mark.parametrize("most", range(1, 12))
 def test_a_shortened_text_is_no_longer_than_asked(most):
     assert len(shortened("abcdefghij", most)) == min(most, 10)
+
+
+def test_long_names_that_start_alike_begin_where_they_differ():
+    lost, found = LONG.format("lost"), LONG.format("found")
+    names = told_apart([lost, found, lost, "ER Triage", "ER Registration"])
+    assert [name[:7] for name in names] == ["…lost: ", "…found:", "…lost: ", "ER Tria", "ER Regi"]
+    assert told_apart([lost, lost]) == [lost, lost]

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPalette, QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QListWidget, QListWidgetItem, QWidget
 
+from episode_studio.drawing.titles import told_apart
 from episode_studio.events.arrays import Longs
 from episode_studio.events.log import EventLog
 from episode_studio.gui import theme
@@ -179,8 +180,8 @@ class AlignedPage(QWidget):
         with QSignalBlocker(self.steps):
             self.steps.clear()
             colours = step_colours(log, item) if log and item else []
-            for step, colour in zip(steps, colours, strict=True):
-                row = QListWidgetItem(paint.dot_icon(colour), step, self.steps)
+            for step, name, colour in zip(steps, told_apart(steps), colours, strict=True):
+                row = QListWidgetItem(paint.dot_icon(colour), name, self.steps)
                 row.setToolTip(theme.plain(f"Align on {step}"))
         self._mark_anchor()
         for part in (self._heading, self.steps):

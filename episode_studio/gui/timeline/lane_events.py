@@ -24,7 +24,8 @@ def draw_events(painter: QPainter, frame: Frame, stop: Stop | None) -> bool:
     seen = [chains.seen_in(frame.viewport) for chains in scene.chains]
     dots = sum(c.event_count(s) for s, c in zip(seen, scene.chains, strict=True))
     are_all_linked = dots <= _MOST_DOTS
-    for chains, indexes in zip(scene.chains, seen, strict=True):
+    # The fewest come last, so that the others do not bury them.
+    for chains, indexes in sorted(zip(scene.chains, seen, strict=True), key=lambda p: -len(p[1])):
         if are_all_linked:
             links.draw_chains(painter, frame, chains, indexes, dim=stop is not None)
         else:
