@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from itertools import groupby
-from os.path import commonprefix
 
 # A label that holds a mark of the notation stands in quotes.
 _STEP = re.compile(r'(?:"[^"]*"|[^"→⇒])+')
@@ -49,11 +48,12 @@ def told_apart(names: Sequence[str]) -> list[str]:
     """Long names lose the first words that they share, so that a cut leaves them unlike."""
 
     def own_part(name: str) -> str:
-        starts = (commonprefix([name, other]) for other in names if other != name)
-        shared = max(starts, key=len, default="").rfind(" ") + 1
-        return "…" + name[shared:] if len(name) > _SHORT_LABEL and 0 < shared < len(name) else name
+        for space in reversed(list(re.finditer(" (?=.)", name))):
+            if any(other != name and other.startswith(name[: space.end()]) for other in names):
+                return "…" + name[space.end() :]
+        return name
 
-    return [own_part(name) for name in names]
+    return [own_part(name) if len(name) > _SHORT_LABEL else name for name in names]
 
 
 def _with_labels_of(most: int, title: str) -> str:
