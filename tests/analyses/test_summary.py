@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import episode_studio as es
-from episode_studio.analyses.summary import tables
+from episode_studio.analyses.summary import tables, texts
 from episode_studio.analyses.summary.episodes import NO_MOTIF, motifs_of_episodes
 from episode_studio.analyses.summary.findings import RESIDUE, Summary
 from episode_studio.analyses.summary.recounting import recount
@@ -292,3 +292,12 @@ def test_few_motifs_explain_the_turbine_log(data):
     summary = public(data, "wtphm_event_data.csv", time="time_on", event="code", case="turbine_num")
     assert len(summary) <= 30
     assert summary.explained >= 0.75
+
+
+def test_a_step_that_only_the_rows_put_later_is_said_to_come_at_once():
+    random = np.random.default_rng(0)
+    starts = np.cumsum(random.integers(20, 2000, 200)).tolist()
+    steps = (("A", 0), ("B", 0), ("C", 3))
+    rows = [(label, start + delay, "") for start in starts for label, delay in steps]
+    (found,) = summary_of(log_of_rows(rows, ties="row-order")).motifs
+    assert "A is followed by B typically at once, then C about 3 later." in texts.sentence(found)

@@ -49,8 +49,8 @@ def sentence(motif: Motif) -> str:
     if len(steps) == 1:
         return f"In this motif, {all_of(steps[0])} come together{lasting}. {often}"
     later = [
-        all_of(step) + (f" about {delay} later" if delay else "")
-        for step, delay in zip(steps[1:], motif.delay_texts, strict=True)
+        all_of(step) + (text and (f" about {text} later" if delay else " typically at once"))
+        for step, delay, text in zip(steps[1:], motif.delays, motif.delay_texts, strict=True)
     ]
     verb = "is" if len(steps[0]) == 1 else "are"
     return f"In this motif, {all_of(steps[0])} {verb} followed by {', then '.join(later)}. {often}"
