@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from episode_studio.errors import InputError
 from episode_studio.events.clock import Clock
@@ -112,15 +113,13 @@ def _counts_steps(each: Draft) -> bool:
 def _check_roles(drafts: Sequence[Draft]) -> None:
     timed = [each.name for each in drafts if each.options.time]
     for each in drafts:
-        columns = the_columns(each.table.frame.columns)
+        frame, columns = each.table.frame, the_columns(each.table.frame.columns)
         with naming(each.name):
-            if each.table.frame.width == 1 and not each.given.event:
-                headings = re.split("[,;\t|]", each.table.frame.columns[0])
-                if sum(map(names_a_role, headings)) > 1:
-                    raise InputError(
-                        "Each row is a single cell with all its columns inside. Split them, "
-                        "as a spreadsheet's Text to Columns does, and save the file again."
-                    )
+            if frame.width == 1 and not each.given.event and _holds_a_table(frame.to_series()):
+                raise InputError(
+                    "Each row is a single cell with all its columns inside. Split them, "
+                    "as a spreadsheet's Text to Columns does, and save the file again."
+                )
             if not each.options.event:
                 raise InputError(
                     "No column looks like the event. A log has a row for each event, and a "
@@ -134,6 +133,11 @@ def _check_roles(drafts: Sequence[Draft]) -> None:
                     f"{setting('time')}, or go by the order of the rows with "
                     f"{setting('no_time', True)}. {columns}"
                 )
+
+
+def _holds_a_table(cells: pl.Series) -> bool:
+    tops = (re.split("[,;\t|](?! )", str(each)) for each in (cells.name, cells.first()))
+    return any(sum(map(names_a_role, headings)) > 1 for headings in tops)
 
 
 def _build(drafts: Sequence[Draft], rows: Rows) -> EventLog:

@@ -62,6 +62,8 @@ def _remarks(each: Draft, column: TimeColumn | None) -> Iterator[str]:
         yield f"read the text as {encoding}"
     if not table.has_header and given.header_row is None:
         yield "found no header"
+    elif given.header_row is None and table.found.header_row and table.frame.width == 1:
+        yield f"took {table.frame.columns[0]!r} for a heading (see {setting('header_row')})"
     guesses = [
         f"{role.replace('_', ' ')} = {_columns(each.options, role)}"
         for role in each.guessed_roles

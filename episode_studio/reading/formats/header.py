@@ -13,6 +13,8 @@ from episode_studio.events.clock import unit_called
 from episode_studio.reading import limits
 from episode_studio.reading.formats.table import distinct_names, passed_over, tidy_text
 from episode_studio.reading.roles.clues import (
+    EVENT_WORDS,
+    ID_WORDS,
     KNOWN_WORDS,
     TIME_WORDS,
     look_of,
@@ -117,7 +119,7 @@ def rows_without_data(frame: pl.DataFrame, top: Top) -> tuple[pl.Series, Counter
     header = " ".join(cell for cell in top.header if cell)
     is_remark, is_header, is_empty = cells.select(
         remark=starts_as_remark.fill_null(False),
-        header=(line == header) & (line != "") & (frame.width > 1),
+        header=(line == header) & (line != "") & (frame.width > 1 or " " in header),
         empty=(line == "") | line.str.contains(RULE),
     )
     if is_remark.any() and not top.is_commented:
@@ -216,18 +218,20 @@ def _header_number(cells: dict[int, list[str]], body: Sequence[Row], typed: list
         data_run = data_run + 1 if is_data and is_full else 0
         if data_run >= (3 if best else 12):  # a few rows such as `Rows: 120` may be titles
             break
-        if is_data or not is_full or (row[0].startswith("#") and not named):
+        is_remark = row[0].startswith("#") and named < 1 + (":" in "".join(headings))  # `# unit: 7`
+        if is_data or not is_full or is_remark:
             continue
         if best and row == cells[best[-1]]:
             break
-        # Alone, `Alarm raised` may be a label, whereas `Alarm text` is a heading.
-        is_plain = named >= 2 or (len(row) == named == 1 and {*words_of(row[0])} <= KNOWN_WORDS)
+        # Above labels, `Start time` is one more, whereas `Alarm text` is a heading.
+        known = KNOWN_WORDS if typed else EVENT_WORDS.keys() | ID_WORDS
+        is_plain = named >= 2 or (len(row) == named == 1 and {*words_of(row[0])} <= known)
         if not is_plain and _recurs(index, cells):
             if not typed:
                 break
             continue
         if not typed:
-            return index + 1 if named or len(row) > 1 else 0
+            return index + 1 if is_plain or len(row) > 1 else 0
         has_headings = has_index or any(_cells_in(headings, typed))
         above = cells.get(index - 1, [])
         follows_data = _filled(above) >= usual and all(map(_is_value, _cells_in(above, typed)))

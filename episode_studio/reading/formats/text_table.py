@@ -34,7 +34,13 @@ from episode_studio.reading.formats.table import (
 )
 from episode_studio.reading.formats.text_file import BLOCK_BYTES, HEAD_BYTES, Text
 from episode_studio.reading.options import ReadOptions
-from episode_studio.reading.roles.clues import names_a_role
+from episode_studio.reading.roles.clues import (
+    CASE_WORDS,
+    EVENT_WORDS,
+    ID_WORDS,
+    names_a_role,
+    weight_of,
+)
 from episode_studio.wording import setting
 
 _LOG_LINES = 400
@@ -148,11 +154,18 @@ def _layout(lines: list[str], delimiter: str | None, header_row: int | None) -> 
     aligned = Aligned(lines, header_row)
     if delimited is not None and (delimited.top.is_convincing or not aligned.top.typed):
         return delimited
-    if (aligned.top.typed or aligned.top.roles_named >= 2) and aligned.top.width > 1:
+    if (aligned.top.typed or _heads_cases_and_events(aligned.top.header)) and aligned.top.width > 1:
         return aligned
     # One column, perhaps with an empty one after it.
     trailing = [each for each in ",;" if all(line.endswith(each) for line in lines if line)]
     return Delimited(lines, trailing[0] if trailing else "\t", header_row)
+
+
+def _heads_cases_and_events(header: tuple[str, ...]) -> bool:
+    """As `user action` does, but not `Alarm text`, or a label such as `Machine fault`."""
+    is_phrase = len({each[:1].isupper() for each in header}) > 1 and header[0].istitle()
+    roles = (CASE_WORDS | dict.fromkeys(ID_WORDS, 1), EVENT_WORDS)
+    return not is_phrase and all(weight_of(" ".join(header), each) for each in roles)
 
 
 def _data_blocks(text: Text, first_line: int, job: Job, whole: bool) -> Iterator[bytes]:
