@@ -7,6 +7,7 @@ import re
 
 import pytest
 
+from episode_studio.errors import InputError
 from episode_studio.reading.formats import delimited, raw_log, text_file, text_table
 
 LABELS = ["Pump on", "D", "s", "# 1 trip", "#2", "// cut", "-x-", "time", "Total flow", "é"]
@@ -90,3 +91,31 @@ def test_json_lines_with_several_lists(seed, read):
     loaded = read("\n".join(lines), time="t", event="event", skip_bad_rows=True)
     assert times_read(loaded) == set(range(next(times)))
     assert (loaded.skipped.count if loaded.skipped else 0) == lines.count("{broken")
+
+
+ONE_COLUMN = "Door open\nPump trip\nDoor open\nValve shut\nPump trip\n"
+
+
+@pytest.mark.parametrize("first", ["Start time", "Event log cleared", "Machine fault"])
+def test_a_first_label_with_the_word_of_a_role_is_no_header(first, read):
+    log = read(f"{first}\n{ONE_COLUMN}").log
+    assert len(log) == 6
+    assert first in log.label_names
+
+
+def test_the_heading_of_a_single_column_is_reported(read):
+    loaded = read(f"Alarm text\n{ONE_COLUMN}")
+    assert len(loaded.log) == 5
+    assert "took 'Alarm text' for a heading" in loaded.notices[0]
+
+
+def test_a_setting_in_a_comment_is_no_header(read):
+    rows = "".join(f"{7 * row}.5 {row * row % 5}\n" for row in range(60))
+    loaded = read(f"# signal: left\n# gain: 3\n{rows}")
+    assert loaded.options[0].event == ("column 2",)
+    assert "found no header" in loaded.notices[0]
+
+
+def test_a_column_of_bare_times_holds_no_labels(read):
+    with pytest.raises(InputError, match="No column looks like the event"):
+        read("".join(f"{900 * row + row % 7}\n" for row in range(60)))

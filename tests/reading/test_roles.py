@@ -393,3 +393,69 @@ def test_alarms_in_json_keep_their_numbers(read):
     line = '{{"time": {0}, "severity": "{1}", "message": "Pump {2} trip"}}\n'
     content = "".join(line.format(7 * n, ["high", "low"][n % 2], n % 5) for n in range(100))
     assert len(read(content).log.label_names) == 5
+
+
+def follow_ups():
+    """Each patient's own details are repeated beside each of their outcomes."""
+    draw, rows = random.Random(0), []
+    for patient in range(120):
+        ward = f"Afdeling van {draw.choice(PEOPLE)}"
+        joined, age, start = 1_700_000_000 + 86_400 * patient, draw.randrange(20, 90), 0
+        for _ in range(draw.choice([1, 2, 3, 4])):
+            stop = start + draw.randrange(1, 900)
+            rows.append((patient, ward, joined, age, start, stop, draw.randrange(3)))
+            start = stop
+    names = ["id", "waar", "sinds", "age", "tstart", "tstop", "status"]
+    return pl.DataFrame(rows, names, orient="row").with_columns(pl.from_epoch("sinds"))
+
+
+@pytest.mark.parametrize("without", ["age", "sinds"])
+def test_the_details_of_a_subject_are_neither_the_time_nor_the_event(without):
+    assert roles(follow_ups().drop(without)) == "tstop,status,id"
+
+
+def test_a_class_that_the_file_is_sorted_by_is_not_taken_for_the_case_unasked():
+    kinds = np.random.default_rng(0).choice(PEOPLE[:5], 400)
+    frame = stops().select("wanneer", soort=kinds, cause="wat").sort("soort", "cause", "wanneer")
+    frame = frame.select("soort", "cause", "wanneer")
+    assert {each.options.get("case") for each in candidates([frame])} == {("soort",), None}
+
+
+def test_one_of_two_parties_is_not_taken_for_the_case_unasked():
+    holders = [f"P{each}" for each in np.random.default_rng(0).integers(10, 30, 401)]
+    frame = stops().select("wanneer", event="wat", from_id=pl.Series(holders[:-1]))
+    assert roles(frame) == "wanneer,event,from_id"
+    frame = frame.with_columns(to_id=pl.Series(holders[1:]))
+    assert candidates([frame])[0].options.get("no_case")
+
+
+def test_a_column_that_is_nearly_constant_is_not_the_event():
+    kind = (
+        pl.when(pl.int_range(pl.len()) % 40 == 0).then(pl.lit("stream")).otherwise(pl.lit("gram"))
+    )
+    frame = stops().select("wanneer", soort=kind, wat=pl.format("k{}", pl.col("waar") % 3))
+    assert roles(frame, no_case=True) == "wanneer,wat,"
+
+
+def test_the_case_alone_does_not_settle_between_events_that_look_alike():
+    draw, rows = random.Random(0), []
+    for row in range(150):
+        visit = row // 5
+        page = f"/{PEOPLE[visit % 8]}/{visit}/{draw.randrange(8)}".lower()
+        answer = draw.choices(["OK", "Found", "Gone"], [8, 1, 1])[0]
+        rows.append((1_700_000_000 + row, f"v{visit}", page, *[0] * 12, answer))
+    names = ["time", "visit", "uri", *(f"n{letter}" for letter in "abcdefghijkl"), "status"]
+    frame = pl.DataFrame(rows, names, orient="row")
+    assert [each.options["event"] for each in candidates([frame])[:2]] == [("status",), ("uri",)]
+
+
+def test_a_place_is_not_the_event():
+    places = np.random.default_rng(0).choice(PEOPLE, 400)
+    assert roles(stops().select("wanneer", district=places, wat="wat"), no_case=True) == (
+        "wanneer,wat,"
+    )
+
+
+def test_dots_that_stand_for_spaces_make_no_path():
+    frame = stops().select("wanneer", "wat", **{"Alarm.Raised": pl.format("A{}", "waar")})
+    assert roles(frame, no_case=True) == "wanneer,Alarm.Raised,"

@@ -18,7 +18,8 @@ from episode_studio.reading.roles.scoring import Reading, Scoring
 from episode_studio.wording import counted
 
 _MOST_CANDIDATES = 4
-_SURE = 0.7  # the chance of a reading that is taken without a question
+# The chance of a reading that is taken without a question, and of one whose case hardly looks it.
+_SURE, _VERY_SURE = 0.7, 0.85
 _FAR_BEHIND = 3  # points, past which a reading is not offered
 
 
@@ -74,9 +75,13 @@ def _likely_readings(scoring: Scoring) -> tuple[list[Reading], bool]:
             break
         alike = next((each for each in chances if _are_alike(scoring, each, reading)), reading)
         chances[alike] = chances.get(alike, 0) + math.exp(own - most) / whole
-        if chances[alike] >= _SURE and not scoring.is_weak(alike):
+        is_hunch = alike.case and scoring.cases[alike.case] < 1 and not scoring.known.case
+        if chances[alike] >= (_VERY_SURE if is_hunch else _SURE) and not scoring.is_weak(alike):
             return [alike], True
-    return sorted(chances, key=chances.__getitem__, reverse=True)[:_MOST_CANDIDATES], False
+    likely = sorted(chances, key=chances.__getitem__, reverse=True)
+    unseen = [e for e in scoring.ties(likely[0]) if all(e != each.event for each in likely)]
+    likely += [replace(likely[0], event=each) for each in unseen]
+    return likely[:_MOST_CANDIDATES], False
 
 
 def _are_alike(scoring: Scoring, one: Reading, other: Reading) -> bool:

@@ -35,16 +35,16 @@ EVENT_WORDS = _weights(
         6: "event events activity activities label ereignis aktivität événement evento eventos "
         "activité actividad activiteit atividade attività gebeurtenis händelse zdarzenie событие "
         "事件 イベント 이벤트",
-        5: "action alarm alert error failure fault concept neuron task operation template "
+        5: "action alarm alert error failure fault concept neuron task operation template problem "
         "eventtype eventname symbol behavior behaviour aktion meldung meldetext störung fehler "
         "alarme défaut panne acción accion alarma falla ação acao falha azione allarme guasto "
         "storing действие авария ошибка 报警 告警 故障 操作 アラーム 異常 알람",
         4: "type item items kind code signal icd",
         3: "name message msg category page tag state status step diagnosis product command unit "
-        "drug medication procedure cause reason grund ursache causa causale motivo mensaje "
-        "mensagem messaggio melding komunikat сообщение 消息 メッセージ",
+        "result outcome drug medication procedure cause reason grund ursache causa causale motivo "
+        "mensaje mensagem messaggio melding komunikat сообщение 消息 メッセージ",
         2: "description text class component level cluster clusters sensor channel url uri path "
-        "method new",
+        "method new query request",
     }
 )
 CASE_WORDS = _weights(
@@ -74,27 +74,29 @@ STATE_WORDS = _words("state status lifecycle transition zustand état estado sta
 # Words that make a column something else: `end_time`, `error_count`, `user_agent`.
 OTHER_WORDS = _words(
     "end ended stop finish finished duration birth updated modified due zone timezone count total "
-    "amount price value age agent cost score size length delta diff response variant spent "
+    "amount price value age agent cost score size length delta diff response reply variant spent "
     "reaction dwell wait taken latency resource severity priority version ack acked acknowledged "
     "quittiert ingested distance delay speed weight height temperature"
 )
 # Who did it, where, and what was before: these go with an event, but do not name it.
 CIRCUMSTANCE_WORDS = _words(
-    "operator operatore operador opérateur bediener assignee author owner player area from "
-    "old previous"
+    "operator operatore operador opérateur bediener assignee author owner player from old previous "
+    "first last surname area site region country city district neighborhood neighbourhood center "
+    "centre clinic airport"
 )
+PERSON_WORDS = _words("age sex gender")
 REMARK_WORDS = _words("comment comments note notes remark remarks")
 # What describes a row, and so never names its case.
 ATTRIBUTE_WORDS = (
     OTHER_WORDS | REMARK_WORDS | STATE_WORDS | _words("type kind class category group level")
 )
-ID_WORDS = _words("id uuid guid no nr num number nummer key index idx")
+ID_WORDS = _words("id uid uuid guid no nr num number nummer key index idx")
 KNOWN_WORDS = END_WORDS.union(TIME_WORDS, EVENT_WORDS, CASE_WORDS, DURATION_WORDS, OTHER_WORDS)
 
 MISSING = frozenset({"", "-", ".", "NA", "N/A", "n/a", "NaN", "nan", "None", "null", "NULL"})
 LEVELS = _words(
     "trace debug verbose info information notice warn warning err error severe fatal crit critical "
-    "low medium high minor major true false yes no stdout stderr"
+    "low medium high minor major true false yes no ok success failure failed stdout stderr"
 )
 
 _TELLING = {*CASE_WORDS, *EVENT_WORDS} - {"name", "code"}
@@ -103,6 +105,7 @@ _THINGS = "|".join(EVENT_WORDS | CASE_WORDS)
 # As databases, and some languages, join words: `itemid`, `labresultoffset`, `Auftragsnummer`.
 _GLUED = re.compile(
     f"^({_THINGS})(?:[a-z]{{4,}}|[ns])?(id|nr|nummer)$|^(id)({_THINGS})$|^([a-z]+)(offset|nummer)$"
+    "|^(t)(start|stop|end)$"
     "|^(u|chart|event|log|start|end|stop|create|admit|[a-z]+(?=time|zeit))(time|date|zeit)$"
     f"|({'|'.join(word for word in sorted(KNOWN_WORDS) if word > chr(0x3000))})"
 )

@@ -16,7 +16,7 @@ from episode_studio.reading.lengths import in_every_way
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.pairing import are_states
 from episode_studio.reading.roles import clues
-from episode_studio.reading.roles.clues import Look, look_of, words_of
+from episode_studio.reading.roles.clues import Look, look_of, names_a_role, words_of
 from episode_studio.reading.times import times_of_day
 from episode_studio.reading.times.common_clock import Times
 
@@ -170,8 +170,9 @@ class Sample:
         rows = pl.concat(runs if len(frames) == 1 else (run.cast(pl.String) for run in runs))
         # For each row, the run that it lies in: only within one is no row missing.
         self.runs = np.repeat(np.arange(len(runs)), [run.height for run in runs])
+        roots = Counter(name.split(".")[0] for name in self.names if "." in name)
         self._profiles = {
-            cells.name: Profile(_heading(cells.name) * has_header, place, cells)
+            cells.name: Profile(_heading(cells.name, roots) * has_header, place, cells)
             for place, cells in enumerate(rows.get_columns())
         }
         self._readings: dict[Names, list[Times]] = {(): []}
@@ -184,7 +185,9 @@ class Sample:
 
     def columns(self, without: Collection[str]) -> list[Profile]:
         free = (each for name, each in self._profiles.items() if name not in without)
-        return [c for c in free if c.place < _FIRST_COLUMNS or clues.names_a_role(c.heading)]
+        return [
+            c for c in free if c.place < _FIRST_COLUMNS or names_a_role(c.heading.split(".")[-1])
+        ]
 
     def codes(self, names: Names, *, within_runs: bool = False) -> Longs:
         """Equal for the rows that agree in all these columns."""
@@ -260,9 +263,11 @@ def _runs_of(frame: pl.DataFrame, count: int) -> list[pl.DataFrame]:
     return [frame.slice(start, length) for start in starts.tolist()]
 
 
-def _heading(name: str) -> str:
+def _heading(name: str, roots: Counter[str]) -> str:
     """In a dotted path, `events.ts` is about ts; but `type.name` and `end.time` need both parts."""
     *parents, last = name.split(".")
     is_vague = set(words_of(last)) <= clues.ID_WORDS | {"name", "type"} or " " in name
     is_vague |= bool(set(parents[-1:]) & (clues.END_WORDS | {"type", "start"}))
+    if parents and roots[parents[0]] == 1:
+        return name  # no other starts alike, so it is no path: R writes dots for spaces
     return " ".join([*parents[-1:], last]) if is_vague else last

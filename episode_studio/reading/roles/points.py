@@ -85,6 +85,7 @@ def case_points(columns: Sequence[Profile], sample: Sample) -> dict[Profile, flo
                 # A user's sessions are better cases than the user.
                 (-3.6, any(follows_from(column.codes, c.codes) >= ALWAYS for c in finer)),
                 (1.5, any(follows_from(c.codes, column.codes) >= ALWAYS for c in coarser)),
+                (-4.0, not column.case_hint and any(_are_parties(column, c) for c in columns)),
             )
     return kept
 
@@ -116,6 +117,9 @@ def _as_time(column: Profile, width: int) -> float:
 def _as_event(column: Profile) -> float:
     bits, is_text = math.log2(max(column.kinds, 1)), column.look == "text"
     has_thin_ends, is_uneven = _spread_of_numbers(column)
+    is_judged = column.event_hint < 3 and len(column.cells) >= 20
+    commonest = np.bincount(column.codes).max() / len(column.codes) if is_judged else 0
+    is_constant = column.kinds == 1 or commonest ** (3 * column.kinds)
     return total(
         (1.0, column.event_hint),
         (1.9, column.is_plainly_event),
@@ -133,7 +137,7 @@ def _as_event(column: Profile) -> float:
         (1.1, min(bits, 4)),
         (-0.3, max(bits - 6, 0)),
         (-6.2, column.variety**2 * min(len(column.cells) / 40, 1) * (not column.is_plainly_event)),
-        (-8.2, column.kinds == 1 and len(column.cells) >= 3),
+        (-8.2, is_constant * (len(column.cells) >= 3)),  # or nearly so, among few names
         (-2.7, column.says_little),
         (-7.3, 1 - column.filled),
         (-2.5, column.locality),
@@ -236,15 +240,21 @@ def _is_better_name(other: Profile, one: Profile) -> bool:
     return is_name and is_as_full and follows_from(one.codes, other.codes) >= ALWAYS
 
 
+def _are_parties(one: Profile, other: Profile) -> bool:
+    """From and to, or home and away: the same names stand in both, in different rows."""
+    are_alike = one.look == "text" and len({*one.values} & {*other.values}) > 5
+    return are_alike and follows_from(other.codes, one.codes) < ALWAYS
+
+
 def _is_prose(column: Profile, words: int) -> bool:
     """Sentences, of which hardly any comes twice."""
     return column.mostly(rf"^(\S+\s+){{{words - 1}}}") and column.variety >= 0.9
 
 
 def _is_running_text(lines: Profile) -> bool:
-    """Rather than a label on each line: sentences, or a log in a form that is not known."""
+    """Rather than a label on each line: sentences, bare times, or a log in an unknown form."""
     hardly_repeat = len(lines.cells) >= 50 and lines.as_templates.variety > 0.4
-    return _is_prose(lines, words=5) or (hardly_repeat and lines.mostly(" "))
+    return _is_prose(lines, 5) or (hardly_repeat and (lines.mostly(" ") or lines.rises > ALWAYS))
 
 
 def _is_something_else(column: Profile) -> bool:

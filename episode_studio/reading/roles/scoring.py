@@ -11,8 +11,8 @@ from episode_studio.events.arrays import Longs
 from episode_studio.reading.formats.table import Table
 from episode_studio.reading.options import LENGTH_ROLES, ROLES, ReadOptions
 from episode_studio.reading.restarts import are_overlaid, recordings
-from episode_studio.reading.roles.clues import ID_WORDS, KNOWN_WORDS
-from episode_studio.reading.roles.evidence import ALWAYS, Names, Sample, follows_from
+from episode_studio.reading.roles.clues import ID_WORDS, KNOWN_WORDS, PERSON_WORDS
+from episode_studio.reading.roles.evidence import ALWAYS, Names, Profile, Sample, follows_from
 from episode_studio.reading.roles.length_roles import end_of, is_stopwatch, pairs_rows
 from episode_studio.reading.roles.points import (
     best_of,
@@ -25,7 +25,7 @@ from episode_studio.reading.roles.time_role import time_candidates
 
 _MOST_EVENTS, _MOST_CASES = 4, 5
 # Points.
-_NO_EVENT, _LIKELY_EVENT, _LIKELY_CASE, _PLAIN_TIME = -30, 4, 3, 3
+_NO_EVENT, _LIKELY_EVENT, _CLEAR_EVENT, _LIKELY_CASE, _PLAIN_TIME = -30, 4, 6, 3, 3
 _PARTS_RECORDINGS, _NO_ROLE_FOR_A_STATE = 4, 10
 
 
@@ -45,7 +45,7 @@ class Scoring:
         is_raw = table.found.layout == "log"
         self._free = sample.columns({*self._taken, table.part_column or "", "text" * is_raw})
         self._message = message_of(self._free) if table.format_name.startswith("JSON") else None
-        self._is_program = is_raw or self._message is not None
+        is_program = is_raw or self._message is not None
         self.templates: dict[Names, Longs] = {}
         # Many readings share these.
         self._points_of_time = cache(self._measure_time)
@@ -55,9 +55,14 @@ class Scoring:
         self.times = {known.time: _PLAIN_TIME if known.time else 0.0}
         if not (known.time or known.no_time):
             self.times |= time_candidates(self._free, len(sample.names))
+        # Most fields of a program's log, such as `caller`, only tell where in its code it was.
+        named = [c for c in self._free if c.case_hint or c.words & ID_WORDS or not is_program]
+        cases = {} if known.case or known.no_case else case_points(named, sample)
+        if not known.event and max(cases.values(), default=0) >= _LIKELY_CASE:
+            self._leave_out_what_describes((best_of(cases)[0].name,))
         self._likeliest_time = max(self.times, key=self.times.__getitem__)
         self.events = {known.event: 0.0} if known.event else self._event_points()
-        self.cases = {known.case: 0.0} if known.case or known.no_case else self._case_points()
+        self.cases = {known.case: 0.0} if known.case else self._with_joined_cases(cases)
 
     def ranked(self) -> dict[Reading, float]:
         """The points of each reading, the best first. No column is guessed for two roles."""
@@ -81,14 +86,25 @@ class Scoring:
         """Whether the event may be only the least unlikely of several columns."""
         if self.known.event or not reading.event:
             return False
-        fit = self._fit_of_case(reading.event, reading.case) if reading.case else 0
-        if self.events[reading.event] + max(fit, 0) >= _LIKELY_EVENT:
-            return False
         column = self.sample[reading.event[0]]
+        fit = self._fit_of_case(reading.event, reading.case) if reading.case else 0
+        is_unlikely = self.events[reading.event] + max(fit, 0) < _LIKELY_EVENT
         used = reading.time + reading.event + reading.case * (self.cases[reading.case] > 2)
         others = [(each.name,) for each in self._free if each.name not in used]
         has_rivals = any(each in self.events or column.look == "number" for each in others)
-        return has_rivals and column.event_hint < 3
+        return bool(self.ties(reading)) or (is_unlikely and has_rivals and column.event_hint < 3)
+
+    def ties(self, reading: Reading) -> list[Names]:
+        """Where no column is clearly the event: the others that look about as much like it."""
+        own = self.events[reading.event]
+        return [
+            each
+            for each, points in self.events.items()
+            if reading.event and own < _CLEAR_EVENT and abs(points - own) < 2
+            if each and each not in vars(reading).values() and self.sample[each[0]].kinds > 1
+            if self.sample[each[0]].event_hint >= self.sample[reading.event[0]].event_hint - 1
+            if not self._is_fixed(self.labels(each), reading.case)
+        ]
 
     def labels(self, event: Names) -> Longs:
         return self.templates[event] if event in self.templates else self.sample.codes(event)
@@ -104,10 +120,7 @@ class Scoring:
                 self.templates[(column.name,)] = column.codes
         return events | {(): _NO_EVENT}
 
-    def _case_points(self) -> dict[Names, float]:
-        # Most fields of a program's log, such as `caller`, only tell where in its code it was.
-        named = [each for each in self._free if each.case_hint or each.words & ID_WORDS]
-        points = case_points(named if self._is_program else self._free, self.sample)
+    def _with_joined_cases(self, points: dict[Profile, float]) -> dict[Names, float]:
         leading = best_of(points, _MOST_CASES)
         cases: dict[Names, float] = {(): 0}
         cases.update({(column.name,): points[column] for column in leading})
@@ -161,6 +174,24 @@ class Scoring:
         )
         return max(self.times[time] + fit, least)
 
+    def _leave_out_what_describes(self, case: Names) -> None:
+        """A table may repeat each subject's details, which are neither the time nor the event.
+
+        They show in an age, say, or in a date that stands still while another time runs on.
+        """
+        fits = {time: self._points_of_time(time, case) for time in self.times if time}
+        dates = [time for time in fits if fits[time] == 0 and self.sample[time[0]].is_date]
+        dates *= max(fits.values(), default=0) > _PLAIN_TIME
+        traits = (each for each in self._free if each.words & PERSON_WORDS)
+        if dates or any(self._is_fixed(each.codes, case) for each in traits):
+            self.times = {time: own for time, own in self.times.items() if time not in dates}
+            self._free = [
+                c for c in self._free if c.event_hint or not self._is_fixed(c.codes, case)
+            ]
+
+    def _is_fixed(self, codes: Longs, case: Names) -> bool:
+        return follows_from(codes, self.sample.codes(case)) >= ALWAYS
+
     @cached_property
     def _ends(self) -> list[Names]:
         """Those that no heading gives away."""
@@ -169,7 +200,6 @@ class Scoring:
 
     def _measure_fit_of_case(self, event: Names, case: Names) -> float:
         labels, cases = self.labels(event), self.sample.codes(case)
-        names, others = self.sample[event[0]], self.sample[case[0]]
         one_label, tied_to_label = follows_from(labels, cases), follows_from(cases, labels)
         # True cases make each event easier to foresee from the one before it.
         gain = self._foresight(event, case) - self._foresight(event, ())
@@ -180,7 +210,6 @@ class Scoring:
             (-8.7, max(one_label, tied_to_label) >= ALWAYS),
             (-6.7, max(tied_to_label, 0)),
             (2.2, np.clip(-one_label * labels.max(), 0, 1)),  # each step about once
-            (-4.0, names.is_wording and len({*names.values} & {*others.values}) > 5),  # from and to
             (1.8, np.clip(gain, 0, 1)),
             (-1.6, stays > 0.85),  # a shift or a month only slices the time
         )
@@ -207,7 +236,7 @@ class Scoring:
             if not (has_names or (other.is_plainly_event and not other.says_little)):
                 continue
             # The steps of a process, too, go round for each case, and whatever is fixed in it.
-            may_be_steps = follows_from(other.codes, sample.codes(case)) >= ALWAYS
+            may_be_steps = self._is_fixed(other.codes, case)
             if not may_be_steps or (event == case and (other.is_wording or column.says_little)):
                 options = ReadOptions(best.time, event, case)
                 if pairs_rows(sample, column, options) is not None:
