@@ -459,3 +459,26 @@ def test_a_place_is_not_the_event():
 def test_dots_that_stand_for_spaces_make_no_path():
     frame = stops().select("wanneer", "wat", **{"Alarm.Raised": pl.format("A{}", "waar")})
     assert roles(frame, no_case=True) == "wanneer,Alarm.Raised,"
+
+
+def test_visits_of_mostly_one_event_do_not_displace_the_patient():
+    draw = np.random.default_rng(0)
+    patients = np.arange(3000) // 15
+    visits = np.cumsum((draw.random(3000) < 0.9) | (np.arange(3000) % 15 == 0))
+    columns = {
+        "date": pl.from_epoch(pl.Series(1_700_000_000 + 40_000 * np.arange(3000))),
+        "patient": [f"p{each}" for each in patients],
+        "encounter": [f"e{each}" for each in visits],
+        "description": draw.choice(STEPS, 3000),
+    }
+    assert roles(pl.DataFrame(columns)) == "date,description,patient"
+
+
+def test_an_outcome_is_not_the_event_beside_a_finer_name():
+    draw = np.random.default_rng(0)
+    columns = {
+        "time": pl.from_epoch(pl.Series(1_700_000_000 + 600 * np.arange(3000))),
+        "job": draw.choice(["build", "unit tests", "lint", "deploy", "package", "scan"], 3000),
+        "result": draw.choice(["success", "failed", "skipped"], 3000, p=[0.85, 0.1, 0.05]),
+    }
+    assert roles(pl.DataFrame(columns), no_case=True) == "time,job,"

@@ -41,10 +41,10 @@ EVENT_WORDS = _weights(
         "storing действие авария ошибка 报警 告警 故障 操作 アラーム 異常 알람",
         4: "type item items kind code signal icd",
         3: "name message msg category page tag state status step diagnosis product command unit "
-        "result outcome drug medication procedure cause reason grund ursache causa causale motivo "
-        "mensaje mensagem messaggio melding komunikat сообщение 消息 メッセージ",
+        "drug medication procedure cause reason grund ursache causa causale motivo mensaje "
+        "mensagem messaggio melding komunikat сообщение 消息 メッセージ",
         2: "description text class component level cluster clusters sensor channel url uri path "
-        "method new query request",
+        "method new query request result outcome",
     }
 )
 CASE_WORDS = _weights(

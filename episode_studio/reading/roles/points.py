@@ -73,16 +73,17 @@ def case_points(columns: Sequence[Profile], sample: Sample) -> dict[Profile, flo
     is_understood = any(column.event_hint for column in columns)
     points = {c: _as_case(c, is_understood) for c in columns if _may_be_case(c)}
     leading, kept = best_of(points), {}
+    lasting = [c for c in leading if points[c] > 0 and sample.variety_in_all_rows(c) <= 0.5]
     for column in leading:
         variety = sample.variety_in_all_rows(column)
         if column.kinds == 1:  # it matters only beside other files
             kept[column] = 0.01 * column.case_hint
         elif variety < ALWAYS or (column.is_plainly_case and len(sample) < 20):
             coarser = (c for c in leading if 1 < c.kinds < column.kinds / 1.15)
-            finer = (c for c in leading if c.kinds > 1.15 * column.kinds and points[c] > 0)
+            finer = (c for c in lasting if c.kinds > 1.15 * column.kinds)
             kept[column] = points[column] + total(
                 (-5.9, variety**3 * min(len(sample) / 20, 1)),  # single events hold no patterns
-                # A user's sessions are better cases than the user.
+                # A user's sessions are better cases than the user, if they hold several events.
                 (-3.6, any(follows_from(column.codes, c.codes) >= ALWAYS for c in finer)),
                 (1.5, any(follows_from(c.codes, column.codes) >= ALWAYS for c in coarser)),
                 (-4.0, not column.case_hint and any(_are_parties(column, c) for c in columns)),
