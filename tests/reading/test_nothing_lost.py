@@ -109,6 +109,13 @@ def test_the_heading_of_a_single_column_is_reported(read):
     assert "took 'Alarm text' for a heading" in loaded.notices[0]
 
 
+def test_a_title_may_stand_apart_above_the_heading_of_a_single_column(read):
+    loaded = read(f"Plant report\n\nAlarm text\n{ONE_COLUMN}")
+    assert len(loaded.log) == 5
+    assert "1 title row" in loaded.notices[0]
+    assert len(read(f"Power on\nAlarm\n{ONE_COLUMN}").log) == 7
+
+
 def test_a_setting_in_a_comment_is_no_header(read):
     rows = "".join(f"{7 * row}.5 {row * row % 5}\n" for row in range(60))
     loaded = read(f"# signal: left\n# gain: 3\n{rows}")

@@ -203,7 +203,7 @@ def _header_number(cells: dict[int, list[str]], body: Sequence[Row], typed: list
     """The header's row, from 1; 0 if there is none."""
     usual = _usual_filled(body)
     best: tuple[int, int, int] | None = None
-    data_run = 0
+    data_run, has_title = 0, False
     for index, row in cells.items():
         headings = _headings(row, body)
         values = sum(map(_is_value, _cells_in(headings, typed)))
@@ -231,7 +231,11 @@ def _header_number(cells: dict[int, list[str]], body: Sequence[Row], typed: list
                 break
             continue
         if not typed:
-            return index + 1 if is_plain or len(row) > 1 else 0
+            is_under_title = is_plain and index - 1 not in cells and not _recurs(index, cells)
+            if is_under_title or (not has_title and (is_plain or len(row) > 1)):
+                return index + 1
+            has_title = True  # or a label that comes only once
+            continue
         has_headings = has_index or any(_cells_in(headings, typed))
         above = cells.get(index - 1, [])
         follows_data = _filled(above) >= usual and all(map(_is_value, _cells_in(above, typed)))
