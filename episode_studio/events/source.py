@@ -20,11 +20,10 @@ def coded(cells: pl.Series) -> pl.Series:
     if not are_small_numbers(cells):
         return cells.cast(pl.String).cast(coded_text())
     # Only the distinct ones are written out.
-    numbers = cells.to_numpy()
-    is_used = np.zeros(numbers.max() + 1, np.bool_)
-    is_used[numbers] = True
-    texts = pl.Series(cells.name, np.flatnonzero(is_used)).cast(pl.String).cast(coded_text())
-    return texts.gather((is_used.cumsum(dtype=np.uint32) - is_used).take(numbers))
+    distinct = cells.unique()
+    places = np.zeros(cast(int, distinct.max()) + 1, np.uint32)
+    places[distinct.to_numpy()] = np.arange(len(distinct))
+    return distinct.cast(pl.String).cast(coded_text()).gather(places).gather(cells)
 
 
 def texts_by_code(cells: pl.Series) -> pl.Series:

@@ -75,7 +75,7 @@ class Tree:
 
     def counts_at(self, nodes: Ints) -> Floats:
         """The nodes' counts, with NaN for ROOT and MISSING."""
-        return np.append(self.count.astype(np.float64), [np.nan, np.nan])[nodes]
+        return np.concatenate([self.count, [np.nan, np.nan]]).take(nodes)
 
     def shares_of(self, parts: Ints) -> Floats:
         """Each count over that of a part of its pattern; NaN for a part that is ROOT or MISSING."""

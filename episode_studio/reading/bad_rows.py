@@ -47,7 +47,7 @@ def find_bad_rows(
 
 def _ends_with_a_total(each: Draft, labels: pl.Series) -> bool:
     """A sheet's last row may add the times up, and would then pass for an event."""
-    last = labels[-1] or ""
+    last = str(labels[-1])
     is_grid = each.table.found.header_row is not None
     return is_grid and last.lower().rstrip(":") in _TOTALS and labels.is_in([last]).sum() == 1
 

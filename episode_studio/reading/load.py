@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
@@ -13,7 +13,7 @@ from episode_studio.errors import InputError
 from episode_studio.events.clock import Clock
 from episode_studio.events.log import EventLog, Ties
 from episode_studio.events.ordering import build_log
-from episode_studio.events.source import Source, SourceFile
+from episode_studio.events.source import Source, SourceFile, are_small_numbers
 from episode_studio.job import Job
 from episode_studio.reading import limits
 from episode_studio.reading.bad_rows import find_bad_rows
@@ -28,7 +28,7 @@ from episode_studio.reading.problems import BadRows, BadRowsError, naming
 from episode_studio.reading.roles.clues import names_a_role
 from episode_studio.reading.roles.columns import the_columns
 from episode_studio.reading.times.common_clock import TimeColumn
-from episode_studio.reading.times.interpreting import understand_times
+from episode_studio.reading.times.interpreting import plain_numbers, understand_times
 from episode_studio.reading.times.zones import times_of
 from episode_studio.wording import setting
 
@@ -78,8 +78,7 @@ def load_drafts(drafts: Sequence[Draft], job: Job) -> Loaded:
     times = times_of(columns, job) if columns else None
     if times is not None and all(map(_counts_steps, drafts)):
         times = replace(times, clock=replace(times.clock, is_order=True))
-    labels = concatenated([each.names("event") for each in drafts])
-    check_labels(labels)
+    labels = _labels_of(drafts)
     is_good, bad_rows = find_bad_rows(drafts, labels, times)
     if bad_rows is not None:
         is_agreed = all(each.options.skip_bad_rows for each in drafts)
@@ -101,7 +100,20 @@ def load_drafts(drafts: Sequence[Draft], job: Job) -> Loaded:
     )
 
 
+def _labels_of(drafts: Sequence[Draft]) -> pl.Series:
+    options = drafts[0].options
+    if len(drafts) == len(options.event) == 1 and not options.templates:
+        cells = drafts[0].table.frame[options.event[0]]
+        if are_small_numbers(cells) and cast(int, cells.max()) < limits.LABELS.most:
+            return cells.cast(pl.Int32)  # these are their own codes
+    labels = concatenated([each.names("event") for each in drafts])
+    check_labels(labels)
+    return labels
+
+
 def time_column(each: Draft) -> TimeColumn:
+    if _counts_steps(each) and not (each.options.time_unit or each.options.time_format):
+        return plain_numbers(each.table.frame[each.options.time[0]])
     with naming(each.name):
         return understand_times(each.with_text_in(each.options.time), each.options)
 

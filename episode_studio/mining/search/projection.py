@@ -28,12 +28,14 @@ from episode_studio.mining.search.remainders import (
     OPENS,
     SPARE,
     append,
+    cases_in,
     flag_lasts,
     hand_down,
     keep_distinct,
     keep_frequent,
     list_frequent,
     offer_joins,
+    remainders_in,
     tally,
 )
 from episode_studio.mining.search.threads import Scratch
@@ -150,9 +152,9 @@ def _project(
         for index in range(list_frequent(line, length, totals, min_count, marks, counts)):
             item, total = np.uint32(marks[index]), counts[index]
             children[made, PARENT], children[made, ITEM] = row, item - _FIRST_ITEM
-            children[made, COUNT] = children[made, BOUND] = total & LOW
+            children[made, COUNT] = children[made, BOUND] = cases_in(total)
             children[made, BEGIN], cursors[item] = entry_count, entry_count - 1
-            entry_count += 0 if is_last else total >> 32
+            entry_count += 0 if is_last else remainders_in(total)
             made += 1
 
         if made > made_before and not is_last:

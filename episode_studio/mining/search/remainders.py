@@ -24,6 +24,8 @@ from episode_studio.mining.search.intrinsics import (
 LOW = 0xFFFFFFFF
 SPARE = 2 * BLOCK  # tokens beyond a remainder that a pass may touch
 OPENS, _IS_LAST = 1, 2
+_UNFLAGGED = LOW - OPENS - _IS_LAST
+_ONE_EARLIER = (1 << 32) - 1  # added to an entry, it starts a token sooner and is one longer
 _HASH_FACTOR = 0x2545F4914F6CDD1D
 _START, _LENGTH, _MARK = range(3)  # the columns of a list of remainders
 
@@ -72,8 +74,10 @@ def flag_lasts(line: Ints, length: int, seen: Longs) -> None:
     Within `tally` this would take twice as long, since each sum would wait for its flag.
     """
     remainder = seen[-1]
-    for back in range(length):
-        index = np.uint64(length - 1 - back)
+    place = length
+    while place > 0:
+        place -= 1
+        index = np.uint64(place)
         token = line[index]
         item = np.uint32(max(token, 0) >> 2)
         remainder += token < 0
@@ -84,15 +88,28 @@ def flag_lasts(line: Ints, length: int, seen: Longs) -> None:
 
 @inner_kernel
 def tally(line: Ints, length: int, totals: Longs) -> None:
-    """Sum each item's weights, with their number in the high half, at totals[2 * item + 1].
+    """Sum the marks of each item's remainders at totals[2 * item + 1].
 
-    Tokens that are not their item's last add to the place before that, which nothing reads.
+    Without its sign and flags a mark is 2**32 - 4 * weight, so the sum holds both `cases_in` and
+    `remainders_in`. Tokens that are not their item's last add to the place before, which nothing
+    reads.
     """
-    weight = 0
-    for back in range(length):
-        token = line[np.uint64(length - 1 - back)]
-        weight = either(token < 0, (1 << 32) - (token >> 2), weight)
-        totals[np.uint32(max(token, 0) >> 1)] += weight
+    mark, index = 0, length
+    while index > 0:
+        index -= 1
+        token = line[np.uint64(index)]
+        mark = either(token < 0, token & _UNFLAGGED, mark)
+        totals[np.uint32(max(token, 0) >> 1)] += mark
+
+
+@inner_kernel
+def cases_in(total: int) -> int:
+    return (-total & LOW) >> 2
+
+
+@inner_kernel
+def remainders_in(total: int) -> int:
+    return (total + LOW) >> 32
 
 
 @inner_kernel
@@ -106,7 +123,7 @@ def list_frequent(
         item = index if looks_at_all else max(line[index], 0) >> 2
         place = np.uint64(2 * item + 1)
         items[np.uint64(listed)], their_totals[np.uint64(listed)] = item, totals[place]
-        listed += totals[place] & LOW >= min_count
+        listed += cases_in(totals[place]) >= min_count
         totals[place] = 0
     return listed
 
@@ -161,7 +178,7 @@ def _merge(line: Ints, remainders: Ints, count: int, by_digest: Ints, distinct: 
             there, left = remainders[other, _START] + compared, length - compared
             is_same &= not blocks_differ(line, start + compared, line, there, left)
             compared += SPARE
-            if compared >= length:
+            if either(is_same, length, 0) <= compared:
                 break
         remainders[other, _MARK] += either(is_same, remainders[row, _MARK] & -4, 0)
         by_digest[slot] = either(is_same, other, row)
@@ -192,12 +209,12 @@ def hand_down(kept: Ints, begin: int, end: int, cursors: Ints, entries: Longs) -
     Going backwards, its last token opens the entry and each earlier one overwrites it. Those put
     their cursor in place 1, which no item has, so that the next token need not wait for it.
     """
-    mark = 0
-    for back in range(end - begin):
-        index = end - 1 - back
-        token = kept[np.uint64(index)]
-        mark = either(token < 0, index, mark)
+    entry, index = 0, end
+    while index > begin:
+        token = kept[np.uint64(index - 1)]
+        entry = either(token < 0, index, entry + _ONE_EARLIER)
+        index -= 1
         item = np.uint32(max(token, 0) >> 2)
         is_last = max(token, 0) >> 1 & 1
         cursors[np.uint32(either(is_last > 0, item, 1))] = cursor = cursors[item] + is_last
-        entries[np.uint32(cursor)] = (mark - index) << 32 | index + 1
+        entries[np.uint32(cursor)] = entry

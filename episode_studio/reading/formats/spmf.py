@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -11,7 +10,6 @@ import polars as pl
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Bools, Longs
 from episode_studio.events.source import coded
-from episode_studio.events.threads import in_threads
 from episode_studio.job import Job
 from episode_studio.reading.formats.table import Pieces, Table
 from episode_studio.reading.formats.text_file import Text
@@ -39,8 +37,8 @@ def is_spmf(head: str) -> bool:
 
 def read_spmf(text: Text, job: Job, *, whole: bool) -> Table:
     reader, blocks = _Reader(), text.line_blocks(BLOCK_BYTES, job)
-    for piece in (in_threads if whole else map)(reader.parse, map(reader.cleaned, blocks)):
-        reader.add(piece)
+    for block in blocks:
+        reader.add(block)
         if not whole and reader.pieces.height > _FIRST_ROWS:
             break
     return replace(reader.table(), is_whole=next(blocks, None) is None)
@@ -99,58 +97,35 @@ class _Words:
         return self.cells(times).extend_constant(None, 1).gather(of_group.take(groups.take(items)))
 
 
-class _Piece(NamedTuple):
-    """What one block holds."""
-
-    rows: pl.DataFrame
-    sizes: Longs  # of its sequences
-    has_end_marks: bool = False
-    is_open: bool = False  # its last line lacks the -2
-
-
 class _Reader:
     def __init__(self) -> None:
         self.pieces = Pieces()
         self._names: dict[str, str] = {}
         self._sequence_count = self._empty_count = 0
-        self._has_data = self._is_stream = self._has_end_marks = self._has_extras = False
+        self._is_stream = self._has_end_marks = self._has_extras = False
         self._open_rows = range(0)  # of a last line that lacks its -2
 
-    def cleaned(self, block: bytes) -> bytes:
-        """The block without comments and extras."""
+    def add(self, block: bytes) -> None:
         if any(mark in block for mark in b"#%@"):
             names = _COMMENT.findall(block)
             self._names.update((item.decode(), name.decode()) for item, name in names if item)
             block = _COMMENT.sub(b"", block)
         first_line = block.lstrip().partition(b"\n")[0]
-        if first_line and not self._has_data:
-            self._has_data, self._is_stream = True, bool(re.match(rb"[0-9 \t]+\|", first_line))
-        if not self._is_stream and _EXTRAS.search(first_line):
+        if not self.pieces.height:
+            self._is_stream = bool(re.match(rb"[0-9 \t]+\|", first_line))
+        if self._is_stream:
+            self.pieces.add(_stream(_Words(block, b"|")))
+            return
+        if _EXTRAS.search(first_line):
             block, self._has_extras = _EXTRAS.sub(b"", block), True
-        return block
-
-    def parse(self, block: bytes) -> _Piece:
-        return _stream(_Words(block, b"|")) if self._is_stream else _sequences(_Words(block, b"<"))
-
-    def add(self, piece: _Piece) -> None:
-        rows, sizes = piece.rows, piece.sizes
-        if len(sizes):
-            numbers = np.arange(1, len(sizes) + 1, dtype=np.int32) + self._sequence_count
-            rows.insert_column(0, pl.Series("sequence", numbers.repeat(sizes)))
-            end = self.pieces.height + rows.height
-            self._open_rows = range(end - sizes[-1] * piece.is_open, end)
-        self._has_end_marks |= piece.has_end_marks
-        self._sequence_count += len(sizes)
-        self._empty_count += int((sizes == 0).sum())
-        if rows.height:
-            self.pieces.add(rows)
+        self.pieces.add(self._sequences(_Words(block, b"<")))
 
     def table(self) -> Table:
         frame = self.pieces.joined().rechunk()
         if frame.is_empty():
             return Table(frame, "SPMF")
-        items = frame["item"].cast(pl.String).replace(self._names) if self._names else frame["item"]
-        frame = frame.with_columns(coded(items))
+        if self._names or frame["item"].dtype == pl.String:
+            frame = frame.with_columns(coded(frame["item"].cast(pl.String).replace(self._names)))
         if self._is_stream:
             found = ReadOptions(time=("time",), event=("item",), no_case=True)
             return Table(frame, "SPMF stream", found)
@@ -168,27 +143,33 @@ class _Reader:
             notices=("passed over the utilities or dimensions",) * self._has_extras,
         )
 
+    def _sequences(self, words: _Words) -> pl.DataFrame:
+        is_item = words.is_item & ~(words.ends_itemset | words.ends_sequence)
+        items = np.flatnonzero(is_item)
+        # The end of a line ends its sequence, marked or not.
+        is_end = words.ends_sequence | words.ends_line
+        ends = np.flatnonzero(words.ends_sequence | (is_end > np.roll(is_end, 1)))
+        sizes = np.diff(np.cumsum(is_item, dtype=np.int32).take(ends), prepend=0)
+        itemsets = np.cumsum(words.ends_itemset, dtype=np.int32)
+        earlier = np.append(np.int32(0), itemsets[ends])[:-1]
+        numbers = np.arange(1, len(ends) + 1, dtype=np.int32) + self._sequence_count
+        columns = {
+            "sequence": pl.Series(numbers.repeat(sizes)),
+            "itemset": pl.Series(itemsets.take(items) - (earlier - 1).repeat(sizes)),
+            "item": words.cells(items),
+        }
+        if words.is_time.any():
+            columns["time"] = words.times(items, words.ends_itemset | is_end)
+        self._has_end_marks |= bool(words.ends_sequence.any())
+        if len(ends):
+            end = self.pieces.height + len(items)
+            self._open_rows = range(end - sizes[-1] * words.ends_line[ends[-1]], end)
+        self._sequence_count += len(ends)
+        self._empty_count += int((sizes == 0).sum())
+        return pl.DataFrame(columns)
 
-def _sequences(words: _Words) -> _Piece:
-    items = np.flatnonzero(words.is_item & ~(words.ends_itemset | words.ends_sequence))
-    # The end of a line ends its sequence, marked or not.
-    is_end = words.ends_sequence | words.ends_line
-    ends = np.flatnonzero(words.ends_sequence | (is_end > np.roll(is_end, 1)))
-    sizes = np.diff(np.searchsorted(items, ends), prepend=0)
-    itemsets = np.cumsum(words.ends_itemset, dtype=np.int32)
-    earlier = np.append(np.int32(0), itemsets[ends])[:-1]
-    columns = {
-        "itemset": pl.Series(itemsets.take(items) - (earlier - 1).repeat(sizes)),
-        "item": words.cells(items),
-    }
-    if words.is_time.any():
-        columns["time"] = words.times(items, words.ends_itemset | is_end)
-    is_open = bool(words.ends_line[ends[-1:]].any())
-    return _Piece(pl.DataFrame(columns), sizes, bool(words.ends_sequence.any()), is_open)
 
-
-def _stream(words: _Words) -> _Piece:
+def _stream(words: _Words) -> pl.DataFrame:
     items = np.flatnonzero(words.is_item)
     words.is_time &= np.roll(words.ends_line, -1)  # or else the line is damaged
-    columns = {"item": words.cells(items), "time": words.times(items, words.ends_line)}
-    return _Piece(pl.DataFrame(columns), np.empty(0, np.int64))
+    return pl.DataFrame({"item": words.cells(items), "time": words.times(items, words.ends_line)})
