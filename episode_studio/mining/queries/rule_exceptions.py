@@ -48,6 +48,7 @@ def _is_followed_by(result: Result, events: Ints, episode: Pattern) -> Bools:
     onward = candidates.pop()
     for earlier, item in zip(reversed(candidates), items[::-1], strict=True):
         first, last = indexed.joins if item & 1 else indexed.steps
-        goes_on = np.searchsorted(onward, last[earlier]) > np.searchsorted(onward, first[earlier])
+        nearest = np.append(onward, len(result.log)).take(onward.searchsorted(first.take(earlier)))
+        goes_on = nearest < last.take(earlier)
         onward = earlier[goes_on]
     return np.asarray(goes_on)
