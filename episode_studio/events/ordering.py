@@ -85,12 +85,13 @@ def build_log(
 def _in_order_by_case(cases: Ints, sizes: Longs, keys: Sequence[Ints | Longs]) -> Longs | None:
     """As `in_order`. Most files hold each case whole and in order, so only the cases move."""
     is_first = np.append(True, cases[1:] != cases[:-1])
-    if np.count_nonzero(is_first) != len(sizes) or _needed_keys([is_first.cumsum(), *keys]):
+    are_whole = np.count_nonzero(is_first) == len(sizes)
+    if not are_whole or _needed_keys([is_first.cumsum(dtype=np.int32), *keys]):
         return in_order([cases, *keys])
     firsts = np.flatnonzero(is_first)
     moves = sizes - sizes.cumsum()
     moves[cases.take(firsts)] += firsts
-    return np.arange(len(cases)) + moves.repeat(sizes) if moves.any() else None
+    return moves.repeat(sizes) + np.arange(len(cases), dtype=np.int32) if moves.any() else None
 
 
 def in_log_order(log: EventLog, cases: Ints) -> EventLog:

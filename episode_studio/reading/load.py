@@ -148,8 +148,12 @@ def _check_roles(drafts: Sequence[Draft]) -> None:
 
 
 def _holds_a_table(cells: pl.Series) -> bool:
-    tops = (re.split("[,;\t|](?! )", str(each)) for each in (cells.name, cells.first()))
-    return any(sum(map(names_a_role, headings)) > 1 for headings in tops)
+    """Headings, whether they were taken for such or not, above cells of as many parts."""
+    rows = [re.split("[,;\t|]", str(each)) for each in (cells.name, *cells.head(5))]
+    return any(
+        sum(map(names_a_role, top)) > 1 and all(len(row) >= len(top) for row in rows[2:])
+        for top in rows[:2]
+    )
 
 
 def _build(drafts: Sequence[Draft], rows: Rows) -> EventLog:

@@ -2,6 +2,7 @@
 
 import gzip
 
+import polars as pl
 import pytest
 
 from episode_studio.errors import Cancelled, InputError
@@ -270,3 +271,14 @@ def test_cases_that_are_numbers_keep_their_spelling(other, read):
     rows = [f"{time},A,{case}\n" for time, case in enumerate(["7"] * 20 + [other, "8"])]
     log = read("time,event,case\n" + "".join(rows), case="case").log
     assert log.case_names.to_list() == sorted(["7", other, "8"])
+
+
+def test_labels_that_are_numbers_give_the_log_that_their_texts_give():
+    codes = [10, 9, 10, 100, 9, 100] * 20
+    states = ["on", "on", "off", "on", "off", "off"] * 20
+    numbers = pl.DataFrame({"time": range(120), "event": codes, "state": states})
+    texts = numbers.cast({"event": pl.String})
+    one, other = (load([each]).log for each in (numbers, texts))
+    assert one.label_names == other.label_names == ("10", "100", "9")
+    assert one.labels.tolist() == other.labels.tolist() == [0, 2, 1] * 20
+    assert one.ends.tolist() == other.ends.tolist()

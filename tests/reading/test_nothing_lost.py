@@ -126,3 +126,14 @@ def test_a_setting_in_a_comment_is_no_header(read):
 def test_a_column_of_bare_times_holds_no_labels(read):
     with pytest.raises(InputError, match="No column looks like the event"):
         read("".join(f"{900 * row + row % 7}\n" for row in range(60)))
+
+
+@pytest.mark.parametrize("between", [",", ", ", "; "])
+def test_a_table_inside_single_cells_is_refused(between, read):
+    rows = [("time", "event"), *((str(n), "AB"[n % 2]) for n in range(9))]
+    with pytest.raises(InputError, match="single cell"):
+        read("".join(f'"{between.join(row)}"\n' for row in rows))
+
+
+def test_a_first_label_with_a_comma_between_words_of_roles_is_no_table(read):
+    assert len(read(f'"Start time, event lost"\n{ONE_COLUMN}').log) == 6
