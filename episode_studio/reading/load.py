@@ -28,7 +28,7 @@ from episode_studio.reading.problems import BadRows, BadRowsError, naming
 from episode_studio.reading.roles.clues import names_a_role
 from episode_studio.reading.roles.columns import the_columns
 from episode_studio.reading.times.common_clock import TimeColumn
-from episode_studio.reading.times.interpreting import plain_numbers, understand_times
+from episode_studio.reading.times.interpreting import understand_times
 from episode_studio.reading.times.zones import times_of
 from episode_studio.wording import setting
 
@@ -112,8 +112,6 @@ def _labels_of(drafts: Sequence[Draft]) -> pl.Series:
 
 
 def time_column(each: Draft) -> TimeColumn:
-    if _counts_steps(each) and not (each.options.time_unit or each.options.time_format):
-        return plain_numbers(each.table.frame[each.options.time[0]])
     with naming(each.name):
         return understand_times(each.with_text_in(each.options.time), each.options)
 
@@ -148,12 +146,10 @@ def _check_roles(drafts: Sequence[Draft]) -> None:
 
 
 def _holds_a_table(cells: pl.Series) -> bool:
-    """Headings, whether they were taken for such or not, above cells of as many parts."""
-    rows = [re.split("[,;\t|]", str(each)) for each in (cells.name, *cells.head(5))]
-    return any(
-        sum(map(names_a_role, top)) > 1 and all(len(row) >= len(top) for row in rows[2:])
-        for top in rows[:2]
-    )
+    """Several headings in its name, or in a first cell above others that have parts too."""
+    name, *rows = (re.split("[,;\t|]", str(each)) for each in (cells.name, *cells.head(5)))
+    tops = [name, *rows[:1]] if all(len(row) > 1 for row in rows) else [name]
+    return any(sum(map(names_a_role, top)) > 1 for top in tops)
 
 
 def _build(drafts: Sequence[Draft], rows: Rows) -> EventLog:

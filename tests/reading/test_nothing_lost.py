@@ -135,5 +135,15 @@ def test_a_table_inside_single_cells_is_refused(between, read):
         read("".join(f'"{between.join(row)}"\n' for row in rows))
 
 
+def test_a_short_row_does_not_hide_a_table_inside_single_cells(read):
+    with pytest.raises(InputError, match="single cell"):
+        read('"time,event,case"\n"1,A,x"\n"2,B"\n"3,A,x"\n"4,B,y"\n')
+
+
+def test_steps_have_no_time_zone(read):
+    with pytest.raises(InputError, match="needs whole dates"):
+        read("1 -1 2 -1 -2\n1 -1 2 -1 -2\n", time_zone="Europe/Paris")
+
+
 def test_a_first_label_with_a_comma_between_words_of_roles_is_no_table(read):
     assert len(read(f'"Start time, event lost"\n{ONE_COLUMN}').log) == 6

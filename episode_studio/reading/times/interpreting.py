@@ -51,10 +51,6 @@ def understand_times(frame: pl.DataFrame, options: ReadOptions) -> TimeColumn:
     return column if options.time_zone is None else zones.in_zone(column, options.time_zone)
 
 
-def plain_numbers(cells: pl.Series) -> TimeColumn:
-    return TimeColumn(cells, numbers.parse_number, "numbers of no known unit", None, is_date=False)
-
-
 def _time_column(cells: pl.Series, options: ReadOptions, cases: pl.DataFrame | None) -> TimeColumn:
     name, wanted = options.time[0], options.time_format
     if isinstance(cells.dtype, pl.Datetime | pl.Date):
