@@ -36,8 +36,8 @@ def build_log(
     `times` are ticks of `clock`, none negative. Without them, each case is timed 1, 2, 3...
     `ends` holds a tick for each row of the source.
     """
-    each = in_threads if len(rows) > _WORTH_THREADS else map
-    numbered = list(each(_numbered, [labels] if cases is None else [labels, cases]))
+    mapped = in_threads if len(rows) > _WORTH_THREADS else map
+    numbered = list(mapped(_numbered, [labels] if cases is None else [labels, cases]))
     label_names, label_codes, _ = numbered.pop(0)
     keys: list[Ints | Longs] = [rows] if times is None else [times, rows]
     has_ties_to_sort = times is not None and ties == "simultaneous"
@@ -63,7 +63,7 @@ def build_log(
     else:
         # Narrow numbers stay in the cache while they are fetched from all over.
         columns: Any = (times, label_codes.astype(np.min_scalar_type(len(label_names))))
-        times, label_codes = each(partial(reordered, order=order), columns)
+        times, label_codes = mapped(partial(reordered, order=order), columns)
         label_codes = label_codes.astype(np.int32)
         del columns, order  # the largest logs need the room
         if has_ties_to_sort:

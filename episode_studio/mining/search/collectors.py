@@ -78,7 +78,7 @@ class Finder:
         with self._lock:
             if patterns.size > self.max_size:
                 return patterns.take(slice(0))
-            kept, found = _keep_frequent(
+            kept, found = _record_frequent(
                 *(patterns.table, patterns.parent_table, self._label_bounds, is_sought),
                 *(self.min_count, self._recorded, batch),
             )
@@ -113,7 +113,7 @@ class Finder:
 
 
 @kernel
-def _keep_frequent(
+def _record_frequent(
     table: Longs,
     parents: Longs,
     label_bounds: Longs,

@@ -73,9 +73,9 @@ def case_points(columns: Sequence[Profile], sample: Sample) -> dict[Profile, flo
     is_understood = any(column.event_hint for column in columns)
     points = {c: _as_case(c, is_understood) for c in columns if _may_be_case(c)}
     leading, kept = best_of(points), {}
-    lasting = [c for c in leading if points[c] > 0 and sample.variety_in_all_rows(c) <= 0.5]
-    for column in leading:
-        variety = sample.variety_in_all_rows(column)
+    varieties = {column: sample.variety_in_all_rows(column) for column in leading}
+    lasting = [c for c in leading if points[c] > 0 and varieties[c] <= 0.5]
+    for column, variety in varieties.items():
         if column.kinds == 1:  # it matters only beside other files
             kept[column] = 0.01 * column.case_hint
         elif variety < ALWAYS or (column.is_plainly_case and len(sample) < 20):
