@@ -14,9 +14,18 @@ import numba
 from numba.core.caching import FunctionCache
 from numba.core.types.misc import unliteral
 
+from episode_studio import lean_compiler
+
 Function = TypeVar("Function", bound=Callable[..., object])
 
-_jit = partial(numba.njit, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)
+_jit = partial(
+    numba.njit,
+    pipeline_class=lean_compiler.LeanCompiler,
+    error_model="numpy",
+    no_rewrites=True,
+    no_cfunc_wrapper=True,
+    _nrt=False,
+)
 
 
 def kernel(function: Function) -> Function:
@@ -90,7 +99,8 @@ class _DispensableCache(FunctionCache):  # type: ignore[misc]
 def _digest(module_name: str) -> int:
     """Of a module's source, and of the constants, kernels and named tuples that it imports."""
     names = vars(sys.modules[module_name])
-    parts: list[object] = [Path(names["__file__"]).read_bytes(), Path(__file__).read_bytes()]
+    files = names["__file__"], __file__, lean_compiler.__file__
+    parts: list[object] = [Path(each).read_bytes() for each in files]
     for value in list(names.values()):
         if isinstance(value, int | float):
             parts.append(value)

@@ -1,0 +1,67 @@
+"""numba's compiler without the work that kernels do not need, which is a quarter of its time."""
+
+from contextlib import nullcontext
+from typing import Any
+
+from numba.core import errors
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+
+# numba words an error for each overload that it tries, and sets up the terminal's colours for each.
+errors.ColorShell = nullcontext  # type: ignore[attr-defined]
+# For what no kernel has: `with`, closures, loops over mixed tuples and exceptions.
+_IDLE_PASSES = {
+    *("WithLifting", "InlineClosureLikes", "MakeFunctionToJitFunction", "InlineInlinables"),
+    *("FindLiterallyCalls", "LiteralUnroll", "LiteralPropagationSubPipelinePass"),
+    "RewriteDynamicRaises",
+}
+
+
+class LeanCompiler(Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [each for each in pipeline.passes if each[0].__name__ not in _IDLE_PASSES]
+        pipeline.finalize()
+        return [pipeline]
+
+    def compile_extra(self, function: Any) -> Any:
+        state = self.state
+        is_inner = state.flags.no_compile = state.flags.no_cpython_wrapper
+        library = _InnerLibrary if is_inner else _KernelLibrary
+        state.library = library(state.targetctx.codegen(), function.__qualname__)
+        state.library.enable_object_caching()
+        compiled = super().compile_extra(function)
+        if is_inner:  # callers find it by its entry point, which may be any new built-in function
+            compiled = compiled._replace(entry_point=object().__dir__)
+            known_as = compiled.entry_point, compiled.fndesc, [compiled.library]
+            compiled.target_context.insert_user_function(*known_as)
+        return compiled
+
+
+class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """Optimised once. numba's two earlier rounds serve its reference counts, which kernels lack."""
+
+    def add_ir_module(self, module: Any) -> None:
+        if module.name == "wrapper":  # it only unpacks the arguments, but is long
+            for function in module.functions:
+                if function.blocks:
+                    function.attributes.add("noinline")
+                    function.attributes.add("optnone")
+        super().add_ir_module(module)
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+
+class _InnerLibrary(_KernelLibrary):
+    """It is optimised, and becomes machine code, only as a part of the kernels that call it."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
