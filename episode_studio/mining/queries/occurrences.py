@@ -11,6 +11,7 @@ from episode_studio.mining.indexed_log import IndexedLog
 from episode_studio.mining.resolved_search import LARGEST_EPISODE, resolve_search
 from episode_studio.mining.result import Result, items_of
 from episode_studio.mining.search.parallel import parallel_occurrences
+from episode_studio.mining.search.projection import earliest_matches
 from episode_studio.mining.search.searcher import true_counts
 from episode_studio.mining.search.serial import picked_occurrences
 from episode_studio.mining.suggestion.suggest import suggest_k
@@ -51,6 +52,8 @@ def occurrences_on(
     items = items_of(indexed.log, pattern)
     if pattern.kind == "parallel":
         return parallel_occurrences(indexed, items >> 1, job)
+    if pattern.kind == "sequences" and not indexed.resolved.bounds_time:
+        return earliest_matches(indexed, items)
     taken = picked_occurrences(indexed, items, job)
     repeats_a_label = len(set(pattern.labels)) < len(pattern)
     may_be_capped = repeats_a_label and COUNTINGS[indexed.resolved.counting].is_capped

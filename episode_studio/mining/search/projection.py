@@ -6,6 +6,8 @@ weight. An entry is a remainder's first token, with its length in the high half;
 says what a token is.
 """
 
+from functools import reduce
+
 import numpy as np
 
 from episode_studio.compiling import kernel
@@ -107,6 +109,22 @@ class ProjectionGrower:
         return Frontier(
             parents, size, *(part[:n].copy() for part, n in zip(made, lengths, strict=True))
         )
+
+
+def earliest_matches(indexed: IndexedLog, items: Ints) -> Ints:
+    """A row of events for each case that holds the sequence. A moment goes by where it ends."""
+    after, starts = indexed.after, indexed.log.case_starts
+    reached, case_ends = starts[:-1], starts[1:]
+    columns: list[Ints] = []
+    for labels in np.split(items >> 1, np.flatnonzero(items & 1 == 0)[1:]):
+        holders = [indexed.events_of(label) for label in labels]
+        moments = reduce(np.intersect1d, (after[events] for events in holders))
+        reached = np.append(moments, len(after) + 1)[np.searchsorted(moments, reached, "right")]
+        fits = reached <= case_ends
+        reached, case_ends = reached[fits], case_ends[fits]
+        columns = [column[fits] for column in columns]
+        columns += [events[np.searchsorted(after[events], reached)] for events in holders]
+    return np.column_stack(columns)
 
 
 @kernel
