@@ -26,13 +26,15 @@ def session(window, folder):
     from episode_studio.gui import theme
     from episode_studio.gui.app.origin import Origin
 
-    state = window.state
+    state, tabs = window.state, window.workspace.tabs
     window.document.open(Origin(example="chains"))
     yield "open the example"
     window.document.open_paths([str(folder / "large.csv")])
     yield "preview a large file"
     press_enter()
     yield "load, suggest and mine it"
+    tabs.show_view("episodes")
+    yield "show the view episodes"
     state.work.change("search", k="30ms", min_fr=len(state.log) // 500, max_size=5)
     state.episodes.mine()
     yield "mine many episodes"
@@ -42,13 +44,18 @@ def session(window, folder):
     yield "select one"
     state.work.change("quality", min_conf=0.1, maximal=True)
     yield "filter"
-    for name in reversed(window.workspace.tabs.views):
-        window.workspace.tabs.show_view(name)
+    for name in ("rules", "map", "sweep", "ask", "episodes"):
+        tabs.show_view(name)
         yield f"show the view {name}"
     window.workspace.event_types.model.leave_out(["A"], True)
     yield "leave out a label"
     theme.apply("dark")
     yield "change the theme"
+    for name in ("links", "predict", "compare", "summary"):
+        tabs.show_view(name)
+        yield f"show the view {name}"
+    theme.apply("light")
+    yield "change it back"
 
 
 def shapes(window, folder):

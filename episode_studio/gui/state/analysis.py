@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 Key = tuple[object, ...]
 
-_LARGE_LOG, _FIRST_EVENTS, _FIRST_ROWS = 100_000, 30_000, 5
+_LARGE_LOG, _FIRST_EVENTS, _FIRST_ROWS = 100_000, 15_000, 5
 
 
 class AnalysisState(QObject):
@@ -41,7 +41,8 @@ class AnalysisState(QObject):
     ) -> None:
         super().__init__(parent)
         self.name, self._work, self._prepared, self._episodes = name, work, prepared, episodes
-        self.worker = Worker(self)
+        self.worker, self._looker = Worker(self), Worker(self)
+        self.worker.busy_changed.connect(self._looker.cancel)
         self.listed: Listed | None = None  # always of the prepared log, but see `is_current`
         self.failure = ""
         self.first_look = ""  # what a part of a large log gives, until the whole is done
@@ -67,14 +68,12 @@ class AnalysisState(QObject):
         self._work.look_at(self.name, "strength" if self.name in MINED else None)
         asked = self._inputs(), order_of(self._work.project, self.name)
         if again or asked != self._asked:
-            self._asked, self.failure = asked, ""
-            listing = partial(self._list, asked[0], self.run_maker())
-            log = self._prepared.log
+            self._asked, self.failure, self.first_look = asked, "", ""
+            log, make, take = self._prepared.log, self.run_maker(), partial(self._take, asked[0])
+            self.worker.run(lambda job: Listed.of(make(job)), take, self._fail)
             if self.name == "summary" and self.listed is None and log and len(log) > _LARGE_LOG:
-                self.worker.run(partial(_first_look, log), listing, self._fail)
-                self.changed.emit()
-            else:
-                listing("")
+                self._looker.run(partial(_first_look, log), self._take_first_look, self._fail)
+            self.changed.emit()
 
     def stop(self) -> None:
         self.worker.cancel()
@@ -122,8 +121,7 @@ class AnalysisState(QObject):
         result = self._episodes.result if self.name in MINED else None
         return project.parameters(self.name), shared, kind, result, stars
 
-    def _list(self, inputs: Key, make: Callable[[Job], Run], first_look: str) -> None:
-        self.worker.run(lambda job: Listed.of(make(job)), partial(self._take, inputs), self._fail)
+    def _take_first_look(self, first_look: str) -> None:
         self.first_look = first_look
         self.changed.emit()
 

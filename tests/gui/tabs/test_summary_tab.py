@@ -135,8 +135,8 @@ def test_a_large_log_shows_what_a_part_gives_until_the_whole_is_done(qtbot, with
     shown(qtbot, tab, 700, 360)
     settle()
     lines = [text for text, listed in said if listed is None][-1].splitlines()
-    start = log.keep(np.arange(len(log)) < 30_000)
+    start = log.keep(np.arange(len(log)) < 15_000)
     part = run(Project(start), "summary", start)
-    assert lines[:2] == [f"So far, in 30,000 of the {len(log):,} events:", part.headline()]
+    assert lines[:2] == [f"So far, in 15,000 of the {len(log):,} events:", part.headline()]
     assert lines[2:] == [*part.findings.titles(np.arange(2)), "", "Working…"]
     assert tab.findings.log is log and not tab.message.isVisible()
