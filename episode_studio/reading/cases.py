@@ -108,7 +108,7 @@ def check_clocks(
     if parts is None:
         return []
     case_codes = codes_of(cases, len(parts))
-    if not are_overlaid(parts, case_codes, labels):
+    if not are_overlaid(parts, case_codes, labels, times.ticks):
         is_merged = files is not None and cases is None
         return ["The files' times overlap, and were taken to be on one clock."] * is_merged
     what = counted(int(np.count_nonzero(np.bincount(parts + 1)[1:])), "recording")

@@ -21,13 +21,14 @@ Parts = np.typing.NDArray[np.int8]
 _WORDS = {
     COMPLETION: "complete completed completion finish finished done abort aborted failed",
     END: "0 0.0 - false off end ended stop stopped clear cleared clr reset rtn return returned "
-    "normal ok inactive deactivated resolved restored recovered gone going outgoing out close "
-    "closed absent not geht gegangen gehend aus ende fin",
+    "normal ok inactive deactivated resolved restored recover recovered gone going outgoing "
+    "out close closed absent not geht gegangen gehend aus ende fin",
     BETWEEN: "ack acked acknowledge acknowledged confirmed shelved suspend resume schedule assign "
     "reassign quittiert acquitté",
     START: "1 1.0 + true on start started begin raise raised set active activated alarm alm "
-    "triggered firing occurred came come coming incoming in open opened present kommt gekommen "
-    "kommend ein début inicio",
+    "triggered generated firing occurred came come coming incoming in open opened present "
+    "kommt gekommen kommend ein début inicio",
+    ALONE: "point",
 }
 _PART_CALLED = {word: part for part, words in _WORDS.items() for word in words.split()}
 
@@ -64,7 +65,7 @@ def parts_of(states: pl.Series, is_first: Bools) -> tuple[Parts, dict[str, int]]
         _part_called(name) if used else BETWEEN for name, used in zip(names, is_used, strict=True)
     ]
     is_unknown = np.array([*(part is None for part in known), False])
-    part_of = np.array([*(part or BETWEEN for part in known), ALONE], np.int8)
+    part_of = np.array([*(BETWEEN if part is None else part for part in known), ALONE], np.int8)
 
     def name_the_commonest(part: int, rows: Bools) -> None:
         counts = np.bincount(numbers[rows], minlength=len(part_of)) * is_unknown

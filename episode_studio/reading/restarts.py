@@ -50,16 +50,21 @@ def overlap(ticks: Longs, starts: Longs) -> bool:
     return bool((firsts[order][1:] < lasts[order][:-1]).any())
 
 
-def are_overlaid(parts: Ints, cases: Longs | Ints, labels: Longs | pl.Series) -> bool:
+def are_overlaid(parts: Ints, cases: Longs | Ints, labels: Longs | pl.Series, ticks: Longs) -> bool:
     """Whether some case has the same label in two recordings.
 
-    Parts that share no label, or have just one, list the labels of one recording in turn.
+    Not if the labels are listed in turn, perhaps again for each stretch of time, as simulators do.
     """
     is_new = np.ones(len(parts), np.bool_)
     is_new[1:] = (parts[1:] != parts[:-1]) | (cases[1:] != cases[:-1])
     visits = pl.DataFrame({"part": parts[is_new], "case": cases[is_new]}).unique()
     if not visits["case"].is_duplicated().any():
         return False
-    rows = pl.DataFrame({"part": parts, "case": cases, "label": labels}).unique()
+    rows = pl.DataFrame({"part": parts, "case": cases, "label": labels})
+    is_in_turn = pl.col("label").rle_id().max() < pl.len() / 3
+    goes_on = (pl.col("tick").diff().over("case", "label") >= 0).all()
+    if rows.select(is_in_turn).item() and rows.with_columns(tick=ticks).select(goes_on).item():
+        return False
+    rows = rows.unique()
     mixed = rows.filter(pl.col("part") >= 0, pl.col("label").n_unique().over("part") > 1)
     return mixed.drop("part").is_duplicated().any()

@@ -86,6 +86,13 @@ def test_rows_that_go_round_are_one_event(states, length, is_newest_first):
     assert len(load([frame], ReadOptions(event=("alarm", "state"))).log) == frame.height
 
 
+def test_a_point_among_starts_and_stops_is_an_event_by_itself(read):
+    rounds = [("groom", "START"), ("peck", "POINT"), ("groom", "POINT"), ("groom", "STOP")] * 5
+    rows = (f"{time},{name},{state}\n" for time, (name, state) in enumerate(rounds))
+    log = read("Time,Behavior,Status\n" + "".join(rows)).log
+    assert (log.ends - log.times).tolist() == [3, 0, 0] * 5
+
+
 def test_unknown_states_under_an_unknown_heading_are_asked_about():
     frame = alarms(["K", "Q", "G"]).rename({"state": "stan"})
     with pytest.raises(AmbiguousReading) as caught:
@@ -142,3 +149,17 @@ def test_a_completion_without_a_start_is_an_event_and_a_clearing_is_reported(rea
     loaded = read(content.format("cleared"), state="state")
     assert lengths(loaded) == [1]
     assert "1 row left out, as the start is not in the file" in loaded.notices[-1]
+
+
+def test_a_rare_retry_does_not_make_states_of_outcomes(read):
+    outcomes = [
+        ("success", "failed", "success") if row % 9 == 0 else ("success",) for row in range(300)
+    ]
+    rows = [(case // 3, case % 3, each) for case, own in enumerate(outcomes) for each in own]
+    lines = (f"{time},{case},job {job},{each}\n" for time, (case, job, each) in enumerate(rows))
+    assert len(read("time,case,event,status\n" + "".join(lines)).log) == len(rows)
+
+
+def test_numbers_that_alternate_under_an_unknown_heading_pair_nothing(read):
+    rows = (f"{time},{'AB'[time // 2 % 2]},{1 + time % 2}\n" for time in range(80))
+    assert len(read("time,event,dose\n" + "".join(rows)).log) == 80

@@ -1,6 +1,7 @@
 """The choice of columns from their cells, the questions, and clocks that start again."""
 
 import random
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from itertools import combinations
@@ -16,6 +17,7 @@ from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.problems import AmbiguousReading
 from episode_studio.reading.roles.clues import words_of
 from episode_studio.reading.roles.evidence import follows_from
+from episode_studio.reading.roles.points import WEIGHTS, points_of
 
 STEPS = ["Ontvangen", "Getoetst", "Beoordeeld", "Besloten", "Gemeld", "Betaald"]
 PEOPLE = ["Anna", "Bram", "Cees", "Dirk", "Eva", "Floor", "Guus", "Hanna"]
@@ -482,3 +484,56 @@ def test_an_outcome_is_not_the_event_beside_a_finer_name():
         "result": draw.choice(["success", "failed", "skipped"], 3000, p=[0.85, 0.1, 0.05]),
     }
     assert roles(pl.DataFrame(columns), no_case=True) == "time,job,"
+
+
+def test_spikes_listed_by_neuron_for_each_stretch_of_time_are_one_recording():
+    draw = np.random.default_rng(0)
+    rows = [
+        (time, neuron)
+        for start in (0, 1000)
+        for neuron in range(8)
+        for time in np.sort(draw.uniform(start + 700 * (neuron % 2), start + 1000, 12)).round(2)
+    ]
+    frame = pl.DataFrame(rows, ["time", "neuron"], orient="row")
+    assert load([frame]).log.case_count == 1
+    assert candidates([pl.concat([frame, frame])])[0].options == {"case_per_restart": True}
+
+
+def test_the_sensor_is_the_event_although_a_few_give_numbers(read):
+    draw, lines = random.Random(0), []
+    for visit in range(400):
+        sensor = f"M{visit * visit % 23:03}"
+        cells = [(sensor, "ON"), (sensor, "OFF"), *[("T001", draw.randrange(15, 30))] * (visit % 2)]
+        lines += (f"{1_700_000_000 + 9 * visit + n}\t{a}\t{b}\n" for n, (a, b) in enumerate(cells))
+    assert read("".join(lines)).options[0].event == ("column 2",)
+
+
+def test_the_moment_of_an_invoice_is_kept_by_taking_the_customer_for_the_case():
+    draw = random.Random(0)
+    customers = [draw.randrange(12_000, 12_060) for _ in range(400)]
+    rows = [
+        (536_000 + number, item, 1_700_000_000 + 900 * number, customer)
+        for number, customer in enumerate(customers)
+        for item in draw.sample(STEPS + PEOPLE, 5)
+    ]
+    frame = pl.DataFrame(rows, ["InvoiceNo", "Item", "InvoiceDate", "CustomerID"], orient="row")
+    assert roles(frame) == "InvoiceDate,Item,CustomerID"
+
+
+def test_every_weight_belongs_to_a_clue(monkeypatch, write):
+    seen = set()
+
+    def noting(role, own):
+        seen.update((role, name) for name in own)
+        return points_of(role, own)
+
+    monkeypatch.setattr("episode_studio.reading.roles.scoring.points_of", noting)
+    later = process().with_columns(klaar=pl.col("wanneer") + pl.duration(seconds=STEP + 1))
+    parts = pl.DataFrame({"year": [2026], "month": [1], "day": [2], "event": ["A"]})
+    unreadable = process(3).select(event="stap", time=pl.lit("soon"), patient=pl.lit("P1"))
+    program = write(process(3).select(msg="stap", level=pl.lit("info")).write_ndjson())
+    for source in (later, parts, unreadable, program, follow_ups()):
+        with suppress(InputError):
+            load([source])
+    weighted = {(role, name) for role, own in WEIGHTS.items() for name in own}
+    assert weighted <= seen

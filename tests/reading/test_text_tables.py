@@ -260,3 +260,9 @@ def test_a_printed_frame_has_no_heading_over_its_index(events):
 @pytest.mark.parametrize(("first", "count"), [("Alarm raised", 5), ("Alarm text", 3)])
 def test_a_lone_first_cell_that_recurs_is_a_label_unless_it_is_all_heading(first, count, read):
     assert len(read(f"{first}\nDoor open\nPump on\n{first}\nDoor open\n").log) == count
+
+
+def test_a_number_before_a_day_is_no_decimal_under_headings_with_digits(read):
+    rows = (f"N{row},{row + 1} February 2023,{'ab'[row % 2]},x\n" for row in range(20))
+    loaded = read("id,date,event,actor1\n" + "".join(rows))
+    assert (loaded.options[0].time, loaded.log.label_names) == (("date",), ("a", "b"))

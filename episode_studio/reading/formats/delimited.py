@@ -182,7 +182,7 @@ def _commas_are_decimal(lines: Sequence[str]) -> bool:
     with_comma = [line for line in lines if "," in line and not line.startswith("#")]
     pattern = re.compile(r"^[^,]*\d,\d+\]?\s+[^\s,]|^[^,]*(\s\s|[^\d\s]\s)[-\d]+,\d+\s*$")
     is_decimal = [bool(pattern.match(line)) for line in with_comma]
-    has_header = bool(with_comma) and not re.search(r"\d", with_comma[0])
+    has_header = bool(with_comma) and not re.search(r"\d,\d", with_comma[0])
     return sum(is_decimal) > 0.9 * len(with_comma) and not has_header
 
 

@@ -12,15 +12,14 @@ from episode_studio.events.arrays import Longs
 from episode_studio.reading.formats.table import Table
 from episode_studio.reading.options import ROLES, ReadOptions
 from episode_studio.reading.problems import AmbiguousReading, Candidate
-from episode_studio.reading.roles.evidence import Sample, joined
+from episode_studio.reading.roles.evidence import ALWAYS, Names, Sample, follows_from, joined
 from episode_studio.reading.roles.length_roles import with_length_roles
 from episode_studio.reading.roles.scoring import Reading, Scoring
 from episode_studio.wording import counted
 
 _MOST_CANDIDATES = 4
-# The chance of a reading that is taken without a question, and of one whose case hardly looks it.
-_SURE, _VERY_SURE = 0.7, 0.85
-_FAR_BEHIND = 3  # points, past which a reading is not offered
+_PLAUSIBLE = 0.1  # as likely as the best reading
+_SURE = 0.6  # of the plausible readings' chance; one that has so much is taken without a question
 
 
 def choose_roles(
@@ -31,14 +30,7 @@ def choose_roles(
     The event is left empty if no column will do.
     """
     found = tables[0].found
-    known = replace(
-        given,
-        time=() if given.no_time else given.time or found.time,
-        event=given.event or found.event,
-        case=() if given.no_case else given.case or found.case,
-        no_time=given.no_time or (found.no_time and not given.time),
-        no_case=given.no_case or (found.no_case and not given.case),
-    )
+    known = with_roles_of_format(given, tables[0])
     is_settled = (known.time or known.no_time) and known.event and (known.case or known.no_case)
     if is_settled and found.no_end and found.no_state and found.layout != "log":
         return replace(known, no_time=not known.time, no_case=not known.case), None
@@ -58,6 +50,18 @@ def choose_roles(
     return options, about_pairing if is_sure else _question(scoring, likely)
 
 
+def with_roles_of_format(given: ReadOptions, table: Table) -> ReadOptions:
+    found = table.found
+    return replace(
+        given,
+        time=() if given.no_time else given.time or found.time,
+        event=given.event or found.event,
+        case=() if given.no_case else given.case or found.case,
+        no_time=given.no_time or (found.no_time and not given.time),
+        no_case=given.no_case or (found.no_case and not given.case),
+    )
+
+
 def _is_chat(sample: Sample, reading: Reading) -> bool:
     """Hardly any message of a raw log is like another, so their senders may be the events."""
     has_senders = "source" in sample.names and sample["source"].kinds > 1 and len(sample) >= 100
@@ -67,35 +71,45 @@ def _is_chat(sample: Sample, reading: Reading) -> bool:
 def _likely_readings(scoring: Scoring) -> tuple[list[Reading], bool]:
     """The best first, and whether it is sure. Those that give much the same count as one."""
     points = scoring.ranked()
-    most = max(points.values())
-    whole = sum(math.exp(own - most) for own in points.values())
-    chances: dict[Reading, float] = {}
-    for reading, own in points.items():
-        if own < most - _FAR_BEHIND or len(chances) > _MOST_CANDIDATES:
-            break
-        alike = next((each for each in chances if _are_alike(scoring, each, reading)), reading)
-        chances[alike] = chances.get(alike, 0) + math.exp(own - most) / whole
-        is_hunch = alike.case and scoring.cases[alike.case] < 1 and not scoring.known.case
-        if chances[alike] >= (_VERY_SURE if is_hunch else _SURE) and not scoring.is_weak(alike):
-            return [alike], True
-    likely = sorted(chances, key=chances.__getitem__, reverse=True)
-    unseen = [e for e in scoring.ties(likely[0]) if all(e != each.event for each in likely)]
-    likely += [replace(likely[0], event=each) for each in unseen]
-    return likely[:_MOST_CANDIDATES], False
+    first, most = next(iter(points.items()))
+    odds = {each: math.exp(own - most) for each, own in points.items()}
+    odds = {each: own for each, own in odds.items() if own >= _PLAUSIBLE}
+    shares: dict[Reading, float] = {}
+    for reading in (each for each in odds if each.event and len(shares) <= _MOST_CANDIDATES):
+        alike = next((each for each in shares if _are_alike(scoring, each, reading)), reading)
+        shares[alike] = shares.get(alike, 0) + odds[reading] / sum(odds.values())
+        if shares[alike] >= _SURE:
+            return _with_plain_time(scoring, alike)
+    return sorted(shares, key=lambda each: -shares[each])[:_MOST_CANDIDATES] or [first], False
+
+
+def _with_plain_time(scoring: Scoring, reading: Reading) -> tuple[list[Reading], bool]:
+    """What is plainly a time is never dropped without a question."""
+    for time in () if reading.time else filter(None, scoring.times):
+        if scoring.sample[time[0]].is_date or scoring.sample[time[0]].is_called_time:
+            return [reading, replace(reading, time=time)], False
+    return [reading], True
 
 
 def _are_alike(scoring: Scoring, one: Reading, other: Reading) -> bool:
     sample = scoring.sample
     labels = [scoring.labels(each.event) for each in (one, other)]
-    cases = [sample.codes(each.case) for each in (one, other)]
-    if not (_group_alike(*labels) and _group_alike(*cases)):
+    if not (_group_alike(*labels) and _cases_alike(sample, one.case, other.case)):
         return False
     if one.time == other.time or len(sample) <= 2:
         return True
     if not (one.time and other.time):  # only a counter is as good as row order
         return sample[(one.time or other.time)[0]].counts_rows
-    first, second = (np.argsort(sample.order(each.time, cases[0])) for each in (one, other))
+    cases = sample.codes(one.case)
+    first, second = (np.argsort(sample.order(each.time, cases)) for each in (one, other))
     return bool(np.corrcoef(first, second)[0, 1] > 0.9)
+
+
+def _cases_alike(sample: Sample, one: Names, other: Names) -> bool:
+    """Neither a user nor a user's sessions would mislead."""
+    first, second = sample.codes(one), sample.codes(other)
+    are_nested = max(follows_from(first, second), follows_from(second, first)) >= ALWAYS
+    return are_nested or _group_alike(first, second)
 
 
 def _group_alike(one: Longs, other: Longs) -> bool:
@@ -107,13 +121,13 @@ def _question(scoring: Scoring, readings: list[Reading]) -> AmbiguousReading:
     best = readings[0]
     open_roles = [role for role in ROLES if len({getattr(each, role) for each in readings}) > 1]
     events = {name for each in readings for name in each.event}
+    events |= {name for each in readings for name in each.case if len(events) == 1}
     if len(events) == 2 and not any(scoring.sample[name].is_wording for name in events):
         both = tuple(name for name in scoring.sample.names if name in events)  # halves of a name
         readings = [*readings, Reading(best.time, both, () if events & {*best.case} else best.case)]
     text = f"The file does not tell which column is the {' and which the '.join(open_roles)}."
-    is_weak = not open_roles or scoring.is_weak(best)
     return AmbiguousReading(
-        "No column looks like the event." if is_weak else text,
+        text if open_roles else "No column looks like the event.",
         [_candidate(scoring, each, open_roles) for each in readings],
     )
 

@@ -37,6 +37,7 @@ class Profile(clues.Heading):
     def __init__(self, heading: str, place: int, cells: pl.Series) -> None:
         super().__init__(heading)
         self.name, self.place, self.cells = cells.name, place, cells
+        self.traits: dict[str, float] = {}  # once they have been asked for
 
     @cached_property
     def _examples(self) -> list[str]:
@@ -142,7 +143,9 @@ class Profile(clues.Heading):
     def says_little(self) -> bool:
         """A level, a flag or a state, which says how something is but not what it is."""
         distinct = {each.lower() for each in self.values}
-        return self.kinds <= 8 and (distinct <= clues.LEVELS or are_states(distinct))
+        return 0 < len(distinct) <= self.kinds <= 8 and (
+            distinct <= clues.LEVELS or are_states(distinct)
+        )
 
     @cached_property
     def as_templates(self) -> "Profile":
@@ -176,6 +179,7 @@ class Sample:
             for place, cells in enumerate(rows.get_columns())
         }
         self._readings: dict[Names, list[Times]] = {(): []}
+        self._orders: dict[Names, Longs] = {}
 
     def __len__(self) -> int:
         return len(self.runs)
@@ -192,6 +196,24 @@ class Sample:
     def codes(self, names: Names, *, within_runs: bool = False) -> Longs:
         """Equal for the rows that agree in all these columns."""
         return joined(self.runs * within_runs, *(self[name].codes for name in names))
+
+    def followers(self, cause: Profile) -> int:
+        """How many columns follow from it, as a class does from a name or an age from a patient."""
+        effects, by_chance, shuffled = self._varying
+        order = np.argsort(cause.codes[shuffled].astype(np.int16), kind="stable")
+        is_pair = np.diff(cause.codes[shuffled[order]]) == 0
+        if is_pair.sum() < _FEWEST_PAIRS:
+            return 0
+        agreeing = (effects[order[:-1][is_pair]] == effects[order[1:][is_pair]]).mean(axis=0)
+        return max(int((agreeing - by_chance >= ALWAYS * (1 - by_chance)).sum()) - 1, 0)
+
+    @cached_property
+    def _varying(self) -> tuple[Longs, np.typing.NDArray[np.float64], Longs]:
+        """Random rows: their codes, how often two agree in each column, and their places."""
+        rows = np.random.default_rng(0).permutation(len(self))[:1500]
+        codes = np.column_stack([each.codes[rows] for each in self.columns(without=())])
+        by_chance = (codes == np.roll(codes, 1, axis=0)).mean(axis=0)
+        return codes[:, by_chance < 0.9], by_chance[by_chance < 0.9], rows
 
     def texts(self, names: Names) -> pl.DataFrame:
         return pl.DataFrame([tidy_text(self[name].cells) for name in names])
@@ -224,8 +246,13 @@ class Sample:
 
     def order(self, time: Names, groups: Longs) -> Longs:
         """The rows by group, and within each by time."""
-        times = self.times(time)
-        return np.lexsort([groups] if times is None else [times.ticks, groups])
+        if time not in self._orders:
+            times = self.times(time)
+            ticks = self.runs if times is None else times.ticks
+            self._orders[time] = np.argsort(ticks, kind="stable")
+        rows = self._orders[time]
+        keys = groups[rows].astype(np.min_scalar_type(groups.max()))  # short ones sort far faster
+        return rows[np.argsort(keys, kind="stable")]
 
 
 def joined(*codes: Longs) -> Longs:

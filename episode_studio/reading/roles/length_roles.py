@@ -17,7 +17,6 @@ from episode_studio.reading.problems import AmbiguousReading, Candidate
 from episode_studio.reading.roles import clues
 from episode_studio.reading.roles.evidence import ALWAYS, Names, Profile, Sample, follows_from
 from episode_studio.reading.roles.time_role import time_candidates
-from episode_studio.reading.times.common_clock import Times
 
 _MOST_STATES = 8
 _FEWEST_ROWS = 20  # for the cells to speak without a heading
@@ -43,7 +42,7 @@ def with_length_roles(
     if options.no_end or found.no_end or not options.time:
         return options, None
     others = sample.columns(without=options.event + options.case)
-    if end := end_of(sample, options.time, options.case, others):
+    if end := _end_of(sample, options.time, options.case, others):
         return replace(options, end_time=end), None
     return replace(options, duration=_duration(sample, options)), None
 
@@ -62,7 +61,9 @@ def pairs_rows(sample: Sample, column: Profile, options: ReadOptions) -> bool | 
     is_named, is_known = bool(column.words & clues.STATE_WORDS), are_states(set(column.values))
     if is_known and column.look == "text":
         return True if len(turns) >= 3 and turns.mean() >= 0.7 else None
-    is_regular = len(turns) >= (6 if is_named else 20) and turns.mean() >= 0.85
+    if column.look == "number" and not (is_named or is_known):  # a floor, say, or a dose's number
+        return None
+    is_regular = len(turns) >= max(6 if is_named else 20, len(sample) / 5) and turns.mean() >= 0.85
     return is_named or is_known if is_regular and (parts[is_first] == START).mean() >= 0.7 else None
 
 
@@ -77,7 +78,7 @@ def _question(column: Profile) -> AmbiguousReading:
     )
 
 
-def end_of(sample: Sample, time: Names, case: Names, columns: Sequence[Profile]) -> Names:
+def _end_of(sample: Sample, time: Names, case: Names, columns: Sequence[Profile]) -> Names:
     """The time that soonest follows this one, among those that may be its end.
 
     Either the heading says so, or it says nothing and the columns stand right after the time's.
@@ -85,7 +86,7 @@ def end_of(sample: Sample, time: Names, case: Names, columns: Sequence[Profile])
     is_long, usual_lengths = len(sample) >= _FEWEST_ROWS, {}
     for column in (each for each in columns if each.name not in time):
         is_named, last = bool(column.words & clues.END_WORDS), sample[time[-1]]
-        is_next = column.place == last.place + 1 and not column.words & clues.KNOWN_WORDS
+        is_next = column.place == last.place + 1 and not column.is_known
         # Far fewer starts than ends are rather those of the cases.
         is_next = is_next and column.look == last.look and last.kinds >= column.kinds / 2
         if not (is_named or (is_next and is_long)) or (starts := sample.times(time)) is None:
@@ -93,7 +94,7 @@ def end_of(sample: Sample, time: Names, case: Names, columns: Sequence[Profile])
         # An end in parts, such as a date and a time of day, goes with a start in parts.
         in_parts = time_candidates(columns, len(sample.names)) if len(time) > 1 else {}
         end = next((each for each in in_parts if column.name in each), (column.name,))
-        lengths = _lengths(sample, ReadOptions(time=time, end_time=end), starts)
+        lengths = lengths_between(sample, time, end)
         least = (0.75 if is_named else ALWAYS) * column.filled * len(sample) * (len(sample) >= 5)
         if len(lengths) <= least or follows_from(sample.codes(end), sample.codes(case)) >= ALWAYS:
             continue
@@ -112,21 +113,26 @@ def _duration(sample: Sample, options: ReadOptions) -> Names:
             starts, own = sample.times(options.time), sample.times((column.name,))
             if not (starts and own and (own.clock.unit or not starts.clock.is_date)):
                 continue
-            if len(_lengths(sample, replace(options, duration=(column.name,)), starts)):
+            if len(_lengths(sample, replace(options, duration=(column.name,)))):
                 return (column.name,)
     return ()
 
 
 def is_stopwatch(column: Profile) -> bool:
     """Times of day do not mostly lie in the hour after midnight."""
-    is_unnamed = not column.words & clues.KNOWN_WORDS and column.cells.count() >= _FEWEST_ROWS
+    is_unnamed = not column.is_known and column.cells.count() >= _FEWEST_ROWS
     return is_unnamed and column.look == "time" and column.mostly("^0?0:[0-9]{2}:[0-9.,]+$")
 
 
-def _lengths(sample: Sample, options: ReadOptions, starts: Times) -> Longs:
+def lengths_between(sample: Sample, time: Names, end: Names) -> Longs:
+    return _lengths(sample, ReadOptions(time=time, end_time=end))
+
+
+def _lengths(sample: Sample, options: ReadOptions) -> Longs:
     """Those that can be read."""
-    readings = sample.readings(options.end_time + options.duration)
-    with suppress(InputError):
-        lengths = lengths_of(options, starts, readings) if readings else np.zeros(0, np.int64)
-        return lengths[lengths >= 0]
+    starts, ends = sample.times(options.time), sample.readings(options.end_time + options.duration)
+    if starts and ends:
+        with suppress(InputError):
+            lengths = lengths_of(options, starts, ends)
+            return lengths[lengths >= 0]
     return np.zeros(0, np.int64)

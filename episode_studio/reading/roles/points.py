@@ -1,17 +1,22 @@
-"""Points for a column as the time, the event or the case, before the rest of the reading is known.
+"""The columns that may have each role, with their clues, before the rest of the reading is known.
 
-Each line of a table is a weight and a clue, which mostly runs from 0 to 1. Points are log-odds: a
-reading with one more point is e times as likely. The weights were fitted to logs of many kinds,
-also with their headings hidden, so that the cells alone can carry a column.
+Points are log-odds: a reading with one more point is e times as likely. They are the sum of its
+clues times their weights, which `tests/benchmarks/roles.py` fits to logs whose roles are known.
 """
 
+import json
 import math
-from collections.abc import Sequence
-
-import numpy as np
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
 
 from episode_studio.reading.roles import clues
 from episode_studio.reading.roles.evidence import ALWAYS, Profile, Sample, follows_from
+from episode_studio.reading.roles.traits import Clues, traits_of
+from episode_studio.resource_files import RESOURCES
+
+Key = TypeVar("Key")
+
+WEIGHTS: dict[str, dict[str, float]] = json.loads((RESOURCES / "role_weights.json").read_bytes())
 
 _NESTED = r'^\[([\[{"].*)?\]$|^\{".*\}$'  # a list or an object of JSON
 # A version, numbers such as 4-3-3, an address, or an offset from UTC.
@@ -20,38 +25,68 @@ _NO_DATE = (
     r"|^[0-9]+(\.[0-9]+){3}(:[0-9]+)?$|^(UTC|GMT)?[+-][01][0-9]:(00|30|45)$"
 )
 _LEADING = 8  # columns of each role that are compared with each other
+_OUT_OF_REACH = 9  # points
 
 
-def total(*table: tuple[float, float]) -> float:
-    return sum(weight * float(clue) for weight, clue in table)
+def points_of(role: str, own: Clues) -> float:
+    weights = WEIGHTS[role]
+    return sum([weights[name] * value for name, value in own.items() if value and name in weights])
 
 
-def best_of(points: dict[Profile, float], count: int = _LEADING) -> list[Profile]:
-    return sorted(points, key=points.__getitem__, reverse=True)[:count]
+def best_of(role: str, candidates: Mapping[Key, Clues], count: int = _LEADING) -> dict[Key, Clues]:
+    """The best first. Past the second, only those that further clues could put ahead."""
+    points = {key: points_of(role, own) for key, own in candidates.items()}
+    best = sorted(points, key=points.__getitem__, reverse=True)[:count]
+    near = [key for key in best[2:] if points[key] > points[best[0]] - _OUT_OF_REACH]
+    return {key: candidates[key] for key in best[:2] + near}
 
 
-def time_points(columns: Sequence[Profile], width: int) -> dict[Profile, float]:
-    """Row order has 0. `width` also counts the table's columns that have another role."""
-    return {column: _as_time(column, width) for column in columns if _may_be_time(column, width)}
+def time_columns(columns: Sequence[Profile], width: int) -> dict[Profile, Clues]:
+    """`width` also counts the table's columns that have another role."""
+    return {
+        column: traits_of(column) | {"one of two columns": width == 2}
+        for column in columns
+        if _may_be_time(column, width)
+    }
 
 
-def event_points(columns: Sequence[Profile]) -> dict[Profile, float]:
+def event_columns(columns: Sequence[Profile], sample: Sample) -> dict[Profile, Clues]:
     """Messages stand as their templates."""
     if len(columns) == 1 and not columns[0].heading and _is_running_text(columns[0]):
         return {}
-    points = {c.as_templates: _as_event(c.as_templates) for c in columns if _may_be_event(c)}
-    leading = best_of(points)
+    leading = _leading("event", [each.as_templates for each in columns], _may_be_event, sample)
     pairs = [(one, other) for one in leading for other in leading if _is_better_name(other, one)]
-    for column in leading:
+    for column, own in leading.items():
         better = [other for one, other in pairs if one is column]
-        hints = [one.event_hint - column.event_hint for one, other in pairs if other is column]
-        points[column] += total(
-            (-2.1, any(other.kinds <= 1.15 * column.kinds for other in better)),  # a text's code
-            (-2.6, any(other.kinds > 1.15 * column.kinds for other in better)),  # a coarse class
-            (0.8, max([0, *hints]) * column.is_wording),  # their headings speak for the better name
-            (3.1, bool(hints)),
-        )
-    return {column: points[column] for column in leading}
+        lesser = [one for one, other in pairs if other is column]
+        own |= {
+            "the code of a text": any(not _is_finer(each, column) for each in better),
+            "a class of finer names": any(_is_finer(each, column) for each in better),
+            "the better name for what is called the event": max(
+                (c.event_hint for c in lesser), default=0
+            )
+            / 6,
+            "the only choice": len(leading) == 1,
+            "one of two columns": len(sample.names) <= 2,
+        }
+    return leading
+
+
+def case_columns(columns: Sequence[Profile], sample: Sample) -> dict[Profile, Clues]:
+    leading = _leading("case", columns, _may_be_case, sample)
+    varieties = {column: sample.variety_in_all_rows(column) for column in leading}
+    for column, own in leading.items():
+        parts = (c for c in leading if c.case_hint >= 4 and varieties[c] <= 0.5)
+        own |= {
+            "single events": varieties[column] ** 3 * min(len(sample) / 20, 1),
+            "has parts that are called cases": any(_lies_within(each, column) for each in parts),
+            "one of two parties": any(_are_parties(column, each) for each in columns),
+        }
+        if column.kinds == 1:  # it matters only beside other files
+            leading[column] = {"constant, and called a case": 1}
+    is_short = len(sample) < 20
+    kept = (c for c in leading if varieties[c] < ALWAYS or (c.is_plainly_case and is_short))
+    return {column: leading[column] for column in kept}
 
 
 def message_of(columns: Sequence[Profile]) -> Profile | None:
@@ -68,122 +103,17 @@ def message_of(columns: Sequence[Profile]) -> Profile | None:
     return message.masked if message.masked.kinds < message.kinds else message
 
 
-def case_points(columns: Sequence[Profile], sample: Sample) -> dict[Profile, float]:
-    """One stream has 0."""
+def _leading(
+    role: str, columns: Sequence[Profile], may_be: Callable[[Profile], bool], sample: Sample
+) -> dict[Profile, Clues]:
     is_understood = any(column.event_hint for column in columns)
-    points = {c: _as_case(c, is_understood) for c in columns if _may_be_case(c)}
-    leading, kept = best_of(points), {}
-    varieties = {column: sample.variety_in_all_rows(column) for column in leading}
-    lasting = [c for c in leading if points[c] > 0 and varieties[c] <= 0.5]
-    for column, variety in varieties.items():
-        if column.kinds == 1:  # it matters only beside other files
-            kept[column] = 0.01 * column.case_hint
-        elif variety < ALWAYS or (column.is_plainly_case and len(sample) < 20):
-            coarser = (c for c in leading if 1 < c.kinds < column.kinds / 1.15)
-            finer = (c for c in lasting if c.kinds > 1.15 * column.kinds)
-            kept[column] = points[column] + total(
-                (-5.9, variety**3 * min(len(sample) / 20, 1)),  # single events hold no patterns
-                # A user's sessions are better cases than the user, if they hold several events.
-                (-3.6, any(follows_from(column.codes, c.codes) >= ALWAYS for c in finer)),
-                (1.5, any(follows_from(c.codes, column.codes) >= ALWAYS for c in coarser)),
-                (-4.0, not column.case_hint and any(_are_parties(column, c) for c in columns)),
-            )
-    return kept
-
-
-def _as_time(column: Profile, width: int) -> float:
-    is_end, is_number = bool(column.words & clues.END_WORDS), column.look == "number"
-    named = max(column.time_hint, 3 * is_end)
-    is_date, is_other = column.is_date, bool(column.words & clues.OTHER_WORDS - clues.END_WORDS)
-    is_row_number = len(column.numbers) > 2 and column.counts_rows and column.variety > ALWAYS
-    return total(
-        (-3.3, 1),
-        (7.4, is_date),
-        (0.5, named * is_date),
-        (1.0, named * (not is_date)),
-        (1.1, is_number and (not column.heading or width == 2)),
-        (-3.2, is_end),
-        (-4.5, is_other and not is_date),
-        (-1.4, is_other and is_date),
-        (-0.6, max(column.event_hint, column.case_hint) * (not named)),
-        (3.0, column.variety),
-        (-5.0, column.kinds == 1 and len(column.cells) >= 3),  # such as the day of an export
-        (2.1, max(2 * column.rises - 1, 0) * (not is_row_number)),
-        (-5.1, is_row_number),
-        (-4.3, column.share(r"^0(\.0+)?$") > 0.3),  # follow-ups start at 0, and end in an event
-        (-4.0, 1 - column.filled),
-    )
-
-
-def _as_event(column: Profile) -> float:
-    bits, is_text = math.log2(max(column.kinds, 1)), column.look == "text"
-    has_thin_ends, is_uneven = _spread_of_numbers(column)
-    is_judged = column.event_hint < 3 and len(column.cells) >= 20
-    commonest = np.bincount(column.codes).max() / len(column.codes) if is_judged else 0
-    is_constant = column.kinds == 1 or commonest ** (3 * column.kinds)
-    return total(
-        (1.0, column.event_hint),
-        (1.9, column.is_plainly_event),
-        (-1.9, column.case_hint),
-        (-2.8, _is_something_else(column) or bool(column.words & clues.CIRCUMSTANCE_WORDS)),
-        (-1.1, bool(column.words) and column.words <= clues.ID_WORDS),
-        (3.8, is_text),
-        (1.9, column.is_wording),
-        (2.1, is_text and column.share(r"[^\W\d][ _][a-z]")),  # a phrase, unlike a person's name
-        (-4.0, column.has_fractions),
-        (-3.2, column.kinds > 20 and column.rises > 0.9),  # a counter
-        (-0.8, has_thin_ends),
-        (1.0, is_uneven),
-        # Names tell more the more there are, until hardly any comes twice.
-        (1.1, min(bits, 4)),
-        (-0.3, max(bits - 6, 0)),
-        (-6.2, column.variety**2 * min(len(column.cells) / 40, 1) * (not column.is_plainly_event)),
-        (-8.2, is_constant * (len(column.cells) >= 3)),  # or nearly so, among few names
-        (-2.7, column.says_little),
-        (-7.3, 1 - column.filled),
-        (-2.5, column.locality),
-        (-1.1, math.log2(max(column.place / 2, 1))),
-    )
-
-
-def _as_case(column: Profile, is_understood: bool) -> float:
-    hint, is_number = column.case_hint, column.look == "number"
-    is_named_id = bool(column.words & clues.ID_WORDS) and not column.event_hint
-    is_unnamed = not (hint or is_named_id)
-    has_thin_ends, is_uneven = _spread_of_numbers(column) if is_unnamed else (False, False)
-    return total(
-        (-0.2, 1),
-        (0.9, hint),
-        (8.0, column.is_plainly_case),
-        (1.5, is_named_id and not hint),
-        (-1.0, is_unnamed and is_number and not (np.diff(column.numbers) < 0).any()),
-        (-1.0, is_understood and is_unnamed),
-        (-0.4, column.event_hint * (column.words != {"name"})),
-        (-2.0, bool(column.words & clues.CIRCUMSTANCE_WORDS) and not is_named_id),
-        (2.4, column.is_id),
-        (1.2, is_number and column.share("^[0-9]{4}") == 1),
-        (-2.0, has_thin_ends),
-        (1.0, is_uneven),
-        (-4.7, column.says_little),
-        (-5.4, 1 - column.filled),
-        (1.5, column.locality),
-        (1.3, column.locality * min(math.log2(column.kinds) / 5, 1)),
-        (-1.6, np.clip(column.place / 2 - 1, 0, 1)),
-    )
-
-
-def _spread_of_numbers(column: Profile) -> tuple[bool, bool]:
-    """A measurement's least or greatest values are rare, and neighbouring ones about as common.
-
-    Returns whether the first holds, and whether the second fails.
-    """
-    counts = np.unique(column.numbers, return_counts=True)[1]
-    if len(counts) < 4:
-        return False, False
-    quarter = len(counts) // 4
-    has_thin_ends = min(counts[:quarter].mean(), counts[-quarter:].mean()) < counts.mean() / 2
-    # Chance alone gives a ratio of about 1.
-    return has_thin_ends, np.median(np.diff(counts) ** 2) > 6 * counts.mean()
+    leading = best_of(role, {column: traits_of(column) for column in filter(may_be, columns)})
+    for column, own in leading.items():
+        own["heading: unknown, beside known ones"] = is_understood and not column.is_known
+        followers = math.log1p(sample.followers(column)) * (1 - column.variety)
+        own["other columns follow from it"] = followers
+        own["they do, and it keeps to its rows"] = followers * column.locality
+    return leading
 
 
 def _may_be_time(column: Profile, width: int) -> bool:
@@ -206,37 +136,43 @@ def _may_be_event(column: Profile) -> bool:
         return True
     if column.name.startswith("case:") or column.cells.count() < len(column.cells) / 4:
         return False
-    if column.look in ("blank", "time") or column.case_hint >= 4 or column.mostly(_NESTED):
+    if column.look in ("blank", "time") or column.case_hint > 4 or column.mostly(_NESTED):
         return False
-    if column.event_hint:
-        return True
-    if column.has_fractions or column.words & clues.REMARK_WORDS:
-        return False
-    if column.look == "text":
-        return len(column.cells) < 30 or not _is_prose(column.as_templates, words=3)
-    return not (_is_something_else(column) or column.words & clues.TIME_WORDS.keys())
+    is_prose = len(column.cells) >= 30 and _is_prose(column)
+    is_measured = column.has_fractions or column.time_hint or _is_called_measure(column)
+    return bool(column.event_hint) or not (is_prose if column.look == "text" else is_measured)
 
 
 def _may_be_case(column: Profile) -> bool:
-    if column.is_plainly_case:
-        return column.look != "blank"
-    if column.cells.count() < 0.9 * len(column.cells) or column.words & clues.ATTRIBUTE_WORDS:
-        return False
+    if column.is_plainly_case or column.kinds == 1:
+        return column.look != "blank" and column.case_hint > 3
     is_time = column.look == "time" and not column.mostly(_NO_DATE)
-    if is_time or column.look == "blank" or column.has_fractions:
-        return False
-    is_other = column.kinds == 1 or column.time_hint
-    return column.case_hint > 3 * (column.kinds == 1) or not is_other
+    is_measured = _is_called_measure(column) or (column.has_fractions and not column.case_hint)
+    return not (is_time or is_measured or column.filled < 0.5)
+
+
+def _is_called_measure(column: Profile) -> bool:
+    """`stop` is a time, but `stop_id` is a name."""
+    return bool(column.words & clues.OTHER_WORDS and not column.words & clues.ID_WORDS)
+
+
+def _is_finer(one: Profile, other: Profile) -> bool:
+    return one.kinds > 1.15 * other.kinds
+
+
+def _lies_within(part: Profile, whole: Profile) -> bool:
+    return _is_finer(part, whole) and follows_from(whole.codes, part.codes) >= ALWAYS
 
 
 def _is_better_name(other: Profile, one: Profile) -> bool:
     """Whether `other` is the text of the code `one`, or a finer name within the class `one`."""
     if other is one or one.is_plainly_event or other.variety > 0.5:
         return False
-    if other.kinds <= 1.15 * one.kinds:
-        is_name = other.is_wording and not one.is_wording and other.kinds >= 0.85 * one.kinds
-    else:  # what is fixed for each case follows from the case too, but a case keeps to its rows
-        is_name = (other.is_wording or other.event_hint >= 4) and other.locality < 0.8
+    if _is_finer(other, one):  # what is fixed for a case follows from it, but a case keeps together
+        is_name = bool(other.look == "text" or other.event_hint) and not other.case_hint
+        is_name = is_name and other.locality < 0.8
+    else:
+        is_name = other.is_wording and not one.is_wording and not _is_finer(one, other)
     is_as_full = other.cells.count() >= one.cells.count()
     return is_name and is_as_full and follows_from(one.codes, other.codes) >= ALWAYS
 
@@ -247,7 +183,7 @@ def _are_parties(one: Profile, other: Profile) -> bool:
     return are_alike and follows_from(other.codes, one.codes) < ALWAYS
 
 
-def _is_prose(column: Profile, words: int) -> bool:
+def _is_prose(column: Profile, words: int = 3) -> bool:
     """Sentences, of which hardly any comes twice."""
     return column.mostly(rf"^(\S+\s+){{{words - 1}}}") and column.variety >= 0.9
 
@@ -256,10 +192,3 @@ def _is_running_text(lines: Profile) -> bool:
     """Rather than a label on each line: sentences, bare times, or a log in an unknown form."""
     hardly_repeat = len(lines.cells) >= 50 and lines.as_templates.variety > 0.4
     return _is_prose(lines, 5) or (hardly_repeat and (lines.mostly(" ") or lines.rises > ALWAYS))
-
-
-def _is_something_else(column: Profile) -> bool:
-    """`stop` is a time, but `stop_id` and `stop reason` are names."""
-    is_name = column.look == "text" or bool(column.words & clues.ID_WORDS)
-    words = column.words - clues.END_WORDS if is_name else column.words
-    return bool(words & clues.OTHER_WORDS - ({"value"} if column.is_wording else set()))

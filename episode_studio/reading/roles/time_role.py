@@ -6,7 +6,8 @@ from itertools import pairwise, takewhile
 from episode_studio.reading.formats.table import tidy_text
 from episode_studio.reading.roles import clues
 from episode_studio.reading.roles.evidence import Names, Profile
-from episode_studio.reading.roles.points import best_of, time_points
+from episode_studio.reading.roles.points import best_of, points_of, time_columns
+from episode_studio.reading.roles.traits import Clues
 from episode_studio.reading.times.date_spellings import MONTH_CALLED, OFFSET_OF_ZONE
 from episode_studio.reading.times.time_parts import (
     DAY_COUNT,
@@ -19,7 +20,7 @@ from episode_studio.reading.times.time_parts import (
 )
 
 _MOST_CANDIDATES = 4
-_IN_PARTS, _DATE_IN_PARTS, _OUT_OF_REACH = 4.0, 10.0, 10  # points
+_OUT_OF_REACH = 4  # points behind the order of the rows
 _OFFSET = "^(UTC|GMT)?[+-][01][0-9]:(00|30|45)$"
 _ZONE = f"{_OFFSET}|^({'|'.join(OFFSET_OF_ZONE)})$"
 # With dots, as a frame's durations are spelled, or as a spreadsheet's share of a day.
@@ -29,23 +30,20 @@ _COMPACT_CLOCK = "^([0-2]?[0-9]([0-5][0-9]){1,2}|[0-5]?[0-9]([0-5][0-9])?)$"
 _ON_A_DIAL = "^([^:]* )?(0?[1-9]|1[0-2]):[0-9:.,]+$"
 
 
-def time_candidates(columns: Sequence[Profile], width: int) -> dict[Names, float]:
-    """The columns that may be joined to make a time, with points for how much they look it.
+def time_candidates(columns: Sequence[Profile], width: int) -> dict[Names, Clues]:
+    """The columns that may be joined to make a time, with their clues.
 
     `width` also counts the table's columns that have another role.
     """
-    if parts := _date_in_parts(columns):
-        return {_with_zone(parts, columns): _DATE_IN_PARTS}
-    if steps := _spade_time(columns):
-        return {steps: _DATE_IN_PARTS}
-    points = time_points(columns, width)
-    candidates: dict[Names, float] = {}
-    for column in best_of(points, _MOST_CANDIDATES):
-        is_in_reach = points[column] > max(points.values()) - _OUT_OF_REACH
+    if parts := _date_in_parts(columns) or _spade_time(columns):
+        return {_with_zone(parts, columns): {"named parts of a time": 1}}
+    times = time_columns(columns, width)
+    candidates: dict[Names, Clues] = {}
+    for column, own in best_of("time", times, _MOST_CANDIDATES).items():
+        is_in_reach = not candidates or points_of("time", own) > -_OUT_OF_REACH
         if is_in_reach and not any(column.name in names for names in candidates):
-            parts = _with_its_parts(column, columns, points)
-            own = max(points[column], _IN_PARTS) if parts[1:] else points[column]
-            candidates[_with_zone(parts, columns)] = own
+            parts = _with_its_parts(column, columns, times)
+            candidates[_with_zone(parts, columns)] = own | {"has further parts": len(parts) > 1}
     return candidates
 
 
