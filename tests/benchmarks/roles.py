@@ -79,7 +79,7 @@ def fit(logs):
         weights = weights - STEP_SIZE * slope
         weights *= weights * earlier > 0
     for (group, name), weight in zip(names, weights.tolist(), strict=True):
-        WEIGHTS[group][name] = round(weight, 1)
+        WEIGHTS[group][name] = round(weight, 2)
     (RESOURCES / "role_weights.json").write_text(json.dumps(WEIGHTS, indent=2) + "\n")
 
 

@@ -163,3 +163,15 @@ def test_a_rare_retry_does_not_make_states_of_outcomes(read):
 def test_numbers_that_alternate_under_an_unknown_heading_pair_nothing(read):
     rows = (f"{time},{'AB'[time // 2 % 2]},{1 + time % 2}\n" for time in range(80))
     assert len(read("time,event,dose\n" + "".join(rows)).log) == 80
+
+
+def test_a_flag_that_seldom_changes_pairs_nothing(read):
+    flags = [("true", "false") if case % 30 == 0 else ("false",) for case in range(300)]
+    rows = [(case, each) for case, own in enumerate(flags) for each in own]
+    lines = (f"{n},{case // 3},{'ABC'[case % 3]},{flag}\n" for n, (case, flag) in enumerate(rows))
+    assert len(read("time,case,event,red\n" + "".join(lines)).log) == len(rows)
+
+
+def test_a_time_of_completion_has_no_end(read):
+    rows = (f"{10 * row},{'AB'[row % 2]},{10 * row + row % 7}\n" for row in range(30))
+    assert read("complete time,event,finished\n" + "".join(rows)).log.ends is None

@@ -49,7 +49,7 @@ def table(header, kinds):
             "time:timestamp,concept:name,case:concept:name",
         ),
         ("Resource,Case ID,Activity,Complete", "wkwd", "Complete,Activity,Case ID"),
-        ("LineId,Time,Level,Content,EventId,EventTemplate", "ndwuww", "Time,EventId,"),
+        ("LineId,Time,Level,Content,EventId,EventTemplate", "ndwuww", "Time,EventTemplate,"),
         ("birth_date,patient,visit_date,diagnosis,age", "dkdwk", "visit_date,diagnosis,patient"),
         ("response_time,timestamp,user_agent,action,user", "ftwwk", "timestamp,action,user"),
         ("id,name,value,t", "nwff", "t,name,"),

@@ -270,6 +270,8 @@ def test_an_end_under_an_unknown_heading_is_told_by_its_cells():
 
     assert lengths(tot=later) == seconds.tolist()
     assert lengths(lengte=pl.lit(pl.Series(seconds * 10**9).cast(pl.Time))) == seconds.tolist()
+    laps = {name: pl.Series(seconds * 10**9).cast(pl.Time) for name in ("ronde", "beste")}
+    assert load([stops().select("wat", "wanneer", **laps)]).log.ends is None
     assert lengths(tot=pl.col("wanneer") + pl.duration(hours=2)) is None
     assert lengths(server_time=later) is None
 

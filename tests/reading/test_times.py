@@ -543,3 +543,10 @@ def test_seconds_since_1970_may_start_before_1998_but_not_at_zero(read):
 
 def test_the_notice_tells_minutes_from_hours(read):
     assert "as minutes and seconds" in read("time,event\n00:10,A\n45:10,B\n").notices[0]
+
+
+@pytest.mark.parametrize("clock", ["%H%M%S", "%H:%M:%S"])
+def test_a_compact_day_and_its_clock_are_joined_without_a_header(clock, events):
+    moments = [datetime(2026, 1, 30, 9) + timedelta(seconds=7919 * row) for row in range(40)]
+    rows = (f"x,y,z,{each:%Y%m%d},{each:{clock}},{'AB'[each.second % 2]}\n" for each in moments)
+    assert [time for time, _ in events("".join(rows))] == [f"{each:%F %T}" for each in moments]

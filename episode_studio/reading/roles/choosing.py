@@ -19,7 +19,7 @@ from episode_studio.wording import counted
 
 _MOST_CANDIDATES = 4
 _PLAUSIBLE = 0.1  # as likely as the best reading
-_SURE = 0.6  # of the plausible readings' chance; one that has so much is taken without a question
+_SURE = 0.55  # of the plausible readings' chance; one that has so much is taken without a question
 
 
 def choose_roles(

@@ -27,7 +27,7 @@ def _kind(name: str) -> frozenset[str]:
 
 
 TIME_WORDS, EVENT_WORDS, CASE_WORDS = _ROLE_WORDS = tuple(map(_weights, ("time", "event", "case")))
-END_WORDS, DURATION_WORDS = map(_kind, ("end", "duration"))
+START_WORDS, END_WORDS, DURATION_WORDS = map(_kind, ("start", "end", "duration"))
 ID_WORDS, TEXT_WORDS, CLASS_WORDS, STATE_WORDS = map(_kind, ("id", "text", "class", "state"))
 REMARK_WORDS, OTHER_WORDS, CIRCUMSTANCE_WORDS = map(_kind, ("remark", "other", "circumstance"))
 KNOWN_WORDS = END_WORDS.union(TIME_WORDS, EVENT_WORDS, CASE_WORDS, DURATION_WORDS, OTHER_WORDS)

@@ -60,7 +60,7 @@ def pairs_rows(sample: Sample, column: Profile, options: ReadOptions) -> bool | 
     turns = turns_of(states, parts, is_first)
     is_named, is_known = bool(column.words & clues.STATE_WORDS), are_states(set(column.values))
     if is_known and column.look == "text":
-        return True if len(turns) >= 3 and turns.mean() >= 0.7 else None
+        return True if len(turns) >= max(3, len(sample) / 10) and turns.mean() >= 0.7 else None
     if column.look == "number" and not (is_named or is_known):  # a floor, say, or a dose's number
         return None
     is_regular = len(turns) >= max(6 if is_named else 20, len(sample) / 5) and turns.mean() >= 0.85
@@ -83,6 +83,8 @@ def _end_of(sample: Sample, time: Names, case: Names, columns: Sequence[Profile]
 
     Either the heading says so, or it says nothing and the columns stand right after the time's.
     """
+    if sample[time[0]].words & clues.END_WORDS:  # it is an end itself
+        return ()
     is_long, usual_lengths = len(sample) >= _FEWEST_ROWS, {}
     for column in (each for each in columns if each.name not in time):
         is_named, last = bool(column.words & clues.END_WORDS), sample[time[-1]]
@@ -108,8 +110,10 @@ def _end_of(sample: Sample, time: Names, case: Names, columns: Sequence[Profile]
 
 def _duration(sample: Sample, options: ReadOptions) -> Names:
     """A bare number is in the unit of the times, so beside dates it has to name its own."""
-    for column in sample.columns(without=options.time + options.event + options.case):
-        if clues.names_a_duration(column.heading) or is_stopwatch(column):
+    columns = sample.columns(without=options.time + options.event + options.case)
+    stopwatches = list(filter(is_stopwatch, columns))  # of several, none is plainly the length
+    for column in columns:
+        if clues.names_a_duration(column.heading) or [column] == stopwatches:
             starts, own = sample.times(options.time), sample.times((column.name,))
             if not (starts and own and (own.clock.unit or not starts.clock.is_date)):
                 continue

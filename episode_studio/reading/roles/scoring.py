@@ -168,9 +168,11 @@ class Scoring:
         is_clock &= len(time) == 1 or column.variety < 0.02  # a game has one date
         falls, changes = (steps < 0) & (np.diff(sample.runs) == 0), np.diff(cases) != 0
         starts_again = falls.sum() >= 3 and changes[falls].mean() >= ALWAYS
+        is_other = bool(column.heading) and not (is_date or column.time_hint)
         return {
             "dates in order": abs(in_order) * is_date,
             "numbers in order": max(in_order, 0) * (not is_date and not column.counts_rows),
+            "numbers in no order, and not called time": is_other * (1 - max(in_order, 0)),
             "the time is fixed in each case": is_fixed,
             "a clock that counts down": is_clock and in_order < -0.6 and len(within) > 20,
             "the time goes back only between cases": starts_again and changes.mean() < 0.7,

@@ -27,6 +27,9 @@ _ZONE = f"{_OFFSET}|^({'|'.join(OFFSET_OF_ZONE)})$"
 _CLOCK_WITHOUT_COLONS = rf"^[0-2]?[0-9](\.[0-5][0-9]){{1,2}}$|{SECONDS}|{SHARE_OF_DAY}"
 # HHMMSS or HHMM, perhaps without its leading zeros.
 _COMPACT_CLOCK = "^([0-2]?[0-9]([0-5][0-9]){1,2}|[0-5]?[0-9]([0-5][0-9])?)$"
+# With no heading to say so, only these spellings pass: HHMMSS, and YYMMDD or YYYYMMDD.
+_PADDED_CLOCK = "^[0-2][0-9]([0-5][0-9]){2}$"
+_PADDED_DAY = "^(19|20)?[0-9]{2}(0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])$"
 _ON_A_DIAL = "^([^:]* )?(0?[1-9]|1[0-2]):[0-9:.,]+$"
 
 
@@ -118,6 +121,8 @@ def _is_clock(column: Profile) -> bool:
         return True
     if column.time_hint >= 5 and len(column.words) == 1 and column.always(_CLOCK_WITHOUT_COLONS):
         return True
+    if not column.heading:
+        return column.always(_PADDED_CLOCK)
     if column.time_hint < 5 or not column.mostly("^[0-9]{3,6}$"):
         return False
     # Plain seconds soon break the pattern.
@@ -128,6 +133,8 @@ def _is_day(column: Profile) -> bool:
     if column.look == "time":
         has_clock = column.mostly(r"[0-9][:h][0-9]|T[0-9]|[0-9]{4}.*[ -][0-9]+\.[0-9]+\.[0-9]")
         return column.always(MIDNIGHT) or not (has_clock or _is_clock(column))
+    if not column.heading:
+        return column.always(_PADDED_DAY)
     is_compact = column.mostly(r"^([0-9]{5,6}|[0-9]{8}|[0-9]{1,2}[-/.][0-9]{1,2})$")
     return bool(column.words & {"date", "datum"}) and is_compact
 
@@ -144,7 +151,7 @@ def _fraction_after(whole: Profile, columns: Sequence[Profile]) -> Names:
 
 
 def _date_in_parts(columns: Sequence[Profile]) -> Names:
-    """Month + day + time, year + month + day + hour..., or YYMMDD + HHMMSS with no header."""
+    """Month + day + time, year + month + day + hour..., or YYMMDD + a time with no header."""
     if any(column.look == "time" and not _is_clock(column) for column in columns):
         return ()
     for index, month in enumerate(columns[:-2]):
@@ -159,8 +166,5 @@ def _date_in_parts(columns: Sequence[Profile]) -> Names:
         parts = PARTS_OF_DATES[:3] if clocks else PARTS_OF_DATES
         if clocks or "year" in named:
             return (*(named[part] for part in parts if part in named), *clocks)
-    for day, clock in pairwise(columns[:3]):
-        is_day = not day.heading and day.mostly("^([0-9]{2}){1,2}(0[1-9]|1[0-2])[0-3][0-9]$")
-        if is_day and clock.mostly("^[0-2][0-9]([0-5][0-9]){2}$"):
-            return day.name, clock.name
-    return ()
+    pairs = (pair for pair in pairwise(columns) if not pair[0].heading)
+    return next(((a.name, b.name) for a, b in pairs if _is_day(a) and _is_clock(b)), ())
