@@ -19,13 +19,18 @@ _NUMBER = r"^-[0-9]+(?:[.,][0-9]+)?$"
 
 def write_csv(file: BinaryIO, pieces: Iterable[pl.DataFrame], separator: str = ",") -> None:
     """An apostrophe goes before each text or heading that a spreadsheet could run as a formula."""
-    for index, piece in enumerate(pieces):
+
+    def lines(numbered: tuple[int, pl.DataFrame]) -> memoryview:
+        index, piece = numbered
         texts = [_guarded(column) for column in piece if column.dtype == pl.String]
         content = BytesIO()
         rows = piece.with_columns(texts)
         rows.columns = _guarded(pl.Series(rows.columns, dtype=pl.String)).to_list()
         rows.write_csv(content, separator=separator, include_header=index == 0)
-        file.write(content.getbuffer())
+        return content.getbuffer()
+
+    for each in in_threads(lines, enumerate(pieces)):
+        file.write(each)
 
 
 def _guarded(texts: pl.Series) -> pl.Series:
