@@ -6,8 +6,8 @@ python -m tests.benchmarks.window [EVENTS] [session] [shapes] [features]
 awkward shape, and `features` tries every feature on a small and on a large log.
 
 A stall is the longest gap between the ticks of a 2 ms timer; `at work` is the GUI thread's own
-processor time in that gap. For a step that opens a log, the last two columns give the seconds
-from the end of loading until the first findings are on screen, and until the final ones are.
+processor time in that gap. For a step that opens a log, the last columns give the seconds from
+the end of loading until the first findings are on screen, the final ones, and mined episodes.
 """
 
 import os
@@ -17,7 +17,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-HEADINGS = f"{'takes':>9}{'stall':>12}{'at work':>12}{'first':>9}{'final':>9}"
+HEADINGS = f"{'takes':>9}{'stall':>12}{'at work':>12}{'first':>9}{'final':>9}{'mined':>9}"
 COMPILE = "from episode_studio.run.warmup import compile_kernels; compile_kernels()"
 
 
@@ -158,7 +158,8 @@ class Watch:
     def note_findings(self):
         summary = self.window.state.analyses["summary"]
         is_final = summary.listed is not None
-        for stage, is_there in (("first", is_final or summary.first_look), ("final", is_final)):
+        stages = is_final or summary.first_look, is_final, self.window.state.episodes.result
+        for stage, is_there in enumerate(stages):
             if is_there and stage not in self.shown:
                 self.window.workspace["summary"].repaint()
                 self.shown[stage] = time.perf_counter() - self.loaded
@@ -176,7 +177,7 @@ class Watch:
             return
         if self.name is not None:
             stalls = "".join(f"{each * 1e3:9.0f} ms" for each in self.stall)
-            shown = "".join(f"{each:7.2f} s" for each in self.shown.values())
+            shown = "".join(f"{each:7.2f} s" for _, each in sorted(self.shown.items()))
             print(f"{self.name:<32}{now - self.began:7.2f} s{stalls}{shown}")
         self.begin(now)
         self.name = next(self.steps, "")

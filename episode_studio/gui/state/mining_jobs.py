@@ -3,6 +3,7 @@ so that the window can appear before numba is loaded."""
 
 from __future__ import annotations
 
+import threading
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,10 @@ from episode_studio.run.project import Project
 
 if TYPE_CHECKING:
     from episode_studio.mining.result import Result
+
+_LONGEST_WAIT_SECONDS = 0.4
+_may_mine = threading.Event()
+_may_mine.set()
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +53,15 @@ def _filters(project: Project) -> tuple[object, ...]:
     return project.quality, project.shape, stars
 
 
+def give_way(is_looking: bool) -> None:
+    """To the summary's first look, which is on screen while the episodes are not."""
+    (_may_mine.clear if is_looking else _may_mine.set)()
+
+
 def mine(project: Project, log: EventLog, job: Job) -> Result:
     """Chance is left for later, so that the patterns can be shown meanwhile."""
     wait_for_kernels(job)
+    _may_mine.wait(_LONGEST_WAIT_SECONDS)
     from episode_studio.mining import mine
     from episode_studio.run.settings import in_force
 
