@@ -1,4 +1,4 @@
-"""numba's compiler without the work that kernels do not need, which is a quarter of its time."""
+"""numba's compiler without the work that kernels do not need, which is a sixth of its time."""
 
 from contextlib import nullcontext
 from typing import Any
@@ -39,8 +39,6 @@ class LeanCompiler(Compiler):  # type: ignore[misc]
 
 
 class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
-    """Optimised once. numba's two earlier rounds serve its reference counts, which kernels lack."""
-
     def add_ir_module(self, module: Any) -> None:
         if module.name == "wrapper":  # it only unpacks the arguments, but is long
             for function in module.functions:
@@ -50,18 +48,21 @@ class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
         super().add_ir_module(module)
 
     def _optimize_functions(self, module: Any) -> None:
+        """numba would also set up its passes for each of the many functions that are only named."""
         module.data_layout = self._codegen._data_layout
+        for function in module.functions:
+            if not (function.is_declaration or module.name == "wrapper"):
+                passes, builder = self._codegen._function_pass_manager()
+                passes.run(function, builder)
 
     def _optimize_final_module(self) -> None:
+        """Without numba's first round, which serves reference counts."""
         passes, builder = self._codegen._module_pass_manager()
         passes.run(self._final_module, builder)
 
 
 class _InnerLibrary(_KernelLibrary):
-    """It is optimised, and becomes machine code, only as a part of the kernels that call it."""
-
-    def _optimize_final_module(self) -> None:
-        pass
+    """It becomes machine code only as a part of the kernels that call it."""
 
     def _finalize_final_module(self) -> None:
         self._finalized = True
