@@ -23,12 +23,12 @@ from episode_studio.run.running import run
 from episode_studio.run.settings import with_keywords
 
 # A new log's first screen need not wait for the kernels of the other analyses.
-Stage = Literal["summary", "episodes", "links", "other searches", "other analyses"]
+Stage = Literal["summary", "episodes", "other searches", "other analyses", "compare"]
 FIRST_SCREEN: tuple[Stage, ...] = ("summary", "episodes")
 # For two processes, whose shares take about equally long.
 QUEUES: tuple[tuple[Stage, ...], ...] = (
-    ("summary", "links"),
-    ("episodes", "other searches", "other analyses"),
+    ("summary", "other analyses"),
+    ("episodes", "other searches", "compare"),
 )
 
 _SMALL = {"k": "20ms", "min_fr": 30, "max_size": 3}
@@ -41,11 +41,8 @@ _RUNS: dict[Stage, tuple[tuple[str, Mapping[str, Any]], ...]] = {
         ("episodes", {"min_sup": 1, "max_size": 2}),
         ("episodes", {"counting": "head", "max_span": "20ms", "min_fr": 30}),
     ),
-    "links": (("links", {}),),
-    "other analyses": (
-        ("predict", {"target": "N"}),
-        ("compare", {"split": "50%"}),
-    ),
+    "other analyses": (("links", {}), ("predict", {"target": "N"})),
+    "compare": (("compare", {"split": "50%"}),),
 }
 
 
@@ -62,7 +59,7 @@ def compile_kernels(*stages: Stage, job: Job | None = None) -> None:
         for index, (name, keywords) in enumerate(_RUNS[stage]):
             part = job.part("Compiling for this computer", index, len(_RUNS[stage]))
             run(with_keywords(Project(log), name, keywords, log), name, log, part).table(flat=True)
-        if stage == "links":  # its process has the time to spare
+        if stage == "compare":
             _draw_one_case()
         if stage == "other searches":
             mine(generate(Model(length=250)), Search(k="20ms", min_fr=1_000), job)  # a long log
