@@ -3,7 +3,6 @@
 import html
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from string import Template
 from typing import TYPE_CHECKING, Literal, cast
 from weakref import WeakKeyDictionary
@@ -120,7 +119,6 @@ def on_paper() -> Iterator[None]:
         _dark = was_dark
 
 
-@cache
 def icon(name: str, role: str = "text") -> QIcon:
     """A Material Design icon, such as `star-outline`, that follows the theme by itself."""
     import qtawesome  # the window appears before this is imported

@@ -1,10 +1,13 @@
 """The Summary tab, by clicks."""
 
+import threading
+
 import numpy as np
 import pytest
 from PySide6.QtTest import QTest
 
 from episode_studio.events.generator import Model, generate
+from episode_studio.gui.state.listed import Listed
 from episode_studio.gui.tabs.summary.rows import EPISODES, motif_chips
 from episode_studio.gui.tabs.summary.tab import SummaryTab
 from episode_studio.run.project import Project
@@ -128,10 +131,15 @@ def test_it_says_so_when_nothing_stands_out(tab_of):
     assert not tab.switch.isVisible()
 
 
-def test_a_large_log_shows_what_a_part_gives_until_the_whole_is_done(qtbot, with_log, settle):
+def test_a_large_log_shows_what_a_part_gives_until_the_whole_is_done(
+    qtbot, with_log, settle, monkeypatch
+):
     state = with_log(log := generate(Model(length=700)))
     tab, model, said = SummaryTab(state), state.analyses["summary"], []
     model.changed.connect(lambda: said.append((tab.message.text(), model.listed)))
+    has_looked, listed_of = threading.Event(), Listed.of  # or the whole might win the race
+    model.changed.connect(lambda: model.first_look and has_looked.set())
+    monkeypatch.setattr(Listed, "of", lambda found: has_looked.wait(60) and listed_of(found))
     shown(qtbot, tab, 700, 360)
     settle()
     lines = [text for text, listed in said if listed is None][-1].splitlines()
