@@ -73,7 +73,8 @@ def words_of(name: str) -> tuple[str, ...]:
 
 def _singular(word: str) -> str:
     stem = word.removesuffix("s")
-    return stem if word not in KNOWN_WORDS and stem in NAMING_WORDS | CASE_NAMES else word
+    is_known_stem = stem in NAMING_WORDS or stem in CASE_NAMES
+    return stem if is_known_stem and word not in KNOWN_WORDS else word
 
 
 def weight_of(name: str, weights: dict[str, int]) -> int:

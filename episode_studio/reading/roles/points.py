@@ -58,14 +58,11 @@ def event_columns(columns: Sequence[Profile], sample: Sample) -> dict[Profile, C
     pairs = [(one, other) for one in leading for other in leading if _is_better_name(other, one)]
     for column, own in leading.items():
         better = [other for one, other in pairs if one is column]
-        lesser = [one for one, other in pairs if other is column]
+        lesser_hint = max((one.event_hint for one, other in pairs if other is column), default=0)
         own |= {
             "the code of a text": any(not _is_finer(each, column) for each in better),
             "a class of finer names": any(_is_finer(each, column) for each in better),
-            "the better name for what is called the event": max(
-                (c.event_hint for c in lesser), default=0
-            )
-            / 6,
+            "the better name for what is called the event": lesser_hint / 6,
             "the only choice": len(leading) == 1,
             "one of two columns": len(sample.names) <= 2,
         }

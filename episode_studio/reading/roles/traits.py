@@ -41,16 +41,16 @@ def traits_of(column: Profile) -> Clues:
 
 def _of_heading(column: Profile) -> Clues:
     words, hint = column.words, column.event_hint
-    is_id = bool(words & clues.ID_WORDS)
+    is_id, is_naming = bool(words & clues.ID_WORDS), words <= clues.NAMING_WORDS
+    is_number = column.look == "number"
     return {
         "heading: time": column.time_hint / 5,
         "heading: time, above dates": column.time_hint / 5 * column.is_date,
         "heading: time alone": column.is_called_time,
         "heading: event": hint / 6,
         "heading: event, above numbers": hint / 6 * (not column.is_date and not column.time_hint),
-        "heading: event type or name": hint == 6 and words <= clues.NAMING_WORDS - clues.ID_WORDS,
-        "heading: event alone": column.is_plainly_event,
-        "heading: event, among other words": hint > 0 and not words <= clues.NAMING_WORDS,
+        "heading: event type or name": hint == 6 and is_naming and not is_id,
+        "heading: event, among other words": hint > 0 and not is_naming,
         "heading: case": column.case_hint / 6,
         "heading: case, strongly": column.case_hint >= 4,
         "heading: case alone": column.is_plainly_case,
@@ -58,9 +58,7 @@ def _of_heading(column: Profile) -> Clues:
         "heading: id alone": is_id and words <= clues.ID_WORDS,
         "heading: id, of nothing known": is_id and len(words) > 1 and not column.is_known,
         "heading: a description": bool(words & clues.TEXT_WORDS - {"name"}),
-        "numbers that are not called the event": bool(words)
-        and not hint
-        and column.look == "number",
+        "numbers that are not called the event": bool(words) and not hint and is_number,
         "heading: none": not column.heading,
         **{f"heading: {name}": bool(words & own) for name, own in _WORDS.items()},
     }
@@ -113,9 +111,10 @@ def _of_order(column: Profile) -> Clues:
 
 def _is_mostly_on_and_off(column: Profile) -> bool:
     """As the values of a home's sensors are, among which a few measure something."""
+    if column.look != "text":
+        return False
     commonest = dict(Counter(column.values).most_common(2))
-    is_mostly = column.look == "text" and 2 * sum(commonest.values()) > len(column.values)
-    return is_mostly and are_states(commonest)
+    return 2 * sum(commonest.values()) > len(column.values) and are_states(commonest)
 
 
 def _spread_of_numbers(column: Profile) -> tuple[bool, bool]:
