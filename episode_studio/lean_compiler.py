@@ -1,11 +1,14 @@
-"""numba's compiler without the work that kernels do not need, which is a sixth of its time."""
+"""numba's compiler without the work that kernels do not need, which is a quarter of its time."""
 
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from functools import cache, partial
 from typing import Any
 
 from numba.core import errors
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.types.functions import BaseFunction
 
 # numba words an error for each overload that it tries, and sets up the terminal's colours for each.
 errors.ColorShell = nullcontext  # type: ignore[attr-defined]
@@ -30,12 +33,33 @@ class LeanCompiler(Compiler):  # type: ignore[misc]
         library = _InnerLibrary if is_inner else _KernelLibrary
         state.library = library(state.targetctx.codegen(), function.__qualname__)
         state.library.enable_object_caching()
-        compiled = super().compile_extra(function)
+        with _remembering_overloads():
+            compiled = super().compile_extra(function)
         if is_inner:  # callers find it by its entry point, which may be any new built-in function
             compiled = compiled._replace(entry_point=object().__dir__)
             known_as = compiled.entry_point, compiled.fndesc, [compiled.library]
             compiled.target_context.insert_user_function(*known_as)
         return compiled
+
+
+_FUNCTION_TYPE: Any = BaseFunction
+_find_overload_once = cache(partial(BaseFunction.get_call_type, kws={}))
+
+
+@contextmanager
+def _remembering_overloads() -> Iterator[None]:
+    """numba would try every overload of `+`, say, each time that it meets one."""
+
+    def overload_for(function: Any, context: Any, types: Any, named: Any) -> Any:
+        if named:
+            return find_overload(function, context, types, named)
+        return _find_overload_once(function, context, tuple(types))
+
+    find_overload, _FUNCTION_TYPE.get_call_type = _FUNCTION_TYPE.get_call_type, overload_for
+    try:
+        yield
+    finally:
+        _FUNCTION_TYPE.get_call_type = find_overload
 
 
 class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
