@@ -82,7 +82,9 @@ class Exporter(QObject):
         saved_at = self._document.project_path
         self._copier.run(lambda _: write(shown.project, shown.name, saved_at), copy)
 
-    def save_figure(self, name: str, view: Figure) -> None:
+    def save_figure(self, title: str, name: str) -> None:
+        view: Figure = self._workspace[name]
+
         def save(size: FigureSize, path: str) -> None:
             try:
                 check_writable(path, self._inputs())
@@ -94,7 +96,7 @@ class Exporter(QObject):
                 self._figure_writer.run(lambda _: write(), lambda _: self.said.emit(said))
 
         def ask_for_file() -> None:
-            stem, then = self._stem(name.lower()), partial(save, dialog.figure_size)
+            stem, then = self._stem(title.lower()), partial(save, dialog.figure_size)
             prompts.ask_where_to_save(self._workspace, "Save figure", stem, _FIGURE_FORMATS, then)
 
         self._workspace.bring_up(view)  # a hidden view does not keep up with the result

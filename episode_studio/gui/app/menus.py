@@ -58,8 +58,9 @@ class Menus(QObject):
 
     def add_views(self, workspace: Workspace) -> None:
         self.submenus["timeline"].addActions(workspace.timeline.actions())
-        for name, view in workspace.figures.items():
-            self._add("figures", f"{name}…", partial(self._window.exporter.save_figure, name, view))
+        for title, name in workspace.figures.items():
+            save = partial(self._window.exporter.save_figure, title, name)
+            self._add("figures", f"{title}…", save)
         self._enable()
 
     def _calls(self) -> dict[str, Callable[[], object]]:
@@ -117,7 +118,7 @@ class Menus(QObject):
 
     def _go_to(self, name: str) -> None:
         workspace = self._window.workspace
-        view: QWidget = workspace.timeline if name == "timeline" else workspace[name]
+        view: QWidget = workspace[name]
         workspace.bring_up(view)
         lists = [each for each in view.findChildren(QAbstractScrollArea) if each.isVisible()]
         (lists[0] if lists and view.focusProxy() is None else view).setFocus()

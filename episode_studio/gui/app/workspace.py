@@ -19,7 +19,8 @@ from episode_studio.gui.panels.section import Section
 from episode_studio.gui.state import MOST_HIGHLIGHTED, State
 from episode_studio.gui.tabs import VIEWS
 from episode_studio.gui.tabs.analysis_tab import AnalysisTab
-from episode_studio.gui.tabs.switcher import Switcher
+from episode_studio.gui.tabs.base import View
+from episode_studio.gui.tabs.switcher import BUILT_AHEAD, Switcher, view_class
 from episode_studio.gui.timeline.view import TimelineView
 from episode_studio.gui.widgets import column_in
 from episode_studio.model.marks import Marks
@@ -55,11 +56,10 @@ class Workspace(QWidget):
         yield
         self._fill_sidebar()
         self._lay_out()  # before the views are added, since a new parent makes Qt style them anew
-        for entry in VIEWS:
+        self.tabs.built.connect(self._add_pages_of)
+        for name in BUILT_AHEAD:
             yield
-            if isinstance(view := self.tabs.add(entry), AnalysisTab):
-                for page in view.pages:
-                    self.inspector.add_page(view.analysis, page)
+            self.tabs.view(name)
         yield
         self._restore_layout()
         self.event_types.preparation_wanted.connect(self.ask_for_preparation)
@@ -73,14 +73,15 @@ class Workspace(QWidget):
             part.ensurePolished()
 
     def __getitem__(self, name: str) -> Any:
-        """The view of this name in `VIEWS`."""
-        return self.tabs.views[name]
+        """The timeline, the inspector, or the view of this name in `VIEWS`."""
+        parts = {"timeline": self.timeline, "inspector": self.inspector}
+        return parts[name] if name in parts else self.tabs.view(name)
 
     @property
-    def figures(self) -> dict[str, Figure]:
-        views = {each.menu_text: self[each.name] for each in VIEWS}
-        views = {title: view for title, view in views.items() if isinstance(view, Figure)}
-        return {"Timeline": self.timeline, "Inspector": self.inspector, **views}
+    def figures(self) -> dict[str, str]:
+        """The title and the name of each part that can be saved as a figure."""
+        views = {e.menu_text: e.name for e in VIEWS if issubclass(view_class(e), Figure)}
+        return {"Timeline": "timeline", "Inspector": "inspector", **views}
 
     def bring_up(self, view: object) -> None:
         for name, each in self.tabs.views.items():
@@ -96,6 +97,10 @@ class Workspace(QWidget):
             dialog.accepted.connect(lambda: work.set_preparation(dialog.preparation))
             present(dialog)
 
+    def _add_pages_of(self, view: View) -> None:
+        for page in view.pages if isinstance(view, AnalysisTab) else ():
+            self.inspector.add_page(view.analysis, page)
+
     # The view, which a project keeps
 
     def saved_view(self) -> dict[str, Any]:
@@ -107,21 +112,18 @@ class Workspace(QWidget):
             "tab": self.tabs.current_name,
             "selection": [marks_to_json(Marks(frozenset({each}))) for each in patterns],
             "cut": None if selection.rule is None else selection.rule.cut,
-            **{name: view.saved_view() for name, view in self._views_that_save().items()},
+            **{name: self[name].saved_view() for name in ("timeline", *self.tabs.views)},
         }
-
-    def _views_that_save(self) -> dict[str, Any]:
-        return {"timeline": self.timeline, **self.tabs.views}
 
     def _open_view(self) -> None:
         """The tab at once, and the rest when there is a result to look at."""
         project = self._state.project
         self._view_to_restore, tab = project.view, project.view.get("tab")
-        if not isinstance(tab, str) or tab not in self.tabs.views:
+        if not isinstance(tab, str) or tab not in self.tabs:
             tab = "rules" if project.rules else self._state.first_analysis
         if project.rules and tab == "episodes":  # the command line has changed it since
             tab = "rules"
-        self.tabs.show_view(tab if tab in self.tabs.views else VIEWS[0].name)
+        self.tabs.show_view(tab if tab in self.tabs else VIEWS[0].name)
         self._restore_rest()
 
     def _restore_rest(self) -> None:
@@ -136,9 +138,9 @@ class Workspace(QWidget):
                 is_rule = saved["cut"] in range(1, len(patterns[0].steps))
                 rule = Rule(patterns[0], int(saved["cut"])) if is_rule else None
                 self._state.selection.select(patterns, rule)
-        for name, view in self._views_that_save().items():
+        for name in ("timeline", *(each.name for each in VIEWS)):
             if isinstance(saved.get(name), dict):
-                view.restore_view(saved[name])
+                self[name].restore_view(saved[name])
 
     # The layout, which this computer keeps
 

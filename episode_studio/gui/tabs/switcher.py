@@ -22,6 +22,8 @@ from episode_studio.gui.widgets.fields import Switch
 
 _ENTRIES = {entry.name: entry for entry in VIEWS}
 _OF_MINING = ("Episodes", "Rules")  # the tabs that the side bar's settings are for
+# The others wait until they are wanted, since each widget slows the start and a change of theme.
+BUILT_AHEAD = [each.name for each in VIEWS if each.tab in (VIEWS[0].tab, *_OF_MINING)]
 
 
 def view_class(entry: ViewEntry) -> type[View]:
@@ -34,11 +36,12 @@ class Switcher(QWidget):
     """`pages` is laid out apart, so that the tabs can span the inspector too."""
 
     changed = Signal()  # the view on show
+    built = Signal(object)  # a new view
 
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
-        self.views: dict[str, View] = {}
+        self.views: dict[str, View] = {}  # those that have been built
         self.current_name = VIEWS[0].name
         self.pages = QStackedWidget()
         self.bar = QTabBar(drawBase=False, expanding=False)
@@ -68,15 +71,20 @@ class Switcher(QWidget):
 
     @property
     def current(self) -> View:
-        return self.views[self.current_name]
+        return self.view(self.current_name)
 
-    def add(self, entry: ViewEntry) -> View:
-        view = self.views[entry.name] = view_class(entry)(self._state)
-        self.pages.addWidget(view)
-        return view
+    def __contains__(self, name: str) -> bool:
+        return name in _ENTRIES
+
+    def view(self, name: str) -> View:
+        if name not in self.views:
+            self.views[name] = view_class(_ENTRIES[name])(self._state)
+            self.pages.addWidget(self.views[name])
+            self.built.emit(self.views[name])
+        return self.views[name]
 
     def show_view(self, name: str) -> None:
-        tab, view = _ENTRIES[name].tab, self.views[name]
+        tab, view = _ENTRIES[name].tab, self.view(name)
         self.current_name = self._last_in_tab[tab] = name
         with QSignalBlocker(self.bar):
             self.bar.setCurrentIndex(list(self._last_in_tab).index(tab))
@@ -108,7 +116,7 @@ class Switcher(QWidget):
 
     def _show_analysis(self, name: str) -> None:
         is_there = name == "episodes" and _ENTRIES[self.current_name].tab in _OF_MINING
-        if name in self.views and not is_there:
+        if name in self and not is_there:
             self.show_view(name)
 
     def _name_the_patterns(self) -> None:
