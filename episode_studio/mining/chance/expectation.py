@@ -15,6 +15,7 @@ from episode_studio.mining.tree import Tree
 
 _COPIES, _COPIES_OF_A_LARGE_LOG, _LARGE_LOG = 10, 4, 200_000  # of each kind
 _EVENTS_AT_ONCE = 25_000_000  # over all the copies that are being counted
+_WORK_FOR_THREADS = 3_000_000  # events times patterns; with fewer, they only wait for the GIL
 _UNSEEN = 3  # with 95% confidence, what never turned up was due fewer times than this
 _TOTALS_FOR_ANOTHER_DIGIT = (25, 2_500)  # which are known to within 20% and 2%
 STAGE = "Testing against chance"
@@ -32,10 +33,9 @@ def count_in_copies(indexed: IndexedLog, tree: Tree, seed: int, job: Job) -> InC
     """The tree must hold every suffix of its patterns. No count depends on the other nodes."""
     resolved, source = indexed.resolved, Copies(indexed.log, indexed.resolved.reach)
     copies = _COPIES if len(indexed.log) < _LARGE_LOG else _COPIES_OF_A_LARGE_LOG
-    at_once = int(
-        np.clip(_EVENTS_AT_ONCE // len(indexed.log), 1, min(resolved.threads, 2 * copies))
-    )
-    resolved = replace(resolved, threads=resolved.threads // at_once)
+    threads = resolved.threads if len(indexed.log) * len(tree) > _WORK_FOR_THREADS else 1
+    at_once = int(np.clip(_EVENTS_AT_ONCE // len(indexed.log), 1, min(threads, 2 * copies)))
+    resolved = replace(resolved, threads=threads // at_once)
     counts: dict[int, Longs] = {}
 
     def count_copy(copy: int) -> tuple[()]:

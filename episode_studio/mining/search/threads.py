@@ -14,6 +14,7 @@ from episode_studio.job import Job
 Task = TypeVar("Task")
 
 _REPORT_EVERY = 0.05  # seconds
+_THREAD_NAME = "mining"
 _MOST_SPARE = 1 << 20
 
 
@@ -61,7 +62,10 @@ def work_through(
     Taking the newest task first keeps a search deep and narrow, which bounds its memory.
     """
     stack = _Stack(tasks, handle, job)
-    with ThreadPoolExecutor(threads, "mining") as pool:
+    if threads == 1 and threading.current_thread().name.startswith(_THREAD_NAME):
+        stack.work()  # this is itself a task, whose caller reports and watches for Ctrl-C
+        return
+    with ThreadPoolExecutor(threads, _THREAD_NAME) as pool:
         try:
             workers = [pool.submit(stack.work) for _ in range(threads)]
             while wait(workers, _REPORT_EVERY).not_done:
