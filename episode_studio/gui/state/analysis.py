@@ -17,7 +17,6 @@ from episode_studio.events.log import EventLog
 from episode_studio.gui.state.episodes import Episodes
 from episode_studio.gui.state.kernel_loading import wait_for_kernels
 from episode_studio.gui.state.listed import Listed, as_listed_in, order_of
-from episode_studio.gui.state.mining_jobs import give_way
 from episode_studio.gui.state.prepared import Prepared
 from episode_studio.gui.state.work import Work
 from episode_studio.gui.worker import Worker, hold_new_jobs
@@ -44,7 +43,8 @@ class AnalysisState(QObject):
         self.name, self._work, self._prepared, self._episodes = name, work, prepared, episodes
         self.worker, self._looker = Worker(self), Worker(self)
         self.worker.busy_changed.connect(self._looker.cancel)
-        self._looker.busy_changed.connect(give_way)
+        if name == "summary":
+            self.worker.busy_changed.connect(episodes.give_way)
         self.listed: Listed | None = None  # always of the prepared log, but see `is_current`
         self.failure = ""
         self.first_look = ""  # what a part of a large log gives, until the whole is done
@@ -124,6 +124,7 @@ class AnalysisState(QObject):
         return project.parameters(self.name), shared, kind, result, stars
 
     def _take_first_look(self, first_look: str) -> None:
+        self._episodes.give_way(False)
         self.first_look = first_look
         self.changed.emit()
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -36,6 +37,8 @@ class Episodes(QObject):
         super().__init__(parent)
         self._work, self._prepared = work, prepared
         self.miner, self._filter = Worker(self), Worker(self)
+        self._may_mine = threading.Event()
+        self._may_mine.set()
         self.failure = ""  # why the last mining was refused
         self._filtered = Filtered()
         self._newest: Result | None = None  # becomes `result` once it has been filtered
@@ -123,8 +126,12 @@ class Episodes(QObject):
         if self._prepared.is_behind:
             self.miner.cancel()  # `State` mines the log once it is prepared
         elif log is not None:
-            mining = partial(mining_jobs.mine, project, log)
+            mining = partial(mining_jobs.mine, project, log, self._may_mine)
             self.miner.run(mining, partial(self._mined, project.search), self._set_failure)
+
+    def give_way(self, is_asked: bool) -> None:
+        """For a moment, to what is on screen while the episodes are not."""
+        (self._may_mine.clear if is_asked else self._may_mine.set)()
 
     def suggest(self) -> None:
         """Mine with k and the threshold chosen from the data."""

@@ -22,8 +22,6 @@ if TYPE_CHECKING:
     from episode_studio.mining.result import Result
 
 _LONGEST_WAIT_SECONDS = 0.4
-_may_mine = threading.Event()
-_may_mine.set()
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,15 +51,10 @@ def _filters(project: Project) -> tuple[object, ...]:
     return project.quality, project.shape, stars
 
 
-def give_way(is_looking: bool) -> None:
-    """To the summary's first look, which is on screen while the episodes are not."""
-    (_may_mine.clear if is_looking else _may_mine.set)()
-
-
-def mine(project: Project, log: EventLog, job: Job) -> Result:
+def mine(project: Project, log: EventLog, may_begin: threading.Event, job: Job) -> Result:
     """Chance is left for later, so that the patterns can be shown meanwhile."""
     wait_for_kernels(job)
-    _may_mine.wait(_LONGEST_WAIT_SECONDS)
+    may_begin.wait(_LONGEST_WAIT_SECONDS)
     from episode_studio.mining import mine
     from episode_studio.run.settings import in_force
 

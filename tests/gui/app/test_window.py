@@ -287,3 +287,11 @@ def test_figures_without_a_display_have_the_colours_of_the_window():
     with theme.on_paper():
         for index in range(theme.SERIES_COUNT):
             assert f".c{index} {{ color: {theme.series_colour(index).name()}; }}" in css
+
+
+def test_a_tab_that_was_never_shown_is_built_when_it_is_wanted(at_example):
+    tabs = at_example.views.tabs
+    assert "links" not in tabs.views
+    at_example.state.tab_wanted.emit("links")
+    assert tabs.views["links"].isVisible()
+    assert at_example.views.inspector.tabs.indexOf(tabs.views["links"].delays) == 0

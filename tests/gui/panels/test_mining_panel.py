@@ -170,11 +170,11 @@ def test_a_result_cut_short_says_what_to_change(at):
 def test_mining_shows_progress_and_can_be_stopped(at, qtbot, monkeypatch):
     user, mine = at("A1 B3", k="2", min_fr=1), mining_jobs.mine
 
-    def slow(project, log, job):
+    def slow(project, log, may_begin, job):
         job.report("Growing", 0.5)
         while not job.cancelled:
             threading.Event().wait(0.002)
-        return replace(mine(project, log, type(job)()), complete=False)
+        return replace(mine(project, log, may_begin, type(job)()), complete=False)
 
     monkeypatch.setattr(mining_jobs, "mine", slow)
     progress = user.views.tabs.notices.progress

@@ -1,6 +1,7 @@
 """The Summary tab, by clicks."""
 
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -148,3 +149,16 @@ def test_a_large_log_shows_what_a_part_gives_until_the_whole_is_done(
     assert lines[:2] == [f"So far, in 15,000 of the {len(log):,} events:", part.headline()]
     assert lines[2:] == [*part.findings.titles(np.arange(2)), "", "Working…"]
     assert tab.findings.log is log and not tab.message.isVisible()
+
+
+def test_mining_waits_while_the_summary_has_nothing_to_show(with_log, settle, monkeypatch):
+    state, order = with_log(generate()), []
+    monkeypatch.setattr("episode_studio.gui.state.mining_jobs._LONGEST_WAIT_SECONDS", 60)
+    listed_of = Listed.of
+    monkeypatch.setattr(Listed, "of", lambda found: time.sleep(0.1) or listed_of(found))
+    state.episodes.miner.progress.connect(lambda *_: order.append(summary.listed is not None))
+    (summary := state.analyses["summary"]).update()
+    state.episodes.mine()
+    settle()
+    assert order
+    assert all(order)
