@@ -9,6 +9,7 @@ from episode_studio.api.results import Found
 from episode_studio.cli.parsing import Request
 from episode_studio.cli.readable import show_table
 from episode_studio.cli.streams import output, say
+from episode_studio.events.threads import in_threads
 from episode_studio.job import Job
 from episode_studio.run.running import Run
 from episode_studio.run.tables import THEN_AND_NOW, pieces, table_called
@@ -58,10 +59,13 @@ def _show_further(found: Found, name: str, *title: str) -> None:
 def _readable(run: Run) -> Iterator[pl.DataFrame]:
     """The labels come last, where neither their length nor wide characters disturb the columns."""
     findings = run.findings
-    for part in run.parts(Job()):
+
+    def written_out(part: slice) -> pl.DataFrame:
         table = run.table(part, flat=True)
         titles = marked_titles(table, findings.titles(run.rows[part]))
         if "note" in table.columns:
             titles += ("  — " + table["note"]).fill_null("")
         numbers = (column.texts(table, findings.log.clock) for column in findings.columns)
-        yield table.select(*numbers, *findings.word_columns, titles.alias(findings.row_name))
+        return table.select(*numbers, *findings.word_columns, titles.alias(findings.row_name))
+
+    return in_threads(written_out, run.parts(Job()))

@@ -8,6 +8,9 @@ import numpy as np
 import polars as pl
 
 from episode_studio.events.arrays import Ints, Longs
+from episode_studio.events.threads import in_threads
+
+_ROWS_AT_ONCE = 250_000
 
 
 def coded_text() -> pl.Categorical:
@@ -18,7 +21,9 @@ def coded_text() -> pl.Categorical:
 def coded(cells: pl.Series) -> pl.Series:
     """Any column as coded text."""
     if not are_small_numbers(cells):
-        return cells.cast(pl.String).cast(coded_text())
+        kind, starts = coded_text(), range(0, max(len(cells), 1), _ROWS_AT_ONCE)
+        pieces = (cells.slice(start, _ROWS_AT_ONCE).cast(pl.String) for start in starts)
+        return pl.concat(in_threads(lambda piece: piece.cast(kind), pieces))
     # Only the distinct ones are written out.
     distinct = cells.unique()
     places = np.zeros(cast(int, distinct.max()) + 1, np.uint32)
