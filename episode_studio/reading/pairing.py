@@ -10,7 +10,7 @@ from episode_studio.events.arrays import Bools, Ints, Longs
 from episode_studio.events.ordering import in_order
 from episode_studio.events.source import texts_by_code
 from episode_studio.reading.formats.table import tidy_text
-from episode_studio.reading.roles.clues import words_of
+from episode_studio.reading.roles.words import words_of
 from episode_studio.wording import counted
 
 # The part that a row plays. A completion, unlike an end, is an event even if nothing started it.
@@ -22,12 +22,11 @@ _WORDS = {
     COMPLETION: "complete completed completion finish finished done abort aborted failed",
     END: "0 0.0 - false off end ended stop stopped clear cleared clr reset rtn return returned "
     "normal ok inactive deactivated resolved restored recover recovered gone going outgoing "
-    "out close closed absent not geht gegangen gehend aus ende fin",
+    "out close closed absent not aus",
     BETWEEN: "ack acked acknowledge acknowledged confirmed shelved suspend resume schedule assign "
-    "reassign quittiert acquitté",
+    "reassign",
     START: "1 1.0 + true on start started begin raise raised set active activated alarm alm "
-    "triggered generated firing occurred came come coming incoming in open opened present "
-    "kommt gekommen kommend ein début inicio",
+    "triggered generated firing occurred came come coming incoming in open opened present ein",
     ALONE: "point",
 }
 _PART_CALLED = {word: part for part, words in _WORDS.items() for word in words.split()}

@@ -497,3 +497,10 @@ def test_lists_are_named_after_their_cases_or_their_kind(names, cases, read):
     }
     log = read(json.dumps(lists)).log
     assert (len(log), log.case_count) == (4, cases)
+
+
+@pytest.mark.parametrize("name", ["events", "actions", "activities", "items", "labels", "steps"])
+def test_a_list_of_labels_in_each_record_is_its_events(name, read):
+    records = [{"user": 1, name: ["A", "B"]}, {"user": 2, name: ["B", "C", "A"]}]
+    log = read(json.dumps(records)).log
+    assert (len(log), log.case_count, log.label_names) == (5, 2, ("A", "B", "C"))

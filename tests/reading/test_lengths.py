@@ -94,7 +94,7 @@ def test_a_point_among_starts_and_stops_is_an_event_by_itself(read):
 
 
 def test_unknown_states_under_an_unknown_heading_are_asked_about():
-    frame = alarms(["K", "Q", "G"]).rename({"state": "stan"})
+    frame = alarms(["K", "Q", "G"]).rename({"state": "helyzet"})
     with pytest.raises(AmbiguousReading) as caught:
         load([frame])
     logs = (load([frame], ReadOptions(**each.options)).log for each in caught.value.candidates)

@@ -96,7 +96,7 @@ def test_roles_are_guessed(header, kinds, roles, read):
     ],
 )
 def test_an_unrelated_column_is_not_taken_for_the_event(content, read):
-    with pytest.raises(InputError, match=r"(?s)No column looks like the event.*--event"):
+    with pytest.raises(InputError, match=r"(?s)No column (clearly )?looks like the event.*--event"):
         read(content)
     assert len(read(content, event="1", no_time=True).log) > 1
 

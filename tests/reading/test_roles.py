@@ -1,6 +1,8 @@
 """The choice of columns from their cells, the questions, and clocks that start again."""
 
 import random
+import re
+import tomllib
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -15,9 +17,11 @@ from episode_studio.reading.load import load
 from episode_studio.reading.notices import columns_in_use
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.problems import AmbiguousReading
-from episode_studio.reading.roles.clues import words_of
+from episode_studio.reading.roles.clues import Heading
 from episode_studio.reading.roles.evidence import follows_from
 from episode_studio.reading.roles.points import WEIGHTS, points_of
+from episode_studio.reading.roles.words import words_of
+from episode_studio.resource_files import RESOURCES
 
 STEPS = ["Ontvangen", "Getoetst", "Beoordeeld", "Besloten", "Gemeld", "Betaald"]
 PEOPLE = ["Anna", "Bram", "Cees", "Dirk", "Eva", "Floor", "Guus", "Hanna"]
@@ -31,7 +35,7 @@ def process(cases=200, seed=0):
         for step in (each for each in STEPS if draw.random() < 0.85):
             time += draw.randrange(1, 20_000)
             rows.append((1000 + case, step, draw.choice(PEOPLE), time, opened))
-    frame = pl.DataFrame(rows, ["zaak", "stap", "wie", "wanneer", "geopend"], orient="row")
+    frame = pl.DataFrame(rows, ["eset", "lepes", "wie", "wanneer", "geopend"], orient="row")
     return frame.with_columns(pl.from_epoch("wanneer"), pl.from_epoch("geopend"))
 
 
@@ -50,7 +54,7 @@ def answered(sources, candidate):
     return load(sources, ReadOptions(**candidate.options)).log
 
 
-STEP = pl.col("stap").replace_strict(STEPS, range(6))
+STEP = pl.col("lepes").replace_strict(STEPS, range(6))
 DISTRACTIONS = {
     "nothing": pl.lit(None).alias("leeg"),
     "a constant": pl.lit("Loket").alias("type"),
@@ -66,30 +70,30 @@ DISTRACTIONS = {
 }
 
 
-@pytest.mark.parametrize("order", ["zaak", "wanneer"])
+@pytest.mark.parametrize("order", ["eset", "wanneer"])
 @pytest.mark.parametrize("distraction", DISTRACTIONS)
 def test_the_cells_tell_the_roles(distraction, order):
     frame = process().sort(order, maintain_order=True)
-    assert roles(frame.select(DISTRACTIONS[distraction], pl.all())) == "wanneer,stap,zaak"
+    assert roles(frame.select(DISTRACTIONS[distraction], pl.all())) == "wanneer,lepes,eset"
 
 
 def test_words_that_mislead():
     frame = process()
-    stops = frame.select("wanneer", trip_id="zaak", stop_reason="stap", wie=STEP % 2)
+    stops = frame.select("wanneer", trip_id="eset", stop_reason="lepes", wie=STEP % 2)
     assert roles(stops) == "wanneer,stop_reason,trip_id"
-    flagged = frame.select("wanneer", "stap", participant=pl.int_range(pl.len()) // 50 % 2)
-    assert roles(flagged) == "wanneer,stap,"
-    days = frame.select("stap", "zaak", dag=pl.col("wanneer").dt.to_string("%Y%m%d"))
-    assert roles(days.sort("stap").with_columns(case="zaak").drop("zaak")) == "dag,stap,case"
+    flagged = frame.select("wanneer", "lepes", participant=pl.int_range(pl.len()) // 50 % 2)
+    assert roles(flagged) == "wanneer,lepes,"
+    days = frame.select("lepes", "eset", napja=pl.col("wanneer").dt.to_string("%Y%m%d"))
+    assert roles(days.sort("lepes").with_columns(case="eset").drop("eset")) == "napja,lepes,case"
     match = frame.select(
-        "stap", formation=pl.lit("4-3-3"), time=pl.col("wanneer").dt.to_string("%T")
+        "lepes", formation=pl.lit("4-3-3"), time=pl.col("wanneer").dt.to_string("%T")
     )
-    assert roles(match.sort("time")) == "time,stap,"
+    assert roles(match.sort("time")) == "time,lepes,"
 
 
 def test_a_time_far_to_the_right_in_a_deep_path_is_found():
     fillers = [pl.lit("x").alias(f"a.b.c{index}") for index in range(70)]
-    frame = process(20).select(*fillers, event="stap", **{"liveData.event.timeStamp": "wanneer"})
+    frame = process(20).select(*fillers, event="lepes", **{"liveData.event.timeStamp": "wanneer"})
     assert roles(frame).startswith("liveData.event.timeStamp,event")
 
 
@@ -110,7 +114,7 @@ def test_a_case_whose_rows_lie_far_apart_is_found(write):
 
 
 def test_messages_that_hardly_repeat_are_labelled_by_their_templates():
-    text = pl.format("{} na {} ms voor {}", "stap", pl.int_range(pl.len()), "zaak")
+    text = pl.format("{} na {} ms voor {}", "lepes", pl.int_range(pl.len()), "eset")
     frame = process().select("wanneer", msg=text)
     loaded = load([frame])
     assert len(loaded.log.label_names) == len(STEPS)
@@ -130,7 +134,7 @@ def test_a_question_names_its_candidates_and_each_answer_settles_it():
 
 
 def test_the_only_time_is_not_dropped_without_a_question():
-    frame = process().select("stap", case="zaak", date="geopend")
+    frame = process().select("lepes", case="eset", date="geopend")
     assert [each.options.get("no_time") for each in candidates([frame])] == [True, None]
 
 
@@ -197,13 +201,13 @@ def test_files_of_the_same_name_are_told_apart_by_their_folders(tmp_path):
 
 
 def test_a_file_with_one_event_in_each_case_shares_the_cases_of_another():
-    errors = process(30).select("wanneer", event="stap", machine="zaak")
+    errors = process(30).select("wanneer", event="lepes", machine="eset")
     failures = errors.unique("machine").select("wanneer", "machine", failure=pl.lit("Stuk"))
     assert load([errors, failures]).log.case_count == 30
 
 
 def test_all_missing_columns_are_named():
-    options = ReadOptions(time=("tijd",), event=("stap",), state=("stand",))
+    options = ReadOptions(time=("tijd",), event=("lepes",), state=("stand",))
     with pytest.raises(InputError, match=r"no column 'tijd' .*time.*, nor 'stand' .*state"):
         load([process(3)], options)
     with pytest.raises(InputError, match="contradict"):
@@ -249,7 +253,7 @@ def test_a_clock_that_may_count_down_is_asked_about():
 
 
 def test_the_name_of_something_else_is_not_the_event():
-    frame = process().select("wanneer", case="zaak", new_value="stap", updater_name="wie")
+    frame = process().select("wanneer", case="eset", new_value="lepes", updater_name="wie")
     assert roles(frame) == "wanneer,new_value,case"
 
 
@@ -293,10 +297,17 @@ def test_a_column_that_goes_round_for_each_name_is_not_the_event(name, states):
 @pytest.mark.parametrize(
     ("heading", "words"),
     [
-        ("Auftragsnummer", ("auftrag", "nummer")),
-        ("idveiculo", ("id", "veiculo")),
+        ("Auftragsnummer", ("order", "number")),
+        ("idveiculo", ("id", "vehicle")),
         ("itemid", ("item", "id")),
-        ("復旧日時", ("復旧", "日時")),
+        ("復旧日時", ("cleared", "timestamp")),
+        ("Descrição", ("description",)),
+        ("EVENTMSGTYPE", ("event", "msg", "type")),
+        ("observationtype", ("observation", "type")),
+        ("labresultoffset", ("labresult", "offset")),
+        ("発生要因", ("occurred", "reason")),
+        ("android", ("android",)),
+        ("UNACK", ("unack",)),
         ("UTIME", ("u", "time")),
         ("datetime", ("datetime",)),
         ("candidate", ("candidate",)),
@@ -307,7 +318,7 @@ def test_joined_words_are_parted(heading, words):
 
 
 def test_the_new_state_names_a_change():
-    frame = process().select("wanneer", case="zaak", from_status=STEP - 1, to_status=STEP)
+    frame = process().select("wanneer", case="eset", from_status=STEP - 1, to_status=STEP)
     assert roles(frame) == "wanneer,to_status,case"
 
 
@@ -320,7 +331,7 @@ def test_sentences_that_never_repeat_are_no_labels():
 def test_a_large_file_gets_its_roles_from_all_its_rows_too(write, monkeypatch):
     path = write(process(3000).write_csv())
     monkeypatch.setattr("episode_studio.reading.load._LARGE_BYTES", 0)
-    assert roles(path) == "wanneer,stap,zaak"
+    assert roles(path) == "wanneer,lepes,eset"
     assert len(load([path]).log) == process(3000).height
 
 
@@ -339,16 +350,16 @@ def test_a_follow_up_lies_at_its_end():
 
 def test_a_case_in_words_under_an_unknown_heading_is_told_by_the_order_of_events():
     names = [" ".join(pair) for pair in combinations(PEOPLE, 2)]
-    name = pl.col("zaak").replace_strict(range(1000, 1028), names)
-    frame = process(28).select("wanneer", klager=name, event="stap").sort("wanneer")
+    name = pl.col("eset").replace_strict(range(1000, 1028), names)
+    frame = process(28).select("wanneer", klager=name, event="lepes").sort("wanneer")
     assert roles(frame) == "wanneer,event,klager"
 
 
 def test_cells_that_say_na_are_no_recurring_name():
     titles = [f"Taart {a} {b}" for a, b in combinations(PEOPLE + STEPS, 2)]
-    frame = process(30).select("wanneer", "stap", case="zaak").head(2 * len(titles))
+    frame = process(30).select("wanneer", "lepes", case="eset").head(2 * len(titles))
     cells = [titles[row // 2] if row % 2 else "NA" for row in range(frame.height)]
-    assert roles(frame.insert_column(0, pl.Series("naam", cells))) == "wanneer,stap,case"
+    assert roles(frame.insert_column(0, pl.Series("naam", cells))) == "wanneer,lepes,case"
 
 
 def test_the_senders_of_a_chat_are_offered_as_its_events(write):
@@ -390,7 +401,7 @@ def test_two_columns_of_the_same_names_are_asked_about():
 
 
 def test_a_measurement_that_a_heading_names_is_no_case():
-    assert roles(process().select("wanneer", "stap", distance="zaak")) == "wanneer,stap,"
+    assert roles(process().select("wanneer", "lepes", distance="eset")) == "wanneer,lepes,"
 
 
 def test_alarms_in_json_keep_their_numbers(read):
@@ -420,9 +431,9 @@ def test_the_details_of_a_subject_are_neither_the_time_nor_the_event(without):
 
 def test_a_class_that_the_file_is_sorted_by_is_not_taken_for_the_case_unasked():
     kinds = np.random.default_rng(0).choice(PEOPLE[:5], 400)
-    frame = stops().select("wanneer", soort=kinds, cause="wat").sort("soort", "cause", "wanneer")
-    frame = frame.select("soort", "cause", "wanneer")
-    assert {each.options.get("case") for each in candidates([frame])} == {("soort",), None}
+    frame = stops().select("wanneer", fajta=kinds, cause="wat").sort("fajta", "cause", "wanneer")
+    frame = frame.select("fajta", "cause", "wanneer")
+    assert {each.options.get("case") for each in candidates([frame])} == {("fajta",), None}
 
 
 def test_one_of_two_parties_is_not_taken_for_the_case_unasked():
@@ -437,7 +448,7 @@ def test_a_column_that_is_nearly_constant_is_not_the_event():
     kind = (
         pl.when(pl.int_range(pl.len()) % 40 == 0).then(pl.lit("stream")).otherwise(pl.lit("gram"))
     )
-    frame = stops().select("wanneer", soort=kind, wat=pl.format("k{}", pl.col("waar") % 3))
+    frame = stops().select("wanneer", fajta=kind, wat=pl.format("k{}", pl.col("waar") % 3))
     assert roles(frame, no_case=True) == "wanneer,wat,"
 
 
@@ -532,10 +543,44 @@ def test_every_weight_belongs_to_a_clue(monkeypatch, write):
     monkeypatch.setattr("episode_studio.reading.roles.scoring.points_of", noting)
     later = process().with_columns(klaar=pl.col("wanneer") + pl.duration(seconds=STEP + 1))
     parts = pl.DataFrame({"year": [2026], "month": [1], "day": [2], "event": ["A"]})
-    unreadable = process(3).select(event="stap", time=pl.lit("soon"), patient=pl.lit("P1"))
-    program = write(process(3).select(msg="stap", level=pl.lit("info")).write_ndjson())
+    unreadable = process(3).select(event="lepes", time=pl.lit("soon"), patient=pl.lit("P1"))
+    program = write(process(3).select(msg="lepes", level=pl.lit("info")).write_ndjson())
     for source in (later, parts, unreadable, program, follow_ups()):
         with suppress(InputError):
             load([source])
     weighted = {(role, name) for role, own in WEIGHTS.items() for name in own}
     assert weighted <= seen
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        ("Estado del pedido", "Número de pedido", "Operador"),
+        ("Situação do chamado", "Código do chamado", "Responsável"),
+        ("Auftragsstatus", "Auftragsnummer", "Bearbeiter"),
+        ("Статус заявки", "Номер заявки", "Исполнитель"),
+        ("工单状态", "工单编号", "操作员"),
+    ],
+)
+def test_headings_in_other_languages_count_as_their_english_does(headings):
+    status, number, operator = (Heading(each, lambda: False) for each in headings)
+    assert (status.event_hint, status.case_hint) == (3, 0)
+    assert (number.event_hint, number.case_hint) == (0, 4)
+    assert operator.words == {"operator"}
+
+
+def test_an_incident_is_the_event_if_its_cells_are_words_and_else_the_case():
+    frame = process().select("wanneer", "wie", incident="lepes")
+    assert roles(frame, no_case=True) == "wanneer,incident,"
+    assert roles(process().select("wanneer", "lepes", incident="eset")) == "wanneer,lepes,incident"
+
+
+def test_every_word_of_the_glossary_can_be_met_and_means_a_known_word():
+    glossary = tomllib.loads((RESOURCES / "glossary.toml").read_text(encoding="utf-8"))
+    english = set(re.findall("[a-z]+", (RESOURCES / "heading_words.toml").read_text()))
+    for part in glossary.values():
+        for meaning, words in part.items():
+            assert meaning in english
+            assert {word: words_of(word) for word in words.split()} == dict.fromkeys(
+                words.split(), (meaning,)
+            )

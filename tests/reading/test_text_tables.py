@@ -85,7 +85,7 @@ SAME_AS_CLEAN = {
     "stray quotes": 'time,event,note\n1.5,A,5" pipe\n2,B,x\n3.25,A,6" pipe\n4,C,y\n',
     "escaped quotes": 'time,event,note\n1.5,A,"a \\"b\\""\n2,B,x\n3.25,A,"\\""\n4,C,y\n',
     "commas in a last note": "time,event,note\n1.5,A,a b\n2,B,so, so\n3.25,A,c d\n4,C,e f\n",
-    "foreign headings": CLEAN.replace("time,event", "aika,tapahtuma"),
+    "foreign headings": CLEAN.replace("time,event", "idopont,esemeny"),
     "headings that look like patterns": "time,event,*,^a$\n" + BODY.replace("\n", ",1,2\n"),
     "end-of-file mark": CLEAN + "\x1a",
 }

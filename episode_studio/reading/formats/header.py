@@ -20,8 +20,8 @@ from episode_studio.reading.roles.clues import (
     look_of,
     names_a_role,
     weight_of,
-    words_of,
 )
+from episode_studio.reading.roles.words import words_of
 from episode_studio.wording import setting
 
 TOP_ROWS = 300  # the header is looked for among these

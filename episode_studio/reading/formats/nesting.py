@@ -10,7 +10,8 @@ import polars as pl
 
 from episode_studio.reading import limits
 from episode_studio.reading.options import ReadOptions
-from episode_studio.reading.roles.clues import TIME_WORDS, weight_of, words_of
+from episode_studio.reading.roles.clues import TIME_WORDS, weight_of
+from episode_studio.reading.roles.words import words_of
 
 Row = dict[str, str | None]
 # For the path of each list that is spread out, the path under which its items' fields go.
@@ -18,8 +19,15 @@ Spread = Mapping[str, str]
 LIST_NAME = "list"  # the field that tells the items of several lists apart
 
 _LISTS_OF_LABELS = {
-    *("events", "event", "activities", "actions", "items", "labels"),
-    *("sequence", "trace", "steps", "path"),
+    "event",
+    "activities",
+    "action",
+    "item",
+    "label",
+    "sequence",
+    "trace",
+    "step",
+    "path",
 }
 
 
@@ -40,7 +48,7 @@ def lists_of_events(records: Sequence[Any], options: ReadOptions) -> Spread:
             path
             for path, items in of_records.items()
             if not has_time
-            or _last_word(path) in _LISTS_OF_LABELS - {"items", "labels"}
+            or _last_word(path) in _LISTS_OF_LABELS - {"item", "label"}
             or _promise(items)[0]
         ]
         wanted = [path for path in asked if path in of_records] or candidates

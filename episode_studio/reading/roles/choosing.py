@@ -126,10 +126,8 @@ def _question(scoring: Scoring, readings: list[Reading]) -> AmbiguousReading:
         both = tuple(name for name in scoring.sample.names if name in events)  # halves of a name
         readings = [*readings, Reading(best.time, both, () if events & {*best.case} else best.case)]
     text = f"The file does not tell which column is the {' and which the '.join(open_roles)}."
-    return AmbiguousReading(
-        text if open_roles else "No column looks like the event.",
-        [_candidate(scoring, each, open_roles) for each in readings],
-    )
+    text = text if open_roles else "No column clearly looks like the event."
+    return AmbiguousReading(text, [_candidate(scoring, each, open_roles) for each in readings])
 
 
 def _candidate(scoring: Scoring, reading: Reading, open_roles: list[str]) -> Candidate:

@@ -1,57 +1,30 @@
 """What a column's name and its cells suggest, before anything is parsed."""
 
 import re
-import tomllib
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Literal
 
 from episode_studio.events.clock import unit_called
+from episode_studio.reading.options import ROLES
+from episode_studio.reading.roles.words import by_importance, kind, weights_for, words_of
 from episode_studio.reading.times.date_spellings import MONTH_CALLED, WEEKDAYS
-from episode_studio.resource_files import RESOURCES
 
 Look = Literal["blank", "number", "time", "text"]
 
-_LISTS = tomllib.loads((RESOURCES / "heading_words.toml").read_text(encoding="utf-8"))
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-def _weights(role: str) -> dict[str, int]:
-    return {word: int(weight) for weight, words in _LISTS[role].items() for word in words.split()}
-
-
-def _kind(name: str) -> frozenset[str]:
-    return _words(_LISTS["kinds"][name])
-
-
-TIME_WORDS, EVENT_WORDS, CASE_WORDS = _ROLE_WORDS = tuple(map(_weights, ("time", "event", "case")))
-START_WORDS, END_WORDS, DURATION_WORDS = map(_kind, ("start", "end", "duration"))
-ID_WORDS, TEXT_WORDS, CLASS_WORDS, STATE_WORDS = map(_kind, ("id", "text", "class", "state"))
-REMARK_WORDS, OTHER_WORDS, CIRCUMSTANCE_WORDS = map(_kind, ("remark", "other", "circumstance"))
+TIME_WORDS, EVENT_WORDS, CASE_WORDS = _ROLE_WORDS = tuple(map(weights_for, ROLES))
+START_WORDS, END_WORDS, DURATION_WORDS = map(kind, ("start", "end", "duration"))
+ID_WORDS, TEXT_WORDS, CLASS_WORDS, STATE_WORDS = map(kind, ("id", "text", "class", "state"))
+REMARK_WORDS, OTHER_WORDS, CIRCUMSTANCE_WORDS = map(kind, ("remark", "other", "circumstance"))
 KNOWN_WORDS = END_WORDS.union(TIME_WORDS, EVENT_WORDS, CASE_WORDS, DURATION_WORDS, OTHER_WORDS)
 NAMING_WORDS = ID_WORDS.union(EVENT_WORDS, TEXT_WORDS, CLASS_WORDS)
 CASE_NAMES = ID_WORDS.union(CASE_WORDS, {"name", "code", "concept"})
 
-MISSING = _words(r"- . ? NA N/A n/a NaN nan None null NULL (null) \N") | {""}
-LEVELS = _words(
-    "trace debug verbose info information notice warn warning err error severe fatal crit critical "
-    "low medium high minor major true false yes no ok success failure failed stdout stderr"
-)
+MISSING, LEVELS = kind("missing") | {""}, kind("level")
+_FILLERS, _EITHER = kind("filler"), kind("either")
 
-_FILLERS = _kind("filler")
 _TELLING = {word for each in _ROLE_WORDS[1:] for word in each if each[word] > 1} - {"name", "code"}
-_WORD = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+")
-_THINGS = "|".join(sorted(_TELLING | {"name", "code"}))
-# As databases, and some languages, join words: `itemid`, `labresultoffset`, `Auftragsnummer`.
-_GLUED = re.compile(
-    f"^({_THINGS})(?:[a-z]{{4,}}|[ns])?(id|nr|nummer)$|^(id)({_THINGS})$"
-    "|^([a-z]{3,})(offset|nummer|num|type|name|code|text|(?<=[a-z]{5}[^oui])id)$"
-    "|^(t)(start|stop|end)$"
-    "|^(u|chart|event|log|start|end|stop|create|admit|[a-z]+(?=time|zeit))(time|date|zeit)$"
-    f"|({'|'.join(word for word in sorted(KNOWN_WORDS | NAMING_WORDS) if word > chr(0x3000))})"
-)
 _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?([mnuµ]?s|sec|min|h)?")
 _TIME = re.compile(
     r"\d:\d\d|^\d\d?(h\d\d| ?[apAP][mM])$|\d[-/.年]\d\d?[-/.月]\d|\d{8}T\d{4}|^\d{4}-\d\d$"
@@ -61,20 +34,6 @@ _WORDS_IN_TIMES = re.compile(
     r"|.|[ap]m|st|nd|rd|th|at|of|de|um|uhr|days?|utc|gmt|.{1,3}[tz]"
     r"|[上下]午|午[前後]|오[전후]"
 )
-
-
-@lru_cache(4096)
-def words_of(name: str) -> tuple[str, ...]:
-    """`machineID`, `Machine_id` and `machineid` all give machine, id."""
-    words = (word.lower() for word in _WORD.findall(name))
-    parted = (w if w in KNOWN_WORDS else " ".join(filter(None, _GLUED.split(w))) for w in words)
-    return tuple(map(_singular, " ".join(parted).split()))
-
-
-def _singular(word: str) -> str:
-    stem = word.removesuffix("s")
-    is_known_stem = stem in NAMING_WORDS or stem in CASE_NAMES
-    return stem if is_known_stem and word not in KNOWN_WORDS else word
 
 
 def weight_of(name: str, weights: dict[str, int]) -> int:
@@ -89,7 +48,7 @@ def names_a_role(name: str) -> bool:
 class Heading:
     """A column's heading, with the weight by which it points to each role."""
 
-    def __init__(self, heading: str) -> None:
+    def __init__(self, heading: str, holds_words: Callable[[], bool]) -> None:
         self.heading, self.words = heading, set(words_of(heading)) - _FILLERS
         words = self.words - {"name"} or self.words  # `clinic name` is the name of a clinic
         weight = max((EVENT_WORDS.get(word, 0) for word in words), default=0)
@@ -100,10 +59,12 @@ class Heading:
             "concept"
         }
         self.is_plainly_case = "case" in words and words <= {"case", "id", "concept"}
-        # The last telling word decides: `order_status` is a status, and `user_name` a user.
-        last = next((word for word in reversed(words_of(heading)) if word in _TELLING), "")
-        is_about_cases = last in CASE_WORDS or self.is_plainly_case
-        self.case_hint = weight_of(heading, CASE_WORDS) * (is_about_cases or not last)
+        # One telling word decides: `order_status` is a status, and `user_name` a user.
+        chief = next((word for word in by_importance(heading) if word in _TELLING), "")
+        is_about_cases = chief in CASE_WORDS or self.is_plainly_case
+        if chief in _EITHER and not words & ID_WORDS and holds_words():
+            is_about_cases, weight = False, 4  # `incident` gives its kind here, and not its number
+        self.case_hint = weight_of(heading, CASE_WORDS) * (is_about_cases or not chief)
         weight = min(weight, 3) if words & STATE_WORDS else weight  # `alarm state` is a state
         self.event_hint = 0 if is_about_cases or words & {"index", "idx", "count"} else weight
 

@@ -16,9 +16,11 @@ from episode_studio.reading.lengths import in_every_way
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.pairing import are_states
 from episode_studio.reading.roles import clues
-from episode_studio.reading.roles.clues import Look, look_of, names_a_role, words_of
+from episode_studio.reading.roles.clues import Look, look_of, names_a_role
+from episode_studio.reading.roles.words import words_of
 from episode_studio.reading.times import times_of_day
 from episode_studio.reading.times.common_clock import Times
+from episode_studio.reading.times.date_spellings import COMPACT_DAY, COMPACT_YEAR
 
 Names = tuple[str, ...]
 
@@ -27,7 +29,7 @@ _RUNS, _RUN_ROWS, _EXAMPLES = 12, 600, 60
 _FIRST_COLUMNS = 60  # further right, only a telling name gets a column looked at
 _FEWEST_PAIRS = 10  # fewer are no evidence
 _EPOCH = r"^1[0-9]{9}([0-9]{3}){0,3}(\.|$)"
-_COMPACT_DAY = "^(19[7-9]|20[0-9])[0-9](0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])$"
+_WHOLE_DATE = f"^{COMPACT_YEAR}{COMPACT_DAY}$"
 _WORD_WITH_A_DIGIT = r"[^ ]*[0-9][^ ]*"
 
 
@@ -35,8 +37,8 @@ class Profile(clues.Heading):
     """One column of the sample. In a file without a header, its heading is empty."""
 
     def __init__(self, heading: str, place: int, cells: pl.Series) -> None:
-        super().__init__(heading)
         self.name, self.place, self.cells = cells.name, place, cells
+        super().__init__(heading, lambda: self.is_wording)
         self.traits: dict[str, float] = {}  # once they have been asked for
 
     @cached_property
@@ -115,7 +117,7 @@ class Profile(clues.Heading):
 
     @cached_property
     def is_date(self) -> bool:
-        return self.look == "time" or self.mostly(_EPOCH) or self.always(_COMPACT_DAY)
+        return self.look == "time" or self.mostly(_EPOCH) or self.always(_WHOLE_DATE)
 
     @cached_property
     def has_fractions(self) -> bool:

@@ -12,6 +12,7 @@ from typing import TypeVar
 from episode_studio.reading.roles import clues
 from episode_studio.reading.roles.evidence import ALWAYS, Profile, Sample, follows_from
 from episode_studio.reading.roles.traits import Clues, traits_of
+from episode_studio.reading.times.date_spellings import UTC_OFFSET
 from episode_studio.resource_files import RESOURCES
 
 Key = TypeVar("Key")
@@ -22,7 +23,7 @@ _NESTED = r'^\[([\[{"].*)?\]$|^\{".*\}$'  # a list or an object of JSON
 # A version, numbers such as 4-3-3, an address, or an offset from UTC.
 _NO_DATE = (
     r"^[A-Za-z]?[0-9]{1,2}(\.[0-9]{1,2}){2}$|^[0-9](-[0-9]){2,}$"
-    r"|^[0-9]+(\.[0-9]+){3}(:[0-9]+)?$|^(UTC|GMT)?[+-][01][0-9]:(00|30|45)$"
+    r"|^[0-9]+(\.[0-9]+){3}(:[0-9]+)?$|" + UTC_OFFSET
 )
 _LEADING = 8  # columns of each role that are compared with each other
 _OUT_OF_REACH = 9  # points
@@ -58,12 +59,9 @@ def event_columns(columns: Sequence[Profile], sample: Sample) -> dict[Profile, C
     pairs = [(one, other) for one in leading for other in leading if _is_better_name(other, one)]
     for column, own in leading.items():
         better = [other for one, other in pairs if one is column]
-        lesser_hint = max((one.event_hint for one, other in pairs if other is column), default=0)
         own |= {
             "the code of a text": any(not _is_finer(each, column) for each in better),
             "a class of finer names": any(_is_finer(each, column) for each in better),
-            "the better name for what is called the event": lesser_hint / 6,
-            "the only choice": len(leading) == 1,
             "one of two columns": len(sample.names) <= 2,
         }
     return leading

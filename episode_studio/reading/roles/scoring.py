@@ -187,17 +187,10 @@ class Scoring:
         # True cases make each event easier to foresee from the one before it.
         gain = self._foresight(event, case) - self._foresight(event, ())
         surely = gain * math.sqrt(len(labels)) / 2  # about 1 where chance cannot explain it
-        in_time = cases[self.sample.order(self._likeliest_time, self.sample.runs)]
-        stays = (np.diff(in_time) == 0).sum() / len(in_time)
-        is_named = any(self.sample[n].case_hint or self.sample[n].words & ID_WORDS for n in case)
         return {
             "one label in each case": one_label >= ALWAYS,
-            "the case follows from the label": tied_to_label >= ALWAYS,
-            "the label goes with the case": max(one_label, 0),
             "the case goes with the label": max(tied_to_label, 0),
-            "each label about once in a case": min(max(-one_label * labels.max(), 0), 1),
             "events are easier to foresee": min(max(surely, 0), 1),
-            "an unnamed case only slices the time": stays > 0.85 and not is_named,  # as shifts do
         }
 
     def _measure_foresight(self, event: Names, case: Names) -> float:

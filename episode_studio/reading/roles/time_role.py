@@ -8,7 +8,14 @@ from episode_studio.reading.roles import clues
 from episode_studio.reading.roles.evidence import Names, Profile
 from episode_studio.reading.roles.points import best_of, points_of, time_columns
 from episode_studio.reading.roles.traits import Clues
-from episode_studio.reading.times.date_spellings import MONTH_CALLED, OFFSET_OF_ZONE
+from episode_studio.reading.roles.words import words_of
+from episode_studio.reading.times.date_spellings import (
+    COMPACT_DAY,
+    COMPACT_YEAR,
+    MONTH_CALLED,
+    OFFSET_OF_ZONE,
+    UTC_OFFSET,
+)
 from episode_studio.reading.times.time_parts import (
     DAY_COUNT,
     MIDNIGHT,
@@ -21,15 +28,14 @@ from episode_studio.reading.times.time_parts import (
 
 _MOST_CANDIDATES = 4
 _OUT_OF_REACH = 4  # points behind the order of the rows
-_OFFSET = "^(UTC|GMT)?[+-][01][0-9]:(00|30|45)$"
-_ZONE = f"{_OFFSET}|^({'|'.join(OFFSET_OF_ZONE)})$"
+_ZONE = f"{UTC_OFFSET}|^({'|'.join(OFFSET_OF_ZONE)})$"
 # With dots, as a frame's durations are spelled, or as a spreadsheet's share of a day.
 _CLOCK_WITHOUT_COLONS = rf"^[0-2]?[0-9](\.[0-5][0-9]){{1,2}}$|{SECONDS}|{SHARE_OF_DAY}"
 # HHMMSS or HHMM, perhaps without its leading zeros.
 _COMPACT_CLOCK = "^([0-2]?[0-9]([0-5][0-9]){1,2}|[0-5]?[0-9]([0-5][0-9])?)$"
 # With no heading to say so, only these spellings pass: HHMMSS, and YYMMDD or YYYYMMDD.
 _PADDED_CLOCK = "^[0-2][0-9]([0-5][0-9]){2}$"
-_PADDED_DAY = "^(19|20)?[0-9]{2}(0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])$"
+_PADDED_DAY = f"^({COMPACT_YEAR}|[0-9]{{2}}){COMPACT_DAY}$"
 _ON_A_DIAL = "^([^:]* )?(0?[1-9]|1[0-2]):[0-9:.,]+$"
 
 
@@ -61,7 +67,7 @@ def unused_parts(names: Sequence[str], time: Sequence[str], *, has_dates: bool) 
 
 def _spade_time(columns: Sequence[Profile]) -> Names:
     """SPADE and R's arulesSequences call the time of an itemset its event id."""
-    names = {"".join(clues.words_of(column.heading)): column for column in columns}
+    names = {"".join(words_of(column.heading)): column for column in columns}
     step = names.get("eid") or names.get("eventid")
     is_spade = names.keys() & {"sid", "sequenceid"} and names.keys() & {"item", "items"}
     return (step.name,) if step and is_spade and step.look == "number" else ()
@@ -108,7 +114,7 @@ def _with_zone(time: Names, columns: Sequence[Profile]) -> Names:
     halves = [column.name for column in full if column.mostly("^[AP]M$")]
     # WEST or UT is a zone only if its heading says so.
     named = [each for each in full if each.words & {"zone", "timezone", "tz"}]
-    zones = [each.name for each in full if each.mostly(_ZONE if each in named else _OFFSET)]
+    zones = [each.name for each in full if each.mostly(_ZONE if each in named else UTC_OFFSET)]
     if halves and any(part.always(_ON_A_DIAL) for part in parts):
         time = (*time, *halves[:1])
     is_local = any(part.mostly("^[^:]*:[0-9:.,]+( [AP]M)?$") for part in parts)
@@ -136,7 +142,7 @@ def _is_day(column: Profile) -> bool:
     if not column.heading:
         return column.always(_PADDED_DAY)
     is_compact = column.mostly(r"^([0-9]{5,6}|[0-9]{8}|[0-9]{1,2}[-/.][0-9]{1,2})$")
-    return bool(column.words & {"date", "datum"}) and is_compact
+    return "date" in column.words and is_compact
 
 
 def _fraction_after(whole: Profile, columns: Sequence[Profile]) -> Names:

@@ -14,8 +14,6 @@ Clues = dict[str, float]  # by name; most run from 0 to 1
 
 _WORDS = {
     "an id": clues.ID_WORDS,
-    "a text": clues.TEXT_WORDS,
-    "a class": clues.CLASS_WORDS,
     "a state": clues.STATE_WORDS,
     "a start": clues.START_WORDS,
     "an end": clues.END_WORDS,
@@ -24,7 +22,6 @@ _WORDS = {
     "a remark": clues.REMARK_WORDS,
 }
 _SHAPES = {
-    "phrases": r"[^\W\d][ _][a-z]",
     "days or months": f"(?i)^(({WEEKDAYS})[a-z]*|{'|'.join(MONTH_CALLED)})$",
     "keys": r"^(?=.*[0-9])[0-9a-fA-F-]{12,}$|^[0-9]+(\.[0-9]+){3}$",
     "long numbers": r"^[0-9]{4}[0-9.]*$",
@@ -52,10 +49,8 @@ def _of_heading(column: Profile) -> Clues:
         "heading: event type or name": hint == 6 and is_naming and not is_id,
         "heading: event, among other words": hint > 0 and not is_naming,
         "heading: case": column.case_hint / 6,
-        "heading: case, strongly": column.case_hint >= 4,
         "heading: case alone": column.is_plainly_case,
         "heading: case, among other words": column.case_hint > 0 and not words <= clues.CASE_NAMES,
-        "heading: id alone": is_id and words <= clues.ID_WORDS,
         "heading: id, of nothing known": is_id and len(words) > 1 and not column.is_known,
         "heading: a description": bool(words & clues.TEXT_WORDS - {"name"}),
         "numbers that are not called the event": bool(words) and not hint and is_number,
@@ -74,7 +69,6 @@ def _of_cells(column: Profile) -> Clues:
         "words": column.is_wording,
         "ids": column.is_id,
         "dates": column.is_date,
-        "sentences": column.mostly(r"\w \w+ \w"),
         "fractions": column.has_fractions,
         "levels": column.says_little and column.values[0].lower() in clues.LEVELS,
         "mostly on and off": _is_mostly_on_and_off(column),
@@ -102,10 +96,9 @@ def _of_order(column: Profile) -> Clues:
         "first column": column.place == 0,
         "far to the right": math.log2(max(column.place / 2, 1)) / 4,
         "keeps to its rows": column.locality,
-        "many kinds that keep to their rows": column.locality * min(column.kinds / 32, 1) ** 0.5,
         "row numbers": is_row_number,
         "rising numbers": max(2 * column.rises - 1, 0) * (not is_row_number),
-        "numbers that never fall": column.kinds > 1 and len(steps) > 1 and (steps >= 0).all(),
+        "numbers that never fall": column.kinds > 1 and len(steps) > 1 and bool((steps >= 0).all()),
     }
 
 

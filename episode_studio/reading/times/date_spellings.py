@@ -10,6 +10,9 @@ ORDERS = ("day-first", "month-first", "year-first")
 # Dates without a year are read into a leap year, so that 29 February exists.
 STAND_IN_YEAR = 1972
 
+COMPACT_YEAR, COMPACT_DAY = "(19[7-9]|20[0-9])[0-9]", "(0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])"
+UTC_OFFSET = "^(UTC|GMT)?[+-][01][0-9]:(00|30|45)$"  # alone in a cell
+
 Rewrite = tuple[str, str]  # a pattern that means the same to Python and to polars; its replacement
 
 _MONTHS = {

@@ -14,10 +14,15 @@ from episode_studio.events.clock import SECONDS_IN, Clock, Lacking, unit_called
 from episode_studio.reading.formats.table import all_match, tidy_text
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.problems import AmbiguousReading, Candidate
-from episode_studio.reading.roles.clues import words_of
+from episode_studio.reading.roles.words import words_of
 from episode_studio.reading.times import dates, numbers, times_of_day, zones
 from episode_studio.reading.times.common_clock import DECIMALS_OF_SECOND, Parser, TimeColumn
-from episode_studio.reading.times.date_spellings import ORDERS, STAND_IN_YEAR
+from episode_studio.reading.times.date_spellings import (
+    COMPACT_DAY,
+    COMPACT_YEAR,
+    ORDERS,
+    STAND_IN_YEAR,
+)
 from episode_studio.reading.times.time_parts import joined_times, part_called
 from episode_studio.wording import setting
 
@@ -104,11 +109,10 @@ def _kind(sample: pl.Series, name: str, unit: str | None) -> str:
     is_short = (sample.str.len_bytes() < 3).all()
     if is_short or unit is not None or _unit_in(name) not in (None, "d"):
         return "number"
-    says_date = bool({"date", "datetime", "datum"} & set(words_of(name)))
-    year = "(19[7-9][0-9]|20[0-9]{2}|[0-9]{2})" if says_date else "(19[7-9][0-9]|20[0-9]{2})"
-    day = "(0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])"
+    says_date = bool({"date", "datetime"} & set(words_of(name)))
+    day = (f"({COMPACT_YEAR}|[0-9]{{2}})" if says_date else COMPACT_YEAR) + COMPACT_DAY
     clock = r"([0-2][0-9][0-5][0-9]([0-5][0-9](\.?[0-9]{3}|\.[0-9]+)?)?)?"
-    is_compact = sample.str.contains(f"^{year}{day}{clock}$") & (sample.str.len_bytes() != 10)
+    is_compact = sample.str.contains(f"^{day}{clock}$") & (sample.str.len_bytes() != 10)
     if is_compact.sum() >= 0.95 * as_numbers:
         return "year-first"
     if times_of_day.are_compact(sample) and not says_date:

@@ -7,8 +7,9 @@ from itertools import pairwise
 import polars as pl
 
 from episode_studio.reading.formats.table import all_match, tidy_text
-from episode_studio.reading.roles.clues import words_of
+from episode_studio.reading.roles.words import words_of
 from episode_studio.reading.times import numbers
+from episode_studio.reading.times.date_spellings import COMPACT_DAY
 from episode_studio.reading.times.dates import DAY_SECONDS
 from episode_studio.reading.times.times_of_day import DAY_ZERO, are_most
 
@@ -17,16 +18,7 @@ DAY_COUNT = "^[0-9]{1,4}$"
 SECONDS = r"^[0-9]{1,5}(\.[0-9]+)? s$"
 SHARE_OF_DAY = "^0([.,][0-9]+)?$"
 PARTS_OF_DATES = ("year", "month", "day", "hour", "minute", "second")
-_SPELLINGS_OF_PARTS = {
-    "year": "yr jahr año ano anno",
-    "month": "mon monat mes mês mese",
-    "day": "dia día giorno",
-    "hour": "hr stunde",
-    "minute": "min minuto",
-    "second": "sec sekunde segundo",
-    "date": "",
-    "time": "",
-}
+_SHORT_FOR = {"yr": "year", "mon": "month", "hr": "hour", "min": "minute", "sec": "second"}
 _LOCAL_TIME = "^[^:]*[-/. ][^:]*:[0-9:.,]+( [AP]M)?$"
 _FRACTIONS = {
     3: "ms|msecs?|milli(s|tm|secs?|seconds?)?",
@@ -57,8 +49,8 @@ def joined_times(columns: Sequence[pl.Series]) -> pl.Series:
 
 
 def part_called(heading: str) -> str | None:
-    parts = _SPELLINGS_OF_PARTS.items()
-    return next((part for part, words in parts if heading.lower() in (part, *words.split())), None)
+    word = "".join(words_of(heading)) * heading.isalpha()
+    return word if word in (*PARTS_OF_DATES, "date", "time") else _SHORT_FOR.get(word)
 
 
 def fraction_digits(heading: str) -> int:
@@ -93,7 +85,7 @@ def _without(pattern: str, texts: pl.Series) -> pl.Series:
 
 
 def _as_days(texts: pl.Series) -> pl.Series:
-    is_yymmdd = all_match(texts, "^[0-9]{1,2}(0[1-9]|1[0-2])[0-3][0-9]$")
+    is_yymmdd = all_match(texts, f"^[0-9]{{1,2}}{COMPACT_DAY}$")
     if is_yymmdd or not all_match(texts, "^[2-6][0-9]{4}$"):
         return _padded(_without(MIDNIGHT, texts), (6,))
     milliseconds = numbers.parse_excel_days(texts, 3)[0].cast(pl.Int64)
