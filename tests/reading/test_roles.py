@@ -545,7 +545,8 @@ def test_every_weight_belongs_to_a_clue(monkeypatch, write):
     parts = pl.DataFrame({"year": [2026], "month": [1], "day": [2], "event": ["A"]})
     unreadable = process(3).select(event="lepes", time=pl.lit("soon"), patient=pl.lit("P1"))
     program = write(process(3).select(msg="lepes", level=pl.lit("info")).write_ndjson())
-    for source in (later, parts, unreadable, program, follow_ups()):
+    named = later.rename({"wanneer": "start", "klaar": "end"})
+    for source in (later, named, parts, unreadable, program, follow_ups()):
         with suppress(InputError):
             load([source])
     weighted = {(role, name) for role, own in WEIGHTS.items() for name in own}
@@ -584,3 +585,22 @@ def test_every_word_of_the_glossary_can_be_met_and_means_a_known_word():
             assert {word: words_of(word) for word in words.split()} == dict.fromkeys(
                 words.split(), (meaning,)
             )
+
+
+@pytest.mark.parametrize("heading", ["GazeEventDuration", "error_count", "Valor del evento"])
+def test_a_measure_of_the_event_is_not_called_the_event(heading):
+    assert Heading(heading, lambda: False).event_hint == 0
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        {"start_time": pl.col("wanneer").dt.truncate("3h")},
+        {"date": pl.col("wanneer").dt.truncate("10m"), "start_time": pl.col("wanneer")},
+    ],
+)
+def test_a_named_start_is_the_time_beside_a_finer_end_or_a_rounded_date(times):
+    end = pl.col("wanneer") + pl.duration(seconds=pl.int_range(pl.len()) % 50)
+    frame = process().select("lepes", **times, end_time=end)
+    chosen = load([frame], ReadOptions(no_case=True)).options[0]
+    assert (chosen.time, chosen.end_time) == (("start_time",), ("end_time",))

@@ -266,3 +266,9 @@ def test_a_number_before_a_day_is_no_decimal_under_headings_with_digits(read):
     rows = (f"N{row},{row + 1} February 2023,{'ab'[row % 2]},x\n" for row in range(20))
     loaded = read("id,date,event,actor1\n" + "".join(rows))
     assert (loaded.options[0].time, loaded.log.label_names) == (("date",), ("a", "b"))
+
+
+def test_a_cell_that_starts_with_a_number_makes_no_decimal_comma(read):
+    rows = "".join(f"2021-10-{day},{day} de octubre,{'AB'[day % 2]},x\n" for day in range(10, 30))
+    log = read(rows, time="1", event="3").log
+    assert (len(log), log.label_names) == (20, ("A", "B"))

@@ -183,7 +183,8 @@ def _commas_are_decimal(lines: Sequence[str]) -> bool:
     pattern = re.compile(r"^[^,]*\d,\d+\]?\s+[^\s,]|^[^,]*(\s\s|[^\d\s]\s)[-\d]+,\d+\s*$")
     is_decimal = [bool(pattern.match(line)) for line in with_comma]
     has_header = bool(with_comma) and not re.search(r"\d,\d", with_comma[0])
-    return sum(is_decimal) > 0.9 * len(with_comma) and not has_header
+    are_even = len(counts := {line.count(",") for line in with_comma}) == 1 and min(counts) > 2
+    return sum(is_decimal) > 0.9 * len(with_comma) and not (has_header or are_even)
 
 
 def _has_loose_quotes(block: bytes, delimiter: bytes) -> bool:

@@ -24,6 +24,7 @@ CASE_NAMES = ID_WORDS.union(CASE_WORDS, {"name", "code", "concept"})
 MISSING, LEVELS = kind("missing") | {""}, kind("level")
 _FILLERS, _EITHER = kind("filler"), kind("either")
 
+_MEASURES = (OTHER_WORDS - END_WORDS) | DURATION_WORDS | {"index", "idx"}
 _TELLING = {word for each in _ROLE_WORDS[1:] for word in each if each[word] > 1} - {"name", "code"}
 _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?([mnuµ]?s|sec|min|h)?")
 _TIME = re.compile(
@@ -66,7 +67,11 @@ class Heading:
             is_about_cases, weight = False, 4  # `incident` gives its kind here, and not its number
         self.case_hint = weight_of(heading, CASE_WORDS) * (is_about_cases or not chief)
         weight = min(weight, 3) if words & STATE_WORDS else weight  # `alarm state` is a state
-        self.event_hint = 0 if is_about_cases or words & {"index", "idx", "count"} else weight
+        known = (word for word in by_importance(heading) if word in _TELLING or word in _MEASURES)
+        is_measure = (
+            next(known, "") in _MEASURES
+        )  # `event duration` and `error count` are no events
+        self.event_hint = 0 if is_about_cases or is_measure else weight
 
 
 def names_a_duration(name: str) -> bool:

@@ -11,7 +11,7 @@ from episode_studio.events.arrays import Longs
 from episode_studio.reading.formats.table import Table
 from episode_studio.reading.options import LENGTH_ROLES, ROLES, ReadOptions
 from episode_studio.reading.restarts import are_overlaid, recordings
-from episode_studio.reading.roles.clues import ID_WORDS
+from episode_studio.reading.roles.clues import END_WORDS, ID_WORDS, START_WORDS
 from episode_studio.reading.roles.evidence import ALWAYS, Names, Profile, Sample, follows_from
 from episode_studio.reading.roles.length_roles import is_stopwatch, lengths_between, pairs_rows
 from episode_studio.reading.roles.points import (
@@ -110,7 +110,11 @@ class Scoring:
         for start, later in permutations(dates, 2):
             lags = lengths_between(self.sample, start, later)
             is_later = len(lags) > 0.9 * len(dates[later]) and np.ptp(lags) > 0
-            if is_later and len(np.unique(dates[start])) > 0.7 * len(np.unique(dates[later])):
+            is_start = [bool(self.sample[each[0]].words & START_WORDS) for each in (start, later)]
+            is_own = len(np.unique(dates[start])) > 0.7 * len(np.unique(dates[later]))
+            if is_later and is_start == [True, False] and self.sample[later[0]].words & END_WORDS:
+                self.times[later]["the end of a named start"] = 1
+            if is_later and is_own and is_start != [False, True]:
                 self.times[later]["after another time"] = 1
 
     def _event_candidates(self) -> Candidates:

@@ -15,7 +15,6 @@ Clues = dict[str, float]  # by name; most run from 0 to 1
 _WORDS = {
     "an id": clues.ID_WORDS,
     "a state": clues.STATE_WORDS,
-    "a start": clues.START_WORDS,
     "an end": clues.END_WORDS,
     "a measure": clues.OTHER_WORDS - clues.END_WORDS,
     "a circumstance": clues.CIRCUMSTANCE_WORDS,
@@ -62,6 +61,7 @@ def _of_heading(column: Profile) -> Clues:
 def _of_cells(column: Profile) -> Clues:
     counts, rows = np.bincount(column.codes), len(column.codes)
     bits, trust = math.log2(max(column.kinds, 1)), min(rows / 40, 1)
+    hint = column.event_hint * (column.look == "text")
     has_thin_ends, is_uneven = _spread_of_numbers(column)
     return {
         "any column": 1,
@@ -79,7 +79,7 @@ def _of_cells(column: Profile) -> Clues:
         "constant": column.kinds <= 1 and rows >= 3,
         "nearly constant": trust * (counts.max() / rows) ** 3,
         "kinds, up to 16": min(bits, 4) / 4,
-        "variety, but called the event": trust * column.variety * column.event_hint / 6,
+        "variety, but called the event": trust * column.variety * hint / 6,
         "kinds, past 64": max(bits - 6, 0) / 6,
         "variety": trust * column.variety,
         "hardly any repeats": trust * column.variety**4,
