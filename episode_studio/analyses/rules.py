@@ -24,7 +24,7 @@ from episode_studio.events.arrays import Floats, Longs
 from episode_studio.events.occurrences import Occurrences
 from episode_studio.job import Job
 from episode_studio.mining.queries.empty_lists import why_no_rules
-from episode_studio.mining.queries.occurrences import find_occurrences
+from episode_studio.mining.queries.occurrences import occurrences_on
 from episode_studio.mining.queries.rule_exceptions import find_exceptions
 from episode_studio.mining.queries.sentences import rule_sentence
 from episode_studio.mining.rules import Rules, find_rules
@@ -103,18 +103,26 @@ class RuleFindings(Mined):
     def delays(self) -> Floats:
         """By row, the median time from the end of `pre` to the start of `post`."""
         delays, job, times = np.full(len(self), np.nan), Job(), self.log.times
-        rows = self.strongest_first()[: self._timed]
+        result, rows = self.result, self._timed_rows
         wholes = self.rules.whole[rows]
         for whole in np.unique(wholes):
-            events = find_occurrences(self.result, self.result.pattern(whole), job)
+            count = int(result.tree.count[whole])
+            events = occurrences_on(result.indexed, result.pattern(whole), job, count)
             cutting = rows[wholes == whole]
-            cuts = self.result.tree.size[self.rules.pre[cutting]]
+            cuts = result.tree.size[self.rules.pre[cutting]]
             delays[cutting] = np.median(times[events[:, cuts]] - times[events[:, cuts - 1]], axis=0)
         tick = self.log.clock.tick
         return np.asarray(delays * tick.numerator / tick.denominator)
 
+    @cached_property
+    def _timed_rows(self) -> Longs:
+        return self.strongest_first()[: self._timed].copy()
+
     def _delay_column(self, rows: Longs) -> pl.Series:
-        return pl.Series("delay", self.delays[rows], nan_to_null=True)
+        """Rows that get no delay need not wait for the others'."""
+        is_due = np.isin(self._timed_rows, rows).any()
+        delays = self.delays[rows] if is_due else np.full(len(rows), np.nan)
+        return pl.Series("delay", delays, nan_to_null=True)
 
     def _exceptions(self, row: int, job: Job) -> Occurrences:
         return Occurrences.of_rows(find_exceptions(self.result, self.rule(row), job).not_followed)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 # Times of day and durations come as dates, counted from a day 0 in 1899 or 1904.
 _DAY_ZERO = "^(1899-12-3[01]|1904-01-01) "
+_WHOLE_DAY = "^[0-9-]{10} 00:00:00$"
 _SOON_AFTER_DAY_ZERO = "^(1899|190[0-6])-"
 
 
@@ -89,7 +90,7 @@ def _sheet(
         top = find_top(rows, 0)  # a cover sheet need not have the row that the header is in
     columns = []
     for column, info in zip(cells, sheet.selected_columns, strict=True):
-        if _are_long_durations(column):
+        if _may_count_from_day_zero(column) and _are_long_durations(column):
             one = load(dtypes="duration", use_columns=[info.absolute_index])
             column = _as_stopwatch(one.to_polars().to_series()).fill_null(column).alias(column.name)
         below = [
@@ -157,6 +158,11 @@ def _area(cells: list[tuple[bytes, bytes]]) -> int:
     return width * max((int(row[:9]) for _, row in cells), default=0)
 
 
+def _may_count_from_day_zero(cells: pl.Series) -> bool:
+    """A quick look, which clears nearly every column."""
+    return ((cells >= "1899-") & (cells < "1907")).any()
+
+
 def _are_long_durations(cells: pl.Series) -> bool:
     dates = cells.filter(cells.str.contains("^[0-9]{4}-..-.. ..:"))
     return (
@@ -172,6 +178,6 @@ def _as_stopwatch(durations: pl.Series) -> pl.Series:
 
 def _as_shown(cells: pl.Series) -> pl.Series:
     """Dates without a time of day, and times of day without a date, as the sheet shows them."""
-    cells = cells.str.replace(_DAY_ZERO, "")
-    is_days = cells.str.contains(r"^[0-9-]{10} 00:00:00$").all()
+    cells = cells.str.replace(_DAY_ZERO, "") if _may_count_from_day_zero(cells) else cells
+    is_days = cells.str.ends_with(":00").all() and cells.str.contains(_WHOLE_DAY).all()
     return cells.str.strip_suffix(" 00:00:00") if is_days else cells
