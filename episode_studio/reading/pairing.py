@@ -22,7 +22,7 @@ _WORDS = {
     COMPLETION: "complete completed completion finish finished done abort aborted failed",
     END: "0 0.0 - false off end ended stop stopped clear cleared clr reset rtn return returned "
     "normal ok inactive deactivated resolved restored recover recovered gone going outgoing "
-    "out close closed absent not aus",
+    "out close closed absent aus",
     BETWEEN: "ack acked acknowledge acknowledged confirmed shelved suspend resume schedule assign "
     "reassign",
     START: "1 1.0 + true on start started begin raise raised set active activated alarm alm "
@@ -163,8 +163,12 @@ def _any_in_group(holds: Bools, is_first: Bools) -> Bools:
 
 
 def _part_called(state: str) -> int | None:
-    parts = {_PART_CALLED.get(word) for word in (state.lower(), *words_of(state))}
-    return next((part for part in _WORDS if part in parts), None)
+    words = words_of(state)
+    parts = {_PART_CALLED.get(word) for word in (state.lower(), *words)}
+    found = next((part for part in _WORDS if part in parts), None)
+    if "not" in words:  # `not cleared` has begun, and `not present` is over
+        return END if found in (START, None) else START
+    return found
 
 
 def _either(part_of: dict[str, int], *parts: int) -> str:

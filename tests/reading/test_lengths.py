@@ -77,6 +77,9 @@ def alarms(states, count=40):
         (["UNACK_ALM", "ACK_ALM", "ACK_RTN"], 2),
         (["Raised", "Acknowledged", "Cleared", "Reset"], 2),
         (["K", "Q", "G"], 2),
+        (["not cleared", "cleared"], 1),
+        (["present", "not present"], 1),
+        (["未恢复", "已恢复"], 1),
     ],
 )
 def test_rows_that_go_round_are_one_event(states, length, is_newest_first):

@@ -308,7 +308,8 @@ def test_a_column_that_goes_round_for_each_name_is_not_the_event(name, states):
         ("発生要因", ("occurred", "reason")),
         ("android", ("android",)),
         ("UNACK", ("unack",)),
-        ("UTIME", ("u", "time")),
+        ("tstart", ("t", "start")),
+        ("Time (d)", ("time", "d")),
         ("datetime", ("datetime",)),
         ("candidate", ("candidate",)),
     ],
@@ -604,3 +605,30 @@ def test_a_named_start_is_the_time_beside_a_finer_end_or_a_rounded_date(times):
     frame = process().select("lepes", **times, end_time=end)
     chosen = load([frame], ReadOptions(no_case=True)).options[0]
     assert (chosen.time, chosen.end_time) == (("start_time",), ("end_time",))
+
+
+def test_english_words_are_not_parted_by_chance():
+    text = """usec usecs useconds post cast newest oldest prevent closest tissue dialog diameter
+    storage context timeline identity append catalog pattern message manage update validate"""
+    assert [word for word in text.split() if len(words_of(word)) > 1] == []
+
+
+@pytest.mark.parametrize("heading", ["Action Taken", "alarm_received"])
+def test_a_participle_is_no_measure(heading):
+    assert Heading(heading, lambda: False).event_hint == 5
+
+
+@pytest.mark.parametrize("names", ["annee mois jour heure minute", "año mes dia hora minuto"])
+def test_the_parts_of_a_time_in_other_languages(names):
+    moment = pl.col("wanneer").dt
+    parts = moment.year(), moment.month(), moment.day(), moment.hour(), moment.minute()
+    frame = process().select(**dict(zip(names.split(), parts, strict=True)), evento="lepes")
+    assert roles(frame) == f"{names.replace(' ', '+')},evento,"
+    minutes = process()["wanneer"].dt.epoch("s").to_numpy() // 60
+    assert np.ptp(load([frame]).log.times) == np.ptp(minutes) * 60
+
+
+@pytest.mark.parametrize("heading", ["Hora", "hour"])
+def test_dates_under_the_heading_of_an_hour_are_the_time(heading):
+    frame = process().select(pl.col("wanneer").dt.to_string("%F").alias(heading), evento="lepes")
+    assert roles(frame) == f"{heading},evento,"

@@ -16,7 +16,8 @@ Look = Literal["blank", "number", "time", "text"]
 TIME_WORDS, EVENT_WORDS, CASE_WORDS = _ROLE_WORDS = tuple(map(weights_for, ROLES))
 START_WORDS, END_WORDS, DURATION_WORDS = map(kind, ("start", "end", "duration"))
 ID_WORDS, TEXT_WORDS, CLASS_WORDS, STATE_WORDS = map(kind, ("id", "text", "class", "state"))
-REMARK_WORDS, OTHER_WORDS, CIRCUMSTANCE_WORDS = map(kind, ("remark", "other", "circumstance"))
+REMARK_WORDS, CIRCUMSTANCE_WORDS = map(kind, ("remark", "circumstance"))
+OTHER_WORDS = kind("other") | kind("measure")
 KNOWN_WORDS = END_WORDS.union(TIME_WORDS, EVENT_WORDS, CASE_WORDS, DURATION_WORDS, OTHER_WORDS)
 NAMING_WORDS = ID_WORDS.union(EVENT_WORDS, TEXT_WORDS, CLASS_WORDS)
 CASE_NAMES = ID_WORDS.union(CASE_WORDS, {"name", "code", "concept"})
@@ -24,7 +25,7 @@ CASE_NAMES = ID_WORDS.union(CASE_WORDS, {"name", "code", "concept"})
 MISSING, LEVELS = kind("missing") | {""}, kind("level")
 _FILLERS, _EITHER = kind("filler"), kind("either")
 
-_MEASURES = (OTHER_WORDS - END_WORDS) | DURATION_WORDS | {"index", "idx"}
+_MEASURES = kind("measure") | DURATION_WORDS | {"index", "idx"}
 _TELLING = {word for each in _ROLE_WORDS[1:] for word in each if each[word] > 1} - {"name", "code"}
 _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?([mnuµ]?s|sec|min|h)?")
 _TIME = re.compile(

@@ -11,7 +11,6 @@ from episode_studio.reading.roles.traits import Clues
 from episode_studio.reading.roles.words import words_of
 from episode_studio.reading.times.date_spellings import (
     COMPACT_DAY,
-    COMPACT_YEAR,
     MONTH_CALLED,
     OFFSET_OF_ZONE,
     UTC_OFFSET,
@@ -35,7 +34,7 @@ _CLOCK_WITHOUT_COLONS = rf"^[0-2]?[0-9](\.[0-5][0-9]){{1,2}}$|{SECONDS}|{SHARE_O
 _COMPACT_CLOCK = "^([0-2]?[0-9]([0-5][0-9]){1,2}|[0-5]?[0-9]([0-5][0-9])?)$"
 # With no heading to say so, only these spellings pass: HHMMSS, and YYMMDD or YYYYMMDD.
 _PADDED_CLOCK = "^[0-2][0-9]([0-5][0-9]){2}$"
-_PADDED_DAY = f"^({COMPACT_YEAR}|[0-9]{{2}}){COMPACT_DAY}$"
+_PADDED_DAY = f"^(19|20)?[0-9]{{2}}{COMPACT_DAY}$"
 _ON_A_DIAL = "^([^:]* )?(0?[1-9]|1[0-2]):[0-9:.,]+$"
 
 
@@ -102,7 +101,9 @@ def _with_its_parts(best: Profile, columns: Sequence[Profile], times: Collection
 
 
 def _named_parts(columns: Sequence[Profile]) -> dict[str, Profile]:
-    return {part: column for column in columns if (part := part_called(column.heading))}
+    """A column of whole dates or clocks is no part, whatever it is called."""
+    named = ((part_called(each.heading), each) for each in columns)
+    return {part: column for part, column in named if part and column.look != "time"}
 
 
 def _with_zone(time: Names, columns: Sequence[Profile]) -> Names:

@@ -28,8 +28,8 @@ _ENDING, _LEADING = (
 )
 _ENGLISH = _ENDING | _LEADING
 _KNOWN = {*_ENGLISH}.union(*map(weights_for, ROLES), *map(kind, _LISTS["kinds"]))
-_ENDINGS, _FILLERS = kind("ending"), kind("filler")
-_SHORT_PARTS = kind("part") | {"id", "nr", "ts", "dt"}
+_ENDINGS = kind("ending")
+_SHORT_PARTS, _AFTER_T = kind("part"), {"start", "stop", "end"}
 _LONGEST_WORD = 40
 _WORD = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+")
 # A word that ends in id, but not as `liquid` and `android` do.
@@ -62,21 +62,24 @@ def _parts_of(word: str) -> tuple[str, ...]:
         return (word,)
     if len(word) > 2 and word.removesuffix("s") in _KNOWN:
         return (word[:-1],)
+    if word[0] == "t" and word[1:] in _AFTER_T:
+        return "t", word[1:]
     cuts = [(word[:cut], word[cut:]) for cut in range(1, len(word)) if _is_part(word[cut:])]
     for stem, last in cuts:
         for first in (stem, re.sub("(?<=...)e?[ns]$", "", stem)):
             if all(map(_is_part, parts := _parts_of(first))):
                 return (*parts, last)
     for stem, last in cuts:
-        is_ending = _ENGLISH.get(last, last) in _ENDINGS and len(stem) > 2 < len(last)
+        is_ending = _ENGLISH.get(last, last) in _ENDINGS and len(stem) > 2
         if is_ending or _is_unspaced(last) or (last == "id" and _ID.fullmatch(word)):
             return (*_parts_of(stem), last)
     return (*_parts_of(word[:-1]), word[-1]) if _is_unspaced(word) and word[1:] else (word,)
 
 
 def _is_part(word: str) -> bool:
-    is_long = len(word) > 2 or word in _SHORT_PARTS or _is_unspaced(word)
-    return is_long and word in _KNOWN and _ENGLISH.get(word, word) not in _FILLERS
+    """Short words turn up inside longer ones by chance, as `age` does in `storage`."""
+    is_long = len(word) > 3 or word in _SHORT_PARTS or _is_unspaced(word)
+    return is_long and word in _KNOWN
 
 
 def _is_unspaced(word: str) -> bool:

@@ -18,7 +18,8 @@ DAY_COUNT = "^[0-9]{1,4}$"
 SECONDS = r"^[0-9]{1,5}(\.[0-9]+)? s$"
 SHARE_OF_DAY = "^0([.,][0-9]+)?$"
 PARTS_OF_DATES = ("year", "month", "day", "hour", "minute", "second")
-_SHORT_FOR = {"yr": "year", "mon": "month", "hr": "hour", "min": "minute", "sec": "second"}
+_PART_CALLED = {"yr": "year", "mon": "month", "hr": "hour", "min": "minute", "sec": "second"}
+_PART_CALLED |= dict.fromkeys(("hora", "heure", "ora", "godzina"), "hour")  # these also mean time
 _LOCAL_TIME = "^[^:]*[-/. ][^:]*:[0-9:.,]+( [AP]M)?$"
 _FRACTIONS = {
     3: "ms|msecs?|milli(s|tm|secs?|seconds?)?",
@@ -50,7 +51,8 @@ def joined_times(columns: Sequence[pl.Series]) -> pl.Series:
 
 def part_called(heading: str) -> str | None:
     word = "".join(words_of(heading)) * heading.isalpha()
-    return word if word in (*PARTS_OF_DATES, "date", "time") else _SHORT_FOR.get(word)
+    whole = word if word in (*PARTS_OF_DATES, "date", "time") else None
+    return _PART_CALLED.get(heading.lower(), whole)
 
 
 def fraction_digits(heading: str) -> int:
