@@ -131,15 +131,15 @@ class ImportDialog(QDialog):
         self.open_button.setFocus()
 
     def _middle(self) -> QHBoxLayout:
-        self.form = OptionsForm(len(self._paths))
+        side = QScrollArea(self, widgetResizable=True)  # a later parent would style all anew
+        self.form = OptionsForm(len(self._paths), side.viewport())
         self.form.changed.connect(self._change)
         self.form.present(ReadOptions(), FilePreview())
-        side = QScrollArea(widgetResizable=True)
         side.setFrameShape(QFrame.Shape.NoFrame)
         side.setWidget(self.form)
         side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         side.setFixedWidth(self.fontMetrics().averageCharWidth() * 24 + 170)
-        self.tables = PreviewTables()
+        self.tables = PreviewTables(self)
         self.notices = text_label(role="muted", wrap=True)
         right = QVBoxLayout()
         right.addWidget(self.tables, 1)
@@ -215,7 +215,8 @@ class ImportDialog(QDialog):
         self.notices.hide()
         self.open_button.setText("Open")
         self.summary.say()
-        self._load(whole=False)
+        # A small file loads so soon that the counts of its first rows would only flicker.
+        self._load(whole=_size_of(self._paths) < EAGER_BYTES // 25)
 
     def _show_file(self) -> None:
         index = self.tabs.currentIndex()

@@ -54,8 +54,8 @@ _ENCODINGS = ("UTF-8", "UTF-16", "Windows-1252", "Windows-1250", "Windows-1251",
 class OptionsForm(QWidget):
     changed = Signal(object)  # the new ReadOptions
 
-    def __init__(self, file_count: int) -> None:
-        super().__init__()
+    def __init__(self, file_count: int, parent: QWidget) -> None:
+        super().__init__(parent)
         self._file_count = file_count
         self._given = self._resolved = ReadOptions()
         self._columns: list[str] = []

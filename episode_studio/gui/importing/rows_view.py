@@ -113,8 +113,8 @@ class RowsView(QTableView):
 class PreviewTables(QWidget):
     """A file's first rows, and beside them the events that they give."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
         self.raw_rows = described(
             RowsView(), "Rows in the file", "The first rows, as they are written."
         )

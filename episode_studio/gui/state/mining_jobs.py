@@ -4,7 +4,9 @@ so that the window can appear before numba is loaded."""
 from __future__ import annotations
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,13 +17,15 @@ from episode_studio.events.log import EventLog
 from episode_studio.gui.state.kernel_loading import wait_for_kernels
 from episode_studio.gui.state.listed import Listed, as_listed_in, order_of
 from episode_studio.job import Job
-from episode_studio.model.settings import Shape
+from episode_studio.model.kinds import why_not
+from episode_studio.model.settings import Search, Shape
 from episode_studio.run.project import Project
 
 if TYPE_CHECKING:
     from episode_studio.mining.result import Result
 
 _LONGEST_WAIT_SECONDS = 0.4
+_INSTANT_CHANCE = 3_000_000  # events times patterns
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,15 +56,32 @@ def _filters(project: Project) -> tuple[object, ...]:
 
 
 def mine(project: Project, log: EventLog, may_begin: threading.Event, job: Job) -> Result:
-    """Chance is left for later, so that the patterns can be shown meanwhile."""
+    """Unless it takes no time to speak of, chance is left for later, with the patterns on show."""
     wait_for_kernels(job)
+    is_giving_way = not may_begin.is_set()
     may_begin.wait(_LONGEST_WAIT_SECONDS)
     from episode_studio.mining import mine
     from episode_studio.run.settings import in_force
 
     used = in_force(project)
     search = replace(used.search, chance=False)
-    return mine.mine(log, search, job, significant=used.quality.significant)
+    mining = partial(mine.mine, log, job=job, significant=used.quality.significant)
+    is_short = not (search.min_fr or search.min_sup)  # as a suggested search is
+    result = _sparing_a_core(mining, search) if is_giving_way and is_short else mining(search)
+    is_instant = len(log) * len(result) < _INSTANT_CHANCE and is_chance_quick(result)
+    is_due = not (result.search.chance or why_not(result.search, "chance"))
+    return add_chance(result, Job()) if is_instant and is_due else result
+
+
+def _sparing_a_core(mining: Callable[[Search], Result], search: Search) -> Result:
+    """Later work on the result has all the threads again."""
+    from episode_studio.mining.resolved_search import usable_cores
+
+    threads = search.threads or usable_cores()
+    result = mining(replace(search, threads=max(threads - 1, 1)))
+    used = replace(result.search, threads=search.threads)
+    resolved = replace(result.indexed.resolved, search=used, threads=threads)
+    return replace(result, search=used, indexed=result.indexed.with_thresholds(resolved))
 
 
 def needs_chance(project: Project) -> bool:

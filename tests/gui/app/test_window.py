@@ -195,7 +195,7 @@ def test_help_opens_inside_the_program(user):
 def test_closing_in_the_middle_of_a_job_ends_it(user, monkeypatch):
     started = threading.Event()
 
-    def endless(project, log, job):
+    def endless(project, log, may_begin, job):
         started.set()
         while True:
             job.check()
@@ -203,7 +203,7 @@ def test_closing_in_the_middle_of_a_job_ends_it(user, monkeypatch):
     user.click("Two chains in noise")
     monkeypatch.setattr(mining_jobs, "mine", endless)
     user.press("F5", wait=False)
-    started.wait()
+    assert started.wait(60)
     user.press("Ctrl+Q", wait=False)
     assert not user.window.isVisible()
     assert not [each for each in threading.enumerate() if "worker" in each.name]

@@ -8,9 +8,11 @@ import pytest
 from PySide6.QtTest import QTest
 
 from episode_studio.events.generator import Model, generate
+from episode_studio.gui.state import mining_jobs
 from episode_studio.gui.state.listed import Listed
 from episode_studio.gui.tabs.summary.rows import EPISODES, motif_chips
 from episode_studio.gui.tabs.summary.tab import SummaryTab
+from episode_studio.job import Job
 from episode_studio.run.project import Project
 from episode_studio.run.running import run
 from tests.gui.driving import LEFT, PLAIN, Key, click_row, column
@@ -162,3 +164,14 @@ def test_mining_waits_while_the_summary_has_nothing_to_show(with_log, settle, mo
     settle()
     assert order
     assert all(order)
+
+
+def test_mining_beside_the_summary_gives_the_same_result():
+    project, is_free = Project(log := generate()), threading.Event()
+    beside = mining_jobs.mine(project, log, is_free, Job())
+    is_free.set()
+    alone = mining_jobs.mine(project, log, is_free, Job())
+    assert (beside.search, beside.indexed.resolved) == (alone.search, alone.indexed.resolved)
+    assert beside.columns.keys() == alone.columns.keys() >= {"fr", "p"}
+    for name, values in beside.columns.items():
+        np.testing.assert_array_equal(values, alone.columns[name])
