@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -163,12 +164,13 @@ def _any_in_group(holds: Bools, is_first: Bools) -> Bools:
 
 
 def _part_called(state: str) -> int | None:
-    words = words_of(state)
-    parts = {_PART_CALLED.get(word) for word in (state.lower(), *words)}
-    found = next((part for part in _WORDS if part in parts), None)
-    if "not" in words:  # `not cleared` has begun, and `not present` is over
-        return END if found in (START, None) else START
-    return found
+    parts = {_PART_CALLED.get(state.lower())}
+    for before, word in pairwise(("", *words_of(state))):
+        own = _PART_CALLED.get(word)
+        if before == "not":  # `not cleared` has begun, and `not present` is over
+            own = END if own in (START, None) else START
+        parts.add(own)
+    return next((part for part in _WORDS if part in parts), None)
 
 
 def _either(part_of: dict[str, int], *parts: int) -> str:

@@ -78,6 +78,7 @@ def alarms(states, count=40):
         (["Raised", "Acknowledged", "Cleared", "Reset"], 2),
         (["K", "Q", "G"], 2),
         (["not cleared", "cleared"], 1),
+        (["Active, not acknowledged", "Cleared, not acknowledged"], 1),
         (["present", "not present"], 1),
         (["未恢复", "已恢复"], 1),
     ],

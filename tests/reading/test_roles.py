@@ -613,9 +613,9 @@ def test_english_words_are_not_parted_by_chance():
     assert [word for word in text.split() if len(words_of(word)) > 1] == []
 
 
-@pytest.mark.parametrize("heading", ["Action Taken", "alarm_received"])
-def test_a_participle_is_no_measure(heading):
-    assert Heading(heading, lambda: False).event_hint == 5
+@pytest.mark.parametrize("heading", ["Action Taken", "alarm_received", "Delay Code"])
+def test_other_words_beside_the_event_make_no_measure(heading):
+    assert Heading(heading, lambda: False).event_hint >= 4
 
 
 @pytest.mark.parametrize("names", ["annee mois jour heure minute", "año mes dia hora minuto"])

@@ -68,10 +68,9 @@ class Heading:
             is_about_cases, weight = False, 4  # `incident` gives its kind here, and not its number
         self.case_hint = weight_of(heading, CASE_WORDS) * (is_about_cases or not chief)
         weight = min(weight, 3) if words & STATE_WORDS else weight  # `alarm state` is a state
-        known = (word for word in by_importance(heading) if word in _TELLING or word in _MEASURES)
-        is_measure = (
-            next(known, "") in _MEASURES
-        )  # `event duration` and `error count` are no events
+        # `event duration` and `error count` are no events, but `delay code` is one.
+        known = (w for w in by_importance(heading) if w in EVENT_WORDS or w in _MEASURES)
+        is_measure = next(known, "") in _MEASURES
         self.event_hint = 0 if is_about_cases or is_measure else weight
 
 
