@@ -17,7 +17,6 @@ from episode_studio.gui.state.mining_jobs import Filtered
 from episode_studio.gui.state.prepared import Prepared
 from episode_studio.gui.state.work import Work
 from episode_studio.gui.worker import Worker
-from episode_studio.model.kinds import why_not
 from episode_studio.model.settings import Search
 from episode_studio.run.project import Project
 
@@ -107,9 +106,7 @@ class Episodes(QObject):
 
     @property
     def lacks_chance(self) -> bool:
-        """Whether the result could be compared with chance, and has not been."""
-        result = self._newest
-        return not (result is None or "p" in result.columns or why_not(result.search, "chance"))
+        return self._newest is not None and mining_jobs.lacks_chance(self._newest)
 
     def forget(self, *, is_other_file: bool) -> None:
         """Without a signal, as the log has been replaced."""

@@ -69,8 +69,7 @@ def mine(project: Project, log: EventLog, may_begin: threading.Event, job: Job) 
     is_short = not (search.min_fr or search.min_sup)  # as a suggested search is
     result = _sparing_a_core(mining, search) if is_giving_way and is_short else mining(search)
     is_instant = len(log) * len(result) < _INSTANT_CHANCE and is_chance_quick(result)
-    is_due = not (result.search.chance or why_not(result.search, "chance"))
-    return add_chance(result, Job()) if is_instant and is_due else result
+    return add_chance(result, Job()) if is_instant and lacks_chance(result) else result
 
 
 def _sparing_a_core(mining: Callable[[Search], Result], search: Search) -> Result:
@@ -82,6 +81,11 @@ def _sparing_a_core(mining: Callable[[Search], Result], search: Search) -> Resul
     used = replace(result.search, threads=search.threads)
     resolved = replace(result.indexed.resolved, search=used, threads=threads)
     return replace(result, search=used, indexed=result.indexed.with_thresholds(resolved))
+
+
+def lacks_chance(result: Result) -> bool:
+    """Whether the result could be compared with chance, and has not been."""
+    return not ("p" in result.columns or why_not(result.search, "chance"))
 
 
 def needs_chance(project: Project) -> bool:

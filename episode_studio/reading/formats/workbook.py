@@ -90,7 +90,7 @@ def _sheet(
         top = find_top(rows, 0)  # a cover sheet need not have the row that the header is in
     columns = []
     for column, info in zip(cells, sheet.selected_columns, strict=True):
-        if _may_count_from_day_zero(column) and _are_long_durations(column):
+        if _are_long_durations(column):
             one = load(dtypes="duration", use_columns=[info.absolute_index])
             column = _as_stopwatch(one.to_polars().to_series()).fill_null(column).alias(column.name)
         below = [
@@ -164,6 +164,8 @@ def _may_count_from_day_zero(cells: pl.Series) -> bool:
 
 
 def _are_long_durations(cells: pl.Series) -> bool:
+    if not _may_count_from_day_zero(cells):
+        return False
     dates = cells.filter(cells.str.contains("^[0-9]{4}-..-.. ..:"))
     return (
         not dates.str.contains(_DAY_ZERO).all() and dates.str.contains(_SOON_AFTER_DAY_ZERO).all()

@@ -61,15 +61,16 @@ class Heading:
             "concept"
         }
         self.is_plainly_case = "case" in words and words <= {"case", "id", "concept"}
+        ranked = by_importance(heading)
         # One telling word decides: `order_status` is a status, and `user_name` a user.
-        chief = next((word for word in by_importance(heading) if word in _TELLING), "")
+        chief = next((word for word in ranked if word in _TELLING), "")
         is_about_cases = chief in CASE_WORDS or self.is_plainly_case
         if chief in _EITHER and not words & ID_WORDS and holds_words():
             is_about_cases, weight = False, 4  # `incident` gives its kind here, and not its number
         self.case_hint = weight_of(heading, CASE_WORDS) * (is_about_cases or not chief)
         weight = min(weight, 3) if words & STATE_WORDS else weight  # `alarm state` is a state
         # `event duration` and `error count` are no events, but `delay code` is one.
-        known = (w for w in by_importance(heading) if w in EVENT_WORDS or w in _MEASURES)
+        known = (word for word in ranked if word in EVENT_WORDS or word in _MEASURES)
         is_measure = next(known, "") in _MEASURES
         self.event_hint = 0 if is_about_cases or is_measure else weight
 
