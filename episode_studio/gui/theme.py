@@ -3,6 +3,7 @@
 import html
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from string import Template
 from typing import TYPE_CHECKING, Literal, cast
 from weakref import WeakKeyDictionary
@@ -67,8 +68,6 @@ class _Signals(QObject):
 
 signals = _Signals()
 _dark = False
-# Icons read these when they are painted, so changing them in place recolours every icon.
-_inks = {role: QColor(shades[0]) for role, shades in _ROLES.items()}
 _loaded_ranks: "WeakKeyDictionary[Source, dict[str, int]]" = WeakKeyDictionary()
 _label_series: "WeakKeyDictionary[EventLog, Ints]" = WeakKeyDictionary()
 
@@ -119,12 +118,13 @@ def on_paper() -> Iterator[None]:
         _dark = was_dark
 
 
+@cache
 def icon(name: str, role: str = "text") -> QIcon:
     """A Material Design icon, such as `star-outline`, that follows the theme by itself."""
-    import qtawesome  # the window appears before this is imported
+    from episode_studio.gui.icons import KeptIcon  # the window appears before its font is read
 
-    drawn = qtawesome.icon(f"mdi6.{name}", color=_inks[role], color_disabled=_inks["disabled"])
-    return cast(QIcon, drawn)
+    off = QIcon.Mode.Disabled
+    return QIcon(KeptIcon(name, lambda mode: colour("disabled" if mode == off else role)))
 
 
 def plain(text: str) -> str:
@@ -140,8 +140,6 @@ def apply(choice: Choice) -> None:
     was_dark, _dark = _dark, system_is_dark if choice == "system" else choice == "dark"
     if application.styleSheet() and _dark == was_dark:
         return
-    for role, ink in _inks.items():
-        ink.setRgba(colour(role).rgba())
     if not application.styleSheet():
         application.setStyle("Fusion")
     application.setStyleSheet("")  # replacing one sheet by another takes five times as long

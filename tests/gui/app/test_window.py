@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QPainter
+from PySide6.QtGui import QIcon, QKeySequence, QPainter
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -100,6 +100,14 @@ def test_nothing_is_clipped_on_a_small_screen(user):
         for button in controls_of(user.window):
             if isinstance(button, QAbstractButton) and button.text():
                 assert button.width() >= button.minimumSizeHint().width(), button.text()
+
+
+def test_an_icon_follows_the_theme_and_is_grey_when_disabled(user):
+    icon = theme.icon("square", "accent")
+    for choice in ("dark", "light"):
+        theme.apply(choice)
+        for mode, role in ((QIcon.Mode.Normal, "accent"), (QIcon.Mode.Disabled, "disabled")):
+            assert icon.pixmap(32, 32, mode).toImage().pixelColor(16, 16) == theme.colour(role)
 
 
 def test_any_part_takes_the_whole_window_with_one_key(at_example):
