@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFrame,
     QHBoxLayout,
-    QProgressBar,
     QPushButton,
     QScrollArea,
     QTabBar,
@@ -28,6 +27,7 @@ from episode_studio.gui.importing.options_form import OptionsForm
 from episode_studio.gui.importing.rows_view import PreviewTables
 from episode_studio.gui.importing.summary import Summary, summarise
 from episode_studio.gui.widgets import described, text_label
+from episode_studio.gui.widgets.progress import ProgressBar
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
 from episode_studio.reading.load import Loaded
@@ -153,10 +153,7 @@ class ImportDialog(QDialog):
     def _bottom(self) -> QHBoxLayout:
         self.summary = Summary()
         self._stage = text_label(role="muted")
-        self.progress = described(
-            QProgressBar(textVisible=False), "Progress", "How far loading has come."
-        )
-        self.progress.setFixedSize(140, 8)
+        self.progress = ProgressBar(140, 8)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.open_button = buttons.addButton("Open", QDialogButtonBox.ButtonRole.AcceptRole)
         # Or Enter would cancel whenever a disabled button hands its focus on.
@@ -283,8 +280,7 @@ class ImportDialog(QDialog):
 
     def _show_progress(self, stage: str, fraction: float | None) -> None:
         self._stage.setText(self.fontMetrics().elidedText(stage, Qt.TextElideMode.ElideMiddle, 260))
-        self.progress.setMaximum(0 if fraction is None else 100)
-        self.progress.setValue(round(100 * (fraction or 0)))
+        self.progress.show_fraction(fraction)
 
 
 def _outcome(previews: list[FilePreview], job: Job) -> _Outcome:

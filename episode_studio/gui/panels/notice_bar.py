@@ -43,8 +43,9 @@ class NoticeBar(QFrame):
         self.text = text_label(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.text.setMinimumHeight(20)
-        self.button = QPushButton()
+        self.button = QPushButton("Mine")
+        # Or the table below would jump whenever the button comes or goes.
+        self.text.setMinimumHeight(self.button.sizeHint().height())
         self.button.clicked.connect(self._accept)
         soon = QTimer(self, singleShot=True, interval=0)  # a worker is idle before it delivers
         soon.timeout.connect(self._refresh)

@@ -12,15 +12,28 @@ _STEPS = 1000
 _MS_BEFORE_SHOWING = 150  # a shorter job would only make it flicker
 
 
+class ProgressBar(QProgressBar):
+    def __init__(self, width: int, height: int) -> None:
+        super().__init__(textVisible=False)
+        described(self, "Progress", "How far the job is")
+        self.setFixedSize(width, height)
+
+    def show_fraction(self, fraction: float | None) -> None:
+        self.setUpdatesEnabled(False)  # or each value would repaint the window at once
+        self.setMaximum(0 if fraction is None else _STEPS)
+        self.setValue(round((fraction or 0) * _STEPS))
+        self.setUpdatesEnabled(True)
+
+
 class Progress(QWidget):
     """Hidden while the worker is idle."""
 
     def __init__(self, worker: Worker, end: Callable[[], None], tip: str) -> None:
         super().__init__()
         self.stage = text_label(role="muted")
-        self.bar = described(QProgressBar(textVisible=False), "Progress", "How far the job is")
-        self.bar.setFixedSize(120, 6)
+        self.bar = ProgressBar(120, 6)
         self.button = icon_button("close", "Cancel", tip)
+        self.button.setFixedSize(20, 20)  # a taller one would shift the views each time it appears
         self.button.clicked.connect(end)
         row = row_in(self)
         for part in (self.stage, self.bar, self.button):
@@ -42,7 +55,4 @@ class Progress(QWidget):
 
     def _advance(self, stage: str, fraction: float | None) -> None:
         self.stage.setText(stage)
-        self.bar.setUpdatesEnabled(False)  # or each value would repaint the window at once
-        self.bar.setMaximum(0 if fraction is None else _STEPS)
-        self.bar.setValue(round((fraction or 0) * _STEPS))
-        self.bar.setUpdatesEnabled(True)
+        self.bar.show_fraction(fraction)

@@ -177,9 +177,12 @@ def test_mining_shows_progress_and_can_be_stopped(at, qtbot, monkeypatch):
         return replace(mine(project, log, may_begin, type(job)()), complete=False)
 
     monkeypatch.setattr(mining_jobs, "mine", slow)
-    progress = user.views.tabs.notices.progress
+    progress, pages = user.views.tabs.notices.progress, user.views.tabs.pages
+    height = pages.height()
     user.click(user.views.mining.mine, wait=False)
     qtbot.waitUntil(lambda: progress.isVisible() and progress.stage.text() == "Growing")
+    qtbot.wait(20)
+    assert pages.height() == height  # the table does not jump
     user.click(progress.button)
     assert not user.state.episodes.result.complete
     assert not progress.isVisible()
