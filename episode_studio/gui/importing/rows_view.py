@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import polars as pl
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGridLayout, QHeaderView, QTableView, QWidget
 
@@ -80,11 +80,18 @@ class _RowsModel(QAbstractTableModel):
         )
 
 
+class _RowNumbers(QHeaderView):
+    def sizeHint(self) -> QSize:
+        """Qt would ask the model several questions about each row."""
+        return self.sectionSizeFromContents(self.count() - 1) if self.count() else QSize(0, 0)
+
+
 class RowsView(QTableView):
     def __init__(self, missing: str = "") -> None:
         """`missing` is shown in place of an empty cell."""
         super().__init__()
         self._model = _RowsModel(self, missing)
+        self.setVerticalHeader(_RowNumbers(Qt.Orientation.Vertical, self))
         self.setModel(self._model)
         plain_table(self)
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
@@ -93,9 +100,10 @@ class RowsView(QTableView):
 
     def show_rows(self, frame: pl.DataFrame, roles: Mapping[str, str]) -> int:
         """`roles` maps columns to their roles. Returns the width that would show all."""
-        self._model.beginResetModel()
-        self._model.frame, self._model.roles = frame, roles
-        self._model.endResetModel()
+        if roles != self._model.roles or not frame.equals(self._model.frame):
+            self._model.beginResetModel()
+            self._model.frame, self._model.roles = frame, roles
+            self._model.endResetModel()
         # Qt's own fitting asks for every role of every cell, which is slow on a wide file.
         metrics, total = self.fontMetrics(), 0
         for column, name in enumerate(frame.columns[:60]):

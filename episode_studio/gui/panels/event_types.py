@@ -46,6 +46,8 @@ from episode_studio.gui.worker import Worker
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
+_NUMBER_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_NAME_FLAGS = _NUMBER_FLAGS | Qt.ItemFlag.ItemIsUserCheckable | Qt.ItemFlag.ItemIsEditable
 _NUMBERS = {1: "Events", 2: "Time active, in all cases together"}  # by column
 _NAME_ROOM = 205  # pixels, for a name and its numbers, in a side bar of the usual width
 
@@ -60,6 +62,8 @@ class EventTypes(QAbstractTableModel):
         self._rows: Longs = np.empty(0, np.int64)
         self._active: Floats | None = None  # by label of the prepared log, if events have ends
         self.is_stacked = False  # whether rows have two lines, with the time below the count
+        # Qt asks for seven roles of each cell at every repaint.
+        self._cells: dict[tuple[int, int], dict[int, Any]] = {}
         self._read_preparation()
         state.log_changed.connect(self._time_labels)
         self._timer = Worker(self)
@@ -68,7 +72,7 @@ class EventTypes(QAbstractTableModel):
 
     def list_labels(self, names: tuple[str, ...], rows: Longs) -> None:
         self.beginResetModel()
-        self._names, self._rows = names, rows
+        self._names, self._rows, self._cells = names, rows, {}
         self.endResetModel()
 
     def name(self, row: int) -> str:
@@ -81,39 +85,12 @@ class EventTypes(QAbstractTableModel):
         return 0 if parent.isValid() else 3
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        if index.column() != 0:
-            return super().flags(index)
-        return super().flags(index) | Qt.ItemFlag.ItemIsUserCheckable | Qt.ItemFlag.ItemIsEditable
+        return _NUMBER_FLAGS if index.column() else _NAME_FLAGS
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        name, log = self.name(index.row()), self._state.log
-        new_name, is_out = self._new_names.get(name, name), name in self._left_out
-        label = None if log is None or is_out else log.label_index(new_name)
-        if role == Role.ForegroundRole:
-            return theme.colour("muted" if label is None or index.column() else "text")
-        if index.column():
-            columns = (1, 2) if self.is_stacked and self._active is not None else (index.column(),)
-            if role == Role.DisplayRole:
-                return "\n".join(self._number(label, column) for column in columns)
-            if role == Role.ToolTipRole:
-                return "\n".join(_NUMBERS[column] for column in columns)
-            right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-            return right if role == Role.TextAlignmentRole else None
-        shown = name if new_name == name else f"{new_name} (was {name})"
-        match role:
-            case Role.DisplayRole:
-                return shown
-            case Role.EditRole:
-                return new_name
-            case Role.ToolTipRole:
-                return theme.plain(shown)
-            case Role.CheckStateRole:
-                return Qt.CheckState.Unchecked if is_out else Qt.CheckState.Checked
-            case Role.DecorationRole if log is not None and label is not None:
-                return theme.label_colour(log, label)
-            case Role.DecorationRole:
-                return theme.colour("border")
-        return None
+        if (place := (index.row(), index.column())) not in self._cells:
+            self._cells[place] = self._cell(*place)
+        return self._cells[place].get(role)
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         names = [self.name(index.row())]
@@ -137,6 +114,32 @@ class EventTypes(QAbstractTableModel):
         preparation = replace(self._state.project.preparation, rename=changed)
         self._state.work.set_preparation(preparation, "rename event types")
 
+    def _cell(self, row: int, column: int) -> dict[int, Any]:
+        name, log = self.name(row), self._state.log
+        new_name, is_out = self._new_names.get(name, name), name in self._left_out
+        label = None if log is None or is_out else log.label_index(new_name)
+        if column:
+            columns = (1, 2) if self.is_stacked and self._active is not None else (column,)
+            return {
+                Role.DisplayRole: "\n".join(self._number(label, each) for each in columns),
+                Role.ToolTipRole: "\n".join(_NUMBERS[each] for each in columns),
+                Role.ForegroundRole: theme.colour("muted"),
+                Role.TextAlignmentRole: Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter,
+            }
+        shown = name if new_name == name else f"{new_name} (was {name})"
+        return {
+            Role.DisplayRole: shown,
+            Role.EditRole: new_name,
+            Role.ToolTipRole: theme.plain(shown),
+            Role.ForegroundRole: theme.colour("muted" if label is None else "text"),
+            Role.CheckStateRole: Qt.CheckState.Unchecked if is_out else Qt.CheckState.Checked,
+            Role.DecorationRole: (
+                theme.colour("border")
+                if log is None or label is None
+                else theme.label_colour(log, label)
+            ),
+        }
+
     def _number(self, label: int | None, column: int) -> str:
         log, active = self._state.log, self._active
         if log is None or label is None or (column == 2 and (active is None or not active[label])):
@@ -158,6 +161,7 @@ class EventTypes(QAbstractTableModel):
     def _read_preparation(self) -> None:
         preparation = self._state.project.preparation
         self._left_out, self._new_names = set(preparation.leave_out), dict(preparation.rename)
+        self._cells = {}
         if self.rowCount():
             self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, 2))
 

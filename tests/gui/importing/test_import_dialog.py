@@ -245,3 +245,9 @@ def test_an_open_log_comes_back_with_its_columns(show, choose, enter, qtbot, set
     settle()
     assert (again.windowTitle(), again.note.text()) == ("Change the columns", "")
     assert again.summary.counts.text() == "3 events · 2 types · 1 case"
+
+
+def test_the_row_numbers_have_room_for_the_last(show):
+    rows = show(LONG_START).tables.raw_rows
+    last = str(rows.model().rowCount())
+    assert rows.verticalHeader().width() > rows.fontMetrics().horizontalAdvance(last)
