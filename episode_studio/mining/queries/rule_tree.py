@@ -14,7 +14,7 @@ from episode_studio.mining.queries.label_search import matching
 from episode_studio.mining.result import Result
 from episode_studio.mining.rules import Rules, condition_on_rules, find_rules
 from episode_studio.mining.tree import ROOT
-from episode_studio.model.pattern import Rule
+from episode_studio.model.pattern import Pattern, Rule
 from episode_studio.model.settings import Quality
 
 # Branches open by themselves until they have added this many rows.
@@ -82,6 +82,24 @@ def rule_at(question: Question, place: Place) -> Rule:
     top, whole = map(question.result.pattern, place)
     steps = len(top.steps)
     return Rule(whole, len(whole.steps) - steps if question.backward else steps)
+
+
+def place_of(question: Question, item: Pattern | Rule) -> Place | None:
+    whole = item.whole if isinstance(item, Rule) else item
+    top = (item.post if question.backward else item.pre) if isinstance(item, Rule) else item
+    top_node, node = map(question.result.find_any, (top, whole))
+    return None if top_node is None or node is None else (top_node, node)
+
+
+def way_to(branches: Branches, item: Pattern | Rule | None) -> dict[Place, bool]:
+    """The rows that must be open for this one to be listed."""
+    if item is None or (place := place_of(branches.question, item)) is None:
+        return {}
+    top, node = place
+    opened = {(top, top): True}
+    while (node := int(branches.above[node])) > top:
+        opened[top, node] = True
+    return opened
 
 
 def grow(question: Question, job: Job) -> Branches:

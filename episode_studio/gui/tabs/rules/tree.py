@@ -10,13 +10,21 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEvent, QShowEvent
 
 from episode_studio.events.arrays import Ints
 from episode_studio.gui.state import State
-from episode_studio.gui.tabs.rules.tree_rows import HANDLE_WIDTH, INDENT, TreeRows, tree_rows
+from episode_studio.gui.tabs.rules.tree_rows import DELAY, HANDLE_WIDTH, INDENT, TreeRows, tree_rows
 from episode_studio.gui.widgets.grid.view import NO_IDS, Grid
 from episode_studio.gui.worker import Worker
 from episode_studio.job import Job
 from episode_studio.mining.queries.empty_lists import why_no_rules
 from episode_studio.mining.queries.occurrences import typical_delay
-from episode_studio.mining.queries.rule_tree import Branches, Place, Question, grow, outline
+from episode_studio.mining.queries.rule_tree import (
+    Branches,
+    Place,
+    Question,
+    grow,
+    outline,
+    place_of,
+    way_to,
+)
 from episode_studio.mining.result import Result
 from episode_studio.model.pattern import Pattern, Rule
 
@@ -46,7 +54,7 @@ class RuleTree(Grid):
         self._grower.cancel()
         self._timer.cancel()
         self._question = self._branches = self._shown_for = None
-        self._opened, self._delays = {}, {}
+        self._opened, self._delays, self._reveals = {}, {}, True
         self.show_rows(None, message)
 
     def ask(self, question: Question, least: float) -> None:
@@ -67,26 +75,30 @@ class RuleTree(Grid):
             return
         known, least, opened, delays = self._branches, self._least, dict(self._opened), self._delays
         shown = self.tree_rows if self._shown_for == (question, least) else None
+        wanted = self._selected() if self._reveals else None
 
         def work(job: Job) -> tuple[Branches, TreeRows, str]:
             branches = known if known and known.question == question else grow(question, job)
-            rows = outline(branches, least, opened, job, None if shown is None else shown.outline)
+            earlier = None if shown is None else shown.outline
+            rows = outline(branches, least, opened | way_to(branches, wanted), job, earlier)
             why = "" if len(rows.node) else _why_empty(question, least, job)
             return branches, tree_rows(question, rows, delays), why
 
-        self._grower.run(work, partial(self._show, least), lambda error: self.clear(str(error)))
+        show = partial(self._show, least, wanted)
+        self._grower.run(work, show, lambda error: self.clear(str(error)))
 
-    def _show(self, least: float, grown: tuple[Branches, TreeRows, str]) -> None:
+    def _show(
+        self, least: float, wanted: Pattern | Rule | None, grown: tuple[Branches, TreeRows, str]
+    ) -> None:
         old, row = self.tree_rows, self.currentIndex().row()
         self._branches, rows, why_empty = grown
         self._shown_for = self._branches.question, least
+        self._opened |= way_to(self._branches, wanted)
+        self._reveals &= wanted != self._selected()
         self.show_rows(rows, why_empty)
-        if old is None:
-            self._follow_selection()
         place = self._selected_place()
         self.set_chosen(NO_IDS if place is None else rows.outline.rows_at(place))
-        if old is not None and self._reveals:
-            self._reveals = False
+        if wanted is not None:
             for chosen in self.chosen.tolist():
                 if chosen not in self.visible_rows()[:-2]:
                     self.verticalScrollBar().setValue(chosen - min(rows.outline.depth[chosen], 3))
@@ -137,22 +149,22 @@ class RuleTree(Grid):
         else:
             self._state.selection.select([item] if isinstance(item, Pattern) else [])
 
-    def _selected_place(self) -> Place | None:
-        rows, selection = self.tree_rows, self._state.selection
-        if rows is None or selection.source or not selection:
+    def _selected(self) -> Pattern | Rule | None:
+        selection = self._state.selection
+        if selection.source or not selection:
             return None
-        return rows.place_of(selection.rule or selection.patterns[0])
+        return selection.rule or selection.patterns[0]
+
+    def _selected_place(self) -> Place | None:
+        item, branches = self._selected(), self._branches
+        return None if item is None or branches is None else place_of(branches.question, item)
 
     def _follow_selection(self) -> None:
         """Open the way to what was selected in another view, and bring it into sight."""
         place, rows = self._selected_place(), self.tree_rows
-        if rows is None or self._branches is None or place is None:
+        if rows is not None and place is None:
             self.set_chosen(NO_IDS)
-        elif place not in map(rows.outline.place, self.chosen):
-            top, node = place
-            self._opened[top, top] = True
-            while (node := int(self._branches.above[node])) > top:
-                self._opened[top, node] = True
+        elif rows is None or place not in [*map(rows.outline.place, self.chosen)]:
             self._reveals = True
             if self.isVisible():
                 self._grow()
@@ -187,7 +199,7 @@ class RuleTree(Grid):
 
     def _add_delays(self, delays: dict[int, float | None]) -> None:
         self._delays.update(delays)
-        self.viewport().update()
+        self.update_column(DELAY)
 
     def figure_legend(self) -> str:
         assert self.rows is not None

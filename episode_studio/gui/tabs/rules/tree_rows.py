@@ -11,7 +11,7 @@ from episode_studio.gui import theme
 from episode_studio.gui.widgets.chips import IMPLIES, THEN, Chip, chips_of, draw_chips
 from episode_studio.gui.widgets.grid.rows import ITEM, Rows
 from episode_studio.gui.widgets.paint import pen, smooth
-from episode_studio.mining.queries.rule_tree import Outline, Place, Question, rule_at
+from episode_studio.mining.queries.rule_tree import Outline, Question, rule_at
 from episode_studio.mining.result import Result
 from episode_studio.model.pattern import Pattern, Rule
 
@@ -28,12 +28,6 @@ class TreeRows(Rows):
     outline: Outline
     backward: bool
     delays: dict[int, float | None]  # by node; filled in as they are worked out
-
-    def place_of(self, item: Pattern | Rule) -> Place | None:
-        whole = item.whole if isinstance(item, Rule) else item
-        top = (item.post if self.backward else item.pre) if isinstance(item, Rule) else item
-        top_node, node = self.result.find_any(top), self.result.find_any(whole)
-        return None if top_node is None or node is None else (top_node, node)
 
     def is_dimmed(self, key: int) -> bool:
         return bool(self.result.is_at_chance[self.outline.node[key]])

@@ -149,8 +149,10 @@ class Rows:
         self, painter: QPainter, line: QRectF, row: int, widths: Mapping[str, int]
     ) -> None:
         painter.setOpacity(_DIMMED if self.is_dimmed(int(self.ids[row])) else 1)
+        due = painter.clipBoundingRect() if painter.hasClipping() else line
         for name, cell in cells(line, widths):
-            self.draw_cell(painter, cell, row, name)
+            if cell.intersects(due):
+                self.draw_cell(painter, cell, row, name)
         painter.setOpacity(1)
 
     def draw_cell(self, painter: QPainter, rect: QRectF, row: int, name: str) -> None:

@@ -260,19 +260,22 @@ class Grid(QTableView):
     def update_stripes(self) -> None:
         self.viewport().update(0, 0, _STRIPE_WIDTH, self.viewport().height())
 
+    def update_column(self, name: str) -> None:
+        column, viewport = self._model.names.index(name), self.viewport()
+        left = self.columnViewportPosition(column)
+        viewport.update(left, 0, self.columnWidth(column), viewport.height())
+
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
             if self.rows is None or not len(self.ids):
                 draw_message(painter, QRectF(self.viewport().rect()), self.message)
                 return
-            seen, cells_from = self.visible_rows(), _STRIPE_WIDTH - self.header.offset()
-            width, due = self.viewport().width(), event.region()
+            seen, width, due = self.visible_rows(), self.viewport().width(), event.region()
             for row, is_chosen in zip(seen, self._are_chosen(seen), strict=True):
                 line = QRect(0, self.rowViewportPosition(row), width, self.rowHeight(row))
                 if not (part := due.intersected(line).boundingRect()).isEmpty():
-                    self._paint_row(
-                        painter, QRectF(line), row, is_chosen, part.right() >= cells_from
-                    )
+                    painter.setClipRect(part)
+                    self._paint_row(painter, QRectF(line), row, is_chosen)
 
     def figure_legend(self) -> str:
         return ""
@@ -305,9 +308,7 @@ class Grid(QTableView):
         legend = f"{self.figure_legend()} Rows {first + 1:,}–{last:,} of {len(rows.ids):,}.".strip()
         draw_text(painter, QRectF(rect.left() + 6, line.bottom(), rect.width() - 6, LINE), legend)
 
-    def _paint_row(
-        self, painter: QPainter, line: QRectF, row: int, is_chosen: bool, has_cells: bool
-    ) -> None:
+    def _paint_row(self, painter: QPainter, line: QRectF, row: int, is_chosen: bool) -> None:
         top, height = line.top(), line.height()
         if is_chosen:
             painter.fillRect(line, theme.colour("selection"))
@@ -319,7 +320,7 @@ class Grid(QTableView):
             painter.fillRect(QRectF(0, line.bottom() - 1, line.width(), 1), theme.colour("grid"))
             if row and self.rowHeight(row - 1) <= ROW_HEIGHT:
                 painter.fillRect(QRectF(0, top, line.width(), 1), theme.colour("grid"))
-        if has_cells and self.rows is not None:
+        if self.rows is not None:
             self.rows.draw_row(
                 painter, line.translated(-self.header.offset(), 0), row, self._widths
             )
