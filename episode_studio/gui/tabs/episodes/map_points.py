@@ -18,12 +18,12 @@ _SMALLEST_P = 1e-12
 
 
 def axis_of(name: str, values: Floats) -> Axis:
-    column, finite = COLUMNS[name], values[np.isfinite(values)]
+    if (column := COLUMNS[name]).form == "index":
+        return Axis(-_MARGIN, 1 + _MARGIN, column.full_title)
+    finite = values[np.isfinite(values)]
     low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 1.0)
     least = max(float(finite.min(where=finite > 0, initial=high)), _SMALLEST_P)
-    if column.form == "index":
-        low, high = 0, 1
-    elif name != "size" and high > 20 * least:
+    if name != "size" and high > 20 * least:
         margin = (high / least) ** _MARGIN
         return Axis(least / margin, high * margin, f"{column.full_title} (log scale)", is_log=True)
     margin = (high - low) * _MARGIN or 1
@@ -44,7 +44,7 @@ class Scatter:
         axes, places = [], []
         for name in (across, up):
             values = result.columns[name].astype(np.float64)
-            axes.append(axis := axis_of(name, values[result.nodes]))
+            axes.append(axis := axis_of(name, values.take(result.nodes)))
             # What lies beyond an end, such as p = 0, stands just inside it.
             low, high = axis.ends
             inset = (high - low) * _MARGIN / 2
@@ -58,12 +58,12 @@ class Scatter:
         return QRectF(left, bottom, right - left, top - bottom)
 
     def placed(self, nodes: Ints) -> Ints:
-        return nodes[~np.isnan(self.x[nodes])]
+        return nodes[~np.isnan(self.x.take(nodes))]
 
     def cells(self, nodes: Ints, view: QRectF, size: QSize) -> tuple[Ints, Longs]:
         """The nodes in view, and the pixel of each, counted row by row from the bottom."""
-        columns = (self.x[nodes] - view.left()) / view.width() * size.width()
-        rows = (self.y[nodes] - view.top()) / view.height() * size.height()
+        columns = (self.x.take(nodes) - view.left()) / view.width() * size.width()
+        rows = (self.y.take(nodes) - view.top()) / view.height() * size.height()
         seen = (columns >= 0) & (columns < size.width()) & (rows >= 0) & (rows < size.height())
         cells = rows.astype(np.int64) * size.width() + columns.astype(np.int64)
         return (nodes, cells) if seen.all() else (nodes[seen], cells[seen])
@@ -84,13 +84,13 @@ class Layer:
         seen, cells = scatter.cells(nodes, view, size)
         if len(seen) <= MOST_DOTS:
             return Layer(nodes, seen, cells, None)
+        spread = np.zeros((size.height() + 2, size.width() + 2), np.float32)
         counts = np.bincount(cells, minlength=size.width() * size.height())
-        spread = np.pad(counts.astype(np.float32).reshape(size.height(), size.width()), 1)
+        spread[1:-1, 1:-1] = counts.reshape(size.height(), size.width())
         spread = spread[:-2] + spread[1:-1] + spread[2:]  # each point covers 3 × 3 pixels
         spread = spread[:, :-2] + spread[:, 1:-1] + spread[:, 2:]
-        opacity, is_covered = np.zeros(spread.shape, np.uint8), spread > 0
-        density = np.log1p(spread[is_covered])
-        opacity[is_covered] = 110 + 145 * density / density.max()
+        density = np.log(spread + 1)
+        opacity = (110 + 145 / density.max() * density).astype(np.uint8) * (spread > 0)
         return Layer(nodes, seen, cells, opacity)
 
 
