@@ -31,6 +31,7 @@ QUEUES: tuple[tuple[Stage, ...], ...] = (
     ("episodes", "other searches", "compare"),
 )
 
+_FEW_LABELS = Model(rates=(("A", 6), ("L", 12), ("M", 6), ("N", 6)), chains=(("L", "M", "N"),))
 _SMALL = {"k": "20ms", "min_fr": 30, "max_size": 3}
 _RUNS: dict[Stage, tuple[tuple[str, Mapping[str, Any]], ...]] = {
     "summary": (("summary", {}),),
@@ -53,7 +54,7 @@ def not_cached(stages: Sequence[Stage]) -> list[Stage]:
 def compile_kernels(*stages: Stage, job: Job | None = None) -> None:
     """Load these stages' kernels, or all, from disk, or compile and store them, by using them."""
     job = job or Job()
-    log = generate()
+    log = generate(_FEW_LABELS)
     log = replace(log, times=log.times // 1_000 * 1_000)  # simultaneous events make itemsets
     for stage in stages or _RUNS:
         for index, (name, keywords) in enumerate(_RUNS[stage]):
