@@ -14,12 +14,12 @@ from typing import Any, get_args
 from episode_studio.errors import InputError
 from episode_studio.job import Job
 from episode_studio.reading.formats.files import File, file_at, refuse_other_formats
-from episode_studio.reading.formats.periods import with_a_row_for_each_period
 from episode_studio.reading.formats.sequences import read_lists
 from episode_studio.reading.formats.spmf import is_spmf, read_spmf
 from episode_studio.reading.formats.table import Table
 from episode_studio.reading.formats.text_file import Text
 from episode_studio.reading.formats.text_table import read_text_table
+from episode_studio.reading.formats.wide import with_a_row_for_each_event
 from episode_studio.reading.options import Layout, ReadOptions
 from episode_studio.wording import setting
 
@@ -55,7 +55,7 @@ def read_table(source: Any, options: ReadOptions, job: Job, *, whole: bool) -> T
     if options.layout in ("lines", "log") and table.found.layout != options.layout:
         layout = setting("layout", options.layout)
         raise InputError(f"{layout} is for plain text, and this is read as {table.format_name}.")
-    table = with_a_row_for_each_period(table, options)
+    table = with_a_row_for_each_event(table, options)
     if table.frame.is_empty():
         below = " under the header" if table.found.header_row else ""
         raise InputError(f"There are no events: the {table.format_name} has no rows{below}.")

@@ -20,7 +20,7 @@ _FEWEST_PERIODS = 3
 _MANY_PERIODS = 8  # beside a column of dates, fewer are rather details of an event
 
 
-def with_a_row_for_each_period(table: Table, options: ReadOptions) -> Table:
+def with_a_row_for_each_event(table: Table, options: ReadOptions) -> Table:
     """The table itself, unless it has a column for each period."""
     is_given = options.layout == "wide"
     named = [find_column(name, table.frame.columns) for name in options.time + options.event]
