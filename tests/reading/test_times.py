@@ -68,6 +68,7 @@ SPELLINGS_OF_ONE_MOMENT = """
 1/25/26 2:05 pm
 1/25/2026, 2:05:00\u202fPM
 1/25/2026 2:05p.m.
+1/25/2026 2:05p
 25 Jan 2026 14:05
 25-JAN-26 14:05:00
 25JAN2026:14:05:00
@@ -556,3 +557,24 @@ def test_a_compact_day_and_its_clock_are_joined_without_a_header(clock, events):
     moments = [datetime(2026, 1, 30, 9) + timedelta(seconds=7919 * row) for row in range(40)]
     rows = (f"x,y,z,{each:%Y%m%d},{each:{clock}},{'AB'[each.second % 2]}\n" for each in moments)
     assert [time for time, _ in events("".join(rows))] == [f"{each:%F %T}" for each in moments]
+
+
+@pytest.mark.parametrize(
+    ("written", "time"),
+    [
+        ("1:47p", "13:47:00"),
+        ("10H 18M 49S", "10:18:49"),
+        ("PT10H18M", "10:18:00"),
+        ("10 hours 5 sec", "10:00:05"),
+        ("615 min", "10:15:00"),
+    ],
+)
+def test_times_of_day_with_letters(written, time, times):
+    assert times("10h 0m 1s", written)[1] == time
+
+
+def test_durations_in_mixed_units(read):
+    lengths = {"1h 20m": 4800, "45m": 2700, "1d 2h": 93_600, "90 min": 5400, "3s": 3}
+    rows = (f"2026-01-2{day} 10:00,stop,{each}\n" for day, each in enumerate(lengths))
+    log = read("time,event,duration\n" + "".join(rows)).log
+    assert (log.ends - log.times).tolist() == list(lengths.values())

@@ -80,8 +80,8 @@ _REWRITES: tuple[Rewrite, ...] = (
     (r"(\d:\d\d?:\d\d?):(\d)$", "${1}.00${2}"),  # after a colon, a count of milliseconds
     (r"(\d:\d\d?:\d\d?):(\d\d)$", "${1}.0${2}"),
     DECIMAL_COMMA,
-    (r"(\d) ?[aA]\.? ?[mM]\b\.?", "${1} AM"),
-    (r"(\d) ?[pP]\.? ?[mM]\b\.?", "${1} PM"),
+    (r"(\d) ?[aA](\.? ?[mM]\b\.?|$)", "${1} AM"),
+    (r"(\d) ?[pP](\.? ?[mM]\b\.?|$)", "${1} PM"),
     (r" (\d\d?) ([AP]M)", " ${1}:00 ${2}"),
     (r"(UTC|GMT) ?([+-])", "${2}"),
     (r"([+-]\d\d:?\d\d) [A-Z]{3,5}$", "${1}"),

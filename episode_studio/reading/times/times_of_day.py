@@ -17,7 +17,11 @@ _SAYS_MINUTES = re.compile(r"(?i)(?<![:a-z])(mm?|mins?|minutes)[:_](ss?|secs?|se
 _TIME_OF_DAY = (
     r"(?i)^\[?(?:(?P<days>[0-9]{1,4}) days?,? )?(?P<first>[0-9]{1,5}):(?P<second>[0-5]?[0-9])"
     r"(?::(?P<third>[0-5]?[0-9]))?(?:(?P<point>[.,:])(?P<fraction>[0-9]+))?"
-    r"(?:\s?(?P<half>[ap])\.?m\.?)?\]?$"
+    r"(?:\s?(?P<half>[ap])(?:\.?m\.?)?)?\]?$"
+)
+_WITH_UNITS = (
+    r"(?i)^(?:PT)?(?:([0-9]{1,4}) ?d(?:ays?)?,? ?)?(?:([0-9]{1,5}) ?h(?:rs?|ours?)? ?)?"
+    r"(?:([0-9]{1,6}) ?m(?:ins?|inutes?)? ?)?(?:([0-9]{1,8})(\.[0-9]+)? ?s(?:ecs?|econds?)?)?$"
 )
 
 
@@ -92,8 +96,20 @@ def _compact_values(texts: pl.Series) -> pl.Series:
 
 
 def _with_colons(texts: pl.Series) -> pl.Series:
-    """`14h05` and `9am` as `14:05` and `9:00am`, and no stand-in date."""
-    if not texts.str.contains(f"^[0-9]+ ?[haApP]|{DAY_ZERO}").any():
+    """`14h05`, `9am` and `1h 5s` as `14:05`, `9:00am` and `1:0:5`, and no stand-in date."""
+    if not texts.str.contains(f"(?i)^(PT)?[0-9.]+ ?[dhmsap]|{DAY_ZERO}").any():
         return texts
+    texts = _without_units(texts).fill_null(texts)
     texts = texts.str.replace(DAY_ZERO, "").str.replace("^([0-9]{1,2})h([0-9]{2})$", "${1}:${2}")
     return texts.str.replace("(?i)^([0-9]{1,2}) ?([ap]m)$", "${1}:00${2}")
+
+
+def _without_units(texts: pl.Series) -> pl.Series:
+    """Null for a text that is spelled otherwise."""
+    counts = [pl.nth(place).cast(pl.Int64) for place in range(4)]
+    days, hours, minutes, seconds = (count.fill_null(0) for count in counts)
+    whole = days * DAY_SECONDS + hours * 3600 + minutes * 60 + seconds
+    fraction = pl.nth(4).fill_null("")
+    spelled = pl.format("{}:{}:{}{}", whole // 3600, whole // 60 % 60, whole % 60, fraction)
+    parts = texts.str.extract_groups(_WITH_UNITS).struct.unnest()
+    return parts.select(pl.when(pl.coalesce(counts).is_not_null()).then(spelled)).to_series()
