@@ -272,3 +272,9 @@ def test_a_cell_that_starts_with_a_number_makes_no_decimal_comma(read):
     rows = "".join(f"2021-10-{day},{day} de octubre,{'AB'[day % 2]},x\n" for day in range(10, 30))
     log = read(rows, time="1", event="3").log
     assert (len(log), log.label_names) == (20, ("A", "B"))
+
+
+def test_a_row_of_types_below_the_header_is_not_the_header(read):
+    rows = "".join(f"2026-01-2{n}\t2026-01-2{n}\t{'AB'[n % 2]}\n" for n in range(8))
+    loaded = read("start\tposted time\tevent\nt\tt\td\n" + rows, skip_bad_rows=True)
+    assert (loaded.options[0].event, len(loaded.log), loaded.skipped.count) == (("event",), 8, 1)

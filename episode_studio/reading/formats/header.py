@@ -202,7 +202,7 @@ def _lacks_heading_of_row_numbers(header: Row, body: Sequence[Row]) -> bool:
 def _header_number(cells: dict[int, list[str]], body: Sequence[Row], typed: list[int]) -> int:
     """The header's row, from 1; 0 if there is none."""
     usual = _usual_filled(body)
-    best: tuple[int, int, int] | None = None
+    best: tuple[bool, int, bool, int] | None = None
     data_run, has_title = 0, False
     for index, row in cells.items():
         headings = _headings(row, body)
@@ -240,7 +240,9 @@ def _header_number(cells: dict[int, list[str]], body: Sequence[Row], typed: list
         above = cells.get(index - 1, [])
         follows_data = _filled(above) >= usual and all(map(_is_value, _cells_in(above, typed)))
         if named >= 2 or (has_headings and not follows_data):
-            score = (_filled(headings) >= usual, min(named, 2), index)
+            # A row of types or units below the header repeats itself.
+            are_distinct = len({*headings} - {""}) == _filled(headings)
+            score = (_filled(headings) >= usual, min(named, 2), are_distinct, index)
             best = max(best or score, score)
     return best[-1] + 1 if best else 0
 
