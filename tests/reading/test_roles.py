@@ -632,3 +632,12 @@ def test_the_parts_of_a_time_in_other_languages(names):
 def test_dates_under_the_heading_of_an_hour_are_the_time(heading):
     frame = process().select(pl.col("wanneer").dt.to_string("%F").alias(heading), evento="lepes")
     assert roles(frame) == f"{heading},evento,"
+
+
+def test_an_id_that_never_recurs_is_not_the_event():
+    draw = random.Random(0)
+    ids = [f"C{draw.getrandbits(60):x}" for _ in range(100)]
+    frame = pl.DataFrame(
+        {"time": range(100), "event_id": ids, "aru": draw.choices(range(5), k=100)}
+    )
+    assert roles(frame) == "time,aru,"

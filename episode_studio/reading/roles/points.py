@@ -133,7 +133,10 @@ def _may_be_event(column: Profile) -> bool:
         return False
     if column.look in ("blank", "time") or column.case_hint > 4 or column.mostly(_NESTED):
         return False
-    is_prose = len(column.cells) >= 30 and _is_prose(column)
+    is_long = len(column.cells) >= 30
+    if is_long and column.variety > ALWAYS and (column.words & clues.ID_WORDS or column.is_id):
+        return False  # it names the rows, and what never recurs makes no pattern
+    is_prose = is_long and _is_prose(column)
     is_measure = _is_called_measure(column) and column.words != {"value"}  # that may be a code
     is_measured = column.has_fractions or column.time_hint or is_measure
     return bool(column.event_hint) or not (is_prose if column.look == "text" else is_measured)
