@@ -146,3 +146,33 @@ def test_years_as_headings_are_no_sequence(events):
         ("1", "job", "0"),
         ("2", "school", "0"),
     ]
+
+
+def in_cells(heading, between, beside="u{}"):
+    cells = (between.join(f"s{label}" for label in each) for each in SEQUENCES)
+    rows = (f'{beside.format(number)},"{cell}",7\n' for number, cell in enumerate(cells, 1))
+    return f"id,{heading},count\n" + "".join(rows)
+
+
+@pytest.mark.parametrize(
+    ("heading", "between"),
+    [("journey", " > "), ("x", "->"), ("trace", ","), ("Variant", "-"), ("sequence", " ")],
+)
+def test_a_sequence_in_each_cell(heading, between, events, write):
+    content = in_cells(heading, between)
+    assert events(content) == expected("s{}".format, "u{}".format)
+    assert events(pd.read_csv(write(content))) == events(content)
+
+
+def test_sequences_in_dated_rows_are_asked_about(events):
+    content = in_cells("journey", " > ", "2026-01-2{}")
+    with pytest.raises(AmbiguousReading, match="could be a sequence"):
+        events(content)
+    assert events(content, layout="wide") == expected("s{}".format, "2026-01-2{}".format)
+    assert len(events(content, time="id", event="journey")) == len(SEQUENCES)
+
+
+def test_a_trail_of_categories_and_a_pages_path_are_labels(read):
+    trails = "".join(f"Home > {'AB'[n % 2]} > {'xyz'[n % 3]},u{n % 5}\n" for n in range(30))
+    assert len(read("category,user\n" + trails).log) == 30
+    assert len(read(in_cells("path", "-")).log) == len(SEQUENCES)

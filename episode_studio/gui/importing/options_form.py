@@ -44,7 +44,7 @@ _TIES = {"simultaneous": "Simultaneous", "row-order": "Row order"}
 _LAYOUTS = {
     "rows": "A row for each event",
     "lines": "A sequence on each line",
-    "wide": "A column for each period",
+    "wide": "A row for each case",
     "log": "A program's log",
 }
 _DELIMITERS = {",": "Comma", ";": "Semicolon", "tab": "Tab", "|": "Bar", "space": "Spaces"}

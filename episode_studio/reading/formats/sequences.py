@@ -18,6 +18,8 @@ from episode_studio.reading.problems import AmbiguousReading, Candidate
 from episode_studio.reading.roles.clues import look_of, names_a_role
 
 _BETWEEN_LABELS = ("->", "→", "\t", ";", "|", ",", ">", " ")
+_ARROWS = ("->", "→", ">")
+_HEADINGS = ("sequence", "sequences", "trace", "path", "events", "activities", "variant")
 _COMMENT = "^([#%] |[#%]$|@[A-Z]+[=_])"
 _FOUND = ReadOptions(
     ("step",), ("event",), ("sequence",), no_end=True, no_state=True, layout="lines"
@@ -52,21 +54,17 @@ def lines_of_labels(
     lines = [line for line in lines[first_line:] if line.strip() and not re.match(_COMMENT, line)]
     if options.layout is None and all(re.search(r"\d:\d\d|\d[-/.]\d", line) for line in lines[-3:]):
         return None  # they hold times
-    counts = {each: sum(each in line.strip() for line in lines) for each in _BETWEEN_LABELS}
-    usual = (each for each, count in counts.items() if 3 * count > len(lines))
-    delimiter = " " if delimiter == "space" else delimiter or next(usual, " ")
-    cells = Lines(delimiter, False, 0).cells(pl.Series(lines, dtype=pl.String).str.head(2000))
-    rows = cells.group_by("line", maintain_order=True).agg("event")["event"].to_list()
-    places = defaultdict(set)
-    for row in rows:
-        for place, label in enumerate(row):
-            places[label].add(place)
+    delimiter = " " if delimiter == "space" else delimiter or _usual(lines, _BETWEEN_LABELS) or " "
+    has_columns = any(all(each in line for line in lines) for each in "\t;|,")
+    if options.layout is None and delimiter in _ARROWS and has_columns:
+        return None  # the sequences are cells of a table
+    rows, places = _rows_and_places(lines, delimiter)
     names = {row[0] for row in rows if places[row[0]] == {0}}
     has_names = len(rows) > 2 and len(names) == len(rows)
     found = Lines(delimiter, has_names, first_line)
     if options.layout == "lines":
         return found
-    uses = Counter(cells["event"])
+    uses = Counter(label for row in rows for label in row)
     widest = max(map(len, rows), default=0)
     has_header = any(
         all(uses[cell] == 1 for cell in row)
@@ -90,6 +88,32 @@ def lines_of_labels(
     return found
 
 
+def between_steps(cells: pl.Series) -> str | None:
+    """What parts the labels, if each cell is a sequence. Only arrows need no heading to say so."""
+    lines = cells.drop_nulls().to_list()
+    is_named = cells.name.lower() in {*_HEADINGS} - {"path"}  # that may be a page's or a file's
+    delimiter = _usual(lines, (*_ARROWS, *_BETWEEN_LABELS, "-") if is_named else _ARROWS)
+    return delimiter if delimiter and _are_sequences(*_rows_and_places(lines, delimiter)) else None
+
+
+def _usual(lines: Sequence[str], delimiters: Sequence[str]) -> str | None:
+    counts = ((each, sum(each in line.strip() for line in lines)) for each in delimiters)
+    return next((each for each, count in counts if 3 * count > len(lines)), None)
+
+
+def _rows_and_places(
+    lines: Sequence[str], delimiter: str
+) -> tuple[list[list[str]], dict[str, set[int]]]:
+    """Each line's labels, and where in their lines each label stands."""
+    cells = Lines(delimiter, False, 0).cells(pl.Series(lines, dtype=pl.String).str.head(2000))
+    rows = cells.group_by("line", maintain_order=True).agg("event")["event"].to_list()
+    places = defaultdict(set)
+    for row in rows:
+        for place, label in enumerate(row):
+            places[label].add(place)
+    return rows, places
+
+
 def _title_count(lines: Sequence[str]) -> int:
     """The lines of text above lines of numbers, or the heading of a single column."""
     for index, line in enumerate(lines[:10]):
@@ -97,7 +121,7 @@ def _title_count(lines: Sequence[str]) -> int:
         if are_numbers and re.fullmatch("[0-9][0-9 \t,;]*", line):
             widths = [len(re.split("[ \t,;]+", each.strip())) for each in lines[index - 1 :]]
             return 0 if not index or widths[0] == max(widths) else index  # the header of a table
-    return int(lines[0].strip().lower() in ("sequence", "sequences", "trace", "path", "events"))
+    return int(lines[0].strip().lower() in _HEADINGS)
 
 
 def _are_sequences(rows: list[list[str]], places: dict[str, set[int]]) -> bool:

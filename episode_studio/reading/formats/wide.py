@@ -1,16 +1,18 @@
-"""A table with a row for each case and a column for each period, whose cells are the labels."""
+"""A table with a row for each case: its labels in a column for each period, or all in one cell."""
 
 import re
 from dataclasses import replace
 from itertools import groupby, pairwise
 
 import polars as pl
+import polars.selectors as cs
 
 from episode_studio.errors import InputError
+from episode_studio.reading.formats.sequences import Lines, between_steps
 from episode_studio.reading.formats.table import Table, check_size, distinct_names, tidy_text
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.problems import AmbiguousReading, Candidate
-from episode_studio.reading.roles.clues import TIME_WORDS, look_of, weight_of
+from episode_studio.reading.roles.clues import EVENT_WORDS, TIME_WORDS, look_of, weight_of
 from episode_studio.reading.roles.columns import find_column
 from episode_studio.reading.times.date_spellings import MONTH_CALLED
 
@@ -21,18 +23,24 @@ _MANY_PERIODS = 8  # beside a column of dates, fewer are rather details of an ev
 
 
 def with_a_row_for_each_event(table: Table, options: ReadOptions) -> Table:
-    """The table itself, unless it has a column for each period."""
+    """The table itself, unless it has a row for each case."""
     is_given = options.layout == "wide"
     named = [find_column(name, table.frame.columns) for name in options.time + options.event]
     is_settled = options.layout or table.found.event or (named and all(named))
-    if not is_given and (is_settled or not table.has_header):
+    if is_settled and not is_given:
         return table
-    periods = _numbered_alike(table.frame.columns)
+    head, periods = table.frame.head(_FIRST_ROWS), _numbered_alike(table.frame.columns)
+    for cells in head.select(cs.string() | cs.categorical()).cast(pl.String):
+        if delimiter := between_steps(cells):
+            if is_given or not _times_in(head)[1]:
+                return _parted(table, cells.name, delimiter)
+            if all(weight_of(name, EVENT_WORDS) < 3 for name in head.drop(cells.name).columns):
+                raise _question(f"Each cell under {cells.name} could be a sequence of events.")
     if is_given and len(periods) < 2:
         periods = [name for name in table.frame.columns[1:] if name not in options.case]
         if not periods:
             raise InputError("A table with a column for each period needs several columns.")
-    if is_given or _holds_labels(table.frame.head(_FIRST_ROWS), periods):
+    if is_given or (table.has_header and _holds_labels(head, periods)):
         return _unpivoted(table, periods)
     return table
 
@@ -55,15 +63,19 @@ def _numbered_alike(names: list[str]) -> list[str]:
     return sorted(longest, key=order.__getitem__) if is_counted else longest
 
 
+def _times_in(frame: pl.DataFrame) -> tuple[int, bool]:
+    """How plainly a column of values is called the time, and whether any seems to date the rows."""
+    columns = {each.name: tidy_text(each).drop_nulls() for each in frame}
+    values = [name for name, cells in columns.items() if len(cells) and look_of(cells[0]) != "text"]
+    named = max((weight_of(name, TIME_WORDS) for name in values), default=0)
+    has_dates = any(c.n_unique() > 1 and look_of(c[0]) == "time" for c in columns.values())
+    return named, has_dates or named > 3
+
+
 def _holds_labels(frame: pl.DataFrame, periods: list[str]) -> bool:
     if len(periods) < _FEWEST_PERIODS:
         return False
-    others = {other.name: tidy_text(other).drop_nulls() for other in frame.drop(periods)}
-    values = [name for name, cells in others.items() if len(cells) and look_of(cells[0]) != "text"]
-    named = max((weight_of(name, TIME_WORDS) for name in values), default=0)
-    has_dates = named > 3 or any(
-        cells.n_unique() > 1 and look_of(cells[0]) == "time" for cells in others.values()
-    )
+    named, has_dates = _times_in(frame.drop(periods))
     if named > 4 or (has_dates and len(periods) < _MANY_PERIODS):
         return False
     labels = [set(tidy_text(frame[name]).drop_nulls()) for name in periods]
@@ -75,29 +87,44 @@ def _holds_labels(frame: pl.DataFrame, periods: list[str]) -> bool:
     if looks == {"number"} and (len(every) > 30 or not all(map(str.isdigit, every))):
         return False  # measurements
     if looks == {"number"} or has_dates:
-        raise AmbiguousReading(
-            f"The cells under {periods[0]} to {periods[-1]} could be a state for each period.",
-            [
-                Candidate("A column for each period", "a case in each row", {"layout": "wide"}),
-                Candidate("A row for each event", "a label in one column", {"layout": "rows"}),
-            ],
+        raise _question(
+            f"The cells under {periods[0]} to {periods[-1]} could be a state for each period."
         )
     return True
+
+
+def _question(text: str) -> AmbiguousReading:
+    wide = Candidate("A row for each case", "several events in each row", {"layout": "wide"})
+    rows = Candidate("A row for each event", "a label in one column", {"layout": "rows"})
+    return AmbiguousReading(text, [wide, rows])
+
+
+def _parted(table: Table, column: str, delimiter: str) -> Table:
+    cells = Lines(delimiter, False, 0).cells(table.frame[column].cast(pl.String))
+    check_size(cells.height, table.frame.width + 2)
+    steps = cells.select(row="line", step=pl.int_range(1, pl.len() + 1).over("line"), event="event")
+    return _long(table, steps, [column], f"read each cell under {column} as a sequence")
 
 
 def _unpivoted(table: Table, periods: list[str]) -> Table:
     frame = table.frame
     check_size(frame.height * len(periods), frame.width - len(periods) + 4)
-    others = frame.drop(periods)
-    names = distinct_names([*others.columns, "row", "step", "period", "event"])
-    row, step, period, event = names[-4:]
     parts = (
-        pl.DataFrame({step: number, period: name, event: tidy_text(frame[name])})
+        pl.DataFrame({"step": number, "period": name, "event": tidy_text(frame[name])})
         for number, name in enumerate(periods, 1)
     )
-    cells = pl.concat(part.with_row_index(row, offset=1) for part in parts)
-    cells = cells.drop_nulls().sort(row, maintain_order=True)
-    rows = cells[row] - 1
+    cells = pl.concat(part.with_row_index("row") for part in parts)
+    cells = cells.drop_nulls().sort("row", maintain_order=True)
+    notice = f"read {periods[0]} to {periods[-1]} as a column for each period"
+    return _long(table, cells, periods, notice)
+
+
+def _long(table: Table, cells: pl.DataFrame, used: list[str], notice: str) -> Table:
+    """`cells` starts with each event's `row` in the table and its step, and ends with its label."""
+    frame, others, rows = table.frame, table.frame.drop(used), cells["row"]
+    cells = cells.with_columns(rows + 1)
+    cells.columns = distinct_names([*others.columns, *cells.columns])[others.width :]
+    row, step, *_, event = cells.columns
     # The first column names the cases if it can. The rows' numbers always can.
     first = frame.to_series()
     has_names = first.name in others and first.drop_nulls().n_unique() == frame.height
@@ -111,5 +138,5 @@ def _unpivoted(table: Table, periods: list[str]) -> Table:
         counts_steps=True,
         counts_cases=not has_names,
         empty_cases=frame.height - rows.n_unique(),
-        notices=(*table.notices, f"read {periods[0]} to {periods[-1]} as a column for each period"),
+        notices=(*table.notices, notice),
     )
