@@ -641,3 +641,14 @@ def test_an_id_that_never_recurs_is_not_the_event():
         {"time": range(100), "event_id": ids, "aru": draw.choices(range(5), k=100)}
     )
     assert roles(frame) == "time,aru,"
+
+
+def test_two_subjects_who_are_seen_in_turn_are_no_state():
+    rows = [
+        (f"P{subject}", 100 * visit + 2 * place + subject, step)
+        for subject in (1, 2)
+        for visit in range(8)
+        for place, step in enumerate(STEPS)
+    ]
+    frame = pl.DataFrame(rows, ["subject", "time", "event"], orient="row")
+    assert load([frame], ReadOptions(no_case=True)).options[0].state == ()

@@ -176,3 +176,8 @@ def test_a_trail_of_categories_and_a_pages_path_are_labels(read):
     trails = "".join(f"Home > {'AB'[n % 2]} > {'xyz'[n % 3]},u{n % 5}\n" for n in range(30))
     assert len(read("category,user\n" + trails).log) == 30
     assert len(read(in_cells("path", "-")).log) == len(SEQUENCES)
+
+
+def test_periods_that_pandas_wrote_with_a_point_are_asked_about(events):
+    with pytest.raises(AmbiguousReading, match="layout='wide'"):
+        events(wide("a1,a2,a3,a4,a5", "{}.0".format))

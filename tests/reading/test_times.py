@@ -578,3 +578,9 @@ def test_durations_in_mixed_units(read):
     rows = (f"2026-01-2{day} 10:00,stop,{each}\n" for day, each in enumerate(lengths))
     log = read("time,event,duration\n" + "".join(rows)).log
     assert (log.ends - log.times).tolist() == list(lengths.values())
+
+
+def test_parts_that_pandas_wrote_with_a_point(events):
+    rows = "2026.0,1.0,25.0,14.0,5.0,A\n2026.0,1.0,26.0,0.0,30.0,B\n"
+    content = "year,month,day,hour,minute,event\n" + rows
+    assert events(content) == [("2026-01-25 14:05:00", "A"), ("2026-01-26 00:30:00", "B")]

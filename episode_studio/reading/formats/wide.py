@@ -84,7 +84,8 @@ def _holds_labels(frame: pl.DataFrame, periods: list[str]) -> bool:
     is_shared = 2 * sum(bool(a & b) for a, b in pairwise(labels)) >= len(labels) - 1
     if not is_shared or "time" in looks or len(every) < 2:
         return False
-    if looks == {"number"} and (len(every) > 30 or not all(map(str.isdigit, every))):
+    are_whole = all(each.removesuffix(".0").isdigit() for each in every)
+    if looks == {"number"} and (len(every) > 30 or not are_whole):
         return False  # measurements
     if looks == {"number"} or has_dates:
         raise _question(

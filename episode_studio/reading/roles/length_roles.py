@@ -61,8 +61,8 @@ def pairs_rows(sample: Sample, column: Profile, options: ReadOptions) -> bool | 
     is_named, is_known = bool(column.words & clues.STATE_WORDS), are_states(set(column.values))
     if is_known and column.look == "text":
         return True if len(turns) >= max(3, len(sample) / 10) and turns.mean() >= 0.7 else None
-    if column.look == "number" and not (is_named or is_known):  # a floor, say, or a dose's number
-        return None
+    if (column.look == "number" or column.case_hint > 3) and not (is_named or is_known):
+        return None  # a floor, say, a dose's number, or two patients who are seen in turn
     is_regular = len(turns) >= max(6 if is_named else 20, len(sample) / 5) and turns.mean() >= 0.85
     return is_named or is_known if is_regular and (parts[is_first] == START).mean() >= 0.7 else None
 

@@ -29,11 +29,11 @@ _FRACTIONS = {
 
 
 def joined_times(columns: Sequence[pl.Series]) -> pl.Series:
-    joined = columns[0] if len(columns) == 1 else tidy_text(columns[0])
+    joined = columns[0] if len(columns) == 1 else _as_part(columns[0])
     for previous, column in pairwise(columns):
-        texts, parts = tidy_text(column), (part_called(previous.name), part_called(column.name))
+        texts, parts = _as_part(column), (part_called(previous.name), part_called(column.name))
         if digits := fraction_digits(column.name):
-            joined = joined + "." + texts.str.strip_suffix(".0").str.zfill(digits)
+            joined = joined + "." + texts.str.zfill(digits)
         elif parts in (("hour", "minute"), ("minute", "second")):
             joined = joined + ":" + texts.str.zfill(2)
         elif previous is not columns[0]:
@@ -60,6 +60,12 @@ def fraction_digits(heading: str) -> int:
     words = words_of(heading.rpartition(".")[2])
     unit = "".join(word for word in words if word not in ("time", "timestamp", "ts", "tv"))
     return next((digits for digits, names in _FRACTIONS.items() if re.fullmatch(names, unit)), 0)
+
+
+def _as_part(cells: pl.Series) -> pl.Series:
+    """pandas writes the whole numbers of a column with a gap as `12.0`."""
+    texts = tidy_text(cells)
+    return texts.str.strip_suffix(".0") if texts.head(2000).str.ends_with(".0").any() else texts
 
 
 def _with_offset_of(heading: str, cells: pl.Series) -> pl.Series:
