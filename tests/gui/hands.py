@@ -3,7 +3,6 @@
 from unittest.mock import patch
 
 import numpy as np
-from pyqtgraph import TextItem
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QImage, QWheelEvent
 from PySide6.QtTest import QTest
@@ -42,8 +41,7 @@ def shown(qtbot, widget, width, height):
 def texts_of(widget):
     """Every text that the widget paints itself, or has in a chart."""
     items = [item for chart in widget.findChildren(Chart) for item in chart.scene().items()]
-    texts = [item.toPlainText() for item in items if isinstance(item, TextItem)]
-    texts += [item.text() for item in items if isinstance(item, QGraphicsSimpleTextItem)]
+    texts = [item.text() for item in items if isinstance(item, QGraphicsSimpleTextItem)]
     with (
         patch.object(paint, "draw_text", lambda _, __, text, *a, **k: texts.append(text)),
         patch.object(paint, "draw_message", lambda _, __, text: texts.append(text)),

@@ -10,15 +10,23 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFontMetricsF,
+    QImage,
     QMouseEvent,
     QPainter,
     QPaintEvent,
     QPen,
+    QPixmap,
     QResizeEvent,
     QTransform,
 )
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsSimpleTextItem, QStyleOptionGraphicsItem
+from PySide6.QtWidgets import (
+    QGraphicsItem,
+    QGraphicsPixmapItem,
+    QGraphicsSimpleTextItem,
+    QStyleOptionGraphicsItem,
+)
 
+from episode_studio.events.arrays import Bytes
 from episode_studio.gui import theme
 from episode_studio.gui.widgets import column_in, paint
 from episode_studio.gui.widgets.axis import Axis
@@ -186,12 +194,9 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
 
     def write(self, text: str, x: float, y: float, anchor: Anchor, role: str = "muted") -> None:
         """Text that stays put while the chart zooms. `x` and `y` go from 0 to 1 over its area."""
-        item, area = QGraphicsSimpleTextItem(text, self.centralWidget), self.area
-        item.setFont(self._font)
-        item.setBrush(theme.colour(role))
-        box = item.boundingRect()
-        item.setX(area.left() + x * area.width() - anchor[0] * box.width())
-        item.setY(area.bottom() - y * area.height() - anchor[1] * box.height())
+        item, area = self._text(text, anchor, role), self.area
+        item.setParentItem(self.centralWidget)
+        item.setPos(area.left() + x * area.width(), area.bottom() - y * area.height())
         self._pinned.append(item)
 
     def add_heading(self, name: str, remark: str = "", y: float = 1) -> None:
@@ -212,9 +217,8 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
 
     def add_text(self, text: str, x: float, y: float, anchor: Anchor, role: str = "text") -> None:
         """Text that belongs to a point of the data."""
-        item = pg.TextItem(text, theme.colour(role), anchor=anchor)
-        item.textItem.document().setDocumentMargin(0)
-        item.setFont(self._font)
+        item = self._text(text, anchor, role)
+        item.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIgnoresTransformations)
         item.setPos(float(self.across.places(x)), float(self.up.places(y)))
         self.addItem(item)
 
@@ -246,6 +250,25 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
         if x0.size:
             edge = self._pen(theme.colour("base"))
             self.addItem(pg.BarGraphItem(x0=x0, x1=x1, y0=y0, y1=y1, pen=edge, brush=colour))
+
+    def add_shades(self, opacity: Bytes, place: QRectF, colour: QColor) -> None:
+        """A picture in one colour. Its first row is the lowest."""
+        height, width = opacity.shape
+        image = QImage(opacity.data, width, height, width, QImage.Format.Format_Indexed8)
+        rgb = colour.rgb() & 0xFFFFFF
+        image.setColorTable([alpha << 24 | rgb for alpha in range(256)])
+        item = QGraphicsPixmapItem(QPixmap.fromImage(image))
+        item.setTransform(QTransform.fromScale(place.width() / width, place.height() / height))
+        item.setPos(place.topLeft())
+        self.addItem(item)
+
+    def _text(self, text: str, anchor: Anchor, role: str) -> QGraphicsSimpleTextItem:
+        item = QGraphicsSimpleTextItem(text)
+        item.setFont(self._font)
+        item.setBrush(theme.colour(role))
+        width, height = item.boundingRect().size().toTuple()
+        item.setTransform(QTransform.fromTranslate(-anchor[0] * width, -anchor[1] * height))
+        return item
 
     def _places(self, xs: ArrayLike, ys: ArrayLike) -> tuple[Any, Any]:
         return np.atleast_1d(self.across.places(xs)), np.atleast_1d(self.up.places(ys))
@@ -307,7 +330,7 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
                 painter.save()
                 if is_part and item.parentItem() is twin._box.childGroup:
                     painter.setClipRect(twin.area.translated(rect.topLeft()))
-                painter.setTransform(item.sceneTransform() * corner, combine=True)
+                painter.setTransform(QGraphicsItem.deviceTransform(item, corner), combine=True)
                 item.paint(painter, QStyleOptionGraphicsItem(), None)
                 painter.restore()
         twin.hide()

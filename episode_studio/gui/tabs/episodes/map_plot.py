@@ -1,7 +1,6 @@
 """The map itself: draws the points and thresholds, and follows the mouse."""
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPolygonF, QResizeEvent
 from PySide6.QtWidgets import QGraphicsPolygonItem, QToolTip
@@ -139,12 +138,7 @@ class MapPlot(ChartPlot):
                 dots = 6.4 if len(layer.seen) < 300 else 4.4
                 chart.add_points(*_values(scatter, layer.seen), colour, dots)
             else:
-                shades = np.full((256, 4), colour.getRgb(), np.uint8)
-                shades[:, 3] = range(256)
-                image = pg.ImageItem(layer.opacity, axisOrder="row-major", autoLevels=False)
-                image.setLookupTable(shades)
-                image.setRect(picture.view)
-                chart.addItem(image)
+                chart.add_shades(layer.opacity, picture.view, colour)
         legend = [(colour, f"{len(n.nodes):,} {name}") for n, colour, name in self._layers(picture)]
         if lacking := len(scatter.result) - len(picture.shown.nodes) - len(picture.hidden.nodes):
             legend.append((QColor(Qt.GlobalColor.transparent), f"{lacking:,} without a value"))

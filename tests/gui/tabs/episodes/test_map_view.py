@@ -80,6 +80,15 @@ def test_the_lasso_selects_the_shown_points_inside_it(with_result, shown, settle
     assert len(state.selection.patterns) > 20
 
 
+def test_many_points_are_shaded_where_they_lie(with_result, shown):
+    result = with_result(k="0.05").episodes.result
+    plot = shown(MapView).plot
+    assert plot.picture.shown.opacity is not None
+    image, nodes = plot.grab().toImage(), plot.picture.shown.nodes[::25]
+    points = zip(*(result.columns[name][nodes] for name in ("conf", "coh")), strict=True)
+    assert np.mean([image.pixelColor(at(plot, x, y)).red() < 200 for x, y in points]) > 0.95
+
+
 def test_a_threshold_is_drawn_and_greys_what_fails(view, state, settle):
     def ink():
         image, point = view.plot.grab().toImage(), at(view.plot, 0.7, 2.5)
