@@ -61,7 +61,12 @@ class EventLog:
 
     @cached_property
     def label_counts(self) -> Longs:
-        return np.bincount(self.labels, minlength=len(self.label_names))
+        # In pieces, since numpy would widen all the labels to 64 bits at once.
+        pieces = np.array_split(self.labels, len(self) // (2**16 + 4 * len(self.label_names)) + 1)
+        counts = np.zeros(len(self.label_names), np.int64)
+        for piece in pieces:
+            counts += np.bincount(piece, minlength=len(counts))
+        return counts
 
     @cached_property
     def labels_by_count(self) -> Ints:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from episode_studio.events.arrays import Bools, Ints, Longs
 from episode_studio.events.clock import Clock
@@ -151,7 +152,7 @@ def in_order(keys: Sequence[Ints | Longs]) -> Longs | None:
                 part <<= shift
                 packed[stretch] |= part
                 shift += width
-        packed.sort()
+        _sort(packed)
         packed &= 2**position_bits - 1
         positions = packed.view(np.int64)
         if order is not None:
@@ -159,6 +160,15 @@ def in_order(keys: Sequence[Ints | Longs]) -> Longs | None:
                 positions[stretch] = order.take(positions[stretch])
         order = positions
     return order
+
+
+def _sort(numbers: NDArray[np.uint64]) -> None:
+    """In place. Many are parted at their median, so that two cores can share the work."""
+    if len(numbers) <= _WORTH_THREADS:
+        numbers.sort()
+        return
+    numbers.partition(half := len(numbers) // 2)
+    list(in_threads(np.ndarray.sort, (numbers[:half], numbers[half:])))
 
 
 def _needed_keys(keys: Sequence[Ints | Longs]) -> int:

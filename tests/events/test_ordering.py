@@ -2,6 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from episode_studio.events.generator import Model, generate
 from episode_studio.events.ordering import in_order
 from tests.logs import log_of_rows
 
@@ -41,3 +42,11 @@ def test_long_keys_of_many_digits():
     keys[1][::2] = 7
     assert np.array_equal(in_order(keys), np.lexsort(keys[::-1]))
     assert in_order([np.sort(keys[0]), np.arange(150_000)]) is None
+
+
+def test_a_log_that_is_sorted_in_halves_and_counted_in_pieces():
+    keys = [np.random.default_rng(0).integers(0, most, 300_001) for most in (40, 1000)]
+    assert np.array_equal(in_order(keys), np.lexsort(keys[::-1]))
+    log = generate(Model(length=1000))
+    assert len(log) > 2 * 2**16
+    assert np.array_equal(log.label_counts, np.bincount(log.labels))
