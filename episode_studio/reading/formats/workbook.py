@@ -2,6 +2,8 @@
 
 import re
 import zipfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -21,6 +23,8 @@ from episode_studio.reading.options import ReadOptions
 if TYPE_CHECKING:
     from fastexcel import ExcelReader
 
+Spans = list[tuple[int, int, int]]  # of merged cells: column, first row and last row, from 0
+
 # Times of day and durations come as dates, counted from a day 0 in 1899 or 1904.
 _DAY_ZERO = "^(1899-12-3[01]|1904-01-01) "
 _WHOLE_DAY = "^[0-9-]{10} 00:00:00$"
@@ -34,20 +38,23 @@ def read_workbook(
     import fastexcel
 
     job.report(f"Reading {file.name}")
+    pool = ThreadPoolExecutor(1)
     try:
-        merged = {} if archive is None else _merged_cells(archive, job)
+        merged = {} if archive is None else _merged_cells(archive, pool, job)
         # As bytes, so that the content tells the kind of workbook, and not the name.
         book = fastexcel.read_excel(file.content())
         wanted = named(options.sheet, book.sheet_names, "sheet")
         sheets, logs = {}, []
         for name in wanted or book.sheet_names:
             job.check()
-            if found := _sheet(book, name, merged.get(name, []), options):
+            if found := _sheet(book, name, merged.get(name, list), options):
                 sheets[name], is_log = found
                 logs += [name] * is_log
     except (fastexcel.FastExcelError, ElementTree.ParseError, KeyError) as error:
         reason = str(error).splitlines()[0]
         raise InputError(f"The workbook is truncated, damaged or encrypted ({reason}).") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
     if not sheets:
         raise InputError("The workbook is empty: it has no rows.")
     first = sheets[logs[0]] if logs else max(sheets.values(), key=lambda each: each.frame.height)
@@ -72,7 +79,7 @@ def _overlap(frame: pl.DataFrame, sheet: str) -> bool:
 
 
 def _sheet(
-    book: "ExcelReader", name: str, merged: list[tuple[int, int, int]], options: ReadOptions
+    book: "ExcelReader", name: str, merged: Callable[[], Spans], options: ReadOptions
 ) -> tuple[Table, bool] | None:
     """The sheet's table, if it has any, and whether that is visible and looks like a log."""
     load = partial(book.load_sheet, name, header_row=None, skip_rows=0)
@@ -95,7 +102,7 @@ def _sheet(
             column = _as_stopwatch(one.to_polars().to_series()).fill_null(column).alias(column.name)
         below = [
             (row, first)
-            for index, first, last in merged
+            for index, first, last in merged()
             if index == info.absolute_index and first >= top.data_index
             for row in range(first + 1, min(last + 1, len(column)))
         ]
@@ -116,8 +123,10 @@ def _sheet(
     return table, sheet.visible == "visible" and bool(top.typed) and top.roles_named >= 2
 
 
-def _merged_cells(archive: zipfile.ZipFile, job: Job) -> dict[str, list[tuple[int, int, int]]]:
-    """For each sheet, the column and the first and last row, from 0, of cells that are merged.
+def _merged_cells(
+    archive: zipfile.ZipFile, pool: ThreadPoolExecutor, job: Job
+) -> dict[str, Callable[[], Spans]]:
+    """For each sheet, a call that gives them. They are sought while the library reads the cells.
 
     Also checks the sheets' sizes: the library fills the whole rectangle up to a stray cell, and
     aborts if memory runs out.
@@ -127,26 +136,30 @@ def _merged_cells(archive: zipfile.ZipFile, job: Job) -> dict[str, list[tuple[in
         return {}
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     paths = {link.get("Id"): link.get("Target", "").rpartition("xl/")[2] for link in links}
-    merged = {}
+    merged: dict[str, Callable[[], Spans]] = {}
     for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet"):
         job.check()
         link = next((value for key, value in sheet.items() if key.endswith("}id")), None)
-        xml = archive.read(f"xl/{paths[link]}")
-        stated = re.findall(rb'dimension ref="\w+:([A-Z]+)([0-9]+)"', xml[:4096])
+        path = f"xl/{paths[link]}"
+        with archive.open(path) as xml:
+            stated = re.findall(rb'dimension ref="\w+:([A-Z]+)([0-9]+)"', xml.read(4096))
         if not stated or _area(stated) > limits.SHEET_CELLS.most:
             # The stated extent also takes in cells that are only formatted.
-            filled = re.findall(rb'<c r="([A-Z]+)([0-9]+)"[^>]*(?<!/)>', xml)
+            filled = re.findall(rb'<c r="([A-Z]+)([0-9]+)"[^>]*(?<!/)>', archive.read(path))
             limits.SHEET_CELLS.check(_area(filled))
-        ranges = re.findall(
-            rb'mergeCell ref="([A-Z]{1,3})([0-9]{1,7}):[A-Z]+([0-9]{1,7})"',
-            xml[xml.rfind(b"sheetData") :],
-        )
-        spans = [
-            (_number(letters) - 1, int(first) - 1, int(last) - 1) for letters, first, last in ranges
-        ]
-        limits.SHEET_CELLS.check(sum(last - first for _, first, last in spans if last > first))
-        merged[sheet.get("name", "")] = spans
+        merged[sheet.get("name", "")] = pool.submit(_spans_in, archive, path).result
     return merged
+
+
+def _spans_in(archive: zipfile.ZipFile, path: str) -> Spans:
+    xml = archive.read(path)
+    ranges = re.findall(
+        rb'mergeCell ref="([A-Z]{1,3})([0-9]{1,7}):[A-Z]+([0-9]{1,7})"',
+        xml[xml.rfind(b"sheetData") :],
+    )
+    spans = [(_number(column) - 1, int(first) - 1, int(last) - 1) for column, first, last in ranges]
+    limits.SHEET_CELLS.check(sum(last - first for _, first, last in spans if last > first))
+    return spans
 
 
 def _number(letters: bytes) -> int:
