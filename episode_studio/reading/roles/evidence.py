@@ -112,6 +112,10 @@ class Profile(clues.Heading):
         return float((np.diff(self.numbers) > 0).sum() / max(len(self.numbers) - 1, 1))
 
     @property
+    def never_falls(self) -> bool:
+        return len(self.numbers) > 2 and bool((np.diff(self.numbers) >= 0).all())
+
+    @property
     def counts_rows(self) -> bool:
         return bool((np.diff(self.numbers) == 1).sum() > 0.8 * max(len(self.numbers) - 1, 0))
 
@@ -227,7 +231,7 @@ class Sample:
     def variety_in_all_rows(self, column: Profile) -> float:
         """The rows of a case may lie so far apart that the sample holds one of each."""
         height = sum(frame.height for frame in self.frames)
-        if column.variety < 0.3 or height == len(self):
+        if column.variety < 0.3 or height == len(self) or column.never_falls:
             return column.variety
         about = pl.col(column.name).to_physical().approx_n_unique()
         return min(int(sum(frame.select(about).item() for frame in self.frames)) / height, 1)

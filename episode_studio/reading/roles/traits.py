@@ -90,15 +90,14 @@ def _of_cells(column: Profile) -> Clues:
 
 
 def _of_order(column: Profile) -> Clues:
-    steps = np.diff(column.numbers)
-    is_row_number = len(steps) > 1 and column.counts_rows and column.variety > ALWAYS
+    is_row_number = len(column.numbers) > 2 and column.counts_rows and column.variety > ALWAYS
     return {
         "first column": column.place == 0,
         "far to the right": math.log2(max(column.place / 2, 1)) / 4,
         "keeps to its rows": column.locality,
         "row numbers": is_row_number,
         "rising numbers": max(2 * column.rises - 1, 0) * (not is_row_number),
-        "numbers that never fall": column.kinds > 1 and len(steps) > 1 and bool((steps >= 0).all()),
+        "numbers that never fall": column.kinds > 1 and column.never_falls,
     }
 
 
