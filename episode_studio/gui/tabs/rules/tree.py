@@ -113,7 +113,7 @@ class RuleTree(Grid):
         shown = self.tree_rows.outline
         settled = np.flatnonzero(shown.is_open).tolist()
         self._opened |= {shown.place(each): True for each in settled}
-        self._opened[shown.place(row)] = is_open
+        self._opened[shown.place(row)], self._reveals = is_open, False
         self._grow()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

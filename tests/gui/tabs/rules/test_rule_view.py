@@ -186,3 +186,17 @@ def test_the_heading_names_an_antecedent_that_has_scrolled_away(with_result, sho
     press(tree.verticalScrollBar(), Key.Key_Down)
     settle()
     assert tree.header.context == f"{column(tree)[0]} ⇒ …"
+
+
+def test_a_branch_folds_after_a_selection_that_came_and_went(view, state, settle):
+    view.tree.set_open(0, False)
+    settle()
+    folded = column(view.tree)
+    state.selection.select_rule(Rule(serial("ABC"), 1))
+    state.selection.clear()
+    settle()
+    assert column(view.tree) != folded
+    click_row(view.tree, "A")
+    press(view.tree, Key.Key_Left)
+    settle()
+    assert "⇒" not in column(view.tree)[1]
