@@ -278,3 +278,8 @@ def test_a_row_of_types_below_the_header_is_not_the_header(read):
     rows = "".join(f"2026-01-2{n}\t2026-01-2{n}\t{'AB'[n % 2]}\n" for n in range(8))
     loaded = read("start\tposted time\tevent\nt\tt\td\n" + rows, skip_bad_rows=True)
     assert (loaded.options[0].event, len(loaded.log), loaded.skipped.count) == (("event",), 8, 1)
+
+
+def test_a_header_may_repeat_a_name_below_a_title_that_names_roles(read):
+    rows = "".join(f"{n},{'AB'[n % 2]},1,2\n" for n in range(8))
+    assert len(read("Exported,Date,User,Machine\ntime,event,value,value\n" + rows).log) == 8

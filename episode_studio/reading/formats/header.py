@@ -240,8 +240,8 @@ def _header_number(cells: dict[int, list[str]], body: Sequence[Row], typed: list
         above = cells.get(index - 1, [])
         follows_data = _filled(above) >= usual and all(map(_is_value, _cells_in(above, typed)))
         if named >= 2 or (has_headings and not follows_data):
-            # A row of types or units below the header repeats itself.
-            are_distinct = len({*headings} - {""}) == _filled(headings)
+            # A row of types below the header may have `t` twice.
+            are_distinct = len(set(filter(names_a_role, headings))) == named
             score = (_filled(headings) >= usual, min(named, 2), are_distinct, index)
             best = max(best or score, score)
     return best[-1] + 1 if best else 0
