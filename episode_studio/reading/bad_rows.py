@@ -39,7 +39,9 @@ def find_bad_rows(
                 value = _cells(each, row, each.options.time)
                 problem = "unreadable time" if value else "no time"
             value = value or _cells(each, row, each.table.frame.columns[:8])
-            examples.append((each.name, row + 1, problem, value[:80]))
+            # The events of a wide table start with the number of the row that they came from.
+            number = each.table.frame[row, 0] if each.table.found.layout == "wide" else row + 1
+            examples.append((each.name, number, problem, value[:80]))
     if not examples:
         return is_good, None
     frame = pl.DataFrame(examples, ["file", "row", "problem", "value"], orient="row")

@@ -156,7 +156,7 @@ def in_cells(heading, between, beside="u{}"):
 
 @pytest.mark.parametrize(
     ("heading", "between"),
-    [("journey", " > "), ("x", "->"), ("trace", ","), ("Variant", "-"), ("sequence", " ")],
+    [("journey", " > "), ("x", "->"), ("trace", ","), ("x", " => "), ("x", " --> ")],
 )
 def test_a_sequence_in_each_cell(heading, between, events, write):
     content = in_cells(heading, between)
@@ -181,3 +181,35 @@ def test_a_trail_of_categories_and_a_pages_path_are_labels(read):
 def test_periods_that_pandas_wrote_with_a_point_are_asked_about(events):
     with pytest.raises(AmbiguousReading, match="layout='wide'"):
         events(wide("a1,a2,a3,a4,a5", "{}.0".format))
+
+
+@pytest.mark.parametrize("between", [" ", "-"])
+def test_steps_with_only_a_space_or_a_hyphen_between_are_asked_about(between, events):
+    with pytest.raises(AmbiguousReading, match="could be a sequence"):
+        events(in_cells("Variant", between))
+    assert events(in_cells("Variant", between), layout="wide") == expected(
+        "s{}".format, "u{}".format
+    )
+
+
+@pytest.mark.parametrize("kind", [list, tuple])
+def test_lists_as_pandas_writes_them(kind, events):
+    lists = [kind(f"s{label}" for label in each) for each in [*SEQUENCES, "1"]]
+    content = pd.DataFrame({"id": list("12345"), "trace": lists}).to_csv(index=False)
+    assert events(content) == [*expected("s{}".format), ("1", "s1", "5")]
+
+
+def test_a_sequence_beside_an_event_is_a_detail(read):
+    rows = in_cells("variant", " > ").replace("id,", "activity,", 1)
+    assert len(read(rows).log) == len(SEQUENCES)
+    assert len(read("time,event,trace\n1,A,-\n2,B,->\n3,A,-\n").log) == 3
+
+
+def test_a_funnel_is_a_sequence_if_the_heading_or_the_user_says_so(read):
+    rows = "u1,view > add > pay\nu2,view > add\nu3,view\n"
+    assert len(read("id,trace\n" + rows).log) == len(read("id,x\n" + rows, layout="wide").log) == 6
+
+
+def test_a_damaged_row_without_steps_is_reported(read):
+    with pytest.raises(BadRowsError, match="row 5: more than 3 cells"):
+        read(in_cells("journey", " > ") + "u5,,1,2,3\n")

@@ -17,8 +17,8 @@ from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.problems import AmbiguousReading, Candidate
 from episode_studio.reading.roles.clues import look_of, names_a_role
 
-_BETWEEN_LABELS = ("->", "→", "\t", ";", "|", ",", ">", " ")
-_ARROWS = ("->", "→", ">")
+_ARROWS, _MARKS = ("-->", "->", "=>", "→"), ("\t", ";", "|", ",")
+_BETWEEN_LABELS = (*_ARROWS, *_MARKS, ">", " ")
 _HEADINGS = ("sequence", "sequences", "trace", "path", "events", "activities", "variant")
 _COMMENT = "^([#%] |[#%]$|@[A-Z]+[=_])"
 _FOUND = ReadOptions(
@@ -55,9 +55,8 @@ def lines_of_labels(
     if options.layout is None and all(re.search(r"\d:\d\d|\d[-/.]\d", line) for line in lines[-3:]):
         return None  # they hold times
     delimiter = " " if delimiter == "space" else delimiter or _usual(lines, _BETWEEN_LABELS) or " "
-    has_columns = any(all(each in line for line in lines) for each in "\t;|,")
-    if options.layout is None and delimiter in _ARROWS and has_columns:
-        return None  # the sequences are cells of a table
+    if options.layout is None and delimiter in _ARROWS and _are_a_table(lines, delimiter):
+        return None
     rows, places = _rows_and_places(lines, delimiter)
     names = {row[0] for row in rows if places[row[0]] == {0}}
     has_names = len(rows) > 2 and len(names) == len(rows)
@@ -88,12 +87,23 @@ def lines_of_labels(
     return found
 
 
-def between_steps(cells: pl.Series) -> str | None:
+def between_steps(cells: pl.Series, *, is_sure: bool) -> str | None:
     """What parts the labels, if each cell is a sequence. Only arrows need no heading to say so."""
-    lines = cells.drop_nulls().to_list()
+    lines, arrows = cells.drop_nulls().to_list(), (*_ARROWS, ">")
     is_named = cells.name.lower() in {*_HEADINGS} - {"path"}  # that may be a page's or a file's
-    delimiter = _usual(lines, (*_ARROWS, *_BETWEEN_LABELS, "-") if is_named else _ARROWS)
-    return delimiter if delimiter and _are_sequences(*_rows_and_places(lines, delimiter)) else None
+    delimiter = _usual(lines, (*arrows, *_MARKS, " ", "-") if is_named else arrows)
+    if delimiter is None:
+        return None
+    rows, places = _rows_and_places(lines, delimiter)
+    is_plain = is_sure or (is_named and delimiter in arrows and len(places) > 1)
+    return delimiter if rows and (is_plain or _are_sequences(rows, places)) else None
+
+
+def _are_a_table(lines: Sequence[str], arrow: str) -> bool:
+    """Under a header or after a name, with the sequences in one of its columns."""
+    mark = next((each for each in _MARKS if all(each in line for line in lines)), None)
+    names = {line.split(mark)[0] for line in lines}
+    return mark is not None and (arrow not in lines[0] or len(names) == len(lines))
 
 
 def _usual(lines: Sequence[str], delimiters: Sequence[str]) -> str | None:

@@ -9,7 +9,13 @@ import polars.selectors as cs
 
 from episode_studio.errors import InputError
 from episode_studio.reading.formats.sequences import Lines, between_steps
-from episode_studio.reading.formats.table import Table, check_size, distinct_names, tidy_text
+from episode_studio.reading.formats.table import (
+    Table,
+    all_match,
+    check_size,
+    distinct_names,
+    tidy_text,
+)
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.problems import AmbiguousReading, Candidate
 from episode_studio.reading.roles.clues import EVENT_WORDS, TIME_WORDS, look_of, weight_of
@@ -30,19 +36,20 @@ def with_a_row_for_each_event(table: Table, options: ReadOptions) -> Table:
     if is_settled and not is_given:
         return table
     head, periods = table.frame.head(_FIRST_ROWS), _numbered_alike(table.frame.columns)
-    for cells in head.select(cs.string() | cs.categorical()).cast(pl.String):
-        if delimiter := between_steps(cells):
-            if is_given or not _times_in(head)[1]:
-                return _parted(table, cells.name, delimiter)
-            if all(weight_of(name, EVENT_WORDS) < 3 for name in head.drop(cells.name).columns):
-                raise _question(f"Each cell under {cells.name} could be a sequence of events.")
-    if is_given and len(periods) < 2:
-        periods = [name for name in table.frame.columns[1:] if name not in options.case]
-        if not periods:
-            raise InputError("A table with a column for each period needs several columns.")
-    if is_given or (table.has_header and _holds_labels(head, periods)):
+    if len(periods) > 1 and (is_given or (table.has_header and _holds_labels(head, periods))):
         return _unpivoted(table, periods)
-    return table
+    for cells in head.select(cs.string() | cs.categorical()).cast(pl.String):
+        delimiter = between_steps(_unbracketed(cells), is_sure=is_given)
+        others = (name for name in head.columns if name != cells.name)
+        if delimiter and (is_given or all(weight_of(name, EVENT_WORDS) < 3 for name in others)):
+            if not is_given and (delimiter in (" ", "-") or _times_in(head)[1]):
+                raise _question(f"Each cell under {cells.name} could be a sequence of events.")
+            return _parted(table, cells.name, delimiter)
+    if not is_given:
+        return table
+    if not (periods := [name for name in head.columns[1:] if name not in options.case]):
+        raise InputError("A table with a column for each period needs several columns.")
+    return _unpivoted(table, periods)
 
 
 def _numbered_alike(names: list[str]) -> list[str]:
@@ -100,8 +107,15 @@ def _question(text: str) -> AmbiguousReading:
     return AmbiguousReading(text, [wide, rows])
 
 
+def _unbracketed(texts: pl.Series) -> pl.Series:
+    """pandas writes a list as `['view', 'pay']`."""
+    if not all_match(texts, r"^(\[.*\]|\(.*\))$"):
+        return texts
+    return texts.str.replace_all(r"^.'?|'?,?.$", "").str.replace_all("'?, '?", ",")
+
+
 def _parted(table: Table, column: str, delimiter: str) -> Table:
-    cells = Lines(delimiter, False, 0).cells(table.frame[column].cast(pl.String))
+    cells = Lines(delimiter, False, 0).cells(_unbracketed(table.frame[column].cast(pl.String)))
     check_size(cells.height, table.frame.width + 2)
     steps = cells.select(row="line", step=pl.int_range(1, pl.len() + 1).over("line"), event="event")
     return _long(table, steps, [column], f"read each cell under {column} as a sequence")
@@ -122,6 +136,9 @@ def _unpivoted(table: Table, periods: list[str]) -> Table:
 
 def _long(table: Table, cells: pl.DataFrame, used: list[str], notice: str) -> Table:
     """`cells` starts with each event's `row` in the table and its step, and ends with its label."""
+    if eventless := table.damaged.keys() - set(cells["row"] if table.damaged else ()):
+        reported = pl.DataFrame({"row": list(eventless)}, {"row": cells["row"].dtype})
+        cells = pl.concat([cells, reported], how="diagonal").sort("row", maintain_order=True)
     frame, others, rows = table.frame, table.frame.drop(used), cells["row"]
     cells = cells.with_columns(rows + 1)
     cells.columns = distinct_names([*others.columns, *cells.columns])[others.width :]
