@@ -223,3 +223,14 @@ def test_a_large_min_size_that_finds_nothing_starts_no_search_below_the_threshol
     assert mine(generate(), search).notices == (
         "Nothing was found: no pattern of 50 events is frequent. Lower the min size or min_fr.",
     )
+
+
+def test_head_frequency_sees_a_rare_label_at_the_far_end_of_a_long_span():
+    labels = random.Random(0).choices("ABC", (500, 5, 1), k=4000)
+    log = log_of_columns(range(len(labels)), labels)
+    result = mine(log, Search(counting="head", max_span="600", min_fr=1, max_size=2))
+    expected = {}
+    for time, first in enumerate(labels):
+        for each in [(first,), *((first, later) for later in set(labels[time + 1 : time + 601]))]:
+            expected[each] = expected.get(each, 0) + 1
+    assert counts_by_labels(result) == expected

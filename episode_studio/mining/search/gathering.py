@@ -14,6 +14,7 @@ from episode_studio.mining.search.intrinsics import (
 )
 
 BATCH = 1 << 19  # candidates that are gathered before their patterns are counted
+_FAR = 128  # events
 _STAGES = 4  # at which a grouped list may be given up
 
 
@@ -31,6 +32,28 @@ def _list_events(
     for event in range(low, high):
         candidates[filled], their_labels[filled] = link << 32 | event, labels[event]
         filled += 1
+    return filled
+
+
+@inner_kernel
+def _list_firsts(
+    labels: Ints,
+    previous_alike: Ints,
+    low: int,
+    high: int,
+    link: int,
+    candidates: Longs,
+    their_labels: Ints,
+    filled: int,
+) -> int:
+    """As `_list_events`, but only the first event of each label."""
+    for event in range(low, high):
+        is_first = previous_alike[np.uint64(event)] < low
+        # Far into a window nearly all are repeats, and only there would a branch be foreseen.
+        if event < low + _FAR or is_first:
+            candidates[np.uint64(filled)] = link << 32 | event
+            their_labels[np.uint64(filled)] = labels[np.uint64(event)]
+            filled += is_first
     return filled
 
 
@@ -144,10 +167,9 @@ def gather_grouped(
                         labels, low, covered, group, candidates, their_labels, filled
                     )
                     continue
-                for follower in range(low, covered):
-                    candidates[np.uint64(filled)] = group << 32 | follower
-                    their_labels[np.uint64(filled)] = labels[np.uint64(follower)]
-                    filled += previous_alike[np.uint64(follower)] < low
+                filled = _list_firsts(
+                    labels, previous_alike, low, covered, group, candidates, their_labels, filled
+                )
             begin = until
             if least and not _has_frequent_label(their_labels, bounds[row], filled, least, tally):
                 filled = bounds[row]
