@@ -169,7 +169,7 @@ def _take_chains(
         members[member, _USED] = 0
     count = 0
     for start in range(member_count - size + 1):
-        if members[start, _USED]:
+        if members[np.uint64(start), _USED]:
             continue
         if _finish_chain(members, slots, memo, size, start, stop):
             for step in range(size):
@@ -179,7 +179,8 @@ def _take_chains(
                 if len(taken):
                     taken[(taken_before + count) * size + step] = members[link, _EVENT]
             count += 1
-        if count == most or stop[0] or members[start, _LATER] < needs[members[start, _SLOT]]:
+        first = members[np.uint64(start)]
+        if count == most or stop[0] or first[_LATER] < needs[np.uint32(first[_SLOT])]:
             break
     memo[_MEMO_SIZE, _TRIED] += member_count
     return count

@@ -51,7 +51,10 @@ class ParallelGrower:
         if len(patterns) == 0:
             return
         table, rows = patterns.table, patterns.label_rows()
-        table[:, COUNT] = self._counter.count(patterns, rows, np.arange(len(rows) + 1))
+        if patterns.size == 1:
+            table[:, COUNT] = table[:, END] - table[:, BEGIN]
+        else:
+            table[:, COUNT] = self._counter.count(patterns, rows, np.arange(len(rows) + 1))
         table[:, BOUND] = table[:, COUNT]
         if bridges := self._max_size - patterns.size:
             sizes = np.full(len(rows), self._max_size)

@@ -35,6 +35,7 @@ from episode_studio.mining.search.threads import Scratch
 
 _NOTHING = np.empty(0, np.int32)
 _LAST_STAMP = 255
+_DENSE = 8  # events to an entry, so that two lie in a line of the cache
 _FITS_THE_CACHE = 1 << 17  # events
 
 
@@ -124,7 +125,7 @@ def _fetch_ahead(
 ) -> None:
     """Follow the links of the entries to come: the nearer an entry, the further down."""
     top = len(addresses) - 1
-    if len(first) > _FITS_THE_CACHE and place + LOOK_AHEAD < end:
+    if place + LOOK_AHEAD < end:
         event = entries_at(addresses[top])[place + LOOK_AHEAD] & EVENT
         prefetch(first, event)
         if stamp:
@@ -216,9 +217,12 @@ def _pick_occurrences(
             end = _keep_close_entries(entries, begin, end, breaks, close)
             begin, count = 0, table[row, END] - table[row, BEGIN] - end
         at[size - 1], floor = begin, 0
+        # The processor foresees a dense list's next events by itself.
+        is_scattered = len(first) > max(_FITS_THE_CACHE, _DENSE * (end - begin))
 
         while not stop[0] and _advance(addresses, joins, first, at, floor, used, stamp):
-            _fetch_ahead(addresses, at[size - 1], end, first, used, stamp)
+            if is_scattered:
+                _fetch_ahead(addresses, at[size - 1], end, first, used, stamp)
             if len(resume):
                 start = entries_at(addresses[0])[at[0]] & EVENT
                 last = entries_at(addresses[size - 1])[at[size - 1]] & EVENT
