@@ -213,3 +213,10 @@ def test_a_funnel_is_a_sequence_if_the_heading_or_the_user_says_so(read):
 def test_a_damaged_row_without_steps_is_reported(read):
     with pytest.raises(BadRowsError, match="row 5: more than 3 cells"):
         read(in_cells("journey", " > ") + "u5,,1,2,3\n")
+
+
+def test_the_options_that_were_found_give_the_same_sequences(read, write):
+    content = in_cells("journey", " > ").replace("count", "score1,score2").replace(",7", ",7,8")
+    first = read(content)
+    assert load([write(content)], first.options).log.label_names == first.log.label_names
+    assert read(content, layout="wide").log.label_names == ("s1", "s2", "s3")

@@ -36,7 +36,7 @@ def with_a_row_for_each_event(table: Table, options: ReadOptions) -> Table:
     if is_settled and not is_given:
         return table
     head, periods = table.frame.head(_FIRST_ROWS), _numbered_alike(table.frame.columns)
-    if len(periods) > 1 and (is_given or (table.has_header and _holds_labels(head, periods))):
+    if table.has_header and _holds_labels(head, periods, is_given=is_given):
         return _unpivoted(table, periods)
     for cells in head.select(cs.string() | cs.categorical()).cast(pl.String):
         delimiter = between_steps(_unbracketed(cells), is_sure=is_given)
@@ -47,7 +47,9 @@ def with_a_row_for_each_event(table: Table, options: ReadOptions) -> Table:
             return _parted(table, cells.name, delimiter)
     if not is_given:
         return table
-    if not (periods := [name for name in head.columns[1:] if name not in options.case]):
+    if len(periods) < 2:
+        periods = [name for name in head.columns[1:] if name not in options.case]
+    if not periods:
         raise InputError("A table with a column for each period needs several columns.")
     return _unpivoted(table, periods)
 
@@ -79,7 +81,7 @@ def _times_in(frame: pl.DataFrame) -> tuple[int, bool]:
     return named, has_dates or named > 3
 
 
-def _holds_labels(frame: pl.DataFrame, periods: list[str]) -> bool:
+def _holds_labels(frame: pl.DataFrame, periods: list[str], *, is_given: bool) -> bool:
     if len(periods) < _FEWEST_PERIODS:
         return False
     named, has_dates = _times_in(frame.drop(periods))
@@ -94,7 +96,7 @@ def _holds_labels(frame: pl.DataFrame, periods: list[str]) -> bool:
     are_whole = all(each.removesuffix(".0").isdigit() for each in every)
     if looks == {"number"} and (len(every) > 30 or not are_whole):
         return False  # measurements
-    if looks == {"number"} or has_dates:
+    if not is_given and (looks == {"number"} or has_dates):
         raise _question(
             f"The cells under {periods[0]} to {periods[-1]} could be a state for each period."
         )
