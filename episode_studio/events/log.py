@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from episode_studio.events.arrays import Bools, Ints, Longs
+from episode_studio.events.arrays import Bools, Ints, Longs, counts_of
 from episode_studio.events.clock import Clock
 from episode_studio.events.source import Source
 
@@ -61,12 +61,7 @@ class EventLog:
 
     @cached_property
     def label_counts(self) -> Longs:
-        # In pieces, since numpy would widen all the labels to 64 bits at once.
-        pieces = np.array_split(self.labels, len(self) // (2**16 + 4 * len(self.label_names)) + 1)
-        counts = np.zeros(len(self.label_names), np.int64)
-        for piece in pieces:
-            counts += np.bincount(piece, minlength=len(counts))
-        return counts
+        return counts_of(self.labels, len(self.label_names))
 
     @cached_property
     def labels_by_count(self) -> Ints:

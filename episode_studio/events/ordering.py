@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from episode_studio.events.arrays import Bools, Ints, Longs
+from episode_studio.events.arrays import Bools, Ints, Longs, counts_of, in_stretches
 from episode_studio.events.clock import Clock
 from episode_studio.events.log import EventLog, Ties
 from episode_studio.events.source import Source, are_small_numbers, coded
@@ -17,7 +17,6 @@ from episode_studio.events.threads import in_threads
 
 Column = TypeVar("Column", Ints, Longs)
 
-_STRETCH = 65_536
 _WORTH_THREADS = 250_000  # rows
 
 
@@ -139,7 +138,7 @@ def in_order(keys: Sequence[Ints | Longs]) -> Longs | None:
     keys = keys[: _needed_keys(keys)]
     order = None
     count = len(keys[0]) if keys else 0
-    position_bits, stretches = count.bit_length(), _stretches(count)
+    position_bits, stretches = count.bit_length(), in_stretches(count)
     for digit in _digits(keys, 64 - position_bits):
         packed = np.arange(count, dtype=np.uint64)
         for stretch in stretches:
@@ -201,11 +200,6 @@ def _digits(keys: Sequence[Ints | Longs], bits: int) -> list[list[tuple[Ints | L
     return digits
 
 
-def _stretches(count: int, length: int = _STRETCH) -> list[slice]:
-    """Pieces that stay in the cache, and take no memory to speak of."""
-    return [slice(start, start + length) for start in range(0, count, length)]
-
-
 def _numbered(texts: pl.Series) -> tuple[pl.Series, Ints, Longs]:
     """The distinct texts by code point, each text's index among them, and how often each occurs."""
     is_number = are_small_numbers(texts)  # and thus its own code
@@ -213,12 +207,10 @@ def _numbered(texts: pl.Series) -> tuple[pl.Series, Ints, Longs]:
         texts = coded(texts)
     codes = texts.to_physical()
     indexes = np.empty(len(codes), np.int32)
-    counts = np.zeros(cast(int, codes.max() or 0) + 1, np.int64)
-    # In stretches, since numpy would widen all the codes to 64 bits at once.
-    stretches = _stretches(len(codes), max(_STRETCH, 4 * len(counts)))
+    stretches = in_stretches(len(codes))
     for stretch in stretches:
         indexes[stretch] = codes[stretch].to_numpy()
-        counts += np.bincount(indexes[stretch], minlength=len(counts))
+    counts = counts_of(indexes, cast(int, codes.max() or 0) + 1)
     used = np.flatnonzero(counts)
     names = pl.Series(used.astype(np.uint32))
     names = (names if is_number else names.cat.to(texts.dtype)).cast(pl.String)
