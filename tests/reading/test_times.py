@@ -584,3 +584,8 @@ def test_parts_that_pandas_wrote_with_a_point(events):
     rows = "2026.0,1.0,25.0,14.0,5.0,A\n2026.0,1.0,26.0,0.0,30.0,B\n"
     content = "year,month,day,hour,minute,event\n" + rows
     assert events(content) == [("2026-01-25 14:05:00", "A"), ("2026-01-26 00:30:00", "B")]
+
+
+def test_milliseconds_that_get_a_point_only_far_down(events):
+    rows = "".join(f"{second},5,A\n" for second in range(2500))
+    assert events(f"time,ms,event\n{rows}2500,12.0,B\n")[-1] == ("2500.012", "B")

@@ -65,7 +65,7 @@ def fraction_digits(heading: str) -> int:
 def _as_part(cells: pl.Series) -> pl.Series:
     """pandas writes the whole numbers of a column with a gap as `12.0`."""
     texts = tidy_text(cells)
-    return texts.str.strip_suffix(".0") if texts.head(2000).str.ends_with(".0").any() else texts
+    return texts.str.strip_suffix(".0") if texts.str.ends_with(".0").any() else texts
 
 
 def _with_offset_of(heading: str, cells: pl.Series) -> pl.Series:
