@@ -18,7 +18,7 @@ def find_bad_rows(
     drafts: Sequence[Draft], labels: pl.Series, times: Times | None
 ) -> tuple[Bools, BadRows | None]:
     """Which rows of all the files are good, and an account of the others."""
-    has_label = np.ones(len(labels), np.bool_)
+    has_label = np.ones(len(labels), np.bool_)  # quicker than unpacking polars' bits
     has_label[labels.is_null().arg_true()] = False
     is_good = has_label & (True if times is None else times.readable)
     examples: list[tuple[str, int, str, str]] = []

@@ -38,10 +38,10 @@ def with_a_row_for_each_event(table: Table, options: ReadOptions) -> Table:
     head, periods = table.frame.head(_FIRST_ROWS), _numbered_alike(table.frame.columns)
     if table.has_header and _holds_labels(head, periods, is_given=is_given):
         return _unpivoted(table, periods)
+    events = {name for name in head.columns if weight_of(name, EVENT_WORDS) >= 3}
     for cells in head.select(cs.string() | cs.categorical()).cast(pl.String):
-        delimiter = between_steps(_unbracketed(cells), is_sure=is_given)
-        others = (name for name in head.columns if name != cells.name)
-        if delimiter and (is_given or all(weight_of(name, EVENT_WORDS) < 3 for name in others)):
+        may_be = is_given or events <= {cells.name}  # beside an event, a sequence is a detail
+        if may_be and (delimiter := between_steps(_unbracketed(cells), is_sure=is_given)):
             if not is_given and (delimiter in (" ", "-") or _times_in(head)[1]):
                 raise _question(f"Each cell under {cells.name} could be a sequence of events.")
             return _parted(table, cells.name, delimiter)
