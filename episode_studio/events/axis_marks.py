@@ -45,7 +45,10 @@ def number_ticks(
     longest = max(len(_number_text(end // step * step, step)) for end in (low, high))
     step = _round_step(max(step, (high - low) / Fraction(max(most * _CHARACTERS / longest, 1))))
     values = _multiples(step, low, high)
-    return Ticks(tuple((float((v - low) / (high - low)), _number_text(v, step)) for v in values))
+    first, gap = -low % step / (high - low), step / (high - low)
+    parts = first.denominator * gap.denominator
+    shares = (part / parts for part in range(int(first * parts), parts + 1, int(gap * parts)))
+    return Ticks(tuple(zip(shares, (_number_text(value, step) for value in values), strict=True)))
 
 
 def duration_ticks(clock: Clock, low: float, high: float, most: float) -> Ticks:
@@ -140,6 +143,6 @@ def _multiples(step: Exact, low: Fraction, high: Fraction) -> list[Exact]:
 
 
 def _number_text(value: Exact, step: Exact) -> str:
-    digits = len(str(step.denominator - 1)) if step < 1 else 0
-    whole, part = divmod(int(abs(value) * 10**digits), 10**digits)
-    return ("−" if value < 0 else "") + f"{whole:,}" + (f".{part:0{digits}}" if digits else "")
+    digits = len(str(step.denominator - 1)) if step.denominator > 1 else 0
+    whole, part = divmod(abs(value.numerator) * 10**digits // value.denominator, 10**digits)
+    return "−" * (value.numerator < 0) + f"{whole:,}" + (f".{part:0{digits}}" if digits else "")

@@ -53,13 +53,19 @@ class Axis:
     def value_at(self, place: float) -> float:
         return (10 ** min(place, 300) if self.is_log else place) * self.unit
 
+    def marks_in(self, view: Sequence[float], pixels: float, usual_room: int) -> list[Mark]:
+        """By share of the places in `view`, which take so many pixels."""
+        low, high = view
+        marks = self.marks_between(low, high, max(pixels / (self.mark_room or usual_room), 1))
+        return [((place - low) / (high - low), text) for place, text in marks]
+
     def marks_between(self, low: float, high: float, most: float) -> list[Mark]:
         """By place, for the part of the axis that is in view."""
         if self.marks is None and not (self.is_log and high - low > 1):
             start, end = (self.value_at(place) / self.unit for place in (low, high))
             marks = number_ticks(start, end, most, Fraction(self.finest / self.unit)).marks
-            offered = [((start + at * (end - start)) * self.unit, text) for at, text in marks]
-            return [(float(self.places(value)), text) for value, text in offered]
+            places = self.places([(start + at * (end - start)) * self.unit for at, _ in marks])
+            return list(zip(places.tolist(), (text for _, text in marks), strict=True))
         taken: list[Mark] = []
         for value, text in _round_powers(low, high) if self.marks is None else self.marks:
             place = float(self.places(value))

@@ -1,12 +1,13 @@
 """Charts on pyqtgraph, in the data's own coordinates, with zoom and pan."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFontMetricsF,
@@ -18,6 +19,7 @@ from PySide6.QtGui import (
     QPixmap,
     QResizeEvent,
     QTransform,
+    QWheelEvent,
 )
 from PySide6.QtWidgets import (
     QGraphicsItem,
@@ -36,33 +38,11 @@ GESTURES = "Wheel to zoom, drag to pan, double-click to see it all."
 
 # The point of a text that stands at its place: (0, 0) is its top left, (1, 1) its bottom right.
 Anchor = tuple[float, float]
+Legend = Sequence[tuple[QColor, str]]
 
 _CLICK_SLACK = 4  # pixels
-_MARK_ROOM = {"bottom": 46, "left": 30}  # pixels
-
-
-class _AxisItem(pg.AxisItem):  # type: ignore[misc]
-    axis = Axis(0, 1)
-    picture: Any
-
-    def tickValues(self, low: float, high: float, size: float) -> list[tuple[int, list[float]]]:
-        most = max(size / (self.axis.mark_room or _MARK_ROOM[self.orientation]), 1)
-        self._texts = dict(self.axis.marks_between(min(low, high), max(low, high), most))
-        return [(1, list(self._texts))]
-
-    def tickStrings(self, values: list[float], *_: Any) -> list[str]:
-        return [self._texts[value] for value in values]
-
-    def boundingRect(self) -> QRectF:
-        """Wider, since pyqtgraph drops a label that sticks out, as those at the ends do."""
-        return QRectF(super().boundingRect()).adjusted(-LINE, -LINE, LINE, LINE)
-
-    def paint(self, painter: QPainter, *_: Any) -> None:
-        """Not through a QPicture, which a figure would scale by the screen's resolution."""
-        if self.picture is None:  # as pyqtgraph sets it at each change
-            self.picture = self.generateDrawSpecs(painter)
-        if self.picture:
-            self.drawPicture(painter, *self.picture)
+_WHEEL_ZOOM = 0.74  # the share that stays in view after one notch
+_MARK_WIDTH, _MARK_HEIGHT = 46, 30  # the pixels that a mark needs along its axis
 
 
 class Chart(pg.GraphicsView):  # type: ignore[misc]
@@ -78,13 +58,9 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
     def __init__(self, parent: paint.Plot | None = None) -> None:
         super().__init__(parent)
         self._box = pg.ViewBox(enableMenu=False)
-        self._axes = {side: _AxisItem(side, linkView=self._box) for side in _MARK_ROOM}
-        self.centralLayout.setSpacing(0)
         self.centralLayout.setContentsMargins(0, 0, 0, 0)
-        self.centralLayout.addItem(self._box, 0, 1)
-        for side, cell in (("left", (0, 0)), ("bottom", (1, 1))):
-            self.centralLayout.addItem(self._axes[side], *cell)
-            self._axes[side].hide()
+        self.centralLayout.addItem(self._box, 0, 0)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)  # the background holds the axes
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.across = self.up = Axis(0, 1)
         self._font = paint.plot_font(self.font())
@@ -92,10 +68,10 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
         self._pixel_ratio = 0.0  # of a figure; otherwise the screen's counts
         self._pinned: list[QGraphicsSimpleTextItem] = []
         self._drag: list[QPointF] = []  # where it began, and where the mouse was last
-        self._styled_for: object = None
+        self._has_grid: bool | None = None  # None until there are axes
         self._is_due = False
         self._box.disableAutoRange()
-        self._box.sigRangeChangedManually.connect(lambda _: self.zoomed.emit())
+        self._box.sigRangeChanged.connect(lambda *_: self.viewport().update())
         self.hide()
 
     # As in a `PlotWidget`, these are in the data's coordinates and not the scene's.
@@ -131,12 +107,12 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
         self.clear()
         while self._pinned:
             self.scene().removeItem(self._pinned.pop())
-        self.setBackground(theme.colour("base"))
+        self.viewport().update()
         if self._plot is not None:
             self._plot(self)
 
-    def set_axes(self, across: Axis, up: Axis, *, grid: bool = True) -> None:
-        """A line is left free above for `add_heading`; the title of `up` is written there."""
+    def set_axes(self, across: Axis, up: Axis, legend: Legend = (), *, grid: bool = True) -> None:
+        """The line above holds the title of `up` and the legend, or is free for `add_heading`."""
         box = self._box
         if (across, up) != (self.across, self.up):
             self.across, self.up = across, up
@@ -146,31 +122,65 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
             box.setMouseEnabled(across.zooms, up.zooms)
             x, y = (each.places(each.opens_on or (each.low, each.high)) for each in (across, up))
             self.setRange(xRange=x, yRange=y, padding=0)
-        if (look := (across, up, grid, self.size(), theme.is_dark())) != self._styled_for:
-            self._styled_for = look
-            self._style_axes(across, up, grid)
+        self._has_grid = grid
+        texts = [text for _, text in up.marks_between(*up.ends, self.height() / _MARK_HEIGHT)]
+        margin = math.ceil(max(map(self.text_width, texts), default=0)) + 16
+        below = LINE + (LINE - 1) * bool(across.title)
+        lines = self._legend_lines(legend, self.width() - margin - 14, up.title)
+        self.centralLayout.setContentsMargins(margin, LINE * len(lines) + 2, 14, below)
+        self.centralLayout.activate()
         title = paint.shortened_to(self.area.width() + 24, across.title, self._font)
         self.write(title, 0.5, 0, (0.5, -1.4), "text")
         self.write(up.title, 0, 1, (0, 1.25), "text")
+        for height, line in enumerate(lines):
+            self._write_legend(line, 1 + height * LINE / max(self.area.height(), 1))
 
-    def _style_axes(self, across: Axis, up: Axis, grid: bool) -> None:
-        for item in self._axes.values():
-            item.show()
-        texts = [text for _, text in up.marks_between(*up.ends, self.height() / 30)]
-        self.centralLayout.setContentsMargins(0, LINE + 2, 14, (LINE - 1) * bool(across.title))
-        self._axes["left"].setWidth(max(map(self.text_width, texts), default=0) + 16)
-        self._axes["bottom"].setHeight(LINE)
-        self.centralLayout.activate()
-        for side, axis in (("left", up), ("bottom", across)):
-            item = self._axes[side]
-            item.axis = axis
-            item.setStyle(tickFont=self._font, tickAlpha=255, tickLength=0 if grid else 3)
-            item.setStyle(textFillLimits=[(0, 2)])  # the axis has already thinned its marks
-            item.setPen(pg.mkPen(None))
-            item.setTickPen(self._pen(theme.colour("grid" if grid else "muted")))
-            item.setTextPen(theme.colour("muted"))
-            item.setGrid(grid and 255)
-            item.setZValue(-1000)
+    def _legend_lines(self, legend: Legend, width: float, title: str) -> list[Legend]:
+        """From the title's line upwards, and each from the right."""
+        lines: list[Legend] = [[]]
+        room = width - self.text_width(title)
+        for entry in reversed(legend):
+            if (needed := self.text_width(entry[1]) + 26) > room:
+                lines.append([])
+                room = width
+            lines[-1] = [*lines[-1], entry]
+            room -= needed
+        return lines
+
+    def _write_legend(self, line: Legend, y: float) -> None:
+        x, width = 1.0, max(self.area.width(), 1)
+        for colour, name in line:
+            self.write(name, x, y, (1, 1.25), "text")
+            x -= (self.text_width(name) + 4) / width
+            self.write("●", x, y, (1, 1.25))
+            self._pinned[-1].setBrush(colour)
+            x -= 22 / width
+
+    def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        painter.fillRect(rect, theme.colour("base"))
+        self._draw_axes(painter)
+
+    def _draw_axes(self, painter: QPainter) -> None:
+        if self._has_grid is None:
+            return
+        area, (xs, ys) = self.area, self._box.viewRange()
+        line = paint.pen(theme.colour("grid" if self._has_grid else "muted"))
+        painter.setFont(self._font)
+        for share, text in self.across.marks_in(xs, area.width(), _MARK_WIDTH):
+            x, width = area.left() + share * area.width(), self.text_width(text) + 2
+            painter.setPen(line)
+            end = area.top() if self._has_grid else area.bottom() + 3
+            painter.drawLine(QLineF(x, area.bottom(), x, end))
+            box = QRectF(x - width / 2, area.bottom() + 1, width, LINE - 1)
+            box.moveLeft(max(min(box.left(), self.width() - width), 0))
+            paint.draw_text(painter, box, text, align=paint.CENTRE)
+        for share, text in self.up.marks_in(ys, area.height(), _MARK_HEIGHT):
+            y = area.bottom() - share * area.height()
+            painter.setPen(line)
+            end = area.right() if self._has_grid else area.left() - 3
+            painter.drawLine(QLineF(area.left(), y, end, y))
+            box = QRectF(0, y - LINE / 2, area.left() - 5, LINE)
+            paint.draw_text(painter, box, text, align=paint.RIGHT)
 
     # Pixels and values
 
@@ -204,16 +214,6 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
         room = self.area.width() - self.text_width(remark) - 8 * bool(remark)
         self.write(paint.shortened_to(room, name, self._font), 0, y, (0, 1.25), "text")
         self.write(remark, 1, y, (1, 1.25))
-
-    def add_legend(self, entries: Sequence[tuple[QColor, str]]) -> None:
-        """On the right of the line above, where `add_heading` would put its remark."""
-        x, width = 1.0, max(self.area.width(), 1)
-        for colour, name in reversed(entries):
-            self.write(name, x, 1, (1, 1.25), "text")
-            x -= (self.text_width(name) + 4) / width
-            self.write("●", x, 1, (1, 1.25))
-            self._pinned[-1].setBrush(colour)
-            x -= 22 / width
 
     def add_text(self, text: str, x: float, y: float, anchor: Anchor, role: str = "text") -> None:
         """Text that belongs to a point of the data."""
@@ -280,7 +280,18 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
         pen.setCosmetic(True)
         return pen
 
-    # The mouse. The wheel is pyqtgraph's own.
+    # The mouse
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Over the marks of an axis, it zooms only that axis."""
+        box, point = self._box, event.position()
+        x, y = box.mouseEnabled()
+        zooms = x and point.x() >= self.area.left(), y and point.y() <= self.area.bottom()
+        event.setAccepted(any(zooms))
+        if any(zooms):
+            factor = _WHEEL_ZOOM ** (event.angleDelta().y() / 120)
+            box.scaleBy([factor if each else None for each in zooms], box.mapSceneToView(point))
+            self.zoomed.emit()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._drag = [event.position()] * 2
@@ -325,6 +336,10 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
         twin.scene().prepareForPaint()
         # Not `render`: under its clip, Qt's SVG writer cuts every shape to the last text's box.
         corner = QTransform.fromTranslate(rect.left(), rect.top())
+        painter.save()
+        painter.setTransform(corner, combine=True)
+        twin._draw_axes(painter)
+        painter.restore()
         for item in twin.scene().items(Qt.SortOrder.AscendingOrder):
             if item.isVisible():
                 painter.save()

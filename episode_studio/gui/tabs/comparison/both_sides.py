@@ -94,6 +94,7 @@ def _plot_times(sides: BothSides, chart: Chart) -> None:
     chart.set_axes(
         Axis(0, 1, title, marks=ticks.marks, zooms=False, mark_room=30),
         Axis(-1.1 * top, 1.1 * top, marks=marks, zooms=False, mark_room=12),
+        [(theme.series_colour(side), f"Side {side + 1}") for side in (0, 1)],
     )
     edges = np.linspace(0, 1, _BINS + 1)
     for side, counts in enumerate(sides.counts):
@@ -101,17 +102,18 @@ def _plot_times(sides: BothSides, chart: Chart) -> None:
         heights = counts[used] * (1, -1)[side]
         lows, highs = np.minimum(heights, 0), np.maximum(heights, 0)
         chart.add_bars(theme.series_colour(side), edges[used], edges[used + 1], lows, highs)
-    chart.add_legend([(theme.series_colour(side), f"Side {side + 1}") for side in (0, 1)])
 
 
 def _plot_durations(sides: BothSides, chart: Chart) -> None:
     marks = [(share, percent_text(share)) for share in (0.0, 1.0, 0.5)]
     across = Axis.of_durations(sides.clock, 0, sides.longest * 1.08, "Done within")
-    chart.set_axes(across, Axis(0, 1.04, marks=marks, zooms=False, mark_room=12))
-    medians = []
-    for side, quantiles in enumerate(sides.quantiles):
-        if quantiles is not None:
-            colour = theme.series_colour(side)
-            chart.add_curve(quantiles, _SHARES, colour, np.where(_SHARES == 0.5, 7, 0))
-            medians.append((colour, sides.clock.duration_text(quantiles[len(_SHARES) // 2])))
-    chart.add_legend(medians)
+    curves = [
+        (theme.series_colour(side), quantiles)
+        for side, quantiles in enumerate(sides.quantiles)
+        if quantiles is not None
+    ]
+    middle = len(_SHARES) // 2
+    medians = [(colour, sides.clock.duration_text(each[middle])) for colour, each in curves]
+    chart.set_axes(across, Axis(0, 1.04, marks=marks, zooms=False, mark_room=12), medians)
+    for colour, quantiles in curves:
+        chart.add_curve(quantiles, _SHARES, colour, np.where(_SHARES == 0.5, 7, 0))

@@ -127,7 +127,10 @@ class MapPlot(ChartPlot):
             return
         scatter = picture.scatter
         across, up = scatter.across, scatter.up
-        chart.set_axes(across, up)
+        legend = [(colour, f"{len(n.nodes):,} {name}") for n, colour, name in self._layers(picture)]
+        if lacking := len(scatter.result) - len(picture.shown.nodes) - len(picture.hidden.nodes):
+            legend.append((QColor(Qt.GlobalColor.transparent), f"{lacking:,} without a value"))
+        chart.set_axes(across, up, legend)
         x, y = map(self.threshold, scatter.columns)
         if x is not None:
             chart.add_line([x, x], [up.low, up.high], "text")
@@ -139,10 +142,6 @@ class MapPlot(ChartPlot):
                 chart.add_points(*_values(scatter, layer.seen), colour, dots)
             else:
                 chart.add_shades(layer.opacity, picture.view, colour)
-        legend = [(colour, f"{len(n.nodes):,} {name}") for n, colour, name in self._layers(picture)]
-        if lacking := len(scatter.result) - len(picture.shown.nodes) - len(picture.hidden.nodes):
-            legend.append((QColor(Qt.GlobalColor.transparent), f"{lacking:,} without a value"))
-        chart.add_legend(legend)
         if len(picture.selected.nodes) <= MOST_HIGHLIGHTED:
             _name_points(chart, scatter, picture.selected.seen)
 

@@ -65,9 +65,9 @@ class DelaysPlot(ChartPlot):
         sides = edges - 0.5  # so that a bar of one tick stands on its value
         top = max(int((background + linked).max()), 1) * 1.08
         across = Axis.of_durations(clock, sides[0], sides[-1], title)
-        chart.set_axes(across, Axis(0, top, "Pairs", finest=1))
         grey, colour = theme.colour("disabled"), theme.series_colour(0)
-        chart.add_legend([(colour, "the link")] * bool(linked.any()) + [(grey, "background")])
+        legend = [(colour, "the link")] * bool(linked.any()) + [(grey, "background")]
+        chart.set_axes(across, Axis(0, top, "Pairs", finest=1), legend)
         chart.add_bars(grey, sides[:-1], sides[1:], 0, background)
         chart.add_bars(colour, sides[:-1], sides[1:], background, background + linked)
         chart.add_line([0, 0], [0, top], "text")

@@ -1,7 +1,10 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QGraphicsSimpleTextItem
 
 from episode_studio.gui import theme
 from episode_studio.gui.tabs.episodes.map_points import axis_of
@@ -137,6 +140,27 @@ def test_the_wheel_zooms_about_the_mouse_and_a_double_click_shows_all(view, stat
     assert state.selection.patterns == (serial("BC"),) and chart.viewRect() != whole
     QTest.mouseDClick(chart.viewport(), LEFT, PLAIN, at(plot, 0.7, 2.1))
     assert chart.viewRect() == whole
+
+
+@pytest.mark.parametrize("axis", ["across", "up"])
+def test_over_the_marks_of_an_axis_the_wheel_zooms_only_that_axis(view, axis):
+    chart, is_across = view.plot.chart, axis == "across"
+    whole, beside = chart.viewRect(), QPoint(30, 6) if is_across else QPoint(-6, -30)
+    turn_wheel(chart.viewport(), chart.area.bottomLeft().toPoint() + beside, 240)
+    part = chart.viewRect()
+    shares = part.width() / whole.width(), part.height() / whole.height()
+    assert shares == pytest.approx((0.55, 1) if is_across else (1, 0.55), abs=0.01)
+
+
+@pytest.mark.parametrize("width", [240, 330, 900])
+def test_the_legend_covers_no_other_text(view, settle, width):
+    view.plot.setFixedWidth(width)
+    settle()
+    assert {"3 in the table", "3 without a value", "1.0"} <= set(texts_of(view.plot))
+    items = view.plot.chart.scene().items()
+    boxes = [it.sceneBoundingRect() for it in items if isinstance(it, QGraphicsSimpleTextItem)]
+    assert all(view.plot.chart.sceneRect().contains(box) for box in boxes)
+    assert not any(one.intersects(other) for one, other in combinations(boxes, 2))
 
 
 def test_the_legend_counts_the_patterns_that_cannot_be_placed(view):
