@@ -44,8 +44,9 @@ class NoticeBar(QFrame):
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.button = QPushButton("Mine")
-        # Or the table below would jump whenever the button comes or goes.
-        self.text.setMinimumHeight(self.button.sizeHint().height())
+        # Or the table below would jump whenever the button or a second line comes or goes.
+        two_lines = self.fontMetrics().size(0, "\n").height()
+        self.text.setMinimumHeight(max(self.button.sizeHint().height(), two_lines))
         self.button.clicked.connect(self._accept)
         soon = QTimer(self, singleShot=True, interval=0)  # a worker is idle before it delivers
         soon.timeout.connect(self._refresh)
@@ -64,8 +65,9 @@ class NoticeBar(QFrame):
 
     def set_on_mining(self, is_on: bool) -> None:
         """On the other tabs it appears only while the log is not as the user asked for it."""
-        self._is_on_mining = is_on
-        self._refresh()
+        if is_on != self._is_on_mining:
+            self._is_on_mining = is_on
+            self._refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()

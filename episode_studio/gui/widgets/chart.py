@@ -14,6 +14,7 @@ from PySide6.QtGui import (
     QImage,
     QMouseEvent,
     QPainter,
+    QPainterPath,
     QPaintEvent,
     QPen,
     QPixmap,
@@ -23,7 +24,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import (
     QGraphicsItem,
+    QGraphicsPathItem,
     QGraphicsPixmapItem,
+    QGraphicsScene,
     QGraphicsSimpleTextItem,
     QStyleOptionGraphicsItem,
 )
@@ -61,6 +64,7 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
         self.centralLayout.setContentsMargins(0, 0, 0, 0)
         self.centralLayout.addItem(self._box, 0, 0)
         self.setCacheMode(self.CacheModeFlag.CacheNone)  # the background holds the axes
+        self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)  # items are few
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.across = self.up = Axis(0, 1)
         self._font = paint.plot_font(self.font())
@@ -233,8 +237,11 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
         self.add_points(xs, ys, colour, dots)
 
     def add_line(self, xs: ArrayLike, ys: ArrayLike, role: str, *, dashed: bool = True) -> None:
-        line = self._pen(theme.colour(role), dashed=dashed)
-        self.addItem(pg.PlotCurveItem(*self._places(xs, ys), pen=line))
+        path = QPainterPath()
+        path.addPolygon([*map(QPointF, *self._places(xs, ys))])
+        item = QGraphicsPathItem(path)
+        item.setPen(self._pen(theme.colour(role), dashed=dashed))
+        self.addItem(item)
 
     def add_segments(self, xs: ArrayLike, ys: ArrayLike, colour: QColor) -> None:
         """A line from each even point to the next."""

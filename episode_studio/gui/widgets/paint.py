@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import cast
 
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
@@ -105,6 +106,7 @@ def text_width(painter: QPainter, text: str) -> float:
     return QFontMetricsF(painter.font()).horizontalAdvance(text) + 2
 
 
+@lru_cache(4096)
 def shortened_to(width: float, text: str, font: QFont) -> str:
     """One line, without its middle if it is wider than `width`."""
     line = " ".join(text.splitlines())

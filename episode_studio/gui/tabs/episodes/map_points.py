@@ -82,16 +82,24 @@ class Layer:
     def of(scatter: Scatter, nodes: Ints, view: QRectF, size: QSize) -> "Layer":
         nodes = scatter.placed(nodes)
         seen, cells = scatter.cells(nodes, view, size)
-        if len(seen) <= MOST_DOTS:
-            return Layer(nodes, seen, cells, None)
-        spread = np.zeros((size.height() + 2, size.width() + 2), np.float32)
-        counts = np.bincount(cells, minlength=size.width() * size.height())
-        spread[1:-1, 1:-1] = counts.reshape(size.height(), size.width())
-        spread = spread[:-2] + spread[1:-1] + spread[2:]  # each point covers 3 × 3 pixels
-        spread = spread[:, :-2] + spread[:, 1:-1] + spread[:, 2:]
-        density = np.log(spread + 1)
-        opacity = (110 + 145 / density.max() * density).astype(np.uint8) * (spread > 0)
-        return Layer(nodes, seen, cells, opacity)
+        return Layer(nodes, seen, cells, _opacity(cells, size) if len(seen) > MOST_DOTS else None)
+
+
+def _opacity(cells: Longs, size: QSize) -> Bytes:
+    """Each point covers 3 × 3 pixels. The sums are in place, since fresh memory costs the most."""
+    height, width = size.height(), size.width()
+    counts = np.zeros((height + 2, width + 2), np.float32)
+    counts[1:-1, 1:-1] = np.bincount(cells, minlength=width * height).reshape(height, width)
+    tall = counts[:-2] + counts[1:-1]
+    tall += counts[2:]
+    shades = tall[:, :-2] + tall[:, 1:-1]
+    shades += tall[:, 2:]
+    is_covered = shades > 0
+    shades += 1
+    np.log(shades, out=shades)
+    shades *= 145 / shades.max()
+    shades += 110
+    return np.multiply(shades.astype(np.uint8), is_covered)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,15 @@
 row, so the grid keeps its own, as an array."""
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import (
+    QItemSelection,
+    QItemSelectionModel,
+    QRect,
+    QRectF,
+    QSignalBlocker,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import (
     QFontMetricsF,
     QKeyEvent,
@@ -84,6 +92,7 @@ class Grid(QTableView):
         if self._wraps and rows is not None and len(rows.ids):
             self._measure(rows)
         self._fit()
+        self.executeDelayedItemsLayout()  # else it comes after the painting, and repeats that
         self.updateGeometries()
         self._choose(self.chosen)
 
@@ -238,15 +247,18 @@ class Grid(QTableView):
             metrics, kept = QFontMetricsF(self.font()), self.header.order and self.header.order[0]
             room = self.viewport().width()
             widths |= column_widths(self.rows, metrics, room, self._item_width, kept)
-        for column, name in enumerate(self._model.names):
-            self.setColumnHidden(column, name not in widths)
-            self.setColumnWidth(column, widths.get(name, 0))
         room = widths.get(ITEM, 0)
         heights = [item.height(room) for item in self._sample] or [ROW_HEIGHT]
-        self.verticalHeader().setDefaultSectionSize(sorted(heights)[len(heights) * 9 // 10])
-        for row, item in enumerate(self._first_rows):
-            self.setRowHeight(row, item.height(room))
-        self._fit_rows(self.verticalScrollBar().value())
+        # Told of new sizes, Qt would paint the table a second time, from a timer.
+        with QSignalBlocker(self.header), QSignalBlocker(self.verticalHeader()):
+            for column, name in enumerate(self._model.names):
+                self.setColumnHidden(column, name not in widths)
+                self.setColumnWidth(column, widths.get(name, 0))
+            self.verticalHeader().setDefaultSectionSize(sorted(heights)[len(heights) * 9 // 10])
+            for row, item in enumerate(self._first_rows):
+                self.setRowHeight(row, item.height(room))
+            self._fit_rows(self.verticalScrollBar().value())
+        self.viewport().update()
         self.fitted.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from episode_studio.gui import theme, worker
 from episode_studio.gui.tabs.episodes.table import PatternTable
+from episode_studio.gui.widgets.grid.rows import Rows
 from episode_studio.mining.result import Result
 from episode_studio.model.pattern import Pattern
 from episode_studio.model.settings import Quality, Shape
@@ -37,6 +38,19 @@ ALL = ["A → B → C", "A → B", "B → C", "A", "B", "C"]
 def table(with_result, shown):
     with_result(log_of(CHAIN), k="2", min_fr=2)
     return shown(PatternTable)
+
+
+def test_new_rows_and_a_new_width_are_painted_once(table, state, qtbot, monkeypatch):
+    painted, draw = [], Rows.draw_row
+    qtbot.wait(20)
+    monkeypatch.setattr(Rows, "draw_row", lambda *a: (painted.append(a[3]), draw(*a)))
+    grid = table.grid
+    for change in (lambda: grid.show_rows(grid.rows), lambda: table.resize(500, table.height())):
+        painted.clear()
+        change()
+        QApplication.sendPostedEvents()  # as in the event loop, painting comes before timers
+        qtbot.wait(20)
+        assert painted == list(range(len(ALL)))
 
 
 def test_it_says_what_to_do_at_each_stage(shown, state, with_log, with_result, settle):
