@@ -80,7 +80,7 @@ class Lists:
         self, parents: Frontier, windows: Windows, joins: int, min_length: int
     ) -> tuple[Frontier, int]:
         """The lists of the children of the first n parents, and n: as many as fit a batch."""
-        room = _FIRST_ROOM
+        room = _FIRST_ROOM + min(2 * int(parents.table[0, WORK]), _MOST_CANDIDATES // 2)
         while True:
             entries, labels, bounds = candidates = self.room_for(room, len(parents))
             source = (parents.table, parents.entries, self._indexed.labels, *windows)
@@ -96,12 +96,12 @@ class Lists:
                 )
                 children.table[:, ITEM] += joins
                 return children, done
-            room = 4 * len(entries)
-            if room > _MOST_CANDIDATES:
+            if room == _MOST_CANDIDATES:
                 raise InputError(
                     "The search would not fit in memory: too many events lie within the largest "
                     "span of each other. Lower the largest span, or collapse repeats."
                 )
+            room = min(4 * room, _MOST_CANDIDATES)
 
     def room_for(self, candidates: int, parents: int) -> Candidates:
         entries = self._scratch.empty("entries", candidates, np.int64)

@@ -189,17 +189,16 @@ def _take_chains(
 @inner_kernel
 def _link_members(last: Ints, members: Ints, member_count: int, slots: Longs) -> None:
     """For each member, the first beyond its reach, and how many of its label come later."""
+    for slot in range(len(slots)):
+        slots[slot, _LEFT] = slots[slot, _HELD]
     reach = 0
-    for member in range(member_count):
+    for member in range(np.uint64(member_count)):
         end = last[np.uint32(members[member, _EVENT])]
         while reach < member_count and members[np.uint64(reach), _EVENT] < end:
             reach += 1
-        members[member, _REACH] = reach
-        slots[np.uint32(members[member, _SLOT]), _LEFT] = 0
-    for member in range(member_count):
-        slot = np.uint32(members[member, _SLOT])
-        slots[slot, _LEFT] += 1
-        members[member, _LATER] = slots[slot, _HELD] - slots[slot, _LEFT]
+        own = np.uint32(members[member, _SLOT])
+        slots[own, _LEFT] -= 1
+        members[member, _REACH], members[member, _LATER] = reach, slots[own, _LEFT]
 
 
 @kernel

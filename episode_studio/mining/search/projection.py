@@ -60,13 +60,17 @@ class ProjectionGrower:
         starts = indexed.log.case_starts
         if self._has_itemsets:
             tokens[1:] -= indexed.after[:-1] > indexed.next_event[:-1]
-            originals = np.flatnonzero(~indexed.is_copy)
-            tokens, starts = tokens[originals], np.searchsorted(originals, starts)
-        tokens = np.insert(tokens, starts[1:], -4 + OPENS)
+            tokens = tokens[~indexed.is_copy]
+            starts = starts - np.searchsorted(np.flatnonzero(indexed.is_copy), starts)
+        length = len(tokens) + len(starts) - 1  # a mark ends each case
+        is_event = np.ones(length, np.bool_)
+        is_event[starts[1:] + np.arange(len(starts) - 1)] = False
+        line = np.zeros(length + SPARE, np.int32)
+        line[:length] = -4 + OPENS
+        line[:length][is_event] = tokens
         root = np.zeros((1, COLUMNS), np.int64)
-        root[0, END], root[0, WORK] = 1, len(tokens)
-        all_cases = np.array([len(tokens) << 32])
-        return self._project(None, root, all_cases, np.pad(tokens, (0, SPARE)), min_count)
+        root[0, END], root[0, WORK] = 1, length
+        return self._project(None, root, np.array([length << 32]), line, min_count)
 
     def extend(self, parents: Frontier, move: int, min_count: int) -> tuple[Frontier, int]:
         assert parents.tokens is not None
