@@ -13,18 +13,23 @@ Value = TypeVar("Value")
 _THREADS = min(os.cpu_count() or 1, 8)
 
 
-def in_threads(function: Callable[[Item], Value], items: Iterable[Item]) -> Iterator[Value]:
-    """Like `map`. It takes only a few items ahead, so they may be the blocks of a huge file."""
-    items = iter(items)
+def in_threads(
+    function: Callable[[Item], Value], items: Iterable[Item], spare: int = 0
+) -> Iterator[Value]:
+    """Like `map`. It takes only a few items ahead, so they may be the blocks of a huge file.
+
+    `spare` threads keep the cores busy if the calls often wait, as they do for a query of polars.
+    """
+    items, threads = iter(items), _THREADS + spare
     first = list(islice(items, 2))
     if len(first) < 2:  # not worth starting a thread
         yield from map(function, first)
         return
-    with ThreadPoolExecutor(_THREADS) as pool:
+    with ThreadPoolExecutor(threads) as pool:
         running: deque[Future[Value]] = deque()
         for item in chain(first, items):
             running.append(pool.submit(function, item))
-            if len(running) > _THREADS:
+            if len(running) > threads:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

@@ -22,6 +22,7 @@ def find_bad_rows(
     has_label[labels.is_null().arg_true()] = False
     is_good = has_label & (True if times is None else times.readable)
     examples: list[tuple[str, int, str, str]] = []
+    count = total = 0
     for each, rows in with_rows(drafts):
         own, start = is_good[rows], rows.start
         damaged = {
@@ -30,7 +31,12 @@ def find_bad_rows(
         if _ends_with_a_total(each, labels[rows]):
             damaged[len(own) - 1] = ("looks like a total", "")
         own[list(damaged)] = False
-        for row in np.flatnonzero(~own)[: _MOST_EXAMPLES - len(examples)].tolist():
+        bad, height, numbers = np.flatnonzero(~own), len(own), each.table.row_column
+        if numbers is not None:  # a row of the file is reported once, whatever events it holds
+            bad = bad[each.table.frame[numbers].gather(bad).is_first_distinct().to_numpy()]
+            height = each.table.frame[numbers].n_unique() + each.table.empty_cases
+        count, total = count + len(bad), total + height
+        for row in bad[: _MOST_EXAMPLES - len(examples)].tolist():
             if row in damaged:
                 problem, value = damaged[row]
             elif times is None or times.readable[start + row]:
@@ -39,13 +45,12 @@ def find_bad_rows(
                 value = _cells(each, row, each.options.time)
                 problem = "unreadable time" if value else "no time"
             value = value or _cells(each, row, each.table.frame.columns[:8])
-            # The events of a wide table start with the number of the row that they came from.
-            number = each.table.frame[row, 0] if each.table.found.layout == "wide" else row + 1
+            number = row + 1 if numbers is None else each.table.frame[row, numbers]
             examples.append((each.name, number, problem, value[:80]))
     if not examples:
         return is_good, None
     frame = pl.DataFrame(examples, ["file", "row", "problem", "value"], orient="row")
-    return is_good, BadRows(len(is_good) - int(is_good.sum()), len(is_good), frame)
+    return is_good, BadRows(count, total, frame)
 
 
 def _ends_with_a_total(each: Draft, labels: pl.Series) -> bool:

@@ -82,7 +82,7 @@ def load_drafts(drafts: Sequence[Draft], job: Job) -> Loaded:
     is_good, bad_rows = find_bad_rows(drafts, labels, times)
     if bad_rows is not None:
         is_agreed = all(each.options.skip_bad_rows for each in drafts)
-        if not is_agreed or bad_rows.count == bad_rows.total:
+        if not is_agreed or not is_good.any():
             raise BadRowsError(bad_rows)
     rows = Rows(labels, cases_of(drafts, times), times, is_good)
     remarks = [] if times is None else check_clocks(drafts, times, rows.cases, labels)

@@ -13,13 +13,15 @@ import polars as pl
 import pytest
 
 from episode_studio.errors import InputError
+from episode_studio.reading.formats.table import Table
 from episode_studio.reading.load import load
 from episode_studio.reading.notices import columns_in_use
 from episode_studio.reading.options import ReadOptions
 from episode_studio.reading.problems import AmbiguousReading
 from episode_studio.reading.roles.clues import Heading
-from episode_studio.reading.roles.evidence import follows_from
+from episode_studio.reading.roles.evidence import Sample, follows_from
 from episode_studio.reading.roles.points import WEIGHTS, points_of
+from episode_studio.reading.roles.scoring import Scoring
 from episode_studio.reading.roles.words import words_of
 from episode_studio.resource_files import RESOURCES
 
@@ -652,3 +654,59 @@ def test_two_subjects_who_are_seen_in_turn_are_no_state():
     ]
     frame = pl.DataFrame(rows, ["subject", "time", "event"], orient="row")
     assert load([frame], ReadOptions(no_case=True)).options[0].state == ()
+
+
+def scoring_of(frame):
+    sample = Sample([frame.cast(pl.String)], True, ReadOptions())
+    return Scoring(sample, ReadOptions(), Table(frame, "frame"))
+
+
+def visits(days=40):
+    """Five events a day, the newest first, with a start and an end."""
+    draw = random.Random(0)
+    starts = [1_700_000_000 + 17_280 * at + draw.randrange(60) * 60 for at in range(5 * days)][::-1]
+    ends = [start + draw.randrange(1, 55) * 60 for start in starts]
+    steps = draw.choices(STEPS[:4], k=len(starts))
+    frame = pl.DataFrame({"lepes": steps, "van": starts, "tot": ends})
+    return frame.with_columns(pl.from_epoch("van"), pl.from_epoch("tot"))
+
+
+@pytest.mark.parametrize(
+    ("names", "part", "days"),
+    [
+        ("hétfő kedd szerda csütörtök péntek szombat vasárnap", pl.col("van").dt.weekday() - 1, 40),
+        ("tél tavasz nyár ősz kikelet szüret", (pl.col("van").dt.month() - 1) // 2, 900),
+    ],
+)
+def test_a_column_that_follows_from_the_calendar_is_not_the_event(names, part, days):
+    calendar = pl.lit(pl.Series(names.split())).gather(part).alias("nap")
+    assert roles(visits(days).select("van", calendar, "lepes")) == "van,lepes,"
+
+
+def test_a_duration_is_not_an_earlier_time():
+    length = pl.format("00:{}", (pl.col("tot") - pl.col("van")).dt.total_minutes() // 2 + 10)
+    frame = visits().select(activity="lepes", Duration=length, From="van", To="tot")
+    frame = frame.with_columns(pl.col("From", "To").dt.strftime("%F %H:%M"))
+    assert roles(frame) == "From,activity,"
+    assert "after another time" not in scoring_of(frame).times[("From",)]
+
+
+def test_a_stand_in_for_never_is_not_an_earlier_time():
+    never = pl.when(pl.int_range(pl.len()) % 5 == 0).then(pl.datetime(1899, 12, 30))
+    frame = visits().select(TimeIn="van", TimeSeen=never.otherwise("van"), alarm="lepes")
+    assert "after another time" not in scoring_of(frame).times[("TimeIn",)]
+
+
+def test_the_number_of_a_message_is_not_the_case():
+    alarms = pl.col("lepes").replace_strict(STEPS[:4], [32, 47, 75, 91])
+    states = pl.Series(random.Random(1).choices(["$352", "$354", "$360", "$362", "$371"], k=200))
+    frame = visits().sort("lepes", maintain_order=True)
+    frame = frame.select(ID=alarms, StateID=states, time="van", MessageText="lepes")
+    assert ("ID",) not in scoring_of(frame).cases
+    assert roles(frame) == "time,MessageText,"
+
+
+def test_an_empty_column_changes_nothing(write):
+    draw = random.Random(0)
+    rows = "".join(f"{2801 + 20 * draw.randrange(20)},{33 + 7 * at}\n" for at in range(60))
+    assert roles(write("id,time,reset\n" + rows)) == roles(write("id,time\n" + rows)) == "time,id,"

@@ -220,3 +220,10 @@ def test_the_options_that_were_found_give_the_same_sequences(read, write):
     first = read(content)
     assert load([write(content)], first.options).log.label_names == first.log.label_names
     assert read(content, layout="wide").log.label_names == ("s1", "s2", "s3")
+
+
+def test_a_wide_table_counts_its_bad_rows_as_the_file_has_them(read):
+    rows = [f"p{at}," + ("home,work,work", "work,home,home")[at % 2] for at in range(9)]
+    rows[4] += ",home,work"
+    skipped = read("\n".join(["id,t1,t2,t3", *rows, ""]), skip_bad_rows=True).skipped
+    assert (skipped.count, skipped.total, len(skipped.lines(5))) == (1, 9, 1)

@@ -283,3 +283,18 @@ def test_a_row_of_types_below_the_header_is_not_the_header(read):
 def test_a_header_may_repeat_a_name_below_a_title_that_names_roles(read):
     rows = "".join(f"{n},{'AB'[n % 2]},1,2\n" for n in range(8))
     assert len(read("Exported,Date,User,Machine\ntime,event,value,value\n" + rows).log) == 8
+
+
+def test_settings_above_a_table_without_a_header_are_titles(read):
+    top = "Version=25\n#-----\n# Name: fly\n#-----\nAnswer.1=N/A\nAnswer.2=4\n\n#BEGIN DATA\n"
+    loaded = read(top + "".join(f"{900 + 70 * at}, {'gfw'[at % 3]}\n" for at in range(30)))
+    assert len(loaded.log) == 30 and "7 title rows" in " ".join(loaded.notices)
+
+
+def test_a_row_that_is_called_units_belongs_to_the_header(read):
+    rows = "".join(
+        f",2021-03-0{day},{['storm', 'fire', 'theft'][day % 3]}\n" for day in range(1, 9)
+    )
+    loaded = read("variables,date,cause\nUnits,day of the year,\n" + rows)
+    assert len(loaded.log) == 8 and "1 title row" in " ".join(loaded.notices)
+    assert loaded.options[0].event == ("cause",)

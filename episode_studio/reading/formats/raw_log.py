@@ -91,7 +91,7 @@ def _lines_and_shapes(text: Text, job: Job, whole: bool) -> tuple[pl.DataFrame, 
         return pl.DataFrame({"text": texts.to_series(), "shape": shapes_of_texts.to_series()})
 
     pieces, count = [], 0
-    for piece in in_threads(cut, text.line_blocks(BLOCK_BYTES, job, whole=whole)):
+    for piece in in_threads(cut, text.line_blocks(BLOCK_BYTES, job, whole=whole), spare=2):
         pieces.append(piece)
         limits.LINES.check(count := count + piece.height)
     lines = pl.concat(pieces)

@@ -27,6 +27,7 @@ class Table:
     sheets: tuple[str, ...] = ()  # all that the workbook or the archive has
     part_column: str | None = None  # added to say which of several sheets or files a row is from
     damaged: Damaged = field(default_factory=dict)
+    row_column: str | None = None  # added to say which row of a wide table an event is from
     counts_steps: bool = False  # the time column is only 1, 2, 3...
     counts_cases: bool = False  # the case column is only 1, 2, 3...
     empty_cases: int = 0  # that the file lists, but that have no rows

@@ -155,6 +155,7 @@ def _long(table: Table, cells: pl.DataFrame, used: list[str], notice: str) -> Ta
         frame=cells.hstack(others[rows]) if others.width else cells,
         found=replace(found, no_end=True, no_state=True),
         damaged={at: table.damaged[rows[at]] for at in rows.is_in(list(table.damaged)).arg_true()},
+        row_column=row,
         counts_steps=True,
         counts_cases=not has_names,
         empty_cases=frame.height - rows.n_unique(),

@@ -6,13 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import polars as pl
 
-from episode_studio.events.arrays import Longs
 from episode_studio.reading.formats.table import Table
 from episode_studio.reading.options import ROLES, ReadOptions
 from episode_studio.reading.problems import AmbiguousReading, Candidate
-from episode_studio.reading.roles.evidence import ALWAYS, Names, Sample, follows_from, joined
+from episode_studio.reading.roles.evidence import ALWAYS, Names, Sample, follows_from, group_alike
 from episode_studio.reading.roles.length_roles import with_length_roles
 from episode_studio.reading.roles.scoring import Reading, Scoring
 from episode_studio.wording import counted
@@ -94,7 +92,7 @@ def _with_plain_time(scoring: Scoring, reading: Reading) -> tuple[list[Reading],
 def _are_alike(scoring: Scoring, one: Reading, other: Reading) -> bool:
     sample = scoring.sample
     labels = [scoring.labels(each.event) for each in (one, other)]
-    if not (_group_alike(*labels) and _cases_alike(sample, one.case, other.case)):
+    if not (group_alike(*labels) and _cases_alike(sample, one.case, other.case)):
         return False
     if one.time == other.time or len(sample) <= 2:
         return True
@@ -109,12 +107,7 @@ def _cases_alike(sample: Sample, one: Names, other: Names) -> bool:
     """Neither a user nor a user's sessions would mislead."""
     first, second = sample.codes(one), sample.codes(other)
     are_nested = max(follows_from(first, second), follows_from(second, first)) >= ALWAYS
-    return are_nested or _group_alike(first, second)
-
-
-def _group_alike(one: Longs, other: Longs) -> bool:
-    kinds = [pl.Series(each).n_unique() for each in (one, other, joined(one, other))]
-    return kinds[2] <= 1.1 * min(kinds)
+    return are_nested or group_alike(first, second)
 
 
 def _question(scoring: Scoring, readings: list[Reading]) -> AmbiguousReading:

@@ -184,6 +184,7 @@ class Sample:
             cells.name: Profile(_heading(cells.name, roots) * has_header, place, cells)
             for place, cells in enumerate(rows.get_columns())
         }
+        self.width = sum(cells.count() > 0 for cells in rows)  # without the empty columns
         self._readings: dict[Names, list[Times]] = {(): []}
         self._orders: dict[Names, Longs] = {}
 
@@ -268,6 +269,11 @@ def joined(*codes: Longs) -> Longs:
         if together.max() >= 2**31:
             together = np.unique(together, return_inverse=True)[1]
     return together
+
+
+def group_alike(one: Longs, other: Longs) -> bool:
+    kinds = [pl.Series(each).n_unique() for each in (one, other, joined(one, other))]
+    return kinds[2] <= 1.1 * min(kinds)
 
 
 def follows_from(effect: Longs, cause: Longs) -> float:

@@ -94,7 +94,7 @@ def _end_of(sample: Sample, time: Names, case: Names, columns: Sequence[Profile]
         if not (is_named or (is_next and is_long)) or (starts := sample.times(time)) is None:
             continue
         # An end in parts, such as a date and a time of day, goes with a start in parts.
-        in_parts = time_candidates(columns, len(sample.names)) if len(time) > 1 else {}
+        in_parts = time_candidates(columns, sample.width) if len(time) > 1 else {}
         end = next((each for each in in_parts if column.name in each), (column.name,))
         lengths = lengths_between(sample, time, end)
         least = (0.75 if is_named else ALWAYS) * column.filled * len(sample) * (len(sample) >= 5)

@@ -62,7 +62,7 @@ def event_columns(columns: Sequence[Profile], sample: Sample) -> dict[Profile, C
         own |= {
             "the code of a text": any(not _is_finer(each, column) for each in better),
             "a class of finer names": any(_is_finer(each, column) for each in better),
-            "one of two columns": len(sample.names) <= 2,
+            "one of two columns": sample.width <= 2,
         }
     return leading
 

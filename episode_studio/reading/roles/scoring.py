@@ -4,15 +4,24 @@ import math
 from dataclasses import dataclass
 from functools import cache
 from itertools import permutations, product
+from typing import Any
 
 import numpy as np
 
 from episode_studio.events.arrays import Longs
+from episode_studio.events.clock import SECONDS_IN
 from episode_studio.reading.formats.table import Table
 from episode_studio.reading.options import LENGTH_ROLES, ROLES, ReadOptions
 from episode_studio.reading.restarts import are_overlaid, recordings
 from episode_studio.reading.roles.clues import END_WORDS, ID_WORDS, START_WORDS
-from episode_studio.reading.roles.evidence import ALWAYS, Names, Profile, Sample, follows_from
+from episode_studio.reading.roles.evidence import (
+    ALWAYS,
+    Names,
+    Profile,
+    Sample,
+    follows_from,
+    group_alike,
+)
 from episode_studio.reading.roles.length_roles import is_stopwatch, lengths_between, pairs_rows
 from episode_studio.reading.roles.points import (
     best_of,
@@ -23,6 +32,7 @@ from episode_studio.reading.roles.points import (
 )
 from episode_studio.reading.roles.time_role import time_candidates
 from episode_studio.reading.roles.traits import Clues
+from episode_studio.reading.times.common_clock import Times
 
 Candidates = dict[Names, Clues]
 
@@ -54,13 +64,14 @@ class Scoring:
 
         self.times: Candidates = {known.time: {}}
         if not (known.time or known.no_time):
-            self.times |= time_candidates(self._free, len(sample.names))
+            self.times |= time_candidates(self._free, sample.width)
             self._note_later_times()
         (self._likeliest_time,) = best_of("time", self.times, 1)
         self.events = {known.event: {}} if known.event else self._event_candidates()
         self.cases: Candidates = {known.case: {}}
         if not (known.case or known.no_case):
             self.cases |= self._case_candidates(is_raw or self._message is not None)
+        self._note_calendar()
         self._note_details()
 
     def ranked(self) -> dict[Reading, float]:
@@ -104,9 +115,8 @@ class Scoring:
     def _note_later_times(self) -> None:
         """An event happens before it ends or is stored. Far fewer starts are those of the cases."""
         read = ((names, self.sample.times(names)) for names in self.times)
-        dates = {
-            n: times.ticks[times.readable] for n, times in read if times and times.clock.is_date
-        }
+        dated = {names: times for names, times in read if times and times.clock.is_date}
+        dates = {names: times.ticks[times.readable] for names, times in dated.items()}
         for start, later in permutations(dates, 2):
             lags = lengths_between(self.sample, start, later)
             is_later = len(lags) > 0.9 * len(dates[later]) and np.ptp(lags) > 0
@@ -115,7 +125,10 @@ class Scoring:
             if is_later and is_start == [True, False] and self.sample[later[0]].words & END_WORDS:
                 self.times[later]["the end of a named start"] = 1
             if is_later and is_own and is_start != [False, True]:
-                self.times[later]["after another time"] = 1
+                # Ages before, it is a duration or a stand-in for "never", such as 1899-12-30.
+                lag = _seconds(dated[start], np.quantile(lags, 0.9))
+                if lag < 10 * _seconds(dated[later], np.ptp(dates[later])):
+                    self.times[later]["after another time"] = 1
 
     def _event_candidates(self) -> Candidates:
         if self._message:
@@ -131,7 +144,7 @@ class Scoring:
     def _case_candidates(self, is_program: bool) -> Candidates:
         # Most fields of a program's log, such as `caller`, only tell where in its code it was.
         named = [c for c in self._free if c.case_hint or c.words & ID_WORDS or not is_program]
-        columns = case_columns(named, self.sample)
+        columns = case_columns([c for c in named if not self._numbers_the_event(c)], self.sample)
         leading = list(best_of("case", columns, _MOST_CASES))
         cases: Candidates = {(column.name,): columns[column] for column in leading}
         # Within one match, say, the clock may start again in each period.
@@ -142,6 +155,28 @@ class Scoring:
             if is_needed and both[::-1] not in cases and not self._is_overlaid(time, event, both):
                 cases[both] = columns[whole]
         return cases
+
+    def _numbers_the_event(self, column: Profile) -> bool:
+        """As `ID` does beside `MessageText`, if each has one of the other."""
+        texts = [self.sample[name] for name in next(iter(self.events))]
+        named = (each for each in texts if each.event_hint > 2 and each.is_wording)
+        return not column.case_hint and any(
+            each is not column and group_alike(each.codes, column.codes) for each in named
+        )
+
+    def _note_calendar(self) -> None:
+        """In whatever language, a column may only repeat the weekday, the day or the month."""
+        times = self.sample.times(self._likeliest_time)
+        if times is None or not times.clock.is_date or times.readable.mean() < ALWAYS:
+            return
+        days = (_seconds(times, times.ticks + float(times.clock.origin)) // 86400).astype("M8[D]")
+        months = days.astype("M8[M]")
+        for whole, period in ((days, 7), (days - months, 31), (months, 12)):
+            part = whole.astype(np.int64) % period
+            comes_round = len(np.unique(months if whole is months else days)) > 1.5 * period
+            for names, own in (*self.events.items(), *self.cases.items()) if comes_round else ():
+                if own and follows_from(self.sample.codes(names), part) >= ALWAYS:
+                    own["days or months"] = 1
 
     def _note_details(self) -> None:
         """A table may repeat each subject's details, which are neither the time nor the event."""
@@ -231,3 +266,7 @@ class Scoring:
         if times is None or not event or (parts := recordings(times)) is None:
             return False
         return are_overlaid(parts, self.sample.codes(case), self.labels(event), times.ticks)
+
+
+def _seconds(dates: Times, ticks: Any) -> Any:
+    return ticks * float(dates.clock.tick * SECONDS_IN[dates.clock.unit or "s"])
