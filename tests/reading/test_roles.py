@@ -665,7 +665,7 @@ def visits(days=40):
     """Five events a day, the newest first, with a start and an end."""
     draw = random.Random(0)
     starts = [1_700_000_000 + 17_280 * at + draw.randrange(60) * 60 for at in range(5 * days)][::-1]
-    ends = [start + draw.randrange(1, 55) * 60 for start in starts]
+    ends = [start + draw.randrange(1, 200) * 60 for start in starts]
     steps = draw.choices(STEPS[:4], k=len(starts))
     frame = pl.DataFrame({"lepes": steps, "van": starts, "tot": ends})
     return frame.with_columns(pl.from_epoch("van"), pl.from_epoch("tot"))
@@ -684,8 +684,8 @@ def test_a_column_that_follows_from_the_calendar_is_not_the_event(names, part, d
 
 
 def test_a_duration_is_not_an_earlier_time():
-    length = pl.format("00:{}", (pl.col("tot") - pl.col("van")).dt.total_minutes() // 2 + 10)
-    frame = visits().select(activity="lepes", Duration=length, From="van", To="tot")
+    length = (pl.datetime(2000, 1, 1) + (pl.col("tot") - pl.col("van"))).dt.strftime("%H:%M")
+    frame = visits(12).select(activity="lepes", Duration=length, From="van", To="tot")
     frame = frame.with_columns(pl.col("From", "To").dt.strftime("%F %H:%M"))
     assert roles(frame) == "From,activity,"
     assert "after another time" not in scoring_of(frame).times[("From",)]
