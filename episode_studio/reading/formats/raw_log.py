@@ -13,6 +13,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from episode_studio.events.arrays import Bytes
 from episode_studio.events.source import coded_text, texts_by_code
 from episode_studio.events.threads import in_threads
 from episode_studio.job import Job
@@ -111,18 +112,23 @@ def _zeroed(block: bytes, hex_letters: bytes) -> bytes:
     copy = io.BytesIO(block)  # can be written to, and then gives its bytes without another copy
     codes = np.frombuffer(copy.getbuffer(), np.uint8)
     for start in range(0, len(codes), _PART_BYTES):
-        part = slice(start, start + _PART_BYTES)
-        digits = codes[part] - np.uint8(ord("0"))
-        is_digit = digits < 10
-        for first in hex_letters:  # a word with a digit is masked, whatever its letters are
-            is_letter = digits - np.uint8(first - ord("0")) < 6
-            for _ in range(_HEX_LETTERS_IN_A_ROW):
-                is_digit[1:] |= is_digit[:-1] & is_letter[1:]
-                is_digit[:-1] |= is_digit[1:] & is_letter[:-1]
-        digits *= is_digit.view(np.uint8)
-        codes[part] -= digits
+        _zero_in_place(codes[start : start + _PART_BYTES], hex_letters)
     del codes
     return copy.getvalue()
+
+
+def _zero_in_place(codes: Bytes, hex_letters: bytes) -> None:
+    nine = np.uint8(ord("9"))
+    np.subtract(nine, codes, out=codes)  # the digits are now the least bytes, and 0 their greatest
+    for first in hex_letters:  # a word with a digit is masked, whatever its letters are
+        is_digit = codes < 10
+        is_letter = np.uint8((ord("9") - first) % 256) - codes < 6
+        for _ in range(_HEX_LETTERS_IN_A_ROW):
+            is_digit[1:] |= is_digit[:-1] & is_letter[1:]
+            is_digit[:-1] |= is_digit[1:] & is_letter[:-1]
+        codes *= (~is_digit).view(np.uint8)
+    np.clip(codes, np.uint8(9), np.uint8(255), out=codes)
+    np.subtract(nine, codes, out=codes)
 
 
 def _matched(shapes: pl.Series, pattern: str, job: Job) -> pl.DataFrame:
