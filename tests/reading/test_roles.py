@@ -365,7 +365,7 @@ def test_cells_that_say_na_are_no_recurring_name():
     assert roles(frame.insert_column(0, pl.Series("naam", cells))) == "wanneer,lepes,case"
 
 
-def test_the_senders_of_a_chat_are_offered_as_its_events(write):
+def test_the_senders_of_a_chat_are_its_events(write):
     draw = random.Random(0)
     texts = (draw.choices(PEOPLE + STEPS, k=draw.randrange(2, 12)) for _ in range(120))
     lines = (
@@ -373,7 +373,7 @@ def test_the_senders_of_a_chat_are_offered_as_its_events(write):
         for row, words in enumerate(texts)
     )
     path = write("".join(lines), "chat.txt")
-    senders, messages = (answered([path], each) for each in candidates([path]))
+    senders, messages = (load([path], ReadOptions(event=e)).log for e in ((), ("template",)))
     assert senders.label_names == tuple(PEOPLE[:3])
     assert len(messages) == len(senders) == 120
 
@@ -710,3 +710,9 @@ def test_an_empty_column_changes_nothing(write):
     draw = random.Random(0)
     rows = "".join(f"{2801 + 20 * draw.randrange(20)},{33 + 7 * at}\n" for at in range(60))
     assert roles(write("id,time,reset\n" + rows)) == roles(write("id,time\n" + rows)) == "time,id,"
+
+
+def test_the_time_that_remains_does_not_turn_a_game_around(write):
+    rows = (f"{STEPS[at * at % 5]},0:{2 - at // 60:02}:{59 - at % 60:02}\n" for at in range(80))
+    path = write("action,TimeRemaining\n" + "".join(rows))
+    assert candidates([path])[0].options["no_time"]

@@ -36,10 +36,10 @@ def choose_roles(
     scoring = Scoring(sample, known, tables[0])
     likely, is_sure = _likely_readings(scoring)
     best = likely[0]
+    if not given.event and found.layout == "log" and _is_chat(sample, best):
+        best, is_sure = replace(best, event=("source",)), True
     options = replace(known, **vars(best), no_time=not best.time, no_case=not best.case)
     options = replace(options, templates=given.templates or best.event in scoring.templates)
-    if not given.event and found.layout == "log" and _is_chat(sample, best):
-        likely, is_sure = [replace(best, event=("source",)), best], False
     if not best.event:
         return options, None
     options, about_pairing = with_length_roles(sample, options, found)
@@ -61,7 +61,7 @@ def with_roles_of_format(given: ReadOptions, table: Table) -> ReadOptions:
 
 
 def _is_chat(sample: Sample, reading: Reading) -> bool:
-    """Hardly any message of a raw log is like another, so their senders may be the events."""
+    """Hardly any message of a raw log is like another, so only their senders can recur."""
     has_senders = "source" in sample.names and sample["source"].kinds > 1 and len(sample) >= 100
     return has_senders and reading.case != ("source",) and sample[reading.event[0]].variety > 0.8
 

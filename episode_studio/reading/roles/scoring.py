@@ -32,11 +32,13 @@ from episode_studio.reading.roles.points import (
 )
 from episode_studio.reading.roles.time_role import time_candidates
 from episode_studio.reading.roles.traits import Clues
+from episode_studio.reading.roles.words import kind
 from episode_studio.reading.times.common_clock import Times
 
 Candidates = dict[Names, Clues]
 
 _MOST_EVENTS, _MOST_CASES = 4, 5
+_COUNTDOWN_WORDS = kind("countdown")
 
 
 @dataclass(frozen=True)
@@ -213,7 +215,8 @@ class Scoring:
             "numbers in order": max(in_order, 0) * (not is_date and not column.counts_rows),
             "numbers in no order, and not called time": is_other * (1 - max(in_order, 0)),
             "the time is fixed in each case": is_fixed,
-            "a clock that counts down": is_clock and in_order < -0.6 and len(within) > 20,
+            "a clock that counts down": bool(column.words & _COUNTDOWN_WORDS)
+            or (is_clock and in_order < -0.6 and len(within) > 20),
             "the time goes back only between cases": starts_again and changes.mean() < 0.7,
             "the time is a stopwatch's": is_stopwatch(column),
         }
