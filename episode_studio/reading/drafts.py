@@ -53,12 +53,14 @@ class Draft:
 
     @property
     def guessed_roles(self) -> list[str]:
+        found = self.table.found
+        found = found if found.event == self.options.event else replace(found, event=())
         return [
             role
             for role in ROLES + LENGTH_ROLES
             if not any(
                 getattr(known, role) or getattr(known, f"no_{role}", False)
-                for known in (self.given, self.table.found)
+                for known in (self.given, found)
             )
         ]
 

@@ -376,6 +376,7 @@ def test_the_senders_of_a_chat_are_its_events(write):
     senders, messages = (load([path], ReadOptions(event=e)).log for e in ((), ("template",)))
     assert senders.label_names == tuple(PEOPLE[:3])
     assert len(messages) == len(senders) == 120
+    assert "guessed event = source" in load([path]).notices[0]
 
 
 def test_a_duration_that_is_not_used_is_pointed_out():
@@ -716,3 +717,13 @@ def test_the_time_that_remains_does_not_turn_a_game_around(write):
     rows = (f"{STEPS[at * at % 5]},0:{2 - at // 60:02}:{59 - at % 60:02}\n" for at in range(80))
     path = write("action,TimeRemaining\n" + "".join(rows))
     assert candidates([path])[0].options["no_time"]
+
+
+def test_users_on_a_weekly_rota_are_still_the_cases():
+    user = pl.lit(pl.Series(PEOPLE)).gather(pl.col("van").dt.weekday())
+    assert roles(visits().select(time="van", event="lepes", user=user)) == "time,event,user"
+
+
+def test_seconds_that_remain_are_not_set_aside_without_a_question(write):
+    rows = (f"{900 - 7 * at},{STEPS[at * at % 5]}\n" for at in range(80))
+    assert candidates([write("seconds_remaining,event\n" + "".join(rows))])[0].options["no_time"]

@@ -298,3 +298,14 @@ def test_a_row_that_is_called_units_belongs_to_the_header(read):
     loaded = read("variables,date,cause\nUnits,day of the year,\n" + rows)
     assert len(loaded.log) == 8 and "1 title row" in " ".join(loaded.notices)
     assert loaded.options[0].event == ("cause",)
+
+
+def test_headings_in_brackets_under_a_title_are_no_units(read):
+    rows = "".join(f"{at},{['storm', 'fire', 'theft'][at % 3]}\n" for at in range(30))
+    assert read("Exported by,Anna\n[Time],[Event]\n" + rows).options[0].event == ("[Event]",)
+
+
+def test_a_label_that_looks_like_a_setting_is_no_title(read):
+    rows = "".join(f"door={['open', 'shut'][at % 2]},{at}\n" for at in range(30))
+    with pytest.raises(InputError, match="2 of 32 rows"):
+        read("door=open\ndoor=shut\n" + rows)

@@ -1,13 +1,12 @@
 """Charts on pyqtgraph, in the data's own coordinates, with zoom and pan."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFontMetricsF,
@@ -35,6 +34,7 @@ from episode_studio.events.arrays import Bytes
 from episode_studio.gui import theme
 from episode_studio.gui.widgets import column_in, paint
 from episode_studio.gui.widgets.axis import Axis
+from episode_studio.gui.widgets.chart_axes import RIGHT_MARGIN, draw_across, draw_up, room_for_marks
 from episode_studio.gui.widgets.paint import LINE
 
 GESTURES = "Wheel to zoom, drag to pan, double-click to see it all."
@@ -45,7 +45,6 @@ Legend = Sequence[tuple[QColor, str]]
 
 _CLICK_SLACK = 4  # pixels
 _WHEEL_ZOOM = 0.74  # the share that stays in view after one notch
-_MARK_WIDTH, _MARK_HEIGHT = 46, 30  # the pixels that a mark needs along its axis
 
 
 class Chart(pg.GraphicsView):  # type: ignore[misc]
@@ -76,6 +75,7 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
         self._is_due = False
         self._box.disableAutoRange()
         self._box.sigRangeChanged.connect(lambda *_: self.viewport().update())
+        self.zoomed.connect(self._follow_zoom)
         self.hide()
 
     # As in a `PlotWidget`, these are in the data's coordinates and not the scene's.
@@ -127,17 +127,22 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
             x, y = (each.places(each.opens_on or (each.low, each.high)) for each in (across, up))
             self.setRange(xRange=x, yRange=y, padding=0)
         self._has_grid = grid
-        texts = [text for _, text in up.marks_between(*up.ends, self.height() / _MARK_HEIGHT)]
-        margin = math.ceil(max(map(self.text_width, texts), default=0)) + 16
-        below = LINE + (LINE - 1) * bool(across.title)
-        lines = self._legend_lines(legend, self.width() - margin - 14, up.title)
-        self.centralLayout.setContentsMargins(margin, LINE * len(lines) + 2, 14, below)
+        margin, below = self._left_margin(), LINE + (LINE - 1) * bool(across.title)
+        lines = self._legend_lines(legend, self.width() - margin - RIGHT_MARGIN, up.title)
+        self.centralLayout.setContentsMargins(margin, LINE * len(lines) + 2, RIGHT_MARGIN, below)
         self.centralLayout.activate()
         title = paint.shortened_to(self.area.width() + 24, across.title, self._font)
         self.write(title, 0.5, 0, (0.5, -1.4), "text")
         self.write(up.title, 0, 1, (0, 1.25), "text")
         for height, line in enumerate(lines):
             self._write_legend(line, 1 + height * LINE / max(self.area.height(), 1))
+
+    def _left_margin(self) -> int:
+        return room_for_marks(self.up, self._box.viewRange()[1], self.height(), self._font)
+
+    def _follow_zoom(self) -> None:
+        if self._has_grid is not None and self._left_margin() != round(self.area.left()):
+            self.replot_soon()
 
     def _legend_lines(self, legend: Legend, width: float, title: str) -> list[Legend]:
         """From the title's line upwards, and each from the right."""
@@ -165,26 +170,11 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
         self._draw_axes(painter)
 
     def _draw_axes(self, painter: QPainter) -> None:
-        if self._has_grid is None:
-            return
-        area, (xs, ys) = self.area, self._box.viewRange()
-        line = paint.pen(theme.colour("grid" if self._has_grid else "muted"))
-        painter.setFont(self._font)
-        for share, text in self.across.marks_in(xs, area.width(), _MARK_WIDTH):
-            x, width = area.left() + share * area.width(), self.text_width(text) + 2
-            painter.setPen(line)
-            end = area.top() if self._has_grid else area.bottom() + 3
-            painter.drawLine(QLineF(x, area.bottom(), x, end))
-            box = QRectF(x - width / 2, area.bottom() + 1, width, LINE - 1)
-            box.moveLeft(max(min(box.left(), self.width() - width), 0))
-            paint.draw_text(painter, box, text, align=paint.CENTRE)
-        for share, text in self.up.marks_in(ys, area.height(), _MARK_HEIGHT):
-            y = area.bottom() - share * area.height()
-            painter.setPen(line)
-            end = area.right() if self._has_grid else area.left() - 3
-            painter.drawLine(QLineF(area.left(), y, end, y))
-            box = QRectF(0, y - LINE / 2, area.left() - 5, LINE)
-            paint.draw_text(painter, box, text, align=paint.RIGHT)
+        if self._has_grid is not None:
+            xs, ys = self._box.viewRange()
+            painter.setFont(self._font)
+            draw_across(painter, self.area, self.across, xs, has_grid=self._has_grid)
+            draw_up(painter, self.area, self.up, ys, has_grid=self._has_grid)
 
     # Pixels and values
 

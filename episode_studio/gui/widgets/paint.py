@@ -106,9 +106,13 @@ def text_width(painter: QPainter, text: str) -> float:
     return QFontMetricsF(painter.font()).horizontalAdvance(text) + 2
 
 
-@lru_cache(4096)
 def shortened_to(width: float, text: str, font: QFont) -> str:
     """One line, without its middle if it is wider than `width`."""
+    return _elided(width, text, QFont(font))  # a copy, since a key must never change
+
+
+@lru_cache(4096)
+def _elided(width: float, text: str, font: QFont) -> str:
     line = " ".join(text.splitlines())
     return QFontMetricsF(font).elidedText(line, Qt.TextElideMode.ElideMiddle, width)
 

@@ -146,8 +146,11 @@ def _is_like(row: Row, body: Sequence[Row], typed: Sequence[int]) -> bool:
 def _gives_units(row: Row) -> bool:
     """A second line of the header, such as `s` or `[ms]` under `time`."""
     is_unit = [re.fullmatch(r"-?|\(\D+\)|\[\D+\]", cell) or unit_called(cell) for cell in row]
-    is_called_so = bool(row) and row[0].lower() == "units" and not any(map(_is_value, row))
-    return is_called_so or (bool(row) and all(is_unit))
+    return bool(row) and (all(is_unit) or _is_called_units(row))
+
+
+def _is_called_units(row: Row) -> bool:
+    return row[0].lower() == "units" and not any(map(_is_value, row))
 
 
 def _trimmed(row: Row) -> list[str]:
@@ -220,7 +223,7 @@ def _header_number(cells: dict[int, list[str]], body: Sequence[Row], typed: list
         if data_run >= (3 if best else 12):  # a few rows such as `Rows: 120` may be titles
             break
         is_remark = row[0].startswith("#") and named < 1 + (":" in "".join(headings))  # `# unit: 7`
-        if is_data or not is_full or is_remark or (best and _gives_units(row)):
+        if is_data or not is_full or is_remark or (best and _is_called_units(row)):
             continue
         if best and row == cells[best[-1]]:
             break
@@ -279,7 +282,8 @@ def _titles(cells: dict[int, list[str]], body: Sequence[Row], typed: list[int]) 
     for index, row in cells.items():
         is_lone = _filled(row) == 1 < _usual_filled(body) and row[0] and not _is_value(row[0])
         is_comment = row[0].startswith("# ") and not (typed and is_event(row, typed))
-        is_setting = re.match(r"#\D|[^ =]+=", row[0])
+        is_label = any(len(other) > 1 and row[0] in other for other in cells.values())
+        is_setting = re.match(r"#\D|[^ =]+=", row[0]) and not is_label
         if not (is_comment or (is_lone and (is_setting or not _recurs(index, cells)))):
             break
         titles.append(index)

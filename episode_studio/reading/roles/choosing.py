@@ -84,7 +84,8 @@ def _likely_readings(scoring: Scoring) -> tuple[list[Reading], bool]:
 def _with_plain_time(scoring: Scoring, reading: Reading) -> tuple[list[Reading], bool]:
     """What is plainly a time is never dropped without a question."""
     for time in () if reading.time else filter(None, scoring.times):
-        if scoring.sample[time[0]].is_date or scoring.sample[time[0]].is_called_time:
+        column = scoring.sample[time[0]]
+        if column.is_date or column.is_called_time or (column.is_countdown and column.time_hint):
             return [reading, replace(reading, time=time)], False
     return [reading], True
 

@@ -23,7 +23,7 @@ NAMING_WORDS = ID_WORDS.union(EVENT_WORDS, TEXT_WORDS, CLASS_WORDS)
 CASE_NAMES = ID_WORDS.union(CASE_WORDS, {"name", "code", "concept"})
 
 MISSING, LEVELS = kind("missing") | {""}, kind("level")
-_FILLERS, _EITHER = kind("filler"), kind("either")
+_FILLERS, _EITHER, _COUNTDOWN = map(kind, ("filler", "either", "countdown"))
 
 _MEASURES = kind("measure") | DURATION_WORDS | {"index", "idx"}
 _TELLING = {word for each in _ROLE_WORDS[1:] for word in each if each[word] > 1} - {"name", "code"}
@@ -57,6 +57,7 @@ class Heading:
         self.is_known = bool(self.words & KNOWN_WORDS)
         self.time_hint = weight_of(heading, TIME_WORDS)
         self.is_called_time = self.time_hint >= 4 and len(self.words) == 1
+        self.is_countdown = bool(self.words & _COUNTDOWN)
         self.is_plainly_event = (weight == 6 and len(words) == 1) or words - {"event"} == {
             "concept"
         }

@@ -32,13 +32,11 @@ from episode_studio.reading.roles.points import (
 )
 from episode_studio.reading.roles.time_role import time_candidates
 from episode_studio.reading.roles.traits import Clues
-from episode_studio.reading.roles.words import kind
 from episode_studio.reading.times.common_clock import Times
 
 Candidates = dict[Names, Clues]
 
 _MOST_EVENTS, _MOST_CASES = 4, 5
-_COUNTDOWN_WORDS = kind("countdown")
 
 
 @dataclass(frozen=True)
@@ -173,11 +171,17 @@ class Scoring:
             return
         days = (_seconds(times, times.ticks + float(times.clock.origin)) // 86400).astype("M8[D]")
         months = days.astype("M8[M]")
+        unnamed = [  # users on a rota are still users
+            (names, own)
+            for role, candidates in (("event", self.events), ("case", self.cases))
+            for names, own in candidates.items()
+            if own and own.get(f"heading: {role}", 0) < 0.5
+        ]
         for whole, period in ((days, 7), (days - months, 31), (months, 12)):
             part = whole.astype(np.int64) % period
             comes_round = len(np.unique(months if whole is months else days)) > 1.5 * period
-            for names, own in (*self.events.items(), *self.cases.items()) if comes_round else ():
-                if own and follows_from(self.sample.codes(names), part) >= ALWAYS:
+            for names, own in unnamed if comes_round else ():
+                if follows_from(self.sample.codes(names), part) >= ALWAYS:
                     own["days or months"] = 1
 
     def _note_details(self) -> None:
@@ -215,7 +219,7 @@ class Scoring:
             "numbers in order": max(in_order, 0) * (not is_date and not column.counts_rows),
             "numbers in no order, and not called time": is_other * (1 - max(in_order, 0)),
             "the time is fixed in each case": is_fixed,
-            "a clock that counts down": bool(column.words & _COUNTDOWN_WORDS)
+            "a clock that counts down": column.is_countdown
             or (is_clock and in_order < -0.6 and len(within) > 20),
             "the time goes back only between cases": starts_again and changes.mean() < 0.7,
             "the time is a stopwatch's": is_stopwatch(column),

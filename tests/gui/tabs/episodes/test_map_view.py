@@ -152,6 +152,16 @@ def test_over_the_marks_of_an_axis_the_wheel_zooms_only_that_axis(view, axis):
     assert shares == pytest.approx((0.55, 1) if is_across else (1, 0.55), abs=0.01)
 
 
+def test_the_longer_marks_of_a_zoomed_axis_have_room(view, settle):
+    view.restore_view({"across": "size", "up": "conf"})
+    settle()
+    chart = view.plot.chart
+    turn_wheel(chart.viewport(), chart.area.center().toPoint(), 120 * 20)
+    settle()
+    longest = max((text for text in texts_of(view.plot) if text.startswith("0.")), key=len)
+    assert len(longest) >= 5 and chart.area.left() - 5 > chart.text_width(longest) + 8
+
+
 @pytest.mark.parametrize("width", [240, 330, 900])
 def test_the_legend_covers_no_other_text(view, settle, width):
     view.plot.setFixedWidth(width)
