@@ -87,7 +87,8 @@ def draw_chips(painter: QPainter, rect: QRectF, log: EventLog, chips: Sequence[C
     """On as many lines as they need and `rect` holds; after that the longest labels give way."""
     widths = chip_widths(QFontMetricsF(painter.font()), chips)
     most = max(int(rect.height() // LINE_HEIGHT), 1)
-    for widest in _SQUEEZES:
+    starts = [0]
+    for widest in _SQUEEZES if sum(widths) > rect.width() else ():
         if len(starts := _wrapped(chips, widths, rect.width(), widest)) <= most:
             break
     edges = [*starts[:most], len(chips)]

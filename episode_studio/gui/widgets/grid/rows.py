@@ -118,8 +118,8 @@ class Rows:
         return None if isinstance(item, str) else item.whole if isinstance(item, Rule) else item
 
     def chips(self, key: int) -> list[Chip]:
-        pattern = self.pattern(key)
-        name = self.marks.names.get(pattern) if self.marks and pattern else None
+        names = self.marks.names if self.marks else None
+        name = names.get(pattern) if names and (pattern := self.pattern(key)) else None
         return [*([Chip(f"{name}:")] if name else []), *self.item_chips(key)]
 
     def item_chips(self, key: int) -> list[Chip]:
@@ -132,7 +132,8 @@ class Rows:
     def text(self, row: int, name: str) -> str:
         key = int(self.ids[row])
         if name == STAR:
-            return "starred" if self.marks and self.pattern(key) in self.marks.stars else ""
+            stars = self.marks and self.marks.stars
+            return "starred" if stars and self.pattern(key) in stars else ""
         if name not in self.declared:
             return str(self.item(key)) if name == ITEM else ""
         column = self.declared[name]
