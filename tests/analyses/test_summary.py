@@ -70,6 +70,18 @@ def test_distinct_orders_of_the_same_labels_are_motifs_of_their_own(orders, expe
     assert patterns(summary_of(log)) == expected
 
 
+def test_motifs_that_would_read_the_same_are_one():
+    rng = np.random.default_rng(0)
+    times, labels = [rng.uniform(0, 1e8, 2000)], [rng.choice(list("ABCDEUVWXYZ"), 2000)]
+    for span, lead_of_a in (10, 1), (5000, -500):  # the other labels come in any order
+        offsets = rng.uniform(0, span, (100, 5))
+        offsets[:, 1] = offsets[:, 0] + lead_of_a
+        times.append((rng.uniform(0, 1e8, (100, 1)) + offsets).ravel())
+        labels.append(np.tile(list("ABCDE"), 100))
+    (only,) = summary_of(log_of_columns(np.concatenate(times), np.concatenate(labels))).motifs
+    assert (str(only.pattern), len(only)) == ("{A, B, C, D, E}", 200)
+
+
 def test_the_example_gives_exactly_its_two_chains():
     summary = example()
     assert summary.titles(every_row(summary)).to_list() == ["E → F → G → H", "L → M → N"]

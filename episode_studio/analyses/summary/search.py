@@ -3,6 +3,7 @@
 import heapq
 import math
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +22,8 @@ _MOST_REVISIONS = 5
 _MOST_FAILURES = 3  # of the pairs that one label begins
 _LEAST_EFFORT = 20_000_000  # neighbours to look at in all, however short the log
 
+StepsOf = Callable[[Fitted], dict[int, int]]  # the step in which each label would be shown
+
 
 @dataclass(frozen=True, eq=False)
 class _Held:
@@ -29,9 +32,9 @@ class _Held:
     left: int  # the events of its labels that were free once it had taken its own
 
 
-def find_motifs(stream: Stream, job: Job) -> list[Fitted]:
+def find_motifs(stream: Stream, steps_of: StepsOf, job: Job) -> list[Fitted]:
     """Motifs of two or more labels, whose occurrences share no event."""
-    search = _Search(stream, job)
+    search = _Search(stream, steps_of, job)
     search.discover()
     for done in range(_MOST_REVISIONS):
         before = search.saving
@@ -45,8 +48,8 @@ def find_motifs(stream: Stream, job: Job) -> list[Fitted]:
 
 
 class _Search:
-    def __init__(self, stream: Stream, job: Job) -> None:
-        self._stream, self._job = stream, job
+    def __init__(self, stream: Stream, steps_of: StepsOf, job: Job) -> None:
+        self._stream, self._steps_of, self._job = stream, steps_of, job
         self._claims = Claims.none(len(stream.rank))
         self._holder_count = 1
         self._held: list[_Held] = []
@@ -131,18 +134,23 @@ class _Search:
                     self._hold(self._settled(held, places))
 
     def fold(self) -> None:
-        """Make one motif of a motif and another that is only a shorter form of it."""
+        """Make one motif of a motif and another that reads the same or is only a shorter form."""
         longer: dict[int, list[_Held]] = defaultdict(list)  # by label, the shortest last
         for held in sorted(self._held, key=lambda held: -len(held.fitted.template.labels)):
             self._job.check()
             hosts = reversed(longer[held.fitted.template.labels[0]])
-            host = next((h for h in hosts if _is_shorter_form(held.fitted, h.fitted)), None)
+            host = next((h for h in hosts if self._repeats(held.fitted, h.fitted)), None)
             if host is not None:
                 for label in host.fitted.template.labels:
                     longer[label].remove(host)
             kept = held if host is None else self._join(host, held)
             for label in kept.fitted.template.labels:
                 longer[label].append(kept)
+
+    def _repeats(self, part: Fitted, whole: Fitted) -> bool:
+        are_same_labels = {*part.template.labels.tolist()} == {*whole.template.labels.tolist()}
+        reads_same = are_same_labels and self._steps_of(part) == self._steps_of(whole)
+        return reads_same or _is_shorter_form(part, whole)
 
     def _join(self, host: _Held, part: _Held) -> _Held:
         labels, own = host.fitted.template.labels, part.fitted.template.labels

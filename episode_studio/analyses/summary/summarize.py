@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from episode_studio.analyses.summary.growing import label_cost
+from episode_studio.analyses.summary.growing import Fitted, label_cost
 from episode_studio.analyses.summary.motif import Motif, in_steps
 from episode_studio.analyses.summary.search import find_motifs
 from episode_studio.analyses.summary.stream import FEWEST_OCCURRENCES, Stream, stream_of
@@ -25,7 +25,11 @@ def summarize(log: EventLog, job: Job) -> list[Motif]:
 
 
 def motifs_in(log: EventLog, stream: Stream, job: Job) -> list[Motif]:
-    fitted = find_motifs(stream, job)
+    def steps_of(each: Fitted) -> dict[int, int]:
+        order, steps = in_steps(log, _events_at(stream, each.matches.places))
+        return dict(zip(each.template.labels[order].tolist(), steps.tolist(), strict=True))
+
+    fitted = find_motifs(stream, steps_of, job)
     assembler = Assembler(log, stream, [each.matches.places for each in fitted])
     motifs = []
     for each in fitted:
@@ -38,6 +42,10 @@ def motifs_in(log: EventLog, stream: Stream, job: Job) -> list[Motif]:
 
 def in_order(motifs: Iterable[Motif]) -> list[Motif]:
     return sorted(motifs, key=lambda motif: (motif.is_burst, -motif.saving))
+
+
+def _events_at(stream: Stream, places: Ints) -> Ints:
+    return np.where(places == ABSENT, ABSENT, stream.lanes.events[places])
 
 
 class Assembler:
@@ -57,7 +65,7 @@ class Assembler:
 
     def motif(self, labels: Ints, places: Ints, scores: Floats, cost: float = 0) -> Motif:
         lanes = self._stream.lanes
-        firsts = np.where(places == ABSENT, ABSENT, lanes.events[places])
+        firsts = _events_at(self._stream, places)
         order, steps = in_steps(self._log, firsts)
         by_time = np.argsort(np.where(firsts == ABSENT, len(self._log), firsts).min(axis=1))
         places, firsts = places[by_time][:, order], firsts[by_time][:, order]
