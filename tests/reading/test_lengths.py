@@ -57,6 +57,16 @@ def test_a_number_beside_dates_is_a_duration_only_if_named(read):
         read(content, end_time="duration")
 
 
+def test_whole_hours_beside_their_minutes_are_not_the_length(read):
+    top = "time,event,dur_hours,dur_minutes\n"
+    content = top + "2026-01-25 10:00,A,0,11\n2026-01-25 12:00,B,2,5\n2026-01-25 13:00,A,NA,NA\n"
+    assert read(content).log.ends is None
+    assert lengths(read(top + "2026-01-25 10:00,A,0.5,30\n2026-01-25 12:00,B,2,120\n")) == [
+        1800,
+        7200,
+    ]
+
+
 def alarms(states, count=40):
     rows = [
         (100 * alarm + step, state, f"Pump {'abc'[alarm % 3]} stuck")

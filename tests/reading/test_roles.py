@@ -621,7 +621,9 @@ def test_other_words_beside_the_event_make_no_measure(heading):
     assert Heading(heading, lambda: False).event_hint >= 4
 
 
-@pytest.mark.parametrize("names", ["annee mois jour heure minute", "año mes dia hora minuto"])
+@pytest.mark.parametrize(
+    "names", ["annee mois jour heure minute", "año mes dia hora minuto", "年 月 日 時 分"]
+)
 def test_the_parts_of_a_time_in_other_languages(names):
     moment = pl.col("wanneer").dt
     parts = moment.year(), moment.month(), moment.day(), moment.hour(), moment.minute()
@@ -629,6 +631,15 @@ def test_the_parts_of_a_time_in_other_languages(names):
     assert roles(frame) == f"{names.replace(' ', '+')},evento,"
     minutes = process()["wanneer"].dt.epoch("s").to_numpy() // 60
     assert np.ptp(load([frame]).log.times) == np.ptp(minutes) * 60
+
+
+def test_unnamed_parts_of_a_date_leave_a_code_and_a_finer_time_alone():
+    moment = pl.col("wanneer").dt
+    code = pl.col("lepes").replace_strict(STEPS, range(len(STEPS)))
+    frame = process().with_columns(ev=moment.year(), honap=moment.month(), nap=moment.day())
+    frame = frame.select("ev", "honap", "nap", kod=code, stamp=moment.epoch("s"))
+    assert roles(frame.drop("stamp")) == "ev+honap+nap,kod,"
+    assert roles(frame.rename({"stamp": "mikor"})).startswith("mikor,")
 
 
 @pytest.mark.parametrize("heading", ["Hora", "hour"])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -112,14 +113,24 @@ def _duration(sample: Sample, options: ReadOptions) -> Names:
     """A bare number is in the unit of the times, so beside dates it has to name its own."""
     columns = sample.columns(without=options.time + options.event + options.case)
     stopwatches = list(filter(is_stopwatch, columns))  # of several, none is plainly the length
+    named = [column for column in columns if clues.names_a_duration(column.heading)]
+    if any(_are_parts(sample, *pair) for pair in pairwise(named)):
+        return ()
     for column in columns:
-        if clues.names_a_duration(column.heading) or [column] == stopwatches:
+        if column in named or [column] == stopwatches:
             starts, own = sample.times(options.time), sample.times((column.name,))
             if not (starts and own and (own.clock.unit or not starts.clock.is_date)):
                 continue
             if len(_lengths(sample, replace(options, duration=(column.name,)))):
                 return (column.name,)
     return ()
+
+
+def _are_parts(sample: Sample, one: Profile, other: Profile) -> bool:
+    """Whole hours, say, and the minutes left over, neither of which is the length."""
+    units = {times.clock.unit for each in (one, other) if (times := sample.times((each.name,)))}
+    are_whole = not (one.has_fractions or other.has_fractions)
+    return len(units - {None}) == 2 and are_whole and other.numbers.max(initial=0) < 60
 
 
 def is_stopwatch(column: Profile) -> bool:

@@ -166,17 +166,17 @@ class Scoring:
 
     def _note_calendar(self) -> None:
         """In whatever language, a column may only repeat the weekday, the day or the month."""
-        times = self.sample.times(self._likeliest_time)
-        if times is None or not times.clock.is_date or times.readable.mean() < ALWAYS:
-            return
-        days = (_seconds(times, times.ticks + float(times.clock.origin)) // 86400).astype("M8[D]")
-        months = days.astype("M8[M]")
         unnamed = [  # users on a rota are still users
             (names, own)
             for role, candidates in (("event", self.events), ("case", self.cases))
             for names, own in candidates.items()
             if own and own.get(f"heading: {role}", 0) < 0.5
         ]
+        times = self.sample.times(self._likeliest_time) if unnamed else None
+        if times is None or not times.clock.is_date or times.readable.mean() < ALWAYS:
+            return
+        days = (_seconds(times, times.ticks + float(times.clock.origin)) // 86400).astype("M8[D]")
+        months = days.astype("M8[M]")
         for whole, period in ((days, 7), (days - months, 31), (months, 12)):
             part = whole.astype(np.int64) % period
             comes_round = len(np.unique(months if whole is months else days)) > 1.5 * period

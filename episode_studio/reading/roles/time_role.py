@@ -35,6 +35,9 @@ _COMPACT_CLOCK = "^([0-2]?[0-9]([0-5][0-9]){1,2}|[0-5]?[0-9]([0-5][0-9])?)$"
 # With no heading to say so, only these spellings pass: HHMMSS, and YYMMDD or YYYYMMDD.
 _PADDED_CLOCK = "^[0-2][0-9]([0-5][0-9]){2}$"
 _PADDED_DAY = f"^(19|20)?[0-9]{{2}}{COMPACT_DAY}$"
+_RANGES_OF_PARTS = ((1900, 2099), (1, 12), (1, 31), (0, 23), (0, 59), (0, 60))
+# Unless it gets so high, the last of them is rather a code or a count.
+_LEAST_TOPS = {3: 13, 4: 23, 5: 45, 6: 45}
 _ON_A_DIAL = "^([^:]* )?(0?[1-9]|1[0-2]):[0-9:.,]+$"
 
 
@@ -174,4 +177,27 @@ def _date_in_parts(columns: Sequence[Profile]) -> Names:
         if clocks or "year" in named:
             return (*(named[part] for part in parts if part in named), *clocks)
     pairs = (pair for pair in pairwise(columns) if not pair[0].heading)
-    return next(((a.name, b.name) for a, b in pairs if _is_day(a) and _is_clock(b)), ())
+    stamps = ((a.name, b.name) for a, b in pairs if _is_day(a) and _is_clock(b))
+    return next(stamps, ()) or _date_in_unnamed_parts(columns)
+
+
+def _date_in_unnamed_parts(columns: Sequence[Profile]) -> Names:
+    """In any language or none, a year, a month and a day stand side by side, and then the clock."""
+    if any((each.is_date or each.time_hint > 3) and not _is_clock(each) for each in columns):
+        return ()
+    for start in range(len(columns) - 2):
+        in_turn = zip(columns[start:], _RANGES_OF_PARTS, strict=False)
+        parts = [column for column, _ in takewhile(lambda each: _may_be_part(*each), in_turn)]
+        while len(parts) > 2 and parts[-1].numbers.max() < _LEAST_TOPS[len(parts)]:
+            parts.pop()
+        if len(parts) > 2:
+            clock = parts[3:] or filter(_is_clock, columns[start + 3 : start + 4])
+            return tuple(each.name for each in (*parts[:3], *clock))
+    return ()
+
+
+def _may_be_part(column: Profile, limits: tuple[int, int]) -> bool:
+    if (column.is_known and not part_called(column.heading)) or not len(column.numbers):
+        return False
+    is_whole = limits == _RANGES_OF_PARTS[-1] or not column.has_fractions
+    return bool(is_whole and limits[0] <= column.numbers.min() <= column.numbers.max() <= limits[1])
