@@ -30,7 +30,7 @@ class MapView(MinedView):
             "Click a point, or draw a lasso around several; Ctrl adds to the selection. "
             "Wheel to zoom, drag with the right button to pan, double-click to see it all.",
         )
-        hint = Footer("Drag to lasso, wheel to zoom")
+        hint = Footer("Drag to lasso")
         across, up = text_label("Across", "muted"), text_label("Up", "muted")
         self.controls = bar(across, self.boxes["across"], up, self.boxes["up"], hint)
         self.column.addWidget(self.controls)
