@@ -402,3 +402,11 @@ def test_keys_and_values_without_times_go_by_the_order_of_the_lines(read):
     messages = ["job done", "cache miss", "retry later"] * 9
     log = read("".join(f'level=info msg="{m}" took={n}ms\n' for n, m in enumerate(messages))).log
     assert [log.label_names[label] for label in log.labels] == messages
+
+
+def test_a_message_with_the_words_of_headings_does_not_cut_the_others_into_columns(read):
+    messages = ["Disk is full", "Event broker time is up", "Caught a signal, so shutting down now"]
+    lines = (
+        f"[{1_700_000_000 + 60 * n}] {messages[n * n % 5 % 3 + (n % 7 == 0)]}\n" for n in range(60)
+    )
+    assert set(read("".join(lines)).log.label_names) == set(messages)

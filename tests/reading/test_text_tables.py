@@ -64,6 +64,11 @@ SAME_AS_CLEAN = {
     "spaces around quotes": 'time, "event"\n1.5, "A"\n"2" ,"B" \n3.25, "A"\n4, "C"\n',
     "all quoted": '"time","event"\n"1.5","A"\n"2","B"\n"3.25","A"\n"4","C"\n',
     "single quotes": "'time','event'\n'1.5','A'\n'2','B'\n'3.25','A'\n'4','C'\n",
+    "single quotes around text": "n,time,event,note\n"
+    "1,'1.5','A','a, b'\n2,'2','B','{\"x\":1,\"y\":2}'\n3,'3.25','A',NULL\n4,'4','C',''\n",
+    "single quotes, saved again": "n,time,event,note\n"
+    "1,'1.5','A',\"'a, b'\"\n2,'2','B','x'\n3,'3.25','A',NULL\n4,'4','C',''\n",
+    "a list in a cell": "time,event,note\n" + BODY.replace("\n", ",\"['a','b','c','d']\"\n"),
     "zeek": "#path\tx\n#fields\tts\tevent\n#types\ttime\tstring\n"
     + BODY.replace(",", "\t")
     + "#close\t9\n",

@@ -29,10 +29,15 @@ class Aligned:
     delimiter = "space"
 
     def __init__(self, lines: Sequence[str], header_row: int | None) -> None:
+        header = _header_line(lines, header_row)
+        self._lay_out(lines, header, header_row)
+        if header and not self.top.header:  # it was a message with words such as `event` in it
+            self._lay_out(lines, None, header_row)
+
+    def _lay_out(self, lines: Sequence[str], header: str | None, header_row: int | None) -> None:
         filled = [line for line in lines if line.strip() and not re.match(RULE, line)]
         body = [line for line in filled if not re.match(_COMMENT, line)] or filled or [""]
         body = body[len(body) // 3 :]
-        header = _header_line(lines, header_row)
         self._starts: list[int] = []
         self._pattern = _steady_pattern(body, header)
         if self._pattern is None and header is not None:

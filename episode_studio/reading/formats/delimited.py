@@ -29,9 +29,9 @@ class Delimited:
 
     def __init__(self, lines: Sequence[str], delimiter: str, header_row: int | None) -> None:
         self.delimiter = delimiter
-        between = re.escape(delimiter)
-        has_single = any(re.fullmatch(f"'.*'{between}'.*'", line) for line in lines[:5])
-        self._quote = "'" if has_single else '"'
+        has_single, has_double = _quotes_in(lines, delimiter)
+        self._quote = "'" if has_single and not has_double else '"'
+        self._has_inner_quotes = has_single and has_double  # a spreadsheet saved it again
         # One entry a line, so that rows and lines have the same numbers.
         self._rows: list[list[str]] = []
         for cells, line_count, _ in _records(lines, delimiter, self._quote, _are_alike):
@@ -64,6 +64,12 @@ class Delimited:
         return self.top.is_convincing, 1 if has_header else round(agreeing, 1), has_header
 
     def cut(self, block: bytes, names: list[str]) -> tuple[pl.DataFrame, Damaged]:
+        frame, damaged = self._cut(block, names)
+        if self._has_inner_quotes:
+            frame = frame.select(pl.all().str.replace("(?s)^'(.*)'$", "${1}").replace("", None))
+        return frame, damaged
+
+    def _cut(self, block: bytes, names: list[str]) -> tuple[pl.DataFrame, Damaged]:
         frame = self._cut_quickly(block, names)
         if frame is not None:
             return frame, {}
@@ -72,7 +78,7 @@ class Delimited:
         if len(block) > _LENIENT_BYTES and len(block) // 4 < middle < len(block) * 3 // 4:
             halves = Pieces()
             for half in (block[:middle], block[middle:]):
-                halves.add(*self.cut(half, names))
+                halves.add(*self._cut(half, names))
             return halves.joined(), halves.damaged
         return self._cut_leniently(block, names)
 
@@ -175,6 +181,17 @@ def best_delimited(lines: Sequence[str], header_row: int | None) -> Delimited | 
         present = [each for each in present if each != ","]
     tried = [Delimited(lines, delimiter, header_row) for delimiter in present]
     return max((each for each in tried if each.fit[1] > 0), key=lambda each: each.fit, default=None)
+
+
+def _quotes_in(lines: Sequence[str], delimiter: str) -> tuple[bool, bool]:
+    """Whether cells stand in single quotes, as a database's text does, and in double ones."""
+    between = re.escape(delimiter)
+    quoted = re.compile(f"""(?:^|(?<={between}))(?:(').*?'|(").*?")(?={between}|$)""")
+    if not any(
+        sum(each[1] == "'" for each in quoted.finditer(line[:2000])) > 1 for line in lines[:5]
+    ):
+        return False, True
+    return True, any(each[2] for line in lines for each in quoted.finditer(line[:2000]))
 
 
 def _commas_are_decimal(lines: Sequence[str]) -> bool:
