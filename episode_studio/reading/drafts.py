@@ -87,7 +87,7 @@ class Draft:
         if not columns:
             return pl.repeat(None, frame.height, dtype=coded_text(), eager=True)
         names = columns[0] if len(columns) == 1 else joined_names(columns)
-        is_templated = self.options.templates and self.options.event != self.table.found.event
+        is_templated = self.options.templates and self.options.event != ("template",)
         return templates_of(names) if role == "event" and is_templated else names
 
 

@@ -410,3 +410,32 @@ def test_a_message_with_the_words_of_headings_does_not_cut_the_others_into_colum
         f"[{1_700_000_000 + 60 * n}] {messages[n * n % 5 % 3 + (n % 7 == 0)]}\n" for n in range(60)
     )
     assert set(read("".join(lines)).log.label_names) == set(messages)
+
+
+def after_times(texts, mark, spelling="%F %T"):
+    times = (START + timedelta(minutes=7 * n) for n in range(len(texts)))
+    return "".join(
+        f"{time:{spelling}}{mark}{text}\n" for time, text in zip(times, texts, strict=True)
+    )
+
+
+@pytest.mark.parametrize("mark", [": ", ":", " - ", " -> ", "> ", " – "])
+@pytest.mark.parametrize("spelling", ["%F %T", "%d.%m.%Y %H:%M", "%T", "%a %b %d %T %Y"])
+def test_a_mark_after_the_time_is_part_of_neither_it_nor_the_label(mark, spelling, read):
+    draw = random.Random(0)
+    for names in ["Door open", "Door shut", "Pump trip"], ["Pump 3 trip", "Pump 4 trip", "Reset"]:
+        labels = draw.choices(names, k=60)
+        log = read(after_times(labels, mark, spelling)).log
+        assert [log.label_names[label] for label in log.labels] == labels
+        assert (log.times[-1] - log.times[0]) * log.clock.tick == 59 * 7 * 60
+
+
+def test_what_varies_behind_a_mark_is_masked_or_gets_a_column(read):
+    bans = [f"Ban 10.0.0.{n}" if n % 20 else "The jail has started" for n in range(60)]
+    assert read(after_times(bans, ": ")).log.label_names == ("Ban <*>", "The jail has started")
+    steps = [f"user{n} {('view', 'pay', 'view')[n % 3]}" for n in range(10)]
+    assert read(after_times(steps, ": ")).log.label_names == ("pay", "view")
+    trips = after_times(["Pump 3 trip", "Pump 4 trip"] * 9, ": ")
+    assert read(trips, templates=True).log.label_names == ("Pump <*> trip",)
+    with pytest.raises(InputError, match="No column looks like the event"):
+        read(after_times([f"0.{n}7" for n in range(60)], ": "))

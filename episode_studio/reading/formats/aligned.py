@@ -19,7 +19,7 @@ _BETWEEN_GAPS = r"\S+(?:[ \xa0]\S+)*"
 # A number or a time with a word close behind it, or two numbers.
 _ONE_SPACE_BETWEEN_CELLS = r"(^|\s\s)[-\d.,:]+\]? [^\d\s]|:\d\d \w{3}|(^|\s)\d+ [\d.]+(\s|$)"
 _COMMENT = "^(?:#|;|// )"
-_WRAPPED = r'^"(.*)"$|^\[ *([^\]]*)\]$'
+_WRAPPED = r'^"(.*)"$|^\[ *([^\]]*)\]$|^(\d[-/.:\dTZ ]*\d)[:>]$'
 
 
 class Aligned:
@@ -74,7 +74,7 @@ class Aligned:
         for name, cell in zip(names, cells, strict=False):
             cell = pl.when(is_comment).then(line if name == names[0] else None).otherwise(cell)
             columns[name] = (
-                cell.str.strip_chars().str.replace(_WRAPPED, "${1}${2}").replace("", None)
+                cell.str.strip_chars().str.replace(_WRAPPED, "${1}${2}${3}").replace("", None)
             )
         frame = lines.to_frame().lazy().select(c.alias(n) for n, c in columns.items()).collect()
         rows = frame.drop_in_place("\ndamaged").arg_true()
@@ -86,7 +86,7 @@ class Aligned:
         line = re.sub(rf"(?i){_COMMENT}\s*(fields:)?\s*", "#", line)
         if self._pattern is None:
             return [line[start:end] for start, end in pairwise([*self._starts, None])]
-        cells = [re.sub(_WRAPPED, r"\1\2", cell) for cell in re.findall(self._pattern, line)]
+        cells = [re.sub(_WRAPPED, r"\1\2\3", cell) for cell in re.findall(self._pattern, line)]
         return cells if most is None else [*cells[: most - 1], " ".join(cells[most - 1 :])]
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import polars as pl
@@ -39,7 +39,8 @@ _WORD = r"(?:\[(?:[^\[\]]|\[[^\]]*\])*\][^ \t|\[]*|[^ \t|]+)"  # brackets may ho
 _GAP = r"[ \t|]"
 # `[`, `<13>`, `time="`, `audit(`, or the letter of a level.
 _BEFORE_TIME = r"""(?: ?[^ \t|]*?(?:[\[({>="]|::) *|[IWEF*#])?"""
-_AFTER_TIME = rf"""(?:[\])}}"][,:]?{_GAP}*|(?:[,:]| ?[#:][0-9]+[\])]:?)?(?:{_GAP}+|$)|:[A-Z]*:)"""
+_AFTER_TIME = rf"""(?:[\])}}"][,:]?{_GAP}*|(?:[,:>]| ?[#:][0-9]+[\])]:?)?(?:{_GAP}+|$)|:[A-Z]*:)"""
+_MARK = "[-–—:>=]+"  # between a time and its label
 _LEVELS = (
     "trace|debug|dbg|info|inf|information|notice|note|warn|warning|wrn|error|err|severe|fatal|crit"
     "|critical|alert|emerg|fine|verbose|log"
@@ -174,8 +175,27 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     fields, messages, has_marks = _after_the_time(rests, has_level)
     is_log = not is_table and (has_marks or (is_web and are_most_timed))
     is_log = is_log or (unless_a_table is None and _are_messages(messages, rests))
+    if not (is_log or before) and unless_a_table is None and (marked := _marked(start, timed)):
+        return marked
     pattern, is_bare = f"{start}{fields}(?P<message>.*)", not (before or has_further)
     return LineFormat(pattern, is_log or unless_a_table, is_web=is_web, may_hold_labels=is_bare)
+
+
+def _marked(start: str, lines: Sequence[str]) -> LineFormat | None:
+    """As in `10:05: Door open` or `10:05 - Door open`, where one mark parts time and label."""
+    form = LineFormat(f"{start}((?:{_MARK} +)?)(?P<message>.*)", event="message")
+    found = list(filter(None, map(re.compile(form.pattern).match, lines)))
+    betweens = [each.string[each.end("time") : each.start("message")] for each in found]
+    labels = [each["message"].strip() for each in found]
+    if not _most(betweens, f".*{_MARK}") or _half(labels, r".*([\t|]|  )"):
+        return None
+    templates = templates_of(pl.Series(labels))
+    if len(set(labels)) <= max(len(labels) / 3, templates.n_unique()):
+        return form
+    # Equally many words that hardly recur together are cells, such as a sensor and its value.
+    if len({len(each.split()) for each in labels}) == 1:
+        return None
+    return replace(form, event="template") if len(labels) > 30 else form
 
 
 def _keyed(start: str, lines: Sequence[str], rests: Sequence[str]) -> LineFormat | None:
@@ -264,7 +284,7 @@ def _start_with_time(lines: Sequence[str]) -> tuple[str, str] | None:
     for before in ("", rf"( ?)(?P<prefix>[^ \t|]+(?:{_GAP}+[^ \t|]+){{0,15}}?)({_GAP}+)"):
         for time in _TIMES if before else (*_TIMES, _SINCE_START):
             opening = r" ?[\[(] *" if time == _SINCE_START else _BEFORE_TIME
-            count = _count(lines, before + opening + time + _AFTER_TIME)
+            count = _count(lines, f"{before}{opening}{time}(?:{_AFTER_TIME}|:[^\\W\\d])")
             # Further lines, too, may mention a time, but hardly start with one.
             if count > (5 if before and best and not best[0] else 1.2) * most:
                 best, most = (before, time), count
