@@ -430,11 +430,37 @@ def test_a_mark_after_the_time_is_part_of_neither_it_nor_the_label(mark, spellin
         assert (log.times[-1] - log.times[0]) * log.clock.tick == 59 * 7 * 60
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("{label} at {time}", "{label}: {time}", "{label} ({time})", "{label} {time}"),
+        *("{label},{time}", "({time}) {label}", "<{time}> {label}", "[{time}]{label}"),
+        *("{time} {label}", "- {time} {label}", "{n}. {time} {label}", "{time}, {label}"),
+    ],
+)
+@pytest.mark.parametrize("spelling", ["%F %T", "%m/%d/%Y %I:%M %p", "%F %T.%f"])
+def test_a_label_stays_whole_on_either_side_of_its_time(line, spelling, read):
+    draw = random.Random(0)
+    for names in ["Door open", "Door shut", "Pump trip"], ["Pump 3 trip", "Pump 4 trip", "Reset"]:
+        labels = draw.choices(names, k=60)
+        times = (datetime(2026, 3, 14) + timedelta(minutes=7 * n) for n in range(60))
+        rows = enumerate(zip(times, labels, strict=True), 1)
+        lines = (line.format(n=n, time=f"{time:{spelling}}", label=own) for n, (time, own) in rows)
+        log = read("\n".join(lines)).log
+        assert [log.label_names[label] for label in log.labels] == labels
+        assert (log.times[-1] - log.times[0]) * log.clock.tick == 59 * 7 * 60
+
+
+def test_messages_before_their_times_are_masked(read):
+    lines = (f"User {n} logged in at {START + timedelta(minutes=n):%F %T}\n" for n in range(60))
+    assert read("".join(lines)).log.label_names == ("User <*> logged in",)
+
+
 def test_what_varies_behind_a_mark_is_masked_or_gets_a_column(read):
     bans = [f"Ban 10.0.0.{n}" if n % 20 else "The jail has started" for n in range(60)]
     assert read(after_times(bans, ": ")).log.label_names == ("Ban <*>", "The jail has started")
-    steps = [f"user{n} {('view', 'pay', 'view')[n % 3]}" for n in range(10)]
-    assert read(after_times(steps, ": ")).log.label_names == ("pay", "view")
+    steps = after_times(["ann view", "ann pay", "bob view"] * 9, ": ", "%FT%T")
+    assert read(steps, time=("1",), case=("2",), event=("3",)).log.label_names == ("pay", "view")
     trips = after_times(["Pump 3 trip", "Pump 4 trip"] * 9, ": ")
     assert read(trips, templates=True).log.label_names == ("Pump <*> trip",)
     with pytest.raises(InputError, match="No column looks like the event"):

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 import polars as pl
@@ -38,9 +38,10 @@ _TIMES = (
 _WORD = r"(?:\[(?:[^\[\]]|\[[^\]]*\])*\][^ \t|\[]*|[^ \t|]+)"  # brackets may hold spaces
 _GAP = r"[ \t|]"
 # `[`, `<13>`, `time="`, `audit(`, or the letter of a level.
-_BEFORE_TIME = r"""(?: ?[^ \t|]*?(?:[\[({>="]|::) *|[IWEF*#])?"""
+_BEFORE_TIME = r"""(?: ?[^ \t|]*?(?:[\[({<>="]|::) *|[IWEF*#])?"""
 _AFTER_TIME = rf"""(?:[\])}}"][,:]?{_GAP}*|(?:[,:>]| ?[#:][0-9]+[\])]:?)?(?:{_GAP}+|$)|:[A-Z]*:)"""
-_MARK = "[-–—:>=]+"  # between a time and its label
+_MARK = "[-–—:>=@]+"  # between a time and its label
+_NO_LABEL = r'$|[,;]|.*([\t|"]|  |[,;](\S|$)|(^| )\d+[-/.]\d+[-/.]\d+$)'  # cells, or a date
 _LEVELS = (
     "trace|debug|dbg|info|inf|information|notice|note|warn|warning|wrn|error|err|severe|fatal|crit"
     "|critical|alert|emerg|fine|verbose|log"
@@ -175,27 +176,35 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     fields, messages, has_marks = _after_the_time(rests, has_level)
     is_log = not is_table and (has_marks or (is_web and are_most_timed))
     is_log = is_log or (unless_a_table is None and _are_messages(messages, rests))
-    if not (is_log or before) and unless_a_table is None and (marked := _marked(start, timed)):
-        return marked
+    if not is_log and unless_a_table is None and (labelled := _labelled(time, timed)):
+        return labelled
     pattern, is_bare = f"{start}{fields}(?P<message>.*)", not (before or has_further)
     return LineFormat(pattern, is_log or unless_a_table, is_web=is_web, may_hold_labels=is_bare)
 
 
-def _marked(start: str, lines: Sequence[str]) -> LineFormat | None:
-    """As in `10:05: Door open` or `10:05 - Door open`, where one mark parts time and label."""
-    form = LineFormat(f"{start}((?:{_MARK} +)?)(?P<message>.*)", event="message")
-    found = list(filter(None, map(re.compile(form.pattern).match, lines)))
-    betweens = [each.string[each.end("time") : each.start("message")] for each in found]
+def _labelled(time: str, lines: Sequence[str]) -> LineFormat | None:
+    """Lines of a time and one text, as people write them: `10:05: Door open`, `Reset at 10:05`."""
+    stamp = rf"([\[(<]?)(?P<time>{time})"
+    time_first = rf"^( *(?:[-*•] +|[0-9]+[.)] +)?){stamp}([\])>]?(?: *{_MARK})? *)(?P<message>.*)"
+    time_last = rf"^(?P<message>[^ ].*?)((?: at| on| *{_MARK})? +){stamp}([\])>.]? *)$"
+    pattern = time_first if _most(lines, time_first) else time_last
+    found = list(filter(None, map(re.compile(pattern).match, lines)))
     labels = [each["message"].strip() for each in found]
-    if not _most(betweens, f".*{_MARK}") or _half(labels, r".*([\t|]|  )"):
+    if len(found) < _MOST * len(lines) or _half(labels, _NO_LABEL):
         return None
-    templates = templates_of(pl.Series(labels))
-    if len(set(labels)) <= max(len(labels) / 3, templates.n_unique()):
-        return form
-    # Equally many words that hardly recur together are cells, such as a sensor and its value.
-    if len({len(each.split()) for each in labels}) == 1:
+    word_counts = {len(each.split()) for each in labels}
+    is_steady = len(word_counts) == 1
+    # With only spaces between them, they are a table's cells, unless they read as a phrase.
+    marks = [each[0].replace(each["time"], "").replace(each["message"], "") for each in found]
+    is_plain = _most(marks, r"[\[\]]* [\[\] ]*$") and "," not in found[0]["time"]
+    is_phrase = is_steady and _most(labels, "[A-Z][a-z]+ [a-z]")
+    if is_plain and not is_phrase and (is_steady or pattern is time_first):
         return None
-    return replace(form, event="template") if len(labels) > 30 else form
+    if len(set(labels)) <= max(len(labels) / 3, templates_of(pl.Series(labels)).n_unique()):
+        return LineFormat(pattern, event="message")
+    if is_steady and max(word_counts) < 4:  # such as a sensor and its value
+        return None
+    return LineFormat(pattern, event="template" if len(labels) > 30 else "message")
 
 
 def _keyed(start: str, lines: Sequence[str], rests: Sequence[str]) -> LineFormat | None:
