@@ -61,6 +61,8 @@ def test_whole_hours_beside_their_minutes_are_not_the_length(read):
     top = "time,event,dur_hours,dur_minutes\n"
     content = top + "2026-01-25 10:00,A,0,11\n2026-01-25 12:00,B,2,5\n2026-01-25 13:00,A,NA,NA\n"
     assert read(content).log.ends is None
+    twice = "time,event,duration_s,duration_min\n2026-01-25 10:00,A,905,15\n2026-01-25 12:00,B,61,1"
+    assert lengths(read(twice)) == [905, 61]
     assert lengths(read(top + "2026-01-25 10:00,A,0.5,30\n2026-01-25 12:00,B,2,120\n")) == [
         1800,
         7200,

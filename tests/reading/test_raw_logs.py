@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from itertools import permutations
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -449,6 +450,34 @@ def test_a_label_stays_whole_on_either_side_of_its_time(line, spelling, read):
         log = read("\n".join(lines)).log
         assert [log.label_names[label] for label in log.labels] == labels
         assert (log.times[-1] - log.times[0]) * log.clock.tick == 59 * 7 * 60
+
+
+@pytest.mark.parametrize(
+    ("header", "line", "labels"),
+    [
+        ("Tid Bruker Handling\n", "{time:%FT%T} {name} {step}", ("pay", "view")),
+        ("", "{time:%F %T} {name} {state}", ("Ann", "Bob", "Cy")),
+        ("", "{time:%F %T} -{n}.5 {step}", ("pay", "view")),
+        ("", "{time:%T} - {time:%H:%M}:59 {step}", ("pay", "view")),
+        ("", "08:00:27:a1:b2:c1 [{time:%F %T}] INFO {step}", ("pay", "view")),
+    ],
+)
+def test_cells_beside_a_time_make_no_single_label(header, line, labels, read):
+    draw = random.Random(0)
+    cells = (
+        {"n": n, "time": START + timedelta(minutes=n), "state": ("on", "off")[n % 2]}
+        | {"name": ("Ann", "Bob", "Cy")[n // 20], "step": draw.choice(["view", "pay"])}
+        for n in range(60)
+    )
+    log = read(header + "".join(line.format(**each) + "\n" for each in cells)).log
+    assert log.label_names == labels
+    assert np.ptp(log.times) * log.clock.tick >= 58 * 60
+
+
+def test_a_remark_after_the_time_costs_no_event(read):
+    times = (f"{START + timedelta(minutes=n):%F %T}{' (by hand)' * (n == 7)}" for n in range(60))
+    log = read("".join(f"Pump stop at {time}\n" for time in times)).log
+    assert (len(log), log.label_names) == (60, ("Pump stop",))
 
 
 def test_messages_before_their_times_are_masked(read):

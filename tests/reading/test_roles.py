@@ -642,6 +642,15 @@ def test_unnamed_parts_of_a_date_leave_a_code_and_a_finer_time_alone():
     assert roles(frame.rename({"stamp": "mikor"})).startswith("mikor,")
 
 
+def test_unnamed_parts_of_a_date_take_their_clock_from_anywhere_and_yield_to_a_named_time():
+    moment = pl.col("wanneer").dt
+    parts = {"ev": moment.year(), "honap": moment.month(), "nap": moment.day()}
+    frame = process().select(time=moment.to_string("%T"), event="lepes", **parts)
+    assert roles(frame) == "ev+honap+nap+time,event,"
+    counted = frame.drop("time").with_columns(tick=pl.int_range(pl.len()) * 3)
+    assert load([counted], ReadOptions(no_case=True)).options[0].time == ("tick",)
+
+
 @pytest.mark.parametrize("heading", ["Hora", "hour"])
 def test_dates_under_the_heading_of_an_hour_are_the_time(heading):
     frame = process().select(pl.col("wanneer").dt.to_string("%F").alias(heading), evento="lepes")

@@ -68,6 +68,8 @@ SAME_AS_CLEAN = {
     "1,'1.5','A','a, b'\n2,'2','B','{\"x\":1,\"y\":2}'\n3,'3.25','A',NULL\n4,'4','C',''\n",
     "single quotes, saved again": "n,time,event,note\n"
     "1,'1.5','A',\"'a, b'\"\n2,'2','B','x'\n3,'3.25','A',NULL\n4,'4','C',''\n",
+    "quotes as Python writes them": "'time','event','note'\n'1.5','A','a, b'\n"
+    "'2','B',\"it's\"\n'3.25','A',''\n'4','C',''\n",
     "a list in a cell": "time,event,note\n" + BODY.replace("\n", ",\"['a','b','c','d']\"\n"),
     "zeek": "#path\tx\n#fields\tts\tevent\n#types\ttime\tstring\n"
     + BODY.replace(",", "\t")

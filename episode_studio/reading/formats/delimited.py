@@ -29,9 +29,7 @@ class Delimited:
 
     def __init__(self, lines: Sequence[str], delimiter: str, header_row: int | None) -> None:
         self.delimiter = delimiter
-        has_single, has_double = _quotes_in(lines, delimiter)
-        self._quote = "'" if has_single and not has_double else '"'
-        self._has_inner_quotes = has_single and has_double  # a spreadsheet saved it again
+        self._quote, self._has_inner_quotes = _quotes_in(lines, delimiter)
         # One entry a line, so that rows and lines have the same numbers.
         self._rows: list[list[str]] = []
         for cells, line_count, _ in _records(lines, delimiter, self._quote, _are_alike):
@@ -183,15 +181,19 @@ def best_delimited(lines: Sequence[str], header_row: int | None) -> Delimited | 
     return max((each for each in tried if each.fit[1] > 0), key=lambda each: each.fit, default=None)
 
 
-def _quotes_in(lines: Sequence[str], delimiter: str) -> tuple[bool, bool]:
-    """Whether cells stand in single quotes, as a database's text does, and in double ones."""
+def _quotes_in(lines: Sequence[str], delimiter: str) -> tuple[str, bool]:
+    """The quote that guards a delimiter, and whether cells stand in single quotes besides."""
     between = re.escape(delimiter)
-    quoted = re.compile(f"""(?:^|(?<={between}))(?:(').*?'|(").*?")(?={between}|$)""")
-    if not any(
-        sum(each[1] == "'" for each in quoted.finditer(line[:2000])) > 1 for line in lines[:5]
-    ):
-        return False, True
-    return True, any(each[2] for line in lines for each in quoted.finditer(line[:2000]))
+    if any(re.fullmatch(f"'.*'{between}'.*'", line) for line in lines[:5]):
+        return "'", False
+    # A database puts them around text, and none around numbers.
+    quoted = re.compile(f"""(?:^|(?<={between}))('.*?'|".*?")(?={between}|$)""")
+    if not any(sum(c[0] == "'" for c in quoted.findall(line[:2000])) > 1 for line in lines[:5]):
+        return '"', False
+    guards = {
+        cell[0] for line in lines for cell in quoted.findall(line[:2000]) if delimiter in cell
+    }
+    return ("'", False) if guards == {"'"} else ('"', True)
 
 
 def _commas_are_decimal(lines: Sequence[str]) -> bool:

@@ -10,6 +10,7 @@ import polars as pl
 
 from episode_studio.reading.formats.header import RULE
 from episode_studio.reading.formats.templates import templates_of
+from episode_studio.reading.pairing import are_states
 from episode_studio.reading.roles.clues import EVENT_WORDS, look_of, names_a_role, weight_of
 from episode_studio.reading.times.date_spellings import MONTHS, OFFSET_OF_ZONE, WEEKDAYS
 
@@ -41,7 +42,8 @@ _GAP = r"[ \t|]"
 _BEFORE_TIME = r"""(?: ?[^ \t|]*?(?:[\[({<>="]|::) *|[IWEF*#])?"""
 _AFTER_TIME = rf"""(?:[\])}}"][,:]?{_GAP}*|(?:[,:>]| ?[#:][0-9]+[\])]:?)?(?:{_GAP}+|$)|:[A-Z]*:)"""
 _MARK = "[-–—:>=@]+"  # between a time and its label
-_NO_LABEL = r'$|[,;]|.*([\t|"]|  |[,;](\S|$)|(^| )\d+[-/.]\d+[-/.]\d+$)'  # cells, or a date
+# Nothing, cells, or another time.
+_NO_LABEL = r'$|[,;]|[-/.\dT]*\d:\d\d|.*([\t|"]|  |[,;](\S|$)|(^| )\d+[-/.]\d+[-/.]\d+( |$))'
 _LEVELS = (
     "trace|debug|dbg|info|inf|information|notice|note|warn|warning|wrn|error|err|severe|fatal|crit"
     "|critical|alert|emerg|fine|verbose|log"
@@ -176,7 +178,7 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     fields, messages, has_marks = _after_the_time(rests, has_level)
     is_log = not is_table and (has_marks or (is_web and are_most_timed))
     is_log = is_log or (unless_a_table is None and _are_messages(messages, rests))
-    if not is_log and unless_a_table is None and (labelled := _labelled(time, timed)):
+    if not is_log and unless_a_table is None and (labelled := _labelled(time, lines)):
         return labelled
     pattern, is_bare = f"{start}{fields}(?P<message>.*)", not (before or has_further)
     return LineFormat(pattern, is_log or unless_a_table, is_web=is_web, may_hold_labels=is_bare)
@@ -184,27 +186,31 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
 
 def _labelled(time: str, lines: Sequence[str]) -> LineFormat | None:
     """Lines of a time and one text, as people write them: `10:05: Door open`, `Reset at 10:05`."""
-    stamp = rf"([\[(<]?)(?P<time>{time})"
-    time_first = rf"^( *(?:[-*•] +|[0-9]+[.)] +)?){stamp}([\])>]?(?: *{_MARK})? *)(?P<message>.*)"
-    time_last = rf"^(?P<message>[^ ].*?)((?: at| on| *{_MARK})? +){stamp}([\])>.]? *)$"
-    pattern = time_first if _most(lines, time_first) else time_last
+    stamp, after = rf"([\[(<]?)(?P<time>{time})", rf"([\])>]?(?: *{_MARK} |:)? *)"
+    time_first = rf"^( *(?:[-*•] +|[0-9]+[.)] +)?){stamp}{after}(?P<message>.*)"
+    time_last = rf"^(?P<message>[^ ].*?)((?: at| on| *{_MARK})? +){stamp}([\])>.]?)"
+    pattern = time_last if _half(lines, f"{time_last} *$") else time_first
     found = list(filter(None, map(re.compile(pattern).match, lines)))
+    others = [line for line in lines if not re.match(pattern, line)]
     labels = [each["message"].strip() for each in found]
-    if len(found) < _MOST * len(lines) or _half(labels, _NO_LABEL):
+    if not found or _half(labels, _NO_LABEL) or _count(others, r".*\d[-/.:]\d"):
         return None
-    word_counts = {len(each.split()) for each in labels}
-    is_steady = len(word_counts) == 1
+    words = [each.split() for each in labels if each]
+    is_steady = len({len(each) for each in words}) == 1
+    if is_steady and len(words[0]) > 1 and are_states({each[-1] for each in words}):
+        return None  # as cells, they can be paired
     # With only spaces between them, they are a table's cells, unless they read as a phrase.
     marks = [each[0].replace(each["time"], "").replace(each["message"], "") for each in found]
     is_plain = _most(marks, r"[\[\]]* [\[\] ]*$") and "," not in found[0]["time"]
-    is_phrase = is_steady and _most(labels, "[A-Z][a-z]+ [a-z]")
+    is_phrase = is_steady and not others and _most(labels, "[A-Z][a-z]+ [a-z]")
     if is_plain and not is_phrase and (is_steady or pattern is time_first):
         return None
     if len(set(labels)) <= max(len(labels) / 3, templates_of(pl.Series(labels)).n_unique()):
         return LineFormat(pattern, event="message")
-    if is_steady and max(word_counts) < 4:  # such as a sensor and its value
+    are_many = len(labels) > 30
+    if is_steady and not (are_many and len(words[0]) > 3):  # such as a sensor and its value
         return None
-    return LineFormat(pattern, event="template" if len(labels) > 30 else "message")
+    return LineFormat(pattern, event="template" if are_many else "message")
 
 
 def _keyed(start: str, lines: Sequence[str], rests: Sequence[str]) -> LineFormat | None:
@@ -293,7 +299,7 @@ def _start_with_time(lines: Sequence[str]) -> tuple[str, str] | None:
     for before in ("", rf"( ?)(?P<prefix>[^ \t|]+(?:{_GAP}+[^ \t|]+){{0,15}}?)({_GAP}+)"):
         for time in _TIMES if before else (*_TIMES, _SINCE_START):
             opening = r" ?[\[(] *" if time == _SINCE_START else _BEFORE_TIME
-            count = _count(lines, f"{before}{opening}{time}(?:{_AFTER_TIME}|:[^\\W\\d])")
+            count = _count(lines, f"{before}{opening}{time}(?:{_AFTER_TIME}|:[^\\W\\d]{{3}})")
             # Further lines, too, may mention a time, but hardly start with one.
             if count > (5 if before and best and not best[0] else 1.2) * most:
                 best, most = (before, time), count

@@ -54,7 +54,8 @@ def read_text_table(text: Text, options: ReadOptions, job: Job, *, whole: bool) 
     delimiter = _delimiter(options.delimiter)
     is_open = not (options.layout or options.header_row)
     form = None
-    are_numbered = any(re.fullmatch("(column )?[0-9]+", str(each)) for each in options.event)
+    named = options.time + options.event + options.case
+    are_numbered = any(re.fullmatch("(column )?[0-9]+", str(each)) for each in named)
     is_table = delimiter is not None or are_numbered or _has_header(lines)
     if options.layout == "log" or (is_open and not is_table):
         form = line_format(lines_of(plain(text.head_lines.encode()).decode(), _LOG_LINES))

@@ -9,6 +9,7 @@ import numpy as np
 
 from episode_studio.errors import InputError
 from episode_studio.events.arrays import Longs
+from episode_studio.events.clock import SECONDS_IN
 from episode_studio.events.source import coded
 from episode_studio.reading.formats.table import tidy_text
 from episode_studio.reading.lengths import lengths_of
@@ -128,9 +129,10 @@ def _duration(sample: Sample, options: ReadOptions) -> Names:
 
 def _are_parts(sample: Sample, one: Profile, other: Profile) -> bool:
     """Whole hours, say, and the minutes left over, neither of which is the length."""
-    units = {times.clock.unit for each in (one, other) if (times := sample.times((each.name,)))}
+    read = (sample.times((each.name,)) for each in (one, other))
+    first, second = (SECONDS_IN.get(each.clock.unit or "", 0) if each else 0 for each in read)
     are_whole = not (one.has_fractions or other.has_fractions)
-    return len(units - {None}) == 2 and are_whole and other.numbers.max(initial=0) < 60
+    return first > second > 0 and are_whole and other.numbers.max(initial=0) < 60
 
 
 def is_stopwatch(column: Profile) -> bool:

@@ -34,6 +34,7 @@ _CLOCK_WITHOUT_COLONS = rf"^[0-2]?[0-9](\.[0-5][0-9]){{1,2}}$|{SECONDS}|{SHARE_O
 _COMPACT_CLOCK = "^([0-2]?[0-9]([0-5][0-9]){1,2}|[0-5]?[0-9]([0-5][0-9])?)$"
 # With no heading to say so, only these spellings pass: HHMMSS, and YYMMDD or YYYYMMDD.
 _PADDED_CLOCK = "^[0-2][0-9]([0-5][0-9]){2}$"
+_HHMM = "^[0-2][0-9][0-5][0-9]$"  # right after a date in parts
 _PADDED_DAY = f"^(19|20)?[0-9]{{2}}{COMPACT_DAY}$"
 _RANGES_OF_PARTS = ((1900, 2099), (1, 12), (1, 31), (0, 23), (0, 59), (0, 60))
 # Unless it gets so high, the last of them is rather a code or a count.
@@ -50,6 +51,8 @@ def time_candidates(columns: Sequence[Profile], width: int) -> dict[Names, Clues
         return {_with_zone(parts, columns): {"named parts of a time": 1}}
     times = time_columns(columns, width)
     candidates: dict[Names, Clues] = {}
+    if parts := _date_in_unnamed_parts(columns):
+        candidates[_with_zone(parts, columns)] = {"named parts of a time": 1}
     for column, own in best_of("time", times, _MOST_CANDIDATES).items():
         is_in_reach = not candidates or points_of("time", own) > -_OUT_OF_REACH
         if is_in_reach and not any(column.name in names for names in candidates):
@@ -177,22 +180,23 @@ def _date_in_parts(columns: Sequence[Profile]) -> Names:
         if clocks or "year" in named:
             return (*(named[part] for part in parts if part in named), *clocks)
     pairs = (pair for pair in pairwise(columns) if not pair[0].heading)
-    stamps = ((a.name, b.name) for a, b in pairs if _is_day(a) and _is_clock(b))
-    return next(stamps, ()) or _date_in_unnamed_parts(columns)
+    return next(((a.name, b.name) for a, b in pairs if _is_day(a) and _is_clock(b)), ())
 
 
 def _date_in_unnamed_parts(columns: Sequence[Profile]) -> Names:
     """In any language or none, a year, a month and a day stand side by side, and then the clock."""
-    if any((each.is_date or each.time_hint > 3) and not _is_clock(each) for each in columns):
-        return ()
     for start in range(len(columns) - 2):
         in_turn = zip(columns[start:], _RANGES_OF_PARTS, strict=False)
         parts = [column for column, _ in takewhile(lambda each: _may_be_part(*each), in_turn)]
         while len(parts) > 2 and parts[-1].numbers.max() < _LEAST_TOPS[len(parts)]:
             parts.pop()
-        if len(parts) > 2:
-            clock = parts[3:] or filter(_is_clock, columns[start + 3 : start + 4])
-            return tuple(each.name for each in (*parts[:3], *clock))
+        if len(parts) < 3:
+            continue
+        others = [each for each in columns if each not in parts]
+        clocks = list(filter(_is_clock, others))
+        clocks += [each for each in columns[start + 3 : start + 4] if each.always(_HHMM)]
+        if not any((each.is_date or each.time_hint) and each not in clocks for each in others):
+            return tuple(each.name for each in (*parts[:3], *(parts[3:] or clocks[:1])))
     return ()
 
 
