@@ -642,6 +642,18 @@ def test_unnamed_parts_of_a_date_leave_a_code_and_a_finer_time_alone():
     assert roles(frame.rename({"stamp": "mikor"})).startswith("mikor,")
 
 
+def test_the_hour_of_a_date_in_parts_is_not_the_event(tmp_path):
+    draw, path = random.Random(0), tmp_path / "log.csv"
+    moments = (process()["wanneer"][0] + timedelta(seconds=3511 * n) for n in range(100))
+    rows = (
+        f"{each:%Y,%m,%d,%H,%M},{draw.choice([each.second, ''])},"
+        f"{draw.choice(['open', 'close', 'start', 'stop'])}\n"
+        for each in moments
+    )
+    path.write_text("".join(rows))
+    assert {each.options["event"] for each in candidates([path])} == {("column 7",)}
+
+
 def test_unnamed_parts_of_a_date_take_their_clock_from_anywhere_and_yield_to_a_named_time():
     moment = pl.col("wanneer").dt
     parts = {"ev": moment.year(), "honap": moment.month(), "nap": moment.day()}

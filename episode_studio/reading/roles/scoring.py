@@ -67,6 +67,8 @@ class Scoring:
             self.times |= time_candidates(self._free, sample.width)
             self._note_later_times()
         (self._likeliest_time,) = best_of("time", self.times, 1)
+        if len(self._likeliest_time) > 2:  # the parts of a date are neither events nor cases
+            self._free = [each for each in self._free if each.name not in self._likeliest_time]
         self.events = {known.event: {}} if known.event else self._event_candidates()
         self.cases: Candidates = {known.case: {}}
         if not (known.case or known.no_case):
