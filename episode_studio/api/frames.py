@@ -33,7 +33,7 @@ def _typed_times(clock: Clock, ticks: Longs) -> pl.Series:
         texts = clock.time_texts(ticks)
         whole = texts.cast(pl.Int64, strict=False)
         return texts.cast(pl.Float64) if clock.decimals > 0 or whole.has_nulls() else whole
-    seconds = clock.tick * SECONDS_IN[clock.unit]
+    seconds = clock.tick_seconds
     # Nanoseconds span only the years 1678 to 2261, so they are used only where they are needed.
     unit: Literal["ns", "us"] = "ns" if (seconds * 10**6).denominator > 1 else "us"
     step = seconds / SECONDS_IN[unit]

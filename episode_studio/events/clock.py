@@ -81,6 +81,11 @@ class Clock:
         """The length of one tick in the clock's unit."""
         return Fraction(10) ** -self.decimals
 
+    @property
+    def tick_seconds(self) -> Fraction:
+        """Only for dates, and numbers that have a unit."""
+        return self.tick * SECONDS_IN[self.unit or "s"]
+
     def ticks_in(self, duration: str, name: str = "The duration") -> int:
         """The whole ticks that fit in a typed duration; `name` starts any error message."""
         number, unit = split_duration(duration, name)
@@ -107,7 +112,7 @@ class Clock:
         """Times in full: `2015-01-03 07:00:00` (UTC) for dates, else the exact number."""
         since_zero = pl.lit(pl.Series(ticks, dtype=pl.Int128)) + _wide(self.origin)
         if self.is_date and self.unit is not None:
-            text = _date_text(since_zero, self.tick * SECONDS_IN[self.unit], self.lacks)
+            text = _date_text(since_zero, self.tick_seconds, self.lacks)
         else:
             text = _number_text(since_zero, self.decimals)
         return pl.select(time=text).to_series()

@@ -88,7 +88,7 @@ def _lengths(options: ReadOptions, starts: Times, read: Times) -> Longs:
     if options.end_time:
         lengths -= starts.ticks
     if options.end_time and clock.is_date:
-        second = 1 / (clock.tick * SECONDS_IN[clock.unit or "s"])
+        second = 1 / clock.tick_seconds
         last = min(int(_YEAR_9000 * second) - clock.origin, last)
         if read.clock.lacks == "date" or set(options.end_time) & set(options.time):
             day = int(86_400 * second)  # an end with no date of its own may lie after midnight

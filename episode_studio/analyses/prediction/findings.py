@@ -142,7 +142,7 @@ class Prediction(Findings):
         if clock.unit is None or self.split.keeps_cases_whole:
             return None
         ticks = self._later.period.watched.clipped(0, self._later.last_scored + 1.0).lengths.sum()
-        months = max(float(ticks), 1.0) * float(clock.tick * SECONDS_IN[clock.unit] / _MONTH)
+        months = max(float(ticks), 1.0) * float(clock.tick_seconds / _MONTH)
         return len(self.together.wrong) / months
 
     def sentence(self, row: int, job: Job) -> str:

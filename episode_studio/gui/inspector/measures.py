@@ -136,7 +136,7 @@ def by_hour_of_week(log: EventLog, occurrences: Occurrences | None = None) -> Lo
     clock = log.clock
     assert clock.unit is not None
     ticks = log.times if occurrences is None else log.times[occurrences.firsts]
-    hour = SECONDS_IN["h"] / (clock.tick * SECONDS_IN[clock.unit])  # in ticks
+    hour = SECONDS_IN["h"] / clock.tick_seconds  # in ticks
     weeks = HOURS * DAYS * hour.numerator
     hours = (ticks % weeks + clock.origin % weeks) * hour.denominator // hour.numerator
     of_week = (hours + _THURSDAY * HOURS) % (HOURS * DAYS)
