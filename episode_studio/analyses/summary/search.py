@@ -149,8 +149,9 @@ class _Search:
 
     def _repeats(self, part: Fitted, whole: Fitted) -> bool:
         are_same_labels = {*part.template.labels.tolist()} == {*whole.template.labels.tolist()}
-        reads_same = are_same_labels and self._steps_of(part) == self._steps_of(whole)
-        return reads_same or _is_shorter_form(part, whole)
+        return _is_shorter_form(part, whole) or (
+            are_same_labels and self._steps_of(part) == self._steps_of(whole)
+        )
 
     def _join(self, host: _Held, part: _Held) -> _Held:
         labels, own = host.fitted.template.labels, part.fitted.template.labels

@@ -19,6 +19,7 @@ _BETWEEN_GAPS = r"\S+(?:[ \xa0]\S+)*"
 # A number or a time with a word close behind it, or two numbers.
 _ONE_SPACE_BETWEEN_CELLS = r"(^|\s\s)[-\d.,:]+\]? [^\d\s]|:\d\d \w{3}|(^|\s)\d+ [\d.]+(\s|$)"
 _COMMENT = "^(?:#|;|// )"
+# In quotes or brackets, or a time with a mark behind it.
 _WRAPPED = r'^"(.*)"$|^\[ *([^\]]*)\]$|^([-/.\dT ]+:[\d:.,Z]+|\d{10,})[:>]$'
 
 

@@ -282,9 +282,14 @@ def _titles(cells: dict[int, list[str]], body: Sequence[Row], typed: list[int]) 
     for index, row in cells.items():
         is_lone = _filled(row) == 1 < _usual_filled(body) and row[0] and not _is_value(row[0])
         is_comment = row[0].startswith("# ") and not (typed and is_event(row, typed))
-        is_label = any(len(other) > 1 and row[0] in other for other in cells.values())
-        is_setting = re.match(r"#\D|[^ =]+=", row[0]) and not is_label
-        if not (is_comment or (is_lone and (is_setting or not _recurs(index, cells)))):
+        is_title = is_lone and (_is_setting(row[0], cells) or not _recurs(index, cells))
+        if not (is_comment or is_title):
             break
         titles.append(index)
     return titles
+
+
+def _is_setting(text: str, cells: dict[int, list[str]]) -> bool:
+    """Such as `Version=25`, unless a row of data has it as its label."""
+    in_data = (len(row) > 1 and text in row for row in cells.values())
+    return bool(re.match(r"#\D|[^ =]+=", text)) and not any(in_data)

@@ -185,13 +185,14 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
 
 
 def _labelled(time: str, lines: Sequence[str]) -> LineFormat | None:
-    """Lines of a time and one text, as people write them: `10:05: Door open`, `Reset at 10:05`."""
+    """Lines of a time and one text, such as `10:05:00: Door open` or `Reset at 10:05:00`."""
     stamp, after = rf"([\[(<]?)(?P<time>{time})", rf"([\])>]?(?: *{_MARK} |:)? *)"
     time_first = rf"^( *(?:[-*•] +|[0-9]+[.)] +)?){stamp}{after}(?P<message>.*)"
     time_last = rf"^(?P<message>[^ ].*?)((?: at| on| *{_MARK})? +){stamp}([\])>.]?)"
     pattern = time_last if _half(lines, f"{time_last} *$") else time_first
-    found = list(filter(None, map(re.compile(pattern).match, lines)))
-    others = [line for line in lines if not re.match(pattern, line)]
+    matches = list(map(re.compile(pattern).match, lines))
+    found = [each for each in matches if each]
+    others = [line for line, match in zip(lines, matches, strict=True) if not match]
     labels = [each["message"].strip() for each in found]
     if not found or _half(labels, _NO_LABEL) or _count(others, r".*\d[-/.:]\d"):
         return None

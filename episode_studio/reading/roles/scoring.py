@@ -4,12 +4,10 @@ import math
 from dataclasses import dataclass
 from functools import cache
 from itertools import permutations, product
-from typing import Any
 
 import numpy as np
 
 from episode_studio.events.arrays import Longs
-from episode_studio.events.clock import SECONDS_IN
 from episode_studio.reading.formats.table import Table
 from episode_studio.reading.options import LENGTH_ROLES, ROLES, ReadOptions
 from episode_studio.reading.restarts import are_overlaid, recordings
@@ -32,7 +30,6 @@ from episode_studio.reading.roles.points import (
 )
 from episode_studio.reading.roles.time_role import time_candidates
 from episode_studio.reading.roles.traits import Clues
-from episode_studio.reading.times.common_clock import Times
 
 Candidates = dict[Names, Clues]
 
@@ -128,8 +125,8 @@ class Scoring:
                 self.times[later]["the end of a named start"] = 1
             if is_later and is_own and is_start != [False, True]:
                 # Ages before, it is a duration or a stand-in for "never", such as 1899-12-30.
-                lag = _seconds(dated[start], np.quantile(lags, 0.9))
-                if lag < 10 * _seconds(dated[later], np.ptp(dates[later])):
+                lag = np.quantile(lags, 0.9) * float(dated[start].clock.tick_seconds)
+                if lag < 10 * (np.ptp(dates[later]) * float(dated[later].clock.tick_seconds)):
                     self.times[later]["after another time"] = 1
 
     def _event_candidates(self) -> Candidates:
@@ -177,14 +174,18 @@ class Scoring:
         times = self.sample.times(self._likeliest_time) if unnamed else None
         if times is None or not times.clock.is_date or times.readable.mean() < ALWAYS:
             return
-        days = (_seconds(times, times.ticks + float(times.clock.origin)) // 86400).astype("M8[D]")
+        seconds = (times.ticks + float(times.clock.origin)) * float(times.clock.tick_seconds)
+        days = (seconds // 86400).astype("M8[D]")
         months = days.astype("M8[M]")
-        for whole, period in ((days, 7), (days - months, 31), (months, 12)):
-            part = whole.astype(np.int64) % period
-            comes_round = len(np.unique(months if whole is months else days)) > 1.5 * period
-            for names, own in unnamed if comes_round else ():
-                if follows_from(self.sample.codes(names), part) >= ALWAYS:
-                    own["days or months"] = 1
+        day_count, month_count = len(np.unique(days)), len(np.unique(months))
+        cycles = (days, 7, day_count), (days - months, 31, day_count), (months, 12, month_count)
+        parts = [
+            whole.astype(np.int64) % period for whole, period, seen in cycles if seen > 1.5 * period
+        ]
+        for names, own in unnamed if parts else ():
+            codes = self.sample.codes(names)
+            if any(follows_from(codes, part) >= ALWAYS for part in parts):
+                own["days or months"] = 1
 
     def _note_details(self) -> None:
         """A table may repeat each subject's details, which are neither the time nor the event."""
@@ -275,7 +276,3 @@ class Scoring:
         if times is None or not event or (parts := recordings(times)) is None:
             return False
         return are_overlaid(parts, self.sample.codes(case), self.labels(event), times.ticks)
-
-
-def _seconds(dates: Times, ticks: Any) -> Any:
-    return ticks * float(dates.clock.tick * SECONDS_IN[dates.clock.unit or "s"])
