@@ -87,7 +87,8 @@ class Draft:
         if not columns:
             return pl.repeat(None, frame.height, dtype=coded_text(), eager=True)
         names = columns[0] if len(columns) == 1 else joined_names(columns)
-        is_templated = self.options.templates and self.options.event != ("template",)
+        is_masked = self.options.event == self.table.found.event == ("template",)  # in a raw log
+        is_templated = self.options.templates and not is_masked
         return templates_of(names) if role == "event" and is_templated else names
 
 

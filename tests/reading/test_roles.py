@@ -124,6 +124,13 @@ def test_messages_that_hardly_repeat_are_labelled_by_their_templates():
     assert len(load([frame], ReadOptions(no_templates=True)).log.label_names) == frame.height
 
 
+def test_a_table_s_own_column_called_template_can_be_masked():
+    text = pl.format("{} na {} ms", "lepes", pl.int_range(pl.len()))
+    frame = process().select("wanneer", template=text)
+    options = ReadOptions(event=("template",), templates=True)
+    assert len(load([frame], options).log.label_names) == len(STEPS)
+
+
 def test_a_question_names_its_candidates_and_each_answer_settles_it():
     draw = random.Random(0)
     rows = [(time, draw.choice(STEPS), draw.choice(PEOPLE[:5])) for time in range(300)]
