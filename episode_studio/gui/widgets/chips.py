@@ -5,7 +5,7 @@ from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from episode_studio.drawing.titles import shortened, times_text
 from episode_studio.events.log import EventLog
@@ -17,9 +17,9 @@ from episode_studio.gui.widgets.paint import (
     fair_width,
     pen,
     plot_font,
-    smooth,
     tinted,
 )
+from episode_studio.gui.widgets.stamp import Stamp
 from episode_studio.model.pattern import Pattern, Rule
 
 HEIGHT = 17
@@ -85,7 +85,7 @@ def line_count(chips: Sequence[Chip], widths: list[float], room: float, cut_to: 
 
 def draw_chips(painter: QPainter, rect: QRectF, log: EventLog, chips: Sequence[Chip]) -> None:
     """On as many lines as they need and `rect` holds; after that the longest labels give way."""
-    widths = chip_widths(QFontMetricsF(painter.font()), chips)
+    widths, stamp = chip_widths(QFontMetricsF(painter.font()), chips), Stamp(painter)
     most = max(int(rect.height() // LINE_HEIGHT), 1)
     starts = [0]
     for widest in _SQUEEZES if sum(widths) > rect.width() else ():
@@ -93,11 +93,14 @@ def draw_chips(painter: QPainter, rect: QRectF, log: EventLog, chips: Sequence[C
             break
     edges = [*starts[:most], len(chips)]
     top = round(rect.center().y() - (len(edges) - 1) * LINE_HEIGHT / 2) + 1
-    with smooth(painter):
-        for line in map(slice, edges, edges[1:]):
-            box = QRectF(rect.left(), top, rect.width(), HEIGHT)
-            _draw_line(painter, box, log, chips[line], widths[line])
-            top += LINE_HEIGHT
+    for line in map(slice, edges, edges[1:]):
+        x = rect.left()
+        for chip, width in _fitted(chips[line], widths[line], rect.width()):
+            label = log.label_index(chip.text) if chip.is_label else None
+            series = None if label is None else int(theme.label_series(log)[label])
+            stamp(x, top, width, HEIGHT, _draw_chip, chip, series)
+            x += width
+        top += LINE_HEIGHT
 
 
 def _wrapped(chips: Sequence[Chip], widths: list[float], room: float, widest: float) -> list[int]:
@@ -116,23 +119,12 @@ def _wrapped(chips: Sequence[Chip], widths: list[float], room: float, widest: fl
     return starts
 
 
-def _draw_line(
-    painter: QPainter, rect: QRectF, log: EventLog, chips: Sequence[Chip], widths: list[float]
-) -> None:
-    widest = max(fair_width(widths, rect.width()), min(READABLE, rect.width() - 2 * _GAP_WIDTH))
+def _fitted(chips: Sequence[Chip], widths: list[float], room: float) -> list[tuple[Chip, float]]:
+    """The chips of one line, each with the width that is left for it."""
+    widest = max(fair_width(widths, room), min(READABLE, room - 2 * _GAP_WIDTH))
     parts = [(chip, min(width, widest)) for chip, width in zip(chips, widths, strict=True)]
-    if (excess := sum(width for _, width in parts) - rect.width()) > 1:
-        parts = _without_middle(parts, excess + _GAP_WIDTH)
-    x = rect.left()
-    for chip, width in parts:
-        box = QRectF(x, rect.top(), width, HEIGHT)
-        if chip.is_label:
-            _draw_label(painter, box.adjusted(1, 0, -1, 0), log, chip)
-        elif chip.suffix:
-            _draw_delay(painter, box.adjusted(3, 0, -3, 0), chip.suffix)
-        else:
-            draw_text(painter, box, chip.text, "text" if chip.text == IMPLIES else "muted", CENTRE)
-        x += width
+    excess = sum(width for _, width in parts) - room
+    return _without_middle(parts, excess + _GAP_WIDTH) if excess > 1 else parts
 
 
 def _without_middle(parts: list[tuple[Chip, float]], excess: float) -> list[tuple[Chip, float]]:
@@ -149,19 +141,26 @@ def _without_middle(parts: list[tuple[Chip, float]], excess: float) -> list[tupl
     return [*parts[:start], (Chip("…"), _GAP_WIDTH), *cut, *parts[end:]]
 
 
+def _draw_chip(painter: QPainter, rect: QRectF, chip: Chip, series: int | None) -> None:
+    if chip.is_label:
+        colour = theme.colour("disabled") if series is None else theme.series_colour(series)
+        _draw_label(painter, rect.adjusted(1, 0, -1, 0), chip, colour)
+    elif chip.suffix:
+        _draw_delay(painter, rect.adjusted(3, 0, -3, 0), chip.suffix)
+    else:
+        draw_text(painter, rect, chip.text, "text" if chip.text == IMPLIES else "muted", CENTRE)
+
+
 def _draw_delay(painter: QPainter, rect: QRectF, delay: str) -> None:
     """Small, and above its arrow, so that it is not taken for a label that is a number."""
-    with smooth(painter):
-        painter.setFont(plot_font(painter.font()))
-        draw_text(painter, rect.adjusted(-3, -2, 0, -5), delay, align=CENTRE)
-        tip = QPointF(rect.right(), rect.bottom() - 3.5)
-        for start in (QPointF(rect.width(), 0), QPointF(4, 2.5), QPointF(4, -2.5)):
-            painter.drawLine(tip - start, tip)
+    painter.setFont(plot_font(painter.font()))
+    draw_text(painter, rect.adjusted(-3, -2, 0, -5), delay, align=CENTRE)
+    tip = QPointF(rect.right(), rect.bottom() - 3.5)
+    for start in (QPointF(rect.width(), 0), QPointF(4, 2.5), QPointF(4, -2.5)):
+        painter.drawLine(tip - start, tip)
 
 
-def _draw_label(painter: QPainter, rect: QRectF, log: EventLog, chip: Chip) -> None:
-    label = log.label_index(chip.text)
-    colour = theme.colour("disabled") if label is None else theme.label_colour(log, label)
+def _draw_label(painter: QPainter, rect: QRectF, chip: Chip, colour: QColor) -> None:
     if chip.is_faint:
         painter.setPen(pen(faded(colour, 0.7), dashed=True))
         painter.setBrush(Qt.BrushStyle.NoBrush)

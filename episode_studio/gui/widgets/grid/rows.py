@@ -183,9 +183,11 @@ def draw_share(painter: QPainter, rect: QRectF, share: float) -> None:
     if np.isnan(share):
         return
     track = QRectF(rect.left(), round(rect.center().y() - HEIGHT / 2), rect.width(), HEIGHT)
-    for part, alpha in ((1.0, 18), (share, 70)):
-        with smooth(painter, QRectF(track.left(), track.top(), track.width() * part, HEIGHT)):
-            painter.setPen(Qt.PenStyle.NoPen)
+    with smooth(painter):
+        painter.setPen(Qt.PenStyle.NoPen)
+        for part, alpha in ((1.0, 18), (share, 70)):
+            filled = track.adjusted(0, 0, (part - 1) * track.width(), 0)
+            painter.setClipRect(filled, Qt.ClipOperation.IntersectClip)
             painter.setBrush(theme.colour("accent", alpha))
             painter.drawRoundedRect(track, 3, 3)
 

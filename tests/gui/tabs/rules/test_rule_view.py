@@ -87,7 +87,7 @@ def test_a_long_rule_wraps_and_loses_no_step(
     settle()
     view.list.scrollToTop()
     drawn = []
-    monkeypatch.setattr(chips, "draw_text", lambda _, __, text, *rest: drawn.append(text))
+    monkeypatch.setattr(chips, "_draw_chip", lambda _, __, chip, ___: drawn.append(chip.text))
     view.list.grab()
     assert [text for text in drawn if text not in "→⇒"][:5] == names and "…" not in drawn
     qtmodeltester.check(view.list.model())
