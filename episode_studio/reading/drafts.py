@@ -13,7 +13,7 @@ from episode_studio.errors import InputError
 from episode_studio.events.log import Ties
 from episode_studio.events.source import coded, coded_text, texts_by_code
 from episode_studio.job import Job
-from episode_studio.reading.formats.raw_log import with_shared_templates
+from episode_studio.reading.formats.raw_log import LABELLED, with_shared_templates
 from episode_studio.reading.formats.recognising import path_of, read_table
 from episode_studio.reading.formats.table import Table, surplus, tidy_text
 from episode_studio.reading.formats.templates import templates_of
@@ -88,6 +88,7 @@ class Draft:
             return pl.repeat(None, frame.height, dtype=coded_text(), eager=True)
         names = columns[0] if len(columns) == 1 else joined_names(columns)
         is_masked = self.options.event == self.table.found.event == ("template",)  # in a raw log
+        is_masked &= self.table.format_name != LABELLED
         is_templated = self.options.templates and not is_masked
         return templates_of(names) if role == "event" and is_templated else names
 

@@ -28,7 +28,7 @@ READING = Group.of(
     layout=("KIND", "rows of events, lines of sequences, wide (a case in each row), or a raw log"),
     sheet=("NAME", "a sheet or a member of an archive, by name or number from 1; repeat for more"),
     encoding=("NAME", "the text encoding, such as utf-8 or cp1252"),
-    delimiter=("CHAR", "one character, tab, or space for aligned columns"),
+    delimiter=("CHAR", "a character, marks such as ::, tab, or space for aligned columns"),
     header_row=("N", "the line that holds the column names; 0 if there is none"),
     skip_bad_rows=("", "load the rest if some rows have no readable time, or are damaged"),
 )

@@ -44,6 +44,6 @@ class ReadOptions:
     layout: Layout | None = None
     sheet: tuple[str, ...] = ()  # names, or numbers from 1
     encoding: str | None = None
-    delimiter: str | None = None  # one character, "tab", or "space" for aligned columns
+    delimiter: str | None = None  # a character, a few marks, "tab", or "space" for aligned columns
     header_row: int | None = None  # from 1, as an editor numbers lines; 0 if there is no header
     skip_bad_rows: bool = False

@@ -232,13 +232,16 @@ def test_the_second_of_two_words_is_masked_if_it_takes_very_many_values(read):
     assert read(content).log.label_names == ("install <*>",)
 
 
-def test_the_message_may_stand_below_the_time(events):
-    entry = "\nStart-Date: 2026-01-0{0}  10:00:00\nCommandline: apt {1}\n"
-    entry += "End-Date: 2026-01-0{0}  10:02:00\n"
-    assert events(entry.format(1, "upgrade") + entry.format(2, "install tree"))[1:3] == [
-        ("2026-01-01 10:02:00", "End-Date:"),
-        ("2026-01-02 10:00:00", "Commandline: apt install tree"),
+def test_an_entry_may_have_a_line_for_each_key(read, events):
+    entry = "\nStart-Date: 2026-01-0{0}  10:00:00\n{1}\nEnd-Date: 2026-01-0{0}  10:02:00\n"
+    middles = [*["Commandline: apt upgrade", "Commandline: apt clean"] * 3, "Remove: lib2"]
+    content = "".join(entry.format(*each) for each in enumerate(middles, 1))
+    assert events(content)[-2:] == [
+        ("2026-01-06 10:00:00", "apt clean"),
+        ("2026-01-07 10:00:00", "Remove: <*>"),
     ]
+    log = read(content).log
+    assert set((log.ends - log.times) * log.clock.tick) == {120}
 
 
 def test_git_log(events):
@@ -437,6 +440,7 @@ def test_a_mark_after_the_time_is_part_of_neither_it_nor_the_label(mark, spellin
         *("{label} at {time}", "{label}: {time}", "{label} ({time})", "{label} {time}"),
         *("{label},{time}", "({time}) {label}", "<{time}> {label}", "[{time}]{label}"),
         *("{time} {label}", "- {time} {label}", "{n}. {time} {label}", "{time}, {label}"),
+        "{n} {time} {label}",
     ],
 )
 @pytest.mark.parametrize("spelling", ["%F %T", "%m/%d/%Y %I:%M %p", "%F %T.%f"])
@@ -478,6 +482,17 @@ def test_a_remark_after_the_time_costs_no_event(read):
     times = (f"{START + timedelta(minutes=n):%F %T}{' (by hand)' * (n == 7)}" for n in range(60))
     log = read("".join(f"Pump stop at {time}\n" for time in times)).log
     assert (len(log), log.label_names) == (60, ("Pump stop",))
+
+
+def test_texts_that_recur_stay_whole_and_others_are_masked_wherever_they_start(read):
+    trips = ["Pump 3 trip", "Pump 4 trip"] * 300
+    orders = [f"Order {n} was paid" for n in range(50)]
+    labels = ("Order <*> was paid", "Pump 3 trip", "Pump 4 trip")
+    assert read(after_times(trips + orders, ": ")).log.label_names == labels
+    one, other = after_times(trips + orders[:5], ": "), after_times(orders + trips[:20], ": ")
+    assert read([one, other], case_per_file=True).log.label_names == labels
+    event = read(one).options[0].event
+    assert "Order <*> was paid" in read(after_times(orders, ": "), event=event).log.label_names
 
 
 def test_messages_before_their_times_are_masked(read):

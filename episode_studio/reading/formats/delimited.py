@@ -1,4 +1,4 @@
-"""Text whose cells lie between commas, semicolons, tabs or bars."""
+"""Text whose cells lie between commas, semicolons, tabs, bars or other marks."""
 
 import csv
 import re
@@ -15,6 +15,8 @@ from episode_studio.reading.formats.table import Damaged, Pieces, surplus
 
 # In order of preference: a file with semicolons often has decimal commas in every row.
 DELIMITERS = ("\t", ";", "|", ",")
+_RARE_DELIMITER = r"::|\|\||[#~^§¦]| (?:-+>?|[/:>*–—]) "
+_STAND_IN = "\x1f"  # for a delimiter of several bytes, which neither polars nor csv takes
 _DECLARED = re.compile(r'"?sep=(.)"?\s*$', re.IGNORECASE)
 _LENIENT_BYTES = 256 * 1024
 
@@ -28,7 +30,10 @@ class Delimited:
     has_message = False
 
     def __init__(self, lines: Sequence[str], delimiter: str, header_row: int | None) -> None:
-        self.delimiter = delimiter
+        self.delimiter = self._mark = delimiter
+        if len(delimiter.encode()) > 1:
+            lines, delimiter = [line.replace(delimiter, _STAND_IN) for line in lines], _STAND_IN
+            self._mark = _STAND_IN
         self._quote, self._has_inner_quotes = _quotes_in(lines, delimiter)
         # One entry a line, so that rows and lines have the same numbers.
         self._rows: list[list[str]] = []
@@ -62,7 +67,13 @@ class Delimited:
         return self.top.is_convincing, 1 if has_header else round(agreeing, 1), has_header
 
     def cut(self, block: bytes, names: list[str]) -> tuple[pl.DataFrame, Damaged]:
-        frame, damaged = self._cut(block, names)
+        if self._mark == self.delimiter:
+            frame, damaged = self._cut(block, names)
+        else:
+            frame, damaged = self._cut(
+                block.replace(self.delimiter.encode(), _STAND_IN.encode()), names
+            )
+            frame = frame.select(pl.all().str.replace_all(_STAND_IN, self.delimiter, literal=True))
         if self._has_inner_quotes:
             frame = frame.select(pl.all().str.replace("(?s)^'(.*)'$", "${1}").replace("", None))
         return frame, damaged
@@ -90,9 +101,8 @@ class Delimited:
 
     def _cut_quickly(self, block: bytes, names: list[str]) -> pl.DataFrame | None:
         """None if the block is not strictly well formed."""
-        delimiter = self.delimiter.encode()
         has_quotes = self._quote.encode() in block
-        if len(delimiter) > 1 or (has_quotes and _has_loose_quotes(block, delimiter)):
+        if has_quotes and _has_loose_quotes(block, self._mark):
             return None
         widest = max(map(len, self._data), default=0)
         # For the empty cells that follow a delimiter at the end of each line.
@@ -102,7 +112,7 @@ class Delimited:
                 # polars would take a block that starts with `x^` for a packed one.
                 b"\n" + block if block.startswith(b"x") else block,
                 has_header=False,
-                separator=self.delimiter,
+                separator=self._mark,
                 quote_char=self._quote if has_quotes else None,
                 schema=dict.fromkeys(names + spare, pl.String),
                 missing_columns="insert",
@@ -121,7 +131,7 @@ class Delimited:
         inner = line_ends + (not block.endswith(b"\n")) - frame.height
         for cells in frame if inner else ():
             long = cells.filter(cells.str.contains("\n", literal=True))
-            if (long.str.count_matches(self.delimiter, literal=True) >= self.top.width - 1).any():
+            if (long.str.count_matches(self._mark, literal=True) >= self.top.width - 1).any():
                 return True
             inner -= int(long.str.count_matches("\n", literal=True).sum())
         return inner != 0
@@ -137,7 +147,7 @@ class Delimited:
         rows: list[list[str]] = []
         damaged: Damaged = {}
         lines = lines_of(block.decode())
-        for cells, _, is_open in _records(lines, self.delimiter, self._quote, self._are_rows):
+        for cells, _, is_open in _records(lines, self._mark, self._quote, self._are_rows):
             if is_open:
                 damaged[len(rows)] = ("a quote is never closed", self.delimiter.join(cells))
             while len(cells) > width and not cells[-1].strip():
@@ -174,11 +184,25 @@ def best_delimited(lines: Sequence[str], header_row: int | None) -> Delimited | 
     """None if no delimiter makes a table of the lines."""
     if declared := _DECLARED.match(lines[0]):
         return Delimited(lines, declared[1], header_row)
+    rare = rare_delimiter(lines)
+    if rare and (table := Delimited(lines, rare, header_row)).top.is_convincing:
+        return table
     present = [each for each in DELIMITERS if any(each in line for line in lines)]
     if _commas_are_decimal(lines):
         present = [each for each in present if each != ","]
     tried = [Delimited(lines, delimiter, header_row) for delimiter in present]
     return max((each for each in tried if each.fit[1] > 0), key=lambda each: each.fit, default=None)
+
+
+def rare_delimiter(lines: Sequence[str]) -> str | None:
+    """A mark, such as `::` or ` - `, that cuts all lines into equally many cells, three or more."""
+    lines = [line for line in lines if line.strip()]
+    for mark in dict.fromkeys(re.findall(_RARE_DELIMITER, "".join(lines[-1:]))):
+        if len(counts := {line.count(mark) for line in lines}) == 1 and min(counts) > 1:
+            rests = [re.sub(r"(?<=:\d\d),(?=\d)", "", line).replace(mark, "") for line in lines]
+            if not any(all(each in rest for rest in rests) for each in DELIMITERS):
+                return str(mark)
+    return None
 
 
 def _quotes_in(lines: Sequence[str], delimiter: str) -> tuple[str, bool]:
@@ -206,9 +230,9 @@ def _commas_are_decimal(lines: Sequence[str]) -> bool:
     return sum(is_decimal) > 0.9 * len(with_comma) and not (has_header or are_even)
 
 
-def _has_loose_quotes(block: bytes, delimiter: bytes) -> bool:
+def _has_loose_quotes(block: bytes, delimiter: str) -> bool:
     """A space before an opening quote, or a backslash before an inner one."""
-    pattern = rf'(?m)(^|{re.escape(delimiter.decode())}) +"|\\"'
+    pattern = rf'(?m)(^|{re.escape(delimiter)}) +"|\\"'
     return bool(pl.Series([block]).cast(pl.String).str.contains(pattern)[0])
 
 

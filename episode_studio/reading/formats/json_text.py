@@ -1,8 +1,9 @@
-"""JSON and JSON Lines."""
+"""JSON and JSON Lines, and lists as Python prints them."""
 
+import ast
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
@@ -34,6 +35,18 @@ from episode_studio.reading.roles.clues import names_a_role
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"?|[\[\]{},]')
 _REMARKS = ("//", "#", "```")
 _NEXT_VALUE = re.compile(r"(?:[\s,]+|(?://|#|```).*)*+(?=.)")
+_PYTHON_TOKEN = re.compile(
+    r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\(|,?\)|True|False|None|nan"""
+)
+_IN_JSON = {
+    "(": "[",
+    ")": "]",
+    ",)": "]",
+    "True": "true",
+    "False": "false",
+    "None": "null",
+    "nan": "NaN",
+}
 _RECORDS_A_PIECE = 20_000
 
 
@@ -41,8 +54,8 @@ class _Broken(str):
     """A line that is not JSON."""
 
 
-def read_json(text: Text, options: ReadOptions, job: Job, *, whole: bool) -> Table:
-    whole = whole or text.is_short
+def read_json(text: Text, options: ReadOptions, job: Job, *, whole: bool, is_python: bool) -> Table:
+    whole, as_json = whole or text.is_short, _python_as_json if is_python else str
 
     # Numbers stay as they are written. The hook lets other threads run, and this one stop.
     def checked(record: dict[str, Any]) -> dict[str, Any]:
@@ -57,11 +70,12 @@ def read_json(text: Text, options: ReadOptions, job: Job, *, whole: bool) -> Tab
         strict=False,
     )
     try:
-        is_lines = _is_lines(text.head_lines, decoder)
+        is_lines = _is_lines(as_json(text.head_lines), decoder)
         if is_lines:
-            records = _lines(text.line_blocks(SMALL_BLOCK_BYTES, job, whole=whole), decoder)
+            blocks = text.line_blocks(SMALL_BLOCK_BYTES, job, whole=whole)
+            records = _lines((as_json(block.decode()) for block in blocks), decoder)
         else:
-            records = iter(_records_of(_document(text, decoder, job, whole)))
+            records = iter(_records_of(_document(text, as_json, decoder, job, whole)))
         first = list(islice(records, TOP_ROWS))
         name = "JSON Lines" if is_lines else "JSON"
         return replace(_table(first, records, options, job), format_name=name, is_whole=whole)
@@ -69,6 +83,18 @@ def read_json(text: Text, options: ReadOptions, job: Job, *, whole: bool) -> Tab
         raise limits.NESTING.error() from None
     except UnicodeError:
         raise InputError("The JSON holds a \\u escape that stands for no character.") from None
+
+
+def _python_as_json(printed: str) -> str:
+    def in_json(token: re.Match[str]) -> str:
+        try:
+            return _IN_JSON.get(token[0]) or json.dumps(
+                ast.literal_eval(token[0]) if "\\" in token[0] else token[0][1:-1]
+            )
+        except (SyntaxError, ValueError):
+            return token[0]  # which the decoder will report
+
+    return _PYTHON_TOKEN.sub(in_json, printed)
 
 
 def _table(first: list[Any], rest: Iterator[Any], options: ReadOptions, job: Job) -> Table:
@@ -117,15 +143,15 @@ def _is_lines(head: str, decoder: json.JSONDecoder) -> bool:
     """Whether there are several lines, of which the first, and most others, stand alone."""
     lines = [line.strip() for line in head.split("\n", 50)[:50]]
     lines = [line for line in lines if line and not line.startswith(_REMARKS)]
-    is_whole = [not isinstance(each, _Broken) for each in _lines(map(str.encode, lines), decoder)]
+    is_whole = [not isinstance(each, _Broken) for each in _lines(lines, decoder)]
     if lines and lines[0].rstrip().endswith("["):  # a document with a record on each line
         return False
     return len(lines) > 1 and (is_whole[0] or (lines[0][0] == "{" and all(is_whole[1:])))
 
 
-def _lines(blocks: Iterable[bytes], decoder: json.JSONDecoder) -> Iterator[Any]:
+def _lines(blocks: Iterable[str], decoder: json.JSONDecoder) -> Iterator[Any]:
     for block in blocks:
-        for line in block.decode().split("\n"):
+        for line in block.split("\n"):
             if (line := line.strip()) and not line.startswith(_REMARKS):
                 try:
                     yield decoder.decode(line.removesuffix(","))
@@ -133,15 +159,17 @@ def _lines(blocks: Iterable[bytes], decoder: json.JSONDecoder) -> Iterator[Any]:
                     yield _Broken(line)
 
 
-def _document(text: Text, decoder: json.JSONDecoder, job: Job, whole: bool) -> Any:
+def _document(
+    text: Text, as_json: Callable[[str], str], decoder: json.JSONDecoder, job: Job, whole: bool
+) -> Any:
     if whole:
         content = bytearray()
         for block in text.blocks(SMALL_BLOCK_BYTES, job):
             content += block
             limits.DOCUMENT_BYTES.check(len(content))
-        source = content.decode().rstrip()
+        source = as_json(content.decode()).rstrip()
     else:
-        source = _closed(text.head)
+        source = _closed(as_json(text.head))
     values, position = [], 0
     job.report(f"Reading {text.file.name}")
     try:

@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import polars as pl
 
+from episode_studio.reading.formats.delimited import rare_delimiter
 from episode_studio.reading.formats.header import RULE
+from episode_studio.reading.formats.keyed_values import OPENING, Keys, keys_in, keys_of
 from episode_studio.reading.formats.templates import templates_of
 from episode_studio.reading.pairing import are_states
 from episode_studio.reading.roles.clues import EVENT_WORDS, look_of, names_a_role, weight_of
@@ -67,10 +69,11 @@ MESSAGE_BELOW = (
     r"\n(?:(?:#.*|use \S+;|SET .*=[0-9]{10};)\n)*\s*"
     rf"(?:(?P<level>{_JAVA_LEVEL}): )?(?P<message>.*)"
 )
-_PAIR = r'([^ =]+)=(?:"(?:[^"\\]|\\.)*"|[^ ]*[^ ,;]|)'
+_LEADING_VALUE = r"^([\[(]? *)(?P<prefix>[0-9](?:[-+0-9/.:T ]*[0-9Z])?)([\])]?[ \t,;:|-]+)"
+MESSAGE_KEYS = ("message", "msg")
 _ADDRESS = r".*(\d+\.\d+\.\d+\.\d|0x\w|\w/\w+/\w)"
 _SENTENCE = r".*([^\W\dA-Z_]{2}.* .*[^\W\d_]{2}|[^\W\dA-Z_]{4}.*<\*>|[\u2e80-\uffef]{2})"
-_SAMPLE_LINES, _MOST_KEYS = 150, 40
+_SAMPLE_LINES = 150
 _MOST = 0.85  # of the lines, that must agree
 
 
@@ -82,10 +85,11 @@ class LineFormat:
     is_log: bool | None = True  # False: rather a table. None: unless the lines make one
     event: str = "template"  # the column of the labels; empty if it is to be guessed
     is_web: bool = False  # the messages are mostly requests
+    has_labels: bool = False  # the messages that recur are not masked
     has_message_below: bool = False  # the line with the time does not say what happened
     may_hold_labels: bool = False  # of any number of words, since each line starts with its time
     omits_same_time: bool = False  # an event without a time has that of the one above
-    keys: tuple[str, ...] = ()  # of `key=value`, each of which gives a column
+    keys: Keys | None = None  # each gives a column
 
 
 UNTIMED = LineFormat(r"^(?P<message>[^ \t].*)")
@@ -144,7 +148,8 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     unindented = [line for line in lines if not line.startswith(("\t", "  "))]
     found = _start_with_time([line for line in unindented if re.search(r"\d[:.\d]{3}", line)])
     if found is None:
-        return _keyed("^", lines, lines) if lines else None
+        rests = [line[each.end() :] for line in lines if (each := re.match(_LEADING_VALUE, line))]
+        return _keyed(_LEADING_VALUE, rests) if _half(lines, _LEADING_VALUE) else _records(lines)
     before, time = found
     is_epoch, time = time == _EPOCH, time.replace(r"\d", "[0-9]")
     # Once the time is known, it may have text right behind it.
@@ -154,6 +159,8 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     for form in _standard_formats(time):
         if _count(lines, form.pattern) >= max(_MOST * len(places), fewest):
             return form
+    if records := _records(lines, time):
+        return records
     if len(places) < fewest:
         return None
     are_most_timed = 2 * len(places) + is_epoch > len(unindented)
@@ -162,7 +169,8 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     places = places[:: len(places) // _SAMPLE_LINES + 1]
     timed = [lines[index] for index in places]
     rests = [re.sub(start, "", line) for line in timed]
-    is_table = _is_table(lines[: places[0]], timed) or _most(rests, "[,;][^ ]")
+    has_header = _has_header(lines[: places[0]])
+    is_table = has_header or _has_time_as_a_cell(timed) or _most(rests, "[,;][^ ]")
     unless_a_table = None if (are_most_timed or is_throughout) and not is_table else False
     below = ["".join(lines[index + 1 : index + 2]) for index in places]
     if _most(below, f"({_JAVA_LEVEL}): "):
@@ -170,7 +178,7 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     has_further = not _most(below[:-1], f"{start}|{RULE}")
     if has_further and _most(rests, "$"):
         return LineFormat(f"{start}(?P<message>.*)", unless_a_table, has_message_below=True)
-    if not is_table and (keyed := _keyed(start, timed, rests)):
+    if not has_header and (keyed := _keyed(start, rests)):
         return keyed
     prefixes = [re.split(time, line)[0] for line in timed]
     has_level = _most(prefixes, rf"(.*(\s|::))?{_LEVEL}(\s|::|$)")
@@ -180,21 +188,28 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     is_log = is_log or (unless_a_table is None and _are_messages(messages, rests))
     if not is_log and unless_a_table is None and (labelled := _labelled(time, lines)):
         return labelled
-    pattern, is_bare = f"{start}{fields}(?P<message>.*)", not (before or has_further)
+    pattern = f"{start}{fields}(?P<message>.*)"
+    is_bare = not has_further and _most(prefixes, r"[\W0-9]*$")
     return LineFormat(pattern, is_log or unless_a_table, is_web=is_web, may_hold_labels=is_bare)
 
 
 def _labelled(time: str, lines: Sequence[str]) -> LineFormat | None:
     """Lines of a time and one text, such as `10:05:00: Door open` or `Reset at 10:05:00`."""
     stamp, after = rf"([\[(<]?)(?P<time>{time})", rf"([\])>]?(?: *{_MARK} |:)? *)"
-    time_first = rf"^( *(?:[-*•] +|[0-9]+[.)] +)?){stamp}{after}(?P<message>.*)"
+    number = "[0-9]+[.)]?" if _are_numbered(lines) else "[0-9]+[.)]"
+    time_first = rf"^( *(?:(?:[-*•]|{number}) +)?){stamp}{after}(?P<message>.*)"
     time_last = rf"^(?P<message>[^ ].*?)((?: at| on| *{_MARK})? +){stamp}([\])>.]?)"
     pattern = time_last if _half(lines, f"{time_last} *$") else time_first
     matches = list(map(re.compile(pattern).match, lines))
     found = [each for each in matches if each]
     others = [line for line, match in zip(lines, matches, strict=True) if not match]
     labels = [each["message"].strip() for each in found]
-    if not found or _half(labels, _NO_LABEL) or _count(others, r".*\d[-/.:]\d"):
+    if (
+        not found
+        or _half(labels, _NO_LABEL)
+        or _count(others, r".*\d[-/.:]\d")
+        or rare_delimiter(lines)
+    ):
         return None
     words = [each.split() for each in labels if each]
     is_steady = len({len(each) for each in words}) == 1
@@ -202,33 +217,61 @@ def _labelled(time: str, lines: Sequence[str]) -> LineFormat | None:
         return None  # as cells, they can be paired
     # With only spaces between them, they are a table's cells, unless they read as a phrase.
     marks = [each[0].replace(each["time"], "").replace(each["message"], "") for each in found]
-    is_plain = _most(marks, r"[\[\]]* [\[\] ]*$") and "," not in found[0]["time"]
+    is_plain = _most(marks, r"( *[0-9]+ )?[\[\]]* [\[\] ]*$") and "," not in found[0]["time"]
     is_phrase = is_steady and not others and _most(labels, "[A-Z][a-z]+ [a-z]")
     if is_plain and not is_phrase and (is_steady or pattern is time_first):
         return None
-    if len(set(labels)) <= max(len(labels) / 3, templates_of(pl.Series(labels)).n_unique()):
-        return LineFormat(pattern, event="message")
-    are_many = len(labels) > 30
-    if is_steady and not (are_many and len(words[0]) > 3):  # such as a sensor and its value
+    vary = len(set(labels)) > max(len(labels) / 3, templates_of(pl.Series(labels)).n_unique())
+    if vary and is_steady and (len(labels) <= 30 or len(words[0]) <= 3):  # a sensor and its value
         return None
-    return LineFormat(pattern, event="template" if are_many else "message")
+    return LineFormat(pattern, has_labels=True)
 
 
-def _keyed(start: str, lines: Sequence[str], rests: Sequence[str]) -> LineFormat | None:
-    """If the rests are nothing but `key=value`, and some key may name the event."""
-    keys = _keys(lines) if _most(rests, f"( *{_PAIR}( +|$))*+$") else ()
-    if not any(weight_of(key, EVENT_WORDS) > 2 for key in keys):
-        return None
-    event = "template" if {"msg", "message"} & {*keys} and "event" not in keys else ""
-    return LineFormat(f"{start}(?P<message>.*)", event=event, keys=keys)
+def _are_numbered(lines: Sequence[str]) -> bool:
+    numbers = [int(each[1]) for line in lines if (each := re.match(" *([0-9]{1,9}) ", line))]
+    return all(later == earlier + 1 for earlier, later in pairwise(numbers))
 
 
-def _keys(lines: Sequence[str]) -> tuple[str, ...]:
-    """Not those with digits, which a line's shape loses, or with the name of a fixed column."""
-    uses = Counter(key for line in lines for key in re.findall(_PAIR, line))
-    usual = [key for key, count in uses.items() if 4 * count > len(lines)][:_MOST_KEYS]
-    is_free = re.compile("(?!(time|text|shape|prefix|template)$)[A-Za-z_.@-]+").fullmatch
-    return tuple(filter(is_free, usual))
+def _records(lines: Sequence[str], time: str | None = None) -> LineFormat | None:
+    """Nothing but keys and values, with a record on each line or a line for each of its keys."""
+    for mark in "=:":
+        if time and not _count(lines, rf""".*{mark} ?['"\[]?([-/.0-9]+ )?{time}"""):
+            continue
+        in_lines = list(filter(None, (keys_of(line, mark) for line in lines)))
+        alone = Counter(each[0] for each in in_lines if len(each) == 1)
+        if len(alone) > 1 and alone.total() >= _MOST * len(in_lines):
+            leading = next(key for key in alone if alone[key] >= _MOST * max(alone.values()))
+            first = f"[- ]*{Keys((leading,), mark).before_value()}"
+            records = re.split(f"\n(?={first})", "\n".join(["", *lines]))[1:]
+            keys = keys_in(records, mark)
+            if keys and keys.for_event and len(keys.names) > 1 and len(records) > 1:
+                return replace(_of_keys(f"^(?P<message>{first}.*)", keys), has_message_below=True)
+        elif keys := keys_in(lines, mark):
+            first = OPENING + (keys.before_value() if mark == ":" else r"""['"]?[\w.@-]+ ?=""")
+            if (keys.for_event or (time and len(keys.names) > 1)) and _most(lines, first):
+                return _of_keys(f"^(?P<message>{first}.*)", keys)
+    return None
+
+
+def _keyed(start: str, rests: Sequence[str]) -> LineFormat | None:
+    """If keys and values follow the time and its fields, and one is named like the event."""
+    for keys in filter(None, (keys_in(rests, mark) for mark in "=:")):
+        record = re.compile(rf"(?<![^\s,;|\]])(?! ){OPENING}{keys.before_value()}")
+        found = list(filter(None, map(record.search, rests)))
+        stubs = [each.string[: each.start()].lstrip(",;") + "x" for each in found]
+        if keys.for_event and len(found) > len(rests) / 2:
+            fields = _after_the_time(stubs, False)[0]
+            if _count(stubs, f"{fields}x$") > len(rests) / 2:
+                own = keys_in([each.string[each.start() :] for each in found], keys.mark) or keys
+                return _of_keys(f"{start}([,;]?){fields}(?P<message>.*)", own)
+    return None
+
+
+def _of_keys(pattern: str, keys: Keys) -> LineFormat:
+    names = {name.lower() for name in keys.names}
+    has_event = any(weight_of(name, EVENT_WORDS) > 5 for name in names)
+    is_message = not has_event and not names.isdisjoint(MESSAGE_KEYS)
+    return LineFormat(pattern, event="template" * is_message, keys=keys)
 
 
 def _after_the_time(rests: Sequence[str], has_level: bool) -> tuple[str, Sequence[str], bool]:
@@ -280,13 +323,17 @@ def _are_messages(texts: Sequence[str], rests: Sequence[str]) -> bool:
     return (differ or _half(rests, _ADDRESS)) and _half(templates, ".*([A-Za-z]{3}|[^ -~])")
 
 
-def _is_table(above: Sequence[str], lines: Sequence[str]) -> bool:
-    """Whether there is a header, or a time alone between equally many commas or semicolons."""
+def _has_header(above: Sequence[str]) -> bool:
     for line in [each for each in above if not re.match(RULE, each)][-2:]:
         words, has_gaps = re.findall(r"\w+", line), re.search(r"\w *(\t|\||  ) *\w|\w[,;]\w", line)
         is_plain = not line[0].isspace() and not any(map(str.isdigit, words))
         if is_plain and (has_gaps or sum(map(names_a_role, words)) > 1):
             return True
+    return False
+
+
+def _has_time_as_a_cell(lines: Sequence[str]) -> bool:
+    """Alone between equally many commas or semicolons."""
     rows = [re.split("[,;](?! )", line) for line in lines]
     width, count = Counter(map(len, rows)).most_common(1)[0]
     has_time = any(look_of(cell) == "time" and not re.match(_ADDRESS, cell) for cell in rows[0])

@@ -7,7 +7,7 @@ tells where the fields lie in every line of the shape, and what its template is.
 
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,16 +18,23 @@ from episode_studio.events.source import coded_text, texts_by_code
 from episode_studio.events.threads import in_threads
 from episode_studio.job import Job
 from episode_studio.reading import limits
-from episode_studio.reading.formats.log_lines import MESSAGE_BELOW, REQUEST, LineFormat, plain
-from episode_studio.reading.formats.table import Table, passed_over
-from episode_studio.reading.formats.templates import MASK, templates_of
+from episode_studio.reading.formats.keyed_values import Keys
+from episode_studio.reading.formats.log_lines import (
+    MESSAGE_BELOW,
+    MESSAGE_KEYS,
+    REQUEST,
+    LineFormat,
+    plain,
+)
+from episode_studio.reading.formats.table import Table, distinct_names, passed_over
+from episode_studio.reading.formats.templates import MASK, labels_of, templates_of
 from episode_studio.reading.formats.text_file import Text, scanned_lines
 from episode_studio.reading.options import ReadOptions
 from episode_studio.wording import counted
 
 BLOCK_BYTES = 2 * 1024 * 1024  # memory for larger ones is not reused, and fresh memory is slow
 _PART_BYTES = 512 * 1024  # these fit the cache, and threads seldom have to wait for the GIL
-_NAME = "raw log"
+_NAME, LABELLED = "raw log", "text of times and labels"
 _SHAPE = pl.col("shape").to_physical()  # its index among the distinct ones
 _SHAPES_A_SLICE = 20_000
 _HEX_LETTERS_IN_A_ROW = 4  # on each side of a digit; more only make a few more shapes
@@ -49,30 +56,34 @@ def read_raw_log(text: Text, form: LineFormat, job: Job, *, whole: bool) -> Tabl
     if form.omits_same_time:
         frame = frame.with_columns(pl.col("time").cast(pl.String).replace("", None).forward_fill())
     if form.has_message_below:
-        frame = _with_messages_below(frame)
+        frame = _with_keys_below(frame, form) if form.keys else _with_messages_below(frame)
+    if form.has_labels:
+        frame = frame.with_columns(template=labels_of(frame["message"]))
     has_hosts = "host" in frame and frame["host"].n_unique() > 1
     case = ("client",) if "client" in frame else ("host",) * has_hosts
     found = ReadOptions(
-        time=("date", "time") if form.keys[:1] == ("date",) else ("time",) * ("time" in frame),
+        time=("time",) * ("time" in groups),
         event=(form.event,) * bool(form.event),
         case=case,
-        no_time="time" not in frame,
+        no_time=not ("time" in groups or form.keys),
         no_case=not (case or form.keys),
-        no_end=True,
-        no_state=True,
+        no_end=bool(form.event),
+        no_state=bool(form.event),
         layout="log",
         ties="row-order",
     )
     name = "web server log" if form.is_web else "log of keys and values" if form.keys else _NAME
+    name = LABELLED if form.has_labels else name
     return Table(frame, name, found, is_whole=whole or text.is_short, notices=notices)
 
 
 def with_shared_templates(tables: Sequence[Table]) -> list[Table]:
     """Which words vary depends on all the messages, so files that are read together must agree."""
-    logs = [table for table in tables if table.format_name == _NAME and "template" in table.frame]
+    logs = [t for t in tables if t.format_name in (_NAME, LABELLED) and "template" in t.frame]
     if len(logs) < 2:
         return list(tables)
-    templates = _labels(pl.concat(table.frame["message"].cast(pl.String) for table in logs))
+    label = labels_of if any(table.format_name == LABELLED for table in logs) else _labels
+    templates = label(pl.concat(table.frame["message"].cast(pl.String) for table in logs))
     shared, start = {}, 0
     for table in logs:
         own = templates.slice(start, table.frame.height)
@@ -144,44 +155,57 @@ def _columns(
     groups: pl.DataFrame, shapes: pl.Series, is_event: pl.Series, form: LineFormat
 ) -> list[pl.Expr]:
     """All at once, as adding one later would make polars copy the others."""
-    values = [_value_of(key, shapes) for key in form.keys]
-    parts = [groups.drop("message"), *values] if values else [groups]
-    columns = [pl.col("text"), *(each for part in parts for each in _fields(part, is_event))]
-    if form.event == "template" and not form.has_message_below:
-        named = (part[key] for part in values for key in ("message", "msg") if key in part)
-        messages = pl.select(pl.coalesce(*named, groups["message"])).to_series()
+    messages, columns = groups["message"], {"text": pl.col("text")}
+    start = pl.zeros(groups.height, pl.Int64, eager=True)
+    for group in groups.fill_null(""):
+        name = group.name.replace("field_", "field ")
+        if not name.isdigit() and not (form.keys and name == "message"):
+            is_last = name == groups.columns[-1] == "message"
+            columns[name] = _cells(group, start, is_event, to_the_end=is_last)
+        start += group.str.len_chars()
+    if form.keys and not form.has_message_below:
+        start, records = shapes.str.len_chars() - messages.str.len_chars(), messages
+        for key, name in _names_of(form.keys, columns).items():
+            within, values = form.keys.values(key, records)
+            columns[name] = _cells(values.alias(name), start + within, is_event)
+            if key.lower() in MESSAGE_KEYS:
+                messages = values.fill_null(messages)
+            if (
+                key == form.keys.for_event
+                and not form.event
+                and values.filter(is_event).has_nulls()
+            ):
+                # Other lines among them, such as `Server started`, are events too.
+                others = _labels(records.set(values.is_not_null(), None)).cast(pl.String)
+                columns[name] = pl.lit(others).gather(_SHAPE).fill_null(columns[name])
+    if form.event == "template" and not (form.has_message_below or form.has_labels):
         templates = _requests(messages) if form.is_web else _labels(messages)
-        columns.append(pl.lit(templates).gather(_SHAPE).alias("template"))
-    return sorted(columns, key=lambda each: each.meta.output_name() != "time")
+        columns["template"] = pl.lit(templates).gather(_SHAPE)
+    return [columns[name].alias(name) for name in sorted(columns, key=lambda each: each != "time")]
 
 
-def _value_of(key: str, shapes: pl.Series) -> pl.DataFrame:
-    """Groups as a pattern would give them for `key=value`, but found much faster."""
-    before, after = (" " + shapes).str.splitn(f" {key}=", 2).struct.unnest()
-    quote, quoted, bare = after.str.extract_groups(r'^(")((?:[^"\\]|\\.)*)|^(\S*)').struct.unnest()
-    return pl.DataFrame({"1": before + f"{key}=", "2": quote, key: quoted.fill_null(bare), "3": ""})
+def _names_of(keys: Keys, taken: Iterable[str]) -> dict[str, str]:
+    """The column of each key."""
+    names = distinct_names([*taken, "template", *keys.names])
+    return dict(zip(keys.names, names[-len(keys.names) :], strict=True))
 
 
-def _fields(groups: pl.DataFrame, is_event: pl.Series) -> Iterator[pl.Expr]:
-    """The lines' cells for each named group. `groups` has a row for each shape."""
+def _cells(
+    part: pl.Series, start: pl.Series, is_event: pl.Series, *, to_the_end: bool = False
+) -> pl.Expr:
+    """What each line has where its shape has `part`."""
 
     def of_lines(of_shapes: pl.Series) -> pl.Expr:
         """A constant if it can be, since polars cuts at a fixed place without copying."""
-        distinct = of_shapes.filter(is_event).unique()
+        distinct = of_shapes.cast(pl.Int64).filter(is_event).unique()
         return pl.lit(distinct[0]) if len(distinct) == 1 else pl.lit(of_shapes).gather(_SHAPE)
 
-    start = pl.zeros(groups.height, pl.Int64, eager=True)
-    for group in groups.fill_null(""):
-        length = group.str.len_chars().cast(pl.Int64)
-        if not group.name.isdigit():
-            if group.str.contains("0", literal=True).any():
-                count = None if group.name == groups.columns[-1] == "message" else of_lines(length)
-                cells = pl.col("text").str.slice(of_lines(start), count)
-                cells = cells.cast(coded_text()) if group.name in ("client", "host") else cells
-            else:  # without digits, a shape is the text itself
-                cells = pl.lit(group.cast(coded_text())).gather(_SHAPE)
-            yield cells.alias(group.name.replace("field_", "field "))
-        start += length
+    if not part.str.contains("0", literal=True).any():  # without digits, a shape is the text itself
+        return pl.lit(part.cast(coded_text())).gather(_SHAPE)
+    count = None if to_the_end else of_lines(part.str.len_chars().fill_null(0))
+    cells = pl.col("text").str.slice(of_lines(start), count)
+    cells = cells.replace("", None) if part.filter(is_event).has_nulls() else cells
+    return cells.cast(coded_text()) if part.name in ("client", "host") else cells
 
 
 def _with_further_lines(
@@ -209,6 +233,19 @@ def _with_messages_below(frame: pl.DataFrame) -> pl.DataFrame:
     opening = frame["text"].str.extract("^([^0-9\n]*)")
     messages = below["message"].fill_null(opening)
     return frame.with_columns(*levels, messages, template=_labels(messages))
+
+
+def _with_keys_below(frame: pl.DataFrame, form: LineFormat) -> pl.DataFrame:
+    """Each key of an entry has a line of its own."""
+    assert form.keys is not None
+    for key, name in _names_of(form.keys, frame.columns).items():
+        values = form.keys.values(key, frame["text"])[1]
+        is_message = form.event and key.lower() in MESSAGE_KEYS
+        if (is_message or key == form.keys.for_event) and values.has_nulls():
+            values = values.fill_null(_with_messages_below(frame)["template"].cast(pl.String))
+        frame = frame.with_columns(values.alias(name))
+        frame = frame.with_columns(template=_labels(values)) if is_message else frame
+    return frame
 
 
 def _labels(messages: pl.Series) -> pl.Series:

@@ -29,6 +29,8 @@ _JSON = (  # perhaps after comments
     r'(\{\s*("|\}|$)|\[\s*([{\]]|$|\[\s*[-\d"\[\]]|"[^"\n]*"\s*[,\]]))'
 )
 
+_PYTHON = r"""\s*[\[(][-\s\d.,\[({]*'[^'\n]*'[,:\])]"""  # a list or a tuple, as it is printed
+
 
 def path_of(source: Any) -> Path | None:
     return Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
@@ -101,10 +103,10 @@ def _read_text(text: Text, options: ReadOptions, job: Job, whole: bool) -> Table
     if not text.head.strip():
         raise InputError("The file is empty.")
     if options.delimiter is None and options.layout != "log":
-        if re.match(_JSON, text.head):
+        if (is_python := bool(re.match(_PYTHON, text.head))) or re.match(_JSON, text.head):
             from episode_studio.reading.formats.json_text import read_json
 
-            return read_json(text, options, job, whole=whole)
+            return read_json(text, options, job, whole=whole, is_python=is_python)
         if options.layout != "lines" and is_spmf(text.head):
             return read_spmf(text, job, whole=whole)
     return read_text_table(text, options, job, whole=whole)

@@ -22,6 +22,7 @@ from episode_studio.reading.formats.delimited import (
     lines_of,
 )
 from episode_studio.reading.formats.header import TOP_ROWS, rows_without_data
+from episode_studio.reading.formats.keyed_values import keys_of
 from episode_studio.reading.formats.log_lines import UNTIMED, line_format, plain
 from episode_studio.reading.formats.raw_log import read_raw_log
 from episode_studio.reading.formats.sequences import lines_of_labels, read_lines
@@ -79,6 +80,8 @@ def _has_header(lines: list[str]) -> bool:
     """Whether the text plainly starts as a delimited table, as most do."""
     header, row = [*lines, ""][:2]
     cells = max((header.split(each) for each in DELIMITERS if each in row), key=len, default=[])
+    if any({*keys_of(header, mark)} & {*keys_of(row, mark)} for mark in "=:"):
+        return False  # each cell has its own heading
     return sum(map(names_a_role, cells)) > 1 and not re.search("[0-9]:[0-9]|[0-9]{6}", header)
 
 
@@ -139,9 +142,9 @@ def _data_rows(
 
 def _delimiter(given: str | None) -> str | None:
     delimiter = _DELIMITER_CALLED.get(given or "", given)
-    if delimiter is not None and not re.fullmatch('space|[^"\r\n]', delimiter):
+    if delimiter is not None and not re.fullmatch(r'space|[^"\r\n]|[^\w"\r\n]{2,5}', delimiter):
         raise InputError(
-            f"{setting('delimiter')} takes one character, tab or space; got {given!r}."
+            f"{setting('delimiter')} takes a character, a few marks, tab or space; got {given!r}."
         )
     return delimiter
 

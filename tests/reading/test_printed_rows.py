@@ -1,0 +1,129 @@
+"""One small log, printed in the ways that scripts print, gives the events of its clean table."""
+
+import random
+from datetime import datetime, timedelta
+
+import numpy as np
+import pytest
+
+from episode_studio.errors import InputError
+from episode_studio.reading.problems import AmbiguousReading
+
+USERS = ["ann", "bob", "cy", "dee", "eve", "flo", "gus", "hal"]
+STEPS = ["Log in", "Add 2 to cart", "Pay, by card", "Café's menu"]
+KEYED = [
+    "Time: {t}, User: {u}, Event: {m}",
+    "Timestamp: {t} - User ID: {u} - Event Type: {m}",
+    "Event: {m} | User: {u} | Time: {t}",
+    "Time: {t} User: {u} Action: {m}",
+    "time:{t}\tuser:{u}\tevent:{m}",
+    "time={t};user={u};event={m};",
+    "ts = {t}, user = {u}, event = {m}, value = {n}",
+    'ts="{t}" user={u} event="{m}" v={n}',
+    "{t} action={m} user={u}",
+    "{t},user={u},action={m}",
+    "[{t}] User: {u}, Action: {m}, Value: {n}",
+    "{t} - shop - INFO - User: {u} - Action: {m}",
+    "{t} [INFO] User: {u} | Event: {m}",
+    '{t} INFO {{"user": "{u}", "n": {n}, "event": "{m}"}}',
+    "{{'time': '{t}', 'user': {u!r}, 'event': {m!r}, 'ok': True}},",
+    "{{time={t}, user={u}, event={m}}}",
+    "Click(time='{t}', user={u!r}, event={m!r})",
+    "Time: {t}\nUser: {u}\nEvent: {m}\n",
+    "User = {u}\nEvent = {m}\nTime = {t}\n--------",
+    "- time: {t}\n  user: {u}\n  event: {m}",
+]
+PLACED = [
+    *(f"{{t}}{mark}{{u}}{mark}{{m}}" for mark in (" - ", "::", " || ", "#", "~", " -> ", " / ")),
+    "{u} - {m} - {t}",
+    "('{t}', {u!r}, {m!r})",
+    "['{t}', {u!r}, {m!r}, None],",
+]
+
+
+def rows(spelling, count=160):
+    draw = random.Random(0)
+    for n in range(count):
+        user, time = draw.choice(USERS), datetime(2026, 3, 14) + timedelta(seconds=417 * n)
+        written = f"{time:{spelling}}" if spelling else f"{417 * n}.5"
+        yield {"t": written, "u": user, "m": draw.choice(STEPS), "n": draw.randrange(99)}
+
+
+def printed(line, spelling="%F %T"):
+    return "".join(line.format(**row) + "\n" for row in rows(spelling))
+
+
+def clean(spelling="%F %T"):
+    return "time,case,event\n" + printed('{t},{u},"{m}"', spelling)
+
+
+@pytest.mark.parametrize("spelling", ["%F %T", "%FT%TZ", "%d/%m/%Y %H:%M:%S", None])
+@pytest.mark.parametrize("line", KEYED)
+def test_keys_are_headings(line, spelling, events):
+    assert events(printed(line, spelling)) == events(clean(spelling))
+
+
+@pytest.mark.parametrize("spelling", ["%F %T", "%d/%m/%Y %H:%M:%S", None])
+@pytest.mark.parametrize("line", PLACED)
+def test_cells_in_fixed_places_get_the_question_of_a_table(line, spelling, events):
+    with pytest.raises(AmbiguousReading) as asked:
+        events(printed(line, spelling))
+    answers = (events(printed(line, spelling), **each.options) for each in asked.value.candidates)
+    assert events(clean(spelling)) in answers
+
+
+def test_a_whole_printed_list(events):
+    records = [{"time": row["t"], "user": row["u"], "event": row["m"]} for row in rows("%F %T")]
+    assert events(repr(records)) == events(clean())
+    tuples = repr([tuple(each.values()) for each in records])
+    assert events(tuples, event="3", case="2") == events(clean())
+
+
+def test_printed_lists_of_labels_are_sequences(read):
+    log = read("['a', 'b', \"c's\"]\n['b', 'a']\n('a',)\n").log
+    assert (log.case_count, log.label_names) == (3, ("a", "b", "c's"))
+
+
+def test_a_delimiter_of_several_marks_can_be_named_and_may_stand_in_quotes(events):
+    content = 'time <> event\n1 <> "a <> b"\n2 <> c\n'
+    assert events(content, delimiter=" <> ") == [("1", "a <> b"), ("2", "c")]
+
+
+def test_marks_inside_the_cells_of_a_table_part_nothing(events):
+    lines = (f"{n},line - press - {'jam' if n % 3 else 'stop'}\n" for n in range(30))
+    assert events("".join(lines))[:2] == [("0", "line - press - stop"), ("1", "line - press - jam")]
+
+
+def test_a_short_row_after_the_first_lines_is_reported(read):
+    with pytest.raises(InputError, match="1 of 801 rows cannot be read"):
+        read(5 * printed("{t} - {u} - {m}") + "2026-03-15 10:00:00 - Reset\n", event="3", case="2")
+
+
+def test_lines_without_the_keys_are_events_too(read):
+    content = "2026-03-13 09:00:00 - Server 7 started\n" + printed("{t} - User: {u}, Action: {m}")
+    log = read(content).log
+    assert (len(log), set(log.label_names)) == (161, {*STEPS, "Server <*> started"})
+
+
+def test_a_key_that_only_some_lines_have_spoils_no_other(events):
+    extras = ["", ", Note: late", ", Item count: 3"]
+    lines = (
+        f"{row['t']} Action: {row['m']}{extras[row['n'] % 9 // 4]}, User: {row['u']}\n"
+        for row in rows("%F %T")
+    )
+    assert events("".join(lines)) == events(clean())
+
+
+def test_keyed_states_are_paired(read):
+    lines = (
+        f"Time: 10:{n:02}:00, Alarm: {('Jam', 'Leak', 'Heat')[n // 2 % 3]}, State: {state}\n"
+        for n, state in enumerate(["ON", "OFF"] * 30)
+    )
+    log = read("".join(lines)).log
+    assert (len(log), log.label_names) == (30, ("Heat", "Jam", "Leak"))
+    assert np.unique(log.ends - log.times) * log.clock.tick == [60]
+
+
+def test_a_sentence_before_the_keys_stays_the_label(read):
+    log = read(printed("{t} INFO {m} for the basket user={u} error={n}")).log
+    assert "Log in for the basket user=<*> error=<*>" in log.label_names
