@@ -1,6 +1,7 @@
 """From files or frames to one log."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -130,6 +131,11 @@ def _check_roles(drafts: Sequence[Draft]) -> None:
                     "Each row is a single cell with all its columns inside. Split them, "
                     "as a spreadsheet's Text to Columns does, and save the file again."
                 )
+            if not each.given.event and _are_side_by_side(each):
+                raise InputError(
+                    "Several tables with the same headings stand side by side. Put them one below "
+                    f"the other, or name the columns of one with {setting('event')}. {columns}"
+                )
             if not each.options.event:
                 raise InputError(
                     "No column looks like the event. A log has a row for each event, and a "
@@ -143,6 +149,13 @@ def _check_roles(drafts: Sequence[Draft]) -> None:
                     f"{setting('time')}, or go by the order of the rows with "
                     f"{setting('no_time', True)}. {columns}"
                 )
+
+
+def _are_side_by_side(each: Draft) -> bool:
+    """Whether the headings of both the time and the event come twice, such as `Time (4)`."""
+    names = Counter(re.sub(r" \([0-9]+\)$", "", name) for name in each.table.frame.columns)
+    used = each.options.time + each.options.event
+    return len(used) > 1 and all(names[re.sub(r" \([0-9]+\)$", "", name)] > 1 for name in used)
 
 
 def _holds_a_table(cells: pl.Series) -> bool:

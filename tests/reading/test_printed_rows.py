@@ -1,5 +1,6 @@
 """One small log, printed in the ways that scripts print, gives the events of its clean table."""
 
+import json
 import random
 from datetime import datetime, timedelta
 
@@ -127,3 +128,30 @@ def test_keyed_states_are_paired(read):
 def test_a_sentence_before_the_keys_stays_the_label(read):
     log = read(printed("{t} INFO {m} for the basket user={u} error={n}")).log
     assert "Log in for the basket user=<*> error=<*>" in log.label_names
+
+
+def test_padded_keys_and_drawn_tables(events):
+    padded = "Time    : {t}\nUser    : {u}\nAction  : {m}\n"
+    assert events(printed(padded)) == events(clean())
+    drawn = "┌──┬──┐\n│ Time │ User │ Event │\n├──┼──┤\n" + printed("│ {t} │ {u:3} │ {m:14} │")
+    assert events(drawn + "└──┴──┘\n") == events(clean())
+
+
+def test_an_object_of_times_and_their_labels(events):
+    labels = {row["t"]: row["m"] for row in rows("%F %T")}
+    assert events(json.dumps(labels)) == list(labels.items())
+
+
+@pytest.mark.parametrize(
+    ("top", "line", "cause"),
+    [
+        ("", "INSERT INTO log (ts, event) VALUES ('{t}', '{u}');", "an SQL script"),
+        ("BEGIN:VCALENDAR\n", "BEGIN:VEVENT\nSUMMARY:{m}\nEND:VEVENT", "iCalendar"),
+        ("<rows>\n", "<row><time>{t}</time><event>{m}</event></row>", "XML, but not XES"),
+        ("action,name\n", "{u},in the hall at {t}", "Times stand inside other text"),
+        ("Time,Event,,Time,Event\n", "{t},{u},,{t},{u}", "side by side"),
+    ],
+)
+def test_a_layout_that_is_not_read_is_named(top, line, cause, read):
+    with pytest.raises(InputError, match=cause):
+        read(top + printed(line, "%FT%T"))

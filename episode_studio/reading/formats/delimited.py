@@ -15,7 +15,7 @@ from episode_studio.reading.formats.table import Damaged, Pieces, surplus
 
 # In order of preference: a file with semicolons often has decimal commas in every row.
 DELIMITERS = ("\t", ";", "|", ",")
-_RARE_DELIMITER = r"::|\|\||[#~^§¦]| (?:-+>?|[/:>*–—]) "
+_RARE_DELIMITER = r"::|\|\||[#~^§¦│┃║]| (?:-+>?|[/:>*–—]) "
 _STAND_IN = "\x1f"  # for a delimiter of several bytes, which neither polars nor csv takes
 _DECLARED = re.compile(r'"?sep=(.)"?\s*$', re.IGNORECASE)
 _LENIENT_BYTES = 256 * 1024
@@ -196,7 +196,7 @@ def best_delimited(lines: Sequence[str], header_row: int | None) -> Delimited | 
 
 def rare_delimiter(lines: Sequence[str]) -> str | None:
     """A mark, such as `::` or ` - `, that cuts all lines into equally many cells, three or more."""
-    lines = [line for line in lines if line.strip()]
+    lines = [line for line in lines if line.strip() and not is_rule([line])]
     for mark in dict.fromkeys(re.findall(_RARE_DELIMITER, "".join(lines[-1:]))):
         if len(counts := {line.count(mark) for line in lines}) == 1 and min(counts) > 1:
             rests = [re.sub(r"(?<=:\d\d),(?=\d)", "", line).replace(mark, "") for line in lines]

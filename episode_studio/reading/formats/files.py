@@ -27,6 +27,12 @@ _NOT_READ = (
     (rb"ElfFile\0", "a Windows event log (EVTX)", "Save it as CSV in the Event Viewer."),
     (rb"LPKSHHRH", "a systemd journal", "Save the output of journalctl -o short-iso."),
     (rb"\xd4\xc3\xb2\xa1|\xa1\xb2\xc3\xd4|\n\r\r\n.{4}M<", "a packet capture", _EXPORT),
+    (rb"(\xef\xbb\xbf)?BEGIN:VCALENDAR", "a calendar (iCalendar)", _EXPORT),
+    (
+        rb"(?i)(--[^\n]*\n|\s)*(INSERT INTO \S+ [^\n]*VALUES *\(|CREATE TABLE )",
+        "an SQL script",
+        _EXPORT,
+    ),
     (rb"%PDF-", "a PDF document", _EXPORT),
     (rb"7z\xbc\xaf|Rar!\x1a", "a 7z or RAR archive", _UNPACK),
     (rb"\x28\xb5\x2f\xfd", "packed with Zstandard", _UNPACK),

@@ -12,6 +12,7 @@ from episode_studio.errors import InputError
 from episode_studio.job import Job
 from episode_studio.reading import limits
 from episode_studio.reading.formats.header import TOP_ROWS, find_top
+from episode_studio.reading.formats.keyed_values import QUOTED
 from episode_studio.reading.formats.nesting import (
     LIST_NAME,
     Row,
@@ -30,18 +31,15 @@ from episode_studio.reading.formats.table import (
 )
 from episode_studio.reading.formats.text_file import SMALL_BLOCK_BYTES, Text
 from episode_studio.reading.options import ReadOptions
-from episode_studio.reading.roles.clues import names_a_role
+from episode_studio.reading.roles.clues import look_of, names_a_role
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"?|[\[\]{},]')
 _REMARKS = ("//", "#", "```")
 _NEXT_VALUE = re.compile(r"(?:[\s,]+|(?://|#|```).*)*+(?=.)")
-_PYTHON_TOKEN = re.compile(
-    r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\(|,?\)|True|False|None|nan"""
-)
 _IN_JSON = {
     "(": "[",
-    ")": "]",
     ",)": "]",
+    ")": "]",
     "True": "true",
     "False": "false",
     "None": "null",
@@ -86,15 +84,21 @@ def read_json(text: Text, options: ReadOptions, job: Job, *, whole: bool, is_pyt
 
 
 def _python_as_json(printed: str) -> str:
-    def in_json(token: re.Match[str]) -> str:
-        try:
-            return _IN_JSON.get(token[0]) or json.dumps(
-                ast.literal_eval(token[0]) if "\\" in token[0] else token[0][1:-1]
-            )
-        except (SyntaxError, ValueError):
-            return token[0]  # which the decoder will report
+    parts = re.split(f"({QUOTED})", printed.replace("\0", ""))
+    between = "\0".join(parts[::2])
+    for python, own in _IN_JSON.items():
+        between = between.replace(python, own)
+    parts[::2], parts[1::2] = between.split("\0"), map(_text_as_json, parts[1::2])
+    return "".join(parts)
 
-    return _PYTHON_TOKEN.sub(in_json, printed)
+
+def _text_as_json(quoted: str) -> str:
+    if "\\" not in quoted and '"' not in quoted[1:-1]:
+        return f'"{quoted[1:-1]}"'
+    try:
+        return json.dumps(ast.literal_eval(quoted))
+    except (SyntaxError, ValueError):
+        return quoted  # the decoder will report it
 
 
 def _table(first: list[Any], rest: Iterator[Any], options: ReadOptions, job: Job) -> Table:
@@ -213,6 +217,9 @@ def _records_of(document: Any) -> list[Any]:
             dict(zip(names, row, strict=False)) for row in document["data"] if isinstance(row, list)
         ]
     values = list(document.values())
+    are_times = all(look_of(key) == "time" for key in islice(document, 50))
+    if len(values) > 1 and are_times and all(isinstance(value, str) for value in values):
+        return [{"time": time, "event": event} for time, event in document.items()]
     keys_are_names = any(map(names_a_role, islice(document, 50))) and not any(
         re.search(r"\d", key) for key in islice(document, 50)
     )

@@ -12,7 +12,7 @@ from episode_studio.reading.roles.clues import EVENT_WORDS, LEVELS, weight_of
 # These patterns must mean the same to Python and to polars. Keys have no digits, which the shape
 # of a line loses.
 _WORD = "[A-Za-z_@][A-Za-z_.@-]*"
-_QUOTED = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'\B"""
+QUOTED = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'\B"""
 _PARTING = r"[ \t]*[,;|\t][ \t]*| +- +"
 # A record may stand in brackets, perhaps after its class or its tag.
 OPENING = r"(?:<[0-9]+>|<\w+ |\w*[{(\[])? *"
@@ -20,9 +20,9 @@ _CLOSING = {"{": r"\}+", "(": r"\)", "[": r"\]", "<": "/?>"}
 _START = r"""(?:^|[\s,;|{(\[>])"""
 _NO_LEVEL = rf"(?!(?:{'|'.join(LEVELS).upper()})\b)"
 _KEY_BEFORE = {  # of several words, if it is plain where they start; or of one
-    "=": rf"""(?m){_START}['"]?()({_WORD})['"]? ?=(?!=)(?: ?(?:{_QUOTED}))?""",
+    "=": rf"""(?m){_START}['"]?()({_WORD})['"]? *=(?!=)(?: ?(?:{QUOTED}))?""",
     ":": rf"""(?m)(?:(?:^|{_PARTING}|[{{(\]] ?)['"]?{_NO_LEVEL}({_WORD}(?: {_WORD}){{1,2}})"""
-    rf"""|{_START}['"]?{_NO_LEVEL}({_WORD}))['"]? ?:(?!:|//)(?: ?(?:{_QUOTED}))?""",
+    rf"""|{_START}['"]?{_NO_LEVEL}({_WORD}))['"]? *:(?!:|//)(?: *(?:{QUOTED}))?""",
 }
 _MOST_KEYS = 40
 
@@ -41,7 +41,7 @@ class Keys:
 
     def before_value(self, *names: str) -> str:
         keys = "|".join(name.replace(".", r"\.") for name in names or self.names)
-        return rf"""['"]?(?:{keys})['"]? ?{self.mark} ?"""
+        return rf"""['"]?(?:{keys})['"]? *{self.mark} *"""
 
     def values(self, name: str, texts: pl.Series) -> tuple[pl.Series, pl.Series]:
         """Where in each text the key's value starts, and the value: null if it lacks the key."""
@@ -55,7 +55,7 @@ class Keys:
             rf"[ \t]*{self.closing}[,;]?[ \t]*(?:\n|$)",
         )
         bare = rests.str.replace(f"(?s)(?:{'|'.join(ends)}).*", "")
-        quoted = rests.str.extract(f"^(?:{_QUOTED})", 0)
+        quoted = rests.str.extract(f"^(?:{QUOTED})", 0)
         value = quoted.str.slice(1).str.head(-1).fill_null(bare)
         return (start + quoted.is_not_null()).cast(pl.Int64), value.set(start == 0, None)
 

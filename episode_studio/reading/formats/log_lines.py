@@ -217,7 +217,8 @@ def _labelled(time: str, lines: Sequence[str]) -> LineFormat | None:
         return None  # as cells, they can be paired
     # With only spaces between them, they are a table's cells, unless they read as a phrase.
     marks = [each[0].replace(each["time"], "").replace(each["message"], "") for each in found]
-    is_plain = _most(marks, r"( *[0-9]+ )?[\[\]]* [\[\] ]*$") and "," not in found[0]["time"]
+    is_spelled_out = re.search(",|[a-z].* [0-9]{4}", found[0]["time"])  # too many cells for a time
+    is_plain = _most(marks, r"( *[0-9]+ )?[\[\]]* [\[\] ]*$") and not is_spelled_out
     is_phrase = is_steady and not others and _most(labels, "[A-Z][a-z]+ [a-z]")
     if is_plain and not is_phrase and (is_steady or pattern is time_first):
         return None
@@ -235,7 +236,7 @@ def _are_numbered(lines: Sequence[str]) -> bool:
 def _records(lines: Sequence[str], time: str | None = None) -> LineFormat | None:
     """Nothing but keys and values, with a record on each line or a line for each of its keys."""
     for mark in "=:":
-        if time and not _count(lines, rf""".*{mark} ?['"\[]?([-/.0-9]+ )?{time}"""):
+        if time and not _count(lines, rf""".*{mark} *['"\[]?([-/.0-9]+ )?{time}"""):
             continue
         in_lines = list(filter(None, (keys_of(line, mark) for line in lines)))
         alone = Counter(each[0] for each in in_lines if len(each) == 1)

@@ -1,6 +1,7 @@
 """Chooses the time, the event and the case together, and asks unless one reading is likely."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,11 +11,13 @@ import numpy as np
 from episode_studio.reading.formats.table import Table
 from episode_studio.reading.options import ROLES, ReadOptions
 from episode_studio.reading.problems import AmbiguousReading, Candidate
+from episode_studio.reading.roles.clues import REMARK_WORDS
 from episode_studio.reading.roles.evidence import ALWAYS, Names, Sample, follows_from, group_alike
 from episode_studio.reading.roles.length_roles import with_length_roles
 from episode_studio.reading.roles.scoring import Reading, Scoring
 from episode_studio.wording import counted
 
+_DATE_AND_CLOCK = r"[0-9][-/. ][0-9]{2,4},?[T ]+[0-9]{1,2}:[0-9]{2}"
 _MOST_CANDIDATES = 4
 _PLAUSIBLE = 0.1  # as likely as the best reading
 _SURE = 0.55  # of the plausible readings' chance; one that has so much is taken without a question
@@ -42,6 +45,12 @@ def choose_roles(
     options = replace(options, templates=given.templates or best.event in scoring.templates)
     if not best.event:
         return options, None
+    if not (best.time or known.no_time or given.event) and (hidden := _hidden_time(sample)):
+        text = (
+            f"Times stand inside other text, as in {hidden[:80]!r}. To be read, they need a column."
+        )
+        by_order = Candidate("By the order of the rows", "no times", {"no_time": True})
+        return options, AmbiguousReading(text, [by_order])
     options, about_pairing = with_length_roles(sample, options, found)
     # Whoever names the time and the event is told of the case, but not stopped for it.
     is_sure |= bool(given.event and (given.time or given.no_time))
@@ -58,6 +67,15 @@ def with_roles_of_format(given: ReadOptions, table: Table) -> ReadOptions:
         no_time=given.no_time or (found.no_time and not given.time),
         no_case=given.no_case or (found.no_case and not given.case),
     )
+
+
+def _hidden_time(sample: Sample) -> str | None:
+    """A cell of text with a time in it, if there are many, as in a layout that is not read."""
+    for column in sample.columns(without=()):
+        is_text = column.look == "text" and not column.words & REMARK_WORDS
+        if is_text and column.share(_DATE_AND_CLOCK) > (0.1 if sample.width <= 2 else 0.9):
+            return next(each for each in column.values if re.search(_DATE_AND_CLOCK, each))
+    return None
 
 
 def _is_chat(sample: Sample, reading: Reading) -> bool:
