@@ -1,7 +1,6 @@
 """From files or frames to one log."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -152,10 +151,14 @@ def _check_roles(drafts: Sequence[Draft]) -> None:
 
 
 def _are_side_by_side(each: Draft) -> bool:
-    """Whether the headings of both the time and the event come twice, such as `Time (4)`."""
-    names = Counter(re.sub(r" \([0-9]+\)$", "", name) for name in each.table.frame.columns)
-    used = each.options.time + each.options.event
-    return len(used) > 1 and all(names[re.sub(r" \([0-9]+\)$", "", name)] > 1 for name in used)
+    """Whether the headings of both the time and the event come twice, above other cells."""
+    frame, used = each.table.frame.head(1000), each.options.time + each.options.event
+    stems = {name: re.sub(r" \([0-9]+\)$", "", name) for name in frame.columns}
+    twins = {
+        a: b for a in used for b in stems if a != b and stems[a] == stems[b] and frame[b].count()
+    }
+    differ = any(frame[one].to_list() != frame[other].to_list() for one, other in twins.items())
+    return differ and len(twins) == len(used) > 1
 
 
 def _holds_a_table(cells: pl.Series) -> bool:

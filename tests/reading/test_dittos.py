@@ -1,4 +1,4 @@
-"""Logs kept by hand, in which a day or a case is written only when it changes."""
+"""Logs kept by hand, in which the day is written only when it changes."""
 
 import random
 from datetime import datetime, timedelta
@@ -62,11 +62,11 @@ def test_a_day_holds_for_the_rows_below(mark, read, events):
     assert "filled 145 cells of Date from the row above" in read(content).notices[0]
 
 
-def test_so_do_a_case_and_a_day_in_a_workbook(events, tmp_path):
+def test_so_it_does_in_a_workbook(events, tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Machine", "Date", "Time", "Event"])
     for at, (time, label) in enumerate(ROWS):
-        machine, day = None if at % 90 else f"M{at}", None if at % 30 else time.date()
+        machine, day = f"M{at // 90 * 90}", None if at % 30 else time.date()
         book.active.append([machine, day, time.time(), label])
     book.save(tmp_path / "log.xlsx")
     expected = [(*each, "M0" if at < 90 else "M90") for at, each in enumerate(EVENTS)]
@@ -80,3 +80,26 @@ def test_blanks_among_days_that_repeat_are_reported(read):
     )
     with pytest.raises(InputError, match="50 of 150 rows cannot be read"):
         read("Date,Time,Event\n" + "".join(lines))
+
+
+@pytest.mark.parametrize("banner", ["App 2.1.10 started", "Built Jan 5 2021"])
+def test_a_date_that_never_changes_is_no_day(banner, events):
+    parts = (f"{banner}\n" + "".join(f"1{at}:0{n}:00 INFO up\n" for n in range(5)) for at in "012")
+    assert events("".join(parts))[0] == ("10:00:00", "up")
+
+
+def test_a_heading_may_have_a_remark_but_a_note_is_no_heading(events):
+    content = "## 1st March 2026\n10:00:00 INFO a\n  see 2026-06-30\n11:00:00 INFO b\n"
+    times = [time for time, _ in events(content + "## 02 March 2026 (ill)\n09:00:00 INFO a\n")]
+    assert times == ["2026-03-01 10:00:00", "2026-03-01 11:00:00", "2026-03-02 09:00:00"]
+
+
+def test_midnight_under_one_heading_is_named(read):
+    content = "2026-03-01\n23:40 - a\n00:20 - b\n2026-03-02\n23:10 - a\n"
+    with pytest.raises(InputError, match="Midnight passes under the heading 2026-03-01"):
+        read(content)
+
+
+def test_a_sparse_end_date_is_left_as_it_is(read):
+    lines = (f"{'' if at % 30 else time.date()},{time},{e}\n" for at, (time, e) in enumerate(ROWS))
+    assert "filled" not in " ".join(read("End date,Time,Event\n" + "".join(lines)).notices)

@@ -148,10 +148,73 @@ def test_an_object_of_times_and_their_labels(events):
         ("", "INSERT INTO log (ts, event) VALUES ('{t}', '{u}');", "an SQL script"),
         ("BEGIN:VCALENDAR\n", "BEGIN:VEVENT\nSUMMARY:{m}\nEND:VEVENT", "iCalendar"),
         ("<rows>\n", "<row><time>{t}</time><event>{m}</event></row>", "XML, but not XES"),
-        ("action,name\n", "{u},in the hall at {t}", "Times stand inside other text"),
-        ("Time,Event,,Time,Event\n", "{t},{u},,{t},{u}", "side by side"),
+        ("tag,place\n", "{u},in the hall at {t}", "Times stand inside other text"),
+        ("Time,Event,,Time,Event\n", "{t},{u},,{t},{n}", "side by side"),
     ],
 )
 def test_a_layout_that_is_not_read_is_named(top, line, cause, read):
     with pytest.raises(InputError, match=cause):
         read(top + printed(line, "%FT%T"))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "{t} User: {u}, IPv4: 10.0.0.{n}, Action: {m}, Größe: {n}",
+        "{t} user={u} app.io/pod=p{n} action={m}",
+        '{t} query="set event = {n} x" event="{m}" user={u}',
+        '{t} INFO {{"ctx": {{"event": "x", "user": "y"}}, "event": "{m}", "user": "{u}"}}',
+        "{t} INFO [user={u}] [action={m}]",
+    ],
+)
+def test_a_value_is_taken_from_its_own_key_and_ends_at_any_other(line, events):
+    assert events(printed(line)) == events(clean())
+
+
+def test_escapes_of_json_are_undone(events):
+    lines = (
+        f"{row['t']} {json.dumps({'user': row['u'], 'event': row['m']})}\n" for row in rows("%F %T")
+    )
+    assert events("".join(lines)) == events(clean())
+
+
+@pytest.mark.parametrize(
+    "line", ["{t} INFO [type=audit user={u}] Order {n} was paid", "{t} INFO [name=a n=7] - Paid"]
+)
+def test_keys_before_a_message_do_not_replace_it(line, read):
+    assert read(printed(line)).log.label_names in [("Order <*> was paid",), ("Paid",)]
+
+
+def test_a_message_keeps_its_colons(read):
+    log = read(printed("Time: {t}, Message: Stopped, reason: {u}" + "\nTime: {t}, Message: Ok")).log
+    assert log.label_names == ("Ok", "Stopped, reason: <*>")
+
+
+def test_a_record_is_an_event_wherever_its_time_stands(read):
+    odd = "retry=1 ts=2026-03-13T10:00:00 event=Crash user=ann\nPATH=/usr/bin\n"
+    loaded = read(odd + printed("time={t} user={u} event={m}", "%FT%T"))
+    assert (len(loaded.log), set(loaded.log.label_names)) == (161, {*STEPS, "Crash"})
+    assert "kept 1 further line" in loaded.notices[0]
+
+
+def test_an_entry_that_lacks_its_first_key_is_reported(read):
+    content = (
+        printed("User: {u}\nTime: {t}\nEvent: {m}\n") + "Time: 2026-03-16 10:00:00\nEvent: Pay"
+    )
+    with pytest.raises(InputError, match="row 160: it has Event twice"):
+        read(content)
+
+
+def test_how_long_a_step_took_is_not_when_it_happened(read):
+    assert read(printed('level=info msg="{m}" time={n}ms')).options[0].no_time
+
+
+@pytest.mark.parametrize("label", ["Pump #1 trip on line #{}", "Home > Shop > {}"])
+def test_marks_inside_a_label_part_nothing(label, read):
+    lines = (f"{row['t']}: {label.format(row['n'] % 3)}\n" for row in rows("%F %T"))
+    assert read("".join(lines)).log.label_names == tuple(map(label.format, range(3)))
+
+
+def test_a_message_may_hold_the_dash_that_parts_the_cells(events):
+    content = 5 * printed("{t} - {u} - {m}") + "2026-03-15 10:00:00 - ann - Pay - again\n"
+    assert events(content, event="3", case="2")[-1][1] == "Pay - again"

@@ -12,6 +12,7 @@ import polars as pl
 from episode_studio.reading import limits
 from episode_studio.reading.formats.header import find_top, is_event, is_rule
 from episode_studio.reading.formats.table import Damaged, Pieces, surplus
+from episode_studio.reading.roles.clues import look_of
 
 # In order of preference: a file with semicolons often has decimal commas in every row.
 DELIMITERS = ("\t", ";", "|", ",")
@@ -153,7 +154,8 @@ class Delimited:
             while len(cells) > width and not cells[-1].strip():
                 cells.pop()
             if len(cells) > width:
-                damaged.setdefault(len(rows), surplus(width))
+                if self.delimiter != " - ":  # that is also a dash in a message
+                    damaged.setdefault(len(rows), surplus(width))
                 cells[width - 1 :] = [self.delimiter.join(cells[width - 1 :])]
             rows.append(cells + [""] * (width - len(cells)))
         frame = pl.DataFrame(rows, dict.fromkeys(names, pl.String), orient="row")
@@ -195,10 +197,14 @@ def best_delimited(lines: Sequence[str], header_row: int | None) -> Delimited | 
 
 
 def rare_delimiter(lines: Sequence[str]) -> str | None:
-    """A mark, such as `::` or ` - `, that cuts all lines into equally many cells, three or more."""
+    """A mark, such as `::` or ` - `, that cuts the lines into three or more cells, a time whole."""
     lines = [line for line in lines if line.strip() and not is_rule([line])]
-    for mark in dict.fromkeys(re.findall(_RARE_DELIMITER, "".join(lines[-1:]))):
-        if len(counts := {line.count(mark) for line in lines}) == 1 and min(counts) > 1:
+    last = "".join(lines[-1:])
+    for mark in dict.fromkeys(re.findall(_RARE_DELIMITER, last)):
+        counts = [line.count(mark) for line in lines]
+        is_steady = min(counts) > 1 and counts.count(min(counts)) >= 0.9 * len(counts)
+        has_cell = "time" in map(look_of, last.split(mark)) or not re.search(r"\d:\d\d", last)
+        if is_steady and has_cell:
             rests = [re.sub(r"(?<=:\d\d),(?=\d)", "", line).replace(mark, "") for line in lines]
             if not any(all(each in rest for rest in rests) for each in DELIMITERS):
                 return str(mark)

@@ -1,41 +1,52 @@
-"""What a hand-kept log writes only when it changes: the day, or whose events follow."""
+"""The day in a log kept by hand, which is written only when it changes."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import polars as pl
 
+from episode_studio.errors import InputError
 from episode_studio.job import Job
 from episode_studio.reading.formats.table import Table, tidy_text
 from episode_studio.reading.formats.text_file import Text, lines_in
-from episode_studio.reading.roles.clues import Heading, look_of
+from episode_studio.reading.roles.clues import look_of
 from episode_studio.reading.times.date_spellings import MONTH_CALLED
 from episode_studio.reading.times.time_parts import MIDNIGHT
-from episode_studio.wording import counted
+from episode_studio.wording import counted, setting
 
 # These patterns must mean the same to Python and to polars.
-_MONTH = f"(?i:{'|'.join(MONTH_CALLED)})\\.?"
+_MONTH, _NUMBER = rf"(?i:{'|'.join(MONTH_CALLED)})\.?", r"[0-9]{1,2}(?:\.|st|nd|rd|th)?"
 _DAY = (
     r"[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}|[0-9]{1,2}[-/.][0-9]{1,2}[-/.](?:[0-9]{2}){1,2}"
-    rf"|(?:[0-9]{{1,2}}\.? {_MONTH}|{_MONTH} +[0-9]{{1,2}}(?:st|nd|rd|th)?,?) [0-9]{{4}}"
+    rf"|(?:{_NUMBER} {_MONTH}|{_MONTH} +{_NUMBER}),? [0-9]{{4}}"
 )
-_DAY_HEADING = rf"^\W*(?:[^\W\d]+\W+){{0,3}}?({_DAY})\W*(?:[^\W\d]+\W*)?$"
-_CLOCK_FIRST = r"""^([-*•|"\[( \t]*)([0-9]{1,2}:[0-9]{2})"""
+_CLOCK_FIRST = r"""^([-*•|"\[( \t]*)(([0-9]{1,2}):[0-9]{2})"""
 _DITTO_MARKS = ['"', "''", "〃", "″", "„"]
 _FIRST_ROWS = 100
 
 
-def has_day_headings(lines: list[str]) -> bool:
-    """Whether most lines start with a time of day, and days stand on lines of their own."""
-    is_timed = [bool(re.match(_CLOCK_FIRST, line)) for line in lines]
-    if 3 * sum(is_timed) < sum(map(bool, lines)):
-        return False
-    is_day = [len(line) < 100 and bool(re.match(_DAY_HEADING, line)) for line in lines]
-    kinds = (day for day, timed in zip(is_day, is_timed, strict=True) if day or timed)
-    return [kind for kind, _ in groupby(kinds)][:4] == [True, False, True, False]
+def day_heading(lines: list[str]) -> str | None:
+    """The pattern of the lines that give a new day, if most others start with a time of day."""
+    is_timed = [bool(re.match(rf"{_CLOCK_FIRST}(?!\d|[-–]\d+:)", line)) for line in lines]
+    if 3 * sum(is_timed) <= sum(map(bool, lines)):
+        return None
+    above = (re.match(rf"(\D{{0,40}}?)(?:{_DAY})", line) for line in lines[: is_timed.index(True)])
+    if not (starts := [each[1] for each in above if each]):
+        return None
+    # All start as the first does, but for their words, such as the weekday.
+    marks = (
+        re.sub(r"(?i)[-.*#()\[\]|+?^${}\\]", r"\\\g<0>", each)
+        for each in re.split(r"[^\W\d]+", starts[-1])
+    )
+    heading = "^" + r"[^\W\d]+".join(marks) + rf"({_DAY})(?:[^0-9:][^:]*|:\s*)?$"
+    found = [re.match(heading, line) for line in lines]
+    days = [each[1] for each in found if each]
+    kinds = (bool(day) for day, timed in zip(found, is_timed, strict=True) if day or timed)
+    has_two = len(list(groupby(kinds))) > 3
+    return heading if has_two and 2 * sum(a != b for a, b in pairwise(days)) >= len(days) else None
 
 
 class UnderDays(Text):
@@ -43,51 +54,65 @@ class UnderDays(Text):
 
     NOTICE = "took the day of each time from the heading above it"
 
+    def __init__(self, text: Text, encoding: str | None, heading: str) -> None:
+        super().__init__(text.file, encoding)
+        self._heading, self._written_head = heading, text.head_lines
+
     @cached_property
     def head(self) -> str:
-        whole, end, rest = super().head.rpartition("\n")
-        text = whole + end + rest * self.is_short
-        return _dated(text.encode(), None)[0].decode()
+        return self._dated(self._written_head.encode(), None)[0].decode()
 
     def line_blocks(self, size: int, job: Job, *, whole: bool = True) -> Iterator[bytes]:
         day = None
         for block in super().line_blocks(size, job, whole=whole):
             if whole and not self.is_short:  # otherwise it is the head
-                block, day = _dated(block, day)
+                block, day = self._dated(block, day)
             yield block
 
-
-def _dated(block: bytes, day: str | None) -> tuple[bytes, str | None]:
-    """`day` is the last before the block, and comes back as the last in it."""
-    lines = lines_in(block)
-    headings = lines.set(lines.str.contains(_CLOCK_FIRST), None).str.extract(_DAY_HEADING)
-    days = headings.forward_fill().fill_null(pl.lit(day, pl.String))
-    with_day = pl.lit(lines).str.replace(_CLOCK_FIRST, pl.lit("${1}" + days + " ${2}"))
-    dated = pl.select(with_day.fill_null(lines)).to_series()
-    return (dated.set(headings.is_not_null(), "") + "\n").str.join()[0].encode(), days[-1]
-
-
-def with_dittos_filled(table: Table) -> Table:
-    """In the first columns, a day or a case holds for the rows below it that leave it out."""
-    for cells in table.frame if table.found.header_row is not None else ():
-        if not _may_be_written_once(cells.head(_FIRST_ROWS), table.has_header):
-            break
-        cells = _without_dittos(cells)
-        # A value that is written twice in a row shows that a blank is only a blank.
-        if cells.drop_nulls().rle_id()[-1] + 1 < cells.count():
-            break
-        notice = f"filled {counted(cells.null_count(), 'cell')} of {cells.name} from the row above"
-        frame = table.frame.with_columns(cells.forward_fill())
-        table = replace(table, frame=frame, notices=(*table.notices, notice))
-    return table
+    def _dated(self, block: bytes, day: str | None) -> tuple[bytes, str | None]:
+        """`day` is the last before the block, and comes back as the last in it."""
+        line, hour = pl.col("line"), pl.col("hour")
+        lines = lines_in(block).to_frame()
+        heading = line.str.extract(self._heading).str.replace("([0-9])(st|nd|rd|th)", "${1}")
+        lines = lines.with_columns(heading=heading).with_columns(
+            day=pl.col("heading").forward_fill().fill_null(pl.lit(day, pl.String)),
+            hour=line.str.extract(_CLOCK_FIRST, 3).cast(pl.Int8),
+        )
+        is_same_day = pl.col("day") == pl.col("day").shift()
+        for late in lines.drop_nulls("hour").filter(is_same_day & (hour.diff() < -12)).iter_rows():
+            raise InputError(
+                f"Midnight passes under the heading {late[2]}, at {late[0][:40]!r}. Give the new "
+                f"day a heading, or go by the times with {setting('time_format', 'running-days')}."
+            )
+        dated = line.str.replace(_CLOCK_FIRST, pl.lit("${1}") + pl.col("day") + " ${2}")
+        kept = (
+            pl.when(pl.col("heading").is_null()).then(dated.fill_null(line)).otherwise(pl.lit(""))
+        )
+        return lines.select((kept + "\n").str.join()).item().encode(), lines["day"][-1]
 
 
-def _may_be_written_once(cells: pl.Series, has_header: bool) -> bool:
-    cells = _without_dittos(cells)
-    if 5 * cells.null_count() <= len(cells) or cells[0] is None:
-        return False
-    is_day = look_of(cells[0]) == "time" and ":" not in re.sub(MIDNIGHT, "", cells[0])
-    return is_day or (has_header and Heading(cells.name, lambda: False).case_hint > 3)
+def with_days_filled(table: Table) -> Table:
+    """If a table's only dates are in few of its rows, each holds for the rows below it."""
+    if table.found.header_row is None or table.frame.is_empty():
+        return table
+    first_row = table.frame.head(1).cast(pl.String).row(0, named=True)
+    dates = [name for name, cell in first_row.items() if cell and _has_date(cell)]
+    if len(dates) != 1 or ":" in re.sub(MIDNIGHT, "", first_row[dates[0]]):
+        return table
+    if 5 * _without_dittos(table.frame[dates[0]].head(_FIRST_ROWS)).null_count() <= min(
+        table.frame.height, _FIRST_ROWS
+    ):
+        return table
+    days = _without_dittos(table.frame[dates[0]])
+    if days.drop_nulls().rle_id()[-1] + 1 < days.count():
+        return table  # a day that is written twice in a row shows that a blank is only a blank
+    notice = f"filled {counted(days.null_count(), 'cell')} of {days.name} from the row above"
+    frame = table.frame.with_columns(days.forward_fill())
+    return replace(table, frame=frame, notices=(*table.notices, notice))
+
+
+def _has_date(cell: str) -> bool:
+    return look_of(cell) == "time" and bool(re.search(_DAY, cell))
 
 
 def _without_dittos(cells: pl.Series) -> pl.Series:

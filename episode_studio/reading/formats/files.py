@@ -29,7 +29,7 @@ _NOT_READ = (
     (rb"\xd4\xc3\xb2\xa1|\xa1\xb2\xc3\xd4|\n\r\r\n.{4}M<", "a packet capture", _EXPORT),
     (rb"(\xef\xbb\xbf)?BEGIN:VCALENDAR", "a calendar (iCalendar)", _EXPORT),
     (
-        rb"(?i)(--[^\n]*\n|\s)*(INSERT INTO \S+ [^\n]*VALUES *\(|CREATE TABLE )",
+        rb"(?i)(--[^\n]*\n|\s)*(INSERT INTO \S+ [^\n]*VALUES *\(|CREATE TABLE [^\n]*\()",
         "an SQL script",
         _EXPORT,
     ),

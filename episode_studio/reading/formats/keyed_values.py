@@ -7,24 +7,30 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from episode_studio.reading.roles.clues import EVENT_WORDS, LEVELS, weight_of
+from episode_studio.reading.roles.clues import EVENT_WORDS, LEVELS, TIME_WORDS, weight_of
 
-# These patterns must mean the same to Python and to polars. Keys have no digits, which the shape
-# of a line loses.
-_WORD = "[A-Za-z_@][A-Za-z_.@-]*"
+MESSAGE_KEYS = ("message", "msg")
+
+# These patterns must mean the same to Python and to polars.
 QUOTED = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'\B"""
-_PARTING = r"[ \t]*[,;|\t][ \t]*| +- +"
 # A record may stand in brackets, perhaps after its class or its tag.
 OPENING = r"(?:<[0-9]+>|<\w+ |\w*[{(\[])? *"
 _CLOSING = {"{": r"\}+", "(": r"\)", "[": r"\]", "<": "/?>"}
-_START = r"""(?:^|[\s,;|{(\[>])"""
-_NO_LEVEL = rf"(?!(?:{'|'.join(LEVELS).upper()})\b)"
+_START, _PARTING = r"(?:^|[\s,;|{(\[>])", r"(?:[,;|\t]| - |\] ?\[) *"
+_AFTER_KEY = {"=": r"""['"]?(?:=| += *)""", ":": r"""['"]? *: *"""}
+_ANY_KEY = r"""['"]?(?:[^\W\d]|@)[\w.@/\[\]-]*"""
+# Neither a text in quotes nor an inner object is looked into, if the key stands outside them.
+_PASSED = r"""(?:"(?:[^"\\\n]|\\.)*"|: *\{[^{}]*\}|\w"|[^"])*?"""
+
+# A key that gives a column has no digits, which the shape of a line loses.
+_WORD = r"(?:[^\W\d]|@)(?:[^\W\d]|[.@-])*+"
+_KEY = rf"""['"]?(?!(?:\w+\.)?(?:{"|".join(LEVELS).upper()})\b)"""
 _KEY_BEFORE = {  # of several words, if it is plain where they start; or of one
-    "=": rf"""(?m){_START}['"]?()({_WORD})['"]? *=(?!=)(?: ?(?:{QUOTED}))?""",
-    ":": rf"""(?m)(?:(?:^|{_PARTING}|[{{(\]] ?)['"]?{_NO_LEVEL}({_WORD}(?: {_WORD}){{1,2}})"""
-    rf"""|{_START}['"]?{_NO_LEVEL}({_WORD}))['"]? *:(?!:|//)(?: *(?:{QUOTED}))?""",
+    "=": rf"""(?m){_START}['"]?()({_WORD}){_AFTER_KEY["="]}(?!=)(?:{QUOTED})?""",
+    ":": rf"(?m)(?:(?:^|{_PARTING}+|[{{(\]] ?){_KEY}({_WORD}(?: {_WORD}){{1,2}})"
+    rf"|{_START}{_KEY}({_WORD})){_AFTER_KEY[':']}+(?![:{{]|//)(?:{QUOTED})?",
 }
-_MOST_KEYS = 40
+_MOST_KEYS, _LONGEST = 40, 2000
 
 
 @dataclass(frozen=True)
@@ -39,19 +45,25 @@ class Keys:
         best = max(self.names, key=lambda name: weight_of(name, EVENT_WORDS))
         return best if weight_of(best, EVENT_WORDS) > 2 else None
 
+    @property
+    def before_any_value(self) -> str:
+        """Whatever its key is."""
+        return _ANY_KEY + f"(?: {_ANY_KEY})?" * (self.mark == ":") + _AFTER_KEY[self.mark]
+
     def before_value(self, *names: str) -> str:
         keys = "|".join(name.replace(".", r"\.") for name in names or self.names)
-        return rf"""['"]?(?:{keys})['"]? *{self.mark} *"""
+        return rf"""['"]?(?:{keys}){_AFTER_KEY[self.mark]}"""
 
     def values(self, name: str, texts: pl.Series) -> tuple[pl.Series, pl.Series]:
         """Where in each text the key's value starts, and the value: null if it lacks the key."""
         # Without groups, polars matches several times faster.
-        rests = texts.str.replace(f"(?s)^.*?{_START}{self.before_value(name)}", "")
+        rests = texts.str.replace(f"^{_PASSED}{_START}{self.before_value(name)}", "")
         start = texts.str.len_chars() - rests.str.len_chars()
-        other = rf"\s+[\w.@-]+=|(?:{_PARTING})" if self.mark == "=" else f"(?:{_PARTING})"
+        is_sentence = self.mark == ":" and name.lower() in MESSAGE_KEYS  # which may have colons
+        following = self.before_value() if is_sentence else self.before_any_value
         ends = (
-            rf"""{other}['"]?{_WORD}(?: {_WORD})?['"]? ?{self.mark}""",
-            rf"(?:^|\s+){self.before_value()}",
+            rf"\s*{_PARTING}{following}",
+            rf"\s+{following}" if self.mark == "=" else rf"(?:^|\s+){self.before_value()}",
             rf"[ \t]*{self.closing}[,;]?[ \t]*(?:\n|$)",
         )
         bare = rests.str.replace(f"(?s)(?:{'|'.join(ends)}).*", "")
@@ -61,10 +73,11 @@ class Keys:
 
 
 def keys_in(records: Sequence[str], mark: str) -> Keys | None:
-    """Those that are not rare. Colons stand in plain sentences too, so two must nearly always."""
+    """Those that are not rare. Colons stand in plain sentences too, so these must be in most."""
     uses = Counter(key for record in records for key in dict.fromkeys(keys_of(record, mark)))
-    names = [key for key, count in uses.items() if 4 * count > len(records)][:_MOST_KEYS]
-    if not names or (mark == ":" and sum(uses[key] >= 0.85 * len(records) for key in names) < 2):
+    share, fewest = (0.7, 2) if mark == ":" else (0.25, 1)
+    names = [key for key, count in uses.items() if count > share * len(records)][:_MOST_KEYS]
+    if len(names) < fewest or 2 * sum(map(_ends_in_a_message, records)) > len(records):
         return None
     opening = re.match(r"\w*([{(\[])|(<)[a-zA-Z]|", records[len(records) // 2].lstrip())
     bracket = opening and (opening[1] or opening[2])
@@ -72,4 +85,14 @@ def keys_in(records: Sequence[str], mark: str) -> Keys | None:
 
 
 def keys_of(record: str, mark: str) -> list[str]:
-    return [long or short for long, short in re.findall(_KEY_BEFORE[mark], record)]
+    found = re.findall(_KEY_BEFORE[mark], record[:_LONGEST]) if mark in record else ()
+    return [long or short for long, short in found]
+
+
+def _ends_in_a_message(record: str) -> bool:
+    """As `[id=7] Saved` and `id=7 It was saved` do, but not `action=Add to cart`."""
+    before, mark, value = record.rpartition("=")
+    text = re.fullmatch(r"""[^ "']*?(?:([\])}]) \S.*|(?: [^ "']+){2,})""", value) if mark else None
+    key = before.rpartition(" ")[2]
+    is_named = max(weight_of(key, EVENT_WORDS), weight_of(key, TIME_WORDS)) > 1
+    return text is not None and bool(key) and bool(text[1] or not is_named)

@@ -10,10 +10,16 @@ import polars as pl
 
 from episode_studio.reading.formats.delimited import rare_delimiter
 from episode_studio.reading.formats.header import RULE
-from episode_studio.reading.formats.keyed_values import OPENING, Keys, keys_in, keys_of
+from episode_studio.reading.formats.keyed_values import (
+    MESSAGE_KEYS,
+    OPENING,
+    Keys,
+    keys_in,
+    keys_of,
+)
 from episode_studio.reading.formats.templates import templates_of
 from episode_studio.reading.pairing import are_states
-from episode_studio.reading.roles.clues import EVENT_WORDS, look_of, names_a_role, weight_of
+from episode_studio.reading.roles.clues import look_of, names_a_role
 from episode_studio.reading.times.date_spellings import MONTHS, OFFSET_OF_ZONE, WEEKDAYS
 
 # These patterns must mean the same to Python and to polars, and treat all digits alike.
@@ -50,7 +56,7 @@ _LEVELS = (
     "trace|debug|dbg|info|inf|information|notice|note|warn|warning|wrn|error|err|severe|fatal|crit"
     "|critical|alert|emerg|fine|verbose|log"
 )
-_LEVEL = rf"(\W*(\w+[=:])?(?i:{_LEVELS})(\[\S*\])?\W*|[VDIWEF](/.*|{_GAP}*))"
+_LEVEL = rf"(\W*(\w+[=:.])?(?i:{_LEVELS})(\[\S*\])?\W*|[VDIWEF](/.*|{_GAP}*))"
 # In brackets, a number, a mark or a dotted name, or anything up to a bar or a tab.
 _FIELD = r"\[|([^A-Za-z]+|.*\]|\w+(\.\w+){2,}|.*[\t|]) *$"
 _MARK_OF_A_LOG = rf"(?i)\[\d+\]|(\S+ )?\[({_LEVELS})\]"  # a process, or a level in no fixed place
@@ -70,10 +76,9 @@ MESSAGE_BELOW = (
     rf"(?:(?P<level>{_JAVA_LEVEL}): )?(?P<message>.*)"
 )
 _LEADING_VALUE = r"^([\[(]? *)(?P<prefix>[0-9](?:[-+0-9/.:T ]*[0-9Z])?)([\])]?[ \t,;:|-]+)"
-MESSAGE_KEYS = ("message", "msg")
 _ADDRESS = r".*(\d+\.\d+\.\d+\.\d|0x\w|\w/\w+/\w)"
 _SENTENCE = r".*([^\W\dA-Z_]{2}.* .*[^\W\d_]{2}|[^\W\dA-Z_]{4}.*<\*>|[\u2e80-\uffef]{2})"
-_SAMPLE_LINES = 150
+_SAMPLE_LINES, _MOST_LINES_AN_ENTRY = 150, 30
 _MOST = 0.85  # of the lines, that must agree
 
 
@@ -90,6 +95,7 @@ class LineFormat:
     may_hold_labels: bool = False  # of any number of words, since each line starts with its time
     omits_same_time: bool = False  # an event without a time has that of the one above
     keys: Keys | None = None  # each gives a column
+    time_key: str | None = None  # if the time is among them, and so they fill the whole line
 
 
 UNTIMED = LineFormat(r"^(?P<message>[^ \t].*)")
@@ -159,7 +165,7 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     for form in _standard_formats(time):
         if _count(lines, form.pattern) >= max(_MOST * len(places), fewest):
             return form
-    if records := _records(lines, time):
+    if records := _records(lines, [each.replace(r"\d", "[0-9]") for each in _TIMES]):
         return records
     if len(places) < fewest:
         return None
@@ -198,7 +204,7 @@ def _labelled(time: str, lines: Sequence[str]) -> LineFormat | None:
     stamp, after = rf"([\[(<]?)(?P<time>{time})", rf"([\])>]?(?: *{_MARK} |:)? *)"
     number = "[0-9]+[.)]?" if _are_numbered(lines) else "[0-9]+[.)]"
     time_first = rf"^( *(?:(?:[-*•]|{number}) +)?){stamp}{after}(?P<message>.*)"
-    time_last = rf"^(?P<message>[^ ].*?)((?: at| on| *{_MARK})? +){stamp}([\])>.]?)"
+    time_last = rf"^(?P<message>[^ ](?:.*?[^ ])??)((?: at| on| *{_MARK})? +){stamp}([\])>.]?)"
     pattern = time_last if _half(lines, f"{time_last} *$") else time_first
     matches = list(map(re.compile(pattern).match, lines))
     found = [each for each in matches if each]
@@ -233,10 +239,13 @@ def _are_numbered(lines: Sequence[str]) -> bool:
     return all(later == earlier + 1 for earlier, later in pairwise(numbers))
 
 
-def _records(lines: Sequence[str], time: str | None = None) -> LineFormat | None:
-    """Nothing but keys and values, with a record on each line or a line for each of its keys."""
+def _records(lines: Sequence[str], times: Sequence[str] = ()) -> LineFormat | None:
+    """Nothing but keys and values. If the lines have times, one of `times` is a value."""
     for mark in "=:":
-        if time and not _count(lines, rf""".*{mark} *['"\[]?([-/.0-9]+ )?{time}"""):
+        opening = rf"""{mark} *['"\[]?"""
+        fewest = len(lines) / _MOST_LINES_AN_ENTRY
+        time = next((t for t in times if _count(lines, f".*?{opening}{t}") >= fewest), None)
+        if times and time is None:
             continue
         in_lines = list(filter(None, (keys_of(line, mark) for line in lines)))
         alone = Counter(each[0] for each in in_lines if len(each) == 1)
@@ -247,17 +256,27 @@ def _records(lines: Sequence[str], time: str | None = None) -> LineFormat | None
             keys = keys_in(records, mark)
             if keys and keys.for_event and len(keys.names) > 1 and len(records) > 1:
                 return replace(_of_keys(f"^(?P<message>{first}.*)", keys), has_message_below=True)
-        elif keys := keys_in(lines, mark):
-            first = OPENING + (keys.before_value() if mark == ":" else r"""['"]?[\w.@-]+ ?=""")
-            if (keys.for_event or (time and len(keys.names) > 1)) and _most(lines, first):
-                return _of_keys(f"^(?P<message>{first}.*)", keys)
+        elif (keys := keys_in(lines, mark)) and _most(lines, OPENING + keys.before_any_value):
+            before_time = (f".*?\\b{keys.before_value(key)}\\W?{time}" for key in keys.names)
+            timed = (
+                key
+                for key, each in zip(keys.names, before_time, strict=True)
+                if time and _half(lines, each)
+            )
+            if len(keys.names) > 1 and (key := next(timed, None)):
+                before = rf"""|.*?\b{keys.before_value(key)}\W?|[^ \t].*?{opening}"""
+                return replace(
+                    _of_keys(f"^({before})(?P<time>{time})(?P<message>.*)", keys), time_key=key
+                )
+            if keys.for_event:
+                return _of_keys(f"^(?P<message>{OPENING}{keys.before_any_value}.*)", keys)
     return None
 
 
 def _keyed(start: str, rests: Sequence[str]) -> LineFormat | None:
     """If keys and values follow the time and its fields, and one is named like the event."""
     for keys in filter(None, (keys_in(rests, mark) for mark in "=:")):
-        record = re.compile(rf"(?<![^\s,;|\]])(?! ){OPENING}{keys.before_value()}")
+        record = re.compile(rf"(?<![^\s,;|\]])(?! )(\{{['\"]|{OPENING}{keys.before_value()})")
         found = list(filter(None, map(record.search, rests)))
         stubs = [each.string[: each.start()].lstrip(",;") + "x" for each in found]
         if keys.for_event and len(found) > len(rests) / 2:
@@ -270,7 +289,7 @@ def _keyed(start: str, rests: Sequence[str]) -> LineFormat | None:
 
 def _of_keys(pattern: str, keys: Keys) -> LineFormat:
     names = {name.lower() for name in keys.names}
-    has_event = any(weight_of(name, EVENT_WORDS) > 5 for name in names)
+    has_event = any(re.fullmatch("event[ _]?(type|name)?|activity", name) for name in names)
     is_message = not has_event and not names.isdisjoint(MESSAGE_KEYS)
     return LineFormat(pattern, event="template" * is_message, keys=keys)
 

@@ -18,18 +18,18 @@ from episode_studio.events.source import coded_text, texts_by_code
 from episode_studio.events.threads import in_threads
 from episode_studio.job import Job
 from episode_studio.reading import limits
-from episode_studio.reading.formats.keyed_values import Keys
+from episode_studio.reading.formats.keyed_values import MESSAGE_KEYS, OPENING, Keys
 from episode_studio.reading.formats.log_lines import (
     MESSAGE_BELOW,
-    MESSAGE_KEYS,
     REQUEST,
     LineFormat,
     plain,
 )
-from episode_studio.reading.formats.table import Table, distinct_names, passed_over
+from episode_studio.reading.formats.table import Damaged, Table, distinct_names, passed_over
 from episode_studio.reading.formats.templates import MASK, labels_of, templates_of
 from episode_studio.reading.formats.text_file import Text, scanned_lines
 from episode_studio.reading.options import ReadOptions
+from episode_studio.reading.roles.clues import TIME_WORDS, look_of, weight_of
 from episode_studio.wording import counted
 
 BLOCK_BYTES = 2 * 1024 * 1024  # memory for larger ones is not reused, and fresh memory is slow
@@ -59,13 +59,18 @@ def read_raw_log(text: Text, form: LineFormat, job: Job, *, whole: bool) -> Tabl
         frame = _with_keys_below(frame, form) if form.keys else _with_messages_below(frame)
     if form.has_labels:
         frame = frame.with_columns(template=labels_of(frame["message"]))
+    time = ("time",) * ("time" in groups)
+    if form.time_key and form.time_key not in frame:
+        frame, time = frame.rename({"time": form.time_key}), (form.time_key,)
+    if form.time_key and frame[time[0]].cast(pl.String).head(1).str.contains(r"^[0-9]+:")[0]:
+        time = (*(name for name in frame.columns if name.lower() == "date"), *time)
     has_hosts = "host" in frame and frame["host"].n_unique() > 1
     case = ("client",) if "client" in frame else ("host",) * has_hosts
     found = ReadOptions(
-        time=("time",) * ("time" in groups),
+        time=time,
         event=(form.event,) * bool(form.event),
         case=case,
-        no_time=not ("time" in groups or form.keys),
+        no_time=not (time or (form.keys and any(map(_may_be_time, frame.head(400))))),
         no_case=not (case or form.keys),
         no_end=bool(form.event),
         no_state=bool(form.event),
@@ -74,7 +79,24 @@ def read_raw_log(text: Text, form: LineFormat, job: Job, *, whole: bool) -> Tabl
     )
     name = "web server log" if form.is_web else "log of keys and values" if form.keys else _NAME
     name = LABELLED if form.has_labels else name
-    return Table(frame, name, found, is_whole=whole or text.is_short, notices=notices)
+    damaged = _doubled(frame, form.keys) if form.keys and form.has_message_below else {}
+    is_whole = whole or text.is_short
+    return Table(frame, name, found, is_whole=is_whole, damaged=damaged, notices=notices)
+
+
+def _may_be_time(cells: pl.Series) -> bool:
+    """A log is written in order, so numbers that go up and down, as in `time=31ms`, are not it."""
+    texts = cells.cast(pl.String).drop_nulls()
+    steps = texts.str.extract("^[0-9.]+", 0).cast(pl.Float64, strict=False).diff().drop_nulls()
+    is_named = cells.name == "prefix" or weight_of(cells.name, TIME_WORDS) > 1
+    is_date = len(texts) > 0 and look_of(texts[0]) == "time"
+    return is_date or (is_named and 10 * (steps < 0).sum() <= len(steps))
+
+
+def _doubled(frame: pl.DataFrame, keys: Keys) -> Damaged:
+    """Where an entry lacks its first key, it has become part of the one above."""
+    counts = frame["text"].str.count_matches(f"(?m)^[- ]*{keys.before_value(keys.for_event or '')}")
+    return dict.fromkeys((counts > 1).arg_true(), (f"it has {keys.for_event} twice", ""))
 
 
 def with_shared_templates(tables: Sequence[Table]) -> list[Table]:
@@ -163,20 +185,27 @@ def _columns(
             is_last = name == groups.columns[-1] == "message"
             columns[name] = _cells(group, start, is_event, to_the_end=is_last)
         start += group.str.len_chars()
-    if form.keys and not form.has_message_below:
-        start, records = shapes.str.len_chars() - messages.str.len_chars(), messages
-        for key, name in _names_of(form.keys, columns).items():
-            within, values = form.keys.values(key, records)
+    if (keys := form.keys) and not form.has_message_below:
+        records = messages = shapes.set(~is_event, None) if form.time_key else messages
+        start = shapes.str.len_chars() - records.str.len_chars()
+        # Other lines among them, such as `Server started`, are labelled as in any log.
+        is_other = ~records.str.contains(f"^{OPENING}{keys.before_any_value}")
+        for key, name in _names_of(form, columns).items():
+            within, values = keys.values(key, records)
             columns[name] = _cells(values.alias(name), start + within, is_event)
+            if values.str.contains(r"\\u[0-9a-f]{4}").any():  # as JSON spells other letters
+                decoded = ('"' + columns[name].cast(pl.String) + '"').str.json_path_match("$")
+                columns[name] = decoded.fill_null(columns[name])
             if key.lower() in MESSAGE_KEYS:
                 messages = values.fill_null(messages)
             if (
-                key == form.keys.for_event
+                key == keys.for_event
                 and not form.event
-                and values.filter(is_event).has_nulls()
+                and (is_other | values.is_null()).filter(is_event).any()
             ):
-                # Other lines among them, such as `Server started`, are events too.
-                others = _labels(records.set(values.is_not_null(), None)).cast(pl.String)
+                others = _labels(
+                    records.set(~is_other.fill_null(True) & values.is_not_null(), None)
+                ).cast(pl.String)
                 columns[name] = pl.lit(others).gather(_SHAPE).fill_null(columns[name])
     if form.event == "template" and not (form.has_message_below or form.has_labels):
         templates = _requests(messages) if form.is_web else _labels(messages)
@@ -184,10 +213,10 @@ def _columns(
     return [columns[name].alias(name) for name in sorted(columns, key=lambda each: each != "time")]
 
 
-def _names_of(keys: Keys, taken: Iterable[str]) -> dict[str, str]:
+def _names_of(form: LineFormat, taken: Iterable[str]) -> dict[str, str]:
     """The column of each key."""
-    names = distinct_names([*taken, "template", *keys.names])
-    return dict(zip(keys.names, names[-len(keys.names) :], strict=True))
+    keys = [key for key in form.keys.names if key != form.time_key] if form.keys else []
+    return dict(zip(keys, distinct_names([*taken, "template", *keys])[-len(keys) :], strict=True))
 
 
 def _cells(
@@ -238,7 +267,7 @@ def _with_messages_below(frame: pl.DataFrame) -> pl.DataFrame:
 def _with_keys_below(frame: pl.DataFrame, form: LineFormat) -> pl.DataFrame:
     """Each key of an entry has a line of its own."""
     assert form.keys is not None
-    for key, name in _names_of(form.keys, frame.columns).items():
+    for key, name in _names_of(form, frame.columns).items():
         values = form.keys.values(key, frame["text"])[1]
         is_message = form.event and key.lower() in MESSAGE_KEYS
         if (is_message or key == form.keys.for_event) and values.has_nulls():

@@ -13,7 +13,7 @@ from typing import Any, get_args
 
 from episode_studio.errors import InputError
 from episode_studio.job import Job
-from episode_studio.reading.formats.dittos import UnderDays, has_day_headings, with_dittos_filled
+from episode_studio.reading.formats.dittos import UnderDays, day_heading, with_days_filled
 from episode_studio.reading.formats.files import File, file_at, refuse_other_formats
 from episode_studio.reading.formats.sequences import read_lists
 from episode_studio.reading.formats.spmf import is_spmf, read_spmf
@@ -26,7 +26,7 @@ from episode_studio.wording import setting
 
 _XML = (
     rb"(?is)[\xef\xbb\xbf\xff\xfe\s]*<"
-    rb"(\?xml|!--|!DOCTYPE|(\w+:)?log[\s>/]|html|[a-z]+( [^<>]*)?>\s*<\w.*</)"
+    rb"(\?xml|!--|!DOCTYPE|(\w+:)?log[\s>/]|html|[a-z]+( [^<>]*)?>(\r?\n\s*)?<\w.*</)"
 )
 _JSON = (  # perhaps after comments
     r"(?:[\s,]+|(?://|#|```).*)*+"
@@ -61,7 +61,7 @@ def read_table(source: Any, options: ReadOptions, job: Job, *, whole: bool) -> T
     if options.layout in ("lines", "log") and table.found.layout != options.layout:
         layout = setting("layout", options.layout)
         raise InputError(f"{layout} is for plain text, and this is read as {table.format_name}.")
-    table = with_a_row_for_each_event(with_dittos_filled(table), options)
+    table = with_a_row_for_each_event(with_days_filled(table), options)
     if table.frame.is_empty():
         below = " under the header" if table.found.header_row else ""
         raise InputError(f"There are no events: the {table.format_name} has no rows{below}.")
@@ -113,7 +113,8 @@ def _read_text(text: Text, options: ReadOptions, job: Job, whole: bool) -> Table
             return read_json(text, options, job, whole=whole, is_python=is_python)
         if options.layout != "lines" and is_spmf(text.head):
             return read_spmf(text, job, whole=whole)
-    if not has_day_headings(text.head_lines.split("\n")):
+    has_no_days = options.time_format in ("one-day", "running-days")
+    if has_no_days or not (heading := day_heading(text.head_lines.split("\n"))):
         return read_text_table(text, options, job, whole=whole)
-    table = read_text_table(UnderDays(text.file, options.encoding), options, job, whole=whole)
+    table = read_text_table(UnderDays(text, options.encoding, heading), options, job, whole=whole)
     return replace(table, notices=(*table.notices, UnderDays.NOTICE))

@@ -18,7 +18,7 @@ _LONGEST = 400  # characters of a message that count
 _MANY_WORDS = 6
 _MANY_BESIDE_A_MASK = 4
 _VERY_MANY = 30
-_FEW_TEXTS, _MANY_TEXTS = 10, 200  # of one template
+_FEW_TEXTS, _MANY_TEXTS = 30, 200  # of one template
 
 # Chinese and Japanese put no spaces around values, so their characters are left out too.
 _IN_A_WORD = r"""[^ =,;:()\[\]{}<>"'|\u2E80-\uFFEF]"""
@@ -63,7 +63,7 @@ def labels_of(messages: pl.Series) -> pl.Series:
     counts = messages.cast(pl.String).alias("text").value_counts()
     counts = counts.with_columns(template=templates_of(counts["text"]).cast(pl.String))
     texts, lines = pl.len().over("template"), pl.col("count").sum().over("template")
-    are_many = (texts > _FEW_TEXTS) | (counts.height > max(len(messages) / 3, 3 * _FEW_TEXTS))
+    are_many = (texts > _FEW_TEXTS) | (counts.height > max(len(messages) / 3, _FEW_TEXTS))
     varies = (texts > _MANY_TEXTS) | ((texts > 1) & (3 * texts > lines) & are_many)
     labels = counts.select(pl.when(varies).then("template").otherwise("text")).to_series()
     return messages.cast(pl.String).replace_strict(counts["text"], labels.cast(coded_text()))

@@ -45,7 +45,8 @@ def choose_roles(
     options = replace(options, templates=given.templates or best.event in scoring.templates)
     if not best.event:
         return options, None
-    if not (best.time or known.no_time or given.event) and (hidden := _hidden_time(sample)):
+    is_named = given.event or sample[best.event[0]].event_hint > 3
+    if not (best.time or known.no_time or is_named) and (hidden := _hidden_time(sample)):
         text = (
             f"Times stand inside other text, as in {hidden[:80]!r}. To be read, they need a column."
         )
