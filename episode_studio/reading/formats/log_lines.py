@@ -78,7 +78,9 @@ MESSAGE_BELOW = (
 _LEADING_VALUE = r"^([\[(]? *)(?P<prefix>[0-9](?:[-+0-9/.:T ]*[0-9Z])?)([\])]?[ \t,;:|-]+)"
 _ADDRESS = r".*(\d+\.\d+\.\d+\.\d|0x\w|\w/\w+/\w)"
 _SENTENCE = r".*([^\W\dA-Z_]{2}.* .*[^\W\d_]{2}|[^\W\dA-Z_]{4}.*<\*>|[\u2e80-\uffef]{2})"
-_SAMPLE_LINES, _MOST_LINES_AN_ENTRY = 150, 30
+_QUOTE = r""" *['"\[]?"""  # or whatever else may stand before a value
+_SAMPLE_LINES = 150
+_MOST_LINES_AN_ENTRY = 30
 _MOST = 0.85  # of the lines, that must agree
 
 
@@ -241,36 +243,45 @@ def _are_numbered(lines: Sequence[str]) -> bool:
 
 def _records(lines: Sequence[str], times: Sequence[str] = ()) -> LineFormat | None:
     """Nothing but keys and values. If the lines have times, one of `times` is a value."""
+    fewest = len(lines) / _MOST_LINES_AN_ENTRY
     for mark in "=:":
-        opening = rf"""{mark} *['"\[]?"""
-        fewest = len(lines) / _MOST_LINES_AN_ENTRY
-        time = next((t for t in times if _count(lines, f".*?{opening}{t}") >= fewest), None)
+        time = next((t for t in times if _count(lines, f".*?{mark}{_QUOTE}{t}") >= fewest), None)
         if times and time is None:
             continue
         in_lines = list(filter(None, (keys_of(line, mark) for line in lines)))
         alone = Counter(each[0] for each in in_lines if len(each) == 1)
         if len(alone) > 1 and alone.total() >= _MOST * len(in_lines):
             leading = next(key for key in alone if alone[key] >= _MOST * max(alone.values()))
-            first = f"[- ]*{Keys((leading,), mark).before_value()}"
-            records = re.split(f"\n(?={first})", "\n".join(["", *lines]))[1:]
-            keys = keys_in(records, mark)
-            if keys and keys.for_event and len(keys.names) > 1 and len(records) > 1:
-                return replace(_of_keys(f"^(?P<message>{first}.*)", keys), has_message_below=True)
-        elif (keys := keys_in(lines, mark)) and _most(lines, OPENING + keys.before_any_value):
-            before_time = (f".*?\\b{keys.before_value(key)}\\W?{time}" for key in keys.names)
-            timed = (
-                key
-                for key, each in zip(keys.names, before_time, strict=True)
-                if time and _half(lines, each)
-            )
-            if len(keys.names) > 1 and (key := next(timed, None)):
-                before = rf"""|.*?\b{keys.before_value(key)}\W?|[^ \t].*?{opening}"""
-                return replace(
-                    _of_keys(f"^({before})(?P<time>{time})(?P<message>.*)", keys), time_key=key
-                )
-            if keys.for_event:
-                return _of_keys(f"^(?P<message>{OPENING}{keys.before_any_value}.*)", keys)
+            form = _a_line_for_each_key(lines, mark, leading)
+        else:
+            form = _a_line_for_each_record(lines, mark, time)
+        if form:
+            return form
     return None
+
+
+def _a_line_for_each_key(lines: Sequence[str], mark: str, leading: str) -> LineFormat | None:
+    first = f"[- ]*{Keys((leading,), mark).before_value()}"
+    records = re.split(f"\n(?={first})", "\n".join(["", *lines]))[1:]
+    keys = keys_in(records, mark)
+    if not (keys and keys.for_event and len(keys.names) > 1 and len(records) > 1):
+        return None
+    return replace(_of_keys(f"^(?P<message>{first}.*)", keys), has_message_below=True)
+
+
+def _a_line_for_each_record(lines: Sequence[str], mark: str, time: str | None) -> LineFormat | None:
+    keys = keys_in(lines, mark)
+    if keys is None or not _most(lines, OPENING + keys.before_any_value):
+        return None
+    for key in keys.names if time and len(keys.names) > 1 else ():
+        usual = rf".*?\b{keys.before_value(key)}{_QUOTE}"
+        if _half(lines, f"{usual}{time}"):
+            # A line with a time is an event, even if that has another key or none.
+            before = rf"|{usual}|[^ \t].*?{mark}{_QUOTE}"
+            form = _of_keys(f"^({before})(?P<time>{time})(?P<message>.*)", keys)
+            return replace(form, time_key=key)
+    pattern = f"^(?P<message>{OPENING}{keys.before_any_value}.*)"
+    return _of_keys(pattern, keys) if keys.for_event else None
 
 
 def _keyed(start: str, rests: Sequence[str]) -> LineFormat | None:

@@ -59,14 +59,27 @@ def read_raw_log(text: Text, form: LineFormat, job: Job, *, whole: bool) -> Tabl
         frame = _with_keys_below(frame, form) if form.keys else _with_messages_below(frame)
     if form.has_labels:
         frame = frame.with_columns(template=labels_of(frame["message"]))
-    time = ("time",) * ("time" in groups)
     if form.time_key and form.time_key not in frame:
-        frame, time = frame.rename({"time": form.time_key}), (form.time_key,)
-    if form.time_key and frame[time[0]].cast(pl.String).head(1).str.contains(r"^[0-9]+:")[0]:
-        time = (*(name for name in frame.columns if name.lower() == "date"), *time)
+        frame = frame.rename({"time": form.time_key})
+    name = "web server log" if form.is_web else "log of keys and values" if form.keys else _NAME
+    return Table(
+        frame,
+        LABELLED if form.has_labels else name,
+        _roles(frame, form, has_time="time" in groups),
+        is_whole=whole or text.is_short,
+        damaged=_doubled(frame, form.keys) if form.keys and form.has_message_below else {},
+        notices=notices,
+    )
+
+
+def _roles(frame: pl.DataFrame, form: LineFormat, *, has_time: bool) -> ReadOptions:
+    """If there is a time, it is the first column."""
+    time = tuple(frame.columns[:has_time])
+    if form.time_key and re.match("[0-9]+:", str(frame.head(1).to_series().first())):
+        time = (*(name for name in frame.columns[1:] if name.lower() == "date"), *time)
     has_hosts = "host" in frame and frame["host"].n_unique() > 1
     case = ("client",) if "client" in frame else ("host",) * has_hosts
-    found = ReadOptions(
+    return ReadOptions(
         time=time,
         event=(form.event,) * bool(form.event),
         case=case,
@@ -77,11 +90,6 @@ def read_raw_log(text: Text, form: LineFormat, job: Job, *, whole: bool) -> Tabl
         layout="log",
         ties="row-order",
     )
-    name = "web server log" if form.is_web else "log of keys and values" if form.keys else _NAME
-    name = LABELLED if form.has_labels else name
-    damaged = _doubled(frame, form.keys) if form.keys and form.has_message_below else {}
-    is_whole = whole or text.is_short
-    return Table(frame, name, found, is_whole=is_whole, damaged=damaged, notices=notices)
 
 
 def _may_be_time(cells: pl.Series) -> bool:
@@ -185,32 +193,38 @@ def _columns(
             is_last = name == groups.columns[-1] == "message"
             columns[name] = _cells(group, start, is_event, to_the_end=is_last)
         start += group.str.len_chars()
-    if (keys := form.keys) and not form.has_message_below:
-        records = messages = shapes.set(~is_event, None) if form.time_key else messages
-        start = shapes.str.len_chars() - records.str.len_chars()
-        # Other lines among them, such as `Server started`, are labelled as in any log.
-        is_other = ~records.str.contains(f"^{OPENING}{keys.before_any_value}")
-        for key, name in _names_of(form, columns).items():
-            within, values = keys.values(key, records)
-            columns[name] = _cells(values.alias(name), start + within, is_event)
-            if values.str.contains(r"\\u[0-9a-f]{4}").any():  # as JSON spells other letters
-                decoded = ('"' + columns[name].cast(pl.String) + '"').str.json_path_match("$")
-                columns[name] = decoded.fill_null(columns[name])
-            if key.lower() in MESSAGE_KEYS:
-                messages = values.fill_null(messages)
-            if (
-                key == keys.for_event
-                and not form.event
-                and (is_other | values.is_null()).filter(is_event).any()
-            ):
-                others = _labels(
-                    records.set(~is_other.fill_null(True) & values.is_not_null(), None)
-                ).cast(pl.String)
-                columns[name] = pl.lit(others).gather(_SHAPE).fill_null(columns[name])
+    if form.keys and not form.has_message_below:
+        records = shapes.set(~is_event, None) if form.time_key else messages
+        values, messages = _keyed_columns(form, shapes, records, taken=columns)
+        columns |= values
     if form.event == "template" and not (form.has_message_below or form.has_labels):
         templates = _requests(messages) if form.is_web else _labels(messages)
         columns["template"] = pl.lit(templates).gather(_SHAPE)
     return [columns[name].alias(name) for name in sorted(columns, key=lambda each: each != "time")]
+
+
+def _keyed_columns(
+    form: LineFormat, shapes: pl.Series, records: pl.Series, taken: Iterable[str]
+) -> tuple[dict[str, pl.Expr], pl.Series]:
+    """A column for each key, and each shape's message. `records` are the shapes' last parts."""
+    assert form.keys is not None
+    columns, messages, is_event = {}, records, records.is_not_null()
+    start = shapes.str.len_chars() - records.str.len_chars()
+    for key, name in _names_of(form, taken).items():
+        within, values = form.keys.values(key, records)
+        cells = _cells(values.alias(name), start + within, is_event)
+        if values.str.contains(r"\\u[0-9a-f]{4}").any():  # as JSON spells other letters
+            cells = ('"' + cells.cast(pl.String) + '"').str.json_path_match("$").fill_null(cells)
+        if key.lower() in MESSAGE_KEYS:
+            messages = values.fill_null(messages)
+        if key == form.keys.for_event and not form.event:
+            # Other lines among them, such as `Server started`, are labelled as in any log.
+            is_record = records.str.contains(f"^{OPENING}{form.keys.before_any_value}")
+            others = records.set(values.is_not_null() & is_record, None)
+            if others.count():
+                cells = pl.lit(_labels(others).cast(pl.String)).gather(_SHAPE).fill_null(cells)
+        columns[name] = cells
+    return columns, messages
 
 
 def _names_of(form: LineFormat, taken: Iterable[str]) -> dict[str, str]:
