@@ -13,10 +13,10 @@ from episode_studio.errors import InputError
 from episode_studio.events.log import Ties
 from episode_studio.events.source import coded, coded_text, texts_by_code
 from episode_studio.job import Job
-from episode_studio.reading.formats.raw_log import LABELLED, with_shared_templates
+from episode_studio.reading.formats.logs.raw_log import LABELLED, with_shared_templates
+from episode_studio.reading.formats.logs.templates import templates_of
 from episode_studio.reading.formats.recognising import path_of, read_table
 from episode_studio.reading.formats.table import Table, surplus, tidy_text
-from episode_studio.reading.formats.templates import templates_of
 from episode_studio.reading.options import LENGTH_ROLES, ROLES, ReadOptions
 from episode_studio.reading.problems import AmbiguousReading, naming
 from episode_studio.reading.roles.choosing import choose_roles

@@ -8,7 +8,8 @@ import openpyxl
 import pytest
 
 from episode_studio.errors import InputError
-from episode_studio.reading.formats import raw_log, text_file, text_table
+from episode_studio.reading.formats import text_file, text_table
+from episode_studio.reading.formats.logs import shapes
 
 draw = random.Random(0)
 DAYS = [datetime(2026, 3, 14) + timedelta(days=day) for day in (0, 1, 5, 6, 30)]
@@ -41,7 +42,7 @@ def test_a_heading_gives_the_day_of_the_times_below(
 ):
     if is_long:
         monkeypatch.setattr(text_file, "HEAD_BYTES", 2000)
-        monkeypatch.setattr(raw_log, "BLOCK_BYTES", 300)
+        monkeypatch.setattr(shapes, "BLOCK_BYTES", 300)
         monkeypatch.setattr(text_table, "BLOCK_BYTES", 300)
     parts = ([heading.format(day), *(line.format(*row) for row in rows)] for day, rows in by_day())
     assert events(top + "\n".join(each for part in parts for each in part)) == EVENTS

@@ -8,7 +8,8 @@ import re
 import pytest
 
 from episode_studio.errors import InputError
-from episode_studio.reading.formats import delimited, raw_log, text_file, text_table
+from episode_studio.reading.formats import delimited, text_file, text_table
+from episode_studio.reading.formats.logs import shapes
 
 LABELS = ["Pump on", "D", "s", "# 1 trip", "#2", "// cut", "-x-", "time", "Total flow", "é"]
 NOTES = ["", "ok", '5" pipe', '"red', 'tv 55"', "'", "# no", '"one\ntwo"', '"a ""b"""']
@@ -18,7 +19,7 @@ NOTES = ["", "ok", '5" pipe', '"red', 'tv 55"', "'", "# no", '"one\ntwo"', '"a "
 def small_blocks(monkeypatch):
     monkeypatch.setattr(text_file, "HEAD_BYTES", 1500)
     monkeypatch.setattr(delimited, "_LENIENT_BYTES", 300)
-    for reader in (text_table, raw_log):
+    for reader in (text_table, shapes):
         monkeypatch.setattr(reader, "BLOCK_BYTES", 900)
 
 

@@ -13,11 +13,12 @@ import pytest
 
 from episode_studio.errors import InputError
 from episode_studio.job import Job
-from episode_studio.reading.formats import raw_log, text_file
-from episode_studio.reading.formats.log_lines import line_format
-from episode_studio.reading.formats.raw_log import with_shared_templates
+from episode_studio.reading.formats import text_file
+from episode_studio.reading.formats.logs import shapes
+from episode_studio.reading.formats.logs.raw_log import with_shared_templates
+from episode_studio.reading.formats.logs.recognising import line_format
+from episode_studio.reading.formats.logs.templates import templates_of
 from episode_studio.reading.formats.recognising import read_table
-from episode_studio.reading.formats.templates import templates_of
 from episode_studio.reading.options import ReadOptions
 
 # strftime's codes, and {l}evel, its initial {i}, {p}rocess, {s}ource and {m}essage.
@@ -95,7 +96,7 @@ def test_seconds_since_the_machine_started(events):
 
 def test_further_lines_stay_with_their_event(read, monkeypatch):
     monkeypatch.setattr(text_file, "HEAD_BYTES", 3000)
-    monkeypatch.setattr(raw_log, "BLOCK_BYTES", 500)
+    monkeypatch.setattr(shapes, "BLOCK_BYTES", 500)
     lines, _ = written(STYLES["log4j"])
     trace = "\nshop.Empty: since 2026-03-14 08:00:00 é" + "\n\tat shop.Cart.add(Cart.java:12)" * 9
     texts = [line + trace * (index % 3 == 0) for index, line in enumerate(lines)]

@@ -12,7 +12,7 @@ from episode_studio.errors import InputError
 from episode_studio.job import Job
 from episode_studio.reading import limits
 from episode_studio.reading.formats.header import TOP_ROWS, find_top
-from episode_studio.reading.formats.keyed_values import QUOTED
+from episode_studio.reading.formats.logs.keyed_values import QUOTED
 from episode_studio.reading.formats.nesting import (
     LIST_NAME,
     Row,

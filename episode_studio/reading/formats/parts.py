@@ -14,7 +14,7 @@ from episode_studio.errors import InputError
 from episode_studio.events.source import coded_text
 from episode_studio.reading import limits
 from episode_studio.reading.formats.files import File
-from episode_studio.reading.formats.raw_log import with_shared_templates
+from episode_studio.reading.formats.logs.raw_log import with_shared_templates
 from episode_studio.reading.formats.table import Pieces, Table, distinct_names
 from episode_studio.reading.problems import AmbiguousReading, Candidate, naming
 from episode_studio.reading.roles.columns import find_column, listed

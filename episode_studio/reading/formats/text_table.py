@@ -22,9 +22,11 @@ from episode_studio.reading.formats.delimited import (
     lines_of,
 )
 from episode_studio.reading.formats.header import TOP_ROWS, rows_without_data
-from episode_studio.reading.formats.keyed_values import keys_of
-from episode_studio.reading.formats.log_lines import UNTIMED, line_format, plain
-from episode_studio.reading.formats.raw_log import read_raw_log
+from episode_studio.reading.formats.logs.keyed_values import keys_of
+from episode_studio.reading.formats.logs.line_format import UNTIMED
+from episode_studio.reading.formats.logs.raw_log import read_raw_log
+from episode_studio.reading.formats.logs.recognising import line_format
+from episode_studio.reading.formats.logs.shapes import plain
 from episode_studio.reading.formats.sequences import lines_of_labels, read_lines
 from episode_studio.reading.formats.table import (
     Damaged,
