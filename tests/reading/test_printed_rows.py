@@ -73,6 +73,10 @@ def test_cells_in_fixed_places_get_the_question_of_a_table(line, spelling, event
     assert events(clean(spelling)) in answers
 
 
+def test_a_title_may_stand_above_them(events):
+    assert events("Shop log\n" + printed("{t}#{u}#{m}"), event="3", case="2") == events(clean())
+
+
 def test_a_whole_printed_list(events):
     records = [{"time": row["t"], "user": row["u"], "event": row["m"]} for row in rows("%F %T")]
     assert events(repr(records)) == events(clean())

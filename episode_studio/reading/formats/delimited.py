@@ -202,11 +202,16 @@ def rare_delimiter(lines: Sequence[str]) -> str | None:
     last = "".join(lines[-1:])
     for mark in dict.fromkeys(re.findall(_RARE_DELIMITER, last)):
         counts = [line.count(mark) for line in lines]
-        is_steady = min(counts) > 1 and counts.count(min(counts)) >= 0.9 * len(counts)
+        counts = counts[next(at for at, count in enumerate(counts) if count or at > 9) :]  # titles
+        is_steady = (
+            min(counts) > 1
+            and len(counts) > len(lines) / 2
+            and counts.count(min(counts)) >= 0.9 * len(counts)
+        )
         has_cell = "time" in map(look_of, last.split(mark)) or not re.search(r"\d:\d\d", last)
         if is_steady and has_cell:
             rests = [re.sub(r"(?<=:\d\d),(?=\d)", "", line).replace(mark, "") for line in lines]
-            if not any(all(each in rest for rest in rests) for each in DELIMITERS):
+            if not any(all(each in rest for rest in rests[-len(counts) :]) for each in DELIMITERS):
                 return str(mark)
     return None
 
