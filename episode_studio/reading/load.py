@@ -136,6 +136,8 @@ def _check_roles(drafts: Sequence[Draft]) -> None:
                     f"the other, or name the columns of one with {setting('event')}. {columns}"
                 )
             if not each.options.event:
+                if frame.width == 1 and each.table.found.delimiter:
+                    columns += f" If the lines are messages, use {setting('layout', 'log')}."
                 raise InputError(
                     "No column looks like the event. A log has a row for each event, and a "
                     f"column that says what happened. Name it with {setting('event')}. {columns}"

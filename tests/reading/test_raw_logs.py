@@ -393,7 +393,7 @@ def test_a_log_without_levels_is_no_table(line, label, read):
 
 def test_lines_in_an_unknown_form_are_no_labels(read):
     entries = (f"go {''.join(name)}\nall done\n" for name in permutations("abcde"))
-    with pytest.raises(InputError, match="No column looks like the event"):
+    with pytest.raises(InputError, match=r"No column looks like the event.*layout='log'"):
         read("".join(entries))
 
 
@@ -494,6 +494,23 @@ def test_texts_that_recur_stay_whole_and_others_are_masked_wherever_they_start(r
     assert read([one, other], case_per_file=True).log.label_names == labels
     event = read(one).options[0].event
     assert "Order <*> was paid" in read(after_times(orders, ": "), event=event).log.label_names
+
+
+def test_the_word_before_bars_and_details_is_what_happened(read):
+    texts = [f"{('ENTRY', 'EXIT')[n % 2]:8} | face={n}a7 | img=/a/b/{n}.jpg" for n in range(40)]
+    labels = read(after_times(texts, " - ")).log.label_names
+    assert labels == ("ENTRY | face=<*> | img=<*>", "EXIT | face=<*> | img=<*>")
+
+
+def test_the_clock_may_stand_before_the_date(events):
+    lines = (f"[{23 - n}:15:03 {20 + n}/10/2026] [INFO] Gate open\n" for n in range(8))
+    assert events("".join(lines))[1] == ("2026-10-21 22:15:03", "Gate open")
+
+
+def test_a_banner_is_no_header(events):
+    banner = "--- SESSION START TIME ---\n"
+    lines = (f"{2 * banner}[2026-01-05 10:00:0{n}] [INFO] Pump is idle\n" for n in range(8))
+    assert events("".join(lines))[-1] == ("2026-01-05 10:00:07", "Pump is idle")
 
 
 def test_messages_before_their_times_are_masked(read):

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
 import polars as pl
 
 from episode_studio.errors import InputError
 from episode_studio.job import Job
+from episode_studio.reading.formats.delimited import lines_of
 from episode_studio.reading.formats.table import Table, tidy_text
 from episode_studio.reading.formats.text_file import Text, lines_in
 from episode_studio.reading.roles.clues import look_of
@@ -28,12 +29,16 @@ _DITTO_MARKS = ['"', "''", "〃", "″", "„"]
 _FIRST_ROWS = 100
 
 
-def day_heading(lines: list[str]) -> str | None:
+def day_heading(head: str) -> str | None:
     """The pattern of the lines that give a new day, if most others start with a time of day."""
-    is_timed = [bool(re.match(rf"{_CLOCK_FIRST}(?!\d|[-–]\d+:)", line)) for line in lines]
-    if 3 * sum(is_timed) <= sum(map(bool, lines)):
+    first, is_timed = (
+        lines_of(head, _FIRST_ROWS),
+        re.compile(rf"{_CLOCK_FIRST}(?!\d|[-–]\d+:)").match,
+    )
+    if 3 * sum(map(bool, map(is_timed, first))) <= sum(map(bool, first)):
         return None
-    above = (re.match(rf"(\D{{0,40}}?)(?:{_DAY})", line) for line in lines[: is_timed.index(True)])
+    titles = takewhile(lambda line: not is_timed(line), first)
+    above = (re.match(rf"(\D{{0,40}}?)(?:{_DAY})", line) for line in titles)
     if not (starts := [each[1] for each in above if each]):
         return None
     # All start as the first does, but for their words, such as the weekday.
@@ -42,9 +47,10 @@ def day_heading(lines: list[str]) -> str | None:
         for each in re.split(r"[^\W\d]+", starts[-1])
     )
     heading = "^" + r"[^\W\d]+".join(marks) + rf"({_DAY})(?:[^0-9:][^:]*|:\s*)?$"
-    found = [re.match(heading, line) for line in lines]
+    lines = lines_of(head)
+    found = list(map(re.compile(heading).match, lines))
     days = [each[1] for each in found if each]
-    kinds = (bool(day) for day, timed in zip(found, is_timed, strict=True) if day or timed)
+    kinds = (bool(day) for day, line in zip(found, lines, strict=True) if day or is_timed(line))
     has_two = len(list(groupby(kinds))) > 3
     return heading if has_two and 2 * sum(a != b for a, b in pairwise(days)) >= len(days) else None
 

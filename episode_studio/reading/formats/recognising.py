@@ -114,7 +114,7 @@ def _read_text(text: Text, options: ReadOptions, job: Job, whole: bool) -> Table
         if options.layout != "lines" and is_spmf(text.head):
             return read_spmf(text, job, whole=whole)
     has_no_days = options.time_format in ("one-day", "running-days")
-    if has_no_days or not (heading := day_heading(text.head_lines.split("\n"))):
+    if has_no_days or not (heading := day_heading(text.head_lines)):
         return read_text_table(text, options, job, whole=whole)
     table = read_text_table(UnderDays(text, options.encoding, heading), options, job, whole=whole)
     return replace(table, notices=(*table.notices, UnderDays.NOTICE))

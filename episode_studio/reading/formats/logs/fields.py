@@ -42,6 +42,8 @@ def after_the_time(rests: Sequence[str], has_level: bool) -> tuple[str, Sequence
     for index, (words, following) in enumerate(pairwise(places[:9])):
         if index > level and not (most_match(words, _FIELD) and most_match(following, ".")):
             break
+        if index > level and most_match(words, r"[A-Za-z].*\|") and half_match(following, r"\w+="):
+            break  # only details follow, so this is what happened
         name = "level" if index == level else f"field_{index + 1}" * bool(count_of(words, r".*\w"))
         fields += f"({f'?P<{name}>' if name else ''}{_WORD})({GAP}*)"
         if index >= level and most_match(words, r".*\w: *$"):  # a colon ends the fields

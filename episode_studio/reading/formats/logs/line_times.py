@@ -14,6 +14,7 @@ _WITH_YEAR = (  # the more complete first
     rf"(?:{_WEEKDAY})?{_DATE}(?:[T_:-]|,? +| - ){_CLOCK}{_ZONE}",
     rf"{_DATE}[T_ -]\d\d[-.]\d\d[-.]\d\d(?:\.\d+)?",
     rf"{_WEEKDAY}{_MONTH} +\d\d? {_CLOCK}{_ZONE} \d{{4}}(?: [+-]\d{{4}})?",
+    rf"{_CLOCK},? {_DATE}",
     rf"(?:\d{{8}}|\d{{6}})(?:[T-]| +)(?:{_CLOCK}|\d{{6}}(?:\.\d+)?){_ZONE}",
 )
 EPOCH = r"\d{10}(?:\.\d+|\d{3})?\b"

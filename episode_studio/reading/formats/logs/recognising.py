@@ -85,7 +85,7 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
 def _has_header(above: Sequence[str]) -> bool:
     for line in [each for each in above if not re.match(RULE, each)][-2:]:
         words, has_gaps = re.findall(r"\w+", line), re.search(r"\w *(\t|\||  ) *\w|\w[,;]\w", line)
-        is_plain = not line[0].isspace() and not any(map(str.isdigit, words))
+        is_plain = not re.match(r"\s|[-=*]{2}", line) and not any(map(str.isdigit, words))
         if is_plain and (has_gaps or sum(map(names_a_role, words)) > 1):
             return True
     return False
