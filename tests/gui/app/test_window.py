@@ -29,7 +29,7 @@ from episode_studio.gui.app.commands import COMMANDS
 from episode_studio.gui.state import kernel_loading as warming
 from episode_studio.gui.state import mining_jobs
 from episode_studio.gui.tabs import VIEWS
-from episode_studio.gui.widgets import push_button
+from episode_studio.gui.widgets import push_button, stamp
 from episode_studio.resource_files import RESOURCES
 from tests.gui.monkey import run_monkey
 from tests.gui.user import User, wait_until
@@ -133,6 +133,7 @@ def test_ten_rows_of_sepsis_fit_on_a_laptop_and_no_label_is_cut(user, data, monk
     user.press("Ctrl+3")
     user.click("List")
     drawn = []
+    monkeypatch.setattr(stamp, "_picture", stamp._picture.__wrapped__)  # so that each is drawn
     monkeypatch.setattr(QPainter, "drawText", lambda *given: drawn.append(given[-1]))
     user.views["rules"].list.viewport().grab()
     assert "Leucocytes" in drawn and not [text for text in drawn if "…" in text]
