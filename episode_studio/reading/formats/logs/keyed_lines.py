@@ -29,6 +29,8 @@ def keyed_records(lines: Sequence[str], times: Sequence[str] = ()) -> LineFormat
     """Nothing but keys and values. If the lines have times, one of `times` is a value."""
     fewest = len(lines) / _MOST_LINES_AN_ENTRY
     for mark in "=:":
+        if 3 * count_of(lines, f"[- ]*{OPENING}{Keys((), mark).before_any_value}") < len(lines):
+            continue
         time = next((t for t in times if count_of(lines, f".*?{mark}{_QUOTE}{t}") >= fewest), None)
         if times and time is None:
             continue
@@ -70,11 +72,14 @@ def _a_line_for_each_record(lines: Sequence[str], mark: str, time: str | None) -
 
 def keyed_messages(start: str, rests: Sequence[str]) -> LineFormat | None:
     """If keys and values follow the time and its fields, and one is named like the event."""
-    for keys in filter(None, (keys_in(rests, mark) for mark in "=:")):
+    few = rests[:: len(rests) // 40 | 1]  # an odd step, since two kinds of line may alternate
+    for keys in (keys_in(few, mark) for mark in "=:"):
+        if keys is None or keys.for_event is None:
+            continue
         record = re.compile(rf"(?<![^\s,;|\]])(?! )(\{{['\"]|{OPENING}{keys.before_value()})")
         found = list(filter(None, map(record.search, rests)))
         stubs = [each.string[: each.start()].lstrip(",;") + "x" for each in found]
-        if keys.for_event and len(found) > len(rests) / 2:
+        if len(found) > len(rests) / 2:
             fields = after_the_time(stubs, False)[0]
             if count_of(stubs, f"{fields}x$") > len(rests) / 2:
                 own = keys_in([each.string[each.start() :] for each in found], keys.mark) or keys
