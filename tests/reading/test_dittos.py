@@ -101,6 +101,9 @@ def test_midnight_under_one_heading_is_named(read):
         read(content)
 
 
-def test_a_sparse_end_date_is_left_as_it_is(read):
-    lines = (f"{'' if at % 30 else time.date()},{time},{e}\n" for at, (time, e) in enumerate(ROWS))
-    assert "filled" not in " ".join(read("End date,Time,Event\n" + "".join(lines)).notices)
+@pytest.mark.parametrize(("heading", "spelling"), [("Date", "%F %T"), ("Due date", "%j%H%M")])
+def test_a_date_that_is_not_the_time_stays_blank(heading, spelling, read):
+    rows = enumerate(ROWS)
+    lines = (f"{'' if at % 30 else time.date()},{time:{spelling}},{e}\n" for at, (time, e) in rows)
+    log = read(f"{heading},Time,Event\n" + "".join(lines), time="Time").log
+    assert log.source.files[0].table[heading].null_count() == 145

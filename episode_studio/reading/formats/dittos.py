@@ -13,7 +13,7 @@ from episode_studio.job import Job
 from episode_studio.reading.formats.delimited import lines_of
 from episode_studio.reading.formats.table import Table, tidy_text
 from episode_studio.reading.formats.text_file import Text, lines_in
-from episode_studio.reading.roles.clues import look_of
+from episode_studio.reading.roles.clues import Heading, look_of
 from episode_studio.reading.times.date_spellings import MONTH_CALLED
 from episode_studio.reading.times.time_parts import MIDNIGHT
 from episode_studio.wording import counted, setting
@@ -31,10 +31,8 @@ _FIRST_ROWS = 100
 
 def day_heading(head: str) -> str | None:
     """The pattern of the lines that give a new day, if most others start with a time of day."""
-    first, is_timed = (
-        lines_of(head, _FIRST_ROWS),
-        re.compile(rf"{_CLOCK_FIRST}(?!\d|[-–]\d+:)").match,
-    )
+    first = lines_of(head, _FIRST_ROWS)
+    is_timed = re.compile(rf"{_CLOCK_FIRST}(?!\d|[-–]\d+:)").match  # but not from one to another
     if 3 * sum(map(bool, map(is_timed, first))) <= sum(map(bool, first)):
         return None
     titles = takewhile(lambda line: not is_timed(line), first)
@@ -42,10 +40,7 @@ def day_heading(head: str) -> str | None:
     if not (starts := [each[1] for each in above if each]):
         return None
     # All start as the first does, but for their words, such as the weekday.
-    marks = (
-        re.sub(r"(?i)[-.*#()\[\]|+?^${}\\]", r"\\\g<0>", each)
-        for each in re.split(r"[^\W\d]+", starts[-1])
-    )
+    marks = map(re.escape, re.split(r"[^\W\d]+", starts[-1]))
     heading = "^" + r"[^\W\d]+".join(marks) + rf"({_DAY})(?:[^0-9:][^:]*|:\s*)?$"
     lines = lines_of(head)
     found = list(map(re.compile(heading).match, lines))
@@ -91,9 +86,7 @@ class UnderDays(Text):
                 f"day a heading, or go by the times with {setting('time_format', 'running-days')}."
             )
         dated = line.str.replace(_CLOCK_FIRST, pl.lit("${1}") + pl.col("day") + " ${2}")
-        kept = (
-            pl.when(pl.col("heading").is_null()).then(dated.fill_null(line)).otherwise(pl.lit(""))
-        )
+        kept = pl.when(pl.col("heading").is_null()).then(dated.fill_null(line)).fill_null("")
         return lines.select((kept + "\n").str.join()).item().encode(), lines["day"][-1]
 
 
@@ -105,9 +98,9 @@ def with_days_filled(table: Table) -> Table:
     dates = [name for name, cell in first_row.items() if cell and _has_date(cell)]
     if len(dates) != 1 or ":" in re.sub(MIDNIGHT, "", first_row[dates[0]]):
         return table
-    if 5 * _without_dittos(table.frame[dates[0]].head(_FIRST_ROWS)).null_count() <= min(
-        table.frame.height, _FIRST_ROWS
-    ):
+    first = _without_dittos(table.frame[dates[0]].head(_FIRST_ROWS))
+    is_named = not table.has_header or Heading(dates[0], lambda: False).is_called_time
+    if 5 * first.null_count() <= len(first) or not is_named:  # a `due date` may well be blank
         return table
     days = _without_dittos(table.frame[dates[0]])
     if days.drop_nulls().rle_id()[-1] + 1 < days.count():
