@@ -31,14 +31,13 @@ class Delimited:
     has_message = False
 
     def __init__(self, lines: Sequence[str], delimiter: str, header_row: int | None) -> None:
-        self.delimiter = self._mark = delimiter
-        if len(delimiter.encode()) > 1:
-            lines, delimiter = [line.replace(delimiter, _STAND_IN) for line in lines], _STAND_IN
-            self._mark = _STAND_IN
-        self._quote, self._has_inner_quotes = _quotes_in(lines, delimiter)
+        self.delimiter = delimiter
+        self._mark = _STAND_IN if len(delimiter.encode()) > 1 else delimiter
+        lines = [line.replace(delimiter, self._mark) for line in lines]
+        self._quote, self._has_inner_quotes = _quotes_in(lines, self._mark)
         # One entry a line, so that rows and lines have the same numbers.
         self._rows: list[list[str]] = []
-        for cells, line_count, _ in _records(lines, delimiter, self._quote, _are_alike):
+        for cells, line_count, _ in _records(lines, self._mark, self._quote, _are_alike):
             self._rows += [cells, *[[]] * (line_count - 1)]
         if _DECLARED.match(lines[0]):
             self._rows[0] = []

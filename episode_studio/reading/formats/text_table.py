@@ -82,9 +82,10 @@ def _has_header(lines: list[str]) -> bool:
     """Whether the text plainly starts as a delimited table, as most do."""
     header, row = [*lines, ""][:2]
     cells = max((header.split(each) for each in DELIMITERS if each in row), key=len, default=[])
-    if any({*keys_of(header, mark)} & {*keys_of(row, mark)} for mark in "=:"):
-        return False  # each cell has its own heading
-    return sum(map(names_a_role, cells)) > 1 and not re.search("[0-9]:[0-9]|[0-9]{6}", header)
+    if sum(map(names_a_role, cells)) < 2 or re.search("[0-9]:[0-9]|[0-9]{6}", header):
+        return False
+    # If the next line has the same keys, each cell has its own heading.
+    return not any({*keys_of(header, mark)} & {*keys_of(row, mark)} for mark in "=:")
 
 
 def _read_rows(

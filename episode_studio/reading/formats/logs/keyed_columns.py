@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from episode_studio.reading.formats.logs.keyed_values import MESSAGE_KEYS, OPENING, Keys
+from episode_studio.reading.formats.logs.keyed_values import MESSAGE_KEYS, Keys, start_of_record
 from episode_studio.reading.formats.logs.line_format import LineFormat
 from episode_studio.reading.formats.logs.messages import message_labels, with_messages_below
 from episode_studio.reading.formats.logs.shapes import SHAPE, cells_at
@@ -28,7 +28,7 @@ def keyed_columns(
             messages = values.fill_null(messages)
         if key == form.keys.for_event and not form.event:
             # Other lines among them, such as `Server started`, are labelled as in any log.
-            is_record = records.str.contains(f"^{OPENING}{form.keys.before_any_value}")
+            is_record = records.str.contains(f"^{start_of_record(form.keys.mark)}")
             others = records.set(values.is_not_null() & is_record, None)
             if others.count():
                 labels = message_labels(others).cast(pl.String)
@@ -61,7 +61,7 @@ def may_be_time(cells: pl.Series) -> bool:
 
 def doubled_entries(frame: pl.DataFrame, keys: Keys) -> Damaged:
     """Where an entry lacks its first key, it has become part of the one above."""
-    counts = frame["text"].str.count_matches(f"(?m)^[- ]*{keys.before_value(keys.for_event or '')}")
+    counts = frame["text"].str.count_matches(f"(?m)^{keys.line_of(keys.for_event or '')}")
     return dict.fromkeys((counts > 1).arg_true(), (f"it has {keys.for_event} twice", ""))
 
 

@@ -12,6 +12,7 @@ from episode_studio.reading.formats.logs.keyed_values import (
     Keys,
     keys_in,
     keys_of,
+    start_of_record,
 )
 from episode_studio.reading.formats.logs.line_format import (
     MOST,
@@ -29,7 +30,7 @@ def keyed_records(lines: Sequence[str], times: Sequence[str] = ()) -> LineFormat
     """Nothing but keys and values. If the lines have times, one of `times` is a value."""
     fewest = len(lines) / _MOST_LINES_AN_ENTRY
     for mark in "=:":
-        if 3 * count_of(lines, f"[- ]*{OPENING}{Keys((), mark).before_any_value}") < len(lines):
+        if 3 * count_of(lines, f"[- ]*{start_of_record(mark)}") < len(lines):
             continue
         time = next((t for t in times if count_of(lines, f".*?{mark}{_QUOTE}{t}") >= fewest), None)
         if times and time is None:
@@ -47,7 +48,7 @@ def keyed_records(lines: Sequence[str], times: Sequence[str] = ()) -> LineFormat
 
 
 def _a_line_for_each_key(lines: Sequence[str], mark: str, leading: str) -> LineFormat | None:
-    first = f"[- ]*{Keys((leading,), mark).before_value()}"
+    first = Keys((leading,), mark).line_of(leading)
     records = re.split(f"\n(?={first})", "\n".join(["", *lines]))[1:]
     keys = keys_in(records, mark)
     if not (keys and keys.for_event and len(keys.names) > 1 and len(records) > 1):
@@ -57,7 +58,7 @@ def _a_line_for_each_key(lines: Sequence[str], mark: str, leading: str) -> LineF
 
 def _a_line_for_each_record(lines: Sequence[str], mark: str, time: str | None) -> LineFormat | None:
     keys = keys_in(lines, mark)
-    if keys is None or not most_match(lines, OPENING + keys.before_any_value):
+    if keys is None or not most_match(lines, start_of_record(mark)):
         return None
     for key in keys.names if time and len(keys.names) > 1 else ():
         usual = rf".*?\b{keys.before_value(key)}{_QUOTE}"
@@ -66,7 +67,7 @@ def _a_line_for_each_record(lines: Sequence[str], mark: str, time: str | None) -
             before = rf"|{usual}|[^ \t].*?{mark}{_QUOTE}"
             form = _of_keys(f"^({before})(?P<time>{time})(?P<message>.*)", keys)
             return replace(form, time_key=key)
-    pattern = f"^(?P<message>{OPENING}{keys.before_any_value}.*)"
+    pattern = f"^(?P<message>{start_of_record(mark)}.*)"
     return _of_keys(pattern, keys) if keys.for_event else None
 
 

@@ -12,7 +12,8 @@ from episode_studio.reading.roles.clues import EVENT_WORDS, LEVELS, TIME_WORDS, 
 MESSAGE_KEYS = ("message", "msg")
 
 # These patterns must mean the same to Python and to polars.
-QUOTED = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'\B"""
+_IN_DOUBLE_QUOTES = r'"(?:[^"\\\n]|\\.)*"'
+QUOTED = rf"""{_IN_DOUBLE_QUOTES}|'(?:[^'\\\n]|\\.)*'\B"""
 # A record may stand in brackets, perhaps after its class or its tag.
 OPENING = r"(?:<[0-9]+>|<\w+ |\w*[{(\[])? *"
 _CLOSING = {"{": r"\}+", "(": r"\)", "[": r"\]", "<": "/?>"}
@@ -20,7 +21,7 @@ _START, _PARTING = r"(?:^|[\s,;|{(\[>])", r"(?:[,;|\t]| - |\] ?\[) *"
 _AFTER_KEY = {"=": r"""['"]?(?:=| += *)""", ":": r"""['"]? *: *"""}
 _ANY_KEY = r"""['"]?(?:[^\W\d]|@)[\w.@/\[\]-]*"""
 # Neither a text in quotes nor an inner object is looked into, if the key stands outside them.
-_PASSED = r"""(?:"(?:[^"\\\n]|\\.)*"|: *\{[^{}]*\}|\w"|[^"])*?"""
+_PASSED = rf"""(?:{_IN_DOUBLE_QUOTES}|: *\{{[^{{}}]*\}}|\w"|[^"])*?"""
 
 # A key that gives a column has no digits, which the shape of a line loses.
 _WORD = r"(?:[^\W\d]|@)(?:[^\W\d]|[.@-])*+"
@@ -45,14 +46,13 @@ class Keys:
         best = max(self.names, key=lambda name: weight_of(name, EVENT_WORDS))
         return best if weight_of(best, EVENT_WORDS) > 2 else None
 
-    @property
-    def before_any_value(self) -> str:
-        """Whatever its key is."""
-        return _ANY_KEY + f"(?: {_ANY_KEY})?" * (self.mark == ":") + _AFTER_KEY[self.mark]
-
     def before_value(self, *names: str) -> str:
         keys = "|".join(name.replace(".", r"\.") for name in names or self.names)
         return rf"""['"]?(?:{keys}){_AFTER_KEY[self.mark]}"""
+
+    def line_of(self, name: str) -> str:
+        """How the key's line starts, where each key has one."""
+        return f"[- ]*{self.before_value(name)}"
 
     def values(self, name: str, texts: pl.Series) -> tuple[pl.Series, pl.Series]:
         """Where in each text the key's value starts, and the value: null if it lacks the key."""
@@ -60,7 +60,7 @@ class Keys:
         rests = texts.str.replace(f"^{_PASSED}{_START}{self.before_value(name)}", "")
         start = texts.str.len_chars() - rests.str.len_chars()
         is_sentence = self.mark == ":" and name.lower() in MESSAGE_KEYS  # which may have colons
-        following = self.before_value() if is_sentence else self.before_any_value
+        following = self.before_value() if is_sentence else _before_any_value(self.mark)
         ends = (
             rf"\s*{_PARTING}{following}",
             rf"\s+{following}" if self.mark == "=" else rf"(?:^|\s+){self.before_value()}",
@@ -70,6 +70,15 @@ class Keys:
         quoted = rests.str.extract(f"^(?:{QUOTED})", 0)
         value = quoted.str.slice(1).str.head(-1).fill_null(bare)
         return (start + quoted.is_not_null()).cast(pl.Int64), value.set(start == 0, None)
+
+
+def start_of_record(mark: str) -> str:
+    """Whatever its first key is."""
+    return OPENING + _before_any_value(mark)
+
+
+def _before_any_value(mark: str) -> str:
+    return _ANY_KEY + f"(?: {_ANY_KEY})?" * (mark == ":") + _AFTER_KEY[mark]
 
 
 def keys_in(records: Sequence[str], mark: str) -> Keys | None:
