@@ -41,14 +41,19 @@ def number_ticks(
     low, high = Fraction(low), Fraction(high)
     if high <= low:
         return Ticks(())
-    step = _round_step(max((high - low) / Fraction(max(most, 1)), Fraction(finest)))
-    longest = max(len(_number_text(end // step * step, step)) for end in (low, high))
-    step = _round_step(max(step, (high - low) / Fraction(max(most * _CHARACTERS / longest, 1))))
-    values = _multiples(step, low, high)
-    first, gap = -low % step / (high - low), step / (high - low)
-    parts = first.denominator * gap.denominator
-    shares = (part / parts for part in range(int(first * parts), parts + 1, int(gap * parts)))
-    return Ticks(tuple(zip(shares, (_number_text(value, step) for value in values), strict=True)))
+    span = high - low
+    step = _round_step(max(span / Fraction(max(most, 1)), Fraction(finest)))
+    longest = max(len(_number_text(end // step, step)) for end in (low, high))
+    if longest > _CHARACTERS:
+        step = _round_step(max(step, span / Fraction(max(most * _CHARACTERS / longest, 1))))
+    # Counted in steps, each mark takes only whole numbers.
+    (start, unit), (length, parts) = (
+        (low / step).as_integer_ratio(),
+        (span / step).as_integer_ratio(),
+    )
+    counts = range(-(-start // unit), high // step + 1)
+    shares = ((count * unit - start) * parts / (unit * length) for count in counts)
+    return Ticks(tuple(zip(shares, (_number_text(count, step) for count in counts), strict=True)))
 
 
 def duration_ticks(clock: Clock, low: float, high: float, most: float) -> Ticks:
@@ -125,7 +130,7 @@ def _date_text(second: Exact, step: Exact) -> str:
         return f"{moment.day} {moment:%b}"
     if step >= _MINUTE:
         return f"{moment:%H:%M}"
-    return f"{moment:%H:%M:%S}" + _number_text(second % 1, step)[1:]
+    return f"{moment:%H:%M:%S}" + _number_text(second % 1 // step, step)[1:]
 
 
 def _moment(second: Exact) -> datetime:
@@ -142,7 +147,9 @@ def _multiples(step: Exact, low: Fraction, high: Fraction) -> list[Exact]:
     return [step * count for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
-def _number_text(value: Exact, step: Exact) -> str:
-    digits = len(str(step.denominator - 1)) if step.denominator > 1 else 0
-    whole, part = divmod(abs(value.numerator) * 10**digits // value.denominator, 10**digits)
-    return "−" * (value.numerator < 0) + f"{whole:,}" + (f".{part:0{digits}}" if digits else "")
+def _number_text(count: int, step: Exact) -> str:
+    """So many steps, with the decimals that one step has."""
+    above, below = step.as_integer_ratio()
+    digits = len(str(below - 1)) if below > 1 else 0
+    whole, part = divmod(abs(count) * above * 10**digits // below, 10**digits)
+    return "−" * (count < 0) + f"{whole:,}" + (f".{part:0{digits}}" if digits else "")

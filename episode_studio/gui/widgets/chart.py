@@ -22,6 +22,7 @@ from PySide6.QtGui import (
     QWheelEvent,
 )
 from PySide6.QtWidgets import (
+    QGraphicsEllipseItem,
     QGraphicsItem,
     QGraphicsPathItem,
     QGraphicsPixmapItem,
@@ -44,6 +45,7 @@ Anchor = tuple[float, float]
 Legend = Sequence[tuple[QColor, str]]
 
 _CLICK_SLACK = 4  # pixels
+_FEW_POINTS = 8  # so many are quicker as shapes than a scatter plot is to set up
 _WHEEL_ZOOM = 0.74  # the share that stays in view after one notch
 
 
@@ -211,15 +213,21 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
 
     def add_text(self, text: str, x: float, y: float, anchor: Anchor, role: str = "text") -> None:
         """Text that belongs to a point of the data."""
-        item = self._text(text, anchor, role)
-        item.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIgnoresTransformations)
-        item.setPos(float(self.across.places(x)), float(self.up.places(y)))
-        self.addItem(item)
+        place = float(self.across.places(x)), float(self.up.places(y))
+        self._add_at(*place, self._text(text, anchor, role))
 
     def add_points(self, xs: ArrayLike, ys: ArrayLike, colour: QColor, dots: ArrayLike = 5) -> None:
         """`dots` are diameters. In a figure they are shapes, not pictures, so it stays sharp."""
-        look = {"pen": None, "brush": colour, "antialias": True, "useCache": not self._pixel_ratio}
-        self.addItem(_scatter(*self._places(xs, ys), dots, look))
+        xs, ys = self._places(xs, ys)
+        if len(xs) > _FEW_POINTS:
+            look = {"pen": None, "brush": colour, "antialias": True}
+            self.addItem(_scatter(xs, ys, dots, look | {"useCache": not self._pixel_ratio}))
+            return
+        for x, y, size in zip(xs, ys, np.broadcast_to(dots, len(xs)), strict=True):
+            dot = QGraphicsEllipseItem(-size / 2, -size / 2, size, size)
+            dot.setPen(Qt.PenStyle.NoPen)
+            dot.setBrush(colour)
+            self._add_at(x, y, dot)
 
     def add_curve(self, xs: ArrayLike, ys: ArrayLike, colour: QColor, dots: ArrayLike = 5) -> None:
         line = self._pen(colour, 1.6)
@@ -257,6 +265,12 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
         item = QGraphicsPixmapItem(QPixmap.fromImage(image))
         item.setTransform(QTransform.fromScale(place.width() / width, place.height() / height))
         item.setPos(place.topLeft())
+        self.addItem(item)
+
+    def _add_at(self, x: float, y: float, item: QGraphicsItem) -> None:
+        """At a place, in a size that no zoom changes."""
+        item.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIgnoresTransformations)
+        item.setPos(x, y)
         self.addItem(item)
 
     def _text(self, text: str, anchor: Anchor, role: str) -> QGraphicsSimpleTextItem:

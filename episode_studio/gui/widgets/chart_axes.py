@@ -27,9 +27,11 @@ def draw_across(
     painter: QPainter, area: QRectF, axis: Axis, view: Sequence[float], *, has_grid: bool
 ) -> None:
     end, written = area.top() if has_grid else area.bottom() + _STUB, QRectF()
-    for share, text in sorted(axis.marks_in(view, area.width(), _MARK_WIDTH)):
-        x, width = area.left() + share * area.width(), text_width(painter, text)
-        _draw_line(painter, QLineF(x, area.bottom(), x, end), has_grid)
+    marks = sorted(axis.marks_in(view, area.width(), _MARK_WIDTH))
+    xs = [area.left() + share * area.width() for share, _ in marks]
+    _draw_lines(painter, [QLineF(x, area.bottom(), x, end) for x in xs], has_grid)
+    for x, (_, text) in zip(xs, marks, strict=True):
+        width = text_width(painter, text)
         left = max(min(x - width / 2, area.right() + RIGHT_MARGIN - width), 0)
         if not (box := QRectF(left, area.bottom() + 1, width, LINE - 1)).intersects(written):
             paint.draw_text(painter, box, text, align=CENTRE)
@@ -40,13 +42,14 @@ def draw_up(
     painter: QPainter, area: QRectF, axis: Axis, view: Sequence[float], *, has_grid: bool
 ) -> None:
     end = area.right() if has_grid else area.left() - _STUB
-    for share, text in axis.marks_in(view, area.height(), _MARK_HEIGHT):
-        y = area.bottom() - share * area.height()
-        _draw_line(painter, QLineF(area.left(), y, end, y), has_grid)
+    marks = axis.marks_in(view, area.height(), _MARK_HEIGHT)
+    ys = [area.bottom() - share * area.height() for share, _ in marks]
+    _draw_lines(painter, [QLineF(area.left(), y, end, y) for y in ys], has_grid)
+    for y, (_, text) in zip(ys, marks, strict=True):
         paint.draw_text(painter, QRectF(0, y - LINE / 2, area.left() - 5, LINE), text, align=RIGHT)
 
 
-def _draw_line(painter: QPainter, line: QLineF, has_grid: bool) -> None:
+def _draw_lines(painter: QPainter, lines: list[QLineF], has_grid: bool) -> None:
     ratio = max(painter.device().devicePixelRatioF(), 1)  # whole dots, or the lines would differ
     painter.setPen(pen(theme.colour("grid" if has_grid else "muted"), int(ratio) / ratio))
-    painter.drawLine(line)
+    painter.drawLines(lines)
