@@ -26,8 +26,7 @@ def agreeing_on_cases(drafts: Sequence[Draft]) -> list[Draft]:
     if not lacking or all(each.options.case_per_file for each in drafts):
         return list(drafts)
     for each in drafts:
-        is_guess = "case" in each.guessed_roles or each.table.found.layout == "log"
-        if each.given.case or (each.options.case and not is_guess):
+        if each.options.case and "case" not in each.guessed_roles:
             raise InputError(
                 f"{each.name} has cases, but {lacking[0]} has none. Name its column with "
                 f"{setting('case')}, or do without cases with {setting('no_case', True)}."

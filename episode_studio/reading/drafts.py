@@ -13,7 +13,7 @@ from episode_studio.errors import InputError
 from episode_studio.events.log import Ties
 from episode_studio.events.source import coded, coded_text, texts_by_code
 from episode_studio.job import Job
-from episode_studio.reading.formats.logs.raw_log import LABELLED, with_shared_templates
+from episode_studio.reading.formats.logs.raw_log import LABELLED, read_alike
 from episode_studio.reading.formats.logs.templates import templates_of
 from episode_studio.reading.formats.recognising import path_of, read_table
 from episode_studio.reading.formats.table import Table, surplus, tidy_text
@@ -55,6 +55,8 @@ class Draft:
     def guessed_roles(self) -> list[str]:
         found = self.table.found
         found = found if found.event == self.options.event else replace(found, event=())
+        if found.layout == "log" and found.case:  # its lines do not say that they have cases
+            found = replace(found, case=())
         return [
             role
             for role in ROLES + LENGTH_ROLES
@@ -147,7 +149,7 @@ def with_all_rows(drafts: Sequence[Draft], job: Job) -> list[Draft]:
     for index, each in enumerate(drafts):
         if not each.table.is_whole:
             tables[index] = table_of(each.source, each.options, job, whole=True)
-    tables = with_shared_templates(tables)
+    tables = read_alike(tables)
     if all(each.table is table for each, table in zip(drafts, tables, strict=True)):
         return list(drafts)
     return drafts_of([each.source for each in drafts], tables, [each.given for each in drafts])

@@ -15,7 +15,7 @@ from episode_studio.errors import InputError
 from episode_studio.job import Job
 from episode_studio.reading.formats import text_file
 from episode_studio.reading.formats.logs import shapes
-from episode_studio.reading.formats.logs.raw_log import with_shared_templates
+from episode_studio.reading.formats.logs.raw_log import read_alike
 from episode_studio.reading.formats.logs.recognising import line_format
 from episode_studio.reading.formats.logs.templates import templates_of
 from episode_studio.reading.formats.recognising import read_table
@@ -188,7 +188,7 @@ def test_files_that_are_read_together_agree_on_templates(write):
         table_of(write("".join(f"{START} INFO login of {name} failed\n" for name in names), name))
         for name, names in [("a", NAMES), ("b", NAMES[:2])]
     ]
-    assert with_shared_templates(tables)[1].frame["template"][0] == "login of <*> failed"
+    assert read_alike(tables)[1].frame["template"][0] == "login of <*> failed"
 
 
 @pytest.mark.skipif("EPISODE_STUDIO_DATA" not in os.environ, reason="needs the public logs")

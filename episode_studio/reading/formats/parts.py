@@ -14,7 +14,7 @@ from episode_studio.errors import InputError
 from episode_studio.events.source import coded_text
 from episode_studio.reading import limits
 from episode_studio.reading.formats.files import File
-from episode_studio.reading.formats.logs.raw_log import with_shared_templates
+from episode_studio.reading.formats.logs.raw_log import read_alike
 from episode_studio.reading.formats.table import Pieces, Table, distinct_names
 from episode_studio.reading.problems import AmbiguousReading, Candidate, naming
 from episode_studio.reading.roles.columns import find_column, listed
@@ -91,11 +91,12 @@ def stacked(tables: Mapping[str, Table], noun: str, unread: Sequence[str]) -> Ta
     notices[0] += f", and not {listed(unread, 5)}" if unread else ""
     if len(tables) == 1:
         return replace(first, notices=(*notices * bool(unread), *first.notices))
+    tables = dict(zip(tables, read_alike(list(tables.values())), strict=True))
     spelled: dict[str, str] = {}  # each heading as it is first written
     for table in tables.values():
         spelled = {name.casefold(): name for name in table.frame.columns} | spelled
     origin, pieces = distinct_names([*spelled.values(), noun])[-1], Pieces()
-    for name, table in zip(tables, with_shared_templates(list(tables.values())), strict=True):
+    for name, table in tables.items():
         texts = table.frame.with_columns(pl.selectors.categorical().cast(pl.String))
         texts.columns = distinct_names(spelled[each.casefold()] for each in texts.columns)
         pieces.add(texts.with_columns(pl.lit(name).alias(origin)), table.damaged)
@@ -103,7 +104,7 @@ def stacked(tables: Mapping[str, Table], noun: str, unread: Sequence[str]) -> Ta
     if len(notices) > 6:
         notices[5:] = [f"{counted(len(notices) - 5, 'more remark')} of these kinds"]
     return replace(
-        first,
+        next(iter(tables.values())),
         frame=pieces.joined().cast({origin: coded_text()}),
         is_whole=all(table.is_whole for table in tables.values()),
         damaged=pieces.damaged,

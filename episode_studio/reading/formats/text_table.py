@@ -63,7 +63,7 @@ def read_text_table(text: Text, options: ReadOptions, job: Job, *, whole: bool) 
     if options.layout == "log" or (is_open and not is_table):
         form = line_format(lines_of(plain(text.head_lines.encode()).decode(), _LOG_LINES))
         if options.layout or (form and form.is_log):
-            return read_raw_log(text, form or UNTIMED, job, whole=whole)
+            return read_raw_log(text, form or UNTIMED, options.case, job, whole=whole)
     if options.layout == "lines" or (
         is_open and {*options.time, *options.event} <= {"step", "event"}
     ):
@@ -74,7 +74,7 @@ def read_text_table(text: Text, options: ReadOptions, job: Job, *, whole: bool) 
     if form and form.is_log is None:
         is_steady = form.may_hold_labels or not layout.has_message
         if not (layout.top.width > 1 and layout.top.typed and is_steady):
-            return read_raw_log(text, form, job, whole=whole)
+            return read_raw_log(text, form, options.case, job, whole=whole)
     return _read_rows(text, layout, options, job, whole)
 
 

@@ -20,6 +20,7 @@ from episode_studio.reading.formats.logs.messages import (
     with_messages_below,
 )
 from episode_studio.reading.formats.logs.shapes import SHAPE, cells_at, lines_and_shapes, matched
+from episode_studio.reading.formats.logs.subjects import with_subject, with_subjects
 from episode_studio.reading.formats.logs.templates import labels_of
 from episode_studio.reading.formats.table import Table, passed_over
 from episode_studio.reading.formats.text_file import Text
@@ -29,19 +30,23 @@ from episode_studio.wording import counted
 _NAME, LABELLED = "raw log", "text of times and labels"
 
 
-def read_raw_log(text: Text, form: LineFormat, job: Job, *, whole: bool) -> Table:
+def read_raw_log(
+    text: Text, form: LineFormat, case: Sequence[str], job: Job, *, whole: bool
+) -> Table:
+    """`case` is what the user named, which may be a word of the messages."""
     lines, shapes = lines_and_shapes(text, job, whole)
     groups = matched(shapes, form.pattern, job)
     starts_event = groups["message"].is_not_null()
     fields = _columns(groups, shapes, starts_event, form)
-    if starts_event.all():
-        frame, notices = lines.lazy().select(fields).collect(), tuple[str, ...]()
-    else:
+    events, notices = lines, tuple[str, ...]()
+    if not starts_event.all():
         starts_event = starts_event.gather(lines["shape"].to_physical())
         if form.omits_same_time and form.has_message_below:  # the time has a line of its own
             starts_event &= ~starts_event.shift(fill_value=False)
-        events = lines.filter(starts_event).lazy().select(fields).collect()
-        frame, notices = _with_further_lines(events, lines, starts_event)
+        events = lines.filter(starts_event)
+    frame = events.lazy().select(fields).collect()
+    if events is not lines:
+        frame, notices = _with_further_lines(frame, lines, starts_event)
     if form.omits_same_time:
         frame = frame.with_columns(pl.col("time").cast(pl.String).replace("", None).forward_fill())
     if form.has_message_below:
@@ -51,7 +56,7 @@ def read_raw_log(text: Text, form: LineFormat, job: Job, *, whole: bool) -> Tabl
     if form.time_key and form.time_key not in frame:
         frame = frame.rename({"time": form.time_key})
     name = "web server log" if form.is_web else "log of keys and values" if form.keys else _NAME
-    return Table(
+    table = Table(
         frame,
         LABELLED if form.has_labels else name,
         _roles(frame, form, has_time="time" in groups),
@@ -59,6 +64,9 @@ def read_raw_log(text: Text, form: LineFormat, job: Job, *, whole: bool) -> Tabl
         damaged=doubled_entries(frame, form.keys) if form.keys and form.has_message_below else {},
         notices=notices,
     )
+    if form.event != "template" or form.keys or form.has_message_below:
+        return table
+    return with_subjects(table, case, events, groups, text.head_lines.count("\n") + 1)
 
 
 def _roles(frame: pl.DataFrame, form: LineFormat, *, has_time: bool) -> ReadOptions:
@@ -81,18 +89,19 @@ def _roles(frame: pl.DataFrame, form: LineFormat, *, has_time: bool) -> ReadOpti
     )
 
 
-def with_shared_templates(tables: Sequence[Table]) -> list[Table]:
-    """Which words vary depends on all the messages, so files that are read together must agree."""
+def read_alike(tables: Sequence[Table]) -> list[Table]:
+    """Logs that are read together share their templates, and the subject that one has as case."""
     logs = [t for t in tables if t.format_name in (_NAME, LABELLED) and "template" in t.frame]
     if len(logs) < 2:
         return list(tables)
     label = labels_of if any(table.format_name == LABELLED for table in logs) else message_labels
     templates = label(pl.concat(table.frame["message"].cast(pl.String) for table in logs))
-    shared, start = {}, 0
+    cases = (name for table in logs for name in table.found.case)
+    shared, start, subject = {}, 0, next(cases, None)
     for table in logs:
-        own = templates.slice(start, table.frame.height)
-        shared[table] = replace(table, frame=table.frame.with_columns(template=own))
-        start += len(own)
+        frame = table.frame.with_columns(template=templates.slice(start, table.frame.height))
+        shared[table] = with_subject(replace(table, frame=frame), subject)
+        start += frame.height
     return [shared.get(table, table) for table in tables]
 
 

@@ -1,0 +1,122 @@
+"""What the lines of a raw log are about, such as the car in `Car 5: parked`, or a request's id.
+
+That is the case if nearly all lines name one, and each is then easier to foresee from the one
+before it, as happens where the stories of several cars or requests are interleaved.
+"""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from episode_studio.events.arrays import Longs
+from episode_studio.reading.formats.logs.line_format import MOST
+from episode_studio.reading.formats.logs.shapes import cells_at
+from episode_studio.reading.formats.table import Table
+from episode_studio.reading.roles.clues import CASE_WORDS, weight_of
+from episode_studio.reading.roles.columns import find_column
+from episode_studio.reading.roles.evidence import follows_from, foresight
+
+# These patterns treat all digits alike, since they are also matched against shapes.
+_EDGE = r"(?-u:\b)"
+_NAME = rf"\p{{L}}+(?:[ _]?(?i:id|no){_EDGE})?"
+_MARK = r"""(?:[ =:#]+["'\[(]?|[_-])"""
+_ID = r"-?(?:[a-zA-Z]+[-._]?)*[0-9](?:[-._]?[a-zA-Z0-9])*"
+_ADDRESS = r"[0-9]+(?:\.[0-9]+){3}"
+_FIRST_LINES, _MOST_WORDS = 1000, 5
+_LEAST_GAIN = 0.1  # in foresight, which runs from 0 to 1
+_MOST_TIE = 0.3  # how far the label may follow from the subject
+
+
+def with_subjects(
+    table: Table, given: Sequence[str], events: pl.DataFrame, groups: pl.DataFrame, head_lines: int
+) -> Table:
+    """`events` has each row's text and shape, and `groups` the parts of each shape."""
+    # The head alone decides, so that a preview has the same columns as the whole.
+    words, case = _subjects_in(table.frame.head(min(head_lines, _FIRST_LINES)))
+    frame, messages = table.frame, groups["message"]
+    fields = groups[:, : groups.get_column_index("message")].fill_null("")
+    for word in (*words, *map(str, given)):
+        if not find_column(word, frame.columns) and (values := _values(word, messages)).count():
+            ends = messages.str.extract(f"^.*?{_patterns(word)[1]}", 0).str.len_chars()
+            start = sum((each.str.len_chars() for each in fields), ends - values.str.len_chars())
+            cells = cells_at(values, start.cast(pl.Int64), messages.is_not_null())
+            frame = frame.with_columns(events.select(cells.alias(word)))
+    return with_subject(replace(table, frame=frame), case)
+
+
+def with_subject(table: Table, name: str | None) -> Table:
+    """That column, or else the value after that word, is the case if nearly all rows have it."""
+    if name is None or table.found.case:
+        return table
+    frame = table.frame
+    values = frame[name] if name in frame else _values(name, frame["message"].cast(pl.String))
+    if values.count() < MOST * len(values):
+        return table
+    found = replace(table.found, case=(name,), no_case=False)
+    return replace(table, frame=frame if name in frame else frame.with_columns(values), found=found)
+
+
+def _subjects_in(first_rows: pl.DataFrame) -> tuple[list[str], str | None]:
+    """The columns, or words of the messages, that are worth offering, and the case if one is."""
+    labels, gains = _codes(first_rows["template"]), {}
+    for values in _candidates(first_rows):
+        count = values.count()
+        if 2 * count <= len(values) or not 2 < values.n_unique() < 0.9 * count:
+            continue
+        cases = _codes(values)
+        if _share_their_labels(cases, labels):
+            order = np.argsort(cases, kind="stable")
+            gain = foresight(labels[order], cases[order]) - foresight(labels, np.zeros_like(cases))
+            gains[values.name] = gain * (count >= MOST * len(values))
+    least = max(_LEAST_GAIN, 2 / math.sqrt(max(len(labels), 1)))  # or chance could explain it
+    case = max((name for name in gains if gains[name] > least), key=gains.__getitem__, default=None)
+    return [name for name in gains if name == case or _is_called_case(name)], case
+
+
+def _values(word: str, messages: pl.Series) -> pl.Series:
+    """Null where the word has no value."""
+    before, both = _patterns(word)
+    # Without groups, polars matches several times faster.
+    return messages.str.extract(both, 0).str.replace(f"^{before}", "").alias(word)
+
+
+def _patterns(word: str) -> tuple[str, str]:
+    """Of what stands before the value, and of both together."""
+    if word == "address":
+        return "", _ADDRESS
+    name = _EDGE * word.isascii() + f"(?i:{re.escape(word)})"
+    any_value = rf"{_MARK}[\w@-](?:\.?[\w@-])*|" * _is_called_case(word)
+    return f"{name}{_MARK}?", f"{name}(?:{any_value}{_MARK}?{_ID})"
+
+
+def _is_called_case(word: str) -> bool:
+    """Then its value needs no digit, as in `user ann`."""
+    return weight_of(word, CASE_WORDS) > 3
+
+
+def _candidates(rows: pl.DataFrame) -> Iterator[pl.Series]:
+    """The fields of the lines, and the values after the words that most messages have."""
+    yield from (each for each in rows if re.fullmatch("process|prefix|field .*", each.name))
+    messages = rows["message"].cast(pl.String)
+    few = messages.gather_every(len(messages) // 60 | 1)  # odd, since two kinds may alternate
+    words = few.str.extract_all(_NAME).list.eval(pl.element().str.to_lowercase()).list.unique()
+    counts = words.explode().drop_nulls().alias("word").value_counts()
+    usual = counts.filter(2 * pl.col("count") > len(few)).sort("count", "word", descending=True)
+    for word in ("address", *usual["word"].head(_MOST_WORDS)):
+        if find_column(word, rows.columns) is None and 2 * _values(word, few).count() > len(few):
+            yield _values(word, messages)
+
+
+def _share_their_labels(cases: Longs, labels: Longs) -> bool:
+    """As orders do, but not a program's threads, each of which has its own messages."""
+    pairs = np.unique(labels * len(cases) + cases)
+    is_shared = np.bincount(pairs // len(cases)) > 1
+    return bool(is_shared[labels].mean() >= MOST) and follows_from(labels, cases) <= _MOST_TIE
+
+
+def _codes(cells: pl.Series) -> Longs:
+    return np.unique(cells.hash().to_numpy(), return_inverse=True)[1]

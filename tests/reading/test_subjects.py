@@ -1,0 +1,109 @@
+"""Raw logs whose case is named only in a field or within the messages."""
+
+import random
+import uuid
+from datetime import datetime, timedelta
+
+import pytest
+
+from episode_studio.errors import InputError
+
+STEPS = ("created", "payment accepted", "packed in the store", "shipped to the buyer", "delivered")
+ORDERS = "{time} INFO Order {n} {step}"
+# A line, the column of its case, and the case's name.
+STYLES = [
+    (ORDERS, "order", "{n}"),
+    ("[{time}] Car {n}: {step}", "car", "{n}"),
+    ("{time} - shop - INFO - {step} für order #{n}.", "order", "{n}"),
+    ("{time} INFO [main] org.shop.Api - {step} (order_id={key})", "order_id", "{key}"),
+    ("{time} INFO dfs.Node: block blk_-{n} {step} in {r} ms", "blk", "-{n}"),
+    ("{time} ORD-{n} {step} in {r} ms", "ord", "{n}"),
+    ("{time} INFO User {name} {step}", "user", "{name}"),
+    ("{time} WARN {step} from 10.0.{n}.7:{r}", "address", "10.0.{n}.7"),
+    ("{time} INFO {step} 订单{n} now", "订单", "{n}"),
+    ("{time} INFO [{key}] {step} in {r} ms", "field 2", "[{key}]"),
+    ("{time} box app[{n}]: {step}", "process", "{n}"),
+]
+
+
+def stories(count, at_once=8, noise=0.1, seed=0):
+    """The values of each line, for orders of which several are under way."""
+    chance, running, rows = random.Random(seed), [], []
+    for index in range(count):
+        while len(running) < at_once:
+            name, key = "".join(chance.choices("ghiklmnop", k=7)), chance.getrandbits(128)
+            own = {"n": 10 * index + len(running), "key": uuid.UUID(int=key), "name": name}
+            running.append((own, list(STEPS)))
+        own, steps = chance.choice(running)
+        step = steps.pop(0)
+        step = chance.choice(STEPS) if chance.random() < noise else step
+        time = datetime(2026, 1, 5 + seed) + timedelta(seconds=7 * index)
+        rows.append(own | {"time": time, "step": step, "r": chance.randint(1, 99)})
+        running = [each for each in running if each[1]]
+    return rows
+
+
+def written(rows, line=ORDERS):
+    return "".join(line.format(**row) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize(("line", "column", "name"), STYLES)
+def test_the_subject_of_interleaved_stories_is_the_case(read, events, line, column, name):
+    rows = stories(600)
+    loaded = read(written(rows, line))
+    assert f"guessed case = {column}" in loaded.notices[0]
+    assert len(loaded.log.label_names) == len(STEPS)
+    assert [case for *_, case in events(written(rows, line))] == [name.format(**r) for r in rows]
+
+
+@pytest.mark.parametrize("how", [{"at_once": 1}, {"noise": 1}])
+def test_a_subject_that_explains_nothing_is_only_offered(read, how):
+    log = read(written(stories(600, **how))).log
+    assert log.case_count == 1
+    assert "order" in log.source.files[0].table
+
+
+def test_threads_with_their_own_messages_are_no_cases(read):
+    jobs = [
+        ("opened the pool", "closed the pool"),
+        ("sent a beat", "got a beat"),
+        ("woke", "slept"),
+    ]
+    chance, turns, lines = random.Random(0), [0, 0, 0], []
+    for row in stories(600):
+        turns[thread := chance.randrange(3)] += 1
+        lines.append(f"{row['time']} INFO [t-{thread}] {jobs[thread][turns[thread] % 2]}\n")
+    assert read("".join(lines)).log.case_count == 1
+
+
+def test_a_number_that_stays_in_the_label_is_no_case(read):
+    rows = [row | {"n": row["n"] % 3} for row in stories(600)]
+    log = read(written(rows, "{time}: Pump {n} {step}")).log
+    assert (log.case_count, len(log.label_names)) == (1, 3 * len(STEPS))
+
+
+def test_a_subject_of_the_first_lines_alone_is_no_case(read):
+    later = written(stories(1000, seed=1), "{time} INFO Disk {step}")
+    assert read(written(stories(1000)) + later).log.case_count == 1
+
+
+def test_lines_about_nothing_and_stack_traces_are_kept(read):
+    text = written(stories(600)) + "2026-01-06 00:00:00 ERROR Disk full\n\tat Disk.write\n"
+    loaded = read(text)
+    assert (len(loaded.log), loaded.log.case_names[0]) == (601, "")
+    assert "Put 1 event with no case" in loaded.notices[-1]
+
+
+def test_the_user_may_name_any_word_or_none(read):
+    rows = stories(600)
+    text = written(rows, ORDERS + " on belt {r}")
+    assert read(text, no_case=True).log.case_count == 1
+    assert set(read(text, case="belt").log.case_names) == {str(row["r"]) for row in rows}
+    with pytest.raises(InputError, match="no column 'lane'"):
+        read(text, case="lane")
+
+
+def test_a_short_file_takes_the_subject_of_a_long_one(read):
+    rows, few = stories(600), stories(4, seed=1)
+    loaded = read([written(each, "{time} INFO Box {n} {step}") for each in (few, rows)])
+    assert set(loaded.log.case_names) == {str(row["n"]) for row in rows + few}
