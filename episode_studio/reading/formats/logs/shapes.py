@@ -74,12 +74,14 @@ def _zero_in_place(codes: Bytes, hex_letters: bytes) -> None:
     nine = np.uint8(ord("9"))
     np.subtract(nine, codes, out=codes)  # the digits are now the least bytes, and 0 their greatest
     for first in hex_letters:  # a word with a digit is masked, whatever its letters are
-        is_digit = codes < 10
-        is_letter = np.uint8((ord("9") - first) % 256) - codes < 6
+        digits = np.packbits(codes < 10)  # a bit for each byte, which makes an eighth of the work
+        letters = np.packbits(np.uint8((ord("9") - first) % 256) - codes < 6)
         for _ in range(_HEX_LETTERS_IN_A_ROW):
-            is_digit[1:] |= is_digit[:-1] & is_letter[1:]
-            is_digit[:-1] |= is_digit[1:] & is_letter[:-1]
-        codes *= (~is_digit).view(np.uint8)
+            beside = digits // 2 | digits * 2
+            beside[1:] |= digits[:-1] * 128
+            beside[:-1] |= digits[1:] // 128
+            digits |= beside & letters
+        codes *= np.unpackbits(~digits, count=len(codes))
     np.clip(codes, np.uint8(9), np.uint8(255), out=codes)
     np.subtract(nine, codes, out=codes)
 
