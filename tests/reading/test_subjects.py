@@ -22,6 +22,7 @@ STYLES = [
     ("{time} WARN {step} from 10.0.{n}.7:{r}", "address", "10.0.{n}.7"),
     ("{time} INFO {step} 订单{n} now", "订单", "{n}"),
     ("{time} INFO [{key}] {step} in {r} ms", "field 2", "[{key}]"),
+    ("{time:%b %d, %Y %I:%M:%S %p} org.Shop run\nINFO: Box {n} {step}", "box", "{n}"),
     ("{time} box app[{n}]: {step}", "process", "{n}"),
 ]
 
@@ -74,6 +75,17 @@ def test_threads_with_their_own_messages_are_no_cases(read):
         turns[thread := chance.randrange(3)] += 1
         lines.append(f"{row['time']} INFO [t-{thread}] {jobs[thread][turns[thread] % 2]}\n")
     assert read("".join(lines)).log.case_count == 1
+
+
+def test_two_steps_are_enough(read):
+    rows = [row for row in stories(900, noise=0) if row["step"] in STEPS[:2]]
+    assert read(written(rows)).options[0].case == ("order",)
+
+
+def test_a_counter_that_comes_round_is_no_case(read):
+    epoch = [*(f"Batch {n}, loss 0.{n}" for n in range(25)), "Tested the model", "Saved it"]
+    rows = [row | {"step": epoch[index % 27]} for index, row in enumerate(stories(600))]
+    assert read(written(rows, "{time} INFO {step}")).log.case_count == 1
 
 
 def test_a_number_that_stays_in_the_label_is_no_case(read):

@@ -288,13 +288,6 @@ def follows_from(effect: Longs, cause: Longs) -> float:
     return (_agreeing_pairs(joined(cause, effect)) / pairs - by_chance) / (1 - by_chance)
 
 
-def foresight(labels: Longs, cases: Longs) -> float:
-    """How far each label follows from the one before it in its case. A case's rows lie together."""
-    previous = np.where(np.diff(cases, prepend=-1) != 0, 0, np.roll(labels, 1) + 1)
-    is_news = previous != labels + 1  # a batch of one label says nothing of cases
-    return follows_from(labels[is_news], previous[is_news])
-
-
 def _agreeing_pairs(codes: Longs) -> int:
     is_dense = codes.max() < 8 * len(codes)
     counts = np.bincount(codes) if is_dense else np.unique(codes, return_counts=True)[1]

@@ -18,7 +18,6 @@ from episode_studio.reading.roles.evidence import (
     Profile,
     Sample,
     follows_from,
-    foresight,
     group_alike,
 )
 from episode_studio.reading.roles.length_roles import is_stopwatch, lengths_between, pairs_rows
@@ -246,7 +245,10 @@ class Scoring:
     def _measure_foresight(self, event: Names, case: Names) -> float:
         cases = self.sample.codes(case, within_runs=True)
         order = self.sample.order(self._likeliest_time, cases)
-        return foresight(self.labels(event)[order], cases[order])
+        labels = self.labels(event)[order]
+        previous = np.where(np.diff(cases[order], prepend=-1) != 0, 0, np.roll(labels, 1) + 1)
+        is_news = previous != labels + 1  # a batch of one label says nothing of cases
+        return follows_from(labels[is_news], previous[is_news])
 
     def _is_state(self, names: Names, best: Reading) -> bool:
         """Whether the column only goes round, as on and off do, for each name in another."""

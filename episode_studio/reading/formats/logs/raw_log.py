@@ -64,7 +64,7 @@ def read_raw_log(
         damaged=doubled_entries(frame, form.keys) if form.keys and form.has_message_below else {},
         notices=notices,
     )
-    if form.event != "template" or form.keys or form.has_message_below:
+    if form.event != "template" or form.keys:
         return table
     return with_subjects(table, case, events, groups, text.head_lines.count("\n") + 1)
 

@@ -18,7 +18,7 @@ from episode_studio.reading.formats.logs.shapes import cells_at
 from episode_studio.reading.formats.table import Table
 from episode_studio.reading.roles.clues import CASE_WORDS, weight_of
 from episode_studio.reading.roles.columns import find_column
-from episode_studio.reading.roles.evidence import follows_from, foresight
+from episode_studio.reading.roles.evidence import follows_from
 
 # These patterns treat all digits alike, since they are also matched against shapes.
 _EDGE = r"(?-u:\b)"
@@ -37,14 +37,12 @@ def with_subjects(
     """`events` has each row's text and shape, and `groups` the parts of each shape."""
     # The head alone decides, so that a preview has the same columns as the whole.
     words, case = _subjects_in(table.frame.head(min(head_lines, _FIRST_LINES)))
-    frame, messages = table.frame, groups["message"]
-    fields = groups[:, : groups.get_column_index("message")].fill_null("")
+    frame = table.frame
     for word in (*words, *map(str, given)):
-        if not find_column(word, frame.columns) and (values := _values(word, messages)).count():
-            ends = messages.str.extract(f"^.*?{_patterns(word)[1]}", 0).str.len_chars()
-            start = sum((each.str.len_chars() for each in fields), ends - values.str.len_chars())
-            cells = cells_at(values, start.cast(pl.Int64), messages.is_not_null())
-            frame = frame.with_columns(events.select(cells.alias(word)))
+        if find_column(word, frame.columns) is None:
+            values = _values_by_shape(word, events, groups)
+            values = _values(word, frame["message"]) if values is None else values
+            frame = frame.with_columns(values) if values.count() else frame
     return with_subject(replace(table, frame=frame), case)
 
 
@@ -53,7 +51,7 @@ def with_subject(table: Table, name: str | None) -> Table:
     if name is None or table.found.case:
         return table
     frame = table.frame
-    values = frame[name] if name in frame else _values(name, frame["message"].cast(pl.String))
+    values = frame[name] if name in frame else _values(name, frame["message"])
     if values.count() < MOST * len(values):
         return table
     found = replace(table.found, case=(name,), no_case=False)
@@ -62,26 +60,43 @@ def with_subject(table: Table, name: str | None) -> Table:
 
 def _subjects_in(first_rows: pl.DataFrame) -> tuple[list[str], str | None]:
     """The columns, or words of the messages, that are worth offering, and the case if one is."""
-    labels, gains = _codes(first_rows["template"]), {}
+    gains, all_labels = {}, _codes(first_rows["template"])
     for values in _candidates(first_rows):
-        count = values.count()
-        if 2 * count <= len(values) or not 2 < values.n_unique() < 0.9 * count:
-            continue
-        cases = _codes(values)
-        if _share_their_labels(cases, labels):
-            order = np.argsort(cases, kind="stable")
-            gain = foresight(labels[order], cases[order]) - foresight(labels, np.zeros_like(cases))
-            gains[values.name] = gain * (count >= MOST * len(values))
-    least = max(_LEAST_GAIN, 2 / math.sqrt(max(len(labels), 1)))  # or chance could explain it
+        labels, cases = all_labels[values.is_not_null().to_numpy()], _codes(values.drop_nulls())
+        do_recur = 2 * len(cases) > len(values) and 2 <= cases.max() < 0.9 * len(cases)
+        if do_recur and _share_their_labels(cases, labels):
+            gain = _foresight(labels, cases) - _foresight(labels, np.zeros_like(cases))
+            gains[values.name] = gain * (len(cases) >= MOST * len(values))
+    least = max(_LEAST_GAIN, 2 / math.sqrt(max(first_rows.height, 1)))  # chance gives no more
     case = max((name for name in gains if gains[name] > least), key=gains.__getitem__, default=None)
     return [name for name in gains if name == case or _is_called_case(name)], case
+
+
+def _foresight(labels: Longs, cases: Longs) -> float:
+    """How far each label follows from the one before it in its case."""
+    order = np.argsort(cases, kind="stable")
+    is_first = np.diff(cases[order], prepend=-1) != 0
+    return follows_from(labels[order], np.where(is_first, 0, np.roll(labels[order], 1) + 1))
 
 
 def _values(word: str, messages: pl.Series) -> pl.Series:
     """Null where the word has no value."""
     before, both = _patterns(word)
     # Without groups, polars matches several times faster.
-    return messages.str.extract(both, 0).str.replace(f"^{before}", "").alias(word)
+    found = messages.cast(pl.String).str.extract(both, 0)
+    return found.str.replace(f"^{before}", "").alias(word)
+
+
+def _values_by_shape(word: str, events: pl.DataFrame, groups: pl.DataFrame) -> pl.Series | None:
+    """Several times faster. None if no shape has any, as where the messages are on a line below."""
+    messages, values = groups["message"], _values(word, groups["message"])
+    if not values.count():
+        return None
+    fields = groups[:, : groups.get_column_index("message")].fill_null("")
+    ends = messages.str.extract(f"^.*?{_patterns(word)[1]}", 0).str.len_chars()
+    start = sum((each.str.len_chars() for each in fields), ends - values.str.len_chars())
+    cells = cells_at(values, start.cast(pl.Int64), messages.is_not_null())
+    return events.select(cells.alias(word)).to_series()
 
 
 def _patterns(word: str) -> tuple[str, str]:
