@@ -15,6 +15,7 @@ from episode_studio.job import Job
 from episode_studio.reading.formats import json_text, text_file
 from episode_studio.reading.formats.recognising import read_table
 from episode_studio.reading.options import ReadOptions
+from episode_studio.reading.preview import Previewer
 from episode_studio.reading.problems import AmbiguousReading, BadRowsError
 
 EVENTS = [("1.5", "A", "x"), ("2", "007", "x"), ("3", "A", "y")]
@@ -81,6 +82,18 @@ def test_json_longer_than_its_head(layout, events, monkeypatch):
     records[-1]["late"] = 1
     content = {"lines": lines, "array": json.dumps, "wrapped": lambda r: json.dumps({"log": r})}
     assert events(content[layout](records)) == [(str(i), 'a"}]') for i in range(100)]
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "records", "split", "list"])
+def test_the_preview_of_a_long_json_document_has_all_its_columns(orient, write, monkeypatch):
+    monkeypatch.setattr(text_file, "HEAD_BYTES", 8000)
+    frame = pd.DataFrame({"time": range(0, 21000, 7), "user": ["ann", "bob", "cy", "di"] * 750})
+    frame["event"] = ["view", "add", "pay"] * 1000
+    content = (
+        json.dumps(frame.to_dict("list")) if orient == "list" else frame.to_json(orient=orient)
+    )
+    (preview,) = Previewer().previews([write(content)], [ReadOptions()], Job())
+    assert preview.events.head(2).rows() == [("0", "view", "ann"), ("7", "add", "bob")]
 
 
 def test_json_numbers_stay_as_written(events):

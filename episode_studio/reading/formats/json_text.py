@@ -73,7 +73,10 @@ def read_json(text: Text, options: ReadOptions, job: Job, *, whole: bool, is_pyt
             blocks = text.line_blocks(SMALL_BLOCK_BYTES, job, whole=whole)
             records = _lines((as_json(block.decode()) for block in blocks), decoder)
         else:
-            records = iter(_records_of(_document(text, as_json, decoder, job, whole)))
+            document = _document(text, as_json, decoder, job, whole)
+            if not whole and _is_by_columns(document):  # of which the head has only the first
+                document = _document(text, as_json, decoder, job, whole := True)
+            records = iter(_records_of(document))
         first = list(islice(records, TOP_ROWS))
         name = "JSON Lines" if is_lines else "JSON"
         return replace(_table(first, records, options, job), format_name=name, is_whole=whole)
@@ -207,6 +210,13 @@ def _closed(head: str) -> str:
     return head[:end] + closers
 
 
+def _is_by_columns(document: Any) -> bool:
+    parts = document.values() if isinstance(document, dict) else ()
+    columns = (list(each.values()) if isinstance(each, dict) else each for each in parts)
+    long = (each for each in columns if isinstance(each, list) and len(each) > TOP_ROWS)
+    return any(not isinstance(each[0], dict | list) for each in long)
+
+
 def _records_of(document: Any) -> list[Any]:
     """The records of a document, in any of the ways in which programs lay a table out."""
     if not isinstance(document, dict):
@@ -224,7 +234,7 @@ def _records_of(document: Any) -> list[Any]:
         re.search(r"\d", key) for key in islice(document, 50)
     )
     if len(values) > 1 and all(isinstance(value, dict) for value in values):
-        if not keys_are_names and values[0].keys() == values[-1].keys():
+        if not keys_are_names and values[0].keys() == values[len(values) // 2].keys():
             return [{"key": key, **value} for key, value in document.items()]
         if all(key.isdecimal() for value in values for key in islice(value, 5)):
             return [{name: cells.get(key) for name, cells in document.items()} for key in values[0]]
