@@ -266,6 +266,31 @@ def test_a_few_lines_that_make_no_table_are_a_raw_log(events):
     ]
 
 
+def test_lines_of_uneven_length_after_a_process_are_no_table(read):
+    texts = ["Accepted 127.0.0.1:5352{}", "2 clients connected, 98736{} bytes", "DB {}: 1 key"]
+    lines = (
+        f"[651] 19 Oct 09:35:{n:02}.252 - {texts[n % 7 // 3].format(n % 2)}\n" for n in range(60)
+    )
+    assert read("".join(lines)).log.label_names[0] == "<*> clients connected, <*> bytes"
+
+
+def test_a_title_above_times_and_labels_is_no_heading(events):
+    lines = (f"2026-01-14 08:0{n}:00  {['Reset', 'High level alarm'][n % 2]}\n" for n in range(8))
+    assert events("Event log\n" + "".join(lines))[1] == ("2026-01-14 08:01:00", "High level alarm")
+
+
+def test_a_number_between_the_time_and_the_label_is_a_cell(read):
+    steps = ["Log in", "Add to cart", "Pay", "Log out"]
+    users = random.Random(0).choices(range(12), k=300)
+    turns = [users[:n].count(user) + (n % 7 == 0) for n, user in enumerate(users)]
+    lines = (
+        f"2026-03-14 1{n // 60}:{n % 60:02}:00 {user} {steps[turns[n] % 4]}\n"
+        for n, user in enumerate(users)
+    )
+    log = read("".join(lines)).log
+    assert (set(log.label_names), log.case_count) == (set(steps), 12)
+
+
 def test_a_new_version_may_write_the_time_differently(events):
     old, new = "260105  3:04:0{} [Note] up\n", "2026-01-06 03:04:0{} [Note] down\n"
     read = events("".join(style.format(n) for style in (old, new) for n in range(5)))

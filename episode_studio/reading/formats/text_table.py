@@ -71,10 +71,9 @@ def read_text_table(text: Text, options: ReadOptions, job: Job, *, whole: bool) 
         if sequences is not None:
             return read_lines(text, sequences, job, whole=whole)
     layout = _layout(lines, delimiter, options.header_row)
-    if form and form.is_log is None:
-        is_steady = form.may_hold_labels or not layout.has_message
-        if not (layout.top.width > 1 and layout.top.typed and is_steady):
-            return read_raw_log(text, form, options.case, job, whole=whole)
+    is_steady = layout.top.width > 1 and layout.top.typed and not layout.has_message
+    if form and form.is_log is None and not is_steady:
+        return read_raw_log(text, form, options.case, job, whole=whole)
     return _read_rows(text, layout, options, job, whole)
 
 

@@ -48,7 +48,8 @@ def labelled_lines(time: str, lines: Sequence[str]) -> LineFormat | None:
     is_spelled_out = re.search(",|[a-z].* [0-9]{4}", found[0]["time"])  # too many cells for a time
     is_plain = most_match(marks, r"( *[0-9]+ )?[\[\]]* [\[\] ]*$") and not is_spelled_out
     is_phrase = is_steady and not others and most_match(labels, "[A-Z][a-z]+ [a-z]")
-    if is_plain and not is_phrase and (is_steady or pattern is time_first):
+    has_further = not all(matches[matches.index(found[0]) :])
+    if is_plain and not is_phrase and (is_steady or has_further):
         return None
     vary = len(set(labels)) > max(len(labels) / 3, templates_of(pl.Series(labels)).n_unique())
     if vary and is_steady and (len(labels) <= 30 or len(words[0]) <= 3):  # a sensor and its value

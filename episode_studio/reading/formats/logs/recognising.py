@@ -26,6 +26,7 @@ from episode_studio.reading.formats.logs.line_times import (
 from episode_studio.reading.roles.clues import look_of, names_a_role
 
 _LEADING_VALUE = r"^([\[(]? *)(?P<prefix>[0-9](?:[-+0-9/.:T ]*[0-9Z])?)([\])]?[ \t,;:|-]+)"
+_CODE = r"[-+.]?[0-9A-Z][-_.,0-9A-Z]*"
 _SAMPLE_LINES = 150
 
 
@@ -59,7 +60,7 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     timed = [lines[index] for index in places]
     rests = [re.sub(start, "", line) for line in timed]
     has_header = _has_header(lines[: places[0]])
-    is_table = has_header or _has_time_as_a_cell(timed) or most_match(rests, "[,;][^ ]")
+    is_table = has_header or _has_time_as_a_cell(timed)
     unless_a_table = None if (are_most_timed or is_throughout) and not is_table else False
     below = ["".join(lines[index + 1 : index + 2]) for index in places]
     if most_match(below, f"({JAVA_LEVEL}): "):
@@ -75,11 +76,14 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     fields, messages, has_marks = after_the_time(rests, has_level)
     is_log = not is_table and (has_marks or (is_web and are_most_timed))
     is_log = is_log or (unless_a_table is None and are_messages(messages, rests))
-    if not is_log and unless_a_table is None and (labelled := labelled_lines(time, lines)):
-        return labelled
+    if not is_log and unless_a_table is None:
+        # As in `10:05 17 Add to cart`, a number or a code is then a cell before the label.
+        if not has_further and most_match(timed, rf"([0-9]+ +)?(?>{time}) +{_CODE} +[^\W\d]"):
+            return None
+        if labelled := labelled_lines(time, lines):
+            return labelled
     pattern = f"{start}{fields}(?P<message>.*)"
-    is_bare = not has_further and most_match(prefixes, r"[\W0-9]*$")
-    return LineFormat(pattern, is_log or unless_a_table, is_web=is_web, may_hold_labels=is_bare)
+    return LineFormat(pattern, is_log or unless_a_table, is_web=is_web)
 
 
 def _has_header(above: Sequence[str]) -> bool:
