@@ -282,3 +282,35 @@ def test_labels_that_are_numbers_give_the_log_that_their_texts_give():
     assert one.label_names == other.label_names == ("10", "100", "9")
     assert one.labels.tolist() == other.labels.tolist() == [0, 2, 1] * 20
     assert one.ends.tolist() == other.ends.tolist()
+
+
+def test_a_case_column_is_parted_by_file_or_by_recording(read):
+    rows = "1,a,7\n2,b,8\n30,a,7\n"
+    one, twice = f"time,event,user\n{rows}", f"time,event,user\n{rows}{rows}"
+    by_file = read([one, one], case="user", case_per_file=True).log
+    assert list(by_file.case_names) == ["log.csv 7", "log.csv 8", "log1.csv 7", "log1.csv 8"]
+    by_recording = read(twice, case="user", case_per_restart=True).log
+    assert list(by_recording.case_names) == ["7 #1", "7 #2", "8 #1", "8 #2"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"ties": "random"}, "--ties takes simultaneous or row-order"),
+        ({"header_row": -1}, "--header-row counts from 1"),
+        ({"layout": "tall"}, "--layout takes one of"),
+        ({"state": ("time", "event")}, "--state takes one column"),
+    ],
+)
+def test_an_option_that_means_nothing_is_refused(read, options, message):
+    with pytest.raises(InputError, match=message):
+        read("time,event\n1,a\n", **options)
+
+
+def test_text_that_is_coded_to_save_memory_reads_the_same(events, monkeypatch):
+    rows = (f"2026-01-0{n // 60 + 1},10:{n % 60:02},{'abc'[n % 3]},u{n % 7}\n" for n in range(300))
+    content = "date,time,event,user\n" + "".join(rows)
+    plain = events(content)
+    monkeypatch.setattr("episode_studio.reading.formats.text_table._SMALL_BYTES", 0)
+    assert events(content) == plain
+    assert plain[61] == ("2026-01-02 10:01:00", "b", "u5")

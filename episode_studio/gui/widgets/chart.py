@@ -224,10 +224,8 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
             self.addItem(_scatter(xs, ys, dots, look | {"useCache": not self._pixel_ratio}))
             return
         for x, y, size in zip(xs, ys, np.broadcast_to(dots, len(xs)), strict=True):
-            dot = QGraphicsEllipseItem(-size / 2, -size / 2, size, size)
-            dot.setPen(Qt.PenStyle.NoPen)
-            dot.setBrush(colour)
-            self._add_at(x, y, dot)
+            if np.isfinite(x + y):
+                self._add_at(x, y, _Dot(float(size), colour))
 
     def add_curve(self, xs: ArrayLike, ys: ArrayLike, colour: QColor, dots: ArrayLike = 5) -> None:
         line = self._pen(colour, 1.6)
@@ -361,6 +359,15 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
                 painter.restore()
         twin.hide()
         twin.deleteLater()
+
+
+class _Dot(QGraphicsEllipseItem):
+    def __init__(self, size: float, colour: QColor) -> None:
+        super().__init__(-size / 2, -size / 2, size, size)
+        self._radius, self._colour = size / 2, colour
+
+    def paint(self, painter: QPainter, *_: Any, **__: Any) -> None:
+        paint.draw_dot(painter, QPointF(), self._radius, self._colour)
 
 
 def _scatter(xs: Any, ys: Any, dots: ArrayLike, look: dict[str, Any]) -> pg.ScatterPlotItem:
