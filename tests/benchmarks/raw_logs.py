@@ -9,6 +9,7 @@ polars more than half of its time.
 
 import gzip
 import os
+import string
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
@@ -33,6 +34,7 @@ STYLES = {
         "%F %T,%3f",
         "{time} INFO [pool-{n}] org.shop.Cart: {word} request {hex} ok",
     ),
+    "ids of any letters": ("%FT%T.%3fZ", "{time} INFO {word} payment ch_{key} in {n} ms"),
 }
 
 
@@ -51,6 +53,9 @@ def written(stamp, line, count):
     }
     if "{hex}" in line:
         columns["hex"] = [f"{each * 7919:016x}" for each in ids.tolist()]
+    if "{key}" in line:
+        letters = np.frombuffer((string.ascii_letters + string.digits).encode(), np.uint8)
+        columns["key"] = pl.Series(random.choice(letters, (count, 24)).view("S24")[:, 0]).cast(str)
     return pl.DataFrame(columns).select(pl.format(line)).to_series().str.join("\n")[0]
 
 

@@ -96,6 +96,13 @@ def test_the_preview_of_a_long_json_document_has_all_its_columns(orient, write, 
     assert preview.events.head(2).rows() == [("0", "view", "ann"), ("7", "add", "bob")]
 
 
+@pytest.mark.parametrize("odd", [0, 5, 9])
+def test_json_records_under_keys_may_have_further_fields(odd, events):
+    records = {f"id{n}": {"time": n, "event": "ab"[n % 2]} for n in range(10)}
+    records[f"id{odd}"]["note"] = "late"
+    assert events(json.dumps(records)) == [(str(n), "ab"[n % 2]) for n in range(10)]
+
+
 def test_json_numbers_stay_as_written(events):
     content = '{"t": 1769349900.123456789, "e": 1.50}\n{"t": 1769349901, "e": true}\n'
     assert events(content, event="e") == [

@@ -14,6 +14,7 @@ import pytest
 from episode_studio.errors import InputError
 from episode_studio.job import Job
 from episode_studio.reading.formats import text_file
+from episode_studio.reading.formats.files import file_at
 from episode_studio.reading.formats.logs import shapes
 from episode_studio.reading.formats.logs.raw_log import read_alike
 from episode_studio.reading.formats.logs.recognising import line_format
@@ -114,6 +115,35 @@ def test_fields_found_by_shape_are_those_of_a_plain_match(style, write):
         assert row == {
             k.replace("_", " "): v for k, v in re.match(pattern, line).groupdict().items()
         }
+
+
+@pytest.mark.parametrize(("letters", "kind"), [("small", "a-z"), ("all", "a-zA-Z")])
+def test_the_shape_of_a_line_against_a_plain_replacement(letters, kind):
+    def zeroed(word):
+        return re.sub("(?<![0-9])[TZ]|[^TZ]", "0", word[0])
+
+    chance = random.Random(0)
+    for size in range(0, 600, 7):
+        text = "".join(chance.choices("azAZTk09 -é`{@[/:", [9] * 6 + [1] * 11, k=size))
+        text = re.sub("([a-zA-Z]{31})[a-zA-Z]", r"\1 ", text)
+        plainly = re.sub(f"[{kind}]*[0-9][{kind}0-9]*", zeroed, text)
+        assert shapes._zeroed(text.encode(), letters).decode() == plainly
+
+
+@pytest.mark.parametrize(
+    "stamp", ["%FT%TZ INFO", "%F %I:%M:%S%p INFO", "I%m%d %T.000000 7 a.go:1]"]
+)
+def test_ids_of_any_letters_leave_few_shapes_and_the_times_whole(stamp, write, read):
+    chance, start = random.Random(0), datetime(2026, 3, 14, 11)
+    kinds = "abcdefghijklmnopqrstuvwxyz0123456789" + "ABCTZ" * ("T%" in stamp)
+    ids = ("7" + "".join(chance.choices(kinds, k=15)) for _ in range(900))
+    lines = (f"{start + timedelta(seconds=9 * n):{stamp}} paid {i}\n" for n, i in enumerate(ids))
+    path = write("".join(lines))
+    pattern = line_format(path.read_text().splitlines()).pattern
+    text = text_file.Text(file_at(path), None)
+    assert len(shapes.lines_and_shapes(text, pattern, Job(), True)[1]) < 100
+    log = read(path).log
+    assert (log.label_names, set(np.diff(log.times))) == (("paid <*>",), {9})
 
 
 def test_a_web_server_log(events):
@@ -279,16 +309,25 @@ def test_a_title_above_times_and_labels_is_no_heading(events):
     assert events("Event log\n" + "".join(lines))[1] == ("2026-01-14 08:01:00", "High level alarm")
 
 
-def test_a_number_between_the_time_and_the_label_is_a_cell(read):
+@pytest.mark.parametrize("line", ["{time} {user} {step}\n", "{user} {time} {step}\n"])
+def test_a_number_before_the_label_is_a_cell(read, line):
     steps = ["Log in", "Add to cart", "Pay", "Log out"]
     users = random.Random(0).choices(range(12), k=300)
     turns = [users[:n].count(user) + (n % 7 == 0) for n, user in enumerate(users)]
     lines = (
-        f"2026-03-14 1{n // 60}:{n % 60:02}:00 {user} {steps[turns[n] % 4]}\n"
+        line.format(
+            time=f"2026-03-14 1{n // 60}:{n % 60:02}:00", user=user, step=steps[turns[n] % 4]
+        )
         for n, user in enumerate(users)
     )
     log = read("".join(lines)).log
     assert (set(log.label_names), log.case_count) == (set(steps), 12)
+
+
+def test_a_label_before_its_time_may_start_with_a_number(read):
+    labels = ["7 Pump stop", "12 Reset"]
+    lines = (f"{labels[n % 2]} 2026-01-14 08:0{n}:00\n" for n in range(8))
+    assert set(read("".join(lines)).log.label_names) == set(labels)
 
 
 def test_a_new_version_may_write_the_time_differently(events):

@@ -1,7 +1,9 @@
 """Raw logs whose case is named only in a field or within the messages."""
 
+import io
 import random
 import uuid
+import zipfile
 from datetime import datetime, timedelta
 
 import pytest
@@ -16,13 +18,19 @@ STYLES = [
     ("[{time}] Car {n}: {step}", "car", "{n}"),
     ("{time} - shop - INFO - {step} für order #{n}.", "order", "{n}"),
     ("{time} INFO [main] org.shop.Api - {step} (order_id={key})", "order_id", "{key}"),
-    ("{time} INFO dfs.Node: block blk_-{n} {step} in {r} ms", "blk", "-{n}"),
+    ("{time} INFO dfs.Node: block blk_-{n} {step} in {r} ms", "block", "blk_-{n}"),
     ("{time} ORD-{n} {step} in {r} ms", "ord", "{n}"),
     ("{time} INFO User {name} {step}", "user", "{name}"),
     ("{time} WARN {step} from 10.0.{n}.7:{r}", "address", "10.0.{n}.7"),
     ("{time} INFO {step} 订单{n} now", "订单", "{n}"),
     ("{time} INFO [{key}] {step} in {r} ms", "field 2", "[{key}]"),
     ("{time:%b %d, %Y %I:%M:%S %p} org.Shop run\nINFO: Box {n} {step}", "box", "{n}"),
+    ("{time} INFO Order {n:,}: {step}", "order", "{n:,}"),
+    ("{time} INFO Order 2024/{n} {step}", "order", "2024/{n}"),
+    ("{time} INFO User ann+{n}@x.org {step}", "user", "ann+{n}@x.org"),
+    ("{time} INFO Patient Ann X{name} {step}", "patient", "Ann X{name}"),
+    ("{time} INFO New session {step}: session={key}", "session", "{key}"),
+    ("{time} INFO Job {{{key}}} {step}", "job", "{key}"),
     ("{time} box app[{n}]: {step}", "process", "{n}"),
 ]
 
@@ -111,6 +119,8 @@ def test_the_user_may_name_any_word_or_none(read):
     text = written(rows, ORDERS + " on belt {r}")
     assert read(text, no_case=True).log.case_count == 1
     assert set(read(text, case="belt").log.case_names) == {str(row["r"]) for row in rows}
+    servers = written(rows, "{time} INFO Backup of server {name} {step}")
+    assert set(read(servers, case="server").log.case_names) == {row["name"] for row in rows}
     with pytest.raises(InputError, match="no column 'lane'"):
         read(text, case="lane")
 
@@ -119,3 +129,13 @@ def test_a_short_file_takes_the_subject_of_a_long_one(read):
     rows, few = stories(600), stories(4, seed=1)
     loaded = read([written(each, "{time} INFO Box {n} {step}") for each in (few, rows)])
     assert set(loaded.log.case_names) == {str(row["n"]) for row in rows + few}
+
+
+@pytest.mark.parametrize("other", ["{time} INFO Pump {n} {step}", "{time} INFO Disk {step}"])
+@pytest.mark.parametrize("way", [1, -1])
+def test_files_with_different_subjects_have_no_case(read, other, way):
+    files = [written(stories(600)), written(stories(600, seed=1), other)][::way]
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for number, text in enumerate(files):
+            archive.writestr(f"{number}.log", text)
+    assert read(files).log.case_count == read(packed.getvalue()).log.case_count == 1

@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
@@ -234,7 +235,8 @@ def _records_of(document: Any) -> list[Any]:
         re.search(r"\d", key) for key in islice(document, 50)
     )
     if len(values) > 1 and all(isinstance(value, dict) for value in values):
-        if not keys_are_names and values[0].keys() == values[len(values) // 2].keys():
+        usual = Counter(frozenset(value) for value in values[:50]).most_common(1)[0][1]
+        if not keys_are_names and usual > max(min(len(values), 50) / 5, 1):
             return [{"key": key, **value} for key, value in document.items()]
         if all(key.isdecimal() for value in values for key in islice(value, 5)):
             return [{name: cells.get(key) for name, cells in document.items()} for key in values[0]]

@@ -68,9 +68,18 @@ def named(wanted: Sequence[str], names: Sequence[str], noun: str) -> list[str]:
 
 def belongs_with(first: Table, other: Table) -> bool:
     """Whether one has the other's columns and few more, and their cases can be told apart."""
-    fewer, more = sorted(({c.casefold() for c in t.frame.columns} for t in (first, other)), key=len)
+    fewer, more = sorted(map(_headings, (first, other)), key=len)
     has_columns = fewer <= more and 3 * len(fewer) >= 2 * len(more)
     return other is first or (has_columns and not first.counts_cases)
+
+
+def _headings(table: Table) -> set[str]:
+    """A raw log's subjects, which follow its templates, may differ from day to day."""
+    names = table.frame.columns
+    is_templated = table.found.event == ("template",)
+    return {
+        name.casefold() for name in names[: names.index("template") + 1 if is_templated else None]
+    }
 
 
 def one_of(

@@ -22,7 +22,7 @@ def keyed_columns(
     for key, name in _names_of(form, taken).items():
         within, values = form.keys.values(key, records)
         cells = cells_at(values.alias(name), start + within, is_event)
-        if values.str.contains(r"\\u[0-9a-f]{4}").any():  # as JSON spells other letters
+        if values.str.contains(r"\\[u0][0-9a-f]{4}").any():  # as JSON spells other letters
             cells = ('"' + cells.cast(pl.String) + '"').str.json_path_match("$").fill_null(cells)
         if key.lower() in MESSAGE_KEYS:
             messages = values.fill_null(messages)

@@ -17,6 +17,7 @@ from episode_studio.reading.formats.logs.templates import templates_of
 from episode_studio.reading.pairing import are_states
 
 _MARK = "[-–—:>=@]+"  # between a time and its label
+CODE = r"[-+.]?[0-9A-Z][-_.,0-9A-Z]* "  # a cell of its own
 # Nothing, cells, or another time.
 _NO_LABEL = r'$|[,;]|[-/.\dT]*\d:\d\d|.*([\t|"]|  |[,;](\S|$)|(^| )\d+[-/.]\d+[-/.]\d+( |$))'
 
@@ -49,7 +50,8 @@ def labelled_lines(time: str, lines: Sequence[str]) -> LineFormat | None:
     is_plain = most_match(marks, r"( *[0-9]+ )?[\[\]]* [\[\] ]*$") and not is_spelled_out
     is_phrase = is_steady and not others and most_match(labels, "[A-Z][a-z]+ [a-z]")
     has_further = not all(matches[matches.index(found[0]) :])
-    if is_plain and not is_phrase and (is_steady or has_further):
+    is_other = pattern is time_first and (has_further or most_match(labels, CODE))
+    if is_plain and not is_phrase and (is_steady or is_other):
         return None
     vary = len(set(labels)) > max(len(labels) / 3, templates_of(pl.Series(labels)).n_unique())
     if vary and is_steady and (len(labels) <= 30 or len(words[0]) <= 3):  # a sensor and its value

@@ -20,7 +20,7 @@ from episode_studio.reading.formats.logs.messages import (
     with_messages_below,
 )
 from episode_studio.reading.formats.logs.shapes import SHAPE, cells_at, lines_and_shapes, matched
-from episode_studio.reading.formats.logs.subjects import with_subject, with_subjects
+from episode_studio.reading.formats.logs.subjects import with_one_subject, with_subjects
 from episode_studio.reading.formats.logs.templates import labels_of
 from episode_studio.reading.formats.table import Table, passed_over
 from episode_studio.reading.formats.text_file import Text
@@ -34,7 +34,7 @@ def read_raw_log(
     text: Text, form: LineFormat, case: Sequence[str], job: Job, *, whole: bool
 ) -> Table:
     """`case` is what the user named, which may be a word of the messages."""
-    lines, shapes = lines_and_shapes(text, job, whole)
+    lines, shapes = lines_and_shapes(text, form.pattern, job, whole)
     groups = matched(shapes, form.pattern, job)
     starts_event = groups["message"].is_not_null()
     fields = _columns(groups, shapes, starts_event, form)
@@ -90,18 +90,17 @@ def _roles(frame: pl.DataFrame, form: LineFormat, *, has_time: bool) -> ReadOpti
 
 
 def read_alike(tables: Sequence[Table]) -> list[Table]:
-    """Logs that are read together share their templates, and the subject that one has as case."""
+    """Logs that are read together must agree on their templates and their cases."""
     logs = [t for t in tables if t.format_name in (_NAME, LABELLED) and "template" in t.frame]
     if len(logs) < 2:
         return list(tables)
     label = labels_of if any(table.format_name == LABELLED for table in logs) else message_labels
     templates = label(pl.concat(table.frame["message"].cast(pl.String) for table in logs))
-    cases = (name for table in logs for name in table.found.case)
-    shared, start, subject = {}, 0, next(cases, None)
-    for table in logs:
-        frame = table.frame.with_columns(template=templates.slice(start, table.frame.height))
-        shared[table] = with_subject(replace(table, frame=frame), subject)
-        start += frame.height
+    shared, start = {}, 0
+    for table, alike in zip(logs, with_one_subject(logs), strict=True):
+        own = templates.slice(start, table.frame.height)
+        shared[table] = replace(alike, frame=alike.frame.with_columns(template=own))
+        start += len(own)
     return [shared.get(table, table) for table in tables]
 
 

@@ -8,7 +8,7 @@ from episode_studio.reading.formats.header import RULE
 from episode_studio.reading.formats.logs.fields import ADDRESS, LEVEL, after_the_time, are_messages
 from episode_studio.reading.formats.logs.keyed_lines import keyed_messages, keyed_records
 from episode_studio.reading.formats.logs.known_formats import JAVA_LEVEL, REQUEST, standard_formats
-from episode_studio.reading.formats.logs.labelled_lines import labelled_lines
+from episode_studio.reading.formats.logs.labelled_lines import CODE, labelled_lines
 from episode_studio.reading.formats.logs.line_format import (
     MOST,
     LineFormat,
@@ -26,7 +26,6 @@ from episode_studio.reading.formats.logs.line_times import (
 from episode_studio.reading.roles.clues import look_of, names_a_role
 
 _LEADING_VALUE = r"^([\[(]? *)(?P<prefix>[0-9](?:[-+0-9/.:T ]*[0-9Z])?)([\])]?[ \t,;:|-]+)"
-_CODE = r"[-+.]?[0-9A-Z][-_.,0-9A-Z]*"
 _SAMPLE_LINES = 150
 
 
@@ -77,11 +76,10 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     is_log = not is_table and (has_marks or (is_web and are_most_timed))
     is_log = is_log or (unless_a_table is None and are_messages(messages, rests))
     if not is_log and unless_a_table is None:
-        # As in `10:05 17 Add to cart`, a number or a code is then a cell before the label.
-        if not has_further and most_match(timed, rf"([0-9]+ +)?(?>{time}) +{_CODE} +[^\W\d]"):
-            return None
         if labelled := labelled_lines(time, lines):
             return labelled
+        if not has_further and most_match(timed, f"[0-9]+ +{time} |(?>{time}) +{CODE}"):
+            return None  # a cell before the label, as in `10:05 17 Add to cart`
     pattern = f"{start}{fields}(?P<message>.*)"
     return LineFormat(pattern, is_log or unless_a_table, is_web=is_web)
 

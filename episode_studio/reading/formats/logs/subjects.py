@@ -22,9 +22,13 @@ from episode_studio.reading.roles.evidence import follows_from
 
 # These patterns treat all digits alike, since they are also matched against shapes.
 _EDGE = r"(?-u:\b)"
+_LETTER = r"[\w&&[^\u2E80-\uFFEF]]"  # Chinese and Japanese put no spaces around values
 _NAME = rf"\p{{L}}+(?:[ _]?(?i:id|no){_EDGE})?"
-_MARK = r"""(?:[ =:#]+["'\[(]?|[_-])"""
-_ID = r"-?(?:[a-zA-Z]+[-._]?)*[0-9](?:[-._]?[a-zA-Z0-9])*"
+_OPENING = r"""["'\[({]?"""
+_MARK = f"(?:[ =:#№]+{_OPENING}|[_-])"
+_REST = rf"(?:[-.:/+@]*{_LETTER}|,[0-9])*"  # so that `1,005` and `2024/17` stay whole
+_TOKEN, _ID = f"{_LETTER}{_REST}", f"-?(?:{_LETTER}+[-.:/+@]*)*[0-9]{_REST}"
+_FULL_NAME = r"\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)+"
 _ADDRESS = r"[0-9]+(?:\.[0-9]+){3}"
 _FIRST_LINES, _MOST_WORDS = 1000, 5
 _LEAST_GAIN = 0.1  # in foresight, which runs from 0 to 1
@@ -38,22 +42,31 @@ def with_subjects(
     # The head alone decides, so that a preview has the same columns as the whole.
     words, case = _subjects_in(table.frame.head(min(head_lines, _FIRST_LINES)))
     frame = table.frame
-    for word in (*words, *map(str, given)):
+    for word in (*map(str, given), *words):
         if find_column(word, frame.columns) is None:
-            values = _values_by_shape(word, events, groups)
-            values = _values(word, frame["message"]) if values is None else values
+            values = _values_by_shape(word, events, groups, is_given=word in given)
+            if values is None:
+                values = _values(word, frame["message"], is_given=word in given)
             frame = frame.with_columns(values) if values.count() else frame
-    return with_subject(replace(table, frame=frame), case)
+    table = replace(table, frame=frame)
+    return table if table.found.case or case is None else _with_case(table, case) or table
 
 
-def with_subject(table: Table, name: str | None) -> Table:
+def with_one_subject(logs: Sequence[Table]) -> list[Table]:
+    """The case of one log is that of all, or else none has any: order 3 is not pump 3."""
+    for name in sorted({name for each in logs for name in each.found.case}):
+        alike = list(filter(None, (_with_case(each, name) for each in logs)))
+        if len(alike) == len(logs):
+            return alike
+    return [replace(each, found=replace(each.found, case=(), no_case=True)) for each in logs]
+
+
+def _with_case(table: Table, name: str) -> Table | None:
     """That column, or else the value after that word, is the case if nearly all rows have it."""
-    if name is None or table.found.case:
-        return table
     frame = table.frame
     values = frame[name] if name in frame else _values(name, frame["message"])
     if values.count() < MOST * len(values):
-        return table
+        return None
     found = replace(table.found, case=(name,), no_case=False)
     return replace(table, frame=frame if name in frame else frame.with_columns(values), found=found)
 
@@ -79,33 +92,38 @@ def _foresight(labels: Longs, cases: Longs) -> float:
     return follows_from(labels[order], np.where(is_first, 0, np.roll(labels[order], 1) + 1))
 
 
-def _values(word: str, messages: pl.Series) -> pl.Series:
+def _values(word: str, messages: pl.Series, *, is_given: bool = False) -> pl.Series:
     """Null where the word has no value."""
-    before, both = _patterns(word)
+    before, patterns = _patterns(word, is_given)
     # Without groups, polars matches several times faster.
-    found = messages.cast(pl.String).str.extract(both, 0)
-    return found.str.replace(f"^{before}", "").alias(word)
+    found = (pl.lit(messages.cast(pl.String)).str.extract(each, 0) for each in patterns)
+    return pl.select(pl.coalesce(found).str.replace(f"^{before}", "").alias(word)).to_series()
 
 
-def _values_by_shape(word: str, events: pl.DataFrame, groups: pl.DataFrame) -> pl.Series | None:
+def _values_by_shape(
+    word: str, events: pl.DataFrame, groups: pl.DataFrame, *, is_given: bool
+) -> pl.Series | None:
     """Several times faster. None if no shape has any, as where the messages are on a line below."""
-    messages, values = groups["message"], _values(word, groups["message"])
+    values = _values(word, groups["message"], is_given=is_given)
     if not values.count():
         return None
-    fields = groups[:, : groups.get_column_index("message")].fill_null("")
-    ends = messages.str.extract(f"^.*?{_patterns(word)[1]}", 0).str.len_chars()
-    start = sum((each.str.len_chars() for each in fields), ends - values.str.len_chars())
-    cells = cells_at(values, start.cast(pl.Int64), messages.is_not_null())
+    through = (pl.col("message").str.extract(f"^.*?{p}", 0) for p in _patterns(word, is_given)[1])
+    fields = groups.columns[: groups.get_column_index("message")]
+    end = pl.sum_horizontal(each.str.len_chars() for each in (pl.col(fields), pl.coalesce(through)))
+    start = groups.select(end - values.str.len_chars()).to_series().cast(pl.Int64)
+    cells = cells_at(values, start, groups["message"].is_not_null())
     return events.select(cells.alias(word)).to_series()
 
 
-def _patterns(word: str) -> tuple[str, str]:
-    """Of what stands before the value, and of both together."""
+def _patterns(word: str, is_given: bool) -> tuple[str, list[str]]:
+    """Of what stands before the value; and of both together, the surer first."""
     if word == "address":
-        return "", _ADDRESS
+        return "", [_ADDRESS]
     name = _EDGE * word.isascii() + f"(?i:{re.escape(word)})"
-    any_value = rf"{_MARK}[\w@-](?:\.?[\w@-])*|" * _is_called_case(word)
-    return f"{name}{_MARK}?", f"{name}(?:{any_value}{_MARK}?{_ID})"
+    with_digit, with_any = f"{name}{_MARK}?{_ID}", f"{name}{_MARK}(?:{_FULL_NAME}|{_TOKEN})"
+    if not (is_given or _is_called_case(word)):
+        return f"{name}{_MARK}?", [with_digit]
+    return f"{name}{_MARK}?", [with_digit, rf"{name} ?[=:] ?{_OPENING}{_TOKEN}", with_any]
 
 
 def _is_called_case(word: str) -> bool:
