@@ -75,6 +75,7 @@ def _preview_of(draft: Draft, job: Job) -> FilePreview:
     first = replace(draft, table=replace(draft.table, frame=draft.table.frame.head(SHOWN_ROWS)))
     roles = [role for role in ("event", "case", "state") if getattr(draft.options, role)]
     events = pl.DataFrame({role: first.names(role).cast(pl.String) for role in roles})
+    events = events.with_columns(pl.col("^case$").fill_null(""))  # a row needs no case
     preview = FilePreview(draft.table, draft, events, error=draft.question)
     if not draft.options.time:
         return preview

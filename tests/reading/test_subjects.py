@@ -9,6 +9,9 @@ from datetime import datetime, timedelta
 import pytest
 
 from episode_studio.errors import InputError
+from episode_studio.job import Job
+from episode_studio.reading.options import ReadOptions
+from episode_studio.reading.preview import Previewer
 
 STEPS = ("created", "payment accepted", "packed in the store", "shipped to the buyer", "delivered")
 ORDERS = "{time} INFO Order {n} {step}"
@@ -114,6 +117,12 @@ def test_lines_about_nothing_and_stack_traces_are_kept(read):
     assert "Put 1 event with no case" in loaded.notices[-1]
 
 
+def test_the_preview_does_not_call_a_missing_case_unreadable(write):
+    path = write("2026-01-04 00:00:00 ERROR Disk full\n" + written(rows := stories(600)))
+    (preview,) = Previewer().previews([path], [ReadOptions()], Job())
+    assert preview.events["case"].head(2).to_list() == ["", str(rows[0]["n"])]
+
+
 def test_the_user_may_name_any_word_or_none(read):
     rows = stories(600)
     text = written(rows, ORDERS + " on belt {r}")
@@ -123,6 +132,13 @@ def test_the_user_may_name_any_word_or_none(read):
     assert set(read(servers, case="server").log.case_names) == {row["name"] for row in rows}
     with pytest.raises(InputError, match="no column 'lane'"):
         read(text, case="lane")
+
+
+def test_naming_the_guessed_subject_changes_nothing(events):
+    text = (
+        written(stories(600), "{time} INFO Box {n} {step}") + "2026-01-06 00:00:00 INFO Box full\n"
+    )
+    assert events(text, case="box") == events(text)
 
 
 def test_a_short_file_takes_the_subject_of_a_long_one(read):

@@ -42,11 +42,19 @@ def with_subjects(
     # The head alone decides, so that a preview has the same columns as the whole.
     words, case = _subjects_in(table.frame.head(min(head_lines, _FIRST_LINES)))
     frame = table.frame
-    for word in (*map(str, given), *words):
+
+    def column(word: str, *, takes_words: bool) -> pl.Series:
+        values = _values_by_shape(word, events, groups, takes_words=takes_words)
+        return (
+            _values(word, frame["message"], takes_words=takes_words) if values is None else values
+        )
+
+    for word in (*words, *map(str, given)):
         if find_column(word, frame.columns) is None:
-            values = _values_by_shape(word, events, groups, is_given=word in given)
-            if values is None:
-                values = _values(word, frame["message"], is_given=word in given)
+            # Ids come first, since a project names the case that was once guessed.
+            values = column(word, takes_words=False)
+            if word not in words and 2 * values.count() <= len(values):
+                values = column(word, takes_words=True)
             frame = frame.with_columns(values) if values.count() else frame
     table = replace(table, frame=frame)
     return table if table.found.case or case is None else _with_case(table, case) or table
@@ -92,22 +100,24 @@ def _foresight(labels: Longs, cases: Longs) -> float:
     return follows_from(labels[order], np.where(is_first, 0, np.roll(labels[order], 1) + 1))
 
 
-def _values(word: str, messages: pl.Series, *, is_given: bool = False) -> pl.Series:
+def _values(word: str, messages: pl.Series, *, takes_words: bool = False) -> pl.Series:
     """Null where the word has no value."""
-    before, patterns = _patterns(word, is_given)
+    before, patterns = _patterns(word, takes_words)
     # Without groups, polars matches several times faster.
     found = (pl.lit(messages.cast(pl.String)).str.extract(each, 0) for each in patterns)
     return pl.select(pl.coalesce(found).str.replace(f"^{before}", "").alias(word)).to_series()
 
 
 def _values_by_shape(
-    word: str, events: pl.DataFrame, groups: pl.DataFrame, *, is_given: bool
+    word: str, events: pl.DataFrame, groups: pl.DataFrame, *, takes_words: bool
 ) -> pl.Series | None:
     """Several times faster. None if no shape has any, as where the messages are on a line below."""
-    values = _values(word, groups["message"], is_given=is_given)
+    values = _values(word, groups["message"], takes_words=takes_words)
     if not values.count():
         return None
-    through = (pl.col("message").str.extract(f"^.*?{p}", 0) for p in _patterns(word, is_given)[1])
+    through = (
+        pl.col("message").str.extract(f"^.*?{p}", 0) for p in _patterns(word, takes_words)[1]
+    )
     fields = groups.columns[: groups.get_column_index("message")]
     end = pl.sum_horizontal(each.str.len_chars() for each in (pl.col(fields), pl.coalesce(through)))
     start = groups.select(end - values.str.len_chars()).to_series().cast(pl.Int64)
@@ -115,13 +125,13 @@ def _values_by_shape(
     return events.select(cells.alias(word)).to_series()
 
 
-def _patterns(word: str, is_given: bool) -> tuple[str, list[str]]:
+def _patterns(word: str, takes_words: bool) -> tuple[str, list[str]]:
     """Of what stands before the value; and of both together, the surer first."""
     if word == "address":
         return "", [_ADDRESS]
     name = _EDGE * word.isascii() + f"(?i:{re.escape(word)})"
     with_digit, with_any = f"{name}{_MARK}?{_ID}", f"{name}{_MARK}(?:{_FULL_NAME}|{_TOKEN})"
-    if not (is_given or _is_called_case(word)):
+    if not (takes_words or _is_called_case(word)):
         return f"{name}{_MARK}?", [with_digit]
     return f"{name}{_MARK}?", [with_digit, rf"{name} ?[=:] ?{_OPENING}{_TOKEN}", with_any]
 
