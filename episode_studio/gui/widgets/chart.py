@@ -33,7 +33,7 @@ from PySide6.QtWidgets import (
 
 from episode_studio.events.arrays import Bytes
 from episode_studio.gui import theme
-from episode_studio.gui.widgets import column_in, paint
+from episode_studio.gui.widgets import paint
 from episode_studio.gui.widgets.axis import Axis
 from episode_studio.gui.widgets.chart_axes import RIGHT_MARGIN, draw_across, draw_up, room_for_marks
 from episode_studio.gui.widgets.paint import LINE
@@ -67,6 +67,7 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
         self.setCacheMode(self.CacheModeFlag.CacheNone)  # the background holds the axes
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)  # items are few
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.across = self.up = Axis(0, 1)
         self._font = paint.plot_font(self.font())
         self._plot: Callable[[Chart], None] | None = None
@@ -386,8 +387,11 @@ class ChartPlot(paint.Plot):
     def __init__(self, chart: type[Chart] = Chart) -> None:
         super().__init__()
         self.chart = chart(self)
-        column_in(self).addWidget(self.chart)
         theme.signals.changed.connect(self.chart.replot_soon)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """With a layout, the whole window would be laid out anew whenever the chart appears."""
+        self.chart.resize(event.size())
 
     def paint_figure(self, painter: QPainter, rect: QRectF) -> None:
         if self.chart.isHidden():

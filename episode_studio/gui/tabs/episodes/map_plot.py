@@ -88,6 +88,7 @@ class MapPlot(ChartPlot):
         self._paint_anew()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
         self._paint_anew()
 
     def _paint_anew(self) -> None:

@@ -99,6 +99,7 @@ class GraphPlot(ChartPlot):
             self.chart.graph.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
         self.resized.emit()
 
     def tip_at(self, point: QPointF) -> str:
