@@ -18,6 +18,7 @@ Role = Qt.ItemDataRole
 
 _WIDEST_COLUMN = 220
 _MEASURED_ROWS = 30
+_ANSWERED = {Role.DisplayRole, Role.ToolTipRole, Role.ForegroundRole, Role.BackgroundRole}
 
 
 def role_colour(role: str, alpha: int = 255) -> QColor:
@@ -45,7 +46,7 @@ class _RowsModel(QAbstractTableModel):
     def __init__(self, parent: QTableView, missing: str) -> None:
         super().__init__(parent)
         self.frame = pl.DataFrame()
-        self.roles: Mapping[str, str] = {}
+        self.tints: list[str | None] = []  # the role of each column
         self._missing = missing
 
     def rowCount(self, parent: Index | None = None) -> int:
@@ -59,6 +60,8 @@ class _RowsModel(QAbstractTableModel):
         return self._missing if cell is None else str(cell)[:300].replace("\n", " ↵ ")
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role not in _ANSWERED:  # Qt asks for seven roles of every cell that it paints
+            return None
         row, column = index.row(), index.column()
         if role == Role.DisplayRole:
             return self.text(row, column)
@@ -66,7 +69,7 @@ class _RowsModel(QAbstractTableModel):
             return theme.plain(self.text(row, column))
         if role == Role.ForegroundRole and self.frame.item(row, column) is None:
             return theme.colour("danger")
-        if role == Role.BackgroundRole and (tint := self.roles.get(self.frame.columns[column])):
+        if role == Role.BackgroundRole and (tint := self.tints[column]):
             return role_colour(tint, 30)
         return None
 
@@ -100,9 +103,10 @@ class RowsView(QTableView):
 
     def show_rows(self, frame: pl.DataFrame, roles: Mapping[str, str]) -> int:
         """`roles` maps columns to their roles. Returns the width that would show all."""
-        if roles != self._model.roles or not frame.equals(self._model.frame):
+        tints = list(map(roles.get, frame.columns))
+        if tints != self._model.tints or not frame.equals(self._model.frame):
             self._model.beginResetModel()
-            self._model.frame, self._model.roles = frame, roles
+            self._model.frame, self._model.tints = frame, tints
             self._model.endResetModel()
         # Qt's own fitting asks for every role of every cell, which is slow on a wide file.
         metrics, total = self.fontMetrics(), 0
