@@ -35,6 +35,10 @@ STYLES = [
     ("{time} INFO New session {step}: session={key}", "session", "{key}"),
     ("{time} INFO Job {{{key}}} {step}", "job", "{key}"),
     ("{time} box app[{n}]: {step}", "process", "{n}"),
+    ("[{time}] [{name}] {step}", "first word", "{name}"),
+    ("{time} <{name}> {step}", "first word", "{name}"),
+    ("{time} {name}: {step}", "source", "{name}"),
+    ("{time} INFO {key} {step}", "first word", "{key}"),
 ]
 
 
@@ -103,6 +107,37 @@ def test_a_number_that_stays_in_the_label_is_no_case(read):
     rows = [row | {"n": row["n"] % 3} for row in stories(600)]
     log = read(written(rows, "{time}: Pump {n} {step}")).log
     assert (log.case_count, len(log.label_names)) == (1, 3 * len(STEPS))
+
+
+@pytest.mark.parametrize("line", ["{time} {name}: {step}", "{time} ({name}) {step}"])
+def test_a_few_names_that_are_set_apart_are_cases(read, line):
+    chance, turns = random.Random(0), dict.fromkeys(["ann", "bob", "eve", "dan"], 0)
+    rows = stories(300)
+    for row in rows:
+        turns[name := chance.choice(list(turns))] += 1
+        row.update(name=name, step=STEPS[turns[name] % len(STEPS)])
+    for text in (written(rows, line), [written(part, line) for part in (rows[:290], rows[290:])]):
+        log = read(text).log
+        assert (set(log.case_names), set(log.label_names)) == (set(turns), set(STEPS))
+    assert "ann packed in the store" in read(text, event=("first word", "template")).log.label_names
+
+
+def test_devices_that_only_open_and_shut_stay_in_the_label(read):
+    chance, turns = random.Random(0), dict.fromkeys(["Door", "Gate", "Hatch", "Lid"], 0)
+    rows = stories(300)
+    for row in rows:
+        turns[name := chance.choice(list(turns))] += 1
+        row.update(name=name, step=["was opened by hand", "is shut"][turns[name] % 2])
+    log = read(written(rows, "{time} {name}: {step}")).log
+    assert (log.case_count, len(log.label_names)) == (1, 8)
+
+
+def test_a_first_word_that_explains_nothing_is_the_case_if_named(read):
+    rows = [row | {"n": "abc"[index % 3]} for index, row in enumerate(stories(600, noise=1))]
+    text = written(rows, "{time} [{n}] {step}")
+    assert len(read(text).log.label_names) == 3 * len(STEPS)
+    log = read(text, case="first word").log
+    assert (set(log.case_names), set(log.label_names)) == ({*"abc"}, set(STEPS))
 
 
 def test_a_subject_of_the_first_lines_alone_is_no_case(read):

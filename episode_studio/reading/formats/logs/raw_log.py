@@ -96,11 +96,12 @@ def read_alike(tables: Sequence[Table]) -> list[Table]:
         return list(tables)
     label = labels_of if any(table.format_name == LABELLED for table in logs) else message_labels
     templates = label(pl.concat(table.frame["message"].cast(pl.String) for table in logs))
-    shared, start = {}, 0
-    for table, alike in zip(logs, with_one_subject(logs), strict=True):
+    alike, start = [], 0
+    for table in logs:
         own = templates.slice(start, table.frame.height)
-        shared[table] = replace(alike, frame=alike.frame.with_columns(template=own))
+        alike.append(replace(table, frame=table.frame.with_columns(template=own)))
         start += len(own)
+    shared = dict(zip(logs, with_one_subject(alike), strict=True))
     return [shared.get(table, table) for table in tables]
 
 

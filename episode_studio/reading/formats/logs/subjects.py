@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 
 from episode_studio.events.arrays import Longs
+from episode_studio.events.source import coded_text, texts_by_code
 from episode_studio.reading.formats.logs.line_format import MOST
 from episode_studio.reading.formats.logs.shapes import cells_at
 from episode_studio.reading.formats.table import Table
@@ -30,6 +31,8 @@ _REST = rf"(?:[-.:/+@]*{_LETTER}|,[0-9])*"  # so that `1,005` and `2024/17` stay
 _TOKEN, _ID = f"{_LETTER}{_REST}", f"-?(?:{_LETTER}+[-.:/+@]*)*[0-9]{_REST}"
 _FULL_NAME = r"\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)+"
 _ADDRESS = r"[0-9]+(?:\.[0-9]+){3}"
+_FIRST_WORD = "first word"  # a subject if it is set apart, as in `[ann] Paid`, or is an id
+_SET_APART = r"^(?:[\[(<][^ ]+[\])>]:?|[^ ]+:) +"
 _FIRST_LINES, _MOST_WORDS = 1000, 5
 _LEAST_GAIN = 0.1  # in foresight, which runs from 0 to 1
 _MOST_TIE = 0.3  # how far the label may follow from the subject
@@ -44,6 +47,8 @@ def with_subjects(
     frame = table.frame
 
     def column(word: str, *, takes_words: bool) -> pl.Series:
+        if word == _FIRST_WORD:
+            return _values(word, frame["message"])
         values = _values_by_shape(word, events, groups, takes_words=takes_words)
         return (
             _values(word, frame["message"], takes_words=takes_words) if values is None else values
@@ -57,7 +62,8 @@ def with_subjects(
                 values = column(word, takes_words=True)
             frame = frame.with_columns(values) if values.count() else frame
     table = replace(table, frame=frame)
-    return table if table.found.case or case is None else _with_case(table, case) or table
+    case = _FIRST_WORD if _FIRST_WORD in given else None if table.found.case else case
+    return (case and _with_case(table, case)) or table
 
 
 def with_one_subject(logs: Sequence[Table]) -> list[Table]:
@@ -75,17 +81,27 @@ def _with_case(table: Table, name: str) -> Table | None:
     values = frame[name] if name in frame else _values(name, frame["message"])
     if values.count() < MOST * len(values):
         return None
-    found = replace(table.found, case=(name,), no_case=False)
-    return replace(table, frame=frame if name in frame else frame.with_columns(values), found=found)
+    frame = frame.with_columns(values, _labels_beside(name, frame["template"]))
+    return replace(table, frame=frame, found=replace(table.found, case=(name,), no_case=False))
+
+
+def _labels_beside(subject: str, templates: pl.Series) -> pl.Series:
+    if subject != _FIRST_WORD:
+        return templates
+    rests = texts_by_code(templates).str.replace(_SET_APART, "").cast(coded_text())
+    return rests.gather(templates.to_physical()).alias(templates.name)
 
 
 def _subjects_in(first_rows: pl.DataFrame) -> tuple[list[str], str | None]:
     """The columns, or words of the messages, that are worth offering, and the case if one is."""
-    gains, all_labels = {}, _codes(first_rows["template"])
+    gains = {}
     for values in _candidates(first_rows):
-        labels, cases = all_labels[values.is_not_null().to_numpy()], _codes(values.drop_nulls())
+        texts = _labels_beside(values.name, first_rows["template"]).filter(values.is_not_null())
+        labels, cases = _codes(texts), _codes(values.drop_nulls())
         do_recur = 2 * len(cases) > len(values) and 2 <= cases.max() < 0.9 * len(cases)
-        if do_recur and _share_their_labels(cases, labels):
+        # `Door: open` and `Gate: shut` are better kept whole.
+        are_states = values.name == _FIRST_WORD and texts.n_unique() <= 3
+        if do_recur and not are_states and _share_their_labels(cases, labels):
             gain = _foresight(labels, cases) - _foresight(labels, np.zeros_like(cases))
             gains[values.name] = gain * (len(cases) >= MOST * len(values))
     least = max(_LEAST_GAIN, 2 / math.sqrt(max(first_rows.height, 1)))  # chance gives no more
@@ -102,6 +118,9 @@ def _foresight(labels: Longs, cases: Longs) -> float:
 
 def _values(word: str, messages: pl.Series, *, takes_words: bool = False) -> pl.Series:
     """Null where the word has no value."""
+    if word == _FIRST_WORD:
+        firsts = messages.cast(pl.String).str.extract(f"{_SET_APART}|^{_ID} ", 0)
+        return firsts.str.strip_chars("[(<>)]: ").alias(word)
     before, patterns = _patterns(word, takes_words)
     # Without groups, polars matches several times faster.
     found = (pl.lit(messages.cast(pl.String)).str.extract(each, 0) for each in patterns)
@@ -143,13 +162,13 @@ def _is_called_case(word: str) -> bool:
 
 def _candidates(rows: pl.DataFrame) -> Iterator[pl.Series]:
     """The fields of the lines, and the values after the words that most messages have."""
-    yield from (each for each in rows if re.fullmatch("process|prefix|field .*", each.name))
+    yield from (each for each in rows if re.fullmatch("process|prefix|source|field .*", each.name))
     messages = rows["message"].cast(pl.String)
     few = messages.gather_every(len(messages) // 60 | 1)  # odd, since two kinds may alternate
     words = few.str.extract_all(_NAME).list.eval(pl.element().str.to_lowercase()).list.unique()
     counts = words.explode().drop_nulls().alias("word").value_counts()
     usual = counts.filter(2 * pl.col("count") > len(few)).sort("count", "word", descending=True)
-    for word in ("address", *usual["word"].head(_MOST_WORDS)):
+    for word in ("address", *usual["word"].head(_MOST_WORDS), _FIRST_WORD):
         if find_column(word, rows.columns) is None and 2 * _values(word, few).count() > len(few):
             yield _values(word, messages)
 
