@@ -8,7 +8,7 @@ from typing import Literal
 from episode_studio.events.clock import unit_called
 from episode_studio.reading.options import ROLES
 from episode_studio.reading.roles.words import by_importance, kind, weights_for, words_of
-from episode_studio.reading.times.date_spellings import MONTH_CALLED, WEEKDAYS
+from episode_studio.reading.times.date_spellings import DAYS_CALLED, MONTH_CALLED
 
 Look = Literal["blank", "number", "time", "text"]
 
@@ -32,8 +32,7 @@ _TIME = re.compile(
     r"\d:\d\d|^\d\d?(h\d\d| ?[apAP][mM])$|\d[-/.年]\d\d?[-/.月]\d|\d{8}T\d{4}|^\d{4}-\d\d$"
 )
 _WORDS_IN_TIMES = re.compile(
-    f"({WEEKDAYS.lower()}).*"
-    r"|.|[ap]m|st|nd|rd|th|at|of|de|um|uhr|days?|utc|gmt|.{1,3}[tz]"
+    r".|[ap]m|st|nd|rd|th|at|of|de|um|uhr|days?|utc|gmt|.{1,3}[tz]"
     r"|[上下]午|午[前後]|오[전후]"
 )
 
@@ -90,8 +89,8 @@ def look_of(cell: str) -> Look:
     if len(cell) > 80:
         return "text"
     words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[\dZ])(\[.*\]| \(.*\))$", "", cell).lower())
-    others = [word for word in words if word not in MONTH_CALLED]
-    has_month = len(others) < len(words) and any(letter.isdigit() for letter in cell)
+    others = [word for word in words if word not in MONTH_CALLED and word not in DAYS_CALLED]
+    has_month = any(word in MONTH_CALLED for word in words) and any(map(str.isdigit, cell))
     if (has_month or _TIME.search(cell)) and all(map(_WORDS_IN_TIMES.fullmatch, others)):
         return "time"
     return "number" if _NUMBER.fullmatch(cell) else "text"

@@ -33,6 +33,15 @@ MONTHS, WEEKDAYS = "|".join(_MONTHS), "Mon|Tue|Wed|Thu|Fri|Sat|Sun"  # as patter
 MONTH_CALLED = {word: month for month, words in _MONTHS.items() for word in words.split()} | {
     month.lower(): month for month in _MONTHS
 }
+_DAYS = (
+    "mon tue tues wed thu thur thurs fri sat sun monday tuesday wednesday thursday friday saturday "
+    "sunday mo di mi do fr sa so montag dienstag mittwoch donnerstag freitag samstag sonntag "
+    "lun mer jeu ven sam dim lundi mardi mercredi jeudi vendredi samedi dimanche "
+    "mié jue vie sáb dom lunes martes miércoles jueves viernes sábado domingo "
+    "gio sab lunedì martedì mercoledì giovedì venerdì sabato domenica seg ter qua qui sex "
+    "ma wo vr za zo maandag dinsdag woensdag donderdag vrijdag zaterdag zondag"
+)
+DAYS_CALLED = _DAYS.split()  # all but `mar`, which is also a month
 _ZONES = {
     "+0000": "UTC GMT UT WET",
     "+0100": "CET MEZ BST WEST",
@@ -58,7 +67,8 @@ _REWRITES: tuple[Rewrite, ...] = (
     (r"([\dZ])(\[[A-Za-z_/]+\]| \([A-Za-z ]+\))$", "${1}"),  # a zone's name after its offset
     (r"^[\s\[']+|[\s\]']+$", ""),
     (r"\s\s+|[^\S ]", " "),
-    (rf"(?i)^({WEEKDAYS})[a-z]*\.?,? ", ""),
+    (rf"(?i)^(?:(?:{'|'.join(DAYS_CALLED)})\.?,? |mar\.?,? ((?:\d+ )?[^\W\d]{{3}}))", "${1}"),
+    (r"(:\d\d), ", "${1} "),
     (r"(\d)(st|nd|rd|th)\b", "${1}"),
     (r" (at|of|de|um|à|-) ", " "),
     (r"(\d+)[年년] ?(\d+)[月월] ?(\d+)[日일] ?", "${1}-${2}-${3} "),
@@ -148,7 +158,7 @@ def spelling_of(example: str, order: str) -> Spelling | None:
     """`order` is one of ORDERS, and matters only where the example leaves it open."""
     if len(example) > 80:
         return None
-    words = re.findall(r"[^\W\d_]+", example)
+    words = sorted(re.findall(r"[^\W\d_]+", example), key=len, reverse=True)  # mars before mar
     months = [(rf"{w}\.?", MONTH_CALLED[w.lower()]) for w in words if w.lower() in MONTH_CALLED]
     zones = [(rf"([\d ]){w}\b", "${1}" + OFFSET_OF_ZONE[w]) for w in words if w in OFFSET_OF_ZONE]
     text, needed = example, []

@@ -4,12 +4,15 @@ from collections.abc import Iterable
 
 import polars as pl
 
+from episode_studio.events.source import coded
 from episode_studio.reading.formats.logs.keyed_values import MESSAGE_KEYS, Keys, start_of_record
 from episode_studio.reading.formats.logs.line_format import LineFormat
 from episode_studio.reading.formats.logs.messages import message_labels, with_messages_below
 from episode_studio.reading.formats.logs.shapes import SHAPE, cells_at
 from episode_studio.reading.formats.table import Damaged, distinct_names
 from episode_studio.reading.roles.clues import TIME_WORDS, look_of, weight_of
+
+_ESCAPE = r"\\[u0][0-9a-f]{4}"  # as JSON spells other letters, in a shape
 
 
 def keyed_columns(
@@ -22,7 +25,7 @@ def keyed_columns(
     for key, name in _names_of(form, taken).items():
         within, values = form.keys.values(key, records)
         cells = cells_at(values.alias(name), start + within, is_event)
-        if values.str.contains(r"\\[u0][0-9a-f]{4}").any():  # as JSON spells other letters
+        if values.str.contains(_ESCAPE).any():
             cells = ('"' + cells.cast(pl.String) + '"').str.json_path_match("$").fill_null(cells)
         if key.lower() in MESSAGE_KEYS:
             messages = values.fill_null(messages)
@@ -35,6 +38,15 @@ def keyed_columns(
                 cells = pl.lit(labels).gather(SHAPE).fill_null(cells)
         columns[name] = cells
     return columns, messages
+
+
+def with_escaped_messages_labelled(frame: pl.DataFrame, shapes: pl.Series) -> pl.DataFrame:
+    """A shape has lost the digits of an escape, so the labels must come from the messages."""
+    names = [name for name in frame.columns if name.lower() in MESSAGE_KEYS]
+    if not (names and shapes.str.contains(_ESCAPE).any()):
+        return frame
+    labels = message_labels(frame[names[-1]].cast(pl.String)).cast(pl.String)
+    return frame.with_columns(template=coded(labels.fill_null(frame["template"].cast(pl.String))))
 
 
 def with_keys_below(frame: pl.DataFrame, form: LineFormat) -> pl.DataFrame:

@@ -22,6 +22,7 @@ class LineFormat:
     is_web: bool = False  # the messages are mostly requests
     has_labels: bool = False  # the messages that recur are not masked
     has_message_below: bool = False  # the line with the time does not say what happened
+    has_message_above: bool = False  # the two lines are swapped, so that it is below
     omits_same_time: bool = False  # an event without a time has that of the one above
     keys: Keys | None = None  # each gives a column
     time_key: str | None = None  # if the time is among them, and so they fill the whole line

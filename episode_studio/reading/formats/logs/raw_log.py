@@ -11,6 +11,7 @@ from episode_studio.reading.formats.logs.keyed_columns import (
     doubled_entries,
     keyed_columns,
     may_be_time,
+    with_escaped_messages_labelled,
     with_keys_below,
 )
 from episode_studio.reading.formats.logs.line_format import LineFormat
@@ -43,6 +44,8 @@ def read_raw_log(
         starts_event = starts_event.gather(lines["shape"].to_physical())
         if form.omits_same_time and form.has_message_below:  # the time has a line of its own
             starts_event &= ~starts_event.shift(fill_value=False)
+        if form.has_message_above:
+            lines, starts_event = _with_times_first(lines, starts_event)
         events = lines.filter(starts_event)
     frame = events.lazy().select(fields).collect()
     if events is not lines:
@@ -51,6 +54,8 @@ def read_raw_log(
         frame = frame.with_columns(pl.col("time").cast(pl.String).replace("", None).forward_fill())
     if form.has_message_below:
         frame = with_keys_below(frame, form) if form.keys else with_messages_below(frame)
+    elif form.keys and form.event == "template":
+        frame = with_escaped_messages_labelled(frame, shapes)
     if form.has_labels:
         frame = frame.with_columns(template=labels_of(frame["message"]))
     if form.time_key and form.time_key not in frame:
@@ -125,6 +130,15 @@ def _columns(
         templates = request_labels(messages) if form.is_web else message_labels(messages)
         columns["template"] = pl.lit(templates).gather(SHAPE)
     return [columns[name].alias(name) for name in sorted(columns, key=lambda each: each != "time")]
+
+
+def _with_times_first(lines: pl.DataFrame, is_time: pl.Series) -> tuple[pl.DataFrame, pl.Series]:
+    """Each time changes places with the message above it."""
+    is_filled = lines["text"].str.contains(r"\S")
+    lines, is_time = lines.filter(is_filled), is_time.filter(is_filled)
+    moves = is_time & ~is_time.shift(fill_value=True)
+    order = pl.int_range(len(moves), eager=True) - moves + moves.shift(-1, fill_value=False)
+    return lines[order], is_time.gather(order)
 
 
 def _with_further_lines(

@@ -3,6 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import polars as pl
 
 from episode_studio.reading.formats.header import RULE
 from episode_studio.reading.formats.logs.fields import ADDRESS, LEVEL, after_the_time, are_messages
@@ -20,9 +24,10 @@ from episode_studio.reading.formats.logs.line_times import (
     AFTER_TIME,
     BEFORE_TIME,
     EPOCH,
-    TIMES,
     start_with_time,
+    time_patterns,
 )
+from episode_studio.reading.formats.logs.templates import templates_of
 from episode_studio.reading.roles.clues import look_of, names_a_role
 
 _LEADING_VALUE = r"^([\[(]? *)(?P<prefix>[0-9](?:[-+0-9/.:T ]*[0-9Z])?)([\])]?[ \t,;:|-]+)"
@@ -33,7 +38,9 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     """None if the lines hold neither times nor keys."""
     lines = [line[:1000] for line in lines if line.strip()]
     unindented = [line for line in lines if not line.startswith(("\t", "  "))]
-    found = start_with_time([line for line in unindented if re.search(r"\d[:.\d]{3}", line)])
+    times = time_patterns(lines)
+    may_be_timed = [line for line in unindented if re.search(r"\d[:.\d]{3}", line)]
+    found = start_with_time(may_be_timed, times)
     if found is None and not half_match(lines, _LEADING_VALUE):
         return keyed_records(lines)
     if found is None:
@@ -48,7 +55,7 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     for form in standard_formats(time):
         if count_of(lines, form.pattern) >= max(MOST * len(places), fewest):
             return form
-    if records := keyed_records(lines, [each.replace(r"\d", "[0-9]") for each in TIMES]):
+    if records := keyed_records(lines, [each.replace(r"\d", "[0-9]") for each in times]):
         return records
     if len(places) < fewest:
         return None
@@ -65,8 +72,9 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     if most_match(below, f"({JAVA_LEVEL}): "):
         return LineFormat(f"{start}(?P<source>.*)(?P<message>)", has_message_below=True)
     has_further = not most_match(below[:-1], f"{start}|{RULE}")
-    if has_further and most_match(rests, "$"):
-        return LineFormat(f"{start}(?P<message>.*)", unless_a_table, has_message_below=True)
+    if most_match(rests, "$") and ((above := _starts_with_a_message(lines, start)) or has_further):
+        form = LineFormat(f"{start}(?P<message>.*)", unless_a_table, has_message_below=True)
+        return replace(form, has_message_above=above)
     if not has_header and (keyed := keyed_messages(start, rests)):
         return keyed
     prefixes = [re.split(time, line)[0] for line in timed]
@@ -82,6 +90,15 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
             return None  # a cell before the label, as in `10:05 17 Add to cart`
     pattern = f"{start}{fields}(?P<message>.*)"
     return LineFormat(pattern, is_log or unless_a_table, is_web=is_web)
+
+
+def _starts_with_a_message(lines: Sequence[str], start: str) -> bool:
+    """Whether times and messages alternate, and the line above the first time is no title."""
+    lines = ["", *(line for line in lines if not re.match(RULE, line))]
+    places = [index for index, found in enumerate(map(re.compile(start).match, lines)) if found]
+    first, *others = templates_of(pl.Series([lines[index - 1] for index in places]))
+    steps = [later - earlier for earlier, later in pairwise(places)]
+    return first is not None and first in others and steps.count(2) >= MOST * len(steps)
 
 
 def _has_header(above: Sequence[str]) -> bool:
