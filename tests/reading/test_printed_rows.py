@@ -231,33 +231,6 @@ def test_a_label_on_its_own_line_goes_with_its_own_time(events, line, title):
     assert events(title + printed(line)) == expected
 
 
-# As `date` and spreadsheets write them: a spelling, the days from Monday, February and March.
-LOCAL_DATES = [
-    ("{w} {t.day:2} {m} {t:%T} CET {t.year}", "Mon Tue Wed Thu Fri Sat Sun", "Feb Mar"),
-    ("{w} {t.day}. {m} {t:%T} CET {t.year}", "Mo Di Mi Do Fr Sa So", "Feb Mär"),
-    ("{w}., {t:%d.%m.%Y %T} MEZ", "Mo Di Mi Do Fr Sa So", "- -"),
-    ("{w}. {t:%d} {m} {t.year} {t:%T} CET", "lun mar mer jeu ven sam dim", "févr. mars"),
-    ("{w} {m} {t.day:2} {t:%T} CET {t.year}", "lun mar mié jue vie sáb dom", "feb mar"),
-    ("{w} {t.day} {m} {t.year}, {t:%T}, CET", "lun mar mer gio ven sab dom", "feb mar"),
-    ("{w} {t:%d} {m} {t.year} {t:%T} +01", "seg ter qua qui sex sáb dom", "fev mar"),
-    ("{t.day}. {m} {t.year} um {t:%T} +0100", "- - - - - - -", "Februar März"),
-    ("{m} {t.day}, {t.year} at {t:%I:%M:%S %p} CET", "- - - - - - -", "February March"),
-]
-
-
-@pytest.mark.parametrize("line", ["{} {}", "{}: {}", "[{}] INFO {}", "{};{}"])
-@pytest.mark.parametrize(("spelling", "days", "months"), LOCAL_DATES)
-def test_dates_with_names_are_read_whole_in_any_language(events, spelling, days, months, line):
-    draw, text, expected = random.Random(0), "", []
-    for n in range(120):
-        time = datetime(2023, 2, 23) + timedelta(seconds=9001 * n)
-        names = {"w": days.split()[time.weekday()], "m": months.split()[time.month - 2]}
-        label = draw.choice(["Door closed", "Alarm set", "Alarm ended by key", "Door opened"])
-        text += line.format(spelling.format(t=time, **names), label) + "\n"
-        expected.append((str(time - timedelta(hours=1)), label))
-    assert events(text) == expected
-
-
 def test_escaped_letters_in_a_message_stay_in_its_label(events):
     said = dict(zip(STEPS, ["登录", "加入购物车", "Tür zu", "Café"], strict=True))
     lines = [(row["t"], f"{said[row['m']]} {row['n']}", row["u"]) for row in rows("%F %T")]

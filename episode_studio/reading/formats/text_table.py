@@ -62,7 +62,7 @@ def read_text_table(text: Text, options: ReadOptions, job: Job, *, whole: bool) 
     is_table = delimiter is not None or are_numbered or _has_header(lines)
     if options.layout == "log" or (is_open and not is_table):
         form = line_format(lines_of(plain(text.head_lines.encode()).decode(), _LOG_LINES))
-        if options.layout or (form and form.is_log):
+        if options.layout or (form and form.is_log and not form.may_be_case):
             return read_raw_log(text, form or UNTIMED, options.case, job, whole=whole)
     if options.layout == "lines" or (
         is_open and {*options.time, *options.event} <= {"step", "event"}
@@ -70,6 +70,8 @@ def read_text_table(text: Text, options: ReadOptions, job: Job, *, whole: bool) 
         sequences = lines_of_labels(lines, delimiter, options)
         if sequences is not None:
             return read_lines(text, sequences, job, whole=whole)
+    if form and form.is_log:
+        return read_raw_log(text, form, options.case, job, whole=whole)
     layout = _layout(lines, delimiter, options.header_row)
     is_steady = layout.top.width > 1 and layout.top.typed and not layout.has_message
     if form and form.is_log is None and not is_steady:

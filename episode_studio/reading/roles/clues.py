@@ -8,7 +8,7 @@ from typing import Literal
 from episode_studio.events.clock import unit_called
 from episode_studio.reading.options import ROLES
 from episode_studio.reading.roles.words import by_importance, kind, weights_for, words_of
-from episode_studio.reading.times.date_spellings import DAYS_CALLED, MONTH_CALLED
+from episode_studio.reading.times.date_spellings import DAYS_CALLED, FILLERS, MONTH_CALLED
 
 Look = Literal["blank", "number", "time", "text"]
 
@@ -29,11 +29,12 @@ _MEASURES = kind("measure") | DURATION_WORDS | {"index", "idx"}
 _TELLING = {word for each in _ROLE_WORDS[1:] for word in each if each[word] > 1} - {"name", "code"}
 _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?([mnuµ]?s|sec|min|h)?")
 _TIME = re.compile(
-    r"\d:\d\d|^\d\d?(h\d\d| ?[apAP][mM])$|\d[-/.年]\d\d?[-/.月]\d|\d{8}T\d{4}|^\d{4}-\d\d$"
+    r"\d:\d\d|^\d\d?(h\d\d| ?[apAP][mM])$|\d[-/.年]\d\d?[-/.月]\d|\d{8}[T_]\d{4}|^\d{4}-\d\d$"
+    r"|^\d{4}_\d\d_\d\d"
 )
 _WORDS_IN_TIMES = re.compile(
-    r".|[ap]m|st|nd|rd|th|at|of|de|um|uhr|days?|utc|gmt|.{1,3}[tz]"
-    r"|[上下]午|午[前後]|오[전후]"
+    f"{'|'.join(FILLERS).lower()}|.|[ap]m|st|nd|rd|th|days?|utc|gmt|.{{1,3}}[tz]"
+    "|[上下]午|午[前後]|오[전후]|(星期|周)."
 )
 
 

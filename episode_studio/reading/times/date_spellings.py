@@ -16,18 +16,18 @@ UTC_OFFSET = "^(UTC|GMT)?[+-][01][0-9]:(00|30|45)$"  # alone in a cell
 Rewrite = tuple[str, str]  # a pattern that means the same to Python and to polars; its replacement
 
 _MONTHS = {
-    "Jan": "january januar jänner janvier janv enero ene gennaio gen januari janeiro",
-    "Feb": "february februar février févr fév febrero febbraio februari fevereiro fev",
-    "Mar": "march märz mär mrz mars marzo maart mrt março",
-    "Apr": "april avril avr abril abr aprile",
-    "May": "mai mayo maggio mag mei maio maj",
-    "Jun": "june juni juin junio giugno giu junho",
-    "Jul": "july juli juillet juil julio luglio lug julho",
-    "Aug": "august août agosto ago augustus",
-    "Sep": "september sept septembre septiembre settembre set setembro",
-    "Oct": "october oktober okt octobre octubre ottobre ott outubro out",
-    "Nov": "november novembre noviembre novembro",
-    "Dec": "december dezember dez décembre déc diciembre dic dicembre dezembro",
+    "Jan": "january янв января januar jänner janvier janv enero ene gennaio gen januari janeiro",
+    "Feb": "february фев февраля februar février févr fév febrero febbraio februari fevereiro fev",
+    "Mar": "march мар марта märz mär mrz mars marzo maart mrt março",
+    "Apr": "april апр апреля avril avr abril abr aprile",
+    "May": "май мая mai mayo maggio mag mei maio maj",
+    "Jun": "june июн июня juni juin junio giugno giu junho",
+    "Jul": "july июл июля juli juillet juil julio luglio lug julho",
+    "Aug": "august авг августа août agosto ago augustus",
+    "Sep": "september сен сентября sept septembre septiembre settembre set setembro",
+    "Oct": "october окт октября oktober okt octobre octubre ottobre ott outubro out",
+    "Nov": "november ноя ноября novembre noviembre novembro",
+    "Dec": "december дек декабря dezember dez décembre déc diciembre dic dicembre dezembro",
 }
 MONTHS, WEEKDAYS = "|".join(_MONTHS), "Mon|Tue|Wed|Thu|Fri|Sat|Sun"  # as patterns
 MONTH_CALLED = {word: month for month, words in _MONTHS.items() for word in words.split()} | {
@@ -39,9 +39,10 @@ _DAYS = (
     "lun mer jeu ven sam dim lundi mardi mercredi jeudi vendredi samedi dimanche "
     "mié jue vie sáb dom lunes martes miércoles jueves viernes sábado domingo "
     "gio sab lunedì martedì mercoledì giovedì venerdì sabato domenica seg ter qua qui sex "
-    "ma wo vr za zo maandag dinsdag woensdag donderdag vrijdag zaterdag zondag"
+    "ma wo vr za zo maandag dinsdag woensdag donderdag vrijdag zaterdag zondag пн вт ср чт пт сб вс"
 )
 DAYS_CALLED = _DAYS.split()  # all but `mar`, which is also a month
+FILLERS = ("at", "on", "of", "de", "um", "à", "klo", "Uhr", "T", "@", "-")  # between a date's parts
 _ZONES = {
     "+0000": "UTC GMT UT WET",
     "+0100": "CET MEZ BST WEST",
@@ -67,10 +68,13 @@ _REWRITES: tuple[Rewrite, ...] = (
     (r"([\dZ])(\[[A-Za-z_/]+\]| \([A-Za-z ]+\))$", "${1}"),  # a zone's name after its offset
     (r"^[\s\[']+|[\s\]']+$", ""),
     (r"\s\s+|[^\S ]", " "),
-    (rf"(?i)^(?:(?:{'|'.join(DAYS_CALLED)})\.?,? |mar\.?,? ((?:\d+ )?[^\W\d]{{3}}))", "${1}"),
+    (rf"(?i)(^| )\(?(?:{'|'.join(DAYS_CALLED)}|星期.|周.)\.?\)?,? ", "${1}"),
+    (r"(?i)^mar\.?,? ((?:\d+ )?[^\W\d]{3})", "${1}"),
     (r"(:\d\d), ", "${1} "),
     (r"(\d)(st|nd|rd|th)\b", "${1}"),
-    (r" (at|of|de|um|à|-) ", " "),
+    (f" ({'|'.join(FILLERS)}) ", " "),
+    (r"(\d)[时時h](\d\d?)[分m](\d\d?)[秒s]$", "${1}:${2}:${3}"),
+    (r"^(\d{4})_(\d\d)_(\d\d)", "${1}-${2}-${3}"),
     (r"(\d+)[年년] ?(\d+)[月월] ?(\d+)[日일] ?", "${1}-${2}-${3} "),
     (r" (?:上午|午前|오전) ?([\d:.]+)$", " ${1} AM"),
     (r" (?:下午|午後|오후) ?([\d:.]+)$", " ${1} PM"),
@@ -83,7 +87,7 @@ _REWRITES: tuple[Rewrite, ...] = (
     (r"^(\d{14})(\d{3})$", "${1}.${2}"),
     (r"^(\d{8})(\d{4})", "${1} ${2}"),
     (_DAY + r"(\d\d)(\d\d)(\d\d)", "${1} ${2}:${3}:${4}"),
-    (_DAY + r"(\d\d?)[-. ](\d\d?)[-. ](\d\d?)\b", "${1} ${2}:${3}:${4}"),
+    (_DAY + r"(\d\d?)[-._ ](\d\d?)[-._ ](\d\d?)\b", "${1} ${2}:${3}:${4}"),
     (_DAY + r"(\d\d)(\d\d)(Z?)$", "${1} ${2}:${3}${4}"),
     (_DAY + r"(\d\d?)[-. h](\d\d?)$", "${1} ${2}:${3}"),
     (_DAY + r"(\d\d?)$", "${1} ${2}:00"),

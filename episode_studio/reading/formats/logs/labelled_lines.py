@@ -24,7 +24,7 @@ _NO_LABEL = r'$|[,;]|[-/.\dT]*\d:\d\d|.*([\t|"]|  |[,;](\S|$)|(^| )\d+[-/.]\d+[-
 
 def labelled_lines(time: str, lines: Sequence[str]) -> LineFormat | None:
     """Lines of a time and one text, such as `10:05:00: Door open` or `Reset at 10:05:00`."""
-    stamp, after = rf"([\[(<]?)(?P<time>{time})", rf"([\])>]?(?: *{_MARK} |:)? *)"
+    stamp, after = rf"([\[(<]?(?:[tT] ?= ?)? *)(?P<time>{time})", rf"([\])>]?(?: *{_MARK} |:)? *)"
     number = "[0-9]+[.)]?" if _are_numbered(lines) else "[0-9]+[.)]"
     time_first = rf"^( *(?:(?:[-*•]|{number}) +)?){stamp}{after}(?P<message>.*)"
     time_last = rf"^(?P<message>[^ ](?:.*?[^ ])??)((?: at| on| *{_MARK})? +){stamp}([\])>.]?)"

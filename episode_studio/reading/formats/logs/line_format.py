@@ -19,6 +19,7 @@ class LineFormat:
     pattern: str
     is_log: bool | None = True  # False: rather a table. None: unless the lines make one
     event: str = "template"  # the column of the labels; empty if it is to be guessed
+    may_be_case: bool = False  # what starts a line may rather name the sequence that follows
     is_web: bool = False  # the messages are mostly requests
     has_labels: bool = False  # the messages that recur are not masked
     has_message_below: bool = False  # the line with the time does not say what happened

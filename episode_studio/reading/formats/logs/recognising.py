@@ -23,11 +23,15 @@ from episode_studio.reading.formats.logs.line_format import (
 from episode_studio.reading.formats.logs.line_times import (
     AFTER_TIME,
     BEFORE_TIME,
-    EPOCH,
     start_with_time,
-    time_patterns,
 )
 from episode_studio.reading.formats.logs.templates import templates_of
+from episode_studio.reading.formats.logs.time_patterns import (
+    BULLET,
+    EPOCH,
+    leading_time,
+    time_patterns,
+)
 from episode_studio.reading.roles.clues import look_of, names_a_role
 
 _LEADING_VALUE = r"^([\[(]? *)(?P<prefix>[0-9](?:[-+0-9/.:T ]*[0-9Z])?)([\])]?[ \t,;:|-]+)"
@@ -37,16 +41,21 @@ _SAMPLE_LINES = 150
 def line_format(lines: Sequence[str]) -> LineFormat | None:
     """None if the lines hold neither times nor keys."""
     lines = [line[:1000] for line in lines if line.strip()]
-    unindented = [line for line in lines if not line.startswith(("\t", "  "))]
+    unindented = _unindented(lines)
     times = time_patterns(lines)
     may_be_timed = [line for line in unindented if re.search(r"\d[:.\d]{3}", line)]
     found = start_with_time(may_be_timed, times)
-    if found is None and not half_match(lines, _LEADING_VALUE):
-        return keyed_records(lines)
-    if found is None:
-        rests = [line[each.end() :] for line in lines if (each := re.match(_LEADING_VALUE, line))]
-        return keyed_messages(_LEADING_VALUE, rests)
-    before, time = found
+    if found:
+        return _with_time(lines, *found, times)
+    keyed = _keyed_without_a_clock(lines)
+    leading = None if keyed else leading_time(unindented)
+    form = _with_time(lines, f"({BULLET})", leading, times) if leading else None
+    return replace(form, may_be_case=True) if form else keyed
+
+
+def _with_time(lines: list[str], before: str, time: str, times: list[str]) -> LineFormat | None:
+    """`before` and `time` are patterns, and `times` all those that a time may have."""
+    unindented = _unindented(lines)
     is_epoch, time = time == EPOCH, time.replace(r"\d", "[0-9]")
     # Once the time is known, it may have text right behind it.
     start = f"^{before}({BEFORE_TIME})(?P<time>{time})({AFTER_TIME}|:?)"
@@ -87,9 +96,20 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
         if labelled := labelled_lines(time, lines):
             return labelled
         if not has_further and most_match(timed, f"[0-9]+ +{time} |(?>{time}) +{CODE}"):
-            return None  # a cell before the label, as in `10:05 17 Add to cart`
+            unless_a_table = False  # a cell before the label, as in `10:05 17 Add to cart`
     pattern = f"{start}{fields}(?P<message>.*)"
     return LineFormat(pattern, is_log or unless_a_table, is_web=is_web)
+
+
+def _unindented(lines: Sequence[str]) -> list[str]:
+    return [line for line in lines if not line.startswith(("\t", "  "))]
+
+
+def _keyed_without_a_clock(lines: Sequence[str]) -> LineFormat | None:
+    if not half_match(lines, _LEADING_VALUE):
+        return keyed_records(lines)
+    rests = [line[each.end() :] for line in lines if (each := re.match(_LEADING_VALUE, line))]
+    return keyed_messages(_LEADING_VALUE, rests)
 
 
 def _starts_with_a_message(lines: Sequence[str], start: str) -> bool:

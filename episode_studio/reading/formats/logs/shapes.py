@@ -33,8 +33,8 @@ def plain(block: bytes) -> bytes:
     """Without a terminal's colours, no-break spaces, or the zero bytes that a crash leaves."""
     if b"\x1b" in block:
         block = re.sub(rb"\x1b\[[0-9;]*[mK]", b"", block)
-    if b"\xc2" in block:
-        block = block.replace("\xa0".encode(), b" ")
+    for space in ("\xa0".encode(), "\u202f".encode()):
+        block = block.replace(space, b" ") if space[:1] in block else block
     return block.replace(b"\0", b"") if b"\0" in block else block
 
 

@@ -1,0 +1,129 @@
+"""A time that is read in a table's cell is read alike in a log's line."""
+
+import random
+from datetime import datetime, timedelta
+from itertools import cycle
+
+import pytest
+
+TIMES = [datetime(2023, 2, 23) + timedelta(seconds=9001 * n) for n in range(120)]
+LABELS = ["Door closed", "Alarm set", "Alarm ended by key", "Door opened"]
+LINES = ["{} {}", "{} - {}", "[{}] INFO {}", "{};{}"]
+
+# All an hour ahead of UTC: a spelling, the days from Monday, and February and March.
+WITH_NAMES = [
+    ("{w} {t.day:2} {m} {t:%T} CET {t.year}", "Mon Tue Wed Thu Fri Sat Sun", "Feb Mar"),
+    ("{w} {t.day}. {m} {t:%T} CET {t.year}", "Mo Di Mi Do Fr Sa So", "Feb Mär"),
+    ("{w}., {t:%d.%m.%Y %T} MEZ", "Mo Di Mi Do Fr Sa So", "- -"),
+    ("{w}. {t:%d} {m} {t.year} {t:%T} CET", "lun mar mer jeu ven sam dim", "févr. mars"),
+    ("{w} {m} {t.day:2} {t:%T} CET {t.year}", "lun mar mié jue vie sáb dom", "feb mar"),
+    ("{w} {t.day} {m} {t.year}, {t:%T}, CET", "lun mar mer gio ven sab dom", "feb mar"),
+    ("{w} {t:%d} {m} {t.year} {t:%T} +01", "seg ter qua qui sex sáb dom", "fev mar"),
+    ("{w} {t:%d} {m} {t.year} {t:%T} CET", "Пн Вт Ср Чт Пт Сб Вс", "фев мар"),
+    ("{t:%Y}年 {t:%m}月 {t:%d}日 星期{w} {t:%T} CET", "一 二 三 四 五 六 日", "- -"),
+    ("{t.day}. {m} {t.year} um {t:%T} +0100", "- - - - - - -", "Februar März"),
+    ("{t:%a %b %d %Y %T} GMT+0100 (Central European Standard Time)", "- - - - - - -", "- -"),
+    ("{t:%F %T}.000 +0100 CET", "- - - - - - -", "- -"),
+    ("{t:%F %T} UTC+1", "- - - - - - -", "- -"),
+    ("{t:%FT%T}+01:00[Europe/Berlin]", "- - - - - - -", "- -"),
+]
+SPELLINGS = [
+    "{t.month}/{t.day}/{t:%Y, %I:%M:%S}\u202f{t:%p}",
+    "{t:%d/%m/%Y %I:%M:%S} {half}m",
+    "{t:%d/%m/%Y %I:%M:%S} {half}. m.",
+    "{t:%B} {t.day}th {t:%Y, %I:%M:%S} {half}m",
+    "{t:%A, %B %d, %Y at %I:%M:%S %p}",
+    "{t:%d-%b-%y %I.%M.%S.000000 %p}",
+    "{t.year}年{t.month}月{t.day}日 {t:%H}时{t:%M}分{t:%S}秒",
+    "{t.year}/{t.month}/{t.day} ({t:%A}) {t.hour}:{t.minute}:{t.second}",
+    "{t.day}.{t.month}.{t.year} klo {t:%H.%M.%S}",
+    "{t:%Y. %m. %d. %T}",
+    "{t:%Y %b %d %T}",
+    "{t:%b %d, %Y @ %T}",
+    "{t:%Y%m%d_%H%M%S}",
+    "{t:%Y_%m_%d_%H_%M_%S}",
+    "{t:%F %Hh%Mm%Ss}",
+    "{t:%F %T} (UTC)",
+]
+
+
+def check(events, line, stamps, times):
+    labels = random.Random(0).choices(LABELS, k=len(times))
+    text = "".join(line.format(*each) + "\n" for each in zip(stamps, labels, strict=True))
+    assert [(time[:19], label) for time, label in events(text)] == [
+        (str(time), label) for time, label in zip(times, labels, strict=True)
+    ]
+
+
+@pytest.mark.parametrize("line", LINES)
+@pytest.mark.parametrize(("spelling", "days", "months"), WITH_NAMES)
+def test_names_and_zones(events, spelling, days, months, line):
+    days, months = days.split(), months.split()
+    stamps = [spelling.format(t=t, w=days[t.weekday()], m=months[t.month - 2]) for t in TIMES]
+    check(events, line, stamps, [time - timedelta(hours=1) for time in TIMES])
+
+
+@pytest.mark.parametrize("line", LINES)
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_spellings(events, spelling, line):
+    check(events, line, [spelling.format(t=t, half="ap"[t.hour // 12]) for t in TIMES], TIMES)
+
+
+@pytest.mark.parametrize("line", LINES[:3])
+def test_a_clock_before_its_date(events, line):
+    check(events, line, [f"{t:%T on %d/%m/%Y}" for t in TIMES], TIMES)
+
+
+@pytest.mark.parametrize("line", ["{}: {}", "{} - {}", "[{}] {}", "[{}] INFO {}", "- {}: {}"])
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        *("{d:%F}", "{d:%b %d, %Y}", "{d:%a %d %B %Y}", "{d.day}. {d.month}. {d.year}"),
+        *("{t:%H:%M}", "{t:%Hh%M}", "{t:%I:%M %p}", "{t.hour}:{t.minute}:{t.second}"),
+        *("{n}", "{n}.25", "{n}000 ms", "{n}000000"),
+    ],
+)
+def test_a_day_a_minute_or_a_number_that_starts_the_lines(events, spelling, line):
+    draw, start = random.Random(0), TIMES[0]
+    rows = [
+        (spelling.format(n=n, d=start + timedelta(n), t=start + timedelta(0, 367 * n)), label)
+        for n, label in zip(sorted(draw.sample(range(1, 200), 120)), cycle(LABELS))
+    ]
+    table = "time;event\n" + "".join("{};{}\n".format(*row) for row in rows)
+    assert events("".join(line.format(*row) + "\n" for row in rows)) == events(table)
+
+
+def test_rising_numbers_before_sequences_name_their_cases(read):
+    draw = random.Random(0)
+    steps = (draw.choices(["view", "add", "pay"], k=draw.randint(2, 7)) for _ in TIMES)
+    log = read("".join(f"{1000 + 3 * n}: {' '.join(each)}\n" for n, each in enumerate(steps))).log
+    assert (log.case_count, len(log.label_names)) == (len(TIMES), 3)
+
+
+def test_numbers_that_do_not_rise_are_no_times(read):
+    draw = random.Random(0)
+    text = "".join(f"{draw.randrange(9)}: {draw.choice(LABELS)}\n" for _ in TIMES)
+    assert read(text).log.clock.is_order
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "{t:%F %T} A {m}",
+        "{t:%F %T} T {m}",
+        "{t:%F %T} -67 {m}",
+        "{t:%F %T} +0000 INFO {m}",
+        "{t:%F %T}Z (main) {m}",
+        "{t:%b %d %T} 17 {m}",
+        "{t:%b %d %T} 4711 {m}",
+        "4711 {t:%b %d %T} {m}",
+        "17 {t:%F %T} {m}",
+    ],
+)
+def test_what_stands_beside_a_time_is_no_part_of_it(read, line):
+    text = "".join(line.format(t=t, m=LABELS[n % 4]) + "\n" for n, t in enumerate(TIMES))
+    cells = read(text, layout="log").log.source.files[0].table["time"]
+    stamp = line[line.index("{t:") : line.index("}") + 1]
+    assert cells.str.strip_chars_end("Z").str.strip_suffix(" +0000").to_list() == [
+        stamp.format(t=t) for t in TIMES
+    ]
