@@ -44,6 +44,7 @@ SPELLINGS = [
     "{t:%Y_%m_%d_%H_%M_%S}",
     "{t:%F %Hh%Mm%Ss}",
     "{t:%F %T} (UTC)",
+    "{t:%a %b %d %T} IST {t.year}",
 ]
 
 
@@ -98,6 +99,17 @@ def test_rising_numbers_before_sequences_name_their_cases(read):
     steps = (draw.choices(["view", "add", "pay"], k=draw.randint(2, 7)) for _ in TIMES)
     log = read("".join(f"{1000 + 3 * n}: {' '.join(each)}\n" for n, each in enumerate(steps))).log
     assert (log.case_count, len(log.label_names)) == (len(TIMES), 3)
+
+
+def test_a_label_that_starts_like_a_zone_is_none(events):
+    labels = cycle(["WEST gate open", "NORTH gate open", "EAST gate shut", "SOUTH gate shut"])
+    rows = [(str(time), label) for time, label in zip(TIMES, labels, strict=False)]
+    assert events("".join(f"{time} {label}\n" for time, label in rows), layout="log") == rows
+
+
+def test_a_zone_with_several_meanings_is_the_one_that_is_named(events):
+    text = "time,event\n2023-02-23 10:00:00 IST,on\n"
+    assert events(text, time_zone="Asia/Kolkata") == [("2023-02-23 04:30:00", "on")]
 
 
 def test_numbers_that_do_not_rise_are_no_times(read):

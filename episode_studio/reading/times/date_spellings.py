@@ -44,16 +44,20 @@ _DAYS = (
 DAYS_CALLED = _DAYS.split()  # all but `mar`, which is also a month
 FILLERS = ("at", "on", "of", "de", "um", "à", "klo", "Uhr", "T", "@", "-")  # between a date's parts
 _ZONES = {
+    "": "IST",  # India's, Ireland's or Israel's, so the time is taken as it stands
     "+0000": "UTC GMT UT WET",
     "+0100": "CET MEZ BST WEST",
     "+0200": "CEST MESZ EET SAST",
     "+0300": "EEST MSK",
-    "+0800": "SGT HKT AWST",
+    "+0500": "PKT",
+    "+0700": "WIB ICT",
+    "+0800": "SGT HKT AWST PHT MYT",
     "+0900": "JST KST",
     "+1000": "AEST",
     "+1100": "AEDT",
     "+1200": "NZST",
     "+1300": "NZDT",
+    "-0300": "BRT",
     "-0400": "EDT",
     "-0500": "EST CDT",
     "-0600": "CST MDT",

@@ -20,7 +20,8 @@ from episode_studio.reading.times.row_order import forwards, runs_of, with_years
 from episode_studio.wording import setting
 
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])([01]?[0-9]):?([0-5][0-9])?")
-_AFTER_THE_CLOCK = rf":[0-9]{{2}}.*([0-9 ][Zz]|[+-][0-9]|{'|'.join(OFFSET_OF_ZONE)})|T[0-9.]+[Z+-]"
+_ZONES = "|".join(filter(OFFSET_OF_ZONE.get, OFFSET_OF_ZONE))
+_AFTER_THE_CLOCK = rf":[0-9]{{2}}.*([0-9 ][Zz]|[+-][0-9]|{_ZONES})|T[0-9.]+[Z+-]"
 # One for each rule by which many people's clocks go back.
 _USUAL_ZONES = (
     *("Europe/Berlin", "Europe/London", "Europe/Athens", "America/New_York", "America/Chicago"),

@@ -23,23 +23,24 @@ BULLET = " *(?:[-*•] +)?"
 EPOCH = r"\d{10}(?:\.\d+|\d{3})?\b"
 
 # These patterns must mean the same to Python and to polars, and treat all digits alike.
-_ZONES, _OFFSET = f"(?:{'|'.join(OFFSET_OF_ZONE)})", r"[+-]\d\d?(?::?\d\d)?"
-_ZONE = rf"(?:Z|[+-]\d\d(?::?\d\d)?| [+-]\d\d:?\d\d|,? {_ZONES}\b(?:{_OFFSET})?)?"
+_ZONE = f"(?:{'|'.join(OFFSET_OF_ZONE)})"
+_OFFSET = r"(?:Z|[+-]\d\d(?::?\d\d)?| [+-]\d\d:?\d\d)?"
 _CLOCK = r"\d\d?:(?:\d\d?:\d\d?(?:[.,:]\d+)?|\d\d)(?: ?[AP]M\b)?"
 _DATE = r"\d{1,4}[-/._]\d\d?[-/._]\d{1,4}"
 _HALF = r"(?:[AP]M\b|[ap]m\b|[ap]\. ?m\.|[上下]午|午[前後]|오[전후])"
 _SMALL_NUMBER = r"\d\d?"
 _MONTH, _WEEKDAY = (rf"(?i:{'|'.join(each)})\.?" for each in (MONTH_CALLED, [*DAYS_CALLED, "mar"]))
-_OF_THE_DAY = (rf"{_DATE}(?:[T_:-]|,? +| - ){_CLOCK}{_ZONE}", _DATE, r"\d{8}", r"\d{4}")
+_OF_THE_DAY = (rf"{_DATE}(?:[T_:-]|,? +| - ){_CLOCK}{_OFFSET}", _DATE, r"\d{8}", r"\d{4}")
 _PARTS = (
     *_OF_THE_DAY,
-    _CLOCK + _ZONE,
-    rf"\d{{6}}(?:\.\d+)?{_ZONE}",
+    _CLOCK + _OFFSET,
+    rf"\d{{6}}(?:\.\d+)?{_OFFSET}",
     r"\d\d?[时時h]\d\d?(?:[分m]\d\d?[秒s])?",
     _SMALL_NUMBER,
     r"\.\d{3,}",
     r" [+-]\d\d(?:\d\d)?",
-    rf" ?(?:\({_ZONES}\)|\([^()]+ Time\)|\[[A-Z][a-z]+/[A-Za-z_]+\])",
+    rf"{_ZONE}\b(?:[+-]\d\d?(?::?\d\d)?)?",
+    rf" ?(?:\({_ZONE}\)|\([^()]+ Time\)|\[[A-Z][a-z]+/[A-Za-z_]+\])",
     _HALF,
     r"(?:st|nd|rd|th)\b",
     "(?:星期|周).",
@@ -125,8 +126,6 @@ def _pattern_of(found: re.Match[str]) -> str:
         return f"(?:{_MONTH}|{_WEEKDAY})"
     if text.lower() in MONTH_CALLED or text.lower() in DAYS_CALLED:
         return _MONTH if text.lower() in MONTH_CALLED else _WEEKDAY
-    if text in OFFSET_OF_ZONE:
-        return _ZONES
     is_mark = len(text) == 1 and not text.isdigit()
     if text == ".":  # after a month, it may already have been taken
         return r"\.?"
