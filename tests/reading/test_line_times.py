@@ -40,8 +40,6 @@ SPELLINGS = [
     "{t:%Y. %m. %d. %T}",
     "{t:%Y %b %d %T}",
     "{t:%b %d, %Y @ %T}",
-    "{t:%Y%m%d_%H%M%S}",
-    "{t:%Y_%m_%d_%H_%M_%S}",
     "{t:%F %Hh%Mm%Ss}",
     "{t:%F %T} (UTC)",
     "{t:%a %b %d %T} IST {t.year}",
@@ -71,8 +69,9 @@ def test_spellings(events, spelling, line):
 
 
 @pytest.mark.parametrize("line", LINES[:3])
-def test_a_clock_before_its_date(events, line):
-    check(events, line, [f"{t:%T on %d/%m/%Y}" for t in TIMES], TIMES)
+@pytest.mark.parametrize("codes", ["%T on %d/%m/%Y", "%Y%m%d_%H%M%S", "%Y_%m_%d_%H_%M_%S"])
+def test_spellings_that_a_table_needs_a_heading_for(events, codes, line):
+    check(events, line, [format(t, codes) for t in TIMES], TIMES)
 
 
 @pytest.mark.parametrize("line", ["{}: {}", "{} - {}", "[{}] {}", "[{}] INFO {}", "- {}: {}"])
@@ -112,6 +111,26 @@ def test_a_zone_with_several_meanings_is_the_one_that_is_named(events):
     assert events(text, time_zone="Asia/Kolkata") == [("2023-02-23 04:30:00", "on")]
 
 
+def test_a_rising_case_is_not_the_time_of_a_table(events):
+    rows = [(str(t.date()), LABELS[n % 4], str(1000 + n // 4)) for n, t in enumerate(TIMES)]
+    assert events("".join(f"{case} - {label} - {day}\n" for day, label, case in rows)) == events(
+        "".join(f"{case};{label};{day}\n" for day, label, case in rows)
+    )
+
+
+def test_the_words_before_a_time_label_an_entry_of_several_lines(events):
+    said = ["Backup started:", "Backup failed at", "Backup started:", "Backup was done at"]
+    output = ["", "3 files changed\n", "retried at 10:00:00\n", "no route\n", "sent\n"]
+    rows = [(str(time), label) for time, label in zip(TIMES, cycle(said), strict=False)]
+    text = "".join(f"{label} {time}\n{more}" for (time, label), more in zip(rows, cycle(output)))
+    text += "pushed at 2023-03-08 10:00:00\n"
+    assert events(text)[:-1] == rows
+
+
+def test_a_compact_day_is_not_also_its_own_clock(read):
+    assert len(read("".join(f"{t:%y%m%d} {'ABC'[t.hour % 3]}\n" for t in TIMES[::2])).log) == 60
+
+
 def test_numbers_that_do_not_rise_are_no_times(read):
     draw = random.Random(0)
     text = "".join(f"{draw.randrange(9)}: {draw.choice(LABELS)}\n" for _ in TIMES)
@@ -130,11 +149,21 @@ def test_numbers_that_do_not_rise_are_no_times(read):
         "{t:%b %d %T} 4711 {m}",
         "4711 {t:%b %d %T} {m}",
         "17 {t:%F %T} {m}",
+        "{t:%m-%d %T}  2044  2965 I {m}",
+        "{t:%b %d %T} 2048 {m}",
+        "5 {t:%b %d %T} INFO {m}",
+        "node-5 {t:%b %d %T} INFO {m}",
+        "20230101_120000 {t:%F %T} INFO {m}",
+        "b8:27:eb:12:34:51 {t:%F %T} INFO {m}",
+        "{t:%b %d %T} pm-1 sshd[3]: {m}",
+        "{t:%T} 120315 INFO {m}",
+        "{t:%F %T} ERROR {m}" + "\n    at run (app.js:31:64)" * 2,
     ],
 )
 def test_what_stands_beside_a_time_is_no_part_of_it(read, line):
     text = "".join(line.format(t=t, m=LABELS[n % 4]) + "\n" for n, t in enumerate(TIMES))
-    cells = read(text, layout="log").log.source.files[0].table["time"]
+    days = "running-days" if line.startswith("{t:%T}") else None
+    cells = read(text, layout="log", time_format=days).log.source.files[0].table["time"]
     stamp = line[line.index("{t:") : line.index("}") + 1]
     assert cells.str.strip_chars_end("Z").str.strip_suffix(" +0000").to_list() == [
         stamp.format(t=t) for t in TIMES

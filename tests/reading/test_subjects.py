@@ -122,6 +122,11 @@ def test_a_few_names_that_are_set_apart_are_cases(read, line):
     assert "ann packed in the store" in read(text, event=("first word", "template")).log.label_names
 
 
+def test_a_first_word_with_nothing_after_it_stays_the_label(read):
+    text = written(stories(600), "{time} [{name}] {step}") + "2026-01-06 00:00:00 [bob] \n"
+    assert "[bob]" in read(text).log.label_names
+
+
 def test_devices_that_only_open_and_shut_stay_in_the_label(read):
     chance, turns = random.Random(0), dict.fromkeys(["Door", "Gate", "Hatch", "Lid"], 0)
     rows = stories(300)

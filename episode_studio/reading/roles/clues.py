@@ -29,8 +29,7 @@ _MEASURES = kind("measure") | DURATION_WORDS | {"index", "idx"}
 _TELLING = {word for each in _ROLE_WORDS[1:] for word in each if each[word] > 1} - {"name", "code"}
 _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?([mnuµ]?s|sec|min|h)?")
 _TIME = re.compile(
-    r"\d:\d\d|^\d\d?(h\d\d| ?[apAP][mM])$|\d[-/.年]\d\d?[-/.月]\d|\d{8}[T_]\d{4}|^\d{4}-\d\d$"
-    r"|^\d{4}_\d\d_\d\d"
+    r"\d:\d\d|^\d\d?(h\d\d| ?[apAP][mM])$|\d[-/.年]\d\d?[-/.月]\d|\d{8}T\d{4}|^\d{4}-\d\d$"
 )
 _WORDS_IN_TIMES = re.compile(
     f"{'|'.join(FILLERS).lower()}|.|[ap]m|st|nd|rd|th|days?|utc|gmt|.{{1,3}}[tz]"

@@ -86,7 +86,11 @@ def _with_its_parts(best: Profile, columns: Sequence[Profile], times: Collection
         return len(other.words & best.words) + is_alike, -abs(distance)
 
     if _is_day(best) or _is_clock(best):
-        clocks, days = list(filter(_is_clock, columns)), list(filter(_is_day, times))
+        days = list(filter(_is_day, times))
+        # 230223 could be either, but not both.
+        clocks = [
+            each for each in columns if _is_clock(each) and (each is not best or best not in days)
+        ]
         if days and clocks:
             day = best if best in days else max(days, key=closeness)
             clock = max(clocks, key=closeness) if best in days else best

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from episode_studio.reading.formats.logs.line_format import count_of
+from episode_studio.reading.formats.logs.time_patterns import WITHOUT_A_DATE
 
 _SINCE_START = r"\d+\.(?:\d{6}|\d{3}s)\b"
 GAP = r"[ \t|]"
 # `[`, `<13>`, `time="`, `audit(`, or the letter of a level.
-BEFORE_TIME = r"""(?: ?[^ \t|]*?(?:[\[({<>="]|::) *|[IWEF*#])?"""
+BEFORE_TIME = r"""(?: ?[^ \t|]*?(?:[\[({<>="@]|::) *|[IWEF*#])?"""
 AFTER_TIME = rf"""(?:[\])}}"][,:]?{GAP}*|(?:[,:>]| ?[#:][0-9]+[\])]:?)?(?:{GAP}+|$)|:[A-Z]*:)"""
 
 
@@ -19,8 +20,9 @@ def start_with_time(lines: Sequence[str], times: Sequence[str]) -> tuple[str, st
         for time in times if before else (*times, _SINCE_START):
             opening = r" ?[\[(] *" if time == _SINCE_START else BEFORE_TIME
             count = count_of(lines, f"{before}{opening}{time}(?:{AFTER_TIME}|:[^\\W\\d]{{3}})")
-            # Further lines, too, may mention a time, but hardly start with one.
-            if count > (5 if before and best and not best[0] else 1.2) * most:
+            # Further lines, too, may mention a time, but hardly start with one or give its date.
+            margin = 5 if best and not best[0] else 2 if time in WITHOUT_A_DATE else 1.2
+            if count > (margin if before else 1.2) * most:
                 best, most = (before, time), count
             if 1.2 * most >= len(lines):
                 return best

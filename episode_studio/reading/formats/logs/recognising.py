@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import polars as pl
 
+from episode_studio.reading.formats.delimited import rare_delimiter
 from episode_studio.reading.formats.header import RULE
 from episode_studio.reading.formats.logs.fields import ADDRESS, LEVEL, after_the_time, are_messages
 from episode_studio.reading.formats.logs.keyed_lines import keyed_messages, keyed_records
@@ -48,7 +49,7 @@ def line_format(lines: Sequence[str]) -> LineFormat | None:
     if found:
         return _with_time(lines, *found, times)
     keyed = _keyed_without_a_clock(lines)
-    leading = None if keyed else leading_time(unindented)
+    leading = None if keyed or rare_delimiter(lines) else leading_time(unindented)
     form = _with_time(lines, f"({BULLET})", leading, times) if leading else None
     return replace(form, may_be_case=True) if form else keyed
 
@@ -81,12 +82,14 @@ def _with_time(lines: list[str], before: str, time: str, times: list[str]) -> Li
     if most_match(below, f"({JAVA_LEVEL}): "):
         return LineFormat(f"{start}(?P<source>.*)(?P<message>)", has_message_below=True)
     has_further = not most_match(below[:-1], f"{start}|{RULE}")
+    prefixes = [re.split(time, line)[0] for line in timed]
+    if has_further and most_match(rests, "$") and "<prefix>" in before and _say_something(prefixes):
+        return LineFormat(start.replace("<prefix>", "<message>"), unless_a_table)
     if most_match(rests, "$") and ((above := _starts_with_a_message(lines, start)) or has_further):
         form = LineFormat(f"{start}(?P<message>.*)", unless_a_table, has_message_below=True)
         return replace(form, has_message_above=above)
     if not has_header and (keyed := keyed_messages(start, rests)):
         return keyed
-    prefixes = [re.split(time, line)[0] for line in timed]
     has_level = most_match(prefixes, rf"(.*(\s|::))?{LEVEL}(\s|::|$)")
     is_web = half_match(rests, f".*{REQUEST}")
     fields, messages, has_marks = after_the_time(rests, has_level)
@@ -110,6 +113,11 @@ def _keyed_without_a_clock(lines: Sequence[str]) -> LineFormat | None:
         return keyed_records(lines)
     rests = [line[each.end() :] for line in lines if (each := re.match(_LEADING_VALUE, line))]
     return keyed_messages(_LEADING_VALUE, rests)
+
+
+def _say_something(prefixes: Sequence[str]) -> bool:
+    """As `Backup started:` and `Backup ended at` do, but not the `Date:` before each time."""
+    return templates_of(pl.Series(prefixes)).n_unique() > 1 and most_match(prefixes, r".*\w +\w")
 
 
 def _starts_with_a_message(lines: Sequence[str], start: str) -> bool:

@@ -88,7 +88,7 @@ def _with_case(table: Table, name: str) -> Table | None:
 def _labels_beside(subject: str, templates: pl.Series) -> pl.Series:
     if subject != _FIRST_WORD:
         return templates
-    rests = texts_by_code(templates).str.replace(_SET_APART, "").cast(coded_text())
+    rests = texts_by_code(templates).str.replace(rf"{_SET_APART}(\S)", "${1}").cast(coded_text())
     return rests.gather(templates.to_physical()).alias(templates.name)
 
 
