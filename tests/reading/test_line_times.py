@@ -142,7 +142,7 @@ def test_numbers_that_do_not_rise_are_no_times(read):
     [
         "{t:%F %T} A {m}",
         "{t:%F %T} T {m}",
-        "{t:%F %T} -67 {m}",
+        "{t:%F %T} -05 {m}",
         "{t:%F %T} +0000 INFO {m}",
         "{t:%F %T}Z (main) {m}",
         "{t:%b %d %T} 17 {m}",

@@ -24,15 +24,13 @@ from episode_studio.reading.formats.logs.line_format import (
 from episode_studio.reading.formats.logs.line_times import (
     AFTER_TIME,
     BEFORE_TIME,
-    start_with_time,
-)
-from episode_studio.reading.formats.logs.templates import templates_of
-from episode_studio.reading.formats.logs.time_patterns import (
     BULLET,
     EPOCH,
     leading_time,
+    start_with_time,
     time_patterns,
 )
+from episode_studio.reading.formats.logs.templates import templates_of
 from episode_studio.reading.roles.clues import look_of, names_a_role
 
 _LEADING_VALUE = r"^([\[(]? *)(?P<prefix>[0-9](?:[-+0-9/.:T ]*[0-9Z])?)([\])]?[ \t,;:|-]+)"
