@@ -4,8 +4,10 @@ from collections.abc import Callable
 from functools import cache
 
 import qtawesome
-from PySide6.QtCore import QRect, QSize
+from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QIconEngine, QPainter, QPixmap
+
+_GLYPH_SHARE = 0.875  # of an icon's height, which leaves room for the font's bearing
 
 
 class KeptIcon(QIconEngine):
@@ -25,8 +27,14 @@ class KeptIcon(QIconEngine):
 
 @cache
 def _picture(name: str, rgba: int, width: int, height: int) -> QPixmap:
-    glyph: QIcon = _font().icon(f"mdi6.{name}", color=QColor.fromRgba(rgba))
-    return glyph.pixmap(QSize(width, height), 1.0)
+    picture = QPixmap(width, height)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setFont(_font().font("mdi6", _GLYPH_SHARE * height))
+        painter.setPen(QColor.fromRgba(rgba))
+        glyph = _font().charmap["mdi6"][name]
+        painter.drawText(picture.rect(), Qt.AlignmentFlag.AlignCenter, glyph)
+    return picture
 
 
 @cache

@@ -52,9 +52,9 @@ class Palette(Grid):
             def single(label: int) -> Pattern:
                 return Pattern.of("serial", [log.label_names[label]])
 
-            self.show_rows(Rows(log, "Click to add", ids, single, {}))
             longest = max(log.label_names, key=len)[:50]
             self.setMaximumWidth(max(self.fontMetrics().horizontalAdvance(longest) + 36, 120))
+            self.show_rows(Rows(log, "Click to add", ids, single, {}))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

@@ -161,8 +161,8 @@ class Grid(QTableView):
         self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 
     def _are_chosen(self, rows: range) -> Bools:
-        if self.chosen is self.ids:
-            return np.ones(len(rows), np.bool_)
+        if self.chosen is self.ids or not len(self.chosen):
+            return np.full(len(rows), len(self.chosen) > 0)
         return np.isin(self.ids[rows.start : rows.stop], self.chosen, kind="table")
 
     def _update_row(self, row: int) -> None:
