@@ -49,7 +49,8 @@ def templates_of(messages: pl.Series) -> pl.Series:
     distinct = texts.drop_nulls().unique()
     if distinct.is_empty():
         return texts.cast(coded_text())
-    templates = _masked(_masked(distinct, _MASKS[:2]), _MASKS[2:])
+    shapes = distinct.str.replace_all("[0-9]+", "0")  # far fewer, and masked alike
+    templates = _masked(_masked(shapes, _MASKS[:2]), _MASKS[2:])
     for _ in range(2):
         few = templates.unique()
         templates = templates.replace_strict(few, _with_varying_words_masked(few))
