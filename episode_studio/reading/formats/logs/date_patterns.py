@@ -5,8 +5,9 @@ pattern has, in place of each of its parts, the pattern of that kind of part.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import islice, product, takewhile
+from itertools import accumulate, islice, product, takewhile
 
 from episode_studio.reading.times.date_spellings import (
     DAYS_CALLED,
@@ -60,9 +61,8 @@ Part = tuple[str, str]  # a text, and its pattern
 
 def leading_day(line: str) -> str | None:
     """The pattern of the date without a clock that starts the line."""
-    found = re.finditer(_PART_OR_OTHER, line[:80])
-    parts = list(takewhile(lambda part: part[1], ((each[0], _pattern_of(each)) for each in found)))
-    for end in range(min(len(parts), _REACH), 0, -1):
+    parts = _parts_of(line[:80])
+    for end in range(_reach_in(parts), 0, -1):
         text, pattern = _joined(parts[:end])
         if not text.isdigit() and re.fullmatch("[^M]+", _date_codes(parts[:end])):
             return pattern
@@ -71,18 +71,24 @@ def leading_day(line: str) -> str | None:
 
 def dates_in(line: str) -> list[Part]:
     """Those with a time of day."""
-    found = list(re.finditer(_PART_OR_OTHER, line))
-    parts = [(each[0], _pattern_of(each)) for each in found]
+    parts = _parts_of(line)
+    ends = list(accumulate(len(text) for text, _ in parts))
     dates: list[list[Part]] = []
     for anchor in islice(re.finditer(ANCHOR, line), _MOST_CLOCKS):
-        at = next(index for index, each in enumerate(found) if each.end() >= anchor.end())
-        left, right = (
-            len(list(takewhile(lambda part: part[1], side[:_REACH])))
-            for side in (parts[at::-1], parts[at:])
-        )
+        at = bisect_left(ends, anchor.end())
+        left, right = _reach_in(parts[at::-1]), _reach_in(parts[at:])
         spans = [parts[at - a : at + b + 1] for a, b in product(range(left), range(right))]
         dates += islice(filter(_is_date_and_clock, sorted(spans, key=len, reverse=True)), 1)
     return list(dict.fromkeys(map(_joined, dates)))
+
+
+def _parts_of(line: str) -> list[Part]:
+    return [(each[0], _pattern_of(each)) for each in re.finditer(_PART_OR_OTHER, line)]
+
+
+def _reach_in(parts: Sequence[Part]) -> int:
+    """How many of the first ones a time could hold."""
+    return len(list(takewhile(lambda part: part[1], parts[:_REACH])))
 
 
 def _joined(parts: Sequence[Part]) -> Part:
@@ -96,11 +102,13 @@ def _pattern_of(found: re.Match[str]) -> str:
         return "" if re.fullmatch(_NO_YEAR, text) else _PARTS[found.lastindex - 1]
     if text.lower() == "mar":  # also Tuesday
         return f"(?:{_MONTH}|{_WEEKDAY})"
-    if text.lower() in MONTH_CALLED or text.lower() in DAYS_CALLED:
-        return _MONTH if text.lower() in MONTH_CALLED else _WEEKDAY
-    is_mark = len(text) == 1 and not text.isdigit()
+    if text.lower() in MONTH_CALLED:
+        return _MONTH
+    if text.lower() in DAYS_CALLED:
+        return _WEEKDAY
     if text == ".":  # after a month, it may already have been taken
         return r"\.?"
+    is_mark = len(text) == 1 and not text.isdigit()
     return re.escape(text) if is_mark or text in FILLERS else ""
 
 

@@ -53,9 +53,9 @@ def leading_time(lines: Sequence[str]) -> str | None:
     """The pattern of a day, a minute or a rising number that starts the lines, unlike a cell."""
     starts = (re.sub(f"^{_OPENING}", "", line) for line in _some_of(lines))
     days = {*filter(None, map(leading_day, starts))}
+    mark = r"(?P<mark>[\]:] | [-–—] | (?![\s\d]))"
+    no_other = rf"(?!.*?(\d:\d\d|{DATE}))"
     for time in (*[_either(days)] * bool(days), _MINUTE, _NUMBER):
-        mark = r"(?P<mark>[\]:] | [-–—] | (?![\s\d]))"
-        no_other = rf"(?!.*?(\d:\d\d|{DATE}))"
         start = re.compile(f"{_OPENING}(?P<time>{time}){mark}{no_other}")
         found = filter(None, map(start.match, lines))
         times = [each["time"] for each in found if _is_set_apart(each)]
@@ -72,9 +72,13 @@ def start_with_time(lines: Sequence[str], times: Sequence[str]) -> tuple[str, st
         for time in times if before else (*times, _SINCE_START):
             opening = r" ?[\[(] *" if time == _SINCE_START else BEFORE_TIME
             count = count_of(lines, f"{before}{opening}{time}(?:{AFTER_TIME}|:[^\\W\\d]{{3}})")
+            margin = 1.2
             # Further lines, too, may mention a time, but hardly start with one or give its date.
-            margin = 5 if best and not best[0] else 2 if time in _WITHOUT_A_DATE else 1.2
-            if count > (margin if before else 1.2) * most:
+            if before and best and not best[0]:
+                margin = 5
+            elif before and time in _WITHOUT_A_DATE:
+                margin = 2
+            if count > margin * most:
                 best, most = (before, time), count
             if 1.2 * most >= len(lines):
                 return best

@@ -81,11 +81,15 @@ def _with_time(lines: list[str], before: str, time: str, times: list[str]) -> Li
         return LineFormat(f"{start}(?P<source>.*)(?P<message>)", has_message_below=True)
     has_further = not most_match(below[:-1], f"{start}|{RULE}")
     prefixes = [re.split(time, line)[0] for line in timed]
-    if has_further and most_match(rests, "$") and "<prefix>" in before and _say_something(prefixes):
-        return LineFormat(start.replace("<prefix>", "<message>"), unless_a_table)
-    if most_match(rests, "$") and ((above := _starts_with_a_message(lines, start)) or has_further):
-        form = LineFormat(f"{start}(?P<message>.*)", unless_a_table, has_message_below=True)
-        return replace(form, has_message_above=above)
+    if most_match(rests, "$"):  # the message is before the time, above it or below it
+        if has_further and "<prefix>" in before and _say_something(prefixes):
+            return LineFormat(start.replace("<prefix>", "<message>"), unless_a_table)
+        is_above = _starts_with_a_message(lines, start)
+        if is_above or has_further:
+            pattern = f"{start}(?P<message>.*)"
+            return LineFormat(
+                pattern, unless_a_table, has_message_below=True, has_message_above=is_above
+            )
     if not has_header and (keyed := keyed_messages(start, rests)):
         return keyed
     has_level = most_match(prefixes, rf"(.*(\s|::))?{LEVEL}(\s|::|$)")

@@ -100,8 +100,8 @@ def _subjects_in(first_rows: pl.DataFrame) -> tuple[list[str], str | None]:
         labels, cases = _codes(texts), _codes(values.drop_nulls())
         do_recur = 2 * len(cases) > len(values) and 2 <= cases.max() < 0.9 * len(cases)
         # `Door: open` and `Gate: shut` are better kept whole.
-        are_states = values.name == _FIRST_WORD and texts.n_unique() <= 3
-        if do_recur and not are_states and _share_their_labels(cases, labels):
+        only_switch = values.name == _FIRST_WORD and texts.n_unique() <= 3
+        if do_recur and not only_switch and _share_their_labels(cases, labels):
             gain = _foresight(labels, cases) - _foresight(labels, np.zeros_like(cases))
             gains[values.name] = gain * (len(cases) >= MOST * len(values))
     least = max(_LEAST_GAIN, 2 / math.sqrt(max(first_rows.height, 1)))  # chance gives no more
